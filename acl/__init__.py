@@ -1,0 +1,1 @@
+"""Users, roles and rules in, a View out."""

@@ -1,0 +1,1 @@
+"""Vocabulary and storage: what every other package speaks of."""

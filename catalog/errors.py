@@ -1,0 +1,47 @@
+"""Errors whose message is fit to show: each names the cause and, where it can, the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ShotbaseError(Exception):
+    """The adapters turn each subclass into a status code or one line on standard error."""
+
+
+class InvalidInput(ShotbaseError):
+    """A request or a file is wrong, whatever the state of the library."""
+
+
+class NotFound(ShotbaseError):
+    """The thing does not exist, or is hidden: the two are never told apart."""
+
+
+class Unauthenticated(ShotbaseError):
+    """The credentials are missing, wrong, expired or revoked."""
+
+
+class PermissionDenied(ShotbaseError):
+    """The user may know of the thing, but may not do this with it."""
+
+
+class Refused(ShotbaseError):
+    """A well-formed request that the present state forbids, such as removing the last admin."""
+
+
+class Conflict(ShotbaseError):
+    """Someone else changed the thing since the caller read it."""
+
+
+class LimitExceeded(ShotbaseError):
+    """Too many requests; a later one may succeed."""
+
+
+class Unavailable(ShotbaseError):
+    """Something that Shotbase depends on cannot be reached."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """A message for a misspelt name, with the nearest known one."""
+    nearest = get_close_matches(name, list(known), n=1)
+    hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
+    return f'no {kind} "{name}".{hint}'

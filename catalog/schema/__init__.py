@@ -1,0 +1,1 @@
+"""The PostgreSQL schema, the only source of truth."""

@@ -1,0 +1,33 @@
+"""A shot of one video, and an administrator's label on a stretch of time."""
+
+from dataclasses import dataclass
+
+from catalog.vocabulary import Event, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """One run of the camera, or one part of a long take.
+
+    A gradual transition belongs to the end of the shot before it. Its frames, from `blend_start`
+    to `end`, also show the next shot; at a cut, `blend_start` equals `end`.
+    """
+
+    first_frame: int
+    start: float
+    end: float
+    blend_start: float
+    continues_take: bool = False
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """Says that an event, or the concept at a position, is present or absent in a span."""
+
+    span: Span
+    label: Event | int
+    present: bool

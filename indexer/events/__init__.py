@@ -1,0 +1,1 @@
+"""Presentations, dialogs and clinical operations (ClassMiner, section 4)."""

@@ -1,0 +1,1 @@
+"""Reading pictures and sound from files as people have them."""

@@ -1,0 +1,1 @@
+"""The concept index (ClassMiner, section 6.2)."""

@@ -1,0 +1,1 @@
+"""Command line, process wiring, embedded PostgreSQL and benchmarks."""

@@ -1,0 +1,1 @@
+"""Benchmarks that anyone can rerun with `shotbase bench`."""

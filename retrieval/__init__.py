@@ -1,0 +1,1 @@
+"""A query and a View in, hits or media out."""

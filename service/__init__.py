@@ -1,0 +1,1 @@
+"""Use cases, and their gRPC and HTTP adapters."""
