@@ -1,0 +1,45 @@
+"""From shots to groups, scenes and clustered scenes."""
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from indexer.structure.clustered_scenes import cluster_scenes
+from indexer.structure.groups import correlations, group_starts, group_thresholds, unbridged_starts
+from indexer.structure.labels import Structure, members, number_runs
+from indexer.structure.partition import coherent_starts
+from indexer.structure.scenes import merge_groups
+from indexer.structure.shot_features import ShotFeatures
+from indexer.structure.similarity import Similarity, cosine, spread
+
+ALIKE = 0.5  # the distance, in spreads, under which shots share a group and scenes a cluster
+
+
+def mine_structure(features: ShotFeatures) -> Structure:
+    """Find the scenes that are most coherent as a whole, then the groups inside them."""
+    vectors, durations = features.appearance(), features.durations()
+    similarity, scale = cosine(vectors), spread(vectors)
+    alike = 1 - ALIKE * scale
+    ones = np.ones(len(features))
+    opens_scene = coherent_starts(vectors, ones, 1.3 * scale * ones)
+    opens_group = opens_scene | unbridged_starts(correlations(similarity, len(features)), alike)
+    scene_of_group = number_runs(opens_scene[opens_group])
+    return _clustered(similarity, number_runs(opens_group), scene_of_group, durations, alike)
+
+
+def mine_as_published(similarity: Similarity, durations: Floats) -> Structure:
+    """ClassMiner section 3 to the letter: detect groups, then merge them into scenes."""
+    around = correlations(similarity, len(durations))
+    group = number_runs(group_starts(around, *group_thresholds(around)))
+    scene_of_group = merge_groups(similarity, members(group))
+    return _clustered(similarity, group, scene_of_group, durations, -np.inf)
+
+
+def _clustered(
+    similarity: Similarity, group: Ints, scene_of_group: Ints, durations: Floats, alike: float
+) -> Structure:
+    groups = members(group)
+    scenes = [[groups[i] for i in inside] for inside in members(scene_of_group)]
+    scene = scene_of_group[group]
+    return Structure(
+        group, scene, cluster_scenes(similarity, scenes, durations, alike=alike)[scene]
+    )

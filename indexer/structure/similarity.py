@@ -1,0 +1,73 @@
+"""How alike shots and groups are (ClassMiner, Eq. 8 and 9). A group is an array of shots."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+
+Similarity: TypeAlias = Callable[[Ints, Ints], Floats]
+"""Gives the (a, b) matrix between two lists of shots, so that no caller needs all pairs at once."""
+
+BLOCK = 256  # shots compared at once with a list of any length
+LEAST_SPREAD = 0.35
+
+
+def cosine(vectors: Floats) -> Similarity:
+    """The similarity of unit rows."""
+    return lambda first, second: vectors[first] @ vectors[second].T
+
+
+def spread(vectors: Floats) -> float:
+    """The mean cosine distance between two different unit rows: the scale of every threshold.
+
+    It has a floor, or a video that shows one thing throughout would be divided on its noise.
+    """
+    count = len(vectors)
+    if count < 2:
+        return LEAST_SPREAD
+    mean = vectors.mean(axis=0)
+    return max(float(1 - mean @ mean) * count / (count - 1), LEAST_SPREAD)
+
+
+def blocks(shots: Ints) -> list[Ints]:
+    return [shots[first : first + BLOCK] for first in range(0, len(shots), BLOCK)]
+
+
+def shot_group_similarity(similarity: Similarity, shots: Ints, group: Ints) -> Floats:
+    """Each shot's similarity to its best match in the group (Eq. 8)."""
+    return np.concatenate([similarity(block, group).max(axis=1) for block in blocks(shots)])
+
+
+def group_similarity(similarity: Similarity, first: Ints, second: Ints) -> float:
+    """Mean best match of the smaller group's shots in the larger group (Eq. 9)."""
+    smaller, larger = sorted((first, second), key=len)
+    return float(shot_group_similarity(similarity, smaller, larger).mean())
+
+
+def group_similarities(
+    similarity: Similarity, firsts: Sequence[Ints], seconds: Sequence[Ints]
+) -> Floats:
+    """Eq. 9 between each of `firsts` and each of `seconds`, as a matrix (Eq. 12)."""
+    forward = _mean_best_matches(similarity, firsts, seconds)
+    backward = forward if firsts is seconds else _mean_best_matches(similarity, seconds, firsts)
+    return np.where(_sizes(firsts)[:, None] <= _sizes(seconds), forward, backward.T)
+
+
+def _mean_best_matches(
+    similarity: Similarity, benchmarks: Sequence[Ints], others: Sequence[Ints]
+) -> Floats:
+    shots, other_shots = np.concatenate(benchmarks), np.concatenate(others)
+    sizes, other_sizes = _sizes(benchmarks), _sizes(others)
+    owners = np.repeat(np.arange(len(benchmarks)), sizes)
+    other_starts = np.cumsum(other_sizes) - other_sizes
+    totals = np.zeros((len(benchmarks), len(others)))
+    for rows in blocks(np.arange(len(shots))):
+        best = np.maximum.reduceat(similarity(shots[rows], other_shots), other_starts, axis=1)
+        np.add.at(totals, owners[rows], best)
+    return totals / sizes[:, None]
+
+
+def _sizes(groups: Sequence[Ints]) -> Ints:
+    return np.array([len(group) for group in groups])
