@@ -28,7 +28,6 @@ class ShotTable:
     tags: Bytes  # bit sets over positions
     possible_concepts: Bytes  # bit sets over positions, tags included
     possible_events: Bytes  # bit sets over EVENTS
-    scores: Floats  # (shots, positions): the concept vectors
 
     def __len__(self) -> int:
         return len(self.id)

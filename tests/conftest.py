@@ -1,7 +1,12 @@
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from migrations.upgrade import upgrade
+from ops.postgres.embedded import EmbeddedPostgres
+from tests.support.databases import scratch_database
 
 settings.register_profile(
     "seeded",
@@ -20,3 +25,19 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"no labelled video at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    """One embedded server, with a migrated database to copy from."""
+    with closing(EmbeddedPostgres(tmp_path_factory.mktemp("postgres"))) as server:
+        with scratch_database(server, template="template0", name="migrated", keep=True) as engine:
+            upgrade(engine)
+        yield server
+
+
+@pytest.fixture
+def database(postgres):
+    """An engine on an empty, migrated database."""
+    with scratch_database(postgres) as engine:
+        yield engine

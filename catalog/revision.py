@@ -1,0 +1,64 @@
+"""The one number that tells every process whether anything that it has cached may be stale."""
+
+from queue import Empty, SimpleQueue
+
+import psycopg2.extensions
+from sqlalchemy import Connection, Engine, select, update
+
+from catalog.database import OUTAGES
+from catalog.schema.library import library
+
+
+def lock_library(connection: Connection) -> None:
+    """Wait for other writers, so that what is read from here on holds until the commit."""
+    connection.execute(select(library.c.revision).with_for_update())
+
+
+def bump_revision(connection: Connection, *, content: bool = False) -> None:
+    """Mark this transaction as a change of access or, with `content`, of videos or labels.
+
+    Takes the same lock as `lock_library`.
+    """
+    changes = {"revision": library.c.revision + 1}
+    if content:
+        changes["content_revision"] = library.c.revision + 1
+    connection.execute(update(library).values(changes))
+
+
+class RevisionReader:
+    """Reads the revision for every request, so it keeps prepared cursors outside the pool."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._idle: SimpleQueue[psycopg2.extensions.cursor] = SimpleQueue()
+
+    def read(self) -> int:
+        while True:
+            try:
+                cursor = self._idle.get_nowait()
+            except Empty:
+                return self._read_with(self._new_cursor())
+            try:
+                return self._read_with(cursor)
+            except OUTAGES:  # it may date from before a restart
+                cursor.connection.close()
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().connection.close()
+
+    def _read_with(self, cursor: psycopg2.extensions.cursor) -> int:
+        cursor.execute("EXECUTE read_revision")
+        [(revision,)] = cursor.fetchall()
+        self._idle.put(cursor)
+        return int(revision)
+
+    def _new_cursor(self) -> psycopg2.extensions.cursor:
+        pooled = self._engine.raw_connection()
+        connection = pooled.driver_connection
+        assert isinstance(connection, psycopg2.extensions.connection)
+        pooled.detach()
+        connection.autocommit = True
+        cursor = connection.cursor()
+        cursor.execute("PREPARE read_revision AS SELECT revision FROM library")
+        return cursor

@@ -1,0 +1,16 @@
+"""The library's single row of counters."""
+
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Table, Text, true
+
+from catalog.schema.base import metadata
+
+library = Table(
+    "library",
+    metadata,
+    Column("only_row", Boolean, primary_key=True, server_default=true()),
+    Column("revision", BigInteger, nullable=False, server_default="0"),
+    Column("content_revision", BigInteger, nullable=False, server_default="0"),
+    Column("hierarchy_version", BigInteger, nullable=False, server_default="0"),
+    Column("model", Text, comment="Whose mining runs are served; null before the first hierarchy"),
+    CheckConstraint("only_row", name="one_row"),
+)

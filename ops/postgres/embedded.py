@@ -1,0 +1,143 @@
+"""One private PostgreSQL per data folder, shared by the processes that use that folder.
+
+The first process starts it and the last one to leave stops it. File locks say who is alive,
+because the kernel drops them when their holder is killed, which it does not do for pid files.
+"""
+
+import fcntl
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from filelock import FileLock
+
+from catalog.errors import Unavailable
+from ops.postgres.programs import hand_over, launch
+
+SUPERUSER = "shotbase"
+DATABASE = "postgres"
+
+_PATIENCE_SECONDS = 120
+_POLL_SECONDS = 0.01
+
+
+class _Postmaster(NamedTuple):
+    pid: int
+    sockets: Path
+    ready: bool
+
+
+class EmbeddedPostgres:
+    def __init__(self, data: Path) -> None:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._cluster = data / "postgres"
+        self._log = data / "postgres.log"
+        self._running = data / "postgres.running"
+        self._turn = FileLock(data / "postgres.turn", mode=0o600)
+        self._presence = _lock_file(data / "postgres.users")
+        with self._turn:
+            fcntl.flock(self._presence, fcntl.LOCK_SH)
+
+    def socket_folder(self) -> Path:
+        """Where the server listens, once it does. Starts it, also after a crash."""
+        with self._turn:
+            if not self._cluster.exists():
+                self._create_cluster()
+            started = False
+            for _ in _polls():
+                if self._is_running():
+                    postmaster = self._postmaster()
+                    if postmaster and postmaster.ready:
+                        return postmaster.sockets
+                elif started:
+                    break
+                else:
+                    self._start()
+                    started = True
+        raise self._failure("did not start")
+
+    def close(self) -> None:
+        """Leave, and stop the server unless another process still uses it."""
+        with self._turn, self._presence:
+            if _try_lock(self._presence) and (postmaster := self._postmaster()):
+                if self._is_running():
+                    os.kill(postmaster.pid, signal.SIGINT)
+                for _ in _polls():
+                    if not self._is_running():
+                        shutil.rmtree(postmaster.sockets, ignore_errors=True)
+                        break
+
+    def _create_cluster(self) -> None:
+        draft = self._cluster.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        hand_over(draft)
+        options = [
+            f"--username={SUPERUSER}",
+            "--auth-local=trust",  # the socket's folder admits only its owner
+            "--auth-host=reject",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--locale-provider=builtin",
+            "--builtin-locale=C.UTF-8",
+        ]
+        if launch("initdb", draft, options, log=self._log).wait() != 0:
+            raise self._failure("could not be set up")
+        draft.rename(self._cluster)
+
+    def _start(self) -> None:
+        if crashed := self._postmaster():
+            shutil.rmtree(crashed.sockets, ignore_errors=True)
+        (self._cluster / "postmaster.pid").unlink(missing_ok=True)
+        # A socket's path may hold only about 100 bytes, so it cannot live in the data folder.
+        sockets = Path(tempfile.mkdtemp(prefix="shotbase-postgres-", dir="/tmp"))
+        hand_over(sockets)
+        options = ["-k", str(sockets), "--listen_addresses=", "--unix_socket_permissions=0700"]
+        with _lock_file(self._running) as running:
+            fcntl.flock(running, fcntl.LOCK_EX)
+            server = launch(
+                "postgres", self._cluster, options, log=self._log, keep_open=[running.fileno()]
+            )
+        threading.Thread(target=server.wait, name="postgres-reaper", daemon=True).start()
+
+    def _is_running(self) -> bool:
+        """Whether any server process lives: they all inherit the lock that `_start` took."""
+        with _lock_file(self._running) as running:
+            return not _try_lock(running)
+
+    def _postmaster(self) -> _Postmaster | None:
+        try:
+            lines = (self._cluster / "postmaster.pid").read_text().splitlines()
+            pid, _, _, _, sockets, _, _, status = lines
+        except (FileNotFoundError, ValueError):  # the server writes it a few lines at a time
+            return None
+        return _Postmaster(int(pid), Path(sockets), status.strip() == "ready")
+
+    def _failure(self, what: str) -> Unavailable:
+        last_lines = " ".join(self._log.read_text(errors="replace").splitlines()[-3:])
+        return Unavailable(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
+
+
+def _lock_file(path: Path) -> IO[bytes]:
+    return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b")
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _polls() -> Iterator[None]:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(_POLL_SECONDS)
