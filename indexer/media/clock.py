@@ -1,0 +1,75 @@
+"""The time that a player shows, for the packets of one file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from av.container import InputContainer
+from av.packet import Packet
+from av.stream import Stream
+
+from indexer.media.container import moving_pictures
+
+_JUMP_BACK = 0.25  # seconds; less is jitter
+_JUMP_AHEAD = 600.0  # less is a pause, or lost data
+_BROADCAST_FORMATS = {"mpeg", "mpegts", "wtv"}
+_TABULATED_FORMATS = {"avi", "mov,mp4,m4a,3gp,3g2,mj2"}
+
+
+class Clock:
+    """Counts seconds from the start of the file, straight across the splices of joined recordings.
+
+    Until a splice is met, a time depends on its timestamp alone, so a reader may seek.
+    """
+
+    def __init__(self, container: InputContainer) -> None:
+        self._container = container
+        self._video = moving_pictures(container)
+        start = (container.start_time or 0) / 1e6
+        if start < 0 and self._video is not None:  # an encoder's run-in of sound is not played
+            start = min(0.0, (self._video.start_time or 0) * tick(self._video))
+        self._origin = start
+        self._may_jump_ahead = container.format.name in _BROADCAST_FORMATS
+        self.may_splice = container.format.name not in _TABULATED_FORMATS
+        self._splices = Counter[int]()
+        self._shift: dict[int, float] = {}
+        self._last: dict[int, tuple[float, float]] = {}  # each stream's decoding time, and step
+
+    @property
+    def spliced(self) -> bool:
+        return self._video is not None and self._splices[self._video.index] > 0
+
+    def seconds(self, stamp: int, stream: Stream) -> float:
+        return round(stamp * tick(stream) - self._origin, 6)
+
+    def stamp(self, seconds: float, stream: Stream) -> int:
+        return round((seconds + self._origin) / tick(stream))
+
+    def packets(self) -> Iterator[Packet[Any]]:
+        """The packets of every stream, their timestamps made continuous."""
+        for packet in self._container.demux():
+            if self.may_splice and packet.stream.type in ("video", "audio"):
+                self._join(packet)
+            yield packet
+
+    def _join(self, packet: Packet[Any]) -> None:
+        index, unit = packet.stream.index, tick(packet.stream)
+        if packet.dts is not None:
+            now = packet.dts * unit
+            last, step = self._last.get(index, (now, 0.0))
+            if now < last - _JUMP_BACK or (self._may_jump_ahead and now > last + _JUMP_AHEAD):
+                self._splices[index] += 1
+                self._shift[index] = self._shift.get(index, 0.0) + last + step - now
+            self._last[index] = now, (packet.duration or 0) * unit
+        if self._video is not None and self._splices[index] == self._splices[self._video.index]:
+            self._shift[index] = self._shift.get(self._video.index, 0.0)  # keeps lips in step
+        if shift := round(self._shift.get(index, 0.0) / unit):
+            packet.pts = None if packet.pts is None else packet.pts + shift
+            packet.dts = None if packet.dts is None else packet.dts + shift
+
+
+def tick(stream: Stream) -> float:
+    """Seconds per unit of the stream's timestamps."""
+    return float(stream.time_base or 1)

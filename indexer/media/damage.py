@@ -1,0 +1,84 @@
+"""Noticing that part of a file is missing, and saying where."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+_SHORTFALL = 1.0  # seconds by which a sound file may fall short of its stated duration
+_ABSURD = 1000  # a stated duration this many times the real one is a muxer's mistake
+_MATROSKA_SEGMENT = bytes.fromhex("18538067")
+
+
+@dataclass(slots=True)
+class Damage:
+    """What went wrong in one pass over a file. Times are in seconds."""
+
+    first_fault: float | None = None
+    last_fault: float = 0.0
+    cut_short_at: float | None = None
+
+    def note_fault(self, time: float) -> None:
+        if self.first_fault is None:
+            self.first_fault = time
+        self.last_fault = time
+
+    def describe(self) -> str | None:
+        """In words, or None for a whole file."""
+        findings = []
+        if self.first_fault is not None and not self._only_the_torn_end(self.first_fault):
+            first, last = _clock_time(self.first_fault), _clock_time(self.last_fault)
+            findings.append(
+                f"damaged at {first}" if first == last else f"damaged between {first} and {last}"
+            )
+        if self.cut_short_at is not None:
+            findings.append(f"cut short at {_clock_time(self.cut_short_at)}")
+        return ", and ".join(findings) or None
+
+    def _only_the_torn_end(self, fault: float) -> bool:
+        return self.cut_short_at is not None and fault > self.cut_short_at - _SHORTFALL
+
+
+def is_cut_short(
+    path: Path, container: InputContainer, stream: VideoStream, reached: float
+) -> bool:
+    """Whether the file promises more than it holds. Its packets `reached` this many seconds.
+
+    A stated duration may be wrong, so stated sizes decide in the formats that have them.
+    """
+    size = container.size or 0
+    match container.format.name.split(",")[0]:
+        case "mov":
+            entries = stream.index_entries
+            return len(entries) > 0 and entries[-1].pos + entries[-1].size > size
+        case "matroska":
+            return _matroska_size(_opening(path)) > size
+        case "avi":
+            stated = int.from_bytes(_opening(path)[4:8], "little")
+            return size < stated < 0xFFFFFFFF
+        case "asf" | "flv" | "mxf" | "rm":
+            return reached + _SHORTFALL < (container.duration or 0) / 1e6 < reached * _ABSURD
+        case _:
+            return False
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(256)
+
+
+def _matroska_size(opening: bytes) -> int:
+    """Where the segment says that it ends; 0 for a live recording, which does not say."""
+    header, found, rest = opening.partition(_MATROSKA_SEGMENT)
+    if not rest:
+        return 0
+    width = 9 - rest[0].bit_length()  # an EBML integer's leading zeros give its length
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(rest[:width], "big") & unknown
+    return 0 if length == unknown else len(header) + len(found) + width + length
+
+
+def _clock_time(seconds: float) -> str:
+    minutes, tenths = divmod(int(seconds * 10), 600)
+    return f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}"
