@@ -22,10 +22,16 @@ _FUSED = "com.microsoft"
 # Without VNNI, x86 adds two products of a byte and a weight in 16 bits: 2 * 255 * 64 just fits.
 WEIGHT_LIMIT = 64
 
+# In one layer of each tower a few hidden units fire 10 to 100 times higher than the rest, and one
+# scale for the whole run would round the rest away.
+_PICTURE_OUTLIERS = "encoder.layers.5.mlp"
+_TEXT_OUTLIERS = "encoder.layers.0.mlp"
+_BLOCK = 128
+
 
 def picture_tower(weights: Weights, precision: Precision) -> onnx.ModelProto:
     """`input` (1, 196, 768): patches of 16 x 16 x RGB from -1 to 1. Output (1, 1, 768)."""
-    graph = _Graph(lambda name: weights(f"vision_model.{name}"), precision)
+    graph = _Graph(lambda name: weights(f"vision_model.{name}"), precision, _PICTURE_OUTLIERS)
     kernel, bias = graph.parameters("embeddings.patch_embedding")
     x = graph.exact_linear("input", kernel.transpose(0, 2, 3, 1).reshape(WIDTH, -1), bias)
     x = graph.node("Add", x, graph.weights("embeddings.position_embedding.weight"))
@@ -38,7 +44,7 @@ def picture_tower(weights: Weights, precision: Precision) -> onnx.ModelProto:
 
 def text_tower(weights: Weights, precision: Precision) -> onnx.ModelProto:
     """`input` (1, 64): token ids. Output (1, 1, 768), pooled from the last position."""
-    graph = _Graph(lambda name: weights(f"text_model.{name}"), precision)
+    graph = _Graph(lambda name: weights(f"text_model.{name}"), precision, _TEXT_OUTLIERS)
     x = graph.node("Gather", graph.weights("embeddings.token_embedding.weight"), "input")
     x = graph.node("Add", x, graph.weights("embeddings.position_embedding.weight"))
     for layer in range(_LAYERS):
@@ -51,8 +57,9 @@ def text_tower(weights: Weights, precision: Precision) -> onnx.ModelProto:
 class _Graph:
     """Collects nodes. Each method takes the name of a value and returns that of its result."""
 
-    def __init__(self, weights: Weights, precision: Precision) -> None:
+    def __init__(self, weights: Weights, precision: Precision, outliers: str) -> None:
         self.weights = weights
+        self._blockwise_mlp = outliers if precision == "int8" else None
         self.linear = self.quantised_linear if precision == "int8" else self.exact_linear
         self._model = helper.make_model(
             helper.make_graph([], "siglip", [], []),
@@ -91,6 +98,17 @@ class _Graph:
         codes = np.rint(weight.T / scale).astype(np.int8)
         return self.node("DynamicQuantizeMatMul", x, codes, scale, "", bias, domain=_FUSED)
 
+    def blockwise_linear(self, x: str, weight: Floats, bias: Floats) -> str:
+        """Both are scaled per block of a row, at twice the cost."""
+        outputs, inputs = weight.shape
+        blocks = weight.reshape(outputs, -1, _BLOCK)
+        scale = np.abs(blocks).max(axis=2) / 127
+        codes = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
+        layout = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK}
+        return self.node(
+            "MatMulNBits", x, codes, scale, "", "", bias, accuracy_level=4, domain=_FUSED, **layout
+        )
+
     def norm(self, x: str, module: str) -> str:
         return self.node("LayerNormalization", x, *self.parameters(module), epsilon=1e-6)
 
@@ -100,7 +118,8 @@ class _Graph:
     def mlp(self, x: str, module: str) -> str:
         x = self.linear(x, *self.parameters(f"{module}.fc1"))
         x = self.node("FastGelu", x, domain=_FUSED)
-        return self.linear(x, *self.parameters(f"{module}.fc2"))
+        linear = self.blockwise_linear if module == self._blockwise_mlp else self.linear
+        return linear(x, *self.parameters(f"{module}.fc2"))
 
     def encoder_layer(self, x: str, module: str) -> str:
         normed = self.norm(x, f"{module}.layer_norm1")

@@ -1,0 +1,148 @@
+"""Where each shot of a video is filed, and what else it may show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Mask
+from catalog.hierarchy import Hierarchy
+from catalog.shots import Pin
+from catalog.vocabulary import Event, Span
+from indexer.concepts.scorer import NEVER, Evidence, Scorer
+from indexer.pins import covered, overlapped
+
+FILING_ODDS = -3.5
+TAG_ODDS = -2.0
+_SCENE_PULL = 2.0  # the most log-odds that a scene adds to a concept
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """One row per shot. Columns are positions in the hierarchy."""
+
+    concept: Ints  # (shots,), never a tag
+    scores: Floats  # 0 to 1; a concept's is the best in its subtree
+    tags: Mask
+    possible: Mask  # includes `concept` and `tags`, but not their ancestors
+
+
+class _Pinned(NamedTuple):
+    """What pins say, each (positions, shots). Absence extends to a concept's subtree."""
+
+    partly_present: Mask
+    present: Mask  # throughout, and not contradicted
+    partly_absent: Mask
+    absent: Mask  # throughout, and not contradicted
+
+
+def file_shots(
+    scorer: Scorer,
+    embeddings: Floats,
+    keyframe_shots: Ints,
+    spans: Sequence[Span] | Floats,
+    scene_of_shot: Ints,
+    pins: Sequence[Pin] = (),
+) -> Filing:
+    """File one video's shots by its keyframe embeddings (k, d), of which each names its shot.
+
+    A shot without a keyframe is unsorted, and may show anything.
+    """
+    hierarchy = scorer.hierarchy
+    bounds = np.asarray(spans, np.float64).reshape(-1, 2)
+    shots = np.arange(len(bounds))
+    evidence = scorer.weigh(embeddings)
+    pinned = _read_pins(hierarchy, bounds, pins)
+
+    keyframes = np.bincount(keyframe_shots, minlength=len(shots))
+    mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
+    odds = np.where(keyframes > 0, mean_odds, NEVER)
+    preference = odds + _SCENE_PULL * _scene_support(scorer, odds, scene_of_shot)
+    fits = (odds >= FILING_ODDS) & ~hierarchy.is_tag[:, None]
+    tagged = (odds >= TAG_ODDS) & hierarchy.is_tag[:, None]
+
+    suspected = _suspected(scorer, evidence, pinned.absent[:, keyframe_shots])
+    possible = (_totals(suspected, keyframe_shots, len(shots)) > 0) | (keyframes == 0) | tagged
+    possible[_choose(hierarchy, preference, fits), shots] = True
+    possible = (possible & ~pinned.absent) | pinned.partly_present
+
+    subjects = _narrowest(scorer, pinned.present & ~hierarchy.is_tag[:, None])
+    candidates = np.where(subjects.any(axis=0), subjects, fits & ~pinned.partly_absent)
+    concept = _choose(hierarchy, preference, candidates)
+    possible[concept, shots] = True
+    tagged = (tagged & ~pinned.partly_absent) | (pinned.present & hierarchy.is_tag[:, None])
+
+    scores = np.select([pinned.present, pinned.absent], [1, 0], _probability(odds))
+    scores = np.maximum(scores, scorer.best_below(scores)).astype(np.float32)
+    return Filing(concept, scores.T.copy(), tagged.T.copy(), possible.T.copy())
+
+
+def _read_pins(hierarchy: Hierarchy, shots: Floats, pins: Sequence[Pin]) -> _Pinned:
+    present: dict[int, list[Span]] = {}
+    absent: dict[int, list[Span]] = {}
+    for pin in pins:
+        if isinstance(pin.label, Event):
+            continue
+        reach = [pin.label] if pin.present else np.flatnonzero(hierarchy.subtree(pin.label))
+        for position in reach:
+            (present if pin.present else absent).setdefault(position, []).append(pin.span)
+
+    def reached(spans_by_position: dict[int, list[Span]]) -> tuple[Mask, Mask]:
+        partly, wholly = np.zeros((2, len(hierarchy), len(shots)), np.bool_)
+        for position, spans in spans_by_position.items():
+            partly[position], wholly[position] = overlapped(shots, spans), covered(shots, spans)
+        return partly, wholly
+
+    partly_present, wholly_present = reached(present)
+    partly_absent, wholly_absent = reached(absent)
+    return _Pinned(
+        partly_present,
+        wholly_present & ~partly_absent,
+        partly_absent,
+        wholly_absent & ~partly_present,
+    )
+
+
+def _suspected(scorer: Scorer, evidence: Evidence, absent: Mask) -> Mask:
+    """(positions, keyframes): the doubts that no narrower suspect explains better.
+
+    An ultrasound scan also looks like `medicine`. Were both suspected, no exception to a deny on
+    `medicine` could open it. The narrower one stays, so a deny on the whole subtree still holds.
+    """
+    suspects = np.where(evidence.doubt & ~absent, evidence.odds, -np.inf)
+    return suspects > scorer.best_below(suspects)
+
+
+def _scene_support(scorer: Scorer, odds: Floats, scene_of_shot: Ints) -> Floats:
+    """(positions, shots): the mean score of each concept's subtree over the shot's scene."""
+    scores = _probability(np.maximum(odds, scorer.best_below(odds)))
+    _, scene, sizes = np.unique(scene_of_shot, return_inverse=True, return_counts=True)
+    scene_scores = _totals(scores, scene, len(sizes)) / sizes
+    # Measured at the cluster, so that a scene of sport helps whichever sport the shot shows.
+    support: Floats = scene_scores[scorer.clusters][:, scene]
+    return support
+
+
+def _narrowest(scorer: Scorer, concepts: Mask) -> Mask:
+    if not concepts.any():
+        return concepts
+    return concepts & (scorer.best_below(concepts.astype(np.float32)) < 1)
+
+
+def _choose(hierarchy: Hierarchy, preference: Floats, candidates: Mask) -> Ints:
+    best = np.where(candidates, preference, -np.inf).argmax(axis=0)
+    return np.where(candidates.any(axis=0), best, hierarchy.unsorted)
+
+
+def _totals(values: Floats | Mask, groups: Ints, count: int) -> Floats:
+    """Sum the columns of (positions, n) by their group, into (positions, count)."""
+    order = np.argsort(groups, kind="stable")
+    found, firsts = np.unique(groups[order], return_index=True)
+    totals = np.zeros((len(values), count), np.float32)
+    totals[:, found] = np.add.reduceat(values[:, order], firsts, axis=1, dtype=np.float32)
+    return totals
+
+
+def _probability(odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(odds, NEVER)))

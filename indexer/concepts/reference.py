@@ -1,0 +1,51 @@
+"""The frozen reference lexicon: what else a picture might show.
+
+A concept is scored against these phrases and never against the library's other concepts, so adding
+a concept moves no score. Editing them moves every score.
+"""
+
+import numpy as np
+
+from catalog.arrays import Floats
+from catalog.vocabulary import Progress, ignore_progress
+from indexer.concepts.encoder import Encoder
+
+_BY_THEME = (
+    "a photo; a video frame; a blurry picture; a black screen; a blank white image; a close-up",
+    "an abstract pattern; a texture; a plain colour; a dark scene; a low quality compressed video",
+    "a person; a man; a woman; children; several people; hands at work; a body; an audience",
+    "a person speaking; someone standing in a room; people walking; a player; a performer",
+    "an indoor scene; an outdoor scene; a room; a kitchen; an office; a street; a house; a garden",
+    "scenery; water; underwater; rocks; a cave; soil; snow; the night sky; fire; smoke; a plant",
+    "a pet; wildlife; a fish; a small creature; a mushroom; a flower; a shell; fur; feathers",
+    "a meal; a recipe; a snack; a sauce; a fruit; a drink; a piece of meat; uncooked chicken",
+    "an automobile; a bicycle; an aircraft; a vessel; an engine; a machine; a tool; a gadget",
+    "an object; a product; furniture; clothing; shoes; a toy; a container; jewellery; fabric",
+    "a household item; an instrument; equipment; metal parts; plastic; wood; glass; clay; paint",
+    "a document; a slide; a screenshot; a figure; a map; a logo; a sign; handwriting; a poster",
+    "a drawing; an illustration; computer graphics; an animation; a game; a movie; a tv programme",
+    "a hospital; a medical diagram; a radiology image; human skin; a microscope image",
+)
+PHRASES = tuple(phrase for theme in _BY_THEME for phrase in theme.split("; "))
+
+# The pinned checkpoint's exp(logit_scale) and logit_bias.
+_LOGIT_SCALE = 117.3308
+_LOGIT_BIAS = -12.9324
+
+
+def embed_reference(encoder: Encoder, progress: Progress = ignore_progress) -> Floats:
+    """(phrases, d). Only the first call on a machine runs the model."""
+    return encoder.embed_phrases(PHRASES, progress)
+
+
+def siglip_logits(texts: Floats, pictures: Floats) -> Floats:
+    """(texts, pictures): the model's own log-odds that the text is the picture's caption."""
+    return texts @ pictures.T * _LOGIT_SCALE + _LOGIT_BIAS
+
+
+def reference_level(reference: Floats, pictures: Floats) -> Floats:
+    """(pictures,): the logit that a description needs to be as likely as the whole lexicon."""
+    logits = siglip_logits(reference, pictures)
+    best = logits.max(axis=0)
+    level: Floats = best + np.log(np.exp(logits - best).sum(axis=0))
+    return level
