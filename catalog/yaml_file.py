@@ -25,7 +25,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 @dataclass(frozen=True, slots=True)
 class Node:
     file: str
-    line: int
+    line: int  # 0 for a value that came from no file
     value: "str | list[Node] | dict[str, tuple[Node, Node]]"
     is_empty: bool = False  # nothing was written, or `null`
 
@@ -38,7 +38,7 @@ class Node:
         return isinstance(self.value, list)
 
     def error(self, message: str) -> InvalidInput:
-        return InvalidInput(f"{self.file}:{self.line}: {message}")
+        return InvalidInput(f"{self.file}:{self.line}: {message}" if self.line else message)
 
     @contextmanager
     def blame(self) -> Iterator[None]:
@@ -113,6 +113,13 @@ def parse_yaml(content: bytes | str, file: str) -> Node:
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise InvalidInput(f"{file}:{line}: {error.reason}. Save it as UTF-8 text.") from None
+
+
+def as_node(value: object) -> Node:
+    """Dictionaries, lists and text from elsewhere, to be checked by the code that reads files."""
+    if isinstance(value, dict):
+        return Node("", 0, {key: (as_node(key), as_node(item)) for key, item in value.items()})
+    return Node("", 0, [as_node(item) for item in value] if isinstance(value, list) else str(value))
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, file: str) -> str:

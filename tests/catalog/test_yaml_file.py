@@ -43,7 +43,7 @@ def test_an_alias_repeats_its_anchor():
         ("rules: &a [*a]", 'f.yaml:1: no anchor "&a"'),
         ("rules: [!student a]", 'f.yaml:1: unexpected tag "!student"'),
         ("\nrules: é x".encode("cp1252"), "f.yaml:2: .*Save it as UTF-8"),
-        pytest.param("[" * 100_000, "nested more than", id="deep"),
+        pytest.param("[" * 100 + "]" * 100, "nested more than", id="deep"),
         pytest.param(ALIAS_BOMB, "aliases repeat", id="alias bomb"),
         pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
     ],

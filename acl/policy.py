@@ -1,0 +1,172 @@
+"""Roles and rules, as values."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+
+from catalog.errors import InvalidInput
+from catalog.vocabulary import Event, Level, Span
+
+ADMIN = "admin"
+WHOLE_VIDEO = Span(0.0, math.inf)
+
+_NAME = re.compile(r"\w([\w.@+' -]{0,62}[\w.])?")
+
+
+def checked_name(kind: str, name: str) -> str:
+    """The name of a new user, role or rule."""
+    if not _NAME.fullmatch(name):
+        raise InvalidInput(
+            f'"{name[:200]}" cannot name a {kind}: use up to 64 letters and digits, '
+            "with spaces and _ . @ + ' - between them"
+        )
+    return name
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    """Who is asking."""
+
+    name: str
+    roles: frozenset[str]
+
+    @property
+    def is_admin(self) -> bool:
+        return ADMIN in self.roles
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    name: str
+    inherits: tuple[str, ...] = ()
+
+
+class Effect(StrEnum):
+    ALLOW = "allow"
+    DENY = "deny"
+
+    @property
+    def default_level(self) -> Level:
+        return Level.PLAY if self is Effect.ALLOW else Level.FIND
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The shots that match every field given. With none given, it is `all`."""
+
+    concept: str | None = None
+    tag: str | None = None
+    event: Event | None = None
+    video: int | None = None
+    span: Span = WHOLE_VIDEO  # only with a video
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """An allow grants up to `level`. A deny removes `level` and those above it."""
+
+    effect: Effect
+    target: Target
+    level: Level
+    roles: tuple[str, ...] = ()
+    users: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()  # concepts; only on a deny
+    unless_roles: tuple[str, ...] = ()  # only on a deny
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    name: str | None = None
+
+    @property
+    def id(self) -> str:
+        """Its name, or else a digest of what it says."""
+        target = self.target
+        labels = (target.concept, target.tag, target.event, target.video, *target.span)
+        subjects = (self.roles, self.users, self.exceptions, self.unless_roles)
+        parts = (self.effect, self.level, *labels, *subjects, self.valid_from, self.valid_until)
+        return self.name or hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:10]
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """The paths of the concepts and tags that it names."""
+        return tuple(filter(None, (self.target.concept, self.target.tag, *self.exceptions)))
+
+    def binds(self, audience: Principal) -> bool:
+        """Whether it speaks of this `Policy.audience`."""
+        is_named = audience.name in self.users or not audience.roles.isdisjoint(self.roles)
+        return is_named and audience.roles.isdisjoint(self.unless_roles)
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.valid_until is not None and self.valid_until <= now
+
+    def in_force(self, now: datetime) -> bool:
+        return (self.valid_from is None or self.valid_from <= now) and not self.has_expired(now)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The roles, other than the built-in `admin`, and the rules. Their order has no effect."""
+
+    roles: tuple[Role, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    @cached_property
+    def role_names(self) -> frozenset[str]:
+        """The roles that a user may be given."""
+        return frozenset({ADMIN, *(role.name for role in self.roles)})
+
+    @cached_property
+    def named_users(self) -> frozenset[str]:
+        return frozenset(user for rule in self.rules for user in rule.users)
+
+    @property
+    def named_concepts(self) -> frozenset[str]:
+        return frozenset(path for rule in self.rules for path in rule.concepts)
+
+    @property
+    def named_videos(self) -> frozenset[int]:
+        return frozenset(r.target.video for r in self.rules if r.target.video is not None)
+
+    @property
+    def denied_videos(self) -> frozenset[int]:
+        """The videos that have denies of their own."""
+        return Policy(rules=tuple(r for r in self.rules if r.effect is Effect.DENY)).named_videos
+
+    @cached_property
+    def _parents(self) -> dict[str, tuple[str, ...]]:
+        return {role.name: role.inherits for role in self.roles}
+
+    def with_inherited(self, roles: Iterable[str]) -> frozenset[str]:
+        held: set[str] = set()
+        waiting = list(roles)
+        while waiting:
+            if (role := waiting.pop()) not in held:
+                held.add(role)
+                waiting += self._parents.get(role, ())
+        return frozenset(held)
+
+    def audience(self, principal: Principal) -> Principal:
+        """All that the rules can tell about a user: every role held, and a name if they use it.
+
+        Users of one audience have one view, so it is the key under which to cache a view.
+        """
+        name = principal.name if principal.name in self.named_users else ""
+        return Principal(name, self.with_inherited(principal.roles))
+
+    def renamed(self, paths: Mapping[str, str]) -> "Policy":
+        """With concepts under their new paths. `paths` lists every one that moved."""
+
+        def moved(path: str | None) -> str | None:
+            return path and paths.get(path, path)
+
+        def follow(rule: Rule) -> Rule:
+            old = rule.target
+            target = replace(old, concept=moved(old.concept), tag=moved(old.tag))
+            exceptions = tuple(sorted({paths.get(path, path) for path in rule.exceptions}))
+            return replace(rule, target=target, exceptions=exceptions)
+
+        return replace(self, rules=tuple(dict.fromkeys(map(follow, self.rules))))

@@ -1,0 +1,107 @@
+"""The policy file: roles, rules, and the version of the policy that it was edited from."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+import yaml
+
+from acl.policy import ADMIN, Policy, Role, Rule, checked_name
+from acl.rule_text import Document, Names, read_names, read_rule, rule_document
+from catalog.errors import InvalidInput
+from catalog.yaml_file import Node, parse_yaml
+
+MAX_RULES = 5000
+MAX_ROLES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class PolicyFile:
+    policy: Policy
+    version: int | None = None
+
+
+def parse_policy(content: bytes | str, file: str, names: Names) -> PolicyFile:
+    root = parse_yaml(content, file)
+    given = root.fields("version", "roles", "rules")
+    if "rules" not in given and "roles" not in given:
+        raise root.error('expected "roles" and "rules". To remove them all, write "rules: []".')
+    policy = Policy(read_roles(given["roles"]) if "roles" in given else ())
+    items = given["rules"].items() if "rules" in given else []
+    with root.blame():
+        check_size(len(policy.roles), len(items))
+    rules: dict[str, Rule] = {}
+    for item in items:
+        rule = read_rule(item, policy, names)
+        if rules.setdefault(rule.id, rule) != rule:
+            raise item.error(f'another rule is already named "{rule.id}"')
+    version = given["version"].parse(_parse_version) if "version" in given else None
+    return PolicyFile(Policy(policy.roles, tuple(rules.values())), version)
+
+
+def check_size(roles: int, rules: int) -> None:
+    if roles > MAX_ROLES or rules > MAX_RULES:
+        raise InvalidInput(f"a policy holds at most {MAX_ROLES:,} roles and {MAX_RULES:,} rules")
+
+
+def read_roles(node: Node) -> tuple[Role, ...]:
+    """A mapping from each name to its `inherits`, or a plain list of names."""
+    entries = [(item, None) for item in node.items()] if node.is_list else node.entries()
+    known = {ADMIN, *(key.parse(lambda text: checked_name("role", text)) for key, _ in entries)}
+    parents, places = {}, {}
+    for key, value in entries:
+        inherits = read_names(value and value.fields("inherits").get("inherits"), "role", known)
+        if inherits and ADMIN in (key.text(), *inherits):
+            raise key.error(f'"{ADMIN}" takes no part in inheritance. Give it to users directly.')
+        parents[key.text()], places[key.text()] = inherits, key
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        raise places[circle[0]].error(f"roles inherit in a circle: {' > '.join(circle)}") from None
+    return tuple(Role(name, inherits) for name, inherits in parents.items() if name != ADMIN)
+
+
+def roles_document(roles: tuple[Role, ...]) -> Document:
+    return {role.name: {"inherits": list(role.inherits)} if role.inherits else {} for role in roles}
+
+
+def dump_policy(policy: Policy, version: int, video_names: Mapping[int, str]) -> str:
+    """A file that `parse_policy` reads back. Comments give the rules' ids and the videos' names."""
+    roles = roles_document(policy.roles).items()
+    lines = [f"version: {version}  # applying this file fails if the policy has changed since"]
+    lines.append("roles:" if roles else "roles: {}")
+    lines += [f"  {_one_line({name: role})[1:-1]}" for name, role in roles]
+    lines.append("rules:" if policy.rules else "rules: []")
+    for rule in policy.rules:
+        comment = rule.id
+        if rule.target.video is not None:
+            name = video_names.get(rule.target.video)
+            # Escaped, since a line break in a file's name would end the comment and add a rule.
+            comment += f", on {json.dumps(name) if name else 'a video that was deleted'}"
+        lines.append(f"  - {format_rule(rule)}  # {comment}")
+    return "\n".join(lines) + "\n"
+
+
+def format_rule(rule: Rule) -> str:
+    return _one_line(rule_document(rule))
+
+
+def _one_line(document: Document) -> str:
+    text = yaml.dump(
+        document,
+        Dumper=yaml.CSafeDumper,
+        default_flow_style=True,
+        sort_keys=False,
+        allow_unicode=True,
+        width=2**30,
+    )
+    return text.strip()
+
+
+def _parse_version(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise InvalidInput(f'"{text[:200]}" is not a version that `shotbase acl show` printed')
+    return int(text)

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given, settings
+
+from acl.explain import doubts, explain, review_queue
+from tests.support.access_cases import NOW, cases
+from tests.support.reference_acl import applies, closes, opens, reference_level
+
+
+def without_doubt(shot, keeping=()):
+    kept = {name: getattr(shot, name) & set(keeping) for name in ("may_show", "may_have", "may_be")}
+    return replace(shot, **kept)
+
+
+@settings(max_examples=100)
+@given(cases())
+def test_an_explanation_names_the_rules_that_give_the_level(case):
+    user, policy, held, table = case.users[0], case.policy, case.held_videos, case.table
+    for row, shot in enumerate(case.shots):
+        found = explain(policy, user, case.hierarchy, table, row, NOW, held_videos=held)
+        assert found.level == reference_level(policy, user, shot, NOW, held)
+        if user.is_admin or shot.video in held:
+            assert found.decided_by is None
+            continue
+        covering = [
+            rule
+            for rule in policy.rules
+            if applies(rule, policy, user, NOW)
+            and (opens if rule.effect == "allow" else closes)(rule, shot)
+        ]
+        assert [match.rule for match in found.matches] == covering
+        if found.decided_by is None:
+            assert all(rule.effect == "deny" for rule in covering)
+        else:
+            rule = found.decided_by.rule
+            assert rule.level - (rule.effect == "deny") == found.level
+            by_doubt = rule.effect == "deny" and not closes(rule, without_doubt(shot))
+            assert bool(found.decided_by.doubted) == by_doubt == ("may show" in found.reason)
+
+
+@settings(max_examples=200)
+@given(cases())
+def test_the_review_queue_holds_what_a_deny_closes_only_by_doubt(case):
+    denies = [
+        rule
+        for rule in case.policy.rules
+        if rule.effect == "deny" and (rule.valid_until is None or rule.valid_until > NOW)
+    ]
+    expected = [
+        [rule for rule in denies if closes(rule, shot) and not closes(rule, without_doubt(shot))]
+        for shot in case.shots
+    ]
+    queue = review_queue(case.policy, case.hierarchy, case.table, NOW)
+    assert queue.tolist() == [bool(rules) for rules in expected]
+
+    rows = np.flatnonzero(queue)
+    found = doubts(case.policy, case.hierarchy, case.table, rows, NOW)
+    for row, matches in zip(rows, found, strict=True):
+        assert [match.rule for match in matches] == expected[row]
+        for match in matches:
+            assert closes(match.rule, without_doubt(case.shots[row], keeping=match.doubted))

@@ -1,0 +1,77 @@
+"""The access rules, written to be obviously right: one shot and one rule at a time.
+
+It reads the fields of `acl.policy`'s values, and calls none of their methods.
+"""
+
+from dataclasses import dataclass
+
+from catalog.vocabulary import Level
+
+
+@dataclass(frozen=True)
+class PlainShot:
+    video: int
+    start: float
+    end: float
+    concept: str  # where it is filed
+    event: str
+    tags: frozenset = frozenset()
+    may_show: frozenset = frozenset()  # further concepts
+    may_have: frozenset = frozenset()  # further tags
+    may_be: frozenset = frozenset()  # further events
+
+
+def reference_level(policy, user, shot, now, held_videos=()):
+    if "admin" in user.roles:
+        return Level.EXPORT
+    if shot.video in held_videos:
+        return Level.NONE
+    rules = [rule for rule in policy.rules if applies(rule, policy, user, now)]
+    granted = [rule.level for rule in rules if rule.effect == "allow" and opens(rule, shot)]
+    left = [rule.level - 1 for rule in rules if rule.effect == "deny" and closes(rule, shot)]
+    return Level(min([max(granted, default=Level.NONE), *left]))
+
+
+def applies(rule, policy, user, now):
+    roles = set(user.roles)
+    for _ in policy.roles:
+        roles |= {parent for role in policy.roles if role.name in roles for parent in role.inherits}
+    return (
+        (user.name in rule.users or any(role in roles for role in rule.roles))
+        and not any(role in roles for role in rule.unless_roles)
+        and (rule.valid_from is None or rule.valid_from <= now)
+        and (rule.valid_until is None or now < rule.valid_until)
+    )
+
+
+def opens(rule, shot):
+    target = rule.target
+    return (
+        (target.concept is None or is_under(shot.concept, target.concept))
+        and target.tag in (None, *shot.tags)
+        and target.event in (None, shot.event)
+        and target.video in (None, shot.video)
+        and target.span.start <= shot.start
+        and shot.end <= target.span.end
+    )
+
+
+def closes(rule, shot):
+    target = rule.target
+    return (
+        any(is_denied(rule, path) for path in (shot.concept, *shot.may_show))
+        and target.tag in (None, *shot.tags, *shot.may_have)
+        and target.event in (None, shot.event, *shot.may_be)
+        and target.video in (None, shot.video)
+        and target.span.start < shot.end
+        and shot.start < target.span.end
+    )
+
+
+def is_denied(rule, path):
+    in_subtree = rule.target.concept is None or is_under(path, rule.target.concept)
+    return in_subtree and not any(is_under(path, exception) for exception in rule.exceptions)
+
+
+def is_under(path, concept):
+    return path == concept or path.startswith(concept + "/")
