@@ -1,0 +1,74 @@
+"""The audit log: who did what, when and from where. Passwords and tokens never enter it."""
+
+import json
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select
+
+from catalog.errors import InvalidInput
+from catalog.schema.access import audit_log
+
+MAX_TEXT = 1000
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+
+
+class Entry(NamedTuple):
+    time: datetime
+    actor: str  # empty if unknown
+    address: str
+    action: str  # such as `search`, or `user.add`
+    detail: str  # a JSON object
+
+
+class AuditFilter(NamedTuple):
+    """Entries that match every field given."""
+
+    actor: str = ""
+    action: str = ""  # `user` also matches `user.add`
+    containing: str = ""  # in the detail, in any letter case
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+def entry(actor: str, action: str, address: str = "", **detail: object) -> Entry:
+    """An entry for this moment. Long text is cut, and any text is made fit to store."""
+    brief = {k: v[:MAX_TEXT] if isinstance(v, str) else v for k, v in detail.items()}
+    texts = (actor[:MAX_TEXT], address[:MAX_TEXT], action, _ENCODER.encode(brief))
+    return Entry(datetime.now(UTC), *map(_storable, texts))
+
+
+def record(connection: Connection, *entries: Entry) -> None:
+    """In the caller's transaction, so that a change and its entry stand or fall together."""
+    connection.execute(insert(audit_log), [one._asdict() for one in entries])
+
+
+def read_entries(
+    connection: Connection, wanted: AuditFilter, limit: int, before: int | None = None
+) -> dict[int, Entry]:
+    """By id, the latest first. The last id of one page is the `before` of the next."""
+    if wanted.since and wanted.until and wanted.since >= wanted.until:
+        raise InvalidInput('"until" must be later than "since"')
+    log = audit_log.c
+    query = select(log.id, *log[Entry._fields]).order_by(log.id.desc()).limit(limit)
+    if before is not None:
+        query = query.where(log.id < before)
+    if wanted.actor:
+        query = query.where(log.actor == _storable(wanted.actor))
+    if action := _storable(wanted.action):
+        below = log.action.startswith(f"{action}.", autoescape=True)
+        query = query.where((log.action == action) | below)
+    if wanted.containing:
+        as_stored = _storable(_ENCODER.encode(wanted.containing)[1:-1])
+        query = query.where(log.detail.icontains(as_stored, autoescape=True))
+    if wanted.since:
+        query = query.where(log.time >= wanted.since)
+    if wanted.until:
+        query = query.where(log.time < wanted.until)
+    return {row[0]: Entry(*row[1:]) for row in connection.execute(query)}
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL refuses NUL and lone surrogates, and one such entry would block its batch."""
+    return text.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()

@@ -1,0 +1,69 @@
+"""Audit entries of reads, written in batches behind the requests."""
+
+import logging
+from contextlib import suppress
+from threading import Event, Lock, Thread
+
+from sqlalchemy import Engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from acl.audit import Entry, record
+from catalog.errors import Unavailable
+
+_log = logging.getLogger(__name__)
+
+
+class AuditWriter:
+    """Refuses entries, and so the requests behind them, while earlier ones cannot be written.
+
+    Entries that failed are kept and tried again. A killed process loses those of its last
+    `interval` seconds.
+    """
+
+    def __init__(self, engine: Engine, *, interval: float = 0.2, capacity: int = 10_000) -> None:
+        self._engine = engine
+        self._interval = interval
+        self._capacity = capacity
+        self._waiting: list[Entry] = []
+        self._failing = False
+        self._adding = Lock()
+        self._writing = Lock()
+        self._closed = Event()
+        self._thread = Thread(target=self._run, name="audit", daemon=True)
+        self._thread.start()
+
+    def add(self, entry: Entry) -> None:
+        """Call it before the reply leaves."""
+        if self._failing or len(self._waiting) >= self._capacity:
+            self.flush()
+        with self._adding:
+            if self._closed.is_set():
+                raise Unavailable("the server is stopping")
+            self._waiting.append(entry)
+
+    def flush(self) -> None:
+        with self._writing:
+            batch = self._waiting.copy()
+            if not batch:
+                return
+            try:
+                with self._engine.begin() as connection:
+                    record(connection, *batch)
+            except SQLAlchemyError as error:
+                if not self._failing:
+                    _log.error("cannot write the audit log: %s", getattr(error, "orig", error))
+                self._failing = True
+                raise Unavailable("the audit log cannot be written") from error
+            self._failing = False
+            del self._waiting[: len(batch)]
+
+    def close(self) -> None:
+        with self._adding:
+            self._closed.set()
+        self._thread.join()
+        self.flush()
+
+    def _run(self) -> None:
+        while not self._closed.wait(self._interval):
+            with suppress(Unavailable):
+                self.flush()

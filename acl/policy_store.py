@@ -1,0 +1,129 @@
+"""The policy in PostgreSQL. Each change raises its version, and the library's revision."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.postgresql import insert
+
+from acl.policy import Effect, Policy, Role, Rule, Target
+from acl.policy_file import check_size, format_rule
+from acl.rule_text import check_labels
+from catalog.errors import InvalidInput, Refused
+from catalog.hierarchy import Hierarchy
+from catalog.revision import bump_revision, lock_library
+from catalog.schema import access
+from catalog.vocabulary import Event, Level, Span
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPolicy:
+    policy: Policy
+    version: int
+    editors: frozenset[str]  # whoever last applied a whole file, and all who edited it since
+
+
+def load_policy(connection: Connection) -> StoredPolicy:
+    row = connection.execute(select(access.policy)).one_or_none()
+    if row is None:
+        return StoredPolicy(Policy(), 0, frozenset())
+    roles = tuple(Role(name, tuple(inherits)) for name, inherits in row.roles)
+    policy = Policy(roles, tuple(map(_decode, row.rules)))
+    return StoredPolicy(policy, row.version, frozenset(row.editors))
+
+
+def lock_policy(connection: Connection) -> StoredPolicy:
+    """The policy, which like the users and the hierarchy cannot change until the commit."""
+    lock_library(connection)
+    return load_policy(connection)
+
+
+def save_policy(connection: Connection, policy: Policy, editors: Iterable[str] = ()) -> int:
+    """Replaces the policy, and returns its new version."""
+    version = lock_policy(connection).version + 1
+    check_fits(connection, policy)
+    values = {
+        "version": version,
+        "roles": [[role.name, role.inherits] for role in policy.roles],
+        "rules": [_encode(rule) for rule in policy.rules],
+        "editors": sorted(editors),
+    }
+    upsert = insert(access.policy).values(values)
+    connection.execute(upsert.on_conflict_do_update(index_elements=["only_row"], set_=values))
+    bump_revision(connection)
+    return version
+
+
+def check_fits(connection: Connection, policy: Policy) -> None:
+    """Refuses a policy without a role that someone holds: they would escape its denies."""
+    check_size(len(policy.roles), len(policy.rules))
+    users = select(access.users.c.name, access.users.c.roles).order_by(access.users.c.name)
+    for name, roles in connection.execute(users):
+        if lost := set(roles) - policy.role_names:
+            raise Refused(
+                f'the role "{min(lost)}" cannot go while "{name}" holds it. '
+                "Keep the role, or first take it away with `shotbase user set-roles`."
+            )
+
+
+def policy_under(policy: Policy, hierarchy: Hierarchy, renames: Mapping[str, str]) -> Policy:
+    """The policy with its concepts renamed. Refuses a hierarchy that would orphan a rule."""
+    for rule in policy.rules:
+        try:
+            check_labels(Policy(rules=(rule,)).renamed(renames).rules[0], hierarchy)
+        except InvalidInput as error:
+            raise Refused(
+                f"this hierarchy would orphan rule {rule.id}, {format_rule(rule)}; "
+                f"change or remove the rule first. In the new hierarchy: {error}"
+            ) from None
+    return policy.renamed(renames)
+
+
+def follow_hierarchy(
+    connection: Connection, hierarchy: Hierarchy, renames: Mapping[str, str]
+) -> None:
+    """Stores `policy_under`. Call it in the transaction that changes the hierarchy."""
+    stored = lock_policy(connection)
+    if (policy := policy_under(stored.policy, hierarchy, renames)) != stored.policy:
+        save_policy(connection, policy, stored.editors)
+
+
+def _encode(rule: Rule) -> dict[str, Any]:
+    target = rule.target
+    return {
+        "effect": rule.effect,
+        "concept": target.concept,
+        "tag": target.tag,
+        "event": target.event,
+        "video": target.video,
+        "start": target.span.start,
+        "end": target.span.end if math.isfinite(target.span.end) else None,
+        "level": rule.level.name,
+        "roles": rule.roles,
+        "users": rule.users,
+        "exceptions": rule.exceptions,
+        "unless_roles": rule.unless_roles,
+        "valid": [moment and moment.isoformat() for moment in (rule.valid_from, rule.valid_until)],
+        "name": rule.name,
+    }
+
+
+def _decode(stored: dict[str, Any]) -> Rule:
+    span = Span(float(stored["start"]), math.inf if stored["end"] is None else float(stored["end"]))
+    event = stored["event"] and Event(stored["event"])
+    valid_from, valid_until = (text and datetime.fromisoformat(text) for text in stored["valid"])
+    return Rule(
+        Effect(stored["effect"]),
+        Target(stored["concept"], stored["tag"], event, stored["video"], span),
+        Level[stored["level"]],
+        tuple(stored["roles"]),
+        tuple(stored["users"]),
+        tuple(stored["exceptions"]),
+        tuple(stored["unless_roles"]),
+        valid_from,
+        valid_until,
+        stored["name"],
+    )

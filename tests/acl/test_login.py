@@ -1,0 +1,103 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from acl import login
+from acl.audit import AuditFilter, read_entries
+from acl.login import log_in
+from acl.passwords import hash_password, verify_password
+from acl.policy import Principal
+from acl.tokens import authenticate, issue_token, list_tokens, revoke_token
+from acl.users import remove_user, set_password
+from catalog.errors import InvalidInput, LimitExceeded, ShotbaseError, Unauthenticated
+from catalog.schema.access import login_attempts, tokens
+from catalog.schema.base import metadata
+
+
+def outcome(database, name, password, address="here"):
+    try:
+        return log_in(database, name, password, address).token.user
+    except ShotbaseError as error:
+        return type(error)
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda c, token: revoke_token(c, token.id),
+        lambda c, token: set_password(c, "ann", "another"),
+        lambda c, token: remove_user(c, "ann"),
+        lambda c, token: c.execute(update(tokens).values(expires=datetime.now(UTC))),
+    ],
+)
+def test_a_token_works_until_it_is_ended(staffed, end):
+    issued = log_in(staffed, "ann", "ann's password", "here")
+    with staffed.begin() as connection:
+        credential = authenticate(connection, issued.secret)
+        assert credential.principal == Principal("ann", frozenset({"student"}))
+        assert credential.expires == issued.token.expires
+        end(connection, issued.token)
+        assert list_tokens(connection) == []
+        with pytest.raises(Unauthenticated):
+            authenticate(connection, issued.secret)
+
+
+def test_a_token_cannot_be_born_expired(staffed):
+    with staffed.begin() as connection, pytest.raises(InvalidInput, match="in the future"):
+        issue_token(connection, "ann", datetime.now(UTC) - timedelta(seconds=1))
+
+
+@pytest.mark.parametrize("name", ["ann", "nobody", "a\0\udc80"])
+def test_guesses_made_at_once_meet_one_limit_whether_or_not_the_user_exists(staffed, name):
+    with ThreadPoolExecutor(4) as pool:
+        outcomes = Counter(pool.map(lambda i: outcome(staffed, name, f"guess {i}"), range(16)))
+    assert outcomes == {Unauthenticated: 10, LimitExceeded: 6}
+
+
+def test_throttling_spares_other_addresses_and_passes_with_time(staffed):
+    for _ in range(login.MAX_FOR_NAME_AT_ADDRESS):
+        outcome(staffed, "ann", "guess")
+    assert outcome(staffed, "ann", "ann's password") is LimitExceeded
+    assert outcome(staffed, "ann", "ann's password", "elsewhere") == "ann"
+    assert outcome(staffed, "ann", "ann's password") is LimitExceeded
+    with staffed.begin() as connection:
+        connection.execute(update(login_attempts).values(time=login_attempts.c.time - login.WINDOW))
+    assert outcome(staffed, "ann", "ann's password") == "ann"
+
+
+def test_guesses_spread_over_addresses_or_names_are_throttled(staffed, monkeypatch):
+    monkeypatch.setattr(login, "MAX_FOR_NAME", 2)
+    monkeypatch.setattr(login, "MAX_AT_ADDRESS", 2)
+    expected = [Unauthenticated, Unauthenticated, LimitExceeded]
+    assert [outcome(staffed, "ann", "guess", address) for address in "abc"] == expected
+    assert [outcome(staffed, name, "guess") for name in "abc"] == expected
+
+
+def test_a_password_changed_during_a_login_gives_no_token(staffed, monkeypatch):
+    def verify_then_change(password, password_hash):
+        with staffed.begin() as connection:
+            set_password(connection, "ann", hash_password("a new password"))
+        return verify_password(password, password_hash)
+
+    monkeypatch.setattr(login, "verify_password", verify_then_change)
+    assert outcome(staffed, "ann", "ann's password") is Unauthenticated
+
+
+def test_logins_are_audited_and_no_secret_is_stored(staffed):
+    secret = log_in(staffed, "ann", "ann's password", "here").secret
+    outcome(staffed, "ann", "wrong password")
+    outcome(staffed, "ann's password", "")
+    with staffed.connect() as connection:
+        entries = read_entries(connection, AuditFilter(action="login"), 10).values()
+        stored = str([connection.execute(select(table)).all() for table in metadata.sorted_tables])
+    seen = [(entry.actor, entry.action) for entry in entries]
+    assert seen == [("", "login.failed"), ("ann", "login.failed"), ("ann", "login")]
+    assert secret not in stored
+    assert "password" not in stored
+
+
+def test_accents_match_however_they_were_composed(staffed):
+    assert verify_password("cafe\u0301 au lait", hash_password("caf\u00e9 au lait"))
