@@ -10,6 +10,7 @@ concepts:
           - intraoperative photograph of the surgical field
           - surgical instruments cutting living tissue
           - a figure with an intraoperative photograph of surgery
+          - a presentation slide with a photo of laparoscopic surgery
         children:
           laparoscopy:
             descriptions:
@@ -25,15 +26,15 @@ concepts:
             - endoscopic view of a robotic prostatectomy
             - a surgical robot over a patient
           open:
-            descriptions: [open surgery, gloved hands and retractors in a surgical incision]
+            descriptions: [intraoperative view of open surgery, gloved hands and retractors in a surgical incision]
             children:
               abdominal: laparotomy, open abdominal surgery with exposed intestines
-              cardiac: open heart surgery
+              cardiac: intraoperative view of the heart during cardiac surgery
               vascular: vascular surgery on an exposed artery
-              transplant: organ transplant surgery
+              transplant: intraoperative view of a kidney or liver transplant
               caesarean: a baby delivered by caesarean section
           endoscopy:
-            descriptions: [endoscopic view inside the body]
+            descriptions: [endoscopic view inside the body, intraoperative endoscopic image]
             children:
               colonoscopy: [colonoscopy image of the colon, endoscopic image of a polyp]
               gastroscopy: gastroscopy image of the stomach and oesophagus
@@ -258,17 +259,39 @@ tags:
     - a person covered in blood
   face:
     - a human face
-    - a portrait of a man
-    - a portrait of a woman
-    - a person talking
-    - people looking at the camera
-  child: [a child, a young boy, a young girl, a baby, a group of children]
+    - a close-up of a man's face
+    - a close-up of a woman's face
+    - a headshot of a person
+    - a smiling person
+    - a man speaking
+    - a woman speaking
+    - a person talking to the camera
+    - a person being interviewed
+    - a television presenter
+    - two people talking
+    - a group of people posing
+    - an old man or woman
+    - a child's face
+    - an actor in a film
+    - an athlete's face
+  child: [a child, a young boy, a young girl, a baby, a group of children, a child playing]
   outdoors:
     - an outdoor scene
-    - outdoors in nature
-    - outside on a street
-    - a landscape under the sky
+    - a natural landscape
+    - an aerial view
+    - a city street
+    - a road
+    - a car driving outdoors
+    - a field of grass
+    - trees and forest
+    - mountains
+    - a river or lake
+    - the sea and a beach
+    - a desert
+    - a snowy landscape
     - an outdoor sports field
+    - people outdoors
+    - an animal in the wild
   nudity: [a naked person, a bare human torso]
-  weapon: [a gun, a person holding a weapon]
-  text: [written text, a page of text, a slide with text]
+  weapon: [a handgun, a rifle, a person holding a gun, a person brandishing a knife or sword]
+  text: [written text, a page of text, a presentation slide with text, a title card, a sign with words]

@@ -1,5 +1,7 @@
 """The models folder: published weights are fetched and converted once, then read offline."""
 
+import os
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,19 +44,33 @@ def made_once(path: Path, write: Callable[[Path], object]) -> Path:
     """Return `path`, first having `write` produce it if it does not exist.
 
     `write` makes a file or a folder at the place it is given. The result appears whole or not at
-    all, and processes that arrive meanwhile wait for it.
+    all, and processes that arrive meanwhile wait for it. The lock is the folder's, so `write` must
+    not ask for another path in the same folder.
     """
     if path.exists():
         return path
-    partial = path.with_name(f"{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f"{path.name}.lock")):
+        with FileLock(path.parent / ".lock"):
             if not path.exists():
-                write(partial)
-                partial.replace(path)
+                _write_whole(path, write)
     except OSError as error:
         raise Unavailable(
-            f"cannot write {path}: {error.strerror}. Set SHOTBASE_MODELS to a writable folder."
+            f"cannot write {path}: {error.strerror or error}. "
+            "Set SHOTBASE_MODELS to a writable folder with room."
         ) from error
     return path
+
+
+def _write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    workplace = path.with_name(".partial")
+    shutil.rmtree(workplace, ignore_errors=True)  # left by a process that was killed
+    workplace.mkdir()
+    try:
+        write(workplace / path.name)
+        for written in filter(Path.is_file, workplace.rglob("*")):
+            with written.open("rb+") as file:
+                os.fsync(file)
+        (workplace / path.name).replace(path)
+    finally:
+        shutil.rmtree(workplace)

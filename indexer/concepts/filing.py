@@ -10,11 +10,9 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event, Span
-from indexer.concepts.scorer import NEVER, Evidence, Scorer
+from indexer.concepts.scorer import DETECTED_ODDS, NEVER, PLAUSIBLE_ODDS, Evidence, Scorer
 from indexer.pins import covered, overlapped
 
-FILING_ODDS = -3.5
-TAG_ODDS = -2.0
 _SCENE_PULL = 2.0  # the most log-odds that a scene adds to a concept
 
 
@@ -59,11 +57,11 @@ def file_shots(
     mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
     preference = odds + _SCENE_PULL * _scene_support(scorer, odds, scene_of_shot)
-    fits = (odds >= FILING_ODDS) & ~hierarchy.is_tag[:, None]
-    tagged = (odds >= TAG_ODDS) & hierarchy.is_tag[:, None]
+    fits = (odds >= PLAUSIBLE_ODDS) & ~hierarchy.is_tag[:, None]
+    tagged = (odds >= DETECTED_ODDS) & hierarchy.is_tag[:, None]
 
     suspected = _suspected(scorer, evidence, pinned.absent[:, keyframe_shots])
-    possible = (_totals(suspected, keyframe_shots, len(shots)) > 0) | (keyframes == 0) | tagged
+    possible = (_totals(suspected, keyframe_shots, len(shots)) > 0) | (keyframes == 0)
     possible[_choose(hierarchy, preference, fits), shots] = True
     possible = (possible & ~pinned.absent) | pinned.partly_present
 
@@ -86,7 +84,7 @@ def _read_pins(hierarchy: Hierarchy, shots: Floats, pins: Sequence[Pin]) -> _Pin
             continue
         reach = [pin.label] if pin.present else np.flatnonzero(hierarchy.subtree(pin.label))
         for position in reach:
-            (present if pin.present else absent).setdefault(position, []).append(pin.span)
+            (present if pin.present else absent).setdefault(int(position), []).append(pin.span)
 
     def reached(spans_by_position: dict[int, list[Span]]) -> tuple[Mask, Mask]:
         partly, wholly = np.zeros((2, len(hierarchy), len(shots)), np.bool_)
@@ -115,11 +113,13 @@ def _suspected(scorer: Scorer, evidence: Evidence, absent: Mask) -> Mask:
 
 
 def _scene_support(scorer: Scorer, odds: Floats, scene_of_shot: Ints) -> Floats:
-    """(positions, shots): the mean score of each concept's subtree over the shot's scene."""
+    """(positions, shots): the mean score of each concept's cluster over the shot's scene.
+
+    A scene of sport favours whichever sport a shot shows, but cannot make it fit one.
+    """
     scores = _probability(np.maximum(odds, scorer.best_below(odds)))
     _, scene, sizes = np.unique(scene_of_shot, return_inverse=True, return_counts=True)
     scene_scores = _totals(scores, scene, len(sizes)) / sizes
-    # Measured at the cluster, so that a scene of sport helps whichever sport the shot shows.
     support: Floats = scene_scores[scorer.clusters][:, scene]
     return support
 
@@ -145,4 +145,5 @@ def _totals(values: Floats | Mask, groups: Ints, count: int) -> Floats:
 
 
 def _probability(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(odds, NEVER)))
+    probability: Floats = 1 / (1 + np.exp(-np.maximum(odds, NEVER)))
+    return probability

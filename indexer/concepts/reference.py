@@ -12,7 +12,7 @@ from indexer.concepts.encoder import Encoder
 
 _BY_THEME = (
     "a photo; a video frame; a blurry picture; a black screen; a blank white image; a close-up",
-    "an abstract pattern; a texture; a plain colour; a dark scene; a low quality compressed video",
+    "an abstract pattern; a texture; a plain colour; a dark scene",
     "a person; a man; a woman; children; several people; hands at work; a body; an audience",
     "a person speaking; someone standing in a room; people walking; a player; a performer",
     "an indoor scene; an outdoor scene; a room; a kitchen; an office; a street; a house; a garden",
@@ -24,7 +24,11 @@ _BY_THEME = (
     "a household item; an instrument; equipment; metal parts; plastic; wood; glass; clay; paint",
     "a document; a slide; a screenshot; a figure; a map; a logo; a sign; handwriting; a poster",
     "a drawing; an illustration; computer graphics; an animation; a game; a movie; a tv programme",
-    "a hospital; a medical diagram; a radiology image; human skin; a microscope image",
+    "a hospital; a medical diagram; a radiology image; a microscope image",
+    "human skin; a skin lesion",
+    # A description that names a setting would match anything in that setting, but for these.
+    "a presentation slide with a photo; a presentation slide with a photo of an animal",
+    "a presentation slide with a photo of an object; a presentation slide with a photo of a person",
 )
 PHRASES = tuple(phrase for theme in _BY_THEME for phrase in theme.split("; "))
 

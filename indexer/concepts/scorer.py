@@ -13,7 +13,13 @@ from indexer.concepts.reference import reference_level, siglip_logits
 NEVER = -50.0
 """The log-odds of what has no detector."""
 
-_DOUBT = -4.0
+PLAUSIBLE_ODDS = -3.0
+"""Enough to file a shot that fits nothing better, and to raise doubt."""
+
+DETECTED_ODDS = -2.0
+"""Enough to say that a concept is there, whatever else is: the threshold of a tag."""
+
+_SUSPICION = -4.5
 _KEYFRAMES_AT_ONCE = 512
 
 
@@ -77,10 +83,11 @@ class _Bank:
         logits[self._described] = np.maximum.reduceat(by_description, self._firsts)
         level = reference_level(self._reference, embeddings)
         odds = logits - level
-        # Doubt counts the lexicon at half weight: an operation inset in a slide is still a slide.
-        suspicion = logits - level / 2
+        # The lexicon may describe most of a picture, as when an operation is inset in a slide.
+        # So doubt also arises from odds that count the lexicon at half its weight.
+        doubt = np.maximum(odds - PLAUSIBLE_ODDS, logits - level / 2 - _SUSPICION)
         for row, detector in self._taught.items():
             correction = detector.correction(embeddings)
             odds[row] += correction
-            suspicion[row] += np.maximum(correction, 0)  # teaching never costs a deny its recall
-        return Evidence(odds, suspicion >= _DOUBT)
+            doubt[row] += np.maximum(correction, 0)  # teaching never costs a deny its recall
+        return Evidence(odds, doubt >= 0)

@@ -8,12 +8,11 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Mask
 from catalog.errors import Refused
 from indexer.concepts.detector import Detector, fit
-from indexer.concepts.scorer import weigh
+from indexer.concepts.scorer import DETECTED_ODDS, weigh
 
 MIN_SOURCES = 2
 MAX_KEPT = 256  # of each label: scoring a keyframe costs one dot product per kept picture
 _FOLDS = 5
-_DETECTED_ODDS = -2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +67,7 @@ def train_detector(
         )
         return fit(detector, reference, embeddings[kept], present[kept])
 
-    # Sources that show the concept are dealt out first, so that every fold leaves some to learn from.
+    # Sources that show the concept are dealt out first, so every fold leaves one to learn from.
     odds, doubt = np.empty(len(present), np.float32), np.empty(len(present), np.bool_)
     dealt = np.concatenate([showing, np.setdiff1d(sources, showing)])
     fold_of = {source: turn % _FOLDS for turn, source in enumerate(dealt)}
@@ -99,10 +98,10 @@ def _spread(embeddings: Floats, rows: Ints) -> Ints:
 
 
 def _quality(odds: Floats, doubt: Mask, present: Mask) -> Quality:
-    detected = odds >= _DETECTED_ODDS
+    detected = odds >= DETECTED_ODDS
     precision = float(present[detected].mean()) if detected.any() else 0.0
     return Quality(
         None if present.all() else precision,
         float(detected[present].mean()),
-        float((doubt | detected)[present].mean()),
+        float(doubt[present].mean()),
     )

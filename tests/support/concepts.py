@@ -1,0 +1,33 @@
+"""A toy embedding space in which every concept has an axis, so that tests can set its log-odds."""
+
+import numpy as np
+
+from catalog.hierarchy import UNSORTED, Concept, Hierarchy
+from indexer.concepts.detector import Detector
+from indexer.concepts.encoder import DIMENSIONS
+from indexer.concepts.reference import siglip_logits
+from indexer.concepts.scorer import Scorer
+
+SUBJECTS = ("med", "med/surgery", "med/surgery/eye", "med/anatomy", "sport", "sport/golf", "food")
+TAGS = ("blood",)
+AXES = np.eye(DIMENSIONS, dtype=np.float32)
+REFERENCE = AXES[-1:]
+_AXIS_OF = {path: axis for axis, path in enumerate(SUBJECTS + TAGS)}
+_AT_ZERO, _AT_ONE = siglip_logits(AXES[:1], AXES[[1, 0]])[0]
+
+
+def toy_scorer(paths=SUBJECTS + TAGS):
+    concepts = [Concept(path, is_tag=path in TAGS) for path in paths]
+    detectors = [Detector(AXES[[_AXIS_OF[path]]]) for path in paths]
+    hierarchy = Hierarchy([*concepts, Concept(UNSORTED)])
+    return Scorer(hierarchy, [*detectors, Detector(AXES[:0])], REFERENCE)
+
+
+def keyframe(odds, level=-4.0):
+    """A unit vector with these log-odds by path, and far lower ones for the other concepts."""
+    vector = np.zeros(DIMENSIONS, np.float32)
+    logits = {-1: level} | {_AXIS_OF[path]: level + value for path, value in odds.items()}
+    for axis, logit in logits.items():
+        vector[axis] = (logit - _AT_ZERO) / (_AT_ONE - _AT_ZERO)
+    vector[-2] = np.sqrt(1 - vector @ vector)
+    return vector
