@@ -1,0 +1,76 @@
+"""The cues of each keyframe: pixel measures, confirmed by concept scores (section 4.1).
+
+A cue scores as its weakest condition, so a red car, which has the colour of blood and not the look
+of surgery, scores nothing.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from catalog.arrays import Floats
+from indexer.events.cues import Cue, against
+from indexer.events.pictures import PictureMeasures
+
+FACE_CLOSE_UP = 0.1  # of the picture's area, as in the paper
+SKIN_CLOSE_UP = 0.2
+REGION = 0.03
+LIT = 0.005
+
+
+def keyframe_cues(
+    measures: Sequence[PictureMeasures], looks: Mapping[str, Floats]
+) -> dict[Cue, Floats]:
+    """(keyframes,) scores for every cue, given the `look_scores` of the same keyframes."""
+
+    def measured(name: str, threshold: float) -> Floats:
+        return against(np.array([getattr(m, name) for m in measures]), threshold, 1.3 * threshold)
+
+    def looks_like(*names: str, threshold: float = 0.5) -> Floats:
+        return against(np.sum([looks[name] for name in names], axis=0), threshold)
+
+    people = ("person", "conversation", "lecturer")
+    medical = ("surgery", "skin", "treatment")
+    drawn = ("clip_art", "sketch")
+    slide = _all(measured("flat", 0.25), looks_like("slide"))
+    line_work = _all(measured("flat", 0.65), 1 - measured("colourful", 0.005))
+    skin = _all(measured("skin", REGION), looks_like(*people, *medical))
+    # The cascade misses profiles, and dark faces more than light ones: a clear look stands alone.
+    face = _any(
+        _all(measured("faces", 0.75), looks_like(*people, threshold=0.2)),
+        looks_like("person", "conversation", threshold=0.6),
+    )
+    cues = {
+        Cue.SLIDE: slide,
+        Cue.CLIP_ART: _all(measured("flat", 0.2), 1 - line_work, looks_like(*drawn, threshold=0.4)),
+        Cue.SKETCH: _all(line_work, 1 - slide, looks_like(*drawn, threshold=0.15)),
+        # A slide that is not flat has been filmed in a room.
+        Cue.LECTURER: _all(1 - slide, looks_like("lecturer", "slide", threshold=0.65)),
+        Cue.FACE: face,
+        Cue.FACE_CLOSE_UP: _all(face, measured("face", FACE_CLOSE_UP)),
+        Cue.CONVERSATION: _any(
+            _all(measured("faces", 1.5), looks_like("conversation", threshold=0.3)),
+            looks_like("conversation"),
+        ),
+        Cue.SKIN: skin,
+        Cue.SKIN_CLOSE_UP: _all(
+            _any(measured("skin", SKIN_CLOSE_UP), measured("blood", SKIN_CLOSE_UP)),  # or inflamed
+            looks_like("skin"),
+        ),
+        Cue.BLOOD: _all(measured("blood", REGION), looks_like("surgery")),
+        # Gowns, drapes and black-and-white film show no colour, so again a clear look stands alone.
+        Cue.PROCEDURE: _any(
+            _all(skin, looks_like(*medical, threshold=0.6)), looks_like(*medical, threshold=0.8)
+        ),
+        Cue.SCAN: looks_like("scan", threshold=0.6),
+    }
+    lit = measured("lit", LIT)
+    return {Cue.BLACK: 1 - lit, **{cue: _all(lit, scores) for cue, scores in cues.items()}}
+
+
+def _all(*conditions: Floats) -> Floats:
+    return np.asarray(np.min(conditions, axis=0))
+
+
+def _any(*conditions: Floats) -> Floats:
+    return np.asarray(np.max(conditions, axis=0))

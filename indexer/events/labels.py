@@ -1,0 +1,62 @@
+"""Each shot's event, and the events that it may be, with an administrator's pins applied."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Mask
+from catalog.shots import Pin
+from catalog.vocabulary import EVENTS, Event, Span
+from indexer.events.cues import ShotCues
+from indexer.events.rules import Verdict, judge_scene, suggested_events
+from indexer.pins import covered, overlapped
+from indexer.structure.labels import members
+
+
+class EventLabels(NamedTuple):
+    event: Ints  # (shots,), an index in EVENTS
+    possible: Mask  # (shots, events); includes `event`
+
+
+def judge_scenes(cues: Sequence[ShotCues], scene_of_shot: Ints) -> list[Verdict]:
+    """One verdict for each scene; they are numbered from 0."""
+    return [judge_scene([cues[row] for row in rows]) for rows in members(scene_of_shot)]
+
+
+def label_shots(
+    cues: Sequence[ShotCues],
+    spans: Sequence[Span] | Floats,
+    scene_of_shot: Ints,
+    pins: Sequence[Pin] = (),
+) -> EventLabels:
+    """Label one video's shots. Pins on concepts are ignored.
+
+    A pin restricts on any overlap and opens only with full cover, so where two pins contradict each
+    other the shot is not that event, but may be.
+    """
+    verdicts = judge_scenes(cues, scene_of_shot)
+    detected, suspected = np.zeros((2, len(cues), len(EVENTS)), np.bool_)
+    for row, (shot, scene) in enumerate(zip(cues, scene_of_shot, strict=True)):
+        verdict = verdicts[scene]
+        detected[row, EVENTS.index(verdict.event)] = True
+        suspected[row, [EVENTS.index(e) for e in verdict.possible | suggested_events(shot)]] = True
+
+    bounds = np.asarray(spans, np.float64).reshape(-1, 2)
+    partly_present, present = _reach(bounds, [pin for pin in pins if pin.present])
+    partly_absent, absent = _reach(bounds, [pin for pin in pins if not pin.present])
+    is_other = np.array([event is Event.OTHER for event in EVENTS])
+    # A pinned event comes before the scene's, and `other` is what remains.
+    event = ((4 * present + 2 * detected) * ~partly_absent + is_other).argmax(axis=1)
+    possible = (suspected & ~absent) | partly_present
+    possible[np.arange(len(cues)), event] = True
+    return EventLabels(event, possible)
+
+
+def _reach(shots: Floats, pins: Sequence[Pin]) -> tuple[Mask, Mask]:
+    """(shots, events) twice: overlapped by that event's pins, and covered by them."""
+    spans = [[pin.span for pin in pins if pin.label is event] for event in EVENTS]
+    return (
+        np.column_stack([overlapped(shots, pinned) for pinned in spans]),
+        np.column_stack([covered(shots, pinned) for pinned in spans]),
+    )

@@ -1,0 +1,164 @@
+# What a keyframe may look like. The phrases compete for each picture, and a look's score is the
+# sum over its phrases. They are fixed, so events do not move with the library's hierarchy.
+slide:
+  - a presentation slide
+  - a powerpoint slide with a title and bullet points
+  - a lecture slide with equations
+  - a slide with a chart or a table
+  - a slide with a diagram and text
+  - a slide with photos and captions
+  - the title slide of a talk
+  - a medical lecture slide
+  - handwritten lecture notes on a digital whiteboard
+clip_art:
+  - clip art
+  - a cartoon illustration
+  - a cartoon animal on a white background
+  - a cartoon character
+  - a cartoon house
+  - a vector illustration
+  - a cartoon drawing of people
+  - a comic strip
+  - a coloured anatomical illustration
+sketch:
+  - a black and white line sketch
+  - a simple hand drawn doodle
+  - a rough line drawing of an animal or an object
+  - a pencil drawing
+lecturer:
+  - a lecturer in front of a blackboard
+  - a teacher writing on a whiteboard
+  - a speaker beside a projection screen with a slide
+  - a speaker giving a talk on a conference stage
+  - a speaker at a lectern
+  - a lecture hall with a projected slide
+person:
+  - a portrait photo of a person
+  - a close up of a person's face
+  - a man talking to the camera
+  - a woman talking to the camera
+  - a news anchor in a studio
+  - an interviewee with a name caption
+  - a teacher being interviewed
+  - a person being interviewed
+  - a doctor talking to the camera
+  - a film still of an actor's face
+  - a 3d animated character's face
+conversation:
+  - two people talking to each other
+  - two people sitting in an interview
+  - a split screen of people in a television debate
+  - a panel discussion
+  - a video call with several people
+  - people talking around a table
+  - a doctor talking with a patient at a desk
+surgery:
+  - laparoscopic surgery
+  - surgical instruments and organs inside the abdomen
+  - an endoscopy image
+  - a colonoscopy image of a polyp
+  - open surgery with gloved hands and an incision
+  - a bleeding wound
+  - a wound being sutured
+  - eye surgery under a microscope
+  - dental surgery inside a mouth
+skin:
+  - a dermoscopy image of a skin lesion
+  - a close up of a mole on skin
+  - a close up of a skin rash
+  - a clinical photo of a lesion on dark skin
+  - a dermoscopy image of a mole on very dark skin
+  - a dim close up of a pigmented skin lesion
+  - a dermatologist examining a patient's skin
+treatment:
+  - surgeons operating in an operating theatre
+  - a doctor examining a patient's body
+  - a nurse giving an injection
+  - a dentist treating a patient
+  - medics treating a patient on a hospital bed
+scan:
+  - a medical ultrasound scan
+  - an x-ray image
+  - an mri or ct scan
+  - an angiogram
+other:
+  - a photo
+  - a blurry video frame
+  - a dark video frame
+  - a plain coloured background
+  - an abstract texture
+  - a television test pattern
+  - a logo
+  - the opening titles of a show
+  - film credits
+  - an advertisement
+  - a screenshot of a website or an app
+  - a video game
+  - a scene from a 3d animated film
+  - a scene from an action film
+  - a painting
+  - a sign
+  - a book or a newspaper
+  - a weather map
+  - an animal
+  - a dog
+  - a cat
+  - a bird
+  - an insect
+  - a reptile
+  - wildlife in nature
+  - a close up of animal fur
+  - an underwater scene
+  - a flower
+  - trees and plants
+  - a landscape
+  - a desert with sand dunes
+  - rocks and soil
+  - the sea
+  - a sunset
+  - fire or lava
+  - a planet in space
+  - a rocket
+  - a city street
+  - a building
+  - a room
+  - furniture
+  - a car
+  - a red car
+  - a truck or a train
+  - a bicycle or a motorcycle
+  - a boat or a plane
+  - a plate of food
+  - a pizza
+  - raw meat
+  - sausages and ham
+  - tomato sauce or soup
+  - fruit and vegetables
+  - a cake or a dessert
+  - dough
+  - drinks
+  - a person cooking
+  - hands preparing food
+  - hands making something
+  - a workshop with tools
+  - a machine
+  - an electronic device
+  - a household object
+  - a toy
+  - clothes and fabric
+  - wood or leather
+  - a person applying makeup
+  - a football match
+  - people playing sport
+  - an athlete
+  - wrestlers or boxers
+  - people on a beach
+  - a person outdoors
+  - people walking
+  - people posing for a photo
+  - people celebrating
+  - a crowd
+  - children playing
+  - students in a classroom
+  - musicians at a concert
+  - dancers on a stage

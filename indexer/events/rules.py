@@ -1,0 +1,92 @@
+"""The event of a scene: ClassMiner's rules (section 4.3), extended, and scored from 0 to 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from catalog.vocabulary import Event
+from indexer.events.cues import HOLDS, Cue, ShotCues
+from indexer.events.evidence import evidence
+from indexer.events.scene_facts import SceneFacts
+
+DOUBT = 0.15
+"""From this score up, a scene or a shot may be an event. It is set for recall: denies use it."""
+
+_TEACHING = (Cue.SLIDE, Cue.LECTURER)
+_DRAWINGS = (Cue.CLIP_ART, Cue.SKETCH)
+_PEOPLE = (Cue.FACE, Cue.CONVERSATION)
+_CLINICAL = (Cue.BLOOD, Cue.SKIN_CLOSE_UP, Cue.PROCEDURE, Cue.SCAN)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    event: Event
+    confidence: float
+    evidence: str
+    possible: frozenset[Event]  # includes `event`
+
+
+def judge_scene(shots: Sequence[ShotCues]) -> Verdict:
+    """The best supported event of consecutive shots, or `other` if none holds."""
+    facts = SceneFacts(shots)
+    support = _support(facts)
+    event = max(support, key=support.__getitem__)
+    possible = frozenset(candidate for candidate, score in support.items() if score >= DOUBT)
+    return Verdict(event, round(support[event], 2), evidence(event, facts), possible)
+
+
+def explain(event: Event, shots: Sequence[ShotCues]) -> tuple[float, str]:
+    """The confidence and evidence that these shots alone give for a scene's stored event."""
+    facts = SceneFacts(shots)
+    return round(_support(facts)[event], 2), evidence(event, facts)
+
+
+def suggested_events(shot: ShotCues) -> set[Event]:
+    """What a shot may be by itself, in any keyframe, whatever its scene is."""
+
+    def glimpses(cues: Sequence[Cue]) -> bool:
+        return any(shot.peak.get(cue, 0) >= DOUBT for cue in cues)
+
+    # A talking head may be half of a dialog or of a lecture whose other half is in the next scene.
+    talking_head = bool(shot.turns) and shot.shows(*_PEOPLE)
+    suggested = {
+        Event.PRESENTATION: glimpses(_TEACHING) or talking_head,
+        Event.DIALOG: glimpses([Cue.CONVERSATION]) or talking_head,
+        Event.CLINICAL_OPERATION: glimpses(_CLINICAL),
+    }
+    return {event for event, is_suggested in suggested.items() if is_suggested}
+
+
+def _support(facts: SceneFacts) -> dict[Event, float]:
+    """In the order that breaks ties."""
+    support = {
+        Event.CLINICAL_OPERATION: facts.fills(_CLINICAL, 1 / 3),  # silent, narrated or discussed
+        Event.PRESENTATION: _presentation(facts),
+        Event.DIALOG: _dialog(facts),
+    }
+    return {**support, Event.OTHER: 1 - max(support.values())}
+
+
+def _presentation(facts: SceneFacts) -> float:
+    """Mostly slides or a lecturer; or one speaker, on screen, who shows some."""
+    shown = facts.fills(_TEACHING, 1 / 3)
+    if facts.take_turns:
+        return min(shown, 0.7)  # gives way to a dialog in front of a board
+    presenter = any(s.shows(*_TEACHING, Cue.FACE) and not s.shows(*_DRAWINGS) for s in facts.shots)
+    if facts.speakers != 1 or not presenter:
+        return shown
+    aids = (*_TEACHING, *_DRAWINGS)
+    return max(shown, min(facts.fills(aids, 0.1), facts.fills((*aids, Cue.FACE), 0.6)))
+
+
+def _dialog(facts: SceneFacts) -> float:
+    """People on screen, and the strongest sign that they answer one another."""
+    faces = facts.fills(_PEOPLE, 0.5)
+    together = facts.fills([Cue.CONVERSATION], 0.5)
+    signs = (
+        (facts.take_turns, min(faces, 0.95)),
+        (facts.speakers > 1, min(together, 0.85)),
+        (facts.cuts_between_faces, min(faces, 0.75)),
+        (facts.speakers > 0 or not facts.audible, min(together, 0.6)),
+        (facts.speakers > 1, min(faces, 0.8 * HOLDS)),  # or one statement after another
+    )
+    return max((score for applies, score in signs if applies), default=0.0)

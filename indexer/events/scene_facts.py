@@ -1,0 +1,79 @@
+"""What the rules ask of a scene, answered from the cues of the given shots and from no others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from indexer.events.cues import Cue, ShotCues, Turn, against, joined
+
+# A laugh or a cough can pass for one clip of a new voice, so a speaker must say more than that.
+_LEAST_SECONDS = 3.0
+_LEAST_SHARE = 0.08
+
+
+class SceneFacts:
+    def __init__(self, shots: Sequence[ShotCues]) -> None:
+        self.shots = shots
+        self._lit = [shot for shot in shots if not shot.shows(Cue.BLACK)]
+
+    def count(self, *cues: Cue) -> int:
+        return sum(shot.shows(*cues) for shot in self.shots)
+
+    def fills(self, cues: Sequence[Cue], share: float) -> float:
+        """Support for "shots with any of `cues` fill `share` of the time that is not black"."""
+        showing = [shot for shot in self._lit if shot.shows(*cues) and shot.seconds > 0]
+        if not showing:
+            return 0.0
+        seconds = sum(shot.seconds for shot in showing)
+        strength = sum(shot.seconds * shot.score(*cues) for shot in showing) / seconds
+        whole = sum(shot.seconds for shot in self._lit)
+        return min(strength, float(against(seconds / whole, share)))
+
+    @cached_property
+    def audible(self) -> bool:
+        return any(shot.audible for shot in self.shots)
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...]:
+        """Those of the people who take a real part; the main speaker always does."""
+        turns = [turn for shot in self.shots for turn in shot.turns]
+        seconds = _seconds_by_speaker(turns)
+        least = max(_LEAST_SECONDS, _LEAST_SHARE * sum(seconds.values()))
+        main = _main_speaker(turns)
+        return joined(t for t in turns if seconds[t.speaker] >= least or t.speaker == main)
+
+    @cached_property
+    def speakers(self) -> int:
+        return len({turn.speaker for turn in self.turns})
+
+    @property
+    def take_turns(self) -> bool:
+        """Someone speaks again after another has: the paper's duplicated speaker."""
+        return len(self.turns) > self.speakers
+
+    @cached_property
+    def cuts_between_faces(self) -> bool:
+        """Shot and reverse shot, with the voice, if there is sound, changing at both cuts."""
+        return any(
+            first.view == third.view != second.view
+            and all(shot.shows(Cue.FACE) for shot in (first, second, third))
+            and (not self.audible or (_answers(first, second) and _answers(second, third)))
+            for first, second, third in zip(self._lit, self._lit[1:], self._lit[2:], strict=False)
+        )
+
+
+def _answers(first: ShotCues, second: ShotCues) -> bool:
+    speakers = {_main_speaker(first.turns), _main_speaker(second.turns)}
+    return len(speakers - {None}) == 2
+
+
+def _main_speaker(turns: Sequence[Turn]) -> int | None:
+    seconds = _seconds_by_speaker(turns)
+    return max(seconds, key=seconds.__getitem__, default=None)
+
+
+def _seconds_by_speaker(turns: Sequence[Turn]) -> dict[int, float]:
+    seconds: defaultdict[int, float] = defaultdict(float)
+    for turn in turns:
+        seconds[turn.speaker] += turn.seconds
+    return seconds
