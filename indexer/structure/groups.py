@@ -20,6 +20,10 @@ class Correlations(NamedTuple):
     next_left: Floats  # CL(i+1), Eq. 4
     next_right: Floats  # CR(i+1), Eq. 5
 
+    def bridge(self) -> Floats:
+        """The best match across the start of shot i, between the two shots on either side."""
+        return np.maximum(self.left, self.next_left)
+
     def separation(self) -> Floats:
         """R(i), high where a shot is more like what follows than what precedes it (Eq. 6)."""
         return (self.right + self.next_right) / np.maximum(self.left + self.next_left, 1e-6)
@@ -57,16 +61,6 @@ def group_starts(around: Correlations, t1: float, t2: float) -> Mask:
     starts: Mask = np.where(
         around.right > t2 - RIGHT_MARGIN, around.separation() > t1, is_separator
     )
-    starts[:1] = True
-    return starts
-
-
-def unbridged_starts(around: Correlations, alike: float) -> Mask:
-    """A shot opens a group if neither it nor the next resembles one of the two before it.
-
-    Eq. 6 cuts the first shot off an A-B-A-B exchange; this keeps the exchange whole.
-    """
-    starts: Mask = np.maximum(around.left, around.next_left) <= alike
     starts[:1] = True
     return starts
 

@@ -4,24 +4,27 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from indexer.structure.clustered_scenes import cluster_scenes
-from indexer.structure.groups import correlations, group_starts, group_thresholds, unbridged_starts
+from indexer.structure.groups import correlations, group_starts, group_thresholds
 from indexer.structure.labels import Structure, members, number_runs
-from indexer.structure.partition import coherent_starts
+from indexer.structure.scene_starts import scene_starts
 from indexer.structure.scenes import merge_groups
 from indexer.structure.shot_features import ShotFeatures
-from indexer.structure.similarity import Similarity, cosine, spread
+from indexer.structure.similarity import Similarity, cosine
 
-ALIKE = 0.5  # the distance, in spreads, under which shots share a group and scenes a cluster
+ALIKE = 0.55  # share of the unrelated distance under which shots share a group, scenes a cluster
 
 
 def mine_structure(features: ShotFeatures) -> Structure:
     """Find the scenes that are most coherent as a whole, then the groups inside them."""
+    if not len(features):
+        return Structure(*np.zeros((3, 0), np.intp))
     vectors, durations = features.appearance(), features.durations()
-    similarity, scale = cosine(vectors), spread(vectors)
-    alike = 1 - ALIKE * scale
-    ones = np.ones(len(features))
-    opens_scene = coherent_starts(vectors, ones, 1.3 * scale * ones)
-    opens_group = opens_scene | unbridged_starts(correlations(similarity, len(features)), alike)
+    similarity, alike = cosine(vectors), 1 - ALIKE * features.unrelated
+    # Eq. 6 would cut the first shot off an A-B-A-B exchange; a bridge keeps the exchange whole.
+    bridged = correlations(similarity, len(features)).bridge() > alike
+    in_take = np.array([shot.continues_take for shot in features.shots])
+    opens_scene = scene_starts(vectors, durations, features.unrelated, joined=bridged & in_take)
+    opens_group = opens_scene | ~bridged
     scene_of_group = number_runs(opens_scene[opens_group])
     return _clustered(similarity, number_runs(opens_group), scene_of_group, durations, alike)
 

@@ -16,9 +16,9 @@ from indexer.structure.groups import is_temporal, representative_shot, shot_clus
 from indexer.structure.labels import Structure, members, renumber
 from indexer.structure.scenes import representative_group
 from indexer.structure.shot_features import ShotFeatures
-from indexer.structure.similarity import Similarity, cosine, spread
+from indexer.structure.similarity import Similarity, cosine
 
-SAME_VIEW = 0.25  # Th, as a distance in spreads: nearer shots show the same view
+SAME_VIEW = 0.25  # Th, as a share of the unrelated distance: nearer shots show one view
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +95,7 @@ def in_temporal_group(features: ShotFeatures, structure: Structure) -> Mask:
 
 
 def _views(features: ShotFeatures) -> tuple[Similarity, float]:
-    vectors = features.appearance()
-    return cosine(vectors), 1 - SAME_VIEW * spread(vectors)
+    return cosine(features.appearance()), 1 - SAME_VIEW * features.unrelated
 
 
 def _representatives(

@@ -11,24 +11,11 @@ Similarity: TypeAlias = Callable[[Ints, Ints], Floats]
 """Gives the (a, b) matrix between two lists of shots, so that no caller needs all pairs at once."""
 
 BLOCK = 256  # shots compared at once with a list of any length
-LEAST_SPREAD = 0.35
 
 
 def cosine(vectors: Floats) -> Similarity:
     """The similarity of unit rows."""
     return lambda first, second: vectors[first] @ vectors[second].T
-
-
-def spread(vectors: Floats) -> float:
-    """The mean cosine distance between two different unit rows: the scale of every threshold.
-
-    It has a floor, or a video that shows one thing throughout would be divided on its noise.
-    """
-    count = len(vectors)
-    if count < 2:
-        return LEAST_SPREAD
-    mean = vectors.mean(axis=0)
-    return max(float(1 - mean @ mean) * count / (count - 1), LEAST_SPREAD)
 
 
 def blocks(shots: Ints) -> list[Ints]:
