@@ -1,0 +1,69 @@
+"""Builds the tree of one space over shots that are already filed."""
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from catalog.errors import InvalidInput
+from catalog.vocabulary import EVENTS, Space
+from indexer.structure.visual import VISUAL_SIZE
+from indexer.tree.buckets import fill_buckets
+from indexer.tree.calibration import calibrate
+from indexer.tree.kmeans import partition
+from indexer.tree.layout import BYTE_ZERO, Branches, Margins
+from indexer.tree.nodes import FanBuilder, joined, shots_as_centres, summarise
+from indexer.tree.projection import Projection, project
+from indexer.tree.store import store_vectors
+from indexer.tree.tree import Tree
+
+FEWEST_BRANCHED = 2000  # fewer shots are scanned in some tens of microseconds, and need no branches
+MOST_DIMENSIONS = 16_000  # as in pgvector; the descent's integer sums cannot overflow below it
+
+_CELL_SIZE = 40
+
+
+def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints) -> Tree:
+    """Index (n, d) `vectors`, which are read in pieces and may be memory-mapped.
+
+    Each shot is filed under its `concept`, a position in `parents`, and its `event`. The same
+    input always gives the same tree.
+    """
+    count, dimensions = vectors.shape
+    if count and not 0 < dimensions <= MOST_DIMENSIONS:
+        raise InvalidInput(f"vectors have {dimensions} values; use 1 to {MOST_DIMENSIONS}")
+    if count and space is Space.VISUAL and dimensions != VISUAL_SIZE:
+        raise InvalidInput(f"visual vectors have {VISUAL_SIZE} values, not {dimensions}")
+    if not len(concept) == len(event) == count:
+        raise InvalidInput(f"{count} vectors have {len(concept)} concepts and {len(event)} events")
+    if count and not 0 <= concept.min() <= concept.max() < len(parents):
+        raise InvalidInput(f"a shot is filed outside the hierarchy of {len(parents)} concepts")
+    store = store_vectors(space, vectors)
+    if count < FEWEST_BRANCHED:
+        return Tree(space, dimensions, store, branches=None)
+    random = np.random.default_rng(0)
+    projection = project(space, vectors, random)
+    branches = _grow(projection, concept.astype(np.intp) * len(EVENTS) + event, parents, random)
+    margins = calibrate(space, vectors, concept.astype(np.intp), projection, branches, random)
+    return Tree(space, dimensions, store, branches._replace(margins=margins))
+
+
+def _grow(
+    projection: Projection, scene_node: Ints, parents: Ints, random: np.random.Generator
+) -> Branches:
+    heads = projection.heads
+    step = max(float(heads.max()), -float(heads.min()), 1e-10) / (BYTE_ZERO - 1)
+    builder = FanBuilder(step, random)
+    rows = np.argsort(scene_node, kind="stable")
+    nodes, starts = np.unique(scene_node[rows], return_index=True)
+    tables, blocks = [], 0
+    for node, members in zip(nodes.tolist(), np.split(rows, starts[1:]), strict=True):
+        order, sizes = partition(heads[members], _CELL_SIZE, random)
+        members[:] = members[order]
+        table = summarise(shots_as_centres(projection, members), sizes, blocks, step)
+        builder.add_scene_node(node // len(EVENTS), table)
+        tables.append(table)
+        blocks += int(table.extent.sum())
+    cells = joined(tables)
+    buckets = fill_buckets(projection, rows, cells.shots.astype(np.intp), cells.position)
+    radius = float(np.average(cells.radius, weights=cells.shots))
+    uncalibrated = Margins(buckets.cell_spread, buckets.code_spread, 0.0, 0.0, 0.0, 0.0, radius)
+    return Branches(projection.subspace(), builder.finish(parents), buckets.codes, uncalibrated)

@@ -1,0 +1,1 @@
+"""The one descent through a tree, and the exact scan beside it."""

@@ -1,0 +1,62 @@
+"""The compiled search: a descent or a linear scan finds candidates, and true scores rank them."""
+
+from catalog.arrays import Floats, Ints
+from indexer.tree.layout import LANES, LINE, Branches, Store
+from indexer.tree.spaces import LARGEST_VALUE
+from retrieval.descent.arithmetic import magnitudes, peak
+from retrieval.descent.compiler import kernel
+from retrieval.descent.descend import Gates, descend
+from retrieval.descent.instructions import compress, count_bits, lane_numbers, load, store
+from retrieval.descent.scoring import Measure, rank
+from retrieval.descent.workspace import CODES, FOLLOWED, RESCORED, Workspace
+
+EXACT = 0.0  # as a width
+UNSOUND_QUERY = -1
+
+_ALL_LANES = 2**LANES - 1
+
+
+def answer(
+    stored: Store, branches: Branches, gates: Gates, work: Workspace, query: Floats, measure: int,
+    width: float, rows: Ints, scores: Floats,
+) -> tuple[int, int]:  # fmt: skip
+    """Fill `rows` and `scores`, for which enough shots are open. Returns nodes and shots seen."""
+    length = (len(query) + LINE - 1) // LINE * LINE
+    if not _copy_query(query, length, work.query):
+        return UNSOUND_QUERY, 0
+    strength = peak(work.query, length)
+    if measure == Measure.COSINE:  # so that no sum of squares underflows
+        for i in range(0, length, LANES):
+            store(work.query, i, load(work.query, i) * (1 / strength))
+    work.tally[:] = 0
+    count = 0
+    if width != EXACT and strength > 1 / LARGEST_VALUE:
+        count = descend(branches, gates, measure, len(rows), width, work)
+    if count < len(rows):
+        count = work.tally[CODES] = _list_rows(gates.rows, work.candidates)
+    work.tally[RESCORED] = count
+    rank(stored, measure, work, count, rows, scores)
+    return work.tally[FOLLOWED], work.tally[CODES]
+
+
+@kernel
+def _copy_query(query: Floats, length: int, padded: Floats) -> bool:
+    """Returns whether every value is a number of reasonable size."""
+    for i in range(len(query)):
+        padded[i] = query[i]
+    padded[len(query) : length] = 0
+    sound = _ALL_LANES
+    for i in range(0, length, LANES):
+        sound &= magnitudes(load(padded, i)) <= LARGEST_VALUE
+    return sound == _ALL_LANES
+
+
+@kernel
+def _list_rows(open_rows: Ints, rows: Ints) -> int:
+    count = 0
+    for i in range(len(open_rows)):
+        permitted = open_rows[i]
+        if permitted:
+            store(rows, count, compress(permitted, lane_numbers() + i * LANES))
+            count += count_bits(permitted)
+    return count

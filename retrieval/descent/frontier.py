@@ -1,0 +1,60 @@
+"""The centres that a descent has rated and not yet followed."""
+
+import numpy as np
+
+from catalog.arrays import Ints
+from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Fans
+from retrieval.descent.aim import Aim
+from retrieval.descent.arithmetic import dot_lines
+from retrieval.descent.compiler import kernel
+from retrieval.descent.instructions import (
+    compress,
+    count_bits,
+    filled,
+    lane_numbers,
+    largest,
+    load,
+    store,
+    to_floats,
+    where,
+)
+from retrieval.descent.lanes import larger
+from retrieval.descent.workspace import Workspace
+
+CLOSED = np.float32(-np.inf)
+
+
+@kernel
+def rate(fans: Fans, fan: int, open_lanes: int, aim: Aim, work: Workspace) -> None:
+    """Note the promise of each centre in a fan. Inner centres use half the head's dimensions."""
+    lines = fans.centres.shape[1]
+    if fans.holds_cells[fan]:
+        used, digit_sum, reach = lines, aim.digit_sum, aim.cell_reach
+    else:
+        used, digit_sum, reach = lines // 2, aim.half_digit_sum, aim.inner_reach
+    sums = dot_lines(fans.centres, fan * lines * LINE, used, work.head_digits)
+    products = to_floats(sums - BYTE_ZERO * digit_sum) * (aim.unit * fans.step)
+    at = fan * LANES
+    promises = products + load(fans.bias, at) * aim.likeness + load(fans.radius, at) * reach
+    store(work.products, at, products)
+    store(work.promises, at, where(open_lanes, promises, filled(CLOSED)))
+
+
+@kernel
+def take_band(frontier: Ints, level: float, work: Workspace) -> tuple[int, float]:
+    """Move the centres that promise at least `level` from these fans into `work.band`.
+
+    Returns how many they are, and the best promise that is left.
+    """
+    taken, best = 0, filled(CLOSED)
+    for fan in frontier:
+        at = fan * LANES
+        promises = load(work.promises, at)
+        chosen = promises >= level
+        store(work.band, taken, compress(chosen, lane_numbers() + at))
+        store(work.band_promises, taken, compress(chosen, promises))
+        taken += count_bits(chosen)
+        left = where(chosen, filled(CLOSED), promises)
+        store(work.promises, at, left)
+        best = larger(left, best)
+    return taken, largest(best)

@@ -1,0 +1,143 @@
+"""True scores. Each depends on one stored vector and the query, and on nothing else."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from catalog.arrays import Bytes, Floats, Ints
+from indexer.structure.visual import COLOUR_BINS, COLOUR_WEIGHT, TEXTURE_WEIGHT
+from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Store
+from indexer.tree.store import MIXING_SIGNS
+from retrieval.descent.arithmetic import TINY, dot, magnitudes, peak
+from retrieval.descent.compiler import kernel
+from retrieval.descent.heap import replace_worst, sort_best_first
+from retrieval.descent.instructions import (
+    as_floats,
+    dot_bytes,
+    filled,
+    from_ordered_bits,
+    hadamard,
+    load,
+    ordered_bits,
+    prefetch,
+    rounded,
+    store,
+    total,
+)
+from retrieval.descent.lanes import Lanes, smaller
+from retrieval.descent.workspace import Workspace
+
+_AHEAD = 6  # rows fetched from memory while one is scored
+_LAST_ROW = 2**32 - 1
+_NO_KEY = -(2**63)
+
+
+class Measure(IntEnum):
+    COSINE = 0
+    INTERSECTION = 1
+    ST_SIM = 2
+    MANHATTAN = 3
+    EUCLIDEAN = 4
+
+
+@kernel
+def rank(
+    stored: Store, measure: int, work: Workspace, count: int, rows: Ints, scores: Floats
+) -> None:
+    """Fill `rows` and `scores` with the best of `count` candidates, the lower row first in a tie."""
+    k, values, candidates = len(rows), stored.values, work.candidates
+    for i in range(min(_AHEAD, count)):
+        _fetch(stored, candidates[i])
+    unit, offset = 0.0, 0
+    if measure == Measure.COSINE:
+        unit, offset = _split_query(work.query, values.shape[1], work.point, work.digits)
+    rows[:] = _NO_KEY  # a heap of keys that hold a score above a row
+    for i in range(count):
+        if i + _AHEAD < count:
+            _fetch(stored, candidates[i + _AHEAD])
+        row = candidates[i]
+        if measure == Measure.COSINE:
+            score = (_product(values, row, work.digits) - offset) * unit * stored.scales[row]
+        else:
+            score = _compare_histograms(values, row, measure, work.query, work.weights)
+        key = np.int64(ordered_bits(score + 0.0)) << 32 | _LAST_ROW - row  # no negative zero
+        if key > rows[0]:
+            replace_worst(rows, k, key)
+    sort_best_first(rows, k)
+    for i in range(k):
+        scores[i] = from_ordered_bits(rows[i] >> 32)
+        rows[i] = _LAST_ROW - (rows[i] & _LAST_ROW)
+
+
+@kernel
+def _fetch(stored: Store, row: int) -> None:
+    width = stored.values.shape[1]
+    for at in range(0, width, LINE):
+        prefetch(stored.values, row * width + at)
+    prefetch(stored.scales, row)
+
+
+@kernel
+def _mixed(query: Floats, start: int, part: int) -> Lanes:
+    return hadamard(load(query, start + part * LANES) * load(MIXING_SIGNS, part * LANES))
+
+
+@kernel
+def _split_query(query: Floats, length: int, mixed: Floats, digits: Ints) -> tuple[float, int]:
+    """Mix the query as stored vectors were, and round it to 15 bits: a high and a low byte.
+
+    Returns the unit that makes its length one, and its product with a stored zero.
+    """
+    for i in range(0, length, LINE):
+        a, b = _mixed(query, i, 0), _mixed(query, i, 1)
+        c, d = _mixed(query, i, 2), _mixed(query, i, 3)
+        store(mixed, i, (a + b) + (c + d))
+        store(mixed, i + LANES, (a - b) + (c - d))
+        store(mixed, i + 2 * LANES, (a + b) - (c + d))
+        store(mixed, i + 3 * LANES, (a - b) - (c - d))
+    unit, sums = peak(mixed, length) / (127 * 256), filled(0)
+    for i in range(0, length, LANES):
+        levels = rounded(load(mixed, i) * (1 / unit))
+        store(digits, i, (levels + 128) >> 8)
+        store(digits, length + i, levels)
+        sums = sums + levels
+    return unit / max(np.sqrt(dot(mixed, mixed, length)), TINY), BYTE_ZERO * total(sums)
+
+
+@kernel
+def _product(values: Bytes, row: int, digits: Ints) -> int:
+    length = values.shape[1]
+    high = low = filled(0)
+    for i in range(0, length, LINE):
+        line = load(values, row * length + i)
+        high = dot_bytes(high, line, load(digits, i))
+        low = dot_bytes(low, line, load(digits, length + i))
+    product: int = 256 * total(high) + total(low)
+    return product
+
+
+@kernel
+def _compare_histograms(
+    values: Bytes, row: int, measure: int, query: Floats, weights: Floats
+) -> float:
+    start = row * values.shape[1]
+    bins = COLOUR_BINS if measure == Measure.ST_SIM else values.shape[1] // 4
+    sums = our_mass = their_mass = filled(0.0)
+    for i in range(0, bins, LANES):
+        ours, theirs = load(query, i), as_floats(load(values, start + 4 * i))
+        if measure == Measure.MANHATTAN:
+            sums = sums + magnitudes(ours - theirs)
+        elif measure == Measure.EUCLIDEAN:
+            sums = sums + load(weights, i) * (ours - theirs) * (ours - theirs)
+        else:
+            sums = sums + smaller(ours, theirs)
+            our_mass, their_mass = our_mass + ours, their_mass + theirs
+    score: float = total(sums)
+    if measure == Measure.INTERSECTION:
+        score /= max(total(our_mass), total(their_mass), TINY)
+    elif measure == Measure.ST_SIM:
+        apart = load(query, bins) - as_floats(load(values, start + 4 * bins))
+        score = COLOUR_WEIGHT * score + TEXTURE_WEIGHT * (1 - np.sqrt(total(apart * apart)))
+    else:
+        score = -(score if measure == Measure.MANHATTAN else np.sqrt(score))
+    return score

@@ -1,0 +1,165 @@
+"""The best k permitted shots of a tree."""
+
+import threading
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from catalog.errors import InvalidInput
+from catalog.vocabulary import Space
+from indexer.tree.layout import Branches, Codes, Fans, Margins, Store, Subspace
+from indexer.tree.spaces import LARGEST_VALUE
+from indexer.tree.tree import Tree
+from retrieval.descent.answer import EXACT, UNSOUND_QUERY, answer
+from retrieval.descent.compiler import entry_point
+from retrieval.descent.descend import Gates
+from retrieval.descent.opening import Opening
+from retrieval.descent.scoring import Measure
+from retrieval.descent.workspace import FOLLOWED, Workspace, capacity_needed, make_workspace
+
+FEW_SHOTS = 200  # scoring so many costs no more than a descent
+WIDEST = 1000.0
+
+
+class Metric(StrEnum):
+    """How concept vectors are compared. The score of a distance is its negative."""
+
+    INTERSECTION = "intersection"
+    MANHATTAN = "manhattan"
+    EUCLIDEAN = "euclidean"
+
+
+class Found(NamedTuple):
+    rows: Ints  # input rows, best first; the lower row first in a tie
+    scores: Floats
+    nodes_visited: int  # centres followed, all of which lead to a permitted shot
+    shots_compared: int  # permitted shots whose code or vector was read
+
+
+class Work(NamedTuple):
+    """How many things one search compared at each level (ClassMiner, Eq. 25)."""
+
+    cluster_centres: int
+    inner_centres: int
+    cells: int
+    codes: int
+    rescored: int
+
+
+def search(
+    tree: Tree,
+    opening: Opening,
+    query: Floats,
+    k: int,
+    *,
+    exact: bool = False,
+    width: float = 1.0,
+    metric: Metric = Metric.INTERSECTION,
+    weights: Floats | None = None,
+) -> Found:
+    """The k open shots most like the query, or all of them if there are fewer.
+
+    `width` scales the calibrated margins: above 1, recall and time rise. A `metric` other than
+    intersection, with optional `weights` for Euclidean distance, is for concept vectors, and exact.
+    """
+    if opening.tree is not tree:
+        raise ValueError("the opening was made for another tree")
+    permitted = opening.permitted
+    if k > permitted:
+        k = permitted
+    if k <= 0:
+        return Found(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
+    query = np.ascontiguousarray(query, _FLOAT)
+    if query.shape != (tree.dimensions,):
+        raise InvalidInput(f"the query needs {tree.dimensions} values, and has shape {query.shape}")
+    if not 0 < width <= WIDEST:
+        raise InvalidInput(f"the width is {width}; it must be above 0 and at most {WIDEST:g}")
+    work = _thread.workspace_for(tree)
+    measure = _MEASURES[tree.space]
+    if metric is not _INTERSECTION and metric != _INTERSECTION:
+        measure, exact = _prepare_distance(tree, metric, weights, work), True
+    branches = tree.branches
+    if exact or branches is None or permitted <= FEW_SHOTS or permitted <= 4 * k:
+        branches, width = _NO_BRANCHES, EXACT
+    rows, scores = np.empty(k, _ROW), np.empty(k, _FLOAT)
+    nodes, shots = (_answer or warm_up())(
+        tree.store, branches, opening.gates, work, query, measure, width, rows, scores
+    )
+    if nodes == UNSOUND_QUERY:
+        raise InvalidInput(f"the query holds NaN or a value beyond {LARGEST_VALUE:g}")
+    return tuple.__new__(Found, (rows, scores, nodes, shots))
+
+
+def last_work() -> Work:
+    """Of this thread's latest search."""
+    return Work(*_thread.workspace.tally[:FOLLOWED].tolist())
+
+
+def warm_up() -> Callable[..., tuple[int, int]]:
+    """Compile the search, or load it from numba's cache, so that no query has to."""
+    global _answer
+    with _compiling:
+        if _answer is None:
+            floats = _nothing(np.float32, 1)
+            stored = Store(_nothing(np.uint8, 2), floats)
+            gates = Gates(*[_nothing(np.uint16, 1)] * 3)
+            example = stored, _NO_BRANCHES, gates, make_workspace(1, 0, 0), floats, 0, 1.0
+            _answer = entry_point(answer, *example, _nothing(np.int64, 1), floats)
+        return _answer
+
+
+def _prepare_distance(tree: Tree, metric: Metric, weights: Floats | None, work: Workspace) -> int:
+    if tree.space is not Space.CONCEPT:
+        raise InvalidInput(f"{metric} distance is for the concept space, not the {tree.space} one")
+    weights = np.ones(tree.dimensions) if weights is None else np.asarray(weights)
+    if weights.shape != (tree.dimensions,) or not ((weights >= 0) & (weights < np.inf)).all():
+        raise InvalidInput(f"give {tree.dimensions} weights, each a number from 0 up")
+    work.weights[:] = 0
+    work.weights[: tree.dimensions] = weights
+    return int(Measure[Metric(metric).name])
+
+
+class _Thread(threading.local):
+    """Holds a workspace that fits every tree that the thread has searched."""
+
+    def __init__(self) -> None:
+        self.capacity: tuple[int, ...] = (0, 0, 0)
+        self.workspace = make_workspace(*self.capacity)
+
+    def workspace_for(self, tree: Tree) -> Workspace:
+        needed = capacity_needed(tree)
+        have = self.capacity
+        if needed[0] > have[0] or needed[1] > have[1] or needed[2] > have[2]:
+            self.capacity = tuple(map(max, needed, have))
+            self.workspace = make_workspace(*self.capacity)
+        return self.workspace
+
+
+def _nothing(dtype: Any, dimensions: int) -> Any:
+    return np.empty((0,) * dimensions, dtype)
+
+
+def _no_branches() -> Branches:
+    floats, lines = _nothing(np.float32, 1), _nothing(np.uint8, 3)
+    float_lanes, int_lanes = _nothing(np.float32, 2), _nothing(np.int32, 2)
+    return Branches(
+        Subspace(floats, lines, floats),
+        Fans(lines, float_lanes, float_lanes, int_lanes, int_lanes, _nothing(np.bool_, 1), 0, 0.0),
+        Codes(lines, _nothing(np.int32, 1), 0.0, 0.0, 0.0),
+        Margins(floats, floats, 0.0, 0.0, 0.0, 0.0, 0.0),
+    )
+
+
+_FLOAT, _ROW, _INTERSECTION = np.dtype(np.float32), np.dtype(np.int64), Metric.INTERSECTION
+_MEASURES = {
+    Space.SEMANTIC: int(Measure.COSINE),
+    Space.CONCEPT: int(Measure.INTERSECTION),
+    Space.VISUAL: int(Measure.ST_SIM),
+}
+_NO_BRANCHES = _no_branches()
+_thread = _Thread()
+_compiling = threading.Lock()
+_answer: Callable[..., tuple[int, int]] | None = None
