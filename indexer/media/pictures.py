@@ -1,5 +1,6 @@
 """A decoded frame, and the picture that a player would make of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -7,10 +8,16 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
 
-from catalog.arrays import Picture
+from catalog.arrays import Bytes, Picture
 from indexer.media.hdr import tone_map
 
 _HIGH_DYNAMIC_RANGE = {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}
+_PLANAR_DEPTHS = {
+    f"{family}{sampling}p{suffix}": depth
+    for family in ("yuv", "yuvj")
+    for sampling in (411, 420, 422, 444)
+    for suffix, depth in (("", 8), ("10le", 10), ("12le", 12))
+}
 _MOST_STRETCH = 8.0  # a pixel shape beyond this is a broken header
 
 
@@ -40,8 +47,30 @@ class Display:
                 rgb = _pixels(frame.reformat(width, height, threads=1))
             else:
                 rgb = self._rgb(frame, width, height)
-        upright = rgb.swapaxes(0, 1) if self._transposed else rgb
-        return np.ascontiguousarray(upright[:: self._down, :: self._across])
+        return self._upright(rgb)
+
+    def planes(self, frame: VideoFrame, sizes: Sequence[tuple[int, int]]) -> list[Bytes]:
+        """Y, U and V sampled at these sizes, straight from the decoder's memory where possible."""
+        import cv2
+
+        if frame.format.name not in _PLANAR_DEPTHS:
+            with self._lock:
+                frame = self._reformatter.reformat(frame, format="yuv420p", threads=1)
+        depth = _PLANAR_DEPTHS[frame.format.name]
+        unit = 1 if depth == 8 else 2
+        sampled = []
+        for plane, size in zip(frame.planes, sizes, strict=True):
+            rows = np.frombuffer(plane, f"<u{unit}").reshape(plane.height, -1)  # type: ignore[call-overload]
+            values = rows[:, : plane.width]
+            small = cv2.resize(values, size[::-1] if self._transposed else size)
+            if depth > 8:
+                small = cv2.convertScaleAbs(small, alpha=2 ** (8 - depth))
+            sampled.append(self._upright(small.astype(np.uint8, copy=False)))
+        return sampled
+
+    def _upright(self, pixels: Bytes) -> Bytes:
+        turned = pixels.swapaxes(0, 1) if self._transposed else pixels
+        return np.ascontiguousarray(turned[:: self._down, :: self._across])
 
     def _rgb(self, frame: VideoFrame, width: int, height: int) -> Picture:
         hdr = frame.color_trc in _HIGH_DYNAMIC_RANGE

@@ -1,0 +1,75 @@
+"""Every shot boundary in a run of frames: what the detectors find, made into one list."""
+
+import numpy as np
+
+from catalog.arrays import Mask
+from indexer.structure.cuts import find_cuts
+from indexer.structure.dissolves import find_dissolves
+from indexer.structure.fades import blank_frames, find_fades
+from indexer.structure.flashes import find_flashes
+from indexer.structure.novelty import novelty
+from indexer.structure.signatures import Signatures
+from indexer.structure.slide_changes import find_slide_changes
+from indexer.structure.spans import changing_spans
+from indexer.structure.transition import Transition
+from indexer.structure.wipes import find_wipes
+
+SHORTEST_BLANK_SHOT = 0.6  # seconds; a briefer blank is part of a transition
+
+_LONGEST_GLITCH = 0.35  # seconds
+_SAME_PICTURE = 0.3  # novelty
+
+
+def find_transitions(signatures: Signatures) -> list[Transition]:
+    """In order and apart from each other, so that every shot keeps a frame of its own."""
+    # The detectors never see a flash. One that hides a boundary becomes part of it.
+    unlit = np.flatnonzero(~find_flashes(signatures))
+    seen = signatures if len(unlit) == len(signatures) else signatures[unlit]
+    found = [
+        Transition(int(unlit[start - 1]) + 1 if start else 0, int(unlit[min(stop, len(unlit) - 1)]))
+        for start, stop in _detect(seen)
+    ]
+    joined = _joined(signatures, found)
+    return [transition for transition in joined if not _is_glitch(signatures, transition)]
+
+
+def _detect(signatures: Signatures) -> list[Transition]:
+    spans = changing_spans(signatures)
+    gradual = find_fades(signatures)
+    gradual += find_dissolves(signatures, spans, _frames_of(gradual, len(signatures)))
+    gradual += find_wipes(signatures, spans, _frames_of(gradual, len(signatures)))
+    return gradual + find_cuts(signatures) + find_slide_changes(signatures)
+
+
+def _frames_of(transitions: list[Transition], count: int) -> Mask:
+    inside = np.zeros(count, np.bool_)
+    for start, stop in transitions:
+        inside[start:stop] = True
+    return inside
+
+
+def _joined(signatures: Signatures, transitions: list[Transition]) -> list[Transition]:
+    """Those that touch, or have only a brief blank between them, become one."""
+    blank, joined = blank_frames(signatures), list[Transition]()
+    for start, stop in sorted(transitions):
+        if joined:
+            previous = joined[-1]
+            pause = signatures.times[start] - signatures.times[previous.stop]
+            if start <= previous.stop or (
+                pause < SHORTEST_BLANK_SHOT and blank[previous.stop : start].all()
+            ):
+                joined[-1] = Transition(previous.start, max(previous.stop, stop))
+                continue
+        joined.append(Transition(start, stop))
+    return joined
+
+
+def _is_glitch(signatures: Signatures, transition: Transition) -> bool:
+    """A few blank frames, after which the same picture goes on."""
+    start, stop = transition
+    return bool(
+        0 < start < stop
+        and signatures.times[stop] - signatures.times[start] < _LONGEST_GLITCH
+        and blank_frames(signatures)[start:stop].any()
+        and novelty(signatures, start - 1, stop) < _SAME_PICTURE
+    )

@@ -1,0 +1,80 @@
+"""Cuts, by a threshold that adapts to the activity around each frame (ClassMiner, section 3.1)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from indexer.structure.entropy import entropy_threshold
+from indexer.structure.novelty import colour_distance, novelty
+from indexer.structure.signatures import Signatures
+from indexer.structure.transition import Transition
+
+WINDOW = 30  # frames
+
+_SMALLEST_STEP = 2.0  # levels
+_STILL = 0.3  # levels; the activity of a picture in which nothing moves
+_NEIGHBOURS = 4  # frames on each side; enough to see past the repeated frames of animation
+_NEIGHBOURHOOD = 2.5  # seconds; a frame further off says nothing about the activity here
+_LEAST_SPREAD = 0.2
+_LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
+_MIXED = 0.04  # the share of another picture that makes a frame mixed
+
+
+def find_cuts(signatures: Signatures) -> list[Transition]:
+    """Large steps that motion and lighting do not explain, with any mixed frame beside them."""
+    return [
+        _with_mixed_frames(signatures, frame)
+        for frame in _candidates(signatures.steps)
+        if _is_cut(signatures, frame)
+    ]
+
+
+def _candidates(steps: Floats) -> Iterator[int]:
+    """Steps above their window's threshold. One huge step must not hide a lesser cut near it."""
+    for start in range(0, len(steps), WINDOW):
+        window = steps[start : start + WINDOW]
+        if window.max() > _SMALLEST_STEP:
+            threshold = min(entropy_threshold(window), 1.5 * float(np.median(window)))
+            yield from (start + np.flatnonzero(window > max(threshold, _SMALLEST_STEP))).tolist()
+
+
+def _is_cut(signatures: Signatures, frame: int) -> bool:
+    """The less a step stands out from the local activity, the more must be new after it."""
+    active = _active_neighbours(signatures, frame)
+    prominence = signatures.steps[frame] / (signatures.steps[active].max(initial=0) + _STILL)
+    if prominence < 1.3 or _spread(signatures, frame) < _LEAST_SPREAD:
+        return False
+    needed = min(max(1.1 / float(prominence), _LEAST_EVIDENCE), _SURE_EVIDENCE)
+    new = novelty(signatures, frame - 1, frame)
+    recoloured = colour_distance(signatures, frame - 1, frame)
+    if new < _LEAST_EVIDENCE or new + recoloured / 2 < needed:
+        return False
+    new -= max((novelty(signatures, n - 1, n) for n in active), default=0)
+    recoloured -= max((colour_distance(signatures, n - 1, n) for n in active), default=0)
+    return new + max(recoloured, 0) / 2 >= needed
+
+
+def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
+    """The second and third largest steps nearby. The largest may be another cut."""
+    near = np.arange(max(1, frame - _NEIGHBOURS), min(len(signatures), frame + _NEIGHBOURS + 1))
+    held = signatures.times[near] - signatures.times[near - 1]
+    near = near[(near != frame) & (held < _NEIGHBOURHOOD)]
+    ranked: Ints = near[np.argsort(-signatures.steps[near], kind="stable")]
+    return ranked[1:3]
+
+
+def _spread(signatures: Signatures, frame: int) -> float:
+    """The change in the calmer of the upper and lower two thirds, against that of the whole."""
+    change = np.abs(signatures.vectors[frame] - signatures.vectors[frame - 1])
+    top, middle, bottom = change.reshape(3, -1).mean(axis=1)
+    return float((min(top, bottom) + middle) / 2 / change.mean())
+
+
+def _with_mixed_frames(signatures: Signatures, frame: int) -> Transition:
+    """Interlacing and rate conversion leave part of the jump in the step before or after."""
+    around = np.clip(np.arange(frame - 3, frame + 3), 0, len(signatures) - 1)
+    moves = np.diff(signatures.vectors[around], axis=0)
+    shares = (moves * moves[2]).sum(axis=1) / np.square(moves[2]).sum()
+    early, late = shares[[1, 3]] > _MIXED + 2 * np.abs(shares[[0, 4]])
+    return Transition(frame - int(early), frame + int(late))

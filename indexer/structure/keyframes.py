@@ -1,0 +1,115 @@
+"""Choosing the few frames that stand for a shot: one early, and another whenever it has drifted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from catalog.arrays import Bytes, Floats, Mask
+from indexer.structure.camera_shots import Stretch
+from indexer.structure.changes import Change, locate_change
+from indexer.structure.fades import blank_frames
+from indexer.structure.signatures import Signatures
+
+TICK = 0.2  # seconds; the frames on show at its multiples are the candidates
+OPENING = 1.6  # the first keyframe of a shot is this near its start
+SHORTEST_GAP = 2.0  # so whatever lasts three seconds is seen
+LONGEST_GAP = 10.0
+
+_TENTH_FRAME = 0.36  # seconds into a shot (ClassMiner, section 3.1)
+_SETTLING = 0.6  # seconds for which a change may go on before it is sampled anyway
+_NEW_CELL = 10  # levels
+_DRIFTED = 0.03  # of the picture; an inset of a ninth is well over this
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframe:
+    time: float
+    blank: bool
+    change: Change | None  # since the keyframe before; None for the first of a shot
+
+
+def is_candidate(time: float, end: float) -> bool:
+    return int((time - 1e-7) // TICK) != int((end - 1e-7) // TICK)
+
+
+class KeyframePicker:
+    """Fed a video's stretches in order. Only frames that show one shot alone become keyframes."""
+
+    def __init__(self) -> None:
+        self._frames: Signatures | None = None  # from the last keyframe, or the start of the shot
+        self._first_frame = 0
+        self._has_keyframe = False
+
+    def feed(self, stretch: Stretch) -> Iterator[Keyframe]:
+        clear = stretch.signatures[: stretch.clear]
+        if stretch.opens_shot or self._frames is None:
+            yield from self.close_shot()
+            self._frames, self._first_frame = clear, stretch.first_frame
+        else:
+            self._frames += clear
+        if self._has_keyframe or self._frames.ends[-1] - self._frames.times[0] >= OPENING:
+            yield from self._pick(self._frames)
+
+    def close_shot(self) -> Iterator[Keyframe]:
+        if self._frames is not None and not self._has_keyframe:
+            yield from self._pick(self._frames)
+        self._frames, self._has_keyframe = None, False
+
+    def _pick(self, frames: Signatures) -> Iterator[Keyframe]:
+        while (row := _next(frames) if self._has_keyframe else _first(frames)) is not None:
+            passed = frames[: row + 1]
+            change = locate_change(passed, self._first_frame) if self._has_keyframe else None
+            yield Keyframe(float(frames.times[row]), bool(blank_frames(passed[row:])[0]), change)
+            self._frames = frames = frames[row:]
+            self._first_frame += row
+            self._has_keyframe = True
+
+
+def _candidates(frames: Signatures) -> Mask:
+    return np.array(list(map(is_candidate, frames.times.tolist(), frames.ends.tolist())))
+
+
+def _first(frames: Signatures) -> int:
+    """The steady frame nearest to the tenth: not blank, fading in, or lit by a flash."""
+    frames = frames[: int(np.searchsorted(frames.times, frames.times[0] + OPENING))]
+    usual = np.median(frames.brightness[len(frames) // 2 :])
+    dim = frames.contrast < 0.8 * np.percentile(frames.contrast, 80)
+    lit = frames.brightness > usual + 12
+    delay = np.abs(frames.times - frames.times[0] - _TENTH_FRAME)
+    return int(np.lexsort((delay, dim | lit, ~_candidates(frames), blank_frames(frames)))[0])
+
+
+def _next(frames: Signatures) -> int | None:
+    """The keyframe that follows the first of these frames, if it is among them."""
+    rows = np.union1d([0], np.flatnonzero(_candidates(frames)))
+    ages = frames.ends[rows] - frames.times[0]
+    calm_until = 0.0
+    for position, row in enumerate(rows[1:].tolist(), start=1):
+        now = frames.coarse[row]
+        if ages[position] > LONGEST_GAP - TICK:
+            return int(row)
+        if ages[position] < SHORTEST_GAP - _SETTLING:
+            continue
+        if _drift(frames.coarse[0], now) < _DRIFTED:
+            calm_until = ages[position]
+        elif ages[position] > SHORTEST_GAP:
+            lately = cv2.norm(frames.coarse[rows[position - 1]], now, cv2.NORM_L1)
+            settled = lately < 0.1 * cv2.norm(frames.coarse[0], now, cv2.NORM_L1)
+            if settled or ages[position] - calm_until > _SETTLING + TICK:
+                return int(row)
+    return None
+
+
+def _drift(old: Bytes, new: Bytes) -> float:
+    """The share of cells whose colour is found nowhere near them in the other frame."""
+    return float(np.mean(np.maximum(_excess(old, new), _excess(new, old)) > _NEW_CELL))
+
+
+def _excess(frame: Bytes, other: Bytes) -> Floats:
+    near = np.ones((3, 3), np.uint8)
+    above = cv2.subtract(frame, cv2.dilate(other, near))
+    below = cv2.subtract(cv2.erode(other, near), frame)
+    excess: Floats = cv2.max(above, below).max(axis=2)
+    return excess

@@ -1,0 +1,60 @@
+"""Dividing long takes into parts, where their content changes and at a maximum length."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, unit_rows
+from catalog.shots import Shot
+from indexer.structure.keyframes import Keyframe
+
+LONGEST_PART = 30.0  # seconds
+
+_SAME_SUBJECT = 0.82  # cosine with the part so far
+_SAME_AFTER_DISTINCT_CHANGE = 0.95  # cosine with the keyframe before
+
+
+def divide_takes(
+    takes: Sequence[Shot], keyframes: Sequence[Keyframe], embeddings: Floats
+) -> tuple[list[Shot], Ints]:
+    """The parts, and the part of each keyframe. `embeddings` has a row per keyframe."""
+    directions, remaining = unit_rows(embeddings), iter(takes)
+    parts: list[Shot] = []
+    part_of = np.empty(len(keyframes), np.int64)
+    first = 0  # of the present part's keyframes
+    for row, keyframe in enumerate(keyframes):
+        change = keyframe.change
+        if change is None:
+            parts.append(next(remaining))
+            first = row
+        else:
+            rest = parts[-1]
+            following = keyframes[row + 1].change if row + 1 < len(keyframes) else None
+            too_long = (following.start if following else rest.end) - rest.start > LONGEST_PART
+            if too_long or _is_new(directions[first:row], directions[row], change.distinct):
+                parts[-1] = replace(rest, end=change.start, blend_start=change.blend_start)
+                parts.append(
+                    replace(
+                        rest,
+                        first_frame=change.first_frame,
+                        start=change.start,
+                        continues_take=True,
+                    )
+                )
+                first = row
+        part_of[row] = len(parts) - 1
+    return parts, part_of
+
+
+def representatives(keyframes: Sequence[Keyframe], part_of: Ints) -> Ints:
+    """For each part, its first keyframe that shows something, or else its first."""
+    blank = np.array([keyframe.blank for keyframe in keyframes])
+    order = np.lexsort((blank, part_of))
+    return order[np.unique(part_of[order], return_index=True)[1]]
+
+
+def _is_new(earlier: Floats, embedding: Floats, distinct: bool) -> bool:
+    if distinct and earlier[-1] @ embedding < _SAME_AFTER_DISTINCT_CHANGE:
+        return True
+    return bool(unit_rows(earlier.sum(axis=0)) @ embedding < _SAME_SUBJECT)

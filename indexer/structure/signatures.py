@@ -1,0 +1,105 @@
+"""Tiny copies of consecutive frames: all that the boundary detectors and keyframe choice see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from catalog.arrays import Bytes, Floats, Ints
+from indexer.media.pictures import Frame
+
+_SAMPLED_SIZES = ((256, 144), (64, 36), (64, 36))
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """A run of n frames, each squeezed to 16:9. Levels are 0 to 255, and times are seconds."""
+
+    times: Floats
+    ends: Floats
+    fine: Bytes  # (n, 72, 128) luma, in which lines of text differ
+    luma: Bytes  # (n, 36, 64)
+    coarse: Bytes  # (n, 18, 32, 3) Y, U and V, the last two at twice their contrast
+
+    @classmethod
+    def from_samples(cls, samples: Sequence["Sample"]) -> "Signatures":
+        times, ends, fine, *chroma = (np.array(column) for column in zip(*samples, strict=True))
+        luma = _halved(fine)
+        u, v = (_halved(plane).astype(np.int16) * 2 - 128 for plane in chroma)
+        coarse = np.stack([_halved(luma), u, v], axis=-1).clip(0, 255).astype(np.uint8)
+        return cls(times, ends, fine, luma, coarse)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, rows: slice | Ints) -> "Signatures":
+        return Signatures(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, later: "Signatures") -> "Signatures":
+        pairs = ((getattr(self, field.name), getattr(later, field.name)) for field in fields(self))
+        return Signatures(*(np.concatenate(pair) for pair in pairs))
+
+    def frames_in(self, seconds: float) -> int:
+        """How many frames usually make up this long."""
+        return round(seconds / self._period)
+
+    @cached_property
+    def _period(self) -> float:
+        return max(float(np.median(self.ends - self.times)), 1 / 120)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """(n, 1728) the coarse frames, centred on grey."""
+        return self.coarse.reshape(len(self), -1).astype(np.float32) - 128
+
+    @cached_property
+    def steps(self) -> Floats:
+        """(n,) mean absolute difference of each frame from the one before; 0 for the first."""
+        rows = self.coarse.reshape(len(self), -1)
+        return _row_means(cv2.absdiff(rows, np.concatenate([rows[:1], rows[:-1]])))
+
+    @cached_property
+    def brightness(self) -> Floats:
+        """(n,) mean luma."""
+        return _row_means(self.luma.reshape(len(self), -1))
+
+    @cached_property
+    def contrast(self) -> Floats:
+        """(n,) standard deviation of luma."""
+        deviations = self.luma.reshape(len(self), -1) - self.brightness[:, None]
+        return _root_mean_squares(deviations)
+
+    @cached_property
+    def detail(self) -> Floats:
+        """(n,) mean squared luma gradient. Motion keeps it, and mixing two pictures lowers it."""
+        luma = self.luma.astype(np.float32)
+        across, down = (np.diff(luma, axis=axis).reshape(len(self), -1) for axis in (2, 1))
+        return _root_mean_squares(across) ** 2 + _root_mean_squares(down) ** 2
+
+
+Sample = tuple[float, float, Bytes, Bytes, Bytes]
+"""What is taken from a frame at once, so that the frame can be let go."""
+
+
+def sample(frame: Frame) -> Sample:
+    y, u, v = frame.display.planes(frame.decoded, _SAMPLED_SIZES)
+    return frame.time, frame.end, _halved(y[None])[0], u, v
+
+
+def _halved(planes: Bytes) -> Bytes:
+    count, height, width = planes.shape
+    size = width // 2, count * height // 2
+    half = cv2.resize(planes.reshape(-1, width), size, interpolation=cv2.INTER_AREA)
+    return half.astype(np.uint8, copy=False).reshape(count, height // 2, width // 2)
+
+
+def _row_means(rows: cv2.typing.MatLike) -> Floats:
+    sums = cv2.reduce(rows, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    return np.asarray(sums.ravel() / rows.shape[1], np.float32)
+
+
+def _root_mean_squares(rows: Floats) -> Floats:
+    roots: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
+    return roots

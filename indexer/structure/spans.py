@@ -1,0 +1,62 @@
+"""Spans of many lengths over which the picture changes much, but never at one stroke."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from catalog.arrays import Bytes, Floats, Ints
+from indexer.structure.signatures import Signatures
+
+LONGEST_TRANSITION = 3.0  # seconds
+
+_HALF_LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+_LONGEST_STEP = 0.2  # seconds; between sparser frames, motion cannot be told from mixing
+_LEAST_CHANGE = 5.0  # levels
+ONE_STROKE = 0.7  # a step that is this share of a change makes it a cut
+
+
+class Spans(NamedTuple):
+    """One row per span, from frame `first` to frame `last`."""
+
+    first: Ints
+    last: Ints
+    change: Floats  # mean absolute difference of its ends, in levels
+    bend: Floats  # distance of the middle frame from the mean of the ends, over that of the ends
+    directness: Floats  # `change` over the sum of its steps
+
+
+def changing_spans(signatures: Signatures) -> Spans:
+    """Those whose middle frame is about halfway from one end to the other."""
+    columns = list(zip(*_spans_by_length(signatures), strict=True))
+    if not columns:
+        return Spans(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0))
+    return Spans(*map(np.concatenate, columns))
+
+
+def _spans_by_length(signatures: Signatures) -> Iterator[Spans]:
+    times, travelled = signatures.times, np.cumsum(signatures.steps)
+    frames = signatures.coarse.reshape(len(signatures), -1)
+    for half in _HALF_LENGTHS:
+        first = np.arange(0, len(frames) - 2 * half, max(1, half // 4))
+        last = first + 2 * half
+        brief = times[last] - times[first] <= min(LONGEST_TRANSITION, 2 * half * _LONGEST_STEP)
+        first = first[brief & (travelled[last] - travelled[first] > _LEAST_CHANGE)]
+        if len(first) == 0:
+            continue
+        last = first + 2 * half
+        change, whole = _distances(frames, first, last)
+        early, late = (_distances(frames, end, first + half)[1] for end in (first, last))
+        windows = np.lib.stride_tricks.sliding_window_view(signatures.steps[1:], 2 * half)
+        gradual = windows[first].max(axis=1) < ONE_STROKE * change
+        kept = gradual & (change > _LEAST_CHANGE) & (np.abs(early - late) < whole / 2)
+        bend = np.sqrt(np.maximum((early + late) / 2 - whole / 4, 0) / (whole + 1))
+        directness = change / (travelled[last] - travelled[first])
+        yield Spans(first[kept], last[kept], change[kept], bend[kept], directness[kept])
+
+
+def _distances(frames: Bytes, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+    """Mean absolute and mean squared differences of pairs of rows."""
+    apart = cv2.absdiff(frames[first], frames[second]).astype(np.float32)
+    return apart.mean(axis=1), np.einsum("ij,ij->i", apart, apart) / apart.shape[1]

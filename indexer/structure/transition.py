@@ -1,0 +1,16 @@
+"""Where one shot gives way to the next, in frame numbers."""
+
+from typing import NamedTuple
+
+
+class Transition(NamedTuple):
+    """Frames `start` to `stop` - 1 show both shots, and `stop` is the first of the new one.
+
+    At a cut the two are equal.
+    """
+
+    start: int
+    stop: int
+
+    def touches(self, other: "Transition", gap: int = 0) -> bool:
+        return self.start <= other.stop + gap and other.start <= self.stop + gap
