@@ -57,7 +57,7 @@ class _Clustering:
         self._similarity, self._scenes, self._durations = similarity, scenes, durations
         self._scene_centroids = [self._centroid(groups) for groups in scenes]
         self._centroids = list(self._scene_centroids)
-        self.labels = np.arange(len(scenes))
+        self.labels: Ints = np.arange(len(scenes))
         self.within = np.zeros(len(scenes))
         self.matrix = group_similarities(similarity, self._centroids, self._centroids)  # Eq. 13
 
@@ -72,7 +72,7 @@ class _Clustering:
         self.within = np.delete(self.within, later)
         self.matrix = np.delete(np.delete(self.matrix, later, axis=0), later, axis=1)
 
-        inside = np.flatnonzero(self.labels == kept)
+        inside = np.flatnonzero(self.labels == kept).tolist()
         centroid = self._centroid([group for scene in inside for group in self._scenes[scene]])
         self._centroids[kept] = centroid
         others = group_similarities(self._similarity, [centroid], self._centroids)[0]

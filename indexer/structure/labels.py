@@ -36,4 +36,5 @@ def number_runs(starts: Mask) -> Ints:
 
 def members(labels: Ints) -> list[Ints]:
     """For each label from 0 up, the positions that bear it."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels)))[:-1]
+    order: Ints = np.argsort(labels, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels)))[:-1]

@@ -58,6 +58,7 @@ def _bridges(contrasts: Floats) -> Floats:
     dots = cosine(contrasts)
 
     def nearness(first: Ints, second: Ints) -> Floats:
-        return 1 + dots(first, second) - halves[first, None] - halves[second]
+        near: Floats = 1 + dots(first, second) - halves[first, None] - halves[second]
+        return near
 
     return correlations(nearness, len(contrasts)).bridge()

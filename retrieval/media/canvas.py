@@ -1,0 +1,69 @@
+"""Source frames redrawn at one size, for an encoder."""
+
+import numpy as np
+from av.video.codeccontext import VideoCodecContext
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from catalog.arrays import Picture
+from indexer.media.pictures import Frame
+
+PIXEL_FORMAT = "yuv420p"
+_BT709 = 1  # code points of ITU-T H.273
+_UNSTATED_OR_BT601 = {2, 5, 6}
+_SAME_SHAPE = 0.02  # a smaller change of aspect is absorbed by scaling
+
+
+class Canvas:
+    """Upright 8-bit frames with square pixels. Only pixels are copied, never side data."""
+
+    def __init__(self, first: Frame, long_side: int | None) -> None:
+        # Chroma is shared by pairs of rows and of columns.
+        self._width, self._height = (
+            max(2, side - side % 2) for side in first.display.size(long_side)
+        )
+        # Players guess an unstated matrix; leaving it unstated keeps their guess as it was.
+        stated = first.decoded.colorspace
+        self._colorspace = stated if stated in _UNSTATED_OR_BT601 else _BT709
+        self._reformatter = VideoReformatter()
+
+    def describe_to(self, encoder: VideoCodecContext) -> None:
+        encoder.width, encoder.height, encoder.pix_fmt = self._width, self._height, PIXEL_FORMAT
+        encoder.colorspace, encoder.color_range = self._colorspace, ColorRange.MPEG
+        if self._colorspace == _BT709:
+            encoder.color_primaries = encoder.color_trc = _BT709
+
+    def draw(self, frame: Frame | None) -> VideoFrame:
+        """The frame, between black bars if its shape differs from the first; black for None."""
+        if frame is not None and frame.is_plain and self._fit(frame) == (self._width, self._height):
+            original = frame.decoded
+        else:
+            original = VideoFrame.from_ndarray(self._boxed(frame), format="rgb24")
+        converted = self._reformatter.reformat(
+            original,
+            self._width,
+            self._height,
+            PIXEL_FORMAT,
+            dst_colorspace=Colorspace.ITU709 if self._colorspace == _BT709 else Colorspace.ITU601,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+        # Captions and encoders' notes ride on a frame, and would be written out again.
+        return VideoFrame.from_ndarray(converted.to_ndarray(), format=PIXEL_FORMAT)
+
+    def _fit(self, frame: Frame) -> tuple[int, int]:
+        width, height = frame.display.size()
+        widening = width * self._height / (height * self._width)
+        if abs(widening - 1) < _SAME_SHAPE:
+            return self._width, self._height
+        if widening > 1:
+            return self._width, max(1, round(self._height / widening))
+        return max(1, round(self._width * widening)), self._height
+
+    def _boxed(self, frame: Frame | None) -> Picture:
+        box = np.zeros((self._height, self._width, 3), np.uint8)
+        if frame is not None:
+            width, height = self._fit(frame)
+            top, left = (self._height - height) // 2, (self._width - width) // 2
+            box[top : top + height, left : left + width] = frame.picture_of_size(width, height)
+        return box

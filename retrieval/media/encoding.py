@@ -1,0 +1,154 @@
+"""Encoding a window of a reel into a new container, which inherits nothing from the source."""
+
+import heapq
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+import av
+from av.audio.stream import AudioStream
+from av.container import OutputContainer
+from av.packet import Packet
+from av.video.stream import VideoStream
+
+from catalog.vocabulary import Progress, Span, ignore_progress
+from indexer.media.container import open_container, video_stream
+from indexer.media.frames import read_frames
+from indexer.media.sound import sound_stream
+from retrieval.media.canvas import Canvas
+from retrieval.media.frames import Showing, reel_frames
+from retrieval.media.reel import Reel
+from retrieval.media.sound import LAYOUTS, RATE, reel_sound, sound_frame
+from retrieval.media.spans import starts_inside
+
+_Packet: TypeAlias = "Packet[Any]"
+
+_TICKS = 120_000  # a second; the usual frame lengths, NTSC's too, are whole numbers of them
+_FASTEST_RATE = 240  # a higher stated frame rate is a clock's
+_AAC_FRAME = 1024  # samples
+_SOUND_OVERLAP = 6 * _AAC_FRAME
+_BITS_PER_CHANNEL = 96_000
+
+
+@dataclass(frozen=True, slots=True)
+class Encoding:
+    container: str
+    video_codec: str
+    video_options: Mapping[str, str]
+    sound_codec: str
+    container_options: Mapping[str, str] = field(default_factory=dict)
+    long_side: int | None = None
+    longest_frame: float = math.inf  # seconds; a frame on show for longer is repeated
+
+
+def encode(
+    source: Path,
+    reel: Reel,
+    window: Span,
+    encoding: Encoding,
+    target: str | BinaryIO,
+    progress: Progress = ignore_progress,
+) -> None:
+    """Write the frames and sound that begin in a window, stamped with their play time.
+
+    Windows that adjoin share no packet and miss none, so they play as one.
+    """
+    with closing(read_frames(source, threads=1)) as frames:
+        canvas = Canvas(next(frames), encoding.long_side)
+    rate, channels = _rate_and_channels(source)
+    options = dict(encoding.container_options)
+    with (
+        av.open(target, "w", encoding.container, container_options=options) as output,
+        closing(reel_frames(source, reel, window)) as showings,
+    ):
+        video = _add_video(output, encoding, canvas, rate)
+        tracks = [_video_packets(video, canvas, showings, window, encoding.longest_frame)]
+        if channels:
+            sound = _add_sound(output, encoding, channels)
+            tracks.append(_sound_packets(sound, source, reel, window))
+        for packet in heapq.merge(*tracks, key=_decoding_time):
+            time = _decoding_time(packet)
+            # A transport stream cannot mark an encoder's run-in; it would delay the pictures.
+            if time >= 0 or encoding.container != "mpegts":
+                output.mux(packet)
+            progress(min(max((time - window.start) / window.duration, 0.0), 1.0))
+
+
+def _rate_and_channels(source: Path) -> tuple[Fraction, int]:
+    with open_container(source) as container:
+        rate, sound = video_stream(container, source.name).guessed_rate, sound_stream(container)
+        channels = min(sound.channels, max(LAYOUTS)) if sound else 0
+    return rate if rate and rate <= _FASTEST_RATE else Fraction(30), channels
+
+
+def _add_video(
+    output: OutputContainer, encoding: Encoding, canvas: Canvas, rate: Fraction
+) -> VideoStream:
+    stream = output.add_stream(encoding.video_codec, rate, dict(encoding.video_options))
+    assert isinstance(stream, VideoStream)
+    stream.codec_context.time_base = stream.time_base = Fraction(1, _TICKS)
+    stream.codec_context.thread_type = "AUTO"
+    canvas.describe_to(stream.codec_context)
+    return stream
+
+
+def _add_sound(output: OutputContainer, encoding: Encoding, channels: int) -> AudioStream:
+    stream = output.add_stream(encoding.sound_codec, RATE, layout=LAYOUTS[channels])
+    assert isinstance(stream, AudioStream)
+    stream.bit_rate = _BITS_PER_CHANNEL * channels
+    stream.codec_context.time_base = Fraction(1, RATE)
+    return stream
+
+
+def _video_packets(
+    stream: VideoStream, canvas: Canvas, showings: Iterable[Showing], window: Span, longest: float
+) -> Iterator[_Packet]:
+    lengths: dict[int | None, int] = {}  # by timestamp: not every encoder passes a duration on
+
+    def timed(packets: list[_Packet]) -> list[_Packet]:
+        for packet in packets:
+            packet.duration = lengths.pop(packet.pts)
+        return packets
+
+    due = 0
+    for showing in showings:
+        frame = canvas.draw(showing.frame)
+        repeats = max(1, math.ceil(showing.play.duration / longest - 0.01))
+        length = showing.play.duration / repeats
+        for repeat in range(repeats):
+            start = showing.play.start + repeat * length
+            if starts_inside(start, window):
+                frame.pts, frame.time_base = max(round(start * _TICKS), due), Fraction(1, _TICKS)
+                lengths[frame.pts], due = max(1, round(length * _TICKS)), frame.pts + 1
+                yield from timed(stream.encode(frame))
+    yield from timed(stream.encode(None))
+
+
+def _sound_packets(
+    stream: AudioStream, source: Path, reel: Reel, window: Span
+) -> Iterator[_Packet]:
+    """Each AAC packet overlaps its neighbours. So a window is encoded with some of the reel on
+    either side, on the same grid as every other window, and keeps only its own packets.
+    """
+    first, last, total = (round(time * RATE) for time in (*window, reel.duration))
+    position = max(0, first - first % _AAC_FRAME - _SOUND_OVERLAP)
+    own = Span(first or -math.inf, last if last < total else math.inf)
+
+    def owned(packets: list[_Packet]) -> list[_Packet]:
+        return [packet for packet in packets if own.start <= (packet.pts or 0) < own.end]
+
+    until = min(total, last + _SOUND_OVERLAP)
+    for samples in reel_sound(source, reel, position, until, stream.channels):
+        frame = sound_frame(samples, RATE)
+        frame.pts, frame.time_base = position, Fraction(1, RATE)
+        position += frame.samples
+        yield from owned(stream.encode(frame))
+    yield from owned(stream.encode(None))
+
+
+def _decoding_time(packet: _Packet) -> float:
+    return float((packet.dts or 0) * (packet.time_base or 0))

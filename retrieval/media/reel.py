@@ -1,0 +1,67 @@
+"""Spans of one source joined end to end, and the *play time* that runs across them."""
+
+import hashlib
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from catalog.errors import InvalidInput
+from catalog.vocabulary import Span
+from retrieval.media.spans import TOLERANCE, clipped, merged
+
+EVERYTHING = Span(0.0, math.inf)
+
+
+class Piece(NamedTuple):
+    source: Span
+    play: Span
+    permitted: Span  # holds `source`; says which frames and sound at its edges are safe
+
+    def source_time(self, play_time: float) -> float:
+        return play_time - self.play.start + self.source.start
+
+    def play_time(self, source_time: float) -> float:
+        return source_time - self.source.start + self.play.start
+
+
+class Reel:
+    """What is both permitted and wanted: a whole video, a clip of it, or a skim."""
+
+    def __init__(self, permitted: Iterable[Span], wanted: Iterable[Span] = (EVERYTHING,)) -> None:
+        self.pieces: list[Piece] = []
+        self.duration = 0.0
+        wanted = merged(wanted)
+        for allowed in merged(permitted):
+            first = bisect_right(wanted, allowed.start, key=lambda span: span.end)
+            last = bisect_right(wanted, allowed.end, key=lambda span: span.start)
+            for span in clipped(wanted[first:last], allowed):
+                play = Span(self.duration, round(self.duration + span.duration, 6))
+                self.pieces.append(Piece(span, play, allowed))
+                self.duration = play.end
+        if not self.pieces:
+            raise InvalidInput("there is nothing to show in that range")
+
+    def fingerprint(self) -> str:
+        """Equal for reels that show the same of a source, and for no others."""
+        times = [float(time).hex() for piece in self.pieces for span in piece for time in span]
+        return hashlib.sha256(" ".join(times).encode()).hexdigest()
+
+    def during(self, window: Span) -> list[Piece]:
+        """The pieces that play at some time in the window, whole."""
+        first = bisect_right(self.pieces, window.start + TOLERANCE, key=lambda p: p.play.end)
+        last = bisect_right(self.pieces, window.end - TOLERANCE, key=lambda p: p.play.start)
+        return self.pieces[first:last]
+
+    def source_time(self, play_time: float) -> float:
+        play_time = min(max(play_time, 0.0), self.duration)
+        index = bisect_right(self.pieces, play_time, key=lambda piece: piece.play.start) - 1
+        return self.pieces[index].source_time(play_time)
+
+    def play_time(self, source_time: float) -> float:
+        """When a moment of the source plays or, if it is left out, the next that is not."""
+        index = bisect_right(self.pieces, source_time, key=lambda piece: piece.source.end)
+        if index == len(self.pieces):
+            return self.duration
+        piece = self.pieces[index]
+        return max(piece.play.start, piece.play_time(source_time))

@@ -1,0 +1,164 @@
+"""The sound of a reel. What is denied is silenced before any filter can spread it."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import groupby, takewhile
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import av
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.audio.resampler import AudioResampler
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.packet import Packet
+
+from catalog.arrays import Floats
+from catalog.vocabulary import Span
+from indexer.media.clock import Clock, tick
+from indexer.media.seeking import decoders_towards
+from indexer.media.sound import sound_stream
+from retrieval.media.reel import Reel
+
+RATE = 48_000
+LAYOUTS = {1: "mono", 2: "stereo"}
+_RUN_IN = 0.5  # seconds decoded on either side, for decoder and resampler to settle
+_INTERLEAVE = 15.0  # seconds by which a file's sound may be stored apart from its pictures
+_LEAST_SMEAR = 0.025  # seconds; codecs with short frames also have filters that ring
+_FADE = 0.004  # seconds; an abrupt silence would click
+_DRIFT = 0.02  # seconds by which sound may leave its timestamps before it is put back
+
+
+class _Decoded(NamedTuple):
+    time: float
+    frame: AudioFrame
+    smear: float  # seconds over which the source's coding may have spread a sound
+
+
+def reel_sound(
+    source: Path, reel: Reel, first: int, last: int, channels: int
+) -> Generator[Floats, None, None]:
+    """Samples `first` to `last` of play time, in (channels, n) blocks. Gaps are silence."""
+    for piece in reel.during(Span(first / RATE, last / RATE)):
+        begin = max(first, round(piece.play.start * RATE))
+        count = min(last, round(piece.play.end * RATE)) - begin
+        start = piece.source_time(begin / RATE)
+        with closing(_decode(source, Span(start, start + count / RATE))) as decoded:
+            blocks = _resampled(decoded, piece.permitted, channels)
+            yield from _laid_out(blocks, start, count, channels)
+
+
+def sound_frame(samples: Floats, rate: int) -> AudioFrame:
+    planes = np.ascontiguousarray(samples, np.float32)
+    frame = AudioFrame.from_ndarray(planes, "fltp", LAYOUTS[len(samples)])
+    frame.sample_rate = rate
+    return frame
+
+
+def _decode(source: Path, span: Span) -> Generator[_Decoded, None, None]:
+    around = Span(span.start - _RUN_IN, span.end + _RUN_IN)
+    earliest = around.start - _INTERLEAVE
+    with closing(decoders_towards(source, earliest, rough=True, threads=1)) as places:
+        place = next(places)
+        if stream := sound_stream(cast(InputContainer, place.stream.container)):
+            decoded = _decode_from(place.clock, stream, around)
+            yield from takewhile(lambda sound: sound.time < around.end, decoded)
+
+
+def _decode_from(clock: Clock, stream: AudioStream, span: Span) -> Iterator[_Decoded]:
+    due = None
+    for packet in _packets(clock, stream, span):
+        with suppress(av.FFmpegError):  # the next timestamp shows the gap
+            for frame in stream.decode(packet):
+                time = due if frame.pts is None else clock.seconds(frame.pts, stream)
+                if time is not None:
+                    due = time + frame.samples / frame.sample_rate
+                    yield _Decoded(time, frame, _smear(stream, frame))
+
+
+def _packets(clock: Clock, stream: AudioStream, span: Span) -> Iterator["Packet[Any]"]:
+    """From two packets before the span: one may reach into it, and needs the other to decode."""
+    waiting: deque[Packet[Any]] = deque(maxlen=3)
+    with suppress(av.FFmpegError):  # a broken container ends the sound, as it does the pictures
+        for packet in clock.packets():
+            time = None if packet.pts is None else clock.seconds(packet.pts, packet.stream)
+            if packet.stream is stream:
+                waiting.append(packet)
+                if time is None or time >= span.start:
+                    yield from waiting
+                    waiting.clear()
+            elif packet.stream.type == "video" and time and time > span.end + _INTERLEAVE:
+                break
+    yield from waiting
+
+
+def _smear(stream: AudioStream, frame: AudioFrame) -> float:
+    """A lossy codec spreads a sound over its frame, and a coarse clock misplaces it by a tick."""
+    codec = stream.codec_context.codec
+    spread = max(frame.samples / frame.sample_rate, _LEAST_SMEAR) if codec.lossy else 0.0
+    return spread + (tick(stream) if tick(stream) * frame.sample_rate > 1.5 else 0.0)
+
+
+def _resampled(
+    decoded: Iterable[_Decoded], permitted: Span, channels: int
+) -> Iterator[tuple[float | None, Floats]]:
+    """Blocks at `RATE`, with their times where known. The source's form may change on the way."""
+    for (*_, rate), run in groupby(decoded, _form):
+        mixer = AudioResampler("fltp", LAYOUTS[channels], rate)  # has no memory
+        resampler = AudioResampler("fltp", LAYOUTS[channels], RATE)
+        held = 0.0  # seconds that the resampler has taken and not yet given back
+        for time, frame, smear in run:
+            for mixed in mixer.resample(frame):
+                kept = _silenced(_samples(mixed), time, rate, permitted, smear)
+                for block in resampler.resample(sound_frame(kept, rate)):
+                    yield time - held, _samples(block)
+                    held -= block.samples / RATE
+                held += mixed.samples / rate
+        yield from ((None, _samples(block)) for block in resampler.resample(None))
+
+
+def _samples(frame: AudioFrame) -> Floats:
+    return frame.to_ndarray().astype(np.float32, copy=False)
+
+
+def _form(decoded: _Decoded) -> tuple[str, str, int]:
+    return decoded.frame.format.name, decoded.frame.layout.name, decoded.frame.sample_rate
+
+
+def _silenced(samples: Floats, time: float, rate: int, permitted: Span, smear: float) -> Floats:
+    """Keep what lies more than `smear` inside the permitted span. Nothing precedes time 0."""
+    start = permitted.start + smear if permitted.start > 0 else -np.inf
+    middles = time + (np.arange(samples.shape[1]) + 0.5) / rate
+    depth = np.minimum(middles - start, permitted.end - smear - middles)
+    gain = (depth / _FADE).clip(0, 1) if smear else depth > 0
+    kept: Floats = np.nan_to_num(samples).clip(-1, 1) * gain
+    return kept
+
+
+def _laid_out(
+    blocks: Iterable[tuple[float | None, Floats]], start: float, count: int, channels: int
+) -> Iterator[Floats]:
+    """Exactly `count` samples from `start`, with gaps filled and overlaps dropped."""
+    written, position = 0, None
+    for time, samples in blocks:
+        stated = position if time is None else round((time - start) * RATE)
+        if stated is None:
+            continue
+        if position is None or position <= 0 or abs(stated - position) > _DRIFT * RATE:
+            position = stated
+        yield from _silence(min(position, count) - written, channels)
+        written = max(written, min(position, count))
+        if written == count:
+            return
+        kept = samples[:, written - position : count - position]
+        if kept.size:
+            yield kept
+        written, position = written + kept.shape[1], position + samples.shape[1]
+    yield from _silence(count - written, channels)
+
+
+def _silence(count: int, channels: int) -> Iterator[Floats]:
+    for offset in range(0, count, RATE):
+        yield np.zeros((channels, min(RATE, count - offset)), np.float32)

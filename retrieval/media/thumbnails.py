@@ -1,0 +1,43 @@
+"""One permitted frame as a JPEG."""
+
+from contextlib import closing
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image
+
+from catalog.errors import InvalidInput, NotFound
+from catalog.vocabulary import Span
+from indexer.media.frames import read_frames
+from indexer.media.pictures import Frame
+from retrieval.media.spans import TOLERANCE, starts_inside
+
+THUMBNAIL_TYPE = "image/jpeg"
+WIDTHS = range(16, 1921)
+_QUALITY = 85
+
+
+def thumbnail(source: Path, span: Span, time: float, width: int) -> bytes:
+    """The frame on show at `time`, or else the nearest that starts inside the span.
+
+    It is upright, and `width` pixels wide unless the source is narrower.
+    """
+    if width not in WIDTHS:
+        raise InvalidInput(f"a thumbnail is {WIDTHS[0]} to {WIDTHS[-1]} pixels wide, not {width}")
+    frame = _frame_inside(source, span, max(span.start, min(time, span.end - 3 * TOLERANCE)))
+    full_width, full_height = frame.display.size()
+    width = min(width, full_width)
+    picture = frame.picture_of_size(width, max(1, round(full_height * width / full_width)))
+    buffer = BytesIO()
+    Image.fromarray(picture).save(buffer, "JPEG", quality=_QUALITY)
+    return buffer.getvalue()
+
+
+def _frame_inside(source: Path, span: Span, time: float) -> Frame:
+    with closing(read_frames(source, time + TOLERANCE)) as frames:
+        for frame in frames:
+            if starts_inside(frame.time, span):
+                return frame
+            if frame.time > time:
+                break
+    raise NotFound(f"no frame starts between {span.start:.3f} and {span.end:.3f} seconds")

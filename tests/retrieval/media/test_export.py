@@ -1,0 +1,154 @@
+import av
+import numpy as np
+import pytest
+
+from catalog.errors import InvalidInput
+from catalog.vocabulary import Span
+from indexer.footage import read_camera_shots
+from indexer.media.frames import read_frames
+from retrieval.media.export import FORMATS, export
+from retrieval.media.reel import Reel
+from retrieval.media.spans import permitted_spans
+from tests.support.numbered_video import DENIED_PITCH, PERMITTED_PITCH, loudness, numbered, play
+from tests.support.videos import RED, dissolve, hold, scenery, write_video
+
+
+def check_export(source, target):
+    reel = Reel(source.spans)
+    export(source.path, reel, target)
+    played = play(target)
+    assert played.numbers == source.numbers
+    assert played.times == pytest.approx(source.play_times, abs=0.0011)
+    assert len(played.sound) / 48_000 == pytest.approx(reel.duration, abs=0.025)
+    assert loudness(played.sound, DENIED_PITCH).max() < 0.01  # the tone itself is 0.5
+    silent = (np.flatnonzero(loudness(played.sound, PERMITTED_PITCH) < 0.4) + 1) * 0.005
+    assert (abs(silent[:, None] - [0, source.join, reel.duration]).min(axis=1) < 0.07).all()
+    with av.open(target) as container:
+        assert container.duration / 1e6 == pytest.approx(reel.duration, abs=0.025)
+
+
+def test_export_holds_all_that_is_permitted_and_nothing_else(source, tmp_path):
+    check_export(source, tmp_path / "out.mp4")
+
+
+@pytest.mark.parametrize("suffix", sorted(FORMATS.keys() - {".mp4"}))
+def test_every_format_is_as_exact(make_source, tmp_path, suffix):
+    check_export(make_source("variable.mp4"), tmp_path / f"résumé 1%d{suffix.upper()}")
+
+
+def test_no_trace_of_a_denied_shot_crosses_a_mined_dissolve(tmp_path):
+    before, denied, after = (scenery(seed) for seed in range(3))
+    before[..., 0], denied[..., 0], after[..., 0] = 0, 255, 0  # red is the denied shot's share
+    frames = [*hold(before, 50), *dissolve(before, denied, 12), *hold(denied, 50)]
+    frames += [*dissolve(denied, after, 12), *hold(after, 50)]
+    path = write_video(tmp_path / "a.mp4", frames)
+    shots, _ = read_camera_shots(path)
+    bounds = np.array([(shot.start, shot.end, shot.blend_start) for shot in shots]).T
+    reel = Reel(permitted_spans(*bounds, np.array([True, False, True])))
+    export(path, reel, tmp_path / "out.mp4")
+    reds = [picture[..., 0].mean() for picture in play(tmp_path / "out.mp4").pictures]
+    assert max(reds) < 255 / 13 / 2  # half of what the faintest blended frame holds
+    assert len(reds) >= 90
+
+
+@pytest.fixture
+def slides(tmp_path):
+    return write_video(tmp_path / "slides.mp4", numbered(4), times=[0, 3, 6, 9])
+
+
+@pytest.mark.parametrize(
+    ("reel", "numbers", "times"),
+    [
+        (Reel([Span(1, 7)]), [1, 2], [0, 5]),  # frame 0 is denied, though still on show
+        (Reel([Span(0, 9)], [Span(1, 7)]), [0, 1, 2], [0, 2, 5]),
+        (Reel([Span(1, 2)]), [-1], [0]),
+    ],
+)
+def test_a_frame_still_on_show_needs_its_own_start_permitted(slides, reel, numbers, times):
+    export(slides, reel, slides.with_name("out.mp4"))
+    played = play(slides.with_name("out.mp4"))
+    assert (played.numbers, played.times.tolist()) == (numbers, times)
+    with av.open(slides.with_name("out.mp4")) as container:
+        assert container.duration / 1e6 == reel.duration
+
+
+def test_no_metadata_or_caption_of_the_source_survives(tmp_path):
+    def label(video):
+        video.metadata["handler_name"] = video.container.metadata["title"] = "Jane Patient"
+
+    tagged = write_video(tmp_path / "a.mp4", numbered(10), prepare=label)
+    bare = write_video(tmp_path / "a.h264", numbered(10), options={"g": "1"}).read_bytes()
+    caption = b"\xb5\x00\x31GA94\x03\xc4\xff\xfcJa\xfcne\xfc P\xfcat\xff"  # ATSC A/53, in an SEI
+    sei, picture = b"\0\0\1\x06\x04" + bytes([len(caption)]) + caption + b"\x80", b"\0\0\1\x65"
+    captioned = tmp_path / "b.h264"
+    captioned.write_bytes(bare.replace(picture, sei + picture))
+    assert "A53_CC" in next(read_frames(captioned)).decoded.side_data
+
+    for path, secret in ((tagged, b"Jane"), (captioned, b"GA94")):
+        export(path, Reel([Span(0, 0.4)]), tmp_path / "out.mp4")
+        assert secret in path.read_bytes()
+        assert secret not in (tmp_path / "out.mp4").read_bytes()
+
+
+@pytest.mark.parametrize(("matrix", "full_range"), [(1, 1), (1, 2), (6, 1), (2, 2)])
+def test_colours_are_kept(tmp_path, matrix, full_range):
+    def tag(video):
+        video.codec_context.colorspace, video.codec_context.color_range = matrix, full_range
+
+    path = write_video(tmp_path / "a.mp4", hold(RED, 3), prepare=tag)
+    export(path, Reel([Span(0, 0.12)]), tmp_path / "out.mp4")
+    assert play(tmp_path / "out.mp4").pictures[0][9, 9] == pytest.approx(
+        play(path).pictures[0][9, 9].astype(int), abs=4
+    )
+
+
+def test_a_turned_video_comes_out_upright(tmp_path):
+    sideways = [np.rot90(frame, -1) for frame in numbered(5)]
+    path = write_video(tmp_path / "a.mp4", sideways, prepare=lambda v: v.set_display_rotation(90))
+    export(path, Reel([Span(0, 0.2)]), tmp_path / "out.mp4")
+    assert play(tmp_path / "out.mp4").numbers == [0, 1, 2, 3, 4]
+
+
+def test_joined_recordings_of_two_shapes_keep_their_frames_and_shapes(tmp_path):
+    wide = write_video(tmp_path / "a.ts", numbered(50))
+    square = write_video(tmp_path / "b.ts", hold((255, 255, 255), 50, (64, 64)))
+    (tmp_path / "ab.ts").write_bytes(wide.read_bytes() + square.read_bytes())
+    export(tmp_path / "ab.ts", Reel([Span(0, 0.08), Span(3, 3.04)]), tmp_path / "out.mp4")
+    played = play(tmp_path / "out.mp4")
+    assert len(played.pictures) == 3
+    assert np.flatnonzero(played.pictures[2][60, :, 0] > 127)[[0, -1]].tolist() == [20, 139]
+
+
+def test_progress_rises_to_one(plain_source, tmp_path):
+    told = []
+    export(plain_source.path, Reel([Span(0, 1)]), tmp_path / "out.mkv", told.append)
+    assert told == sorted(told)
+    assert told[0] < told[len(told) // 2] < told[-1] == 1
+
+
+def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(plain_source, tmp_path):
+    def interrupt(fraction):
+        if fraction > 0.5:
+            raise KeyboardInterrupt
+
+    (tmp_path / "out.mp4").write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt):
+        export(plain_source.path, Reel([Span(0, 2)]), tmp_path / "out.mp4", interrupt)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a.gif", "must end in"), ("nowhere/a.mp4", "no such folder"), ("slides.mp4", "the source")],
+)
+def test_a_bad_target_is_refused_with_its_cause(slides, name, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        export(slides, Reel([Span(0, 1)]), slides.parent / name)
+
+
+@pytest.mark.parametrize("name", ["chapters.mp4", "subs_srt.mkv"])
+def test_chapters_and_subtitles_are_left_behind(real_data, tmp_path, name):
+    export(real_data / "formats" / name, Reel([Span(0, 0.2)]), tmp_path / "out.mkv")
+    with av.open(tmp_path / "out.mkv") as container:
+        assert not container.chapters()
+        assert {stream.type for stream in container.streams} <= {"video", "audio"}

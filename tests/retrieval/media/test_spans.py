@@ -1,0 +1,42 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.vocabulary import Span
+from retrieval.media.spans import clipped, permitted_spans
+
+START, BLEND_START, END = np.array([[0.0, 4, 8, 13], [3, 7, 12, 15], [4, 8, 12, 16]])
+
+
+def spans(*permitted):
+    return permitted_spans(START, END, BLEND_START, np.array(permitted, bool))
+
+
+def test_a_dissolve_needs_both_its_neighbours():
+    assert spans(1, 0, 0, 0) == [Span(0, 3)]
+    assert spans(0, 1, 0, 0) == [Span(4, 7)]
+    assert spans(1, 1, 0, 0) == [Span(0, 7)]
+
+
+def test_time_in_no_shot_is_withheld():
+    assert spans(1, 1, 1, 1) == [Span(0, 12), Span(13, 16)]
+
+
+def test_nothing_permitted_gives_no_spans():
+    assert spans(0, 0, 0, 0) == []
+    assert permitted_spans(*np.zeros((3, 0)), np.zeros(0, bool)) == []
+
+
+def test_clipping_keeps_only_what_is_in_both():
+    assert clipped(spans(1, 0, 1, 1), Span(2, 13)) == [Span(2, 3), Span(8, 12)]
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 2)] * 3, st.booleans()), min_size=1, max_size=8))
+def test_a_second_is_shown_when_every_shot_in_it_is_permitted(shots):
+    allowed = [shot[3] for shot in shots]
+    shown, bounds = [], []
+    for (gap, steady, blend, own), following in zip(shots, [*allowed[1:], True], strict=True):
+        bounds.append(len(shown) + np.array([gap, gap + steady + blend, gap + steady], float))
+        shown += [False] * gap + [own] * steady + [own and following] * blend
+    result = permitted_spans(*np.transpose(bounds), np.array(allowed))
+    assert [any(s.start <= t < s.end for s in result) for t in range(len(shown))] == shown
