@@ -252,7 +252,7 @@ concepts:
 
 tags:
   blood:
-    - blood
+    - a pool of red blood
     - a bleeding wound
     - bloody tissue during surgery
     - laparoscopic view of bleeding tissue

@@ -19,7 +19,7 @@ PLAUSIBLE_ODDS = -3.0
 DETECTED_ODDS = -2.0
 """Enough to say that a concept is there, whatever else is: the threshold of a tag."""
 
-_SUSPICION = -4.5
+_SUSPICION = -5.0
 _KEYFRAMES_AT_ONCE = 512
 
 
