@@ -27,6 +27,7 @@ class Display:
     def __init__(self, first: VideoFrame, pixel_shape: float) -> None:
         self.coded_size = first.width, first.height
         self._transposed, self._across, self._down = _orientation(first)
+        self.is_upright = not self._transposed and self._across == self._down == 1
         self._stretch = pixel_shape if 1 / _MOST_STRETCH <= pixel_shape <= _MOST_STRETCH else 1.0
         self._reformatter = VideoReformatter()
         self._lock = Lock()
@@ -96,6 +97,12 @@ class Frame:
     end: float
     decoded: VideoFrame
     display: Display
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether scaling `decoded` is all that a player does to it."""
+        special = self.decoded.interlaced_frame or self.decoded.color_trc in _HIGH_DYNAMIC_RANGE
+        return self.display.is_upright and not special
 
     def picture(self, long_side: int | None = None) -> Picture:
         """As a player shows it, reduced to fit `long_side` pixels but never enlarged."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from catalog.arrays import Mask
+from catalog.arrays import Ints, Mask
 from indexer.structure.cuts import find_cuts
 from indexer.structure.dissolves import find_dissolves
 from indexer.structure.fades import blank_frames, find_fades
@@ -17,18 +17,14 @@ from indexer.structure.wipes import find_wipes
 SHORTEST_BLANK_SHOT = 0.6  # seconds; a briefer blank is part of a transition
 
 _LONGEST_GLITCH = 0.35  # seconds
-_SAME_PICTURE = 0.3  # novelty
+_SAME_PICTURE, _NEW_PICTURE = 0.3, 0.55  # novelty
 
 
 def find_transitions(signatures: Signatures) -> list[Transition]:
     """In order and apart from each other, so that every shot keeps a frame of its own."""
-    # The detectors never see a flash. One that hides a boundary becomes part of it.
-    unlit = np.flatnonzero(~find_flashes(signatures))
+    unlit = np.flatnonzero(~find_flashes(signatures))  # the detectors never see a flash
     seen = signatures if len(unlit) == len(signatures) else signatures[unlit]
-    found = [
-        Transition(int(unlit[start - 1]) + 1 if start else 0, int(unlit[min(stop, len(unlit) - 1)]))
-        for start, stop in _detect(seen)
-    ]
+    found = [_among_all_frames(signatures, transition, unlit) for transition in _detect(seen)]
     joined = _joined(signatures, found)
     return [transition for transition in joined if not _is_glitch(signatures, transition)]
 
@@ -36,9 +32,20 @@ def find_transitions(signatures: Signatures) -> list[Transition]:
 def _detect(signatures: Signatures) -> list[Transition]:
     spans = changing_spans(signatures)
     gradual = find_fades(signatures)
-    gradual += find_dissolves(signatures, spans, _frames_of(gradual, len(signatures)))
     gradual += find_wipes(signatures, spans, _frames_of(gradual, len(signatures)))
+    gradual += find_dissolves(signatures, spans, _frames_of(gradual, len(signatures)))
     return gradual + find_cuts(signatures) + find_slide_changes(signatures)
+
+
+def _among_all_frames(signatures: Signatures, transition: Transition, unlit: Ints) -> Transition:
+    """A flash at a boundary becomes part of it, unless the cut can be seen through the flash."""
+    start = int(unlit[transition.start - 1]) + 1 if transition.start else 0
+    stop = int(unlit[min(transition.stop, len(unlit) - 1)])
+    if transition.start == transition.stop and start < stop:
+        frames = range(start, stop + 1)
+        cuts = [frame for frame in frames if novelty(signatures, frame - 1, frame) > _NEW_PICTURE]
+        return Transition(min(cuts, default=start), max(cuts, default=stop))
+    return Transition(start, stop)
 
 
 def _frames_of(transitions: list[Transition], count: int) -> Mask:

@@ -3,16 +3,19 @@
 import cv2
 import numpy as np
 
-from catalog.arrays import Floats, Mask, unit_rows
-from indexer.structure.novelty import changed_in_place, colour_distance, novelty
+from catalog.arrays import Floats, Mask
+from indexer.structure.novelty import block_detail, changed_in_place, novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.spans import ONE_STROKE, Spans
+from indexer.structure.spans import Spans, surroundings
 from indexer.structure.transition import Transition
 
 _FULL_DIP = 0.45  # an even mixture of unrelated pictures keeps about half of their detail
-_MOST_DOUBT = 1.15
+_MOST_DOUBT = 1.2
 _LEAST_NOVELTY = 0.45
-_LEAST_EVIDENCE = 0.75
+_LEAST_COVER = 0.3
+_LEAST_EVIDENCE = 0.33
+_MOST_OF_THE_CHANGE = 0.7
+_NOISE = 0.05  # squared levels
 _CHANGED = 6  # levels
 
 
@@ -27,21 +30,32 @@ def find_dissolves(signatures: Signatures, spans: Spans, taken: Mask) -> list[Tr
         if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.7:
             continue
         tried[first : last + 1] = True
-        if _evidence(signatures, first, last, float(doubt[row])) > _LEAST_EVIDENCE:
+        if _is_dissolve(signatures, first, last, float(doubt[row])):
             dissolve = _extent(signatures, first, last, taken)
             taken[dissolve.start : dissolve.stop] = True
             found.append(dissolve)
     return found
 
 
-def _evidence(signatures: Signatures, first: int, last: int, doubt: float) -> float:
-    """High when nearly all of the picture is replaced, in place, by one of other colours."""
+def _is_dissolve(signatures: Signatures, first: int, last: int, doubt: float) -> bool:
+    """The picture must be replaced all over and in place, and lose detail all over on the way."""
     cover = _cover(signatures, first, last)
-    if cover < 0.4 or (new := novelty(signatures, first, last)) < _LEAST_NOVELTY:
-        return 0.0
-    in_place = changed_in_place(signatures, first, last)
-    recoloured = colour_distance(signatures, first, last)
-    return new + 0.5 * in_place + 0.3 * min(recoloured, 0.7) + 0.4 * cover - doubt
+    wanting = _LEAST_EVIDENCE + doubt + _local_dip(signatures, first, last) - cover
+    if cover < _LEAST_COVER or wanting > 1.4:  # more than novelty and the rest could make up
+        return False
+    new = novelty(signatures, first, last)
+    if new < max(_LEAST_NOVELTY, wanting - 0.5):
+        return False
+    return new + changed_in_place(signatures, first, last) / 2 > wanting
+
+
+def _local_dip(signatures: Signatures, first: int, last: int) -> float:
+    """The detail that the middle frame keeps, block by block: one passing object sways few."""
+    before, middle, after = (
+        block_detail(signatures.luma[frame]) + 1 for frame in (first, (first + last) // 2, last)
+    )
+    kept = np.clip(2 * middle / (before + after), 0.4, 1.3)
+    return float(np.average(kept, weights=np.minimum(before + after, 30)))
 
 
 def _cover(signatures: Signatures, first: int, last: int) -> float:
@@ -55,34 +69,31 @@ def _cover(signatures: Signatures, first: int, last: int) -> float:
 
 def _extent(signatures: Signatures, first: int, last: int, taken: Mask) -> Transition:
     """The ramp that best fits how the picture's regions change, with a margin."""
-    change = np.abs(signatures.vectors[last] - signatures.vectors[first]).mean()
-    barriers = np.flatnonzero(taken | (signatures.steps > ONE_STROKE * change))
-    reach = max(6, (last - first) * 3 // 4)
-    low = max(first - reach, barriers[barriers <= first].max(initial=0))
-    high = min(last + reach + 1, barriers[barriers > last].min(initial=len(signatures)))
+    low, high = surroundings(signatures, first, last, taken)
     regions = signatures.vectors[low:high].reshape(-1, 6, 3, 8, 4, 3).mean(axis=(2, 4))
-    start, stop = _fit_ramp(regions.reshape(high - low, -1), (first + last) // 2 - low)
+    start, stop = _fit_ramp(regions.reshape(high - low, -1), first - low, last - low)
     length = stop - start
     return Transition(
         int(max(low + 1, low + start - length // 6)),
-        int(min(high - 1, low + stop + 1 + length // 16)),
+        int(min(high - 1, low + stop + 1 + length // 20)),
     )
 
 
-def _fit_ramp(series: Floats, inside: int) -> tuple[int, int]:
-    """The last frame before and the first after a linear change that includes frame `inside`.
+def _fit_ramp(series: Floats, first: int, last: int) -> tuple[int, int]:
+    """The last frame before and the first after the linear change from `first` to `last`.
 
-    Summing the logarithms of the errors lets the columns that motion disturbs least decide.
+    Motion wanders, so the fit is made to the steps. Summing the logarithms of the errors lets
+    the columns that motion disturbs least decide.
     """
-    count = len(series)
+    count, inside, whole = len(series), (first + last) // 2, series[last] - series[first]
     stride = 1 + count // 100
     starts, stops = (
         grid.ravel()
         for grid in np.meshgrid(np.arange(0, inside, stride), np.arange(inside + 1, count, stride))
     )
-    ramps = np.clip((np.arange(count) - starts[:, None]) / (stops - starts)[:, None], 0, 1)
-    ramps = unit_rows((ramps - ramps.mean(axis=1, keepdims=True)).astype(np.float32))
-    series = series - series.mean(axis=0)
-    errors = np.square(series).sum(axis=0) - np.square(ramps @ series)
-    best = np.log(np.maximum(errors, 0) / count + 0.05).sum(axis=1).argmin()
+    moved = series[stops] - series[starts]
+    explained = np.square(moved) / (stops - starts)[:, None].astype(np.float32)
+    errors = np.maximum(np.square(np.diff(series, axis=0)).sum(axis=0) - explained, 0) / count
+    share = (moved * whole).sum(axis=1) / max(np.square(whole).sum(), 1)
+    best = np.lexsort((np.log(errors + _NOISE).sum(axis=1), share < _MOST_OF_THE_CHANGE))[0]
     return int(starts[best]), int(stops[best])

@@ -9,7 +9,8 @@ from indexer.structure.signatures import Signatures
 
 _LONGEST = 0.3  # seconds
 _EDGE, _PEAK = 4.0, 12.0  # levels above the frames around
-_WASHED_OUT = 190.0
+_WASHED_OUT = 60.0  # levels gained, after which the subject may be past telling
+_MOST_DARKENED, _LEAST_LIT = 0.08, 0.3  # of the picture
 _SAME_SUBJECT = 0.45
 
 
@@ -24,11 +25,16 @@ def find_flashes(signatures: Signatures) -> Mask:
             continue
         peak = start + int(excess[start:stop].argmax())
         brief = signatures.times[stop] - signatures.times[start] <= 2 * _LONGEST
-        lit[start:stop] = brief and (
-            brightness[peak] > _WASHED_OUT
-            or any(novelty(signatures, peak, side) < _SAME_SUBJECT for side in (start - 1, stop))
-        )
+        lit[start:stop] = brief and any(_lights(signatures, peak, s) for s in (start - 1, stop))
     return lit
+
+
+def _lights(signatures: Signatures, peak: int, side: int) -> bool:
+    """Whether frame `peak` is frame `side` under more light, which darkens next to nothing."""
+    gain = signatures.coarse[peak, ..., 0].astype(np.int16) - signatures.coarse[side, ..., 0]
+    if np.mean(gain < -_PEAK) > _MOST_DARKENED or np.mean(gain > _PEAK) < _LEAST_LIT:
+        return False
+    return bool(gain.mean() > _WASHED_OUT or novelty(signatures, peak, side) < _SAME_SUBJECT)
 
 
 def runs(mask: Mask) -> list[tuple[int, int]]:

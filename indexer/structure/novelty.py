@@ -13,6 +13,7 @@ _BLOCKS = (8, 6)  # across and down
 _NOISE = 2.0  # variance of detail that compression alone makes
 _TEXTURED = 12.0  # variance of detail at which a block is judged by its pattern
 _OTHER_COLOUR = 24.0  # levels
+_MOST_GAIN = 3.0  # in contrast, that light may explain
 _FAST_PAN = 3.0  # pixels of 64; optical flow finds less by itself
 # A caption or an inset leaves one of these nearly untouched; a new shot leaves none.
 _REGIONS = (np.s_[:4], np.s_[2:], np.s_[:, :5], np.s_[:, 3:])
@@ -44,6 +45,11 @@ def changed_in_place(signatures: Signatures, first: int, last: int) -> float:
         unexplained += float((whole * (moved.astype(np.float32) - now)).sum())
         total += float((whole * (soon.astype(np.float32) - now)).sum())
     return min(max(unexplained / total, 0.0), 1.0) if total > 0 else 0.0
+
+
+def block_detail(luma: Bytes) -> Floats:
+    """(6, 8) the variance of the fine pattern in each block."""
+    return _blocks(np.square(_fine_pattern(luma)))
 
 
 def _histogram(coarse: Bytes) -> Floats:
@@ -88,11 +94,14 @@ def _standardised(plane: Bytes) -> cv2.typing.MatLike:
 
 def _unmatched(first: Bytes, second: cv2.typing.MatLike, recoloured: Floats) -> float:
     """The share of telling blocks that differ: by pattern where they have one, else by colour."""
-    one, other = _fine_pattern(first), _fine_pattern(second)
+    gain = float(np.clip((first.std() + 1) / (second.std() + 1), 1 / _MOST_GAIN, _MOST_GAIN))
+    one, other = _fine_pattern(first) / min(gain, 1), _fine_pattern(second) * max(gain, 1)
     energy, shared = _blocks(one * one + other * other), _blocks(2 * one * other)
     textured = energy / (energy + _TEXTURED)
     unlike = np.minimum((energy - shared) / (energy + _NOISE), 1)
-    plain = (1 - textured) ** 2 * recoloured
+    # Where the patterns agree, a new colour is only new light.
+    disagreement = ((textured * unlike).sum() + 1) / (textured.sum() + 1)
+    plain = (1 - textured) ** 2 * recoloured * min(1, 2 * disagreement)
     changed, weight = textured * unlike + plain, textured + plain
     overall = changed.sum() / (weight.sum() + 0.5)
     return min(float((changed[r].sum() + overall) / (weight[r].sum() + 1)) for r in _REGIONS)

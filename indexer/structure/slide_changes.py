@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 
-from catalog.arrays import Mask
+from catalog.arrays import Bytes, Mask
+from indexer.structure.flashes import runs
 from indexer.structure.signatures import Signatures
 from indexer.structure.transition import Transition
 
 _HOLD = 0.4  # seconds for which a slide stands still on each side of its change
+_LONGEST_CROSSFADE = 1.5
 _SMALLEST_STEP = 0.04  # levels
 _QUIET, _INK = 5, 14  # levels
 _MOSTLY_QUIET = 0.7  # of the picture; a presenter may move in the rest
@@ -18,7 +20,7 @@ _LEAST_OF_INK = 0.08
 
 
 def find_slide_changes(signatures: Signatures) -> list[Transition]:
-    """Steps at which a still page has ink both taken away and put down.
+    """Moments at which a still page has ink both taken away and put down.
 
     A bullet that appears and a pen that writes only add ink. A pointer moves too little of it.
     """
@@ -26,22 +28,33 @@ def find_slide_changes(signatures: Signatures) -> list[Transition]:
     beside = np.maximum(np.append(steps[1:], 0), np.append(0, steps[:-1]))
     sudden = steps > _SMALLEST_STEP + 1.5 * beside
     alone = (steps > _SMALLEST_STEP) & (np.diff(signatures.times, prepend=np.inf) > 2)
-    return [
-        Transition(frame, frame)
-        for frame in np.flatnonzero(sudden | alone).tolist()
-        if _is_rewritten(signatures, frame, reach)
+    cuts = [Transition(frame, frame) for frame in np.flatnonzero(sudden | alone).tolist()]
+    bursts = runs(steps > _SMALLEST_STEP / 2 + 1.5 * np.median(steps))
+    crossfades = [
+        Transition(max(1, start - 1), min(stop, len(steps) - 1))
+        for start, stop in bursts
+        if 2 < stop - start <= signatures.frames_in(_LONGEST_CROSSFADE)
+        and _is_mixture(*signatures.fine[[start - 1, (start + stop) // 2 - 1, stop - 1]])
     ]
+    return [change for change in cuts + crossfades if _is_rewritten(signatures, change, reach)]
 
 
-def _is_rewritten(signatures: Signatures, frame: int, reach: int) -> bool:
-    old, new = signatures.fine[frame - 1], signatures.fine[frame]
+def _is_mixture(old: Bytes, middle: Bytes, new: Bytes) -> bool:
+    """Whether the middle frame is near the mean of the others, as no moving thing leaves it."""
+    mean = cv2.addWeighted(old, 0.5, new, 0.5, 0)
+    return cv2.norm(middle, mean) < 0.25 * cv2.norm(old, new)
+
+
+def _is_rewritten(signatures: Signatures, transition: Transition, reach: int) -> bool:
+    before, after = transition.start - 1, transition.stop
+    old, new = signatures.fine[before], signatures.fine[after]
     change = (new.astype(np.int16) - old)[:-_CAPTION_ROWS]
     if min((change > _INK).sum(), (change < -_INK).sum()) < _LEAST_REWRITTEN * old.size:
         return False
     ink = [cv2.morphologyEx(page, cv2.MORPH_GRADIENT, np.ones((3, 3))) for page in (old, new)]
     if np.mean((ink[0] <= 2) & (ink[1] <= 2)) < _MOSTLY_PLAIN:
         return False
-    quiet = _quiet(signatures, frame - 1, -reach) & _quiet(signatures, frame, reach)
+    quiet = _quiet(signatures, before, -reach) & _quiet(signatures, after, reach)
     if quiet.mean() < _MOSTLY_QUIET:
         return False
     change = change * quiet[:-_CAPTION_ROWS]

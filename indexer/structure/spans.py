@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from catalog.arrays import Bytes, Floats, Ints
+from catalog.arrays import Bytes, Floats, Ints, Mask
 from indexer.structure.signatures import Signatures
 
 LONGEST_TRANSITION = 3.0  # seconds
@@ -14,7 +14,7 @@ LONGEST_TRANSITION = 3.0  # seconds
 _HALF_LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _LONGEST_STEP = 0.2  # seconds; between sparser frames, motion cannot be told from mixing
 _LEAST_CHANGE = 5.0  # levels
-ONE_STROKE = 0.7  # a step that is this share of a change makes it a cut
+_ONE_STROKE = 0.7  # a step that is this share of a change makes it a cut
 
 
 class Spans(NamedTuple):
@@ -35,6 +35,16 @@ def changing_spans(signatures: Signatures) -> Spans:
     return Spans(*map(np.concatenate, columns))
 
 
+def surroundings(signatures: Signatures, first: int, last: int, taken: Mask) -> tuple[int, int]:
+    """Start and stop of the frames around a span, short of any cut or other transition."""
+    change = np.abs(signatures.vectors[last] - signatures.vectors[first]).mean()
+    barriers = np.flatnonzero(taken | (signatures.steps > _ONE_STROKE * change))
+    reach = max(6, (last - first) * 3 // 4)
+    low = max(first - reach, barriers[barriers <= first].max(initial=0))
+    high = min(last + reach + 1, barriers[barriers > last].min(initial=len(signatures)))
+    return int(low), int(high)
+
+
 def _spans_by_length(signatures: Signatures) -> Iterator[Spans]:
     times, travelled = signatures.times, np.cumsum(signatures.steps)
     frames = signatures.coarse.reshape(len(signatures), -1)
@@ -49,7 +59,7 @@ def _spans_by_length(signatures: Signatures) -> Iterator[Spans]:
         change, whole = _distances(frames, first, last)
         early, late = (_distances(frames, end, first + half)[1] for end in (first, last))
         windows = np.lib.stride_tricks.sliding_window_view(signatures.steps[1:], 2 * half)
-        gradual = windows[first].max(axis=1) < ONE_STROKE * change
+        gradual = windows[first].max(axis=1) < _ONE_STROKE * change
         kept = gradual & (change > _LEAST_CHANGE) & (np.abs(early - late) < whole / 2)
         bend = np.sqrt(np.maximum((early + late) / 2 - whole / 4, 0) / (whole + 1))
         directness = change / (travelled[last] - travelled[first])

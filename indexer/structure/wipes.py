@@ -1,4 +1,6 @@
-"""Wipes of any shape: an edge crosses the frame, and each place changes once, as it passes."""
+"""Wipes: an edge crosses the frame, and each place changes most at the moment that it passes."""
+
+from functools import cache
 
 import cv2
 import numpy as np
@@ -6,15 +8,17 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Mask
 from indexer.structure.novelty import novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.spans import Spans
+from indexer.structure.spans import Spans, surroundings
 from indexer.structure.transition import Transition
 
-_LEAST_CHANGE = 10.0  # levels
-_LEAST_DIRECTNESS = 0.25
-_MOST_BEND = 0.68
-_SWITCH = 20  # levels
-_LEAST_SWITCHED = 0.35  # of the picture
-_LEAST_NOVELTY = 0.55
+_LEAST_CHANGE = 8.0  # levels
+_LEAST_DIRECTNESS = 0.15
+_MOST_BEND = 0.75
+_SWITCH = 16  # levels
+_BANDS = 8
+_SHORTEST = 3.0  # frames
+_LEAST_AGREEMENT = 0.52
+_LEAST_NOVELTY = 0.5
 
 
 def find_wipes(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transition]:
@@ -28,42 +32,68 @@ def find_wipes(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transi
         if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.5:
             continue
         tried[first : last + 1] = True
-        if wipe := _wipe_near(signatures, first, last):
+        if wipe := _wipe_near(signatures, first, last, taken):
             taken[wipe.start : wipe.stop] = True
             found.append(wipe)
     return found
 
 
-def _wipe_near(signatures: Signatures, first: int, last: int) -> Transition | None:
-    margin = max(3, (last - first) // 3)
-    low, high = max(0, first - margin), min(len(signatures), last + margin + 1)
-    when, switched = _switches(signatures.coarse[low:high], max(2, (last - first) // 10))
-    if switched.mean() < _LEAST_SWITCHED / 2:
+def _wipe_near(signatures: Signatures, first: int, last: int, taken: Mask) -> Transition | None:
+    low, high = surroundings(signatures, first, last, taken)
+    when, switched = _switches(signatures.coarse[low:high], lag=max(2, (last - first) // 12))
+    if switched.mean() < 0.4:
         return None
-    early, quarter, three_quarters, late = np.percentile(when[switched], [1, 25, 75, 99])
-    if three_quarters - quarter < max(1.5, (late - early) / 5):
+    agreement, begin, end = max(_fit(order[switched], when[switched]) for order in _orders())
+    if agreement < _LEAST_AGREEMENT:
         return None
-    start = max(1, low + int(early) - 1 - int(late - early) // 8)
-    stop = min(len(signatures) - 1, low + int(late) + 2 + int(late - early) // 16)
-    new = novelty(signatures, start - 1, stop)
-    if switched.mean() < _LEAST_SWITCHED or new < _LEAST_NOVELTY:
-        return None
-    return Transition(start, stop)
+    margin = 1 + (end - begin) / 20
+    start = max(low + 1, round(low + begin - margin))
+    stop = min(high - 1, round(low + end + margin))
+    is_new = start < stop and novelty(signatures, start - 1, stop) > _LEAST_NOVELTY
+    return Transition(start, stop) if is_new else None
 
 
 def _switches(frames: Bytes, lag: int) -> tuple[Floats, Mask]:
-    """For each cell, when it changes most; and whether that is its one change, in step with its
-    neighbours'. `lag` is the number of frames that the edge may take to cross a cell.
+    """When each cell changes most over `lag` frames, and whether that change is large."""
+    cells = frames.reshape(len(frames), -1, 3)
+    y, u, v = cv2.split(cv2.absdiff(cells[lag:], cells[:-lag]))
+    jumps = y.astype(np.float32) + u + v
+    # A jump counts by how far it exceeds the cell's movement just before and just after.
+    around = np.pad(jumps, ((lag + 1, lag + 1), (0, 0)))
+    jumps -= np.maximum(around[: -2 * lag - 2], around[2 * lag + 2 :])
+    smooth = cv2.blur(jumps, (1, 3))
+    return smooth.argmax(axis=0) + lag / 2, jumps.max(axis=0) > _SWITCH
+
+
+def _fit(order: Floats, when: Floats) -> tuple[float, float, float]:
+    """How well cells switch in this order at an even pace, and when that begins and ends.
+
+    The agreement is the share of cells on time, in the bands along the way that agree least.
     """
-    count, height, width, _ = frames.shape
-    flat = frames.reshape(count, -1, 3)
-    y, u, v = cv2.split(cv2.absdiff(flat[lag:], flat[:-lag]))
-    jumps = y.astype(np.int16) + u + v
-    when, largest = jumps.argmax(axis=0), jumps.max(axis=0)
-    elsewhere = np.abs(np.arange(len(jumps))[:, None] - when) > lag
-    once = (largest > _SWITCH) & (largest > 2 * (jumps * elsewhere).max(axis=0))
-    peak = jumps * ~elsewhere * (2 * jumps > largest)
-    middle = (peak * np.arange(len(jumps))[:, None]).sum(axis=0) / np.maximum(peak.sum(axis=0), 1)
-    times = (middle + lag / 2).reshape(height, width).astype(np.float32)
-    in_step = np.abs(times - cv2.medianBlur(times, 5)) <= lag / 2
-    return times, once.reshape(height, width) & in_step
+    band = np.minimum((order * _BANDS).astype(int), _BANDS - 1)
+    counts = np.bincount(band, minlength=_BANDS)
+    middles = (np.cumsum(counts) - counts // 2 - 1)[counts > 3]
+    if len(middles) < _BANDS - 2:
+        return 0.0, 0.0, 0.0
+    places, times = np.sort(order)[middles], when[np.lexsort((when, band))][middles]
+    early, late = np.triu_indices(len(middles), 2)
+    pace = float(np.median((times[late] - times[early]) / (places[late] - places[early])))
+    if abs(pace) < _SHORTEST:
+        return 0.0, 0.0, 0.0
+    origin = float(np.median(times - pace * places))
+    on_time = np.abs(when - origin - pace * order) <= 0.6 + abs(pace) / 16
+    shares = np.bincount(band, on_time, _BANDS)[counts > 3] / counts[counts > 3]
+    return float(np.sort(shares)[:4].mean()), origin + min(pace, 0), origin + max(pace, 0)
+
+
+@cache
+def _orders() -> Floats:
+    """(patterns, cells) how far through each kind of wipe its edge reaches each cell, 0 to 1."""
+    down, across = (np.indices((18, 32)).reshape(2, -1) + 0.5) / [[9], [16]] - 1
+    bars = (across + 1) / 2, (down + 1) / 2
+    diagonals = (across + down + 2) / 4, (across - down + 2) / 4
+    doors = np.abs(across), np.abs(down)
+    box = np.maximum(*doors)
+    iris = np.hypot(16 * across, 9 * down) / np.hypot(16, 9)
+    clock = np.arctan2(-16 * across, 9 * down) / (2 * np.pi) + 0.5
+    return np.stack([*bars, *diagonals, *doors, box, iris, clock])
