@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import groupby, takewhile
+from itertools import chain, groupby, islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -25,7 +25,7 @@ from retrieval.media.reel import Reel
 RATE = 48_000
 LAYOUTS = {1: "mono", 2: "stereo"}
 _RUN_IN = 0.5  # seconds decoded on either side, for decoder and resampler to settle
-_INTERLEAVE = 15.0  # seconds by which a file's sound may be stored apart from its pictures
+_INTERLEAVE = 4.0  # seconds by which sound is commonly stored apart from its pictures
 _LEAST_SMEAR = 0.025  # seconds; codecs with short frames also have filters that ring
 _FADE = 0.004  # seconds; an abrupt silence would click
 _DRIFT = 0.02  # seconds by which sound may leave its timestamps before it is put back
@@ -58,18 +58,26 @@ def sound_frame(samples: Floats, rate: int) -> AudioFrame:
 
 
 def _decode(source: Path, span: Span) -> Generator[_Decoded, None, None]:
-    around = Span(span.start - _RUN_IN, span.end + _RUN_IN)
-    earliest = around.start - _INTERLEAVE
-    with closing(decoders_towards(source, earliest, rough=True, threads=1)) as places:
-        place = next(places)
-        if stream := sound_stream(cast(InputContainer, place.stream.container)):
-            decoded = _decode_from(place.clock, stream, around)
-            yield from takewhile(lambda sound: sound.time < around.end, decoded)
+    """Sound from before the span to after it.
+
+    Seeking goes by the pictures. If the sound is stored far from them, read from the beginning.
+    """
+    for earliest in (span.start - _INTERLEAVE, 0.0):
+        with closing(decoders_towards(source, earliest, rough=True, threads=1)) as places:
+            place = next(places)
+            stream = sound_stream(cast(InputContainer, place.stream.container))
+            if stream is None:
+                return
+            decoded = _decode_from(place.clock, stream, span.start - _RUN_IN)
+            first = list(islice(decoded, 1))
+            if place.from_beginning or (first and first[0].time <= span.start - _RUN_IN):
+                yield from takewhile(lambda d: d.time < span.end + _RUN_IN, chain(first, decoded))
+                return
 
 
-def _decode_from(clock: Clock, stream: AudioStream, span: Span) -> Iterator[_Decoded]:
+def _decode_from(clock: Clock, stream: AudioStream, start: float) -> Iterator[_Decoded]:
     due = None
-    for packet in _packets(clock, stream, span):
+    for packet in _packets(clock, stream, start):
         with suppress(av.FFmpegError):  # the next timestamp shows the gap
             for frame in stream.decode(packet):
                 time = due if frame.pts is None else clock.seconds(frame.pts, stream)
@@ -78,20 +86,16 @@ def _decode_from(clock: Clock, stream: AudioStream, span: Span) -> Iterator[_Dec
                     yield _Decoded(time, frame, _smear(stream, frame))
 
 
-def _packets(clock: Clock, stream: AudioStream, span: Span) -> Iterator["Packet[Any]"]:
-    """From two packets before the span: one may reach into it, and needs the other to decode."""
-    waiting: deque[Packet[Any]] = deque(maxlen=3)
+def _packets(clock: Clock, stream: AudioStream, start: float) -> Iterator["Packet[Any]"]:
+    """From three packets before the start: one may reach past it, and needs others to decode."""
+    waiting: deque[Packet[Any]] = deque(maxlen=4)
     with suppress(av.FFmpegError):  # a broken container ends the sound, as it does the pictures
         for packet in clock.packets():
-            time = None if packet.pts is None else clock.seconds(packet.pts, packet.stream)
             if packet.stream is stream:
                 waiting.append(packet)
-                if time is None or time >= span.start:
+                if packet.pts is None or clock.seconds(packet.pts, stream) >= start:
                     yield from waiting
                     waiting.clear()
-            elif packet.stream.type == "video" and time and time > span.end + _INTERLEAVE:
-                break
-    yield from waiting
 
 
 def _smear(stream: AudioStream, frame: AudioFrame) -> float:

@@ -10,7 +10,7 @@ from retrieval.media.export import FORMATS, export
 from retrieval.media.reel import Reel
 from retrieval.media.spans import permitted_spans
 from tests.support.numbered_video import DENIED_PITCH, PERMITTED_PITCH, loudness, numbered, play
-from tests.support.videos import RED, dissolve, hold, scenery, write_video
+from tests.support.videos import RED, dissolve, hold, scenery, tone, write_video
 
 
 def check_export(source, target):
@@ -117,6 +117,22 @@ def test_joined_recordings_of_two_shapes_keep_their_frames_and_shapes(tmp_path):
     played = play(tmp_path / "out.mp4")
     assert len(played.pictures) == 3
     assert np.flatnonzero(played.pictures[2][60, :, 0] > 127)[[0, -1]].tolist() == [20, 139]
+
+
+@pytest.mark.parametrize(("layout", "channels"), [("stereo", 2), ("5.1", 6)])
+def test_left_stays_left(tmp_path, layout, channels):
+    samples = np.zeros((channels, 24_000), "f4")
+    samples[0] = tone(0.5, rate=48_000)
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        video, sound = container.add_stream("libx264"), container.add_stream("aac", layout=layout)
+        frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
+        frame.sample_rate, frame.pts = 48_000, 0
+        container.mux([*sound.encode(frame), *sound.encode(None)])
+        container.mux([*video.encode(av.VideoFrame(640, 480)), *video.encode(None)])
+    export(tmp_path / "a.mp4", Reel([Span(0, 0.4)]), tmp_path / "out.mp4")
+    with av.open(tmp_path / "out.mp4") as container:
+        left, right = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
+    assert left.std() > 0.1 > 100 * right.std()
 
 
 def test_progress_rises_to_one(plain_source, tmp_path):
