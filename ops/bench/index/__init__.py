@@ -1,0 +1,1 @@
+"""Times the descent beside the linear scan and other engines."""

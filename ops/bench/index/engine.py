@@ -1,0 +1,31 @@
+"""What the benchmark needs of a search engine."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from catalog.arrays import Ints
+from ops.bench.index.cases import Case
+
+Setting: TypeAlias = dict[str, Any]
+Ask: TypeAlias = Callable[[int], Ints]
+"""Answers a case's query of that number with rows, in one call on one thread."""
+
+
+class Engine(Protocol):
+    name: str
+    description: str
+    nbytes: int
+
+    def ladders(self) -> Sequence[Sequence[Setting]]:
+        """The settings to sweep. Along each ladder, recall and time rise."""
+
+    def asker(self, case: Case, setting: Setting) -> Ask:
+        """Does once whatever a server could keep between one user's queries."""
+
+
+def steps(first: int, last: int) -> list[int]:
+    """Whole numbers about 15% apart."""
+    values = [min(first, last)]
+    while values[-1] < last:
+        values.append(min(max(values[-1] + 1, round(values[-1] * 1.15)), last))
+    return values

@@ -1,0 +1,112 @@
+"""FAISS's indexes, filtered by its ID selectors and called beneath its Python wrapper."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from catalog.shot_table import bit_sets
+from ops.bench.index.cases import Case, K
+from ops.bench.index.engine import Ask, Setting, steps
+
+_REFINE_FACTORS = 2, 3, 4, 6, 10, 20, 50, 200
+_WIDEST_GRAPH_SEARCH = 8192
+_TRAINING_PER_LIST = 40
+
+
+class Recipe(NamedTuple):
+    factory: str  # {lists} and the like are filled in for the library
+    by_product: bool = False  # inner product, or else Euclidean distance, which ranks alike
+
+
+RECIPES = {
+    "faiss-flat": Recipe("Flat", by_product=True),
+    "faiss-hnsw": Recipe("HNSW32,SQ8"),
+    "faiss-hnsw-pca": Recipe("PCA{short},HNSW32,SQ8,Refine(SQ8)"),
+    "faiss-ivf": Recipe("IVF{lists},PQ{pairs}x4fs,Refine(SQ8)", by_product=True),
+    "faiss-ivf-pca": Recipe("PCAR{short},IVF{lists},PQ{short_pairs}x4fs,Refine(SQ8)"),
+    "faiss-rabitq": Recipe("PCAR{long},IVF{lists},RaBitQfs,Refine(SQ8)"),
+}
+
+
+class Faiss:
+    def __init__(self, name: str, vectors: Floats) -> None:
+        import faiss
+
+        self._faiss: Any = faiss
+        faiss.omp_set_num_threads(1)
+        count, dimensions = vectors.shape
+        self._lists = max(1, min(round(2 * count**0.5), count // _TRAINING_PER_LIST))
+        short = min(128, dimensions // 2 * 2)
+        self.name, recipe = name, RECIPES[name]
+        self.description = recipe.factory.format(
+            lists=self._lists,
+            pairs=dimensions // 2 if dimensions % 2 == 0 else dimensions,
+            short=short,
+            short_pairs=short // 2,
+            long=min(256, dimensions),
+        )
+        metric = faiss.METRIC_INNER_PRODUCT if recipe.by_product else faiss.METRIC_L2
+        self._index = self._faiss.index_factory(dimensions, self.description, metric)
+        self._index.train(vectors[: max(_TRAINING_PER_LIST * self._lists, 10_000)])
+        self._index.add(vectors)
+
+    @property
+    def nbytes(self) -> int:
+        sizes: list[int] = []
+
+        def count(piece: bytes) -> int:
+            sizes.append(len(piece))
+            return len(piece)
+
+        self._faiss.write_index(self._index, self._faiss.PyCallbackIOWriter(count))
+        return sum(sizes)
+
+    def ladders(self) -> Sequence[Sequence[Setting]]:
+        efforts: list[Setting] = [{}]
+        if "HNSW" in self.description:
+            efforts = [{"efSearch": size} for size in steps(K, _WIDEST_GRAPH_SEARCH)]
+        elif "IVF" in self.description:
+            efforts = [{"nprobe": lists} for lists in steps(1, self._lists)]
+        if "Refine" not in self.description:
+            return [efforts]
+        return [[{**e, "k_factor": factor} for e in efforts] for factor in _REFINE_FACTORS]
+
+    def asker(self, case: Case, setting: Setting) -> Ask:
+        pointer, search = self._faiss.swig_ptr, self._index.search_c
+        chain = self._parameters(case, setting)
+        queries = [pointer(query) for query in case.queries]
+        scores, rows = np.empty(K, np.float32), np.empty(K, np.int64)
+        to_scores, to_rows = pointer(scores), pointer(rows)
+        chain.insert(0, scores)
+
+        def ask(i: int) -> Ints:
+            search(1, queries[i], K, to_scores, to_rows, chain[-1])
+            return rows.copy()
+
+        return ask
+
+    def _parameters(self, case: Case, setting: Setting) -> list[Any]:
+        """Search parameters come last, after all that they point to and that has to stay alive."""
+        faiss = self._faiss
+        if "nprobe" in setting:
+            parameters = faiss.SearchParametersIVF(nprobe=setting["nprobe"])
+        elif "efSearch" in setting:
+            parameters = faiss.SearchParametersHNSW(efSearch=setting["efSearch"])
+        else:
+            parameters = faiss.SearchParameters()
+        chain: list[Any] = []
+        if not case.mask.all():
+            # A flat index visits only the listed rows, where the others ask about each that they meet.
+            members = bit_sets(case.mask) if setting else np.flatnonzero(case.mask)
+            kind = faiss.IDSelectorBitmap if setting else faiss.IDSelectorArray
+            parameters.sel = selector = kind(len(members), faiss.swig_ptr(members))
+            chain += [members, selector]
+        chain.append(parameters)
+        if "PCA" in self.description:
+            chain.append(faiss.SearchParametersPreTransform(index_params=chain[-1]))
+        if "k_factor" in setting:
+            refine = {"k_factor": setting["k_factor"], "base_index_params": chain[-1]}
+            chain.append(faiss.IndexRefineSearchParameters(**refine))
+        return chain

@@ -1,0 +1,75 @@
+"""Finds an engine's fastest setting that reaches the target recall."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from catalog.arrays import Floats
+from ops.bench.index.cases import Case
+from ops.bench.index.engine import Engine, Setting
+
+TARGET_RECALL = 0.95
+
+_PASS_SECONDS = 0.5  # a slow setting answers fewer queries
+_FEWEST_QUERIES = 20
+_FINAL_PASSES = 3
+_NOISE = 1.15  # a setting that is this much slower than another is truly slower
+
+
+class Trial(NamedTuple):
+    setting: Setting
+    recall: float
+    median_us: float
+
+    @property
+    def suffices(self) -> bool:
+        return self.recall >= TARGET_RECALL
+
+
+def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Trial]]:
+    """The best trial, timed afresh, and every trial. If none suffices, the best has most recall."""
+    trials: list[Trial] = []
+
+    def attempt(setting: Setting) -> Trial:
+        trials.append(_time_pass(engine, case, vectors, setting))
+        return trials[-1]
+
+    for ladder in engine.ladders():
+        fastest = min((trial.median_us for trial in trials if trial.suffices), default=math.inf)
+        climb(ladder, attempt, fastest * _NOISE)
+    enough = sorted((trial for trial in trials if trial.suffices), key=lambda t: t.median_us)
+    finalists = enough[:2] or [max(trials, key=lambda trial: trial.recall)]
+    passes = (
+        trial._replace(median_us=_time_pass(engine, case, vectors, trial.setting).median_us)
+        for trial in finalists
+        for _ in range(_FINAL_PASSES)
+    )
+    return min(passes, key=lambda trial: trial.median_us), trials
+
+
+def climb(ladder: Sequence[Setting], attempt: Callable[[Setting], Trial], limit_us: float) -> None:
+    """Stride up a ladder, then bisect, to its lowest rung that suffices within the time limit."""
+    low, high, stride = -1, len(ladder), max(len(ladder) // 6, 1)
+    while high - low > 1:
+        rung = min(low + stride, high - 1) if high == len(ladder) else (low + high) // 2
+        trial = attempt(ladder[rung])
+        if trial.suffices:
+            high = rung
+        elif trial.median_us > limit_us:
+            return
+        else:
+            low = rung
+
+
+def _time_pass(engine: Engine, case: Case, vectors: Floats, setting: Setting) -> Trial:
+    ask, clock = engine.asker(case, setting), time.perf_counter
+    answers, seconds, deadline = [], [], clock() + _PASS_SECONDS
+    for i in range(len(case.queries)):
+        start = clock()
+        answers.append(ask(i))
+        seconds.append(clock() - start)
+        if start > deadline and len(answers) >= _FEWEST_QUERIES:
+            break
+    return Trial(setting, case.recall(vectors, answers), 1e6 * statistics.median(seconds))
