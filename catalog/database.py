@@ -19,16 +19,28 @@ OUTAGES = (
 
 
 class Lock(IntEnum):
-    """Keys of PostgreSQL advisory locks."""
+    """Keys of PostgreSQL advisory locks. A video that is being mined is locked by its id."""
 
     SCHEMA = 0x5B01
     FILING = 0x5B02  # shared while a video is filed, exclusive while the hierarchy changes
+    LOGIN_ATTEMPTS = 0x5B10
 
 
 def hold(connection: Connection, key: int, *, shared: bool = False) -> None:
     """Wait for an advisory lock, and keep it until the transaction ends."""
     take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
     connection.execute(select(take(int(key))))
+
+
+@contextmanager
+def holding(engine: Engine, key: int) -> Iterator[None]:
+    """An advisory lock for long work. It keeps no transaction open, and dies with the process."""
+    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        try:
+            connection.execute(select(func.pg_advisory_lock(key)))
+            yield
+        finally:
+            connection.invalidate()
 
 
 @contextmanager

@@ -1,7 +1,10 @@
 """Errors whose message is fit to show: each names the cause and, where it can, the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
 class ShotbaseError(Exception):
@@ -45,3 +48,11 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name, list(known), n=1)
     hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return f'no {kind} "{name}".{hint}'
+
+
+def choose(kind: str, choices: Mapping[str, _T], text: str) -> _T:
+    """One of a small closed set, however its name is cased or spaced."""
+    try:
+        return choices[text.strip().lower().replace(" ", "_").replace("-", "_")]
+    except KeyError:
+        raise InvalidInput(f'no {kind} "{text[:200]}". Use one of: {", ".join(choices)}') from None

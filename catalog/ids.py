@@ -22,8 +22,12 @@ def format_id(value: int) -> str:
     return f"{value:016x}"
 
 
+def is_id(text: str) -> bool:
+    return _ID_TEXT.fullmatch(text) is not None
+
+
 def parse_id(kind: str, text: str) -> int:
-    if not _ID_TEXT.fullmatch(text):
+    if not is_id(text):
         raise missing(kind, text)
     return int(text, 16)
 

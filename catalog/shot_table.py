@@ -1,8 +1,11 @@
 """Where shots are and how they are labelled, as columns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from catalog.arrays import Bytes, Floats, Ints, Mask
 
@@ -32,10 +35,35 @@ class ShotTable:
     def __len__(self) -> int:
         return len(self.id)
 
+    def spans(self) -> Floats:
+        """(shots, 2): start and end."""
+        return np.column_stack([self.start, self.end])
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {name: getattr(self, name) for name in COLUMNS}
+
+    def subset(self, rows: Ints | Mask | slice) -> "ShotTable":
+        return ShotTable(**{name: column[rows] for name, column in self.columns().items()})
+
+
+COLUMNS = tuple(field.name for field in fields(ShotTable))
+
+
+def stacked(tables: Sequence[ShotTable]) -> ShotTable:
+    """One table after another. If all are empty, the last gives the columns their widths."""
+    filled = [table for table in tables if len(table)] or tables[-1:]
+    if len(filled) == 1:
+        return filled[0]
+    return ShotTable(*(np.concatenate([getattr(t, name) for t in filled]) for name in COLUMNS))
+
 
 def bit_sets(members: Mask) -> Bytes:
     """Pack the last axis, eight members to a byte."""
     return np.packbits(members, axis=-1, bitorder="little")
+
+
+def members_of(bit_set: Bytes) -> list[int]:
+    return np.flatnonzero(np.unpackbits(bit_set, bitorder="little")).tolist()
 
 
 def intersects(sets: Bytes, members: Mask) -> Mask:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
+from catalog.errors import choose
+
 Progress: TypeAlias = Callable[[float], None]
 """Told the fraction of a job that is done, from 0 to 1."""
 
@@ -22,6 +24,10 @@ class Event(StrEnum):
 
 
 EVENTS = tuple(Event)
+
+
+def parse_event(text: str) -> Event:
+    return choose("event", {event.value: event for event in Event}, text)
 
 
 class Space(StrEnum):

@@ -1,6 +1,8 @@
-"""The metadata that every table joins."""
+"""The metadata that every table joins, and shorthands for columns."""
 
-from sqlalchemy import MetaData
+from typing import Any
+
+from sqlalchemy import Column, DateTime, MetaData, func
 
 metadata = MetaData(
     naming_convention={
@@ -11,3 +13,13 @@ metadata = MetaData(
         "ck": "%(table_name)s_%(constraint_name)s_ck",
     }
 )
+
+
+def required(name: str, *definition: Any, **options: Any) -> Column[Any]:
+    """A column that is never null."""
+    return Column(name, *definition, nullable=False, **options)
+
+
+def moment(name: str) -> Column[Any]:
+    """When a row was written."""
+    return required(name, DateTime(timezone=True), server_default=func.now())

@@ -11,6 +11,7 @@ library = Table(
     Column("revision", BigInteger, nullable=False, server_default="0"),
     Column("content_revision", BigInteger, nullable=False, server_default="0"),
     Column("hierarchy_version", BigInteger, nullable=False, server_default="0"),
-    Column("model", Text, comment="Whose mining runs are served; null before the first hierarchy"),
+    Column("hierarchy_editor", Text, comment="Null while it is the default hierarchy"),
+    Column("model", Text, comment="Whose mining runs are served"),
     CheckConstraint("only_row", name="one_row"),
 )

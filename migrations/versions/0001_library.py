@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 from alembic import op
+from pgvector.sqlalchemy import VECTOR
 from sqlalchemy.dialects import postgresql
 
 revision = "0001"
@@ -25,17 +26,44 @@ def upgrade() -> None:
     op.create_index(op.f("audit_log_actor_id_ix"), "audit_log", ["actor", "id"], unique=False)
     op.create_index(op.f("audit_log_time_ix"), "audit_log", ["time"], unique=False)
     op.create_table(
+        "concepts",
+        sa.Column(
+            "id",
+            sa.Integer(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="Survives a rename or a move",
+        ),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column(
+            "position",
+            sa.Integer(),
+            nullable=False,
+            comment="Its column in concept vectors and bit sets",
+        ),
+        sa.Column("is_tag", sa.Boolean(), nullable=False),
+        sa.Column("descriptions", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column(
+            "examples", postgresql.ARRAY(sa.LargeBinary()), nullable=False, comment="Picture files"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("concepts_pk")),
+        sa.UniqueConstraint(
+            "path", deferrable=True, initially="DEFERRED", name=op.f("concepts_path_uq")
+        ),
+    )
+    op.create_table(
         "library",
         sa.Column("only_row", sa.Boolean(), server_default=sa.text("true"), nullable=False),
         sa.Column("revision", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("content_revision", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("hierarchy_version", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column(
-            "model",
+            "hierarchy_editor",
             sa.Text(),
             nullable=True,
-            comment="Whose mining runs are served; null before the first hierarchy",
+            comment="Null while it is the default hierarchy",
         ),
+        sa.Column("model", sa.Text(), nullable=True, comment="Whose mining runs are served"),
         sa.CheckConstraint("only_row", name=op.f("library_one_row_ck")),
         sa.PrimaryKeyConstraint("only_row", name=op.f("library_pk")),
     )
@@ -72,6 +100,124 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("users_pk")),
     )
     op.create_table(
+        "videos",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False, comment="SHA-256 of the file"),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("duration", sa.Double(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("has_sound", sa.Boolean(), nullable=False),
+        sa.Column(
+            "damage", sa.Text(), nullable=True, comment="Null if the whole file could be decoded"
+        ),
+        sa.Column(
+            "held", sa.Boolean(), nullable=False, comment="Waits for review, and only admins see it"
+        ),
+        sa.Column(
+            "added", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("videos_pk")),
+        sa.UniqueConstraint("content_hash", name=op.f("videos_content_hash_uq")),
+    )
+    op.create_table(
+        "detectors",
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("dimensions", sa.Integer(), nullable=False),
+        sa.Column(
+            "descriptions",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="Rows of little-endian float32",
+        ),
+        sa.Column(
+            "examples", sa.LargeBinary(), nullable=False, comment="Rows of little-endian float32"
+        ),
+        sa.Column(
+            "pulls",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="One little-endian float32 per example",
+        ),
+        sa.Column("quality", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["concept_id"],
+            ["concepts.id"],
+            name=op.f("detectors_concept_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("concept_id", "model", name=op.f("detectors_pk")),
+    )
+    op.create_table(
+        "pins",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("video_id", sa.BigInteger(), nullable=False),
+        sa.Column("start", sa.Double(), nullable=False),
+        sa.Column("end", sa.Double(), nullable=False),
+        sa.Column("concept_id", sa.Integer(), nullable=True),
+        sa.Column("event", sa.Text(), nullable=True),
+        sa.Column("present", sa.Boolean(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column(
+            "added", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+        ),
+        sa.CheckConstraint(
+            "(concept_id IS NULL) <> (event IS NULL)", name=op.f("pins_one_label_ck")
+        ),
+        sa.CheckConstraint('start < "end"', name=op.f("pins_not_empty_ck")),
+        sa.ForeignKeyConstraint(["concept_id"], ["concepts.id"], name=op.f("pins_concept_id_fk")),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("pins_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pins_pk")),
+    )
+    op.create_index(op.f("pins_concept_id_ix"), "pins", ["concept_id"], unique=False)
+    op.create_index(op.f("pins_video_id_ix"), "pins", ["video_id"], unique=False)
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("video_id", sa.BigInteger(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("hierarchy_version", sa.BigInteger(), nullable=False),
+        sa.Column(
+            "stamp",
+            sa.BigInteger(),
+            nullable=False,
+            comment="Random, and new whenever the run's rows change",
+        ),
+        sa.Column("shot_count", sa.Integer(), nullable=False),
+        sa.Column(
+            "mined", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("runs_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("runs_pk")),
+        sa.UniqueConstraint("video_id", "model", name=op.f("runs_video_id_model_uq")),
+    )
+    op.create_table(
+        "sources",
+        sa.Column(
+            "path",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="Bytes, since a name need not be UTF-8",
+        ),
+        sa.Column("video_id", sa.BigInteger(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Text(),
+            nullable=False,
+            comment="The file's size and times when it was last hashed",
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("sources_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("path", name=op.f("sources_pk")),
+    )
+    op.create_index(op.f("sources_video_id_ix"), "sources", ["video_id"], unique=False)
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.LargeBinary(), nullable=False, comment="SHA-256 of the secret"),
@@ -88,4 +234,78 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("tokens_digest_uq")),
     )
     op.create_index(op.f("tokens_user_name_ix"), "tokens", ["user_name"], unique=False)
+    op.create_table(
+        "filings",
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False, comment="From 0, in order of time"),
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.SmallInteger(), nullable=False),
+        sa.Column("event_is_pinned", sa.Boolean(), nullable=False),
+        sa.Column(
+            "tags", sa.LargeBinary(), nullable=False, comment="A bit set over concept positions"
+        ),
+        sa.Column(
+            "possible_concepts",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="A bit set over concept positions",
+        ),
+        sa.Column(
+            "possible_events", sa.LargeBinary(), nullable=False, comment="A bit set over events"
+        ),
+        sa.Column("scores", VECTOR(), nullable=False, comment="The concept vector"),
+        sa.ForeignKeyConstraint(
+            ["concept_id"], ["concepts.id"], name=op.f("filings_concept_id_fk")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("filings_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("filings_pk")),
+    )
+    op.create_table(
+        "keyframes",
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False, comment="From 0, in order of time"),
+        sa.Column("shot", sa.Integer(), nullable=False, comment="Its shot's position"),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("embedding", VECTOR(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("keyframes_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("keyframes_pk")),
+    )
+    op.create_table(
+        "shots",
+        sa.Column("run_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False, comment="From 0, in order of time"),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("first_frame", sa.Integer(), nullable=False),
+        sa.Column("start", sa.Double(), nullable=False),
+        sa.Column("end", sa.Double(), nullable=False),
+        sa.Column(
+            "blend_start",
+            sa.Double(),
+            nullable=False,
+            comment="Where a transition into the next shot begins",
+        ),
+        sa.Column("continues_take", sa.Boolean(), nullable=False),
+        sa.Column(
+            "keyframe_time", sa.Double(), nullable=False, comment="Of its representative frame"
+        ),
+        sa.Column("group", sa.Integer(), nullable=False),
+        sa.Column("scene", sa.Integer(), nullable=False),
+        sa.Column("clustered_scene", sa.Integer(), nullable=False),
+        sa.Column(
+            "cues",
+            postgresql.JSONB(astext_type=sa.Text()),
+            nullable=False,
+            comment="What events are judged by",
+        ),
+        sa.Column("semantic", VECTOR(), nullable=False),
+        sa.Column("visual", VECTOR(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("shots_run_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("shots_pk")),
+    )
     op.execute("INSERT INTO library DEFAULT VALUES")

@@ -1,0 +1,122 @@
+"""Whole columns between NumPy and PostgreSQL, by binary COPY.
+
+Within one copy every row has the same width, so the stream is a NumPy record array.
+"""
+
+import io
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pgvector.sqlalchemy import VECTOR
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    Connection,
+    Double,
+    Integer,
+    LargeBinary,
+    Select,
+    SmallInteger,
+    Table,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+_TRAILER = b"\xff\xff"
+_VECTOR_HEADER = 4  # bytes: the number of dimensions, then two that are unused
+_JSONB_VERSION = b"\x01"
+_ELEMENTS: dict[type, str] = {
+    BigInteger: ">i8",
+    Integer: ">i4",
+    SmallInteger: ">i2",
+    Double: ">f8",
+    Boolean: "?",
+    LargeBinary: "u1",
+    JSONB: "u1",
+    VECTOR: ">f4",
+}
+_SEQUENCES = (LargeBinary, JSONB, VECTOR)
+
+
+def write_columns(connection: Connection, table: Table, values: Mapping[str, Any]) -> None:
+    """Insert rows. Each value is a sequence with an item per row, or one scalar for all."""
+    columns = [table.c[name] for name in values]
+    arrays = [_as_array(column, values[column.name]) for column in columns]
+    lengths = [array.shape[-1] if array.ndim == 2 else 1 for array in arrays]
+    rows = np.zeros(max(len(a) for a in arrays if a.ndim), _layout(columns, lengths))
+    rows["fields"] = len(columns)
+    for index, (column, array) in enumerate(zip(columns, arrays, strict=True)):
+        field = rows[f"f{index}"]
+        field["size"], field["value"] = field.itemsize - 4, array
+        if isinstance(column.type, VECTOR):
+            field["header"][:, 0] = lengths[index]
+    names = ", ".join(f'"{name}"' for name in values)
+    stream = io.BytesIO(b"".join([_HEADER, rows.data, _TRAILER]))
+    _copy(connection, f"COPY {table.name} ({names}) FROM STDIN (FORMAT binary)", stream)
+
+
+def read_columns(
+    connection: Connection, query: Select[*tuple[Any, ...]], scratch: Path | None = None
+) -> Columns:
+    """The query's columns by name. It must yield no nulls.
+
+    Vectors stay mapped from an unnamed file in `scratch`, so they need not fit in memory.
+    """
+    sql = query.compile(connection, compile_kwargs={"literal_binds": True})
+    columns = list(query.selected_columns)
+    with tempfile.TemporaryFile(dir=scratch) as file:
+        _copy(connection, f"COPY ({sql}) TO STDOUT (FORMAT binary)", file)
+        file.flush()
+        body = np.asarray(np.memmap(file, np.uint8))[len(_HEADER) : -len(_TRAILER)]
+    rows = body.view(_layout(columns, _lengths_in_first_row(columns, body)))
+    result = {}
+    for index, column in enumerate(columns):
+        stored = rows[f"f{index}"]["value"]
+        native = stored.byteswap(inplace=True).view(stored.dtype.newbyteorder("="))
+        result[column.name] = native if isinstance(column.type, VECTOR) else native.copy()
+    return result
+
+
+def _as_array(column: ColumnElement[Any], values: Any) -> NDArray[Any]:
+    if not isinstance(column.type, JSONB):
+        return np.asarray(values)
+    documents = [_JSONB_VERSION + json.dumps(value).encode() for value in values]
+    width = max(map(len, documents))
+    padded = b"".join(document.ljust(width) for document in documents)
+    return np.frombuffer(padded, np.uint8).reshape(-1, width)
+
+
+def _layout(columns: list[Any], lengths: list[int]) -> np.dtype[np.void]:
+    fields: list[tuple[str, Any]] = [("fields", ">i2")]
+    for index, (column, length) in enumerate(zip(columns, lengths, strict=True)):
+        shape = (length,) if isinstance(column.type, _SEQUENCES) else ()
+        header = [("header", ">i2", (2,))] if isinstance(column.type, VECTOR) else []
+        value = ("value", _ELEMENTS[type(column.type)], shape)
+        fields.append((f"f{index}", [("size", ">i4"), *header, value]))
+    return np.dtype(fields)
+
+
+def _lengths_in_first_row(columns: list[Any], body: NDArray[np.uint8]) -> list[int]:
+    lengths, offset = [], 2
+    for column in columns:
+        size = int.from_bytes(body[offset : offset + 4].tobytes())
+        offset += 4 + size
+        is_vector = isinstance(column.type, VECTOR)
+        lengths.append(max(size - _VECTOR_HEADER, 0) // 4 if is_vector else size)
+    return lengths
+
+
+def _copy(connection: Connection, statement: str, file: object) -> None:
+    if not connection.in_transaction():
+        connection.begin()
+    cursor: Any = connection.connection.cursor()
+    with cursor:
+        cursor.copy_expert(statement, file)

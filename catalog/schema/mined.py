@@ -1,0 +1,79 @@
+"""What a mining run found. Vectors have no fixed size, because the run's model sets it."""
+
+from pgvector.sqlalchemy import VECTOR
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Identity,
+    Integer,
+    LargeBinary,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+from catalog.schema.base import metadata, moment, required
+from catalog.schema.concepts import concepts
+from catalog.schema.videos import videos
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE")),
+    required("model", Text),
+    required("hierarchy_version", BigInteger),
+    required("stamp", BigInteger, comment="Random, and new whenever the run's rows change"),
+    required("shot_count", Integer),
+    moment("mined"),
+    UniqueConstraint("video_id", "model"),
+)
+
+
+def _rows_of_a_run(name: str, *columns: Column[object]) -> Table:
+    run = Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True)
+    position = Column("position", Integer, primary_key=True, comment="From 0, in order of time")
+    return Table(name, metadata, run, position, *columns)
+
+
+shots = _rows_of_a_run(
+    "shots",
+    required("id", BigInteger),
+    required("first_frame", Integer),
+    required("start", Double),
+    required("end", Double),
+    required("blend_start", Double, comment="Where a transition into the next shot begins"),
+    required("continues_take", Boolean),
+    required("keyframe_time", Double, comment="Of its representative frame"),
+    required("group", Integer),
+    required("scene", Integer),
+    required("clustered_scene", Integer),
+    required("cues", JSONB, comment="What events are judged by"),
+    required("semantic", VECTOR),
+    required("visual", VECTOR),
+)
+
+keyframes = _rows_of_a_run(
+    "keyframes",
+    required("shot", Integer, comment="Its shot's position"),
+    required("time", Double),
+    required("embedding", VECTOR),
+)
+
+# Apart from the shots, because pins and hierarchies rewrite it. Events are numbered from 0:
+# presentation, dialog, clinical_operation, other. Bit sets put their lowest bit first.
+filings = _rows_of_a_run(
+    "filings",
+    required("concept_id", ForeignKey(concepts.c.id)),
+    required("event", SmallInteger),
+    required("event_is_pinned", Boolean),
+    required("tags", LargeBinary, comment="A bit set over concept positions"),
+    required("possible_concepts", LargeBinary, comment="A bit set over concept positions"),
+    required("possible_events", LargeBinary, comment="A bit set over events"),
+    required("scores", VECTOR, comment="The concept vector"),
+)

@@ -1,0 +1,57 @@
+"""Videos, where their files lie, and what administrators have said of them."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    Identity,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from catalog.schema.base import metadata, moment, required
+from catalog.schema.concepts import concepts
+
+videos = Table(
+    "videos",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    required("content_hash", Text, unique=True, comment="SHA-256 of the file"),
+    required("name", Text),
+    required("duration", Double),
+    required("width", Integer),
+    required("height", Integer),
+    required("has_sound", Boolean),
+    Column("damage", Text, comment="Null if the whole file could be decoded"),
+    required("held", Boolean, comment="Waits for review, and only admins see it"),
+    moment("added"),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("path", LargeBinary, primary_key=True, comment="Bytes, since a name need not be UTF-8"),
+    required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
+    required("state", Text, comment="The file's size and times when it was last hashed"),
+)
+
+pins = Table(
+    "pins",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
+    required("start", Double),
+    required("end", Double),
+    Column("concept_id", ForeignKey(concepts.c.id), index=True),
+    Column("event", Text),
+    required("present", Boolean),
+    required("author", Text),
+    moment("added"),
+    CheckConstraint("(concept_id IS NULL) <> (event IS NULL)", name="one_label"),
+    CheckConstraint('start < "end"', name="not_empty"),
+)
