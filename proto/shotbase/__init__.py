@@ -1,1 +1,5 @@
 """The Shotbase client."""
+
+from shotbase.client import Client
+
+__all__ = ["Client"]

@@ -1,0 +1,151 @@
+"""A connection to a Shotbase server. Failed calls raise `grpc.RpcError`."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from copy import copy
+from pathlib import Path
+from typing import Any, Protocol, Self, TypeVar
+from urllib.parse import quote
+
+from shotbase.channel import Channel
+from shotbase.v1 import auth_pb2, library_pb2, search_pb2
+from shotbase.v1.admin_pb2_grpc import AdminStub
+from shotbase.v1.auth_pb2_grpc import AuthStub
+from shotbase.v1.curation_pb2_grpc import CurationStub
+from shotbase.v1.library_pb2_grpc import LibraryStub
+from shotbase.v1.types_pb2 import Shot, Video
+
+
+class _Paged(Protocol):
+    next_page_token: str
+
+
+_Page = TypeVar("_Page", bound=_Paged)
+
+
+class Client:
+    """Methods for everyday reads, and the stubs `auth`, `library`, `curation` and `admin` for all.
+
+    `tls` is True to trust the usual authorities, or the path of a certificate to trust.
+    An admin may give `as_user` to get that user's answers.
+    """
+
+    def __init__(
+        self,
+        address: str = "localhost:50051",
+        *,
+        token: str = "",
+        tls: bool | str | Path = False,
+        as_user: str = "",
+    ) -> None:
+        self._channel = Channel(address, tls)
+        if as_user:
+            self._channel.metadata["shotbase-as"] = quote(as_user)
+        if token:
+            self._use(token)
+        channel: Any = self._channel
+        self.auth = AuthStub(channel)
+        self.library = LibraryStub(channel)
+        self.curation = CurationStub(channel)
+        self.admin = AdminStub(channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def login(self, user: str, password: str) -> str:
+        """Use the user's new token from now on, and return it."""
+        token = self.auth.Login(auth_pb2.LoginRequest(user=user, password=password)).token
+        self._use(token)
+        return token
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        image: bytes | Path | None = None,
+        shot: str | None = None,
+        concept: str = "",
+        event: str = "",
+        video: str = "",
+        space: str = "",
+        k: int = 10,
+        exact: bool = False,
+    ) -> list[Shot]:
+        """The best `k` shots, for at most one of `text`, `image` and `shot`."""
+        if sum(example is not None for example in (text, image, shot)) > 1:
+            raise ValueError("give only one of text, image and shot")
+        request = search_pb2.SearchRequest(
+            text=text,
+            image=image.read_bytes() if isinstance(image, Path) else image,
+            shot_id=shot,
+            concept=concept,
+            event=event,
+            video=video,
+            space=space,
+            k=k,
+            exact=exact,
+        )
+        return list(self.library.Search(request).hits)
+
+    def all_hits(self, request: search_pb2.SearchRequest) -> Iterator[Shot]:
+        """Every hit, page after page."""
+        for page in pages(self.library.Search, request):
+            yield from page.hits
+
+    def browse(self, concept: str = "") -> library_pb2.BrowseResponse:
+        return self.library.Browse(library_pb2.BrowseRequest(concept=concept))
+
+    def videos(self) -> list[Video]:
+        listing = pages(self.library.ListVideos, library_pb2.ListVideosRequest())
+        return [video for page in listing for video in page.videos]
+
+    def video(self, name_or_id: str) -> library_pb2.GetVideoResponse:
+        return self.library.GetVideo(library_pb2.GetVideoRequest(video=name_or_id))
+
+    def thumbnail(self, shot_id: str, width: int = 320) -> bytes:
+        """A JPEG."""
+        request = library_pb2.GetThumbnailRequest(shot_id=shot_id, width=width)
+        return self.library.GetThumbnail(request).jpeg
+
+    def export(
+        self,
+        video: str,
+        target: str | Path,
+        *,
+        start: float | None = None,
+        end: float | None = None,
+        skim_level: int = 0,
+    ) -> None:
+        """Write the format that the target's extension names: whole, or not at all."""
+        target = Path(target)
+        if not target.suffix:
+            raise ValueError(f"{target} needs an extension, such as .mp4, to name its format")
+        clip = library_pb2.Clip(video=video, start=start, end=end, skim_level=skim_level)
+        request = library_pb2.ExportRequest(clip=clip, format=target.suffix[1:])
+        partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+        try:
+            with partial.open("xb") as file:
+                file.writelines(chunk.data for chunk in self.library.Export(request))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _use(self, token: str) -> None:
+        self._channel.metadata["authorization"] = f"Bearer {token}"
+
+
+def pages(call: Callable[[Any], _Page], request: Any) -> Iterator[_Page]:
+    """The responses of a call that has page tokens."""
+    request = copy(request)
+    while True:
+        page = call(request)
+        yield page
+        if not page.next_page_token:
+            return
+        request.page_token = page.next_page_token
