@@ -1,0 +1,74 @@
+"""The hierarchy with its counts and visual summaries (ClassMiner, section 2)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Ints, Mask
+from catalog.errors import InvalidInput
+from catalog.hierarchy import ROOT
+from catalog.vocabulary import EVENTS, Event, Level
+from retrieval.contents import Contents
+from retrieval.scope import Scope
+from retrieval.selection import best_first, under_concept
+
+MAX_REPRESENTATIVES = 20
+
+_CANDIDATES = 2000  # the clearest cases, among which representatives are chosen
+
+
+class Node(NamedTuple):
+    position: int
+    event: Event | None
+    shots: int
+    representatives: Ints  # rows
+
+
+class Branch(NamedTuple):
+    """A node and what stands directly below it. Empty nodes are left out."""
+
+    node: Node
+    children: list[Node]
+    scene_nodes: list[Node]
+    tags: list[Node]
+
+
+def browse(scope: Scope, position: int, representatives: int) -> Branch:
+    if representatives > MAX_REPRESENTATIVES:
+        raise InvalidInput(f"a node has {MAX_REPRESENTATIVES} representatives at most")
+    contents, hierarchy = scope.contents, scope.contents.hierarchy
+    here = scope.view.allows(Level.FIND)
+    if position != ROOT:
+        here = here & under_concept(contents, position)
+
+    def node(at: int, mask: Mask, event: Event | None = None) -> Node:
+        rows = np.flatnonzero(mask)
+        return Node(at, event, len(rows), _summary(contents, at, rows, representatives))
+
+    def below(positions: list[int]) -> list[Node]:
+        nodes = (node(at, here & under_concept(contents, at)) for at in positions)
+        return [node for node in nodes if node.shots]
+
+    by_event = (node(position, here & (contents.shots.event == i), e) for i, e in enumerate(EVENTS))
+    return Branch(
+        node(position, here),
+        below([child for child in hierarchy.children(position) if not hierarchy.is_tag[child]]),
+        [node for node in by_event if node.shots],
+        below(np.flatnonzero(hierarchy.is_tag).tolist()),
+    )
+
+
+def _summary(contents: Contents, position: int, rows: Ints, count: int) -> Ints:
+    """The clearest shots, taking turns among videos so that one cannot fill the summary."""
+    if count == 0 or len(rows) == 0:
+        return rows[:0]
+    scores = np.zeros(len(rows)) if position == ROOT else contents.scores(position)[rows]
+    if len(rows) > _CANDIDATES:
+        clear = scores >= np.partition(scores, -_CANDIDATES)[-_CANDIDATES]
+        rows, scores = rows[clear], scores[clear]
+    rows = rows[best_first(contents, rows, scores)[:_CANDIDATES]]
+    videos = contents.shots.video[rows]
+    by_video = np.argsort(videos, kind="stable")
+    turn = np.empty(len(rows), np.intp)
+    turn[by_video] = np.arange(len(rows)) - videos[by_video].searchsorted(videos[by_video])
+    return rows[np.argsort(turn, kind="stable")[:count]]

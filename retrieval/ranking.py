@@ -1,0 +1,56 @@
+"""The best shots of a selection: those nearest to an example, or else the clearest cases."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from catalog.vocabulary import Space
+from retrieval.descent.search import Metric, search
+from retrieval.selection import Selection, best_first
+
+
+class Example(NamedTuple):
+    """What hits should resemble, and how hard to look for them."""
+
+    space: Space
+    vector: Floats
+    exact: bool = False
+    width: float = 1.0
+    metric: Metric = Metric.INTERSECTION
+    weights: Floats | None = None  # per concept, for the Euclidean metric
+
+
+class Ranking(NamedTuple):
+    rows: Ints
+    scores: Floats
+    nodes_visited: int = 0
+    shots_compared: int = 0
+
+
+def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
+    """Fewer than `count` only if the selection holds no more."""
+    contents = selection.contents
+    if example is None or not contents.placed:
+        rows, scores = selection.clearest
+        return Ranking(rows[:count], scores[:count])
+
+    parts = []
+    for placed, opening in zip(contents.placed, selection.openings(example.space), strict=True):
+        found = search(
+            placed.segment.trees[example.space],
+            opening,
+            example.vector,
+            count,
+            exact=example.exact,
+            width=example.width,
+            metric=example.metric,
+            weights=example.weights,
+        )
+        parts.append(Ranking(placed.table_rows(found.rows), *found[1:]))
+    if len(parts) == 1:
+        return parts[0]
+    all_rows, all_scores, visited, compared = zip(*parts, strict=True)
+    rows, scores = np.concatenate(all_rows), np.concatenate(all_scores)
+    best = best_first(contents, rows, scores)[:count]
+    return Ranking(rows[best], scores[best], sum(visited), sum(compared))

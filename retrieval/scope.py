@@ -1,0 +1,77 @@
+"""The library as one `View` shows it. Every read starts here."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import takewhile
+from unicodedata import normalize
+
+import numpy as np
+
+from acl.view import View
+from catalog.arrays import Mask
+from catalog.errors import InvalidInput, PermissionDenied
+from catalog.ids import format_id, is_id, missing, parse_id
+from catalog.videos import Video
+from catalog.vocabulary import Level, Span
+from retrieval.contents import Contents
+from retrieval.media.spans import permitted_spans
+from retrieval.selection import Filter, Selection
+
+_SELECTED_ROWS_KEPT = 20_000_000  # a selection takes a few bytes per shot of the library
+
+
+class Scope:
+    def __init__(self, contents: Contents, view: View) -> None:
+        self.contents = contents
+        self.view = view
+        kept = np.clip(_SELECTED_ROWS_KEPT // (len(contents.shots) + 1), 8, 512)
+        self.select: Callable[[Filter], Selection] = lru_cache(int(kept))(
+            partial(Selection, contents, view)
+        )
+
+    def shot(self, shot_id: str, level: Level = Level.FIND) -> int:
+        """A shot's row, if it is open at this level."""
+        row = self.contents.row_of(parse_id("shot", shot_id))
+        if row is None or not self.view.allows(Level.FIND)[row]:
+            raise missing("shot", shot_id)
+        if not self.view.allows(level)[row]:
+            raise PermissionDenied(f"your roles do not let you {level.name.lower()} this shot")
+        return row
+
+    def video(self, name_or_id: str) -> Video:
+        """A video of which some shot may be found. Hidden ones cannot make a name ambiguous."""
+        by_id = is_id(name_or_id) and self.contents.videos.get(parse_id("video", name_or_id))
+        if by_id and self.shot_count(by_id):
+            return by_id
+        name = normalize("NFC", name_or_id)
+        match list(takewhile(lambda video: video.name == name, self.videos(start=(name, "")))):
+            case []:
+                raise missing("video", name_or_id)
+            case [video]:
+                return video
+            case several:
+                ids = ", ".join(format_id(video.id) for video in several[:10])
+                raise InvalidInput(f'several videos are named "{name_or_id}". Use an id: {ids}')
+
+    def videos(self, start: tuple[str, str] = ("", "")) -> Iterator[Video]:
+        """In order of name and id, from `start` on."""
+        ordered = self.contents.videos_in_order
+        first = bisect_left(ordered, start, key=lambda video: (video.name, format_id(video.id)))
+        return filter(self.shot_count, (ordered[index] for index in range(first, len(ordered))))
+
+    def shot_count(self, video: Video) -> int:
+        return int(np.count_nonzero(self.view.allows(Level.FIND)[self.contents.rows_of(video)]))
+
+    def permitted(self, video: Video, level: Level) -> Mask:
+        """Over the video's shots. At least one is open, or the caller is refused."""
+        permitted = self.view.allows(level)[self.contents.rows_of(video)]
+        if not permitted.any():
+            raise PermissionDenied(f"your roles do not let you {level.name.lower()} this video")
+        return permitted
+
+    def spans(self, video: Video, level: Level) -> list[Span]:
+        """The time whose frames and sound are open at this level."""
+        shots = self.contents.shots.subset(self.contents.rows_of(video))
+        permitted = self.permitted(video, level)
+        return permitted_spans(shots.start, shots.end, shots.blend_start, permitted)

@@ -1,0 +1,83 @@
+"""A page of hits, and the token that leads to the next.
+
+The first page comes from the descent. Later pages follow the exact order from its start, leaving
+out the first page's shots. So paging returns every shot once, even those that the descent missed,
+and a token stays good while the library changes.
+"""
+
+import base64
+import math
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Ints, Mask
+from catalog.errors import InvalidInput
+from catalog.shot_table import ShotTable
+from retrieval.ranking import Example, Ranking, rank
+from retrieval.scope import Scope
+from retrieval.selection import Filter
+
+MAX_HITS = 1000
+
+_POSITION = struct.Struct("<Idqd")
+
+
+class Page(NamedTuple):
+    hits: Ranking
+    next_token: str
+
+
+class _Cursor(NamedTuple):
+    first_page: Ints  # shot ids
+    served: int = 0  # since the first page
+    score: float = math.inf  # this and what follows describe the last hit served
+    video: int = 0
+    start: float = 0.0
+
+    def token(self) -> str:
+        packed = _POSITION.pack(*self[1:]) + self.first_page.astype("<i8").tobytes()
+        return base64.urlsafe_b64encode(packed).decode()
+
+    def is_ahead(self, shots: ShotTable, ranking: Ranking) -> Mask:
+        video, start = shots.video[ranking.rows], shots.start[ranking.rows]
+        later = (video > self.video) | ((video == self.video) & (start > self.start))
+        worse = (ranking.scores < self.score) | ((ranking.scores == self.score) & later)
+        ahead: Mask = worse & ~np.isin(shots.id[ranking.rows], self.first_page)
+        return ahead
+
+
+def search(scope: Scope, wanted: Filter, example: Example | None, k: int, token: str = "") -> Page:
+    if not 1 <= k <= MAX_HITS:
+        raise InvalidInput(f"k is from 1 to {MAX_HITS}, not {k}; use the page token for more")
+    selection, shots = scope.select(wanted), scope.contents.shots
+    if not token:
+        hits = rank(selection, example, k)
+        return Page(hits, _Cursor(shots.id[hits.rows]).token() if selection.size > k else "")
+
+    cursor = _parse(token)
+    example = example and example._replace(exact=True)
+    depth = len(cursor.first_page) + cursor.served + k + 1
+    while True:
+        ranking = rank(selection, example, max(1, min(depth, selection.size)))
+        ahead = np.flatnonzero(cursor.is_ahead(shots, ranking))
+        if len(ahead) > k or depth >= selection.size:
+            break
+        depth *= 2  # better shots have arrived since the last page
+    hits = ranking._replace(rows=ranking.rows[ahead[:k]], scores=ranking.scores[ahead[:k]])
+    if len(ahead) <= k:
+        return Page(hits, "")
+    last, served = hits.rows[-1], min(cursor.served + k, selection.size)
+    position = (served, hits.scores[-1], shots.video[last], shots.start[last])
+    return Page(hits, _Cursor(cursor.first_page, *position).token())
+
+
+def _parse(token: str) -> _Cursor:
+    try:
+        packed = base64.urlsafe_b64decode(token)
+        return _Cursor(
+            np.frombuffer(packed, "<i8", offset=_POSITION.size), *_POSITION.unpack_from(packed)
+        )
+    except (ValueError, struct.error):
+        raise InvalidInput("the page token is not one that a search returned") from None
