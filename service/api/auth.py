@@ -1,0 +1,26 @@
+"""shotbase.v1.Auth"""
+
+from acl.login import log_in
+from acl.tokens import revoke_token
+from catalog.errors import Refused
+from service.caller import Caller
+from shotbase.v1 import auth_pb2 as pb
+
+
+def login(caller: Caller, request: pb.LoginRequest) -> pb.LoginResponse:
+    issued = log_in(caller.library.engine, request.user, request.password, caller.claim.address)
+    return pb.LoginResponse(token=issued.secret, expires=issued.token.expires)
+
+
+def logout(caller: Caller, _request: pb.LogoutRequest) -> pb.LogoutResponse:
+    if caller.token_id is None:
+        raise Refused("the data folder's owner has no token to revoke")
+    with caller.library.engine.begin() as connection:
+        revoke_token(connection, caller.token_id)
+        caller.record(connection, "logout", token=caller.token_id)
+    return pb.LogoutResponse()
+
+
+def who_am_i(caller: Caller, _request: pb.WhoAmIRequest) -> pb.WhoAmIResponse:
+    user = caller.principal
+    return pb.WhoAmIResponse(user=user.name, roles=sorted(user.roles), is_admin=user.is_admin)

@@ -1,0 +1,119 @@
+"""Every call of the API, found from the descriptors, with the checks that all of them share."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+from catalog import errors
+from catalog.database import OUTAGES, outage
+from service.api import admin, auth, curation, library
+from service.caller import Caller
+from shotbase.v1 import admin_pb2, auth_pb2, curation_pb2, library_pb2
+
+MAX_REQUEST_BYTES = 32 << 20
+
+SERVICES: dict[ServiceDescriptor, ModuleType] = {
+    auth_pb2.DESCRIPTOR.services_by_name["Auth"]: auth,
+    library_pb2.DESCRIPTOR.services_by_name["Library"]: library,
+    curation_pb2.DESCRIPTOR.services_by_name["Curation"]: curation,
+    admin_pb2.DESCRIPTOR.services_by_name["Admin"]: admin,
+}
+_FOR_ANYONE = {"Auth.Login"}
+_FOR_ANY_USER = {"Auth", "Library"}  # all other services are for admins
+
+_STATUSES: dict[type[Exception], str] = {
+    errors.InvalidInput: "INVALID_ARGUMENT",
+    errors.NotFound: "NOT_FOUND",
+    errors.Unauthenticated: "UNAUTHENTICATED",
+    errors.PermissionDenied: "PERMISSION_DENIED",
+    errors.Refused: "FAILED_PRECONDITION",
+    errors.Conflict: "ABORTED",
+    errors.LimitExceeded: "RESOURCE_EXHAUSTED",
+    errors.Unavailable: "UNAVAILABLE",
+}
+_REFUSALS = (errors.Unauthenticated, errors.PermissionDenied, errors.NotFound)
+
+_log = logging.getLogger(__name__)
+
+
+class Failure(Exception):
+    """What a client is told. `status` is the name of a gRPC status code."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    method: MethodDescriptor
+    name: str  # such as `Library.Search`
+    request_type: type[Message]
+    response_type: type[Message]
+    handler: Callable[[Caller, Any], Any]
+    admit: Callable[[Caller], object]
+
+    @property
+    def path(self) -> str:
+        return f"/{self.method.containing_service.full_name}/{self.method.name}"
+
+    def answer(self, caller: Caller, request: object) -> Any:
+        """The response, or a `Failure`."""
+        try:
+            self.admit(caller)
+            return self.handler(caller, request)
+        except Exception as error:
+            raise failure(caller, self.name, error) from error
+
+    def stream(self, caller: Caller, request: object) -> Iterator[Any]:
+        """As `answer`, for a call with many responses."""
+        try:
+            self.admit(caller)
+            yield from self.handler(caller, request)
+        except Exception as error:
+            raise failure(caller, self.name, error) from error
+
+
+def calls_of(service: ServiceDescriptor) -> Iterator[Call]:
+    """A call's handler is the function of its name, in snake case, in its service's module."""
+    for method in service.methods:
+        name = f"{service.name}.{method.name}"
+        handler = getattr(SERVICES[service], re.sub(r"\B([A-Z])", r"_\1", method.name).lower())
+        admit: Callable[[Caller], object] = Caller.require_admin
+        if name in _FOR_ANYONE:
+            admit = _admit_anyone
+        elif service.name in _FOR_ANY_USER:
+            admit = _admit_any_user
+        types = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+        yield Call(method, name, *types, handler, admit)
+
+
+def failure(caller: Caller, call: str, error: Exception) -> Failure:
+    """Audits refusals, and keeps the detail of a fault from the client."""
+    if isinstance(error, _REFUSALS) and call not in _FOR_ANYONE:
+        with suppress(errors.Unavailable):  # the caller is refused either way
+            caller.audit("refused", call=call, reason=str(error))
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return Failure(status, str(error))
+    if isinstance(error, OUTAGES):
+        _log.error("%s: %s", call, outage(error))
+        return Failure("UNAVAILABLE", "the database is unavailable")
+    _log.error("%s failed", call, exc_info=error)
+    return Failure("INTERNAL", "the server failed; its log has the cause")
+
+
+def _admit_anyone(_caller: Caller) -> None:
+    pass
+
+
+def _admit_any_user(caller: Caller) -> object:
+    return caller.principal

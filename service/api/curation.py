@@ -1,0 +1,140 @@
+"""shotbase.v1.Curation"""
+
+import hashlib
+from dataclasses import asdict
+
+import numpy as np
+
+from catalog.database import consistent_read
+from catalog.errors import InvalidInput
+from catalog.hierarchy_file import format_hierarchy, parse_hierarchy
+from catalog.ids import format_id
+from catalog.videos import Video
+from catalog.vocabulary import Event, Span, parse_event
+from indexer.pins import overlapped
+from service import curation, hierarchy_change
+from service.api.admin import impact_message
+from service.api.messages import shot_fields
+from service.caller import Caller
+from service.store.hierarchy import load_hierarchy
+from service.store.pins import StoredPin, load_pins
+from service.teaching import teach
+from shotbase.v1 import curation_pb2 as pb
+
+
+def get_hierarchy(caller: Caller, _request: pb.GetHierarchyRequest) -> pb.GetHierarchyResponse:
+    with caller.library.engine.connect() as connection:
+        stored = load_hierarchy(connection)
+    response = pb.GetHierarchyResponse(version=stored.version)
+
+    def save_example(picture: bytes) -> str:
+        name = f"examples/{hashlib.sha256(picture).hexdigest()[:16]}"
+        response.file.examples[name] = picture
+        return name
+
+    response.file.content = format_hierarchy(stored.hierarchy, save_example).encode()
+    for concept in stored.hierarchy.concepts:
+        response.concepts.add(
+            path=concept.path, is_tag=concept.is_tag, descriptions=concept.descriptions
+        )
+    return response
+
+
+def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.ApplyHierarchyResponse:
+    file = request.file
+
+    def load_example(name: str) -> bytes:
+        if name not in file.examples:
+            raise InvalidInput(f'the picture "{name}" was not sent with the hierarchy')
+        return file.examples[name]
+
+    hierarchy, renames = parse_hierarchy(file.content, file.name or "hierarchy", load_example)
+    based_on = request.based_on if request.HasField("based_on") else None
+    change = hierarchy_change.apply_hierarchy(
+        caller, hierarchy, renames, based_on=based_on, is_dry_run=request.dry_run
+    )
+    return pb.ApplyHierarchyResponse(
+        version=change.version,
+        added=change.added,
+        removed=change.removed,
+        refiled_shots=change.refiled_shots,
+        impacts=map(impact_message, change.impacts),
+    )
+
+
+def train_concept(caller: Caller, request: pb.TrainConceptRequest) -> pb.TrainConceptResponse:
+    training, present = teach(
+        caller, request.concept, request.examples, request.counter_examples, adopt=request.adopt
+    )
+    return pb.TrainConceptResponse(
+        before=asdict(training.before),
+        after=asdict(training.after),
+        improved=training.improved,
+        present_pictures=int(present.sum()),
+        absent_pictures=int((~present).sum()),
+    )
+
+
+def add_pin(caller: Caller, request: pb.AddPinRequest) -> pb.AddPinResponse:
+    pin = request.pin
+    if not pin.WhichOneof("label"):
+        raise InvalidInput("a pin needs a concept or an event")
+    video, span = _pinned_range(caller, request)
+    label = parse_event(pin.event) if pin.HasField("event") else pin.concept
+    pin_id = curation.add_pin(caller, video, span, label, present=not pin.absent)
+
+    scope = caller.anew().scope
+    rows = scope.contents.rows_of(scope.video(format_id(video.id)))
+    shots = scope.contents.shots.subset(rows)
+    touched = np.flatnonzero(overlapped(shots.spans(), [span]))
+    return pb.AddPinResponse(pin_id=pin_id, shots=shot_fields(scope, rows.start + touched))
+
+
+def list_pins(caller: Caller, request: pb.ListPinsRequest) -> pb.ListPinsResponse:
+    video_id = caller.scope.video(request.video).id if request.video else None
+    with consistent_read(caller.library.engine) as connection:
+        concepts = load_hierarchy(connection).hierarchy.concepts
+        stored_pins = load_pins(connection, video_id)
+
+    def message(stored: StoredPin) -> pb.Pin:
+        label = stored.pin.label
+        return pb.Pin(
+            pin_id=stored.id,
+            video=format_id(stored.video_id),
+            **stored.pin.span._asdict(),
+            event=label if isinstance(label, Event) else None,
+            concept=None if isinstance(label, Event) else concepts[label].path,
+            absent=not stored.pin.present,
+            author=stored.author,
+            added=stored.added,
+        )
+
+    return pb.ListPinsResponse(pins=map(message, stored_pins))
+
+
+def remove_pin(caller: Caller, request: pb.RemovePinRequest) -> pb.RemovePinResponse:
+    curation.remove_pin(caller, request.pin_id)
+    return pb.RemovePinResponse()
+
+
+def delete_video(caller: Caller, request: pb.DeleteVideoRequest) -> pb.DeleteVideoResponse:
+    curation.delete_video(caller, caller.scope.video(request.video))
+    return pb.DeleteVideoResponse()
+
+
+def release_video(caller: Caller, request: pb.ReleaseVideoRequest) -> pb.ReleaseVideoResponse:
+    curation.release_video(caller, caller.scope.video(request.video))
+    return pb.ReleaseVideoResponse()
+
+
+def _pinned_range(caller: Caller, request: pb.AddPinRequest) -> tuple[Video, Span]:
+    scope, pin = caller.scope, request.pin
+    if not request.shot_id:
+        video = scope.video(pin.video)
+        end = min(pin.end, video.facts.duration) if pin.HasField("end") else video.facts.duration
+        return video, Span(pin.start, end)
+    if pin.video or pin.start or pin.HasField("end"):
+        raise InvalidInput("pin either a shot, or a range of a video")
+    shots, row = scope.contents.shots, scope.shot(request.shot_id)
+    span = Span(float(shots.start[row]), float(shots.end[row]))
+    return scope.contents.videos[int(shots.video[row])], span

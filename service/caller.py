@@ -1,0 +1,102 @@
+"""Who is asking, and the part of the library that is theirs."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from sqlalchemy import Connection
+
+from acl.audit import Entry, entry, record
+from acl.policy import Principal
+from acl.users import OWNER, find_user
+from catalog.errors import PermissionDenied, Unauthenticated
+from retrieval.scope import Scope
+from service.library import Library
+from service.state import State
+
+
+class Claim(NamedTuple):
+    """What a request says of its sender, before any of it is checked."""
+
+    address: str  # the host, without its port
+    token: str = ""
+    as_user: str = ""
+    is_owner: bool = False  # it came through the socket that only the data folder's owner reaches
+
+    @classmethod
+    def from_headers(
+        cls, address: str, headers: Mapping[str, Any], *, is_owner: bool = False
+    ) -> "Claim":
+        """Headers hold only ASCII, so the name in `shotbase-as` is percent-encoded."""
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        return cls(address, token, unquote(headers.get("shotbase-as", "")), is_owner)
+
+
+class Caller:
+    """Lives for one request, and sees one state of the library throughout."""
+
+    def __init__(self, library: Library, claim: Claim) -> None:
+        self.library = library
+        self.claim = claim
+        self.actor = ""  # who answers for the request: an admin stays so when viewing as a user
+        self.token_id: str | None = None
+        self._principal: Principal | None = None
+        self._revision = -1
+        self._state: State | None = None
+
+    @property
+    def principal(self) -> Principal:
+        """Raises Unauthenticated unless the claim holds."""
+        return self._principal or self._identify(self.library.revision.read())
+
+    @property
+    def scope(self) -> Scope:
+        principal = self.principal
+        while self._state is None:
+            loaded = self.library.live.at(self._revision)
+            if loaded.revision == self._revision:
+                self._state = loaded.state
+            else:  # roles and rules must date from the same moment
+                principal = self._identify(loaded.revision)
+        return self._state.scope(principal)
+
+    def anew(self) -> "Caller":
+        """The same sender now, for a check at the end of a long request."""
+        return Caller(self.library, self.claim)
+
+    def require_admin(self) -> None:
+        if not self.principal.is_admin:
+            raise PermissionDenied("this needs the admin role")
+
+    def audit(self, action: str, **detail: object) -> None:
+        """Log a read. Call it before the answer leaves."""
+        self.library.audit.add(self.entry(action, **detail))
+
+    def record(self, connection: Connection, action: str, **detail: object) -> None:
+        """Log a change in its own transaction, so that the two stand or fall together."""
+        record(connection, self.entry(action, **detail))
+
+    def entry(self, action: str, **detail: object) -> Entry:
+        if self.claim.as_user:
+            detail["as"] = self.claim.as_user
+        return entry(self.actor, action, self.claim.address, **detail)
+
+    def _identify(self, revision: int) -> Principal:
+        claim, principal = self.claim, OWNER
+        if not claim.is_owner:
+            if not claim.token:
+                raise Unauthenticated('log in, and send the token as "authorization: Bearer TOKEN"')
+            credential = self.library.credential(revision, claim.token)
+            if credential.has_expired(datetime.now(UTC)):
+                raise Unauthenticated("the token is wrong, expired or revoked")
+            principal, self.token_id = credential.principal, credential.token_id
+        self.actor = principal.name
+        if claim.as_user:
+            if not principal.is_admin:
+                raise PermissionDenied("only an admin may act as another user")
+            with self.library.engine.connect() as connection:
+                principal = find_user(connection, claim.as_user)
+        self._principal, self._revision = principal, revision
+        return principal

@@ -1,0 +1,1 @@
+"""The HTTP adapter: the API as JSON, and media."""

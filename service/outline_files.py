@@ -1,0 +1,93 @@
+"""An outline as the files that other tools open."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from catalog.spreadsheets import csv_text
+from catalog.vocabulary import Event
+from shotbase.documents import as_document
+from shotbase.v1.outline_pb2 import Outline
+
+_TICKS_PER_SECOND = 1000  # a frame rate would be wrong for video whose rate varies
+
+
+class Outlined(NamedTuple):
+    name: str  # of the video's file
+    outline: Outline
+
+
+def as_json(video: Outlined) -> str:
+    return json.dumps({"name": video.name, **as_document(video.outline)}, indent=2) + "\n"
+
+
+def as_csv(video: Outlined) -> str:
+    """One row per shot. Everything but frames is numbered from 1."""
+    outline = video.outline
+
+    def holder(members: list[Sequence[int]]) -> dict[int, int]:
+        return {member: number for number, held in enumerate(members, 1) for member in held}
+
+    group = holder([group.shots for group in outline.groups])
+    scene = holder([scene.shots for scene in outline.scenes])
+    cluster = holder([cluster.scenes for cluster in outline.clustered_scenes])
+    header = "video shot first_frame start end group scene clustered_scene event concept"
+    rows = (
+        [
+            *(video.name, row + 1, shot.first_frame, round(shot.start, 6), round(shot.end, 6)),
+            *(group[row], scene[row], cluster[scene[row] - 1], shot.event, shot.concept),
+        ]
+        for row, shot in enumerate(outline.shots)
+    )
+    return csv_text(header.split(), rows)
+
+
+def as_chapters(video: Outlined) -> str:
+    """WebVTT, with a chapter per scene."""
+    cues = (
+        f"{number}\n{_timestamp(scene.start)} --> {_timestamp(scene.end)}\n{_title(number, scene)}\n"
+        for number, scene in enumerate(video.outline.scenes, 1)
+    )
+    return "\n".join(["WEBVTT\n", *cues])
+
+
+def as_timeline(video: Outlined) -> str:
+    """OpenTimelineIO: a clip per shot, at its time in the video, and a marker per scene."""
+    from opentimelineio import adapters, opentime, schema
+
+    def time_range(start: float, end: float) -> Any:
+        first, last = (round(time * _TICKS_PER_SECOND) for time in (start, end))
+        ticks = (opentime.RationalTime(n, _TICKS_PER_SECOND) for n in (first, last - first))
+        return opentime.TimeRange(*ticks)
+
+    track, reached = schema.Track(name="Shots"), 0.0
+    for number, shot in enumerate(video.outline.shots, 1):
+        if shot.start > reached:
+            track.append(schema.Gap(source_range=time_range(reached, shot.start)))
+        media = schema.ExternalReference(quote(video.name), time_range(0, video.outline.duration))
+        track.append(schema.Clip(f"Shot {number}", media, time_range(shot.start, shot.end)))
+        reached = shot.end
+    for number, scene in enumerate(video.outline.scenes, 1):
+        track.markers.append(
+            schema.Marker(_title(number, scene), time_range(scene.start, scene.end))
+        )
+    return str(adapters.write_to_string(schema.Timeline(video.name, [track])))
+
+
+OUTLINE_FORMATS: dict[str, Callable[[Outlined], str]] = {
+    "json": as_json,
+    "csv": as_csv,
+    "vtt": as_chapters,
+    "otio": as_timeline,
+}
+
+
+def _title(number: int, scene: Outline.Scene) -> str:
+    event = "" if scene.event == Event.OTHER else f": {scene.event.replace('_', ' ')}"
+    return f"Scene {number}{event}"
+
+
+def _timestamp(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -1,0 +1,60 @@
+"""Finding a video's file, and never mistaking other content for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from catalog.errors import InvalidInput, Unavailable
+from catalog.videos import Video
+from service.files import content_hash, file_state
+from service.library import Library
+from service.store.sources import Source, confirm_source, sources_of
+
+
+@contextmanager
+def unchanged_source(library: Library, video: Video) -> Iterator[Path]:
+    """A file that held the video's content before and after the block.
+
+    Labels and rules were made for that content, so frames of any other must not be served.
+    """
+    source = _find(library, video)
+    try:
+        yield source.path
+    finally:
+        if _state(source.path) != source.state:
+            library.media.forget(video.content_hash)
+            raise _gone(video)
+
+
+def _find(library: Library, video: Video) -> Source:
+    with library.engine.connect() as connection:
+        sources = sources_of(connection, video.id)
+    for source in sources:
+        if _state(source.path) == source.state:
+            return source
+    for source in sources:
+        if (state := _state(source.path)) and _hash(source.path, state) == video.content_hash:
+            touched = source._replace(state=state)
+            with library.engine.begin() as connection:
+                confirm_source(connection, touched)
+            return touched
+    raise _gone(video)
+
+
+def _state(path: Path) -> str | None:
+    with suppress(OSError, InvalidInput):
+        return file_state(path)
+    return None
+
+
+@lru_cache(1024)
+def _hash(path: Path, _state: str) -> str | None:
+    """Remembered, or every request would read a replaced file through."""
+    with suppress(OSError):
+        return content_hash(path)
+    return None
+
+
+def _gone(video: Video) -> Unavailable:
+    return Unavailable(f'the file of "{video.name}" is missing or has changed')

@@ -1,0 +1,104 @@
+"""The rows of a mining run: shots, keyframes and filings."""
+
+import secrets
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Select, Table, delete, insert, select, update
+
+from catalog.arrays import Mask
+from catalog.binary_copy import read_columns, write_columns
+from catalog.ids import shot_id
+from catalog.schema.mined import filings, keyframes, runs, shots
+from catalog.shot_table import bit_sets
+from catalog.shots import Shot
+from indexer.events.cues import ShotCues
+from indexer.labelling import Labels
+from indexer.mined import Keyframes, MinedShots, MinedVideo
+from indexer.structure.labels import Structure
+from indexer.structure.shot_features import ShotFeatures
+from service.store.hierarchy import StoredHierarchy
+
+_SHOT = tuple(field.name for field in fields(Shot))
+_STRUCTURE = tuple(field.name for field in fields(Structure))
+
+
+def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo) -> int:
+    """Returns the run's id. `save_labels` must follow in the same transaction."""
+    features, found = mined.shots.features, mined.keyframes
+    row = {"video_id": video_id, "model": model, "shot_count": len(features)}
+    run_id: int = connection.execute(
+        insert(runs).values(hierarchy_version=0, stamp=0, **row).returning(runs.c.id)
+    ).scalar_one()
+    _write(
+        connection,
+        shots,
+        run_id,
+        id=[shot_id(video_id, span) for span in mined.shots.spans],
+        **{name: [getattr(shot, name) for shot in features.shots] for name in _SHOT},
+        **{name: getattr(mined.shots.structure, name) for name in _STRUCTURE},
+        keyframe_time=mined.representative_times,
+        cues=[cues.to_json() for cues in mined.shots.cues],
+        semantic=features.semantic,
+        visual=features.visual,
+    )
+    _write(
+        connection,
+        keyframes,
+        run_id,
+        shot=found.shots,
+        time=found.times,
+        embedding=found.embeddings,
+    )
+    return run_id
+
+
+def save_labels(
+    connection: Connection, run_id: int, stored: StoredHierarchy, labels: Labels
+) -> None:
+    connection.execute(delete(filings).filter_by(run_id=run_id))
+    _write(
+        connection,
+        filings,
+        run_id,
+        concept_id=stored.ids[labels.filing.concept],
+        event=labels.events.event,
+        event_is_pinned=labels.event_is_pinned,
+        tags=bit_sets(labels.filing.tags),
+        possible_concepts=bit_sets(labels.filing.possible),
+        possible_events=bit_sets(labels.events.possible),
+        scores=labels.filing.scores,
+    )
+    changes = {"hierarchy_version": stored.version, "stamp": secrets.randbits(63)}
+    connection.execute(update(runs).filter_by(id=run_id).values(changes))
+
+
+def load_shots(connection: Connection, run_id: int) -> MinedShots:
+    query = _rows(shots, run_id, *_SHOT, *_STRUCTURE, "visual", "semantic")
+    columns = read_columns(connection, query)
+    found = [Shot(*row) for row in zip(*(columns[name].tolist() for name in _SHOT), strict=True)]
+    return MinedShots(
+        ShotFeatures(found, columns["visual"].copy(), columns["semantic"].copy()),
+        Structure(*(columns[name] for name in _STRUCTURE)),
+        [ShotCues.from_json(cues) for cues in connection.scalars(_rows(shots, run_id, "cues"))],
+    )
+
+
+def load_keyframes(connection: Connection, run_id: int) -> Keyframes:
+    columns = read_columns(connection, _rows(keyframes, run_id, "shot", "time", "embedding"))
+    return Keyframes(columns["shot"], columns["time"], columns["embedding"].copy())
+
+
+def load_pinned_events(connection: Connection, run_id: int) -> Mask:
+    return np.array(connection.scalars(_rows(filings, run_id, "event_is_pinned")).all())
+
+
+def _rows(table: Table, run_id: int, *names: str) -> Select[*tuple[Any, ...]]:
+    query = select(*(table.c[name] for name in names))
+    return query.where(table.c.run_id == run_id).order_by(table.c.position)
+
+
+def _write(connection: Connection, table: Table, run_id: int, **columns: Any) -> None:
+    positions = np.arange(len(next(iter(columns.values()))))
+    write_columns(connection, table, {"run_id": run_id, "position": positions, **columns})

@@ -1,0 +1,92 @@
+"""Reading videos from PostgreSQL into their searchable form."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, select
+
+from catalog.arrays import Floats
+from catalog.binary_copy import Columns, read_columns
+from catalog.hierarchy import Hierarchy
+from catalog.schema.concepts import concepts
+from catalog.schema.mined import filings, runs, shots
+from catalog.shot_table import ShotTable, bit_sets
+from catalog.videos import Video
+from catalog.vocabulary import EVENTS, Space
+from indexer.concepts.encoder import DIMENSIONS
+from indexer.snapshot import Segment
+from indexer.structure.visual import VISUAL_SIZE
+from indexer.tree.build import build_tree
+
+_VECTORS = {
+    Space.SEMANTIC: shots.c.semantic,
+    Space.CONCEPT: filings.c.scores,
+    Space.VISUAL: shots.c.visual,
+}
+_FILED_SHOTS = (
+    runs.join(shots)
+    .join(filings, (filings.c.run_id == runs.c.id) & (filings.c.position == shots.c.position))
+    .join(concepts)
+)
+
+
+def dimensions(space: Space, hierarchy: Hierarchy) -> int:
+    sizes = {Space.SEMANTIC: DIMENSIONS, Space.CONCEPT: len(hierarchy), Space.VISUAL: VISUAL_SIZE}
+    return sizes[space]
+
+
+def load_segment(
+    connection: Connection, hierarchy: Hierarchy, videos: Collection[Video], scratch: Path
+) -> Segment:
+    table = load_shot_table(connection, hierarchy, videos)
+    trees = {}
+    for space in Space:
+        vectors = load_vectors(connection, hierarchy, videos, space, scratch)
+        trees[space] = build_tree(space, vectors, table.concept, table.event, hierarchy.parents)
+        if space is Space.CONCEPT:
+            scores = np.ascontiguousarray(vectors.astype(np.float16).T)
+    return Segment({video.id: video.stamp for video in videos}, table, scores, trees)
+
+
+def load_shot_table(
+    connection: Connection, hierarchy: Hierarchy, videos: Collection[Video]
+) -> ShotTable:
+    columns = _read(
+        connection,
+        videos,
+        runs.c.video_id.label("video"),
+        concepts.c.position.label("concept"),
+        *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
+        *filings.c["event", "tags", "possible_concepts", "possible_events"],
+    )
+    if not videos:  # no row tells how wide the bit sets are
+        no_concepts = bit_sets(np.zeros((0, len(hierarchy)), np.bool_))
+        no_events = bit_sets(np.zeros((0, len(EVENTS)), np.bool_))
+        columns.update(tags=no_concepts, possible_concepts=no_concepts, possible_events=no_events)
+    return ShotTable(**columns)
+
+
+def load_vectors(
+    connection: Connection,
+    hierarchy: Hierarchy,
+    videos: Collection[Video],
+    space: Space,
+    scratch: Path,
+) -> Floats:
+    """In the rows of `load_shot_table`."""
+    if not videos:
+        return np.zeros((0, dimensions(space, hierarchy)), np.float32)
+    return _read(connection, videos, _VECTORS[space].label("vector"), scratch=scratch)["vector"]
+
+
+def _read(
+    connection: Connection,
+    videos: Collection[Video],
+    *columns: ColumnElement[Any],
+    scratch: Path | None = None,
+) -> Columns:
+    query = select(*columns).select_from(_FILED_SHOTS).order_by(runs.c.video_id, shots.c.position)
+    wanted = runs.c.id.in_([video.run_id for video in videos])
+    return read_columns(connection, query.where(wanted), scratch)
