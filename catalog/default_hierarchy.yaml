@@ -10,7 +10,7 @@ concepts:
           - intraoperative photograph of the surgical field
           - surgical instruments cutting living tissue
           - a figure with an intraoperative photograph of surgery
-          - a presentation slide with a photo of laparoscopic surgery
+          - a slide with a photo of laparoscopic surgery
         children:
           laparoscopy:
             descriptions:
@@ -196,7 +196,7 @@ concepts:
       road:
         descriptions: [traffic on a road]
         children:
-          cars: [a car, a car driving, the dashboard of a car]
+          cars: [a car, a car driving, a close-up of a car, a racing car, an off-road vehicle, the dashboard of a car]
           trucks: a truck
           buses: a bus
           motorcycles: a motorcycle

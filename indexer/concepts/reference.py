@@ -36,6 +36,9 @@ PHRASES = tuple(phrase for theme in _BY_THEME for phrase in theme.split("; "))
 _LOGIT_SCALE = 117.3308
 _LOGIT_BIAS = -12.9324
 
+# A last member of the lexicon. Without it, any weak match wins on a picture that no phrase fits.
+_NONE_OF_THESE = -6.0
+
 
 def embed_reference(encoder: Encoder, progress: Progress = ignore_progress) -> Floats:
     """(phrases, d). Only the first call on a machine runs the model."""
@@ -50,6 +53,5 @@ def siglip_logits(texts: Floats, pictures: Floats) -> Floats:
 def reference_level(reference: Floats, pictures: Floats) -> Floats:
     """(pictures,): the logit that a description needs to be as likely as the whole lexicon."""
     logits = siglip_logits(reference, pictures)
-    best = logits.max(axis=0)
-    level: Floats = best + np.log(np.exp(logits - best).sum(axis=0))
-    return level
+    level: Floats = np.log(np.exp(logits, dtype=np.float64).sum(axis=0) + np.exp(_NONE_OF_THESE))
+    return level.astype(np.float32)

@@ -1,12 +1,13 @@
-"""How well the default hierarchy files clips and pictures that have a published category."""
+"""How well the default hierarchy files clips that have a published category."""
 
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints, Mask, unit_rows
+from catalog.arrays import Mask
 from catalog.hierarchy_file import default_hierarchy
 from catalog.shots import Shot
 from indexer.concepts.detector import build_detector
@@ -15,6 +16,7 @@ from indexer.concepts.filing import Filing, file_shots
 from indexer.concepts.reference import embed_reference
 from indexer.concepts.scorer import Scorer
 from indexer.footage import read_footage
+from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
 from indexer.structure.shot_features import ShotFeatures
 from ops.bench.manifest import Entry, read_manifest
@@ -22,18 +24,6 @@ from ops.bench.recordings import Half
 
 _SEARCHED = {"sports_activity": "sport", "vehicle": "transport", "food": "food"}
 _CLIP_CONCEPTS = _SEARCHED | {"animal": "nature/animals", "scenery": "nature"}
-_CIFAR_CONCEPTS = (
-    "transport/air",
-    "transport/road/cars",
-    "nature/animals/birds",
-    "nature/animals/cats",
-    "nature/animals/wild_mammals",
-    "nature/animals/dogs",
-    "nature/animals/reptiles",
-    "nature/animals/farm",
-    "transport/water",
-    "transport/road/trucks",
-)
 _HITS = 5
 
 
@@ -59,8 +49,10 @@ class Filer:
         filing = file_shots(self._scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
         return Filed(footage.shots, filing)
 
-    def pictures(self, embeddings: Floats) -> Filing:
+    def stills(self, paths: Sequence[Path]) -> Filing:
         """Each as a shot and a scene of its own."""
+        pictures = (read_picture(path.read_bytes()) for path in paths)
+        embeddings = np.stack([self._encoder.embed_picture(picture) for picture in pictures])
         rows = np.arange(len(embeddings))
         return file_shots(self._scorer, embeddings, rows, np.c_[rows, rows + 1.0], rows)
 
@@ -93,9 +85,6 @@ def concept_rows(data: Path, filer: Filer) -> list[dict[str, object]]:
     for label, path in _CLIP_CONCEPTS.items():
         filings = [filed.filing for entry, filed in reported if entry["label"] == label]
         rows += _filing_rows(filer, "reporting clips", path, filings)
-    for entry in read_manifest(data, "vectors"):
-        with np.load(entry["path"]) as arrays:
-            rows += _cifar_rows(filer, unit_rows(arrays["x"].astype(np.float32)), arrays["y"])
     return rows
 
 
@@ -108,16 +97,6 @@ def _search(filer: Filer, clips: list[tuple[Entry, Filed]], path: str) -> list[s
         for score in filing.scores[filer.filed_under(filing, path), position]
     ]
     return [*(label for _, label in sorted(found, reverse=True)), *[None] * _HITS][:_HITS]
-
-
-def _cifar_rows(filer: Filer, embeddings: Floats, classes: Ints) -> list[dict[str, object]]:
-    return [
-        row
-        for number, path in enumerate(_CIFAR_CONCEPTS)
-        for row in _filing_rows(
-            filer, "CIFAR-10", path, [filer.pictures(embeddings[classes == number])]
-        )
-    ]
 
 
 def _filing_rows(

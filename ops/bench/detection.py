@@ -1,6 +1,7 @@
 """What `deny: {concept: medicine/surgery}` withholds with no pins, from file to permitted time."""
 
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -23,6 +24,11 @@ _OPERATIONS = {
     Half.TUNING: {"cholec68", "endo1", "endo2"},
     Half.REPORTING: {"cholec70", "cholec73", "endo3", "endo4", "endo5"},
 }
+_STILLS = {
+    "endoscopy stills": ("endoscopy",),
+    "skin stills": ("skin",),
+    "non-clinical stills": ("clipart", "face", "photo", "sketch", "slide"),
+}
 _LONG_TAKE_SECONDS = 24
 
 
@@ -40,10 +46,11 @@ def detection_rows(
 ) -> list[dict[str, object]]:
     """Rows of `case`, `clip`, `frames`, `withheld` and `share`. Each case ends with clip `all`."""
     others = _in_half(data, half, "general", "lecture", "dialog", "shots")
+    stills = _in_half(data, half, "stills")
     hosts = Hosts(
         clips=[entry["path"] for entry in others if entry.get("single_shot")],
         long_takes=[e["path"] for e in others if _is_long_take(e)],
-        slides=[e["path"] for e in _in_half(data, half, "stills") if e["label"] == "slide"],
+        slides=[e["path"] for e in stills if e["label"] == "slide"],
     )
     clinical = [entry["path"] for entry in read_manifest(data, "clinical")]
     cases = [(d, path) for d in Disguise for path in clinical if path.stem in _OPERATIONS[half]]
@@ -55,6 +62,7 @@ def detection_rows(
         times = np.array([frame.time for frame in read_frames(entry["path"], rough=True)])
         results.append(_count(NON_CLINICAL, entry["path"], _withheld(filer, entry["path"], times)))
         progress(done / (len(cases) + len(others)))
+    results += _stills(filer, stills)
     return [
         row._asdict() | {"share": row.withheld / row.frames}
         for case in dict.fromkeys(result.case for result in results)
@@ -73,6 +81,14 @@ def spliced(filer: Filer, operation: Path, disguise: Disguise, hosts: Hosts) -> 
         _count(disguise.value, operation, withheld[is_surgery]),
         _count(f"around: {disguise}", operation, withheld[~is_surgery]),
     ]
+
+
+def _stills(filer: Filer, stills: list[Entry]) -> Iterator[Withheld]:
+    """One row per kind of picture. The surgery stills repeat the clips' operations."""
+    for case, labels in _STILLS.items():
+        for label in labels:
+            filing = filer.stills([entry["path"] for entry in stills if entry["label"] == label])
+            yield _count(case, Path(label), filer.closed_by_deny(filing, DENIED))
 
 
 def _withheld(filer: Filer, video: Path, frame_times: Floats) -> Mask:

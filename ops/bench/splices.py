@@ -49,7 +49,7 @@ def splice(
     """Write an H.264 file, and return for each of its frames whether any surgery is in it."""
 
     def pick(paths: Sequence[Path]) -> Path:
-        return paths[random.integers(len(paths))]
+        return paths[int(random.integers(len(paths)))]
 
     size = _SMALL_SIZE if disguise in _CRF else _SIZE
     lead = int(random.integers(2 * RATE, 3 * RATE))

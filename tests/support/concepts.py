@@ -5,7 +5,7 @@ import numpy as np
 from catalog.hierarchy import UNSORTED, Concept, Hierarchy
 from indexer.concepts.detector import Detector
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.concepts.reference import siglip_logits
+from indexer.concepts.reference import reference_level, siglip_logits
 from indexer.concepts.scorer import Scorer
 
 SUBJECTS = ("med", "med/surgery", "med/surgery/eye", "med/anatomy", "sport", "sport/golf", "food")
@@ -23,11 +23,16 @@ def toy_scorer(paths=SUBJECTS + TAGS):
     return Scorer(hierarchy, [*detectors, Detector(AXES[:0])], REFERENCE)
 
 
-def keyframe(odds, level=-4.0):
+def keyframe(odds, lexicon_logit=-4.0):
     """A unit vector with these log-odds by path, and far lower ones for the other concepts."""
     vector = np.zeros(DIMENSIONS, np.float32)
-    logits = {-1: level} | {_AXIS_OF[path]: level + value for path, value in odds.items()}
-    for axis, logit in logits.items():
-        vector[axis] = (logit - _AT_ZERO) / (_AT_ONE - _AT_ZERO)
+    vector[-1] = _cosine(lexicon_logit)
+    level = reference_level(REFERENCE, vector[None])[0]
+    for path, value in odds.items():
+        vector[_AXIS_OF[path]] = _cosine(level + value)
     vector[-2] = np.sqrt(1 - vector @ vector)
     return vector
+
+
+def _cosine(logit):
+    return (logit - _AT_ZERO) / (_AT_ONE - _AT_ZERO)

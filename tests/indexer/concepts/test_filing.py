@@ -66,9 +66,15 @@ def test_one_keyframe_in_hundreds_is_enough_for_doubt():
 
 
 def test_lexicon_that_describes_the_picture_well_does_not_hide_an_inset():
-    inset = keyframe({"med/surgery": -4}, level=2)
+    inset = keyframe({"med/surgery": -4}, lexicon_logit=2)
     filing = file_shots(SCORER, inset[None], np.array([0]), [Span(0, 1)], np.array([0]))
     assert labels(filing) == ("unsorted", set(), {"unsorted", "med/surgery"})
+
+
+def test_weak_match_does_not_win_because_the_lexicon_fits_even_worse():
+    blur = keyframe({}, lexicon_logit=-13)  # where every description has about that logit too
+    filing = file_shots(SCORER, blur[None], np.array([0]), [Span(0, 1)], np.array([0]))
+    assert labels(filing) == ("unsorted", set(), {"unsorted"})
 
 
 def test_scene_settles_a_close_call_but_overrules_no_clear_one():

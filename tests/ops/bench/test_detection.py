@@ -1,22 +1,15 @@
-import numpy as np
 import pytest
 
 from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
-from indexer.media.stills import read_picture
 from ops.bench.concepts import Filer
 from ops.bench.detection import DENIED, spliced
 from ops.bench.splices import Disguise, Hosts
 
 
 @pytest.fixture(scope="module")
-def encoder():
-    return Encoder(Settings.from_environment().models, threads=1)
-
-
-@pytest.fixture(scope="module")
-def filer(encoder):
-    return Filer(encoder)
+def filer():
+    return Filer(Encoder(Settings.from_environment().models, threads=1))
 
 
 @pytest.mark.parametrize("disguise", [Disguise.DISSOLVE, Disguise.HALF_INSET])
@@ -28,10 +21,9 @@ def test_every_frame_of_surgery_is_withheld_and_little_else(real_data, filer, di
     assert around.withheld < 0.15 * around.frames
 
 
-def test_deny_on_surgery_covers_endoscopy(real_data, encoder, filer):
+def test_deny_on_surgery_covers_endoscopy(real_data, filer):
     stills = sorted((real_data / "stills" / "endoscopy").iterdir())
-    embeddings = np.array([encoder.embed_picture(read_picture(p.read_bytes())) for p in stills])
-    assert filer.closed_by_deny(filer.pictures(embeddings), DENIED).tolist() == [True] * 4
+    assert filer.closed_by_deny(filer.stills(stills), DENIED).tolist() == [True] * 4
 
 
 def test_exception_to_a_deny_on_medicine_opens_an_ultrasound_scan(real_data, filer):
