@@ -12,8 +12,10 @@ import cv2
 import numpy as np
 
 from catalog.arrays import Picture
+from catalog.errors import InvalidInput
 from indexer.media.frames import read_frames
 from indexer.models import made_once
+from ops.bench.manifest import read_manifest
 
 RATE = 25
 _JOINS = {"cut": 0.5, "dissolve": 0.25, "fade": 0.15, "wipe": 0.1}
@@ -32,6 +34,14 @@ class Boundary:
     first_frame: int
 
 
+def single_shot_clips(data: Path) -> list[Path]:
+    """In name order. The detectors were tuned on every other one, starting with the first."""
+    clips = [entry["path"] for entry in read_manifest(data, "general") if entry.get("single_shot")]
+    if len(clips) < 4:
+        raise InvalidInput(f"montages need four clips marked single_shot; {data} has {len(clips)}")
+    return clips
+
+
 def montage(
     clips: Sequence[Path], folder: Path, *, seed: int, shots: int, size: tuple[int, int]
 ) -> tuple[Path, list[Boundary]]:
@@ -42,7 +52,7 @@ def montage(
 
     def write(truth: Path) -> None:
         boundaries: list[Boundary] = []
-        _encode(video, _edit(clips, np.random.default_rng(seed), shots, size, boundaries), size)
+        encode(video, _edit(clips, np.random.default_rng(seed), shots, size, boundaries), size)
         truth.write_text(json.dumps([asdict(boundary) for boundary in boundaries]))
 
     truth = made_once(video.with_suffix(".json"), write)
@@ -64,7 +74,7 @@ def _edit(
         next_join = _draw(random, _JOINS) if number < shots - 1 else "cut"
         overlap = 0 if next_join == "cut" else int(random.integers(*_TRANSITION_FRAMES))
         lead, clear = len(tail), int(random.integers(*_CLEAR_FRAMES))
-        frames = _excerpt(clips[clip], lead + clear + overlap, size, random)
+        frames = excerpt(clips[clip], lead + clear + overlap, size, random)
         _add_decoy(frames, lead + int(random.integers(6, clear - 14)), random)
         if number:
             boundaries.append(Boundary(join, position, position + lead))
@@ -77,9 +87,10 @@ def _draw(random: np.random.Generator, chances: dict[str, float]) -> str:
     return str(random.choice(list(chances), p=list(chances.values())))
 
 
-def _excerpt(
+def excerpt(
     clip: Path, count: int, size: tuple[int, int], random: np.random.Generator
 ) -> list[Picture]:
+    """`count` consecutive frames at `RATE`, from a random place near the clip's start."""
     pictures: list[Picture] = []
     with closing(read_frames(clip, threads=1)) as frames:
         for frame in frames:
@@ -137,8 +148,8 @@ def _mix(first: Picture, second: Picture, share: float) -> Picture:
     return cv2.addWeighted(first, 1 - share, second, share, 0).astype(np.uint8, copy=False)
 
 
-def _encode(path: Path, pictures: Iterable[Picture], size: tuple[int, int]) -> None:
-    with av.open(f"file:{path}", "w") as container:
+def encode(path: Path, pictures: Iterable[Picture], size: tuple[int, int]) -> None:
+    with av.open(f"file:{path}", "w", "mp4") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "veryfast", "crf": "23"})
         stream.width, stream.height = size
         stream.codec_context.thread_count = 1  # the same bytes on every machine
