@@ -32,7 +32,7 @@ class AuditFilter(NamedTuple):
     until: datetime | None = None
 
 
-def entry(actor: str, action: str, address: str = "", **detail: object) -> Entry:
+def entry(actor: str, action: str, address: str = "", /, **detail: object) -> Entry:
     """An entry for this moment. Long text is cut, and any text is made fit to store."""
     brief = {k: v[:MAX_TEXT] if isinstance(v, str) else v for k, v in detail.items()}
     texts = (actor[:MAX_TEXT], address[:MAX_TEXT], action, _ENCODER.encode(brief))

@@ -1,7 +1,7 @@
 """Why a shot is open or closed, and which shots wait for a pin."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
@@ -41,7 +41,7 @@ def explain(
     *,
     held_videos: Collection[int],
 ) -> Explanation:
-    shot = _take(shots, np.array([row]))
+    shot = shots.subset(slice(row, row + 1))
     view = compile_view(policy, principal, hierarchy, shot, now, held_videos=held_videos)
     level = Level(view.levels[0])
     if principal.is_admin:
@@ -78,17 +78,13 @@ def review_queue(policy: Policy, hierarchy: Hierarchy, shots: ShotTable, now: da
 def doubts(
     policy: Policy, hierarchy: Hierarchy, shots: ShotTable, rows: Ints, now: datetime
 ) -> list[list[Match]]:
-    """For each of the ascending `rows`, the denies that put it in the review queue."""
-    found = _matches(_standing_denies(policy, now), hierarchy, _take(shots, rows))
+    """The denies that put each row in the review queue. Keep the rows of a video adjacent."""
+    found = _matches(_standing_denies(policy, now), hierarchy, shots.subset(rows))
     return [[match for match in matches if match.doubted] for matches in found]
 
 
 def _standing_denies(policy: Policy, now: datetime) -> list[Rule]:
     return [r for r in policy.rules if r.effect is Effect.DENY and not r.has_expired(now)]
-
-
-def _take(shots: ShotTable, rows: Ints) -> ShotTable:
-    return ShotTable(**{f.name: getattr(shots, f.name)[rows] for f in fields(shots)})
 
 
 def _matches(rules: Iterable[Rule], hierarchy: Hierarchy, shots: ShotTable) -> list[list[Match]]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, delete, func, insert, select
 from acl.audit import entry, record
 from acl.passwords import verify_password
 from acl.tokens import IssuedToken, issue_token
-from catalog.database import hold
+from catalog.database import Lock, hold
 from catalog.errors import LimitExceeded, Unauthenticated
 from catalog.schema.access import login_attempts as attempts
 from catalog.schema.access import users
@@ -20,8 +20,6 @@ WINDOW = timedelta(minutes=15)
 MAX_FOR_NAME_AT_ADDRESS = 10
 MAX_FOR_NAME = 50
 MAX_AT_ADDRESS = 200
-
-_ATTEMPTS_LOCK = 0x5B10
 
 
 def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToken:
@@ -47,7 +45,7 @@ def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToke
         # The lock orders this login and a change of password, which must revoke what it issues.
         if verified and connection.scalar(account.with_for_update(read=True)) == password_hash:
             own = (attempts.c.name_digest == name_digest) & (attempts.c.address == address)
-            hold(connection, _ATTEMPTS_LOCK)
+            hold(connection, Lock.LOGIN_ATTEMPTS)
             connection.execute(delete(attempts).where(own))
             issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
             record(connection, entry(name, "login", address, token=issued.token.id))
@@ -58,7 +56,7 @@ def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToke
 
 def _count_attempt(connection: Connection, name_digest: bytes, address: str) -> bool:
     """Whether there was room for one more."""
-    hold(connection, _ATTEMPTS_LOCK)
+    hold(connection, Lock.LOGIN_ATTEMPTS)
     connection.execute(delete(attempts).where(attempts.c.time < func.now() - WINDOW))
     same_name, same_address = attempts.c.name_digest == name_digest, attempts.c.address == address
     room = select(

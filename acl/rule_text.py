@@ -9,10 +9,10 @@ from typing import TypeAlias, TypeVar
 from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target, checked_name
 from acl.times import format_moment, format_seconds, parse_moment, parse_seconds
 from acl.view import GRANTS
-from catalog.errors import InvalidInput, unknown_name
+from catalog.errors import InvalidInput, choose, unknown_name
 from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
-from catalog.vocabulary import EVENTS, Level, Span
+from catalog.vocabulary import Level, Span, parse_event
 from catalog.yaml_file import Node
 
 Document: TypeAlias = dict[str, "str | list[str] | Document"]
@@ -21,7 +21,6 @@ _T = TypeVar("_T")
 _RULE_KEYS = ("allow", "deny", "roles", "users", "level", "except", "unless_role", "from", "until")
 _TARGET_KEYS = ("concept", "tag", "event", "video", "start", "end", "except")
 _LEVELS = {level.name.lower(): level for level in GRANTS}
-_EVENTS = {event.value: event for event in EVENTS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +45,7 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
     rule = Rule(
         effect,
         target,
-        _parse(given, "level", parse_level) or effect.default_level,
+        _parse(given, "level", _parse_level) or effect.default_level,
         roles=read_names(given.get("roles"), "role", policy.role_names),
         users=read_names(given.get("users"), "user", names.users),
         exceptions=tuple(
@@ -71,8 +70,8 @@ def read_names(node: Node | None, kind: str, known: Collection[str]) -> tuple[st
     return tuple(sorted({item.text() for item in items}))
 
 
-def parse_level(text: str) -> Level:
-    return _choose("level", _LEVELS, text)
+def _parse_level(text: str) -> Level:
+    return choose("level", _LEVELS, text)
 
 
 def check_labels(rule: Rule, hierarchy: Hierarchy) -> None:
@@ -154,7 +153,7 @@ def _read_target(given: Mapping[str, Node], names: Names) -> Target:
     return Target(
         _parse(given, "concept", partial(_concept, names.hierarchy)),
         _parse(given, "tag", partial(_tag, names.hierarchy)),
-        _parse(given, "event", lambda text: _choose("event", _EVENTS, text)),
+        _parse(given, "event", parse_event),
         _parse(given, "video", names.find_video),
         span,
     )
@@ -177,10 +176,3 @@ def _check_sense(rule: Rule, policy: Policy) -> None:
 
 def _parse(given: Mapping[str, Node], key: str, parser: Callable[[str], _T]) -> _T | None:
     return given[key].parse(parser) if key in given else None
-
-
-def _choose(kind: str, choices: Mapping[str, _T], text: str) -> _T:
-    if text.lower() not in choices:
-        message = unknown_name(kind, text[:200], choices)
-        raise InvalidInput(f"{message} The {kind}s are: {', '.join(choices)}.")
-    return choices[text.lower()]

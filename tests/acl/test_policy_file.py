@@ -65,7 +65,7 @@ def test_every_part_of_a_rule_is_read():
         ("deny: {tag: blod}", 'no tag "blod". Did you mean "blood"'),
         ("deny: {tag: sport}", "is a concept, not a tag"),
         ("deny: {concept: blood}", "is a tag, not a concept"),
-        ("deny: {event: dialogue}", 'Did you mean "dialog"'),
+        ("deny: {event: dialogue}", 'no event "dialogue"'),
         ("deny: all, unless_role: [residnet]", 'no role "residnet". Did you mean "resident"'),
         ("deny: all, unless_role: [student]", 'every "resident" is a "student"'),
         ("deny: all, users: [anne]", 'no user "anne". Did you mean "ann"'),

@@ -1,0 +1,1 @@
+"""What administrators do about access: the policy, accounts, reviews and the audit log."""
