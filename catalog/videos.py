@@ -1,6 +1,7 @@
 """A video of the library."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +16,22 @@ class VideoFacts:
 
 
 @dataclass(frozen=True, slots=True)
+class Metadata:
+    """What people have said of a video. Empty text means that they have not."""
+
+    title: str = ""
+    collection: str = ""
+    channel: str = ""
+    air_time: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Video:
     id: int
     content_hash: str
     name: str
     facts: VideoFacts
+    metadata: Metadata
     held: bool  # waits for review
     run_id: int  # of the mining run that is served
     stamp: int  # changes whenever that run's shots or labels do

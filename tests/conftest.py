@@ -1,12 +1,17 @@
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from catalog.settings import Settings
+from indexer.concepts.encoder import Encoder
 from migrations.upgrade import upgrade
 from ops.postgres.embedded import EmbeddedPostgres
+from service.library import Library
 from tests.support.databases import scratch_database
+from tests.support.servers import Server
 
 settings.register_profile(
     "seeded",
@@ -41,3 +46,23 @@ def database(postgres):
     """An engine on an empty, migrated database."""
     with scratch_database(postgres) as engine:
         yield engine
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The real model. The first run on a machine downloads it."""
+    return Encoder(Settings.from_environment().models, threads=1)
+
+
+@pytest.fixture
+def library(database, encoder, tmp_path):
+    """An empty library with the default hierarchy."""
+    folders = replace(Settings.from_environment(), data=tmp_path / "data")
+    with closing(Library(database, folders, encoder)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def server(library):
+    with Server(library) as serving:
+        yield serving

@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
+    DateTime,
     Double,
     ForeignKey,
     Identity,
@@ -28,6 +29,10 @@ videos = Table(
     required("height", Integer),
     required("has_sound", Boolean),
     Column("damage", Text, comment="Null if the whole file could be decoded"),
+    required("title", Text, server_default=""),
+    required("collection", Text, server_default=""),
+    required("channel", Text, server_default=""),
+    Column("air_time", DateTime(timezone=True)),
     required("held", Boolean, comment="Waits for review, and only admins see it"),
     moment("added"),
 )

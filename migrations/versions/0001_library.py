@@ -111,6 +111,10 @@ def upgrade() -> None:
         sa.Column(
             "damage", sa.Text(), nullable=True, comment="Null if the whole file could be decoded"
         ),
+        sa.Column("title", sa.Text(), server_default="", nullable=False),
+        sa.Column("collection", sa.Text(), server_default="", nullable=False),
+        sa.Column("channel", sa.Text(), server_default="", nullable=False),
+        sa.Column("air_time", sa.DateTime(timezone=True), nullable=True),
         sa.Column(
             "held", sa.Boolean(), nullable=False, comment="Waits for review, and only admins see it"
         ),

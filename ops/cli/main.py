@@ -5,6 +5,31 @@ import sys
 import typer
 
 from catalog.errors import ShotbaseError
+from ops.cli import (
+    acl,
+    audit,
+    bench_load,
+    bench_mine,
+    bench_search,
+    bench_threads,
+    bench_workers,
+    concepts,
+    evaluation,
+    ingest,
+    jobs,
+    metadata,
+    mine,
+    pins,
+    search,
+    serve,
+    shots,
+    threads,
+    upkeep,
+    users,
+    videos,
+    words,
+)
+from ops.cli.bench_index import bench_index_command
 from ops.cli.output import say
 
 app = typer.Typer(
@@ -14,7 +39,36 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (
+    serve.serve,
+    ingest.ingest,
+    search.search,
+    search.browse,
+    videos.videos,
+    videos.outline,
+    videos.export,
+    videos.delete,
+    videos.release,
+    shots.shots,
+    mine.mine,
+    audit.audit,
+):
+    app.command()(command)
+app.add_typer(concepts.app, name="concepts")
+app.add_typer(pins.app, name="pin")
+app.add_typer(acl.app, name="acl")
+app.add_typer(users.role_app, name="role")
+app.add_typer(users.user_app, name="user")
+app.add_typer(users.token_app, name="token")
+
+for module in (jobs, upkeep, metadata, evaluation, words, threads):
+    app.add_typer(module.app)
+
 bench = typer.Typer(help="Measure Shotbase beside its peers.", no_args_is_help=True)
+bench.command("index")(bench_index_command(None))
+bench.command("mine")(bench_mine.mine)
+for module in (bench_search, bench_threads, bench_load, bench_workers):
+    bench.add_typer(module.app)
 app.add_typer(bench, name="bench")
 
 
@@ -23,4 +77,7 @@ def main() -> None:
         app()
     except ShotbaseError as error:
         say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(1)

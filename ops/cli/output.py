@@ -4,17 +4,26 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from catalog.vocabulary import Progress
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
+
+
+def print_message(message: "Message") -> None:
+    from shotbase.documents import as_document
+
+    print_json(as_document(message))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -57,3 +66,13 @@ def progress_bar(label: str) -> Iterator[Progress]:
     ) as bars:
         task = bars.add_task(printable(label), total=1)
         yield lambda fraction: bars.update(task, completed=fraction)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{hours}:{tenths / 10:04.1f}"

@@ -30,6 +30,9 @@ class Channel:
     def unary_stream(self, method: str, **codecs: Any) -> Callable[..., Any]:
         return self._with_metadata(self._channel.unary_stream(method, **codecs))
 
+    def stream_unary(self, method: str, **codecs: Any) -> Callable[..., Any]:
+        return self._with_metadata(self._channel.stream_unary(method, **codecs))
+
     def _with_metadata(self, call: Callable[..., Any]) -> Callable[..., Any]:
         def send(request: object, metadata: Any = (), **options: Any) -> Any:
             return call(request, metadata=(*self.metadata.items(), *metadata), **options)

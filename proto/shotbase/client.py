@@ -12,8 +12,12 @@ from shotbase.v1 import auth_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
+from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
+from shotbase.v1.metadata_pb2_grpc import MetadataStub
+from shotbase.v1.threads_pb2_grpc import ThreadsStub
 from shotbase.v1.types_pb2 import Shot, Video
+from shotbase.v1.words_pb2_grpc import WordsStub
 
 
 class _Paged(Protocol):
@@ -24,7 +28,7 @@ _Page = TypeVar("_Page", bound=_Paged)
 
 
 class Client:
-    """Methods for everyday reads, and the stubs `auth`, `library`, `curation` and `admin` for all.
+    """Methods for everyday reads, and a stub for each service, such as `library` and `admin`.
 
     `tls` is True to trust the usual authorities, or the path of a certificate to trust.
     An admin may give `as_user` to get that user's answers.
@@ -48,6 +52,10 @@ class Client:
         self.library = LibraryStub(channel)
         self.curation = CurationStub(channel)
         self.admin = AdminStub(channel)
+        self.jobs = JobsStub(channel)
+        self.metadata = MetadataStub(channel)
+        self.threads = ThreadsStub(channel)
+        self.words = WordsStub(channel)
 
     def __enter__(self) -> Self:
         return self

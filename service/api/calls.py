@@ -14,9 +14,18 @@ from google.protobuf.message_factory import GetMessageClass
 
 from catalog import errors
 from catalog.database import OUTAGES, outage
-from service.api import admin, auth, curation, library
+from service.api import admin, auth, curation, jobs, library, metadata, threads, words
 from service.caller import Caller
-from shotbase.v1 import admin_pb2, auth_pb2, curation_pb2, library_pb2
+from shotbase.v1 import (
+    admin_pb2,
+    auth_pb2,
+    curation_pb2,
+    jobs_pb2,
+    library_pb2,
+    metadata_pb2,
+    threads_pb2,
+    words_pb2,
+)
 
 MAX_REQUEST_BYTES = 32 << 20
 
@@ -25,9 +34,13 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     library_pb2.DESCRIPTOR.services_by_name["Library"]: library,
     curation_pb2.DESCRIPTOR.services_by_name["Curation"]: curation,
     admin_pb2.DESCRIPTOR.services_by_name["Admin"]: admin,
+    jobs_pb2.DESCRIPTOR.services_by_name["Jobs"]: jobs,
+    metadata_pb2.DESCRIPTOR.services_by_name["Metadata"]: metadata,
+    threads_pb2.DESCRIPTOR.services_by_name["Threads"]: threads,
+    words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }
 _FOR_ANYONE = {"Auth.Login"}
-_FOR_ANY_USER = {"Auth", "Library"}  # all other services are for admins
+_FOR_ANY_USER = {"Auth", "Library", "Threads", "Words"}  # all other services are for admins
 
 _STATUSES: dict[type[Exception], str] = {
     errors.InvalidInput: "INVALID_ARGUMENT",

@@ -13,7 +13,7 @@ from catalog.videos import Video
 from catalog.vocabulary import Event, Span, parse_event
 from indexer.pins import overlapped
 from service import curation, hierarchy_change
-from service.api.admin import impact_message
+from service.admin.messages import impact_message
 from service.api.messages import shot_fields
 from service.caller import Caller
 from service.store.hierarchy import load_hierarchy

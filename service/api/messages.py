@@ -48,4 +48,5 @@ def video_message(scope: Scope, video: Video) -> pb.Video:
         state=video.state,
         shots=scope.shot_count(video),
         **asdict(video.facts),
+        **asdict(video.metadata),
     )

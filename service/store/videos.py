@@ -1,36 +1,31 @@
 """The videos' rows."""
 
 from dataclasses import asdict, fields
-from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, RowMapping, delete, insert, select, update
 
 from catalog import ids
 from catalog.schema.library import library
 from catalog.schema.mined import runs
 from catalog.schema.videos import videos
-from catalog.videos import Video, VideoFacts
+from catalog.videos import Metadata, Video, VideoFacts
 
-_FACTS = [videos.c[field.name] for field in fields(VideoFacts)]
+_FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
 _SERVED = (
-    select(
-        *videos.c["id", "content_hash", "name"],
-        *_FACTS,
-        videos.c.held,
-        *runs.c["id", "stamp", "shot_count"],
-    )
+    select(videos, runs.c.id.label("run_id"), runs.c.stamp, runs.c.shot_count)
     .join_from(videos, runs)
     .join(library, library.c.model == runs.c.model)
 )
 
 
 def load_videos(connection: Connection) -> dict[int, Video]:
-    return {row[0]: _video(*row) for row in connection.execute(_SERVED.order_by(videos.c.id))}
+    rows = connection.execute(_SERVED.order_by(videos.c.id)).mappings()
+    return {row["id"]: _video(row) for row in rows}
 
 
 def find_video(connection: Connection, video_id: int) -> Video | None:
-    row = connection.execute(_SERVED.where(videos.c.id == video_id)).first()
-    return row and _video(*row)
+    row = connection.execute(_SERVED.where(videos.c.id == video_id)).mappings().first()
+    return _video(row) if row else None
 
 
 def lock_video(connection: Connection, video_id: int) -> Video:
@@ -57,6 +52,8 @@ def delete_video(connection: Connection, video_id: int) -> None:
     connection.execute(delete(videos).filter_by(id=video_id))
 
 
-def _video(video_id: int, content_hash: str, name: str, *rest: Any) -> Video:
-    facts, served = rest[: len(_FACTS)], rest[len(_FACTS) :]
-    return Video(video_id, content_hash, name, VideoFacts(*facts), *served)
+def _video(row: RowMapping) -> Video:
+    facts = VideoFacts(*(row[name] for name in _FACTS))
+    metadata = Metadata(*(row[name] for name in _METADATA))
+    served = (row[name] for name in ("held", "run_id", "stamp", "shot_count"))
+    return Video(row["id"], row["content_hash"], row["name"], facts, metadata, *served)

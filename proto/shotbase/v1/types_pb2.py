@@ -22,19 +22,20 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/types.proto\x12\x0bshotbase.v1\"\x92\x01\n\x04Shot\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x10\n\x08video_id\x18\x02 \x01(\t\x12\r\n\x05video\x18\x03 \x01(\t\x12\r\n\x05start\x18\x04 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x05 \x01(\x01\x12\x0f\n\x07\x63oncept\x18\x06 \x01(\t\x12\r\n\x05\x65vent\x18\x07 \x01(\t\x12\r\n\x05level\x18\x08 \x01(\t\x12\r\n\x05score\x18\t \x01(\x01\"\x99\x01\n\x05Video\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\r\n\x05shots\x18\x04 \x01(\r\x12\x10\n\x08\x64uration\x18\x05 \x01(\x01\x12\r\n\x05width\x18\x06 \x01(\r\x12\x0e\n\x06height\x18\x07 \x01(\r\x12\x11\n\thas_sound\x18\x08 \x01(\x08\x12\x0e\n\x06\x64\x61mage\x18\t \x01(\t\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/types.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x92\x01\n\x04Shot\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x10\n\x08video_id\x18\x02 \x01(\t\x12\r\n\x05video\x18\x03 \x01(\t\x12\r\n\x05start\x18\x04 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x05 \x01(\x01\x12\x0f\n\x07\x63oncept\x18\x06 \x01(\t\x12\r\n\x05\x65vent\x18\x07 \x01(\t\x12\r\n\x05level\x18\x08 \x01(\t\x12\r\n\x05score\x18\t \x01(\x01\"\xfb\x01\n\x05Video\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\r\n\x05shots\x18\x04 \x01(\r\x12\x10\n\x08\x64uration\x18\x05 \x01(\x01\x12\r\n\x05width\x18\x06 \x01(\r\x12\x0e\n\x06height\x18\x07 \x01(\r\x12\x11\n\thas_sound\x18\x08 \x01(\x08\x12\x0e\n\x06\x64\x61mage\x18\t \x01(\t\x12\r\n\x05title\x18\n \x01(\t\x12\x12\n\ncollection\x18\x0b \x01(\t\x12\x0f\n\x07\x63hannel\x18\x0c \x01(\t\x12,\n\x08\x61ir_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shotbase.v1.types_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SHOT']._serialized_start=41
-  _globals['_SHOT']._serialized_end=187
-  _globals['_VIDEO']._serialized_start=190
-  _globals['_VIDEO']._serialized_end=343
-  _globals['_SPAN']._serialized_start=345
-  _globals['_SPAN']._serialized_end=379
+  _globals['_SHOT']._serialized_start=74
+  _globals['_SHOT']._serialized_end=220
+  _globals['_VIDEO']._serialized_start=223
+  _globals['_VIDEO']._serialized_end=474
+  _globals['_SPAN']._serialized_start=476
+  _globals['_SPAN']._serialized_end=510
 # @@protoc_insertion_point(module_scope)

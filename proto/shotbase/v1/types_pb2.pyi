@@ -1,6 +1,10 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Optional as _Optional
+from collections.abc import Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -27,7 +31,7 @@ class Shot(_message.Message):
     def __init__(self, shot_id: _Optional[str] = ..., video_id: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., level: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
 
 class Video(_message.Message):
-    __slots__ = ("video_id", "name", "state", "shots", "duration", "width", "height", "has_sound", "damage")
+    __slots__ = ("video_id", "name", "state", "shots", "duration", "width", "height", "has_sound", "damage", "title", "collection", "channel", "air_time")
     VIDEO_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +41,10 @@ class Video(_message.Message):
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     HAS_SOUND_FIELD_NUMBER: _ClassVar[int]
     DAMAGE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    AIR_TIME_FIELD_NUMBER: _ClassVar[int]
     video_id: str
     name: str
     state: str
@@ -46,7 +54,11 @@ class Video(_message.Message):
     height: int
     has_sound: bool
     damage: str
-    def __init__(self, video_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[str] = ..., shots: _Optional[int] = ..., duration: _Optional[float] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., has_sound: _Optional[bool] = ..., damage: _Optional[str] = ...) -> None: ...
+    title: str
+    collection: str
+    channel: str
+    air_time: _timestamp_pb2.Timestamp
+    def __init__(self, video_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[str] = ..., shots: _Optional[int] = ..., duration: _Optional[float] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., has_sound: _Optional[bool] = ..., damage: _Optional[str] = ..., title: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., air_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "end")

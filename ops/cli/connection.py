@@ -1,0 +1,37 @@
+"""How commands reach the service: through the running server, or else in their own process."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from catalog.errors import ShotbaseError
+
+if TYPE_CHECKING:
+    from shotbase import Client
+
+AsOption = Annotated[str, typer.Option("--as", metavar="USER", help="Apply this user's view.")]
+
+
+@contextmanager
+def connect(as_user: str = "") -> Iterator["Client"]:
+    """As the data folder's owner. A failed call becomes a `ShotbaseError` with its message."""
+    import grpc
+
+    from catalog.settings import Settings
+    from ops.owner_socket import running_server, serving_owner
+    from shotbase import Client
+
+    settings = Settings.from_environment()
+    with ExitStack() as stack:
+        address = running_server(settings)
+        if address is None:
+            from ops.wiring import open_library
+
+            library = stack.enter_context(open_library(settings))
+            address = stack.enter_context(serving_owner(library, announce=False))
+        try:
+            yield stack.enter_context(Client(address, as_user=as_user))
+        except grpc.RpcError as error:
+            raise ShotbaseError(error.details()) from None

@@ -1,0 +1,66 @@
+"""`shotbase mine`: the structure and events of a file, with no database."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from catalog.errors import choose
+from ops.cli.output import JsonFlag, clock, counted, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from shotbase.v1.outline_pb2 import Outline
+
+
+def mine(
+    file: Annotated[Path, typer.Argument(help="A video file.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write json, csv, vtt or otio.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mine the structure and events of a video file."""
+    import numpy as np
+
+    from catalog.settings import Settings
+    from indexer.concepts.encoder import Encoder
+    from indexer.description import describe
+    from indexer.events.labels import label_shots
+    from indexer.mining import mine_video
+    from service.files import display_name
+    from service.outline_files import OUTLINE_FORMATS, Outlined
+    from service.outline_message import outline_message
+    from shotbase.documents import as_document
+
+    write = output and choose("format", OUTLINE_FORMATS, output.suffix[1:])
+    with progress_bar(display_name(file)) as progress:
+        mined = mine_video(file, Encoder(Settings.from_environment().models), progress)
+    shots, damage = mined.shots, mined.facts.damage
+    events = label_shots(shots.cues, shots.spans, shots.structure.scene).event
+    unpinned = np.zeros(len(events), np.bool_)
+    outline = outline_message(describe(shots, events, unpinned), mined.facts.duration)
+    if damage:
+        say(f"warning: {display_name(file)} is partial: {damage}")
+    if output and write:
+        output.write_bytes(write(Outlined(display_name(file), outline)).encode())
+    if as_json:
+        print_json({"damage": damage, **as_document(outline)})
+    else:
+        print_outline(outline)
+
+
+def print_outline(outline: "Outline") -> None:
+    rows = (
+        (n, clock(s.start), clock(s.end), len(s.shots), s.event, f"{s.confidence:.2f}", s.evidence)
+        for n, s in enumerate(outline.scenes, 1)
+    )
+    print_table(("scene", "start", "end", "shots", "event", "confidence", "evidence"), rows)
+    sizes = {
+        "shot": outline.shots,
+        "group": outline.groups,
+        "scene": outline.scenes,
+        "clustered scene": outline.clustered_scenes,
+    }
+    ratios = (f"{skim.frame_compression_ratio:.0%}" for skim in outline.skims)
+    print(", ".join(counted(len(parts), noun) for noun, parts in sizes.items()))
+    print(f"Skim levels 1 to 4 show {', '.join(ratios)} of the running time.")

@@ -1,0 +1,115 @@
+"""The gRPC and HTTP ports."""
+
+import ipaddress
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+from cheroot.ssl.builtin import BuiltinSSLAdapter
+from cheroot.wsgi import Server
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from catalog.errors import InvalidInput, Unavailable
+from service.grpc_server import grpc_server
+from service.http.app import http_app
+from service.library import Library
+
+_GRACE_SECONDS = 5
+_HTTP_THREADS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Listening:
+    """Where and how to listen. A port of 0 means any that is free."""
+
+    host: str = "127.0.0.1"
+    grpc_port: int = 0
+    http_port: int = 0
+    certificate: Path | None = None
+    key: Path | None = None
+    behind_tls_proxy: bool = False
+
+    def __post_init__(self) -> None:
+        if bool(self.certificate) != bool(self.key):
+            raise InvalidInput("TLS needs both --tls-cert and --tls-key")
+        if self.certificate:
+            _check_pair(self.certificate, self.key)
+        elif not self.behind_tls_proxy and not _is_loopback(self.host):
+            raise InvalidInput(
+                f"passwords and video would reach {self.host} unencrypted. Give --tls-cert and "
+                "--tls-key, or --behind-tls-proxy if a proxy provides TLS."
+            )
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+
+
+@contextmanager
+def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
+    """Yields the address."""
+    server, address = grpc_server(library), listening.address(listening.grpc_port)
+    try:
+        if listening.certificate and listening.key:
+            pair = listening.key.read_bytes(), listening.certificate.read_bytes()
+            port = server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(address)
+    except RuntimeError as error:
+        raise _cannot_listen(address, "--grpc-port") from error
+    server.start()
+    try:
+        yield listening.address(port)
+    finally:
+        server.stop(_GRACE_SECONDS).wait()
+
+
+@contextmanager
+def serving_http(library: Library, listening: Listening) -> Iterator[str]:
+    """Yields the URL."""
+    app = http_app(library)
+    server = Server(
+        (listening.host, listening.http_port),
+        ProxyFix(app) if listening.behind_tls_proxy else app,
+        numthreads=_HTTP_THREADS,
+        request_queue_size=128,
+        shutdown_timeout=_GRACE_SECONDS,
+    )
+    if listening.certificate:
+        server.ssl_adapter = BuiltinSSLAdapter(str(listening.certificate), str(listening.key))
+    try:
+        server.prepare()
+    except OSError as error:
+        raise _cannot_listen(listening.address(listening.http_port), "--http-port") from error
+    threading.Thread(target=server.serve, name="http", daemon=True).start()
+    try:
+        scheme = "https" if listening.certificate else "http"
+        yield f"{scheme}://{listening.address(int(server.bind_addr[1]))}"
+    finally:
+        server.stop()
+
+
+def _check_pair(certificate: Path, key: Path | None) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise InvalidInput(
+            f"{certificate} and {key} are not a PEM certificate and its unencrypted key: "
+            f"{error.strerror}"
+        ) from error
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        found = socket.getaddrinfo(host, None)
+    except OSError as error:
+        raise InvalidInput(f'cannot listen on "{host}": {error.strerror}') from error
+    return all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
+
+
+def _cannot_listen(address: str, option: str) -> Unavailable:
+    return Unavailable(f"cannot listen on {address}. If the port is taken, pick another: {option}")

@@ -1,0 +1,1 @@
+"""shotbase.v1.Words"""
