@@ -55,17 +55,17 @@ class Clip:
 
 def clips_of(samples: Floats) -> list[Clip]:
     """Measure mono sound that fits in memory, in equal clips. Silent ones are left out."""
-    pieces = np.array_split(samples, max(clip_count(len(samples) / RATE), 1))
+    pieces = np.array_split(samples, clip_count(len(samples) / RATE))
     return [measure_clip(piece) for piece in pieces if is_audible(piece)]
 
 
 def clip_count(seconds: float) -> int:
-    """Into how many clips a stretch divides. One under a second holds too little to judge."""
-    return int(seconds / CLIP_SECONDS + 0.5)
+    """Into how many equal clips a stretch divides."""
+    return max(round(seconds / CLIP_SECONDS), 1)
 
 
 def is_audible(samples: Floats) -> bool:
-    """Whether there is enough sound to measure, however quiet."""
+    """Whether there is half a second of sound to measure, however quiet."""
     return len(samples) >= RATE // 2 and bool(_INAUDIBLE < samples.std(dtype=np.float64) < 1e6)
 
 

@@ -32,7 +32,7 @@ class ColourModel:
 
 
 SKIN = ColourModel(mean=(0.38, 0.14), deviation=(0.19, 0.22))
-BLOOD = ColourModel(mean=(1.3, 0.1), deviation=(0.48, 0.36))
+BLOOD = ColourModel(mean=(1.35, 0.1), deviation=(0.45, 0.36))
 
 
 def largest_region(mask: Mask) -> float:

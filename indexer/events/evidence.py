@@ -10,7 +10,7 @@ _SIGNS = {
         Cue.LECTURER: "a lecturer",
         Cue.CLIP_ART: "clip art",
         Cue.SKETCH: "sketches",
-        Cue.FACE_CLOSE_UP: "a face in close-up",
+        Cue.FACE: "faces",
     },
     Event.DIALOG: {Cue.FACE: "faces", Cue.CONVERSATION: "people in conversation"},
     Event.CLINICAL_OPERATION: {
@@ -39,8 +39,8 @@ def evidence(event: Event, facts: SceneFacts) -> str:
 
 
 def _voices(facts: SceneFacts) -> str:
-    if facts.speakers > 1:
-        return f"{facts.speakers} speakers" + (" taking turns" if facts.take_turns else "")
-    if facts.speakers == 1:
+    if len(facts.speakers) > 1:
+        return f"{len(facts.speakers)} speakers" + (" taking turns" if facts.take_turns else "")
+    if facts.speakers:
         return "one speaker"
     return "no speech" if facts.audible else "no sound"

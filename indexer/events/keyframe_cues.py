@@ -32,13 +32,21 @@ def keyframe_cues(
     people = ("person", "conversation", "lecturer")
     medical = ("surgery", "skin", "treatment")
     drawn = ("clip_art", "sketch")
-    slide = _all(measured("flat", 0.25), looks_like("slide"))
+    # The pictures on a slide draw the score to their subjects, so the flatter, the less it needs.
+    slide = _any(
+        _all(measured("flat", 0.25), looks_like("slide")),
+        _all(
+            measured("flat", 0.45),
+            looks_like("slide", threshold=0.25),
+            1 - looks_like(*people, threshold=0.3),
+        ),
+    )
     line_work = _all(measured("flat", 0.65), 1 - measured("colourful", 0.005))
     skin = _all(measured("skin", REGION), looks_like(*people, *medical))
     # The cascade misses profiles, and dark faces more than light ones: a clear look stands alone.
     face = _any(
-        _all(measured("faces", 0.75), looks_like(*people, threshold=0.2)),
-        looks_like("person", "conversation", threshold=0.6),
+        _all(measured("faces", 0.75), looks_like(*people, threshold=0.1)),
+        looks_like("person", "conversation", threshold=0.45),
     )
     cues = {
         Cue.SLIDE: slide,

@@ -21,7 +21,8 @@ class EventLabels(NamedTuple):
 
 def judge_scenes(cues: Sequence[ShotCues], scene_of_shot: Ints) -> list[Verdict]:
     """One verdict for each scene; they are numbered from 0."""
-    return [judge_scene([cues[row] for row in rows]) for rows in members(scene_of_shot)]
+    scenes = [[], *([cues[row] for row in rows] for rows in members(scene_of_shot)), []]
+    return list(map(judge_scene, scenes[1:-1], scenes[:-2], scenes[2:]))
 
 
 def label_shots(

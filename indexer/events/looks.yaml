@@ -51,6 +51,7 @@ conversation:
   - a panel discussion
   - a video call with several people
   - people talking around a table
+  - actors talking in a sitcom or a drama
   - a doctor talking with a patient at a desk
 surgery:
   - laparoscopic surgery

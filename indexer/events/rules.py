@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catalog.vocabulary import Event
-from indexer.events.cues import HOLDS, Cue, ShotCues
+from indexer.events.cues import Cue, ShotCues
 from indexer.events.evidence import evidence
 from indexer.events.scene_facts import SceneFacts
 
@@ -25,11 +25,24 @@ class Verdict:
     possible: frozenset[Event]  # includes `event`
 
 
-def judge_scene(shots: Sequence[ShotCues]) -> Verdict:
-    """The best supported event of consecutive shots, or `other` if none holds."""
+def judge_scene(
+    shots: Sequence[ShotCues], before: Sequence[ShotCues] = (), after: Sequence[ShotCues] = ()
+) -> Verdict:
+    """The best supported event of a scene's shots, or `other` if none holds.
+
+    Scenes are found by their looks, which can part a lecturer from the slides or one side of a
+    dialog from the other. So talking heads take the event that they continue in the scene
+    `before` or `after`. The confidence and evidence are always the scene's own.
+    """
     facts = SceneFacts(shots)
     support = _support(facts)
-    event = max(support, key=support.__getitem__)
+    event = _best(support)
+    if event is Event.OTHER and _talking_heads(facts) >= DOUBT:
+        event = (
+            _continued(facts, SceneFacts(before), SceneFacts([*before, *shots]))
+            or _continued(facts, SceneFacts(after), SceneFacts([*shots, *after]))
+            or event
+        )
     possible = frozenset(candidate for candidate, score in support.items() if score >= DOUBT)
     return Verdict(event, round(support[event], 2), evidence(event, facts), possible)
 
@@ -46,8 +59,7 @@ def suggested_events(shot: ShotCues) -> set[Event]:
     def glimpses(cues: Sequence[Cue]) -> bool:
         return any(shot.peak.get(cue, 0) >= DOUBT for cue in cues)
 
-    # A talking head may be half of a dialog or of a lecture whose other half is in the next scene.
-    talking_head = bool(shot.turns) and shot.shows(*_PEOPLE)
+    talking_head = _talking_heads(SceneFacts([shot])) >= DOUBT
     suggested = {
         Event.PRESENTATION: glimpses(_TEACHING) or talking_head,
         Event.DIALOG: glimpses([Cue.CONVERSATION]) or talking_head,
@@ -56,14 +68,33 @@ def suggested_events(shot: ShotCues) -> set[Event]:
     return {event for event, is_suggested in suggested.items() if is_suggested}
 
 
+def _continued(facts: SceneFacts, neighbour: SceneFacts, together: SceneFacts) -> Event | None:
+    same_voice = facts.speakers & neighbour.speakers
+    same_view = {shot.view for shot in facts.shots} & {shot.view for shot in neighbour.shots}
+    if (same_voice or same_view) and _best(_support(together)) is Event.DIALOG:
+        return Event.DIALOG
+    if same_voice and _best(_support(neighbour)) is Event.PRESENTATION:
+        return Event.PRESENTATION
+    return None
+
+
+def _best(support: dict[Event, float]) -> Event:
+    return max(support, key=support.__getitem__)
+
+
 def _support(facts: SceneFacts) -> dict[Event, float]:
     """In the order that breaks ties."""
     support = {
         Event.CLINICAL_OPERATION: facts.fills(_CLINICAL, 1 / 3),  # silent, narrated or discussed
-        Event.PRESENTATION: _presentation(facts),
-        Event.DIALOG: _dialog(facts),
+        Event.PRESENTATION: max(_presentation(facts), _talking_heads(facts)),
+        Event.DIALOG: max(_dialog(facts), _talking_heads(facts)),
     }
     return {**support, Event.OTHER: 1 - max(support.values())}
+
+
+def _talking_heads(facts: SceneFacts) -> float:
+    """Faces and speech may be part of a lecture or of a dialog, but alone they make neither."""
+    return min(facts.fills(_PEOPLE, 0.5), 0.3) if facts.may_be_speaking else 0.0
 
 
 def _presentation(facts: SceneFacts) -> float:
@@ -72,10 +103,11 @@ def _presentation(facts: SceneFacts) -> float:
     if facts.take_turns:
         return min(shown, 0.7)  # gives way to a dialog in front of a board
     presenter = any(s.shows(*_TEACHING, Cue.FACE) and not s.shows(*_DRAWINGS) for s in facts.shots)
-    if facts.speakers != 1 or not presenter:
+    if len(facts.speakers) != 1 or not presenter:
         return shown
     aids = (*_TEACHING, *_DRAWINGS)
-    return max(shown, min(facts.fills(aids, 0.1), facts.fills((*aids, Cue.FACE), 0.6)))
+    enough = 0.05 if facts.count(Cue.FACE_CLOSE_UP) else 0.1  # the paper asks for a close-up
+    return max(shown, min(facts.fills(aids, enough), facts.fills((*aids, Cue.FACE), 0.6)))
 
 
 def _dialog(facts: SceneFacts) -> float:
@@ -84,9 +116,8 @@ def _dialog(facts: SceneFacts) -> float:
     together = facts.fills([Cue.CONVERSATION], 0.5)
     signs = (
         (facts.take_turns, min(faces, 0.95)),
-        (facts.speakers > 1, min(together, 0.85)),
+        (len(facts.speakers) > 1, min(together, 0.85)),
         (facts.cuts_between_faces, min(faces, 0.75)),
-        (facts.speakers > 0 or not facts.audible, min(together, 0.6)),
-        (facts.speakers > 1, min(faces, 0.8 * HOLDS)),  # or one statement after another
+        (facts.may_be_speaking, min(together, 0.6)),
     )
     return max((score for applies, score in signs if applies), default=0.0)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
 from indexer.events.cues import Cue, ShotCues, Turn, against, joined
 
@@ -43,28 +44,34 @@ class SceneFacts:
         return joined(t for t in turns if seconds[t.speaker] >= least or t.speaker == main)
 
     @cached_property
-    def speakers(self) -> int:
-        return len({turn.speaker for turn in self.turns})
+    def speakers(self) -> set[int]:
+        return {turn.speaker for turn in self.turns}
+
+    @property
+    def may_be_speaking(self) -> bool:
+        """There is speech, or no sound to say that there is none."""
+        return bool(self.speakers) or not self.audible
 
     @property
     def take_turns(self) -> bool:
         """Someone speaks again after another has: the paper's duplicated speaker."""
-        return len(self.turns) > self.speakers
+        return len(self.turns) > len(self.speakers)
 
     @cached_property
     def cuts_between_faces(self) -> bool:
-        """Shot and reverse shot, with the voice, if there is sound, changing at both cuts."""
-        return any(
-            first.view == third.view != second.view
-            and all(shot.shows(Cue.FACE) for shot in (first, second, third))
-            and (not self.audible or (_answers(first, second) and _answers(second, third)))
-            for first, second, third in zip(self._lit, self._lit[1:], self._lit[2:], strict=False)
-        )
+        """Shot and reverse shot, with a change of voice; or, with no sound, more than once."""
+        views = [SceneFacts(list(run)) for _, run in groupby(self._lit, key=lambda s: s.view)]
+        returns = [
+            _answers(first, second) or _answers(second, third)
+            for first, second, third in zip(views, views[1:], views[2:], strict=False)
+            if first.shots[0].view == third.shots[0].view
+            and all(view.count(Cue.FACE) for view in (first, second, third))
+        ]
+        return any(returns) if self.audible else len(returns) > 1
 
 
-def _answers(first: ShotCues, second: ShotCues) -> bool:
-    speakers = {_main_speaker(first.turns), _main_speaker(second.turns)}
-    return len(speakers - {None}) == 2
+def _answers(first: SceneFacts, second: SceneFacts) -> bool:
+    return len({_main_speaker(first.turns), _main_speaker(second.turns)} - {None}) == 2
 
 
 def _main_speaker(turns: Sequence[Turn]) -> int | None:

@@ -4,45 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints, unit_rows
-from catalog.vocabulary import Span
+from catalog.arrays import Floats, unit_rows
 from indexer.concepts.encoder import Encoder
 from indexer.events.cues import Cue, ShotCues
 from indexer.events.keyframe_cues import keyframe_cues
 from indexer.events.listening import ShotSound
 from indexer.events.looks import look_scores
 from indexer.events.pictures import PictureMeasures
+from indexer.footage import Footage
+from indexer.structure.labels import members
 
 _SAME_VIEW = 0.9  # cosine
-_LOOK_BACK = 4  # shots
+_LOOK_BACK = 8  # shots or parts
 
 
 def shot_cues(
-    spans: Sequence[Span],
-    sounds: Sequence[ShotSound],
-    keyframe_shots: Ints,
-    measures: Sequence[PictureMeasures],
-    embeddings: Floats,
-    encoder: Encoder,
+    footage: Footage[PictureMeasures], sounds: Sequence[ShotSound], encoder: Encoder
 ) -> list[ShotCues]:
-    """`spans` and `sounds` have a row for each shot, and the next three one for each keyframe.
-
-    A shot without a keyframe shows nothing, and may show anything.
-    """
-    cues = keyframe_cues(measures, look_scores(embeddings, encoder))
+    """`footage` was read with `measure_picture`, and `sounds` come from `listen` on its shots."""
+    cues = keyframe_cues(footage.inspections, look_scores(footage.embeddings, encoder))
     scores = np.column_stack([cues[cue] for cue in Cue])
-    keyframes = np.bincount(keyframe_shots, minlength=len(spans))
-    totals, peaks = np.zeros((2, len(spans), len(Cue)))
-    appearance = np.zeros((len(spans), embeddings.shape[1]), np.float32)
-    np.add.at(totals, keyframe_shots, scores)
-    np.maximum.at(peaks, keyframe_shots, scores)
-    np.add.at(appearance, keyframe_shots, embeddings)
-    means = totals / np.maximum(keyframes, 1)[:, None]
-    peaks[keyframes == 0] = 1
-    views = _views(unit_rows(appearance))
+    keyframes = members(footage.keyframe_shots)
+    views = _views(
+        unit_rows(np.array([footage.embeddings[rows].sum(axis=0) for rows in keyframes]))
+    )
     return [
-        ShotCues(float(span.duration), _named(mean), _named(peak), view, sound.audible, sound.turns)
-        for span, mean, peak, view, sound in zip(spans, means, peaks, views, sounds, strict=True)
+        ShotCues(
+            seconds=float(shot.span.duration),
+            mean=_named(scores[rows].mean(axis=0)),
+            peak=_named(scores[rows].max(axis=0)),
+            view=view,
+            audible=sound.audible,
+            turns=sound.turns,
+        )
+        for shot, rows, view, sound in zip(footage.shots, keyframes, views, sounds, strict=True)
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from catalog.arrays import Floats
 
 PENALTY = 1.3
-DRIFT = 0.32
+DRIFT = 0.31
 _VARIANCE_FLOOR = 1e-3  # keeps the covariance of a steady tone invertible
 
 

@@ -1,0 +1,1 @@
+"""Events, picture cues and speakers: `shotbase bench events`."""

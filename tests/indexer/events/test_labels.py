@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.shots import Pin
+from catalog.vocabulary import EVENTS, Span
+from indexer.events.labels import label_shots
+from tests.support.cues import shot
+
+PRESENTATION, DIALOG, CLINICAL, OTHER = EVENTS
+WHOLE, PART = Span(0, 4), Span(1, 2)
+
+
+def labelled(cues, pins=(), scenes=None):
+    spans = [Span(4 * row, 4 * row + 4) for row in range(len(cues))]
+    labels = label_shots(cues, spans, np.array(scenes or [0] * len(cues)), pins)
+    return [
+        (EVENTS[event], {EVENTS[index] for index in np.flatnonzero(possible)})
+        for event, possible in zip(*labels, strict=True)
+    ]
+
+
+def test_shots_take_the_event_of_their_scene():
+    found = labelled([shot("slide"), shot(), shot("blood")], scenes=[0, 0, 1])
+    assert [event for event, _ in found] == [PRESENTATION, PRESENTATION, CLINICAL]
+
+
+def test_a_silent_dialog_that_was_split_in_two_is_a_dialog_throughout():
+    found = labelled([shot("face", view=row % 2) for row in range(4)], scenes=[0, 1, 1, 1])
+    assert [event for event, _ in found] == [DIALOG] * 4
+
+
+def test_one_surgery_shot_in_a_long_other_scene_may_be_an_operation():
+    found = labelled([shot("blood"), *[shot()] * 20])
+    assert found[:2] == [(OTHER, {OTHER, CLINICAL}), (OTHER, {OTHER})]
+
+
+@pytest.mark.parametrize(
+    ("pins", "event", "possible"),
+    [
+        ([], CLINICAL, {CLINICAL}),
+        ([Pin(PART, DIALOG, True)], CLINICAL, {CLINICAL, DIALOG}),
+        ([Pin(WHOLE, DIALOG, True)], DIALOG, {CLINICAL, DIALOG}),
+        ([Pin(WHOLE, OTHER, True)], OTHER, {CLINICAL, OTHER}),
+        (
+            [Pin(Span(0, 2), DIALOG, True), Pin(Span(2, 9), DIALOG, True)],
+            DIALOG,
+            {CLINICAL, DIALOG},
+        ),
+        ([Pin(PART, CLINICAL, False)], OTHER, {CLINICAL, OTHER}),
+        ([Pin(WHOLE, CLINICAL, False)], OTHER, {OTHER}),
+        ([Pin(WHOLE, CLINICAL, False), Pin(PART, CLINICAL, True)], OTHER, {CLINICAL, OTHER}),
+        ([Pin(WHOLE, DIALOG, True), Pin(PART, DIALOG, False)], CLINICAL, {CLINICAL, DIALOG}),
+        ([Pin(Span(4, 9), CLINICAL, False)], CLINICAL, {CLINICAL}),
+        ([Pin(WHOLE, EVENTS.index(CLINICAL), False)], CLINICAL, {CLINICAL}),  # a concept's
+    ],
+)
+def test_pins_restrict_on_overlap_and_open_on_cover(pins, event, possible):
+    assert labelled([shot("blood")], pins) == [(event, possible)]
+
+
+@given(
+    st.lists(st.builds(Pin, st.sampled_from([WHOLE, PART]), st.sampled_from(EVENTS), st.booleans()))
+)
+def test_whatever_is_pinned_present_stays_possible_in_any_order(pins):
+    [(event, possible)] = labelled([shot("slide")], pins)
+    assert {event, *(pin.label for pin in pins if pin.present)} <= possible
+    assert labelled([shot("slide")], pins[::-1]) == [(event, possible)]
