@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, Engine, delete, func, insert, select
 
 from acl.audit import entry, record
+from acl.names import composed
 from acl.passwords import verify_password
 from acl.tokens import IssuedToken, issue_token
 from catalog.database import Lock, hold
@@ -28,6 +29,7 @@ def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToke
     An attempt is counted as failed before the password is checked, so that attempts made at once,
     on any server process, cannot pass the limit together.
     """
+    name = composed(name)
     name_digest = hashlib.sha256(name.encode(errors="surrogatepass")).digest()
     account = select(users.c.password_hash).where(users.c.name == name)
     with engine.begin() as connection:

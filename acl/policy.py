@@ -2,30 +2,16 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
-from catalog.errors import InvalidInput
 from catalog.vocabulary import Event, Level, Span
 
 ADMIN = "admin"
 WHOLE_VIDEO = Span(0.0, math.inf)
-
-_NAME = re.compile(r"\w([\w.@+' -]{0,62}[\w.])?")
-
-
-def checked_name(kind: str, name: str) -> str:
-    """The name of a new user, role or rule."""
-    if not _NAME.fullmatch(name):
-        raise InvalidInput(
-            f'"{name[:200]}" cannot name a {kind}: use up to 64 letters and digits, '
-            "with spaces and _ . @ + ' - between them"
-        )
-    return name
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 import yaml
 
-from acl.policy import ADMIN, Policy, Role, Rule, checked_name
+from acl.names import account_name
+from acl.policy import ADMIN, Policy, Role, Rule
 from acl.rule_text import Document, Names, read_names, read_rule, rule_document
 from catalog.errors import InvalidInput
 from catalog.yaml_file import Node, parse_yaml
@@ -49,13 +51,15 @@ def check_size(roles: int, rules: int) -> None:
 def read_roles(node: Node) -> tuple[Role, ...]:
     """A mapping from each name to its `inherits`, or a plain list of names."""
     entries = [(item, None) for item in node.items()] if node.is_list else node.entries()
-    known = {ADMIN, *(key.parse(lambda text: checked_name("role", text)) for key, _ in entries)}
-    parents, places = {}, {}
-    for key, value in entries:
+    names = [key.parse(partial(account_name, "role")) for key, _ in entries]
+    known, parents, places = {ADMIN, *names}, {}, {}
+    for name, (key, value) in zip(names, entries, strict=True):
         inherits = read_names(value and value.fields("inherits").get("inherits"), "role", known)
-        if inherits and ADMIN in (key.text(), *inherits):
+        if name in parents:
+            raise key.error(f'the role "{name}" is given twice')
+        if inherits and ADMIN in (name, *inherits):
             raise key.error(f'"{ADMIN}" takes no part in inheritance. Give it to users directly.')
-        parents[key.text()], places[key.text()] = inherits, key
+        parents[name], places[name] = inherits, key
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:

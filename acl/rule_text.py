@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias, TypeVar
 
-from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target, checked_name
+from acl.names import composed, rule_name
+from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target
 from acl.times import format_moment, format_seconds, parse_moment, parse_seconds
 from acl.view import GRANTS
 from catalog.errors import InvalidInput, choose, unknown_name
@@ -54,7 +55,7 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
         unless_roles=read_names(given.get("unless_role"), "role", policy.role_names),
         valid_from=_parse(given, "from", parse_moment),
         valid_until=_parse(given, "until", parse_moment),
-        name=_parse(given, "name", lambda text: checked_name("rule", text)),
+        name=_parse(given, "name", rule_name),
     )
     with node.blame():
         check_labels(rule, names.hierarchy)
@@ -63,11 +64,11 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
 
 
 def read_names(node: Node | None, kind: str, known: Collection[str]) -> tuple[str, ...]:
-    items = node.items() if node else []
-    for item in items:
-        if item.text() not in known:
-            raise item.error(unknown_name(kind, item.text()[:200], known))
-    return tuple(sorted({item.text() for item in items}))
+    items = {item.parse(composed): item for item in (node.items() if node else ())}
+    for name, item in items.items():
+        if name not in known:
+            raise item.error(unknown_name(kind, name[:200], known))
+    return tuple(sorted(items))
 
 
 def _parse_level(text: str) -> Level:

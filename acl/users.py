@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete, insert, select, update
 
 from acl.audit import entry, record
+from acl.names import account_name, composed
 from acl.passwords import generate_password, hash_password
-from acl.policy import ADMIN, Policy, Principal, checked_name
+from acl.policy import ADMIN, Policy, Principal
 from acl.policy_store import lock_policy
 from catalog.errors import InvalidInput, NotFound, Refused, unknown_name
 from catalog.revision import bump_revision, lock_library
@@ -26,6 +27,7 @@ def list_users(connection: Connection) -> list[Principal]:
 
 def find_user(connection: Connection, name: str) -> Principal:
     """For admins: the error suggests the nearest name."""
+    name = composed(name)
     if name.isprintable():
         roles = connection.scalar(select(users.c.roles).where(users.c.name == name))
         if roles is not None:
@@ -34,7 +36,7 @@ def find_user(connection: Connection, name: str) -> Principal:
 
 
 def add_user(connection: Connection, name: str, roles: Iterable[str], password_hash: str) -> None:
-    checked_name("user", name)
+    name = account_name("user", name)
     held = _known_roles(lock_policy(connection).policy, roles)
     if name.casefold() == ADMIN and ADMIN not in held:
         raise Refused(f'the name "{name}" is kept for an admin')
@@ -58,7 +60,7 @@ def ensure_admin(connection: Connection) -> str | None:
 
 def set_roles(connection: Connection, name: str, roles: Iterable[str]) -> None:
     held = _known_roles(lock_policy(connection).policy, roles)
-    find_user(connection, name)
+    name = find_user(connection, name).name
     if ADMIN not in held:
         _keep_an_admin(connection, name)
     connection.execute(update(users).where(users.c.name == name).values(roles=held))
@@ -68,7 +70,7 @@ def set_roles(connection: Connection, name: str, roles: Iterable[str]) -> None:
 def set_password(connection: Connection, name: str, password_hash: str) -> None:
     """Also revokes the user's tokens, which whoever knew the old password may hold."""
     bump_revision(connection)
-    find_user(connection, name)
+    name = find_user(connection, name).name
     connection.execute(
         update(users).where(users.c.name == name).values(password_hash=password_hash)
     )
@@ -77,7 +79,7 @@ def set_password(connection: Connection, name: str, password_hash: str) -> None:
 
 def remove_user(connection: Connection, name: str) -> None:
     policy = lock_policy(connection).policy
-    find_user(connection, name)
+    name = find_user(connection, name).name
     _keep_an_admin(connection, name)
     if naming := [rule.id for rule in policy.rules if name in rule.users]:
         raise Refused(f'first remove the rules that name "{name}": {", ".join(naming)}')
@@ -86,7 +88,7 @@ def remove_user(connection: Connection, name: str) -> None:
 
 
 def _known_roles(policy: Policy, roles: Iterable[str]) -> list[str]:
-    held = sorted(set(roles))
+    held = sorted(set(map(composed, roles)))
     for role in held:
         if role not in policy.role_names:
             message = unknown_name("role", role[:200], policy.role_names)

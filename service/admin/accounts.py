@@ -44,7 +44,7 @@ def create_token(
     caller: Caller, user: str, expires: datetime | None, label: str
 ) -> tokens.IssuedToken:
     with administering(caller) as connection:
-        users.find_user(connection, user)
+        user = users.find_user(connection, user).name
         issued = tokens.issue_token(connection, user, expires, label)
         caller.record(connection, "token.create", user=user, token=issued.token.id, expires=expires)
     return issued

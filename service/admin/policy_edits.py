@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import TypeVar
-from unicodedata import normalize
 
 from sqlalchemy import Connection
 
 from acl.dry_run import AccessState, Impact, dry_run
-from acl.policy import ADMIN, Policy, Role, checked_name
+from acl.names import account_name, composed
+from acl.policy import ADMIN, Policy, Role
 from acl.policy_file import dump_policy, format_rule, parse_policy, read_roles, roles_document
 from acl.policy_store import StoredPolicy, check_fits, load_policy, save_policy
 from acl.rule_text import Document, Names, read_rule
@@ -75,7 +75,7 @@ def add_rule(caller: Caller, document: Document, *, is_dry_run: bool) -> PolicyC
 def remove_rule(caller: Caller, rule_id: str, *, is_dry_run: bool) -> PolicyChange:
     def edit(stored: StoredPolicy, _names: Names) -> Policy:
         rules = {rule.id: rule for rule in stored.policy.rules}
-        if not rules.pop(rule_id, None):
+        if not rules.pop(composed(rule_id), None):
             raise NotFound(unknown_name("rule", rule_id[:200], rules))
         return replace(stored.policy, rules=tuple(rules.values()))
 
@@ -85,7 +85,7 @@ def remove_rule(caller: Caller, rule_id: str, *, is_dry_run: bool) -> PolicyChan
 def add_role(caller: Caller, role: Role) -> PolicyChange:
     def edit(stored: StoredPolicy, _names: Names) -> Policy:
         policy = stored.policy
-        if checked_name("role", role.name) in policy.role_names:
+        if account_name("role", role.name) in policy.role_names:
             raise Refused(f'there is already a role "{role.name}"')
         return replace(policy, roles=read_roles(as_node(roles_document((*policy.roles, role)))))
 
@@ -93,6 +93,8 @@ def add_role(caller: Caller, role: Role) -> PolicyChange:
 
 
 def remove_role(caller: Caller, name: str) -> PolicyChange:
+    name = composed(name)
+
     def edit(stored: StoredPolicy, _names: Names) -> Policy:
         policy = stored.policy
         if name == ADMIN:
@@ -159,7 +161,7 @@ def _names(connection: Connection, current: Policy, hierarchy: Hierarchy) -> Nam
         return known
 
     def find_video(text: str) -> int:
-        found = known_videos().get(normalize("NFC", text))
+        found = known_videos().get(composed(text))
         if not found:
             raise InvalidInput(unknown_name("video", text[:200], known_videos()))
         if len(found) > 1:

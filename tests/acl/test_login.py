@@ -11,7 +11,7 @@ from acl.login import log_in
 from acl.passwords import hash_password, verify_password
 from acl.policy import Principal
 from acl.tokens import authenticate, issue_token, list_tokens, revoke_token
-from acl.users import remove_user, set_password
+from acl.users import add_user, remove_user, set_password
 from catalog.errors import InvalidInput, LimitExceeded, ShotbaseError, Unauthenticated
 from catalog.schema.access import login_attempts, tokens
 from catalog.schema.base import metadata
@@ -100,4 +100,8 @@ def test_logins_are_audited_and_no_secret_is_stored(staffed):
 
 
 def test_accents_match_however_they_were_composed(staffed):
-    assert verify_password("cafe\u0301 au lait", hash_password("caf\u00e9 au lait"))
+    with staffed.begin() as connection:
+        add_user(connection, "zoe\u0308", [], "none yet")
+        set_password(connection, "zoe\u0308", hash_password("café au lait"))
+    assert outcome(staffed, "zoë", "cafe\u0301 au lait") == "zoë"
+    assert outcome(staffed, "zoe\u0308", "café au lait") == "zoë"

@@ -101,6 +101,7 @@ def test_a_mistaken_rule_is_an_error_with_its_line(rule, message):
         ("roles: {boss: {inherits: admin}}", "no part in inheritance"),
         ("roles: {a: {inherits: b}, b: {inherits: a}}", "circle: a > b > a"),
         ("roles: {a: {inherits: c}}", 'no role "c"'),
+        ('rules: [{allow: all, users: cy, name: "a\\nb"}]', "one line"),
         ("roles: {'a,b': {}}", "cannot name a role"),
         ("rules: [{allow: all, users: cy, name: x}, {deny: all, users: cy, name: x}]", "named"),
     ],
@@ -115,6 +116,13 @@ def test_a_mistaken_policy_is_an_error(text, message):
 def test_a_dumped_policy_reads_back_whatever_its_videos_are_called(case, name):
     text = dump_policy(case.policy, 7, dict.fromkeys(range(3), name))
     assert parse(text, case.hierarchy) == PolicyFile(case.policy, 7)
+
+
+def test_names_may_be_in_any_script_with_accents_made_either_way():
+    text = "roles: [e\u0301le\u0300ve, छात्र]\nrules: [{allow: all, roles: élève, name: № 4}]"
+    policy = parse(text).policy
+    assert policy.role_names == {"admin", "élève", "छात्र"}
+    assert (policy.rules[0].roles, policy.rules[0].id) == (("élève",), "№ 4")
 
 
 def test_rules_follow_renamed_concepts():

@@ -1,0 +1,33 @@
+"""The names of users, roles and rules."""
+
+from unicodedata import category, normalize
+
+from catalog.errors import InvalidInput
+
+MAX_LENGTH = 64
+
+_PUNCTUATION = "_ . @ + ' -"
+
+
+def composed(name: str) -> str:
+    """As names are stored and compared, since keyboards differ in how they make accents."""
+    return normalize("NFC", name)
+
+
+def account_name(kind: str, text: str) -> str:
+    """The name of a new user or role, in any script."""
+    name = composed(text)
+    is_plain = all(category(c)[0] in "LMN" or c in _PUNCTUATION for c in name)
+    if not (is_plain and name[:1].isalnum() and name == name.strip() and len(name) <= MAX_LENGTH):
+        raise InvalidInput(
+            f'"{name[:200]}" cannot name a {kind}: start with a letter or digit, '
+            f"and use up to {MAX_LENGTH} of those, spaces and {_PUNCTUATION}"
+        )
+    return name
+
+
+def rule_name(text: str) -> str:
+    name = composed(text)
+    if not name.isprintable() or len(name) > MAX_LENGTH:
+        raise InvalidInput(f"a rule's name is one line of up to {MAX_LENGTH} printable characters")
+    return name
