@@ -8,9 +8,12 @@ from catalog.errors import ShotbaseError
 from ops.cli import (
     acl,
     audit,
+    bench_access,
+    bench_events,
     bench_load,
     bench_mine,
     bench_search,
+    bench_serve,
     bench_threads,
     bench_workers,
     concepts,
@@ -66,8 +69,9 @@ for module in (jobs, upkeep, metadata, evaluation, words, threads):
 
 bench = typer.Typer(help="Measure Shotbase beside its peers.", no_args_is_help=True)
 bench.command("index")(bench_index_command(None))
+bench.command("events")(bench_events.bench_events)
 bench.command("mine")(bench_mine.mine)
-for module in (bench_search, bench_threads, bench_load, bench_workers):
+for module in (bench_serve, bench_access, bench_search, bench_threads, bench_load, bench_workers):
     bench.add_typer(module.app)
 app.add_typer(bench, name="bench")
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,6 +37,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
         table.add_row(*(printable(str(cell)) for cell in row))
     width = None if sys.stdout.isatty() else 1000  # a pipe gets one line per row
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def print_report(report: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:
+    """A benchmark's rows, as one table under each title."""
+    if as_json:
+        print_json(report)
+        return
+    for title, rows in report.items():
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+        cells = ([row.get(key, "") for key in keys] for row in rows)
+        rounded = ([round(c, 4) if isinstance(c, float) else c for c in row] for row in cells)
+        print_table([key.replace("_", " ") for key in keys], rounded, title=title)
 
 
 def say(message: str) -> None:

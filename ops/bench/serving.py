@@ -1,0 +1,162 @@
+"""Searches over gRPC, with login, view and audit, beside pgvector's over SQL."""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import cycle
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from acl.policy import Effect, Rule, Target
+from catalog.hierarchy import Hierarchy
+from catalog.vocabulary import Level
+from ops.bench.index.cases import Case, K
+from ops.bench.index.engine import Ask, Engine, Setting
+from ops.bench.index.pgvector_engine import Pgvector
+from ops.bench.index.sweep import sweep
+from ops.bench.index.vectors import Library as Vectors
+from ops.bench.scratch_library import SHOTS_PER_VIDEO, add_rows, enrol, rows_of
+from ops.bench.server_process import ServerProcess
+from ops.bench.views import synthetic_policy
+from service.caller import Caller, Claim
+from service.library import Library
+from shotbase import Client
+from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
+
+Row = dict[str, Any]
+
+CASES = ("all", "concept 10%", "concept 1%")  # those that rules on concepts can express
+RULES = 1000
+
+_SECONDS = 3.0
+_BATCH = 100
+_EVERYTHING = Rule(Effect.ALLOW, Target(), Level.PLAY)
+
+
+class Served:
+    """Each case is a user whose rules permit just its shots."""
+
+    name, description, nbytes = "shotbase", "over gRPC", 0
+
+    def __init__(self, clients: dict[str, Client]) -> None:
+        self._clients = clients
+
+    def ladders(self) -> Sequence[Sequence[Setting]]:
+        return [[{}]]
+
+    def asker(self, case: Case, setting: Setting) -> Ask:
+        search, requests = self._clients[case.name].library.Search, _requests(case)
+        return lambda i: rows_of(search(requests[i]).hits)
+
+
+class ServingBench:
+    def __init__(
+        self, library: Library, hierarchy: Hierarchy, vectors: Vectors, cases: Sequence[Case]
+    ) -> None:
+        self._library, self._hierarchy, self._vectors = library, hierarchy, vectors
+        self._cases = [case for case in cases if case.name in CASES]
+        self.rows: list[Row] = []
+        self.server: list[Row] = []
+
+    def time_shotbase(self) -> None:
+        library, everything = self._library, self._cases[0]
+        logins = {
+            case.name: (f"case{n}", enrol(library, f"case{n}", self._rules(case)))
+            for n, case in enumerate(self._cases)
+        }
+        with ServerProcess(library.settings) as server, ExitStack() as stack:
+            clients = {name: stack.enter_context(Client(server.address)) for name in logins}
+            tokens = {name: clients[name].login(*login) for name, login in logins.items()}
+            self._time(Served(clients))
+            self._time_batches(clients[everything.name], everything)
+            self._note("resident bytes per shot", server.resident_bytes() / len(everything.mask))
+            self._time_access_check(server.address, everything)
+        self._time_start(tokens[everything.name], everything)
+
+    def time_pgvector(self) -> None:
+        with self._library.engine.connect() as connection:
+            self._time(Pgvector(connection, self._vectors.vectors, self._cases))
+
+    def _rules(self, case: Case) -> Iterator[Rule]:
+        if case.mask.all():
+            yield _EVERYTHING
+            return
+        for position in np.unique(self._vectors.concept[case.mask]):
+            yield Rule(Effect.ALLOW, Target(self._hierarchy.concepts[position].path), Level.PLAY)
+
+    def _time(self, engine: Engine) -> None:
+        for case in self._cases:
+            best, _ = sweep(engine, case, self._vectors.vectors)
+            seconds = _repeat(engine.asker(case, best.setting), len(case.queries))
+            row = {"engine": engine.name, "permitted": round(float(case.mask.mean()), 2)}
+            self.rows.append(row | {"recall": round(best.recall, 4), **_speed(seconds)})
+
+    def _time_batches(self, client: Client, case: Case) -> None:
+        batch = SearchBatchRequest(searches=_requests(case)[:_BATCH])
+        seconds = _repeat(lambda _: client.library.SearchBatch(batch), 1)
+        rate = len(batch.searches) / statistics.mean(seconds)
+        self._note(f"queries a second in batches of {len(batch.searches)}", rate)
+
+    def _time_access_check(self, address: str, case: Case) -> None:
+        """What a request does before it searches, timed here between real searches."""
+        library, random = self._library, np.random.default_rng(0)
+        shots = library.live.at(library.revision.read()).state.contents.shots
+        rules = synthetic_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
+        password = enrol(library, "ruled", [_EVERYTHING, *rules])
+        requests, searches, checks = _requests(case), [], []
+        with Client(address) as client:
+            claim = Claim("", client.login("ruled", password))
+            for request in requests * 5:
+                searches.append(_timed(partial(client.library.Search, request)))
+                checks.append(_timed(lambda: Caller(library, claim).scope))
+        search, check = statistics.median(searches), statistics.median(checks)
+        self._note(f"first search under {RULES:,} new rules, ms", 1e3 * searches[0])
+        self._note("revision check and cached view, µs", 1e6 * check)
+        self._note("which add to a search, %", 100 * check / (search - check))
+
+    def _time_start(self, token: str, case: Case) -> None:
+        library, request, start = self._library, _requests(case)[0], perf_counter()
+        with (
+            ServerProcess(library.settings) as server,
+            Client(server.address, token=token) as client,
+        ):
+            client.library.Search(request)
+            self._note("from start to first answer, s", perf_counter() - start)
+            copies = self._vectors.take(slice(SHOTS_PER_VIDEO))
+            add_rows(library, self._hierarchy, copies, len(case.mask))
+            self._note(
+                "from a commit to an answer with it, s",
+                _timed(partial(client.library.Search, request)),
+            )
+
+    def _note(self, measure: str, value: float) -> None:
+        self.server.append({"measure": measure, "value": round(value, 2)})
+
+
+def _requests(case: Case) -> list[SearchRequest]:
+    return [SearchRequest(vector=query.astype("<f4").tobytes(), k=K) for query in case.queries]
+
+
+def _timed(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def _repeat(ask: Callable[[int], object], count: int) -> list[float]:
+    """The seconds of each call, as one client asks again and again."""
+    seconds, deadline = [], perf_counter() + _SECONDS
+    for i in cycle(range(count)):
+        seconds.append(_timed(partial(ask, i)))
+        if perf_counter() > deadline:
+            break
+    return seconds
+
+
+def _speed(seconds: list[float]) -> Row:
+    median, slow = np.percentile(seconds, [50, 99]) * 1e6
+    rate = round(1 / statistics.mean(seconds))
+    return {"queries_per_second": rate, "median_us": round(median), "p99_us": round(slow)}
