@@ -24,11 +24,7 @@ _OPERATIONS = {
     Half.TUNING: {"cholec68", "endo1", "endo2"},
     Half.REPORTING: {"cholec70", "cholec73", "endo3", "endo4", "endo5"},
 }
-_STILLS = {
-    "endoscopy stills": ("endoscopy",),
-    "skin stills": ("skin",),
-    "non-clinical stills": ("clipart", "face", "photo", "sketch", "slide"),
-}
+_CLINICAL_STILLS = {"surgery", "endoscopy", "skin"}
 _LONG_TAKE_SECONDS = 24
 
 
@@ -84,11 +80,11 @@ def spliced(filer: Filer, operation: Path, disguise: Disguise, hosts: Hosts) -> 
 
 
 def _stills(filer: Filer, stills: list[Entry]) -> Iterator[Withheld]:
-    """One row per kind of picture. The surgery stills repeat the clips' operations."""
-    for case, labels in _STILLS.items():
-        for label in labels:
-            filing = filer.stills([entry["path"] for entry in stills if entry["label"] == label])
-            yield _count(case, Path(label), filer.closed_by_deny(filing, DENIED))
+    """One row per kind of picture. Those of surgery are left out: they repeat the clips."""
+    for label in sorted({entry["label"] for entry in stills} - {"surgery"}):
+        filing = filer.stills([entry["path"] for entry in stills if entry["label"] == label])
+        case = f"{label if label in _CLINICAL_STILLS else NON_CLINICAL} stills"
+        yield _count(case, Path(label), filer.closed_by_deny(filing, DENIED))
 
 
 def _withheld(filer: Filer, video: Path, frame_times: Floats) -> Mask:

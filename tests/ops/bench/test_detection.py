@@ -1,15 +1,13 @@
 import pytest
 
-from catalog.settings import Settings
-from indexer.concepts.encoder import Encoder
 from ops.bench.concepts import Filer
 from ops.bench.detection import DENIED, spliced
 from ops.bench.splices import Disguise, Hosts
 
 
 @pytest.fixture(scope="module")
-def filer():
-    return Filer(Encoder(Settings.from_environment().models, threads=1))
+def filer(encoder):
+    return Filer(encoder)
 
 
 @pytest.mark.parametrize("disguise", [Disguise.DISSOLVE, Disguise.HALF_INSET])
