@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from shotbase.v1 import metadata_pb2 as shotbase_dot_v1_dot_metadata__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,8 @@ if _version_not_supported:
 
 
 class MetadataStub:
-    """Missing associated documentation comment in .proto file."""
+    """What people say of videos. For admins; everyone reads it in `Video`.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +35,48 @@ class MetadataStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.SetMetadata = channel.unary_unary(
+                '/shotbase.v1.Metadata/SetMetadata',
+                request_serializer=shotbase_dot_v1_dot_metadata__pb2.SetMetadataRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_metadata__pb2.SetMetadataResponse.FromString,
+                _registered_method=True)
+        self.ImportMetadata = channel.unary_unary(
+                '/shotbase.v1.Metadata/ImportMetadata',
+                request_serializer=shotbase_dot_v1_dot_metadata__pb2.ImportMetadataRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_metadata__pb2.ImportMetadataResponse.FromString,
+                _registered_method=True)
 
 
 class MetadataServicer:
-    """Missing associated documentation comment in .proto file."""
+    """What people say of videos. For admins; everyone reads it in `Video`.
+    """
+
+    def SetMetadata(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportMetadata(self, request, context):
+        """Every row of a CSV file, or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_MetadataServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'SetMetadata': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetMetadata,
+                    request_deserializer=shotbase_dot_v1_dot_metadata__pb2.SetMetadataRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_metadata__pb2.SetMetadataResponse.SerializeToString,
+            ),
+            'ImportMetadata': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportMetadata,
+                    request_deserializer=shotbase_dot_v1_dot_metadata__pb2.ImportMetadataRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_metadata__pb2.ImportMetadataResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'shotbase.v1.Metadata', rpc_method_handlers)
@@ -50,4 +86,59 @@ def add_MetadataServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Metadata:
-    """Missing associated documentation comment in .proto file."""
+    """What people say of videos. For admins; everyone reads it in `Video`.
+    """
+
+    @staticmethod
+    def SetMetadata(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Metadata/SetMetadata',
+            shotbase_dot_v1_dot_metadata__pb2.SetMetadataRequest.SerializeToString,
+            shotbase_dot_v1_dot_metadata__pb2.SetMetadataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportMetadata(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Metadata/ImportMetadata',
+            shotbase_dot_v1_dot_metadata__pb2.ImportMetadataRequest.SerializeToString,
+            shotbase_dot_v1_dot_metadata__pb2.ImportMetadataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

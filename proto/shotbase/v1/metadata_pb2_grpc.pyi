@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from shotbase.v1 import metadata_pb2 as _metadata_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,41 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class MetadataStub:
+    """What people say of videos. For admins; everyone reads it in `Video`."""
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> MetadataAsyncStub: ...
+    SetMetadata: _grpc.UnaryUnaryMultiCallable[_metadata_pb2.SetMetadataRequest, _metadata_pb2.SetMetadataResponse]
+    ImportMetadata: _grpc.UnaryUnaryMultiCallable[_metadata_pb2.ImportMetadataRequest, _metadata_pb2.ImportMetadataResponse]
+    """Every row of a CSV file, or none."""
 
 @_typing.type_check_only
 class MetadataAsyncStub(MetadataStub):
+    """What people say of videos. For admins; everyone reads it in `Video`."""
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    SetMetadata: _aio.UnaryUnaryMultiCallable[_metadata_pb2.SetMetadataRequest, _metadata_pb2.SetMetadataResponse]  # type: ignore[assignment]
+    ImportMetadata: _aio.UnaryUnaryMultiCallable[_metadata_pb2.ImportMetadataRequest, _metadata_pb2.ImportMetadataResponse]  # type: ignore[assignment]
+    """Every row of a CSV file, or none."""
 
 class MetadataServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """What people say of videos. For admins; everyone reads it in `Video`."""
+
+    @_abc_1.abstractmethod
+    def SetMetadata(
+        self,
+        request: _metadata_pb2.SetMetadataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_metadata_pb2.SetMetadataResponse, _abc.Awaitable[_metadata_pb2.SetMetadataResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ImportMetadata(
+        self,
+        request: _metadata_pb2.ImportMetadataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_metadata_pb2.ImportMetadataResponse, _abc.Awaitable[_metadata_pb2.ImportMetadataResponse]]:
+        """Every row of a CSV file, or none."""
 
 def add_MetadataServicer_to_server(servicer: MetadataServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

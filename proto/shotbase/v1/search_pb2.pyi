@@ -1,3 +1,6 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from shotbase.v1 import types_pb2 as _types_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -8,15 +11,31 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchRequest(_message.Message):
-    __slots__ = ("shot_id", "image", "text", "vector", "space", "concept", "event", "video", "k", "page_token", "exact", "width", "metric")
+    __slots__ = ("shot_id", "image", "text", "vector", "clip", "shot_ids", "images", "space", "fields", "loose", "right", "wrong", "concept", "event", "video", "collection", "channel", "aired_from", "aired_until", "min_duration", "max_duration", "then", "group_by", "counts", "k", "page_token", "exact", "width", "metric")
     SHOT_ID_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VECTOR_FIELD_NUMBER: _ClassVar[int]
+    CLIP_FIELD_NUMBER: _ClassVar[int]
+    SHOT_IDS_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
     SPACE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    LOOSE_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_FIELD_NUMBER: _ClassVar[int]
+    WRONG_FIELD_NUMBER: _ClassVar[int]
     CONCEPT_FIELD_NUMBER: _ClassVar[int]
     EVENT_FIELD_NUMBER: _ClassVar[int]
     VIDEO_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    AIRED_FROM_FIELD_NUMBER: _ClassVar[int]
+    AIRED_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    MIN_DURATION_FIELD_NUMBER: _ClassVar[int]
+    MAX_DURATION_FIELD_NUMBER: _ClassVar[int]
+    THEN_FIELD_NUMBER: _ClassVar[int]
+    GROUP_BY_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
@@ -26,28 +45,111 @@ class SearchRequest(_message.Message):
     image: bytes
     text: str
     vector: bytes
+    clip: bytes
+    shot_ids: _containers.RepeatedScalarFieldContainer[str]
+    images: _containers.RepeatedScalarFieldContainer[bytes]
     space: str
+    fields: _containers.RepeatedScalarFieldContainer[str]
+    loose: bool
+    right: _containers.RepeatedScalarFieldContainer[str]
+    wrong: _containers.RepeatedScalarFieldContainer[str]
     concept: str
     event: str
     video: str
+    collection: str
+    channel: str
+    aired_from: _timestamp_pb2.Timestamp
+    aired_until: _timestamp_pb2.Timestamp
+    min_duration: float
+    max_duration: float
+    then: Then
+    group_by: str
+    counts: bool
     k: int
     page_token: str
     exact: bool
     width: float
     metric: str
-    def __init__(self, shot_id: _Optional[str] = ..., image: _Optional[bytes] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., space: _Optional[str] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., k: _Optional[int] = ..., page_token: _Optional[str] = ..., exact: _Optional[bool] = ..., width: _Optional[float] = ..., metric: _Optional[str] = ...) -> None: ...
+    def __init__(self, shot_id: _Optional[str] = ..., image: _Optional[bytes] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., clip: _Optional[bytes] = ..., shot_ids: _Optional[_Iterable[str]] = ..., images: _Optional[_Iterable[bytes]] = ..., space: _Optional[str] = ..., fields: _Optional[_Iterable[str]] = ..., loose: _Optional[bool] = ..., right: _Optional[_Iterable[str]] = ..., wrong: _Optional[_Iterable[str]] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., aired_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., aired_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., min_duration: _Optional[float] = ..., max_duration: _Optional[float] = ..., then: _Optional[_Union[Then, _Mapping]] = ..., group_by: _Optional[str] = ..., counts: _Optional[bool] = ..., k: _Optional[int] = ..., page_token: _Optional[str] = ..., exact: _Optional[bool] = ..., width: _Optional[float] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class Then(_message.Message):
+    __slots__ = ("search", "within")
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
+    search: SearchRequest
+    within: float
+    def __init__(self, search: _Optional[_Union[SearchRequest, _Mapping]] = ..., within: _Optional[float] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("hits", "next_page_token", "nodes_visited", "shots_compared")
+    __slots__ = ("hits", "next_page_token", "nodes_visited", "shots_compared", "matches", "counts")
     HITS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     NODES_VISITED_FIELD_NUMBER: _ClassVar[int]
     SHOTS_COMPARED_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
     hits: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
     next_page_token: str
     nodes_visited: int
     shots_compared: int
-    def __init__(self, hits: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., nodes_visited: _Optional[int] = ..., shots_compared: _Optional[int] = ...) -> None: ...
+    matches: _containers.RepeatedCompositeFieldContainer[Match]
+    counts: Counts
+    def __init__(self, hits: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., nodes_visited: _Optional[int] = ..., shots_compared: _Optional[int] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ...) -> None: ...
+
+class Match(_message.Message):
+    __slots__ = ("reasons", "moment", "group_size", "followed_by")
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    MOMENT_FIELD_NUMBER: _ClassVar[int]
+    GROUP_SIZE_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWED_BY_FIELD_NUMBER: _ClassVar[int]
+    reasons: _containers.RepeatedCompositeFieldContainer[Reason]
+    moment: float
+    group_size: int
+    followed_by: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
+    def __init__(self, reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
+
+class Reason(_message.Message):
+    __slots__ = ("kind", "text", "moment")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    MOMENT_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    text: str
+    moment: float
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., moment: _Optional[float] = ...) -> None: ...
+
+class Counts(_message.Message):
+    __slots__ = ("shots", "concepts", "tags", "events")
+    class ConceptsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class TagsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class EventsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
+    CONCEPTS_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    shots: int
+    concepts: _containers.ScalarMap[str, int]
+    tags: _containers.ScalarMap[str, int]
+    events: _containers.ScalarMap[str, int]
+    def __init__(self, shots: _Optional[int] = ..., concepts: _Optional[_Mapping[str, int]] = ..., tags: _Optional[_Mapping[str, int]] = ..., events: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class SearchBatchRequest(_message.Message):
     __slots__ = ("searches",)
