@@ -92,23 +92,23 @@ class SearchResponse(_message.Message):
     next_page_token: str
     nodes_visited: int
     shots_compared: int
-    matches: _containers.RepeatedCompositeFieldContainer[Match]
-    counts: Counts
-    def __init__(self, hits: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., nodes_visited: _Optional[int] = ..., shots_compared: _Optional[int] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ...) -> None: ...
+    matches: _containers.RepeatedCompositeFieldContainer[HitMatch]
+    counts: SearchCounts
+    def __init__(self, hits: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., nodes_visited: _Optional[int] = ..., shots_compared: _Optional[int] = ..., matches: _Optional[_Iterable[_Union[HitMatch, _Mapping]]] = ..., counts: _Optional[_Union[SearchCounts, _Mapping]] = ...) -> None: ...
 
-class Match(_message.Message):
+class HitMatch(_message.Message):
     __slots__ = ("reasons", "moment", "group_size", "followed_by")
     REASONS_FIELD_NUMBER: _ClassVar[int]
     MOMENT_FIELD_NUMBER: _ClassVar[int]
     GROUP_SIZE_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_BY_FIELD_NUMBER: _ClassVar[int]
-    reasons: _containers.RepeatedCompositeFieldContainer[Reason]
+    reasons: _containers.RepeatedCompositeFieldContainer[HitReason]
     moment: float
     group_size: int
     followed_by: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
-    def __init__(self, reasons: _Optional[_Iterable[_Union[Reason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
+    def __init__(self, reasons: _Optional[_Iterable[_Union[HitReason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
-class Reason(_message.Message):
+class HitReason(_message.Message):
     __slots__ = ("kind", "text", "moment")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -118,7 +118,7 @@ class Reason(_message.Message):
     moment: float
     def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., moment: _Optional[float] = ...) -> None: ...
 
-class Counts(_message.Message):
+class SearchCounts(_message.Message):
     __slots__ = ("shots", "concepts", "tags", "events")
     class ConceptsEntry(_message.Message):
         __slots__ = ("key", "value")
