@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns errors into one line and an exit status."""
 
+import io
 import sys
 
 import typer
@@ -77,6 +78,8 @@ app.add_typer(bench, name="bench")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no crash
     try:
         app()
     except ShotbaseError as error:

@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -65,13 +66,17 @@ class EmbeddedPostgres:
     def close(self) -> None:
         """Leave, and stop the server unless another process still uses it."""
         with self._turn, self._presence:
-            if _try_lock(self._presence) and (postmaster := self._postmaster()):
-                if self._is_running():
-                    os.kill(postmaster.pid, signal.SIGINT)
-                for _ in _polls():
-                    if not self._is_running():
-                        shutil.rmtree(postmaster.sockets, ignore_errors=True)
-                        break
+            is_last = _try_lock(self._presence)
+            if is_last and self._is_running() and (postmaster := self._postmaster()):
+                self._stop(postmaster)
+
+    def _stop(self, postmaster: _Postmaster) -> None:
+        with suppress(OSError):  # it may be dying already
+            os.kill(postmaster.pid, signal.SIGINT)
+            for _ in _polls():
+                if not self._is_running():
+                    break
+            postmaster.sockets.rmdir()
 
     def _create_cluster(self) -> None:
         draft = self._cluster.with_suffix(".draft")
@@ -92,8 +97,6 @@ class EmbeddedPostgres:
         draft.rename(self._cluster)
 
     def _start(self) -> None:
-        if crashed := self._postmaster():
-            shutil.rmtree(crashed.sockets, ignore_errors=True)
         (self._cluster / "postmaster.pid").unlink(missing_ok=True)
         # A socket's path may hold only about 100 bytes, so it cannot live in the data folder.
         sockets = Path(tempfile.mkdtemp(prefix="shotbase-postgres-", dir="/tmp"))

@@ -1,0 +1,111 @@
+import fcntl
+import os
+import pwd
+import signal
+import stat
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from sqlalchemy import text
+
+from catalog.errors import InvalidInput, Unavailable
+from catalog.settings import Settings
+from ops.postgres.connection import embedded_engine, open_database
+from ops.postgres.embedded import EmbeddedPostgres
+
+HOLD_OPEN = """
+import sys
+from pathlib import Path
+from ops.postgres.embedded import EmbeddedPostgres
+server = EmbeddedPostgres(Path(sys.argv[1]))
+print(server.socket_folder(), flush=True)
+sys.stdin.read()
+server.close()
+"""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return tmp_path_factory.mktemp("private") / ("a long name, with 'spaces' and é " * 4)
+
+
+def other_process(data):
+    return subprocess.Popen(
+        [sys.executable, "-c", HOLD_OPEN, data],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def execute(engine, statement):
+    with engine.begin() as connection:
+        result = connection.execute(text(statement))
+        return result.scalar() if result.returns_rows else None
+
+
+def is_running(data):
+    return (data / "postgres" / "postmaster.pid").exists()
+
+
+def test_processes_that_start_together_share_one_server_and_the_last_stops_it(data):
+    with other_process(data) as first, other_process(data) as second:
+        assert first.stdout.readline() == second.stdout.readline() != ""
+        first.communicate()
+        assert is_running(data)
+        second.communicate()
+        assert not is_running(data)
+
+
+def test_a_killed_user_leaves_nothing_in_the_way(data):
+    with other_process(data) as victim:
+        sockets = victim.stdout.readline().strip()
+        victim.kill()
+
+    with closing(EmbeddedPostgres(data)) as server:
+        assert str(server.socket_folder()) == sockets
+    assert not is_running(data)
+
+
+def test_a_killed_server_comes_back_with_every_commit(data):
+    with closing(EmbeddedPostgres(data)) as server:
+        engine = embedded_engine(server)
+        execute(engine, "CREATE TABLE kept AS SELECT 42 AS answer")
+        postmaster = int((data / "postgres" / "postmaster.pid").read_text().split()[0])
+        engine.dispose()
+
+        os.kill(postmaster, signal.SIGKILL)
+        with (data / "postgres.running").open() as running:
+            fcntl.flock(running, fcntl.LOCK_EX)  # free once its last process is gone
+
+        assert execute(engine, "SELECT answer FROM kept") == 42
+        engine.dispose()
+
+
+def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data):
+    with closing(EmbeddedPostgres(data)) as server:
+        engine = embedded_engine(server)
+        assert execute(engine, "SHOW listen_addresses") == ""
+        engine.dispose()
+        sockets = server.socket_folder().stat()
+
+    assert sockets.st_uid != pwd.getpwnam("nobody").pw_uid or os.geteuid() != 0
+    assert {stat.S_IMODE(s.st_mode) for s in (sockets, data.stat(), data.parent.stat())} == {0o700}
+
+
+def test_an_external_database_is_used_through_a_plain_url(postgres, database, tmp_path):
+    url = f"postgresql://shotbase@/{database.url.database}?host={postgres.socket_folder()}"
+
+    with open_database(Settings(tmp_path, tmp_path, url)) as engine:
+        assert execute(engine, "SELECT current_database()") == database.url.database
+    assert not (tmp_path / "postgres").exists()
+
+
+def test_a_wrong_url_is_refused_without_repeating_its_password(tmp_path):
+    unreachable = f"postgresql://me:hunter2@/library?host={tmp_path}"
+    for url, error in (("mysql://me:hunter2@/library", InvalidInput), (unreachable, Unavailable)):
+        with pytest.raises(error) as caught, open_database(Settings(tmp_path, tmp_path, url)):
+            pass
+        assert "hunter2" not in str(caught.value)
