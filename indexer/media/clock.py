@@ -32,10 +32,11 @@ class Clock:
             start = min(0.0, (self._video.start_time or 0) * tick(self._video))
         self._origin = start
         self._may_jump_ahead = container.format.name in _BROADCAST_FORMATS
+        self._has_decoding_times = not container.format.name.startswith("matroska")
         self.may_splice = container.format.name not in _TABULATED_FORMATS
         self._splices = Counter[int]()
         self._shift: dict[int, float] = {}
-        self._last: dict[int, tuple[float, float]] = {}  # each stream's decoding time, and step
+        self._last: dict[int, tuple[float, float]] = {}  # each stream's latest time, and step
 
     @property
     def spliced(self) -> bool:
@@ -56,13 +57,17 @@ class Clock:
 
     def _join(self, packet: Packet[Any]) -> None:
         index, unit = packet.stream.index, tick(packet.stream)
-        if packet.dts is not None:
-            now = packet.dts * unit
+        stamp = packet.dts if self._has_decoding_times else packet.pts
+        if stamp is not None:
+            now = stamp * unit
             last, step = self._last.get(index, (now, 0.0))
-            if now < last - _JUMP_BACK or (self._may_jump_ahead and now > last + _JUMP_AHEAD):
+            reordered = now < last and not (self._has_decoding_times or packet.is_keyframe)
+            jumped = now < last - _JUMP_BACK or (self._may_jump_ahead and now > last + _JUMP_AHEAD)
+            if jumped and not reordered:
                 self._splices[index] += 1
                 self._shift[index] = self._shift.get(index, 0.0) + last + step - now
-            self._last[index] = now, (packet.duration or 0) * unit
+            if not reordered:
+                self._last[index] = now, (packet.duration or 0) * unit
         if self._video is not None and self._splices[index] == self._splices[self._video.index]:
             self._shift[index] = self._shift.get(self._video.index, 0.0)  # keeps lips in step
         if shift := round(self._shift.get(index, 0.0) / unit):

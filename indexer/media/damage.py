@@ -6,8 +6,9 @@ from pathlib import Path
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-_SHORTFALL = 1.0  # seconds by which a sound file may fall short of its stated duration
+_SHORTFALL = 1.0  # seconds by which a whole file may fall short of its stated duration
 _ABSURD = 1000  # a stated duration this many times the real one is a muxer's mistake
+_TRANSPORT_PACKET_SIZES = (188, 192, 204)
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 
 
@@ -57,6 +58,8 @@ def is_cut_short(
         case "avi":
             stated = int.from_bytes(_opening(path)[4:8], "little")
             return size < stated < 0xFFFFFFFF
+        case "mpegts":
+            return all(size % packet for packet in _TRANSPORT_PACKET_SIZES)
         case "asf" | "flv" | "mxf" | "rm":
             return reached + _SHORTFALL < (container.duration or 0) / 1e6 < reached * _ABSURD
         case _:

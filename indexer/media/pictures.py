@@ -54,22 +54,25 @@ class Display:
         """Y, U and V sampled at these sizes, straight from the decoder's memory where possible."""
         import cv2
 
-        if frame.format.name not in _PLANAR_DEPTHS:
+        depth = _PLANAR_DEPTHS.get(frame.format.name)
+        if depth is None:
             with self._lock:
-                frame = self._reformatter.reformat(frame, format="yuv420p", threads=1)
-        depth = _PLANAR_DEPTHS[frame.format.name]
+                frame, depth = self._reformatter.reformat(frame, format="yuv420p", threads=1), 8
         unit = 1 if depth == 8 else 2
         sampled = []
         for plane, size in zip(frame.planes, sizes, strict=True):
             rows = np.frombuffer(plane, f"<u{unit}").reshape(plane.height, -1)  # type: ignore[call-overload]
-            values = rows[:, : plane.width]
-            small = cv2.resize(values, size[::-1] if self._transposed else size)
+            width, height = size[::-1] if self._transposed else size
+            step = 1 if frame.interlaced_frame else max(1, plane.height // height)
+            small = cv2.resize(rows[step // 2 :: step, : plane.width], (width, height))
             if depth > 8:
                 small = cv2.convertScaleAbs(small, alpha=2 ** (8 - depth))
             sampled.append(self._upright(small.astype(np.uint8, copy=False)))
         return sampled
 
     def _upright(self, pixels: Bytes) -> Bytes:
+        if self.is_upright:
+            return np.ascontiguousarray(pixels)
         turned = pixels.swapaxes(0, 1) if self._transposed else pixels
         return np.ascontiguousarray(turned[:: self._down, :: self._across])
 

@@ -1,6 +1,7 @@
 """Cuts, by a threshold that adapts to the activity around each frame (ClassMiner, section 3.1)."""
 
 from collections.abc import Iterator
+from statistics import median
 
 import numpy as np
 
@@ -16,8 +17,10 @@ _SMALLEST_STEP = 2.0  # levels
 _STILL = 0.3  # levels; the activity of a picture in which nothing moves
 _NEIGHBOURS = 4  # frames on each side; enough to see past the repeated frames of animation
 _NEIGHBOURHOOD = 2.5  # seconds; a frame further off says nothing about the activity here
+_LEAST_PROMINENCE, _PLAIN_PROMINENCE = 1.3, 5.0
 _LEAST_SPREAD = 0.2
 _LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
+_DIRECT = 0.75
 _MIXED = 0.04  # the share of another picture that makes a frame mixed
 
 
@@ -35,7 +38,7 @@ def _candidates(steps: Floats) -> Iterator[int]:
     for start in range(0, len(steps), WINDOW):
         window = steps[start : start + WINDOW]
         if window.max() > _SMALLEST_STEP:
-            threshold = min(entropy_threshold(window), 1.5 * float(np.median(window)))
+            threshold = min(entropy_threshold(window), 1.5 * median(window.tolist()))
             yield from (start + np.flatnonzero(window > max(threshold, _SMALLEST_STEP))).tolist()
 
 
@@ -43,13 +46,15 @@ def _is_cut(signatures: Signatures, frame: int) -> bool:
     """The less a step stands out from the local activity, the more must be new after it."""
     active = _active_neighbours(signatures, frame)
     prominence = signatures.steps[frame] / (signatures.steps[active].max(initial=0) + _STILL)
-    if prominence < 1.3 or _spread(signatures, frame) < _LEAST_SPREAD:
+    if prominence < _LEAST_PROMINENCE or _spread(signatures, frame) < _LEAST_SPREAD:
         return False
     needed = min(max(1.1 / float(prominence), _LEAST_EVIDENCE), _SURE_EVIDENCE)
     new = novelty(signatures, frame - 1, frame)
     recoloured = colour_distance(signatures, frame - 1, frame)
     if new < _LEAST_EVIDENCE or new + recoloured / 2 < needed:
         return False
+    if prominence > _PLAIN_PROMINENCE and new > _SURE_EVIDENCE:
+        return True
     new -= max((novelty(signatures, n - 1, n) for n in active), default=0)
     recoloured -= max((colour_distance(signatures, n - 1, n) for n in active), default=0)
     return new + max(recoloured, 0) / 2 >= needed
@@ -77,4 +82,8 @@ def _with_mixed_frames(signatures: Signatures, frame: int) -> Transition:
     moves = np.diff(signatures.vectors[around], axis=0)
     shares = (moves * moves[2]).sum(axis=1) / np.square(moves[2]).sum()
     early, late = shares[[1, 3]] > _MIXED + 2 * np.abs(shares[[0, 4]])
-    return Transition(frame - int(early), frame + int(late))
+    # A torn frame is part old picture and part new, so the jump takes two direct steps.
+    sizes = np.abs(moves).sum(axis=1)
+    torn = sizes[3] > sizes[2] / 4 + 2 * sizes[4]
+    torn &= np.abs(moves[2] + moves[3]).sum() > _DIRECT * (sizes[2] + sizes[3])
+    return Transition(frame - int(early), frame + int(late or torn))

@@ -4,16 +4,16 @@ import cv2
 import numpy as np
 
 from catalog.arrays import Floats, Mask
-from indexer.structure.novelty import block_detail, changed_in_place, novelty
+from indexer.structure.novelty import changed_in_place, detail_kept, novelty
 from indexer.structure.signatures import Signatures
 from indexer.structure.spans import Spans, surroundings
 from indexer.structure.transition import Transition
 
 _FULL_DIP = 0.45  # an even mixture of unrelated pictures keeps about half of their detail
 _MOST_DOUBT = 1.2
-_LEAST_NOVELTY = 0.45
+_LEAST_NOVELTY = 0.4
 _LEAST_COVER = 0.3
-_LEAST_EVIDENCE = 0.33
+_LEAST_EVIDENCE = 0.22
 _MOST_OF_THE_CHANGE = 0.7
 _NOISE = 0.05  # squared levels
 _CHANGED = 6  # levels
@@ -21,7 +21,7 @@ _CHANGED = 6  # levels
 
 def find_dissolves(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transition]:
     """Dissolves among the `spans`, clear of the frames that other transitions have `taken`."""
-    detail = signatures.detail + 1
+    detail = signatures.detail + 1  # this rough measure only orders the spans for trial
     dip = 2 * detail[(spans.first + spans.last) // 2] / (detail[spans.first] + detail[spans.last])
     doubt = spans.bend + np.maximum(dip, _FULL_DIP)
     taken, tried, found = taken.copy(), np.zeros_like(taken), []
@@ -30,32 +30,24 @@ def find_dissolves(signatures: Signatures, spans: Spans, taken: Mask) -> list[Tr
         if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.7:
             continue
         tried[first : last + 1] = True
-        if _is_dissolve(signatures, first, last, float(doubt[row])):
+        if _is_dissolve(signatures, first, last, float(spans.bend[row])):
             dissolve = _extent(signatures, first, last, taken)
             taken[dissolve.start : dissolve.stop] = True
             found.append(dissolve)
     return found
 
 
-def _is_dissolve(signatures: Signatures, first: int, last: int, doubt: float) -> bool:
+def _is_dissolve(signatures: Signatures, first: int, last: int, bend: float) -> bool:
     """The picture must be replaced all over and in place, and lose detail all over on the way."""
     cover = _cover(signatures, first, last)
-    wanting = _LEAST_EVIDENCE + doubt + _local_dip(signatures, first, last) - cover
+    kept, kept_by_block = detail_kept(signatures, first, last)
+    wanting = _LEAST_EVIDENCE + 2 * bend + kept + kept_by_block / 2 - cover
     if cover < _LEAST_COVER or wanting > 1.4:  # more than novelty and the rest could make up
         return False
     new = novelty(signatures, first, last)
     if new < max(_LEAST_NOVELTY, wanting - 0.5):
         return False
     return new + changed_in_place(signatures, first, last) / 2 > wanting
-
-
-def _local_dip(signatures: Signatures, first: int, last: int) -> float:
-    """The detail that the middle frame keeps, block by block: one passing object sways few."""
-    before, middle, after = (
-        block_detail(signatures.luma[frame]) + 1 for frame in (first, (first + last) // 2, last)
-    )
-    kept = np.clip(2 * middle / (before + after), 0.4, 1.3)
-    return float(np.average(kept, weights=np.minimum(before + after, 30)))
 
 
 def _cover(signatures: Signatures, first: int, last: int) -> float:

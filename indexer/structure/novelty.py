@@ -10,6 +10,8 @@ from catalog.arrays import Bytes, Floats
 from indexer.structure.signatures import Signatures
 
 _BLOCKS = (8, 6)  # across and down
+_GRID = np.indices((64, 36), np.float32).T.copy()  # the position of each pixel of luma
+_TAPER = cv2.createHanningWindow((64, 36), cv2.CV_32F)
 _NOISE = 2.0  # variance of detail that compression alone makes
 _TEXTURED = 12.0  # variance of detail at which a block is judged by its pattern
 _OTHER_COLOUR = 24.0  # levels
@@ -20,7 +22,10 @@ _REGIONS = (np.s_[:4], np.s_[2:], np.s_[:, :5], np.s_[:, 3:])
 
 
 def novelty(signatures: Signatures, first: int, second: int) -> float:
-    """0 if the second frame shows what the first does, and about 0.7 or more if it is unrelated."""
+    """0 if the second frame shows what the first does, and about 0.7 or more if it is unrelated.
+
+    It is that of the least changed region, so a caption that appears does not count.
+    """
     before, after = signatures.luma[first], signatures.luma[second]
     colours = [_blocks(signatures.coarse[index].astype(np.float32)) for index in (first, second)]
     recoloured = np.minimum(np.abs(colours[0] - colours[1]).max(axis=2) / _OTHER_COLOUR, 1)
@@ -47,9 +52,20 @@ def changed_in_place(signatures: Signatures, first: int, last: int) -> float:
     return min(max(unexplained / total, 0.0), 1.0) if total > 0 else 0.0
 
 
-def block_detail(luma: Bytes) -> Floats:
-    """(6, 8) the variance of the fine pattern in each block."""
-    return _blocks(np.square(_fine_pattern(luma)))
+def detail_kept(signatures: Signatures, first: int, last: int) -> tuple[float, float]:
+    """The share of the changing detail that the middle frame keeps: 1 in motion, 0.5 in a mixture.
+
+    It is given over the whole picture, and as a mean of blocks, which one passing object sways
+    little. Detail that both ends share, such as a caption's, does not count.
+    """
+    frames = first, (first + last) // 2, last
+    before, middle, after = (_fine_pattern(signatures.luma[frame]) for frame in frames)
+    ends = _blocks(before**2 + after**2) / 2
+    changing = np.maximum(_blocks((before - after) ** 2) / 2, ends / 3) + 1
+    lost = ends - _blocks(middle**2)
+    weights = np.minimum(changing, 15) * changing / (ends + 1)
+    by_block = np.average(np.clip(1 - lost / changing, 0.4, 1.3), weights=weights)
+    return max(float(1 - lost.sum() / changing.sum()), 0.45), float(by_block)
 
 
 def _histogram(coarse: Bytes) -> Floats:
@@ -63,26 +79,24 @@ def _histogram(coarse: Bytes) -> Floats:
 
 def _aligned(moving: Bytes, fixed: Bytes) -> list[cv2.typing.MatLike]:
     """`moving` warped onto `fixed` by optical flow: from rest, and from a fast pan if one shows."""
-    height, width = fixed.shape
-    grid = np.indices((width, height), np.float32).T.copy()
     target, source = _standardised(fixed), _standardised(moving)
     shift, _ = cv2.phaseCorrelate(
         target.astype(np.float32),
         source.astype(np.float32),
-        cv2.createHanningWindow((width, height), cv2.CV_32F),
+        _TAPER,
     )
     shifts = [(0.0, 0.0), *([tuple(shift)] if math.hypot(*shift) > _FAST_PAN else [])]
     estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     estimator.setFinestScale(0)
     warped = []
     for start in np.array(shifts, np.float32):
-        flow = estimator.calc(target, _warp(source, grid + start), None)  # type: ignore[call-overload]
-        warped.append(_warp(moving, grid + start + flow))
+        flow = estimator.calc(target, _warp(source, _GRID + start), None)  # type: ignore[call-overload]
+        warped.append(_warp(moving, _GRID + start + flow))
     return warped
 
 
 def _warp(plane: cv2.typing.MatLike, positions: Floats) -> cv2.typing.MatLike:
-    across, down = positions[..., 0], positions[..., 1]
+    across, down = cv2.split(positions)
     return cv2.remap(plane, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -47,7 +48,7 @@ class Signatures:
 
     @cached_property
     def _period(self) -> float:
-        return max(float(np.median(self.ends - self.times)), 1 / 120)
+        return max(float(median((self.ends - self.times).tolist())), 1 / 120)
 
     @cached_property
     def vectors(self) -> Floats:
@@ -58,25 +59,26 @@ class Signatures:
     def steps(self) -> Floats:
         """(n,) mean absolute difference of each frame from the one before; 0 for the first."""
         rows = self.coarse.reshape(len(self), -1)
-        return _row_means(cv2.absdiff(rows, np.concatenate([rows[:1], rows[:-1]])))
+        return mean_of_rows(cv2.absdiff(rows, np.concatenate([rows[:1], rows[:-1]])))
 
     @cached_property
     def brightness(self) -> Floats:
         """(n,) mean luma."""
-        return _row_means(self.luma.reshape(len(self), -1))
+        return mean_of_rows(self.luma.reshape(len(self), -1))
 
     @cached_property
     def contrast(self) -> Floats:
         """(n,) standard deviation of luma."""
-        deviations = self.luma.reshape(len(self), -1) - self.brightness[:, None]
-        return _root_mean_squares(deviations)
+        squares = mean_of_rows(self.luma.reshape(len(self), -1), squared=True)
+        return np.sqrt(np.maximum(squares - self.brightness**2, 0))
 
     @cached_property
     def detail(self) -> Floats:
         """(n,) mean squared luma gradient. Motion keeps it, and mixing two pictures lowers it."""
-        luma = self.luma.astype(np.float32)
-        across, down = (np.diff(luma, axis=axis).reshape(len(self), -1) for axis in (2, 1))
-        return _root_mean_squares(across) ** 2 + _root_mean_squares(down) ** 2
+        rows, pixels = self.luma.reshape(-1, self.luma.shape[2]), self.luma.reshape(len(self), -1)
+        across = cv2.absdiff(rows[:, 1:], rows[:, :-1]).reshape(len(self), -1)
+        down = cv2.absdiff(pixels[:, rows.shape[1] :], pixels[:, : -rows.shape[1]])
+        return mean_of_rows(across, squared=True) + mean_of_rows(down, squared=True)
 
 
 Sample = tuple[float, float, Bytes, Bytes, Bytes]
@@ -95,11 +97,7 @@ def _halved(planes: Bytes) -> Bytes:
     return half.astype(np.uint8, copy=False).reshape(count, height // 2, width // 2)
 
 
-def _row_means(rows: cv2.typing.MatLike) -> Floats:
-    sums = cv2.reduce(rows, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
-    return np.asarray(sums.ravel() / rows.shape[1], np.float32)
-
-
-def _root_mean_squares(rows: Floats) -> Floats:
-    roots: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
-    return roots
+def mean_of_rows(rows: cv2.typing.MatLike, *, squared: bool = False) -> Floats:
+    """The mean, or mean square, of each row of bytes; ten times as quick as NumPy's."""
+    kind, depth = (cv2.REDUCE_SUM2, cv2.CV_32F) if squared else (cv2.REDUCE_SUM, cv2.CV_32S)
+    return np.asarray(cv2.reduce(rows, 1, kind, dtype=depth).ravel() / rows.shape[1], np.float32)

@@ -1,5 +1,7 @@
 """A change of slide, where perhaps only the text differs."""
 
+from statistics import median
+
 import cv2
 import numpy as np
 
@@ -29,7 +31,7 @@ def find_slide_changes(signatures: Signatures) -> list[Transition]:
     sudden = steps > _SMALLEST_STEP + 1.5 * beside
     alone = (steps > _SMALLEST_STEP) & (np.diff(signatures.times, prepend=np.inf) > 2)
     cuts = [Transition(frame, frame) for frame in np.flatnonzero(sudden | alone).tolist()]
-    bursts = runs(steps > _SMALLEST_STEP / 2 + 1.5 * np.median(steps))
+    bursts = runs(steps > _SMALLEST_STEP / 2 + 1.5 * median(steps.tolist()))
     crossfades = [
         Transition(max(1, start - 1), min(stop, len(steps) - 1))
         for start, stop in bursts

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from catalog.arrays import Bytes, Floats, Ints, Mask
-from indexer.structure.signatures import Signatures
+from indexer.structure.signatures import Signatures, mean_of_rows
 
 LONGEST_TRANSITION = 3.0  # seconds
 
@@ -58,8 +58,8 @@ def _spans_by_length(signatures: Signatures) -> Iterator[Spans]:
         last = first + 2 * half
         change, whole = _distances(frames, first, last)
         early, late = (_distances(frames, end, first + half)[1] for end in (first, last))
-        windows = np.lib.stride_tricks.sliding_window_view(signatures.steps[1:], 2 * half)
-        gradual = windows[first].max(axis=1) < _ONE_STROKE * change
+        largest_step = signatures.steps[first[:, None] + np.arange(1, 2 * half + 1)].max(axis=1)
+        gradual = largest_step < _ONE_STROKE * change
         kept = gradual & (change > _LEAST_CHANGE) & (np.abs(early - late) < whole / 2)
         bend = np.sqrt(np.maximum((early + late) / 2 - whole / 4, 0) / (whole + 1))
         directness = change / (travelled[last] - travelled[first])
@@ -68,5 +68,5 @@ def _spans_by_length(signatures: Signatures) -> Iterator[Spans]:
 
 def _distances(frames: Bytes, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Mean absolute and mean squared differences of pairs of rows."""
-    apart = cv2.absdiff(frames[first], frames[second]).astype(np.float32)
-    return apart.mean(axis=1), np.einsum("ij,ij->i", apart, apart) / apart.shape[1]
+    apart = cv2.absdiff(frames[first], frames[second])
+    return mean_of_rows(apart), mean_of_rows(apart, squared=True)

@@ -1,6 +1,7 @@
 """Wipes: an edge crosses the frame, and each place changes most at the moment that it passes."""
 
 from functools import cache
+from statistics import median
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ _LEAST_CHANGE = 8.0  # levels
 _LEAST_DIRECTNESS = 0.15
 _MOST_BEND = 0.75
 _SWITCH = 16  # levels
+_LEAST_SWITCHED = 0.4  # of the picture
 _BANDS = 8
 _SHORTEST = 3.0  # frames
 _LEAST_AGREEMENT = 0.52
@@ -40,8 +42,9 @@ def find_wipes(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transi
 
 def _wipe_near(signatures: Signatures, first: int, last: int, taken: Mask) -> Transition | None:
     low, high = surroundings(signatures, first, last, taken)
-    when, switched = _switches(signatures.coarse[low:high], lag=max(2, (last - first) // 12))
-    if switched.mean() < 0.4:
+    lag = max(2, (last - first) // 12)
+    when, switched = _switches(signatures.coarse[low:high], lag)
+    if switched.mean() < _LEAST_SWITCHED or not _is_orderly(when, switched, lag):
         return None
     agreement, begin, end = max(_fit(order[switched], when[switched]) for order in _orders())
     if agreement < _LEAST_AGREEMENT:
@@ -65,6 +68,12 @@ def _switches(frames: Bytes, lag: int) -> tuple[Floats, Mask]:
     return smooth.argmax(axis=0) + lag / 2, jumps.max(axis=0) > _SWITCH
 
 
+def _is_orderly(when: Floats, switched: Mask, lag: int) -> bool:
+    """Whether many cells switch with those around them: a quick test that most motion fails."""
+    around = cv2.medianBlur(when.reshape(18, 32).astype(np.float32), 5).ravel()
+    return bool(np.mean(np.abs(when - around)[switched] <= lag / 2) > _LEAST_AGREEMENT)
+
+
 def _fit(order: Floats, when: Floats) -> tuple[float, float, float]:
     """How well cells switch in this order at an even pace, and when that begins and ends.
 
@@ -76,11 +85,11 @@ def _fit(order: Floats, when: Floats) -> tuple[float, float, float]:
     if len(middles) < _BANDS - 2:
         return 0.0, 0.0, 0.0
     places, times = np.sort(order)[middles], when[np.lexsort((when, band))][middles]
-    early, late = np.triu_indices(len(middles), 2)
-    pace = float(np.median((times[late] - times[early]) / (places[late] - places[early])))
+    early, late = np.nonzero(~np.tri(len(middles), k=1, dtype=bool))
+    pace = median(((times[late] - times[early]) / (places[late] - places[early])).tolist())
     if abs(pace) < _SHORTEST:
         return 0.0, 0.0, 0.0
-    origin = float(np.median(times - pace * places))
+    origin = median((times - pace * places).tolist())
     on_time = np.abs(when - origin - pace * order) <= 0.6 + abs(pace) / 16
     shares = np.bincount(band, on_time, _BANDS)[counts > 3] / counts[counts > 3]
     return float(np.sort(shares)[:4].mean()), origin + min(pace, 0), origin + max(pace, 0)

@@ -1,0 +1,163 @@
+"""The detectors, on frames that never went through an encoder."""
+
+from itertools import pairwise
+
+import av
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indexer.media.pictures import Display, Frame
+from indexer.structure.camera_shots import extend_shots, follow_shots
+from indexer.structure.signatures import sample
+from tests.support.videos import BLACK, BLUE, RED, WHITE, as_picture, dissolve, hold, pan, scenery
+
+A, B = scenery(1), scenery(2)
+
+
+def shots_of(pictures, rate=25):
+    def samples():
+        for index, picture in enumerate(pictures):
+            decoded = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
+            yield sample(Frame(index / rate, (index + 1) / rate, decoded, Display(decoded, 1)))
+
+    shots = []
+    for stretch in follow_shots(samples()):
+        extend_shots(shots, stretch)
+    return shots
+
+
+def transitions(pictures, rate=25):
+    """The first blended frame of each, and the first frame after it."""
+    pairs = pairwise(shots_of(pictures, rate))
+    return [(round(old.blend_start * rate), new.first_frame) for old, new in pairs]
+
+
+def assert_covers(found, start, stop):
+    ((blend, first),) = found
+    assert start - 3 - (stop - start) // 4 <= blend <= start
+    assert stop <= first <= stop + 4
+
+
+def captioned(picture):
+    picture = picture.copy()
+    picture[92:114] = (20, 20, 120)
+    return cv2.putText(picture, "LIVE NEWS 24", (4, 109), 0, 0.6, WHITE, 2)
+
+
+def slide(*lines):
+    page = as_picture(WHITE, (640, 360))
+    page[:40] = BLUE
+    for row, line in enumerate(lines):
+        cv2.putText(page, line, (40, 90 + 45 * row), 0, 0.9, BLACK, 2)
+    return page
+
+
+def test_cuts_are_exact_between_moving_shots():
+    assert transitions(pan(1, 30, 4) + pan(2, 20, 6) + pan(3, 30)) == [(30, 30), (50, 50)]
+
+
+def test_plain_colours_and_a_one_frame_shot_are_told_apart():
+    frames = hold(RED, 20) + hold(BLUE, 20) + [A] * 20 + [B] + [A] * 20
+    assert [first for _, first in transitions(frames)] == [20, 40, 60, 61]
+
+
+@pytest.mark.parametrize("length", [1, 3, 12, 50])
+@pytest.mark.parametrize("speed", [0, 1])
+def test_dissolve_is_covered_whole(length, speed):
+    old, new = pan(1, 40 + length, speed), pan(2, 40 + length, speed)
+    mixed = [dissolve(old[40 + i], new[i], length)[i] for i in range(length)]
+    assert_covers(transitions(old[:40] + mixed + new[length:]), 40, 40 + length)
+
+
+def test_dissolve_under_a_fixed_caption_is_found():
+    frames = [A] * 30 + dissolve(A, B, 25) + [B] * 30
+    assert_covers(transitions([captioned(frame) for frame in frames]), 30, 55)
+
+
+def test_torn_frame_belongs_to_both_shots():
+    assert transitions([A] * 20 + [np.vstack([B[:60], A[60:]])] + [B] * 20) == [(20, 21)]
+
+
+@pytest.mark.parametrize("colour", [BLACK, WHITE])
+def test_fade_through_a_blank_is_one_boundary(colour):
+    blank = as_picture(colour)
+    fade = dissolve(A, blank, 12) + [blank] * 3 + dissolve(blank, B, 12)
+    assert_covers(transitions([A] * 30 + fade + [B] * 30), 30, 57)
+
+
+def test_opening_and_closing_fades_part_nothing():
+    black = as_picture(BLACK)
+    assert (
+        transitions([black, *dissolve(black, A, 15), *[A] * 30, *dissolve(A, black, 15), black])
+        == []
+    )
+
+
+@pytest.mark.parametrize("shape", ["across", "up", "iris"])
+def test_wipe_is_covered_whole(shape):
+    down, across = np.indices((120, 160)) + 0.5
+    radius = np.hypot((across - 80) / 80 * 16, (down - 60) / 60 * 9) / np.hypot(16, 9)
+    order = {"across": across / 160, "up": 1 - down / 120, "iris": radius}[shape]
+    old, new = pan(1, 50), pan(2, 50)
+    wipe = [np.where(order[..., None] < (i + 1) / 21, new[i], old[30 + i]) for i in range(20)]
+    assert_covers(transitions(old[:30] + wipe + new[20:]), 30, 50)
+
+
+@pytest.mark.parametrize("strengths", [[1.0], [0.5], [0.9, 0.6, 0.3], [1.0] * 4])
+def test_flash_is_no_boundary(strengths):
+    frames = pan(1, 60)
+    for index, strength in enumerate(strengths, start=30):
+        frames[index] = cv2.addWeighted(frames[index], 1 - strength, as_picture(WHITE), strength, 0)
+    assert transitions(frames) == []
+
+
+def test_flash_that_hides_a_cut_is_withheld_with_it():
+    assert transitions([A] * 30 + hold(WHITE, 2) + [B] * 30) == [(30, 32)]
+
+
+def test_sudden_fast_pan_is_no_boundary():
+    sweep = pan(1, 15, speed=24)
+    assert transitions([sweep[0]] * 25 + sweep + [sweep[-1]] * 25) == []
+
+
+def test_caption_light_and_dropped_frame_are_no_boundaries():
+    frames = [A] * 25 + [captioned(A)] * 25 + [A] * 25 + hold(BLACK, 1) + [A] * 25 + [A // 2] * 25
+    assert transitions(frames) == []
+
+
+def test_slide_changes_but_does_not_when_it_gains_a_line():
+    first, second = (
+        ["Anatomy of the liver", "Segments and vessels"],
+        ["Risks of the method", "Bleeding, bile leak"],
+    )
+    pages = [slide(*first), slide(*first, "The portal triad"), slide(*second)]
+    assert transitions([page for page in pages for _ in range(20)]) == [(40, 40)]
+
+
+def test_slide_that_crossfades_is_found():
+    old, new = slide("Anatomy of the liver", "Segments"), slide("Risks of the method", "Bleeding")
+    assert_covers(transitions([old] * 30 + dissolve(old, new, 10) + [new] * 30), 30, 40)
+
+
+def test_one_frame_a_second_is_cut_only_where_the_picture_is_another():
+    assert transitions(pan(1, 15, 20) + pan(2, 15, 20), rate=1) == [(15, 15)]
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(
+        st.tuples(st.integers(20, 150), st.sampled_from([0, 0, 8, 30])), min_size=2, max_size=5
+    )
+)
+def test_boundaries_are_found_wherever_the_windows_fall(plan):
+    pictures, frames, truth = [scenery(seed, (64, 48)) for seed in range(6)], [], []
+    for old, new, (length, blend) in zip(pictures, pictures[1:], plan, strict=False):
+        truth.append((len(frames) + length, len(frames) + length + blend))
+        frames += [old] * length + dissolve(old, new, blend)
+    found = transitions(frames + [new] * 20, rate=12)
+    assert len(found) == len(truth)
+    for transition, (start, stop) in zip(found, truth, strict=True):
+        assert_covers([transition], start, stop)
