@@ -18,11 +18,12 @@ THUMBNAIL_WIDTH = 320
 
 
 def thumbnail(caller: Caller, shot_id: str, width: int, position: float | None) -> bytes:
-    scope = caller.scope
-    shots, row = scope.contents.shots, scope.shot(shot_id, Level.PREVIEW)
+    """Whoever may choose the `position` can fetch every frame, so that needs the level "play"."""
+    scope, level = caller.scope, Level.PREVIEW if position is None else Level.PLAY
+    shots, row = scope.contents.shots, scope.shot(shot_id, level)
     video = scope.contents.videos[int(shots.video[row])]
     start, end, time = (float(c[row]) for c in (shots.start, shots.end, shots.keyframe_time))
-    open_spans = clipped(scope.spans(video, Level.PREVIEW), Span(start, end))
+    open_spans = clipped(scope.spans(video, level), Span(start, end))
     if not open_spans:
         raise NotFound(f'shot "{shot_id}" has no frame of its own')
     span = open_spans[0]

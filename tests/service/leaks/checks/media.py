@@ -1,0 +1,109 @@
+import json
+from io import BytesIO
+from urllib.parse import urljoin
+
+import numpy as np
+from PIL import Image
+
+from catalog.vocabulary import Level
+from tests.support.leaks import checks
+from tests.support.numbered_video import number_of, play
+from tests.support.planted_videos import RATE
+
+# Null packets, without which FFmpeg cannot tell the format of a stream of a few tiny frames.
+_PADDING = b"\x47\x1f\xff\x10".ljust(188, b"\xff") * 20
+
+
+@checks("Library.GetThumbnail", "media.thumbnail")
+def a_thumbnail_is_a_permitted_frame_of_its_shot(probe):
+    video = probe.any_video()
+    shot, position = probe.random.choice(video.shots), probe.random.choice([None, None, 0, 1])
+    level = Level.PREVIEW if position is None else Level.PLAY
+
+    def call(shot_id):
+        return probe.call("Library.GetThumbnail", shot_id=shot_id, position=position).jpeg
+
+    def fetch(shot_id):
+        query = "" if position is None else f"?position={position}"
+        return probe.fetch(f"/media/shots/{shot_id}.jpg{query}")
+
+    if jpeg := probe.ask_about(shot, level, probe.random.choice([call, call, fetch])):
+        frame = number_of(np.asarray(Image.open(BytesIO(jpeg)))) - video.first_number
+        assert frame in shot.frames
+        assert frame in open_frames(probe, video, level)
+
+
+@checks("Library.GetPlayback")
+def playback_spans_are_the_permitted_frames(probe):
+    video = probe.any_video()
+    reply = probe.ask_about(
+        video, Level.PLAY, lambda v: probe.call("Library.GetPlayback", clip={"video": v})
+    )
+
+    assert reply is None or _frames_in(reply.spans) == open_frames(probe, video, Level.PLAY)
+
+
+@checks("Library.GetPlayback", costly=True)
+def a_skim_plays_only_permitted_frames(probe):
+    for video in probe.videos:
+        if probe.level(video) >= Level.PLAY:
+            clip = {"video": video.id, "skim_level": probe.random.randint(1, 4)}
+            frames = _frames_in(probe.call("Library.GetPlayback", clip=clip).spans)
+            assert frames
+            assert set(frames) <= set(open_frames(probe, video, Level.PLAY))
+
+
+@checks("media.playlist", "media.segment", costly=True)
+def a_stream_decodes_to_the_permitted_frames(probe):
+    for video in probe.random.sample(probe.videos, 2):
+        address = f"/media/videos/{video.id}/playlist.m3u8"
+        playlist = probe.ask_about(
+            video, Level.PLAY, lambda v: probe.fetch(f"/media/videos/{v}/playlist.m3u8")
+        )
+        if playlist is None:
+            probe.ask_about(video, Level.PLAY, lambda v: probe.fetch(f"/media/videos/{v}/0/0.ts"))
+            continue
+        lines = [line for line in playlist.decode().splitlines() if not line.startswith("#")]
+        stream = b"".join(probe.fetch(urljoin(address, line)) for line in lines)
+        assert _frames_of(video, stream + _PADDING) == open_frames(probe, video, Level.PLAY)
+
+
+@checks("Library.Export", costly=True)
+def an_export_decodes_to_the_permitted_frames(probe):
+    for video in probe.random.sample(probe.videos, 2):
+        if file := _export(probe, video, "mp4"):
+            assert _frames_of(video, file) == open_frames(probe, video, Level.EXPORT)
+
+
+@checks("Library.Export")
+def an_exported_outline_needs_export(probe):
+    video = probe.any_video()
+    if file := _export(probe, video, "json"):
+        listed = [shot["shot_id"] for shot in json.loads(file)["shots"]]
+        assert listed == [shot.id for shot in probe.shots(Level.EXPORT, video)]
+
+
+def open_frames(probe, video, level):
+    """A frame of a dissolve needs the next shot too."""
+    is_open = [*(probe.level(shot) >= level for shot in video.shots), True]
+    return [
+        frame
+        for row, shot in enumerate(video.shots)
+        for frame in shot.frames
+        if is_open[row] and (is_open[row + 1] or frame < shot.frames.stop - shot.blended)
+    ]
+
+
+def _export(probe, video, kind):
+    chunks = probe.ask_about(
+        video, Level.EXPORT, lambda v: probe.call("Library.Export", clip={"video": v}, format=kind)
+    )
+    return chunks and b"".join(chunk.data for chunk in chunks)
+
+
+def _frames_in(spans):
+    return [frame for s in spans for frame in range(round(s.start * RATE), round(s.end * RATE))]
+
+
+def _frames_of(video, media):
+    return [number - video.first_number for number in play(media).numbers]

@@ -1,0 +1,43 @@
+"""The served library and the reference evaluator agree. SHOTBASE_LONG_RUN=1 tries 3,000 cases."""
+
+from collections import Counter
+from itertools import count
+from random import Random
+
+import pytest
+from hypothesis import Phase, given, seed, settings
+
+from tests.service.leaks.worlds import IS_LONG_RUN, World, all_checks, lively_policy, random_library
+from tests.support.access_cases import random_users, seeded
+from tests.support.wire import METHODS
+
+HIERARCHIES, POLICIES = (25, 40) if IS_LONG_RUN else (3, 24)  # each policy has three users
+
+
+@pytest.mark.parametrize("number", range(HIERARCHIES))
+def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, number):
+    hierarchy, videos, copies = random_library(Random(number))
+    cases, partly_open = Counter(), count()
+
+    @seed(number)
+    @settings(max_examples=POLICIES, phases=[Phase.generate])
+    @given(seeded())
+    def agree(random):
+        policy = lively_policy(random, hierarchy, world.shots)
+        users = random_users(random, policy)
+        world.govern(policy, users)
+        for user in users:
+            probe = world.probe(user, random.random())
+            is_mixed = len({probe.level(shot) for video in videos for shot in video.shots}) > 1
+            cases[is_mixed] += 1
+            affords_all = is_mixed and next(partly_open) % 6 == 0
+            for check in all_checks():
+                if affords_all or not check.costly:
+                    check.run(probe)
+
+    with World(postgres, encoder, tmp_path, hierarchy, [*videos, *copies]) as world:
+        agree()
+
+    assert cases[True] >= cases.total() / 5, "too few users were shown some shots and not others"
+    checked = {subject for check in all_checks() for subject in check.subjects}
+    assert checked & METHODS.keys() <= world.answered, "a call was only ever refused, or not made"

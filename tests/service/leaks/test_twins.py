@@ -1,0 +1,60 @@
+"""Two libraries that differ only in what is hidden give a user the same bytes."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import Phase, given, seed, settings
+
+from acl.policy import Effect, Rule, Target
+from catalog.vocabulary import Level, Span
+from tests.service.leaks.worlds import IS_LONG_RUN, World, all_checks, lively_policy, random_library
+from tests.support.access_cases import USERS, random_users, seeded
+
+HIERARCHIES, POLICIES = (10, 30) if IS_LONG_RUN else (1, 12)
+
+
+@pytest.mark.parametrize("number", range(100, 100 + HIERARCHIES))
+def test_what_is_hidden_changes_no_reply(postgres, encoder, tmp_path_factory, number):
+    """One twin lacks the copies, and the middle shot of each of its videos shows something else."""
+    hierarchy, videos, copies = random_library(Random(number))
+    middles = [video.shots[2] for video in videos]
+    hidden = [Target(video=int(copy.id, 16)) for copy in copies if not copy.held]
+    hidden += [Target(video=shot.video, span=Span(shot.start, shot.end)) for shot in middles]
+    denies = [Rule(Effect.DENY, target, Level.FIND, users=USERS) for target in hidden]
+
+    def twin(stored):
+        folder = tmp_path_factory.mktemp("twin")
+        return World(postgres, encoder, folder, hierarchy, [*videos, *copies], stored)
+
+    @seed(number)
+    @settings(max_examples=POLICIES, phases=[Phase.generate])
+    @given(seeded())
+    def answer_alike(random):
+        policy = lively_policy(random, hierarchy, fuller.shots)
+        policy = replace(policy, rules=(*policy.rules, *denies))
+        users = [replace(u, roles=u.roles - {"admin"}) for u in random_users(random, policy)]
+        for world in (fuller, sparer):
+            world.govern(policy, users)
+        for user in users[:2]:
+            chance, affords_all = random.random(), random.random() < 0.15
+            probes = [world.probe(user, chance) for world in (fuller, sparer)]
+            for check in all_checks():
+                if not check.varies and (affords_all or not check.costly):
+                    for probe in probes:
+                        check.run(probe)
+                    assert probes[0].transcript == probes[1].transcript, check.run.__name__
+
+    with (
+        twin([*videos, *copies]) as fuller,
+        twin(list(map(_with_another_middle, videos))) as sparer,
+    ):
+        answer_alike()
+
+    assert {"Library.GetVideo", "Library.GetPlayback"} <= sparer.answered
+
+
+def _with_another_middle(video):
+    first, second, middle, *rest = video.shots
+    other = replace(first, start=middle.start, end=middle.end, blended=0, look=middle.look + 50)
+    return replace(video, shots=(first, second, other, *rest))

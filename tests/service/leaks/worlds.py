@@ -1,0 +1,110 @@
+"""Random libraries that are fully known, served on real ports, and the users who probe them."""
+
+import os
+import pkgutil
+from contextlib import ExitStack, closing
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+from random import Random
+
+import pytest
+from sqlalchemy import update
+
+from acl.policy import Effect, Policy, Rule, Target
+from acl.policy_store import save_policy
+from acl.view import GRANTS
+from catalog.schema import access
+from catalog.settings import Settings
+from service.library import Library
+from tests.support.access_cases import USERS, random_hierarchy, random_policy, random_shots
+from tests.support.databases import scratch_database
+from tests.support.leaks import CHECKS, FURNISHINGS, Probe
+from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
+from tests.support.reference_acl import reference_level
+from tests.support.servers import Server
+from tests.support.wire import Wire, bearer
+
+IS_LONG_RUN = bool(os.environ.get("SHOTBASE_LONG_RUN"))
+
+_CHECKS = "tests.service.leaks.checks"
+
+
+def all_checks():
+    for module in pkgutil.iter_modules([Path(__file__).with_name("checks")]):
+        if not any(check.run.__module__ == f"{_CHECKS}.{module.name}" for check in CHECKS):
+            pytest.register_assert_rewrite(f"{_CHECKS}.{module.name}")
+            import_module(f"{_CHECKS}.{module.name}")
+    return CHECKS
+
+
+def random_library(random):
+    """A hierarchy, some videos, and copies that have their names and nearly their vectors."""
+    hierarchy = random_hierarchy(random)
+    plain = max((random_shots(random, hierarchy) for _ in range(20)), key=len)
+    videos = [
+        numbered_video(index, f"vidéo {index}.mp4", [_planted(random, shot) for shot in shots])
+        for index, (_, shots) in enumerate(groupby(plain, lambda shot: shot.video))
+    ]
+    copies = [
+        numbered_video(len(videos) + index, video.name, video.shots, held=index == 0)
+        for index, video in enumerate(videos[:3])
+    ]
+    return hierarchy, videos, copies
+
+
+def lively_policy(random, hierarchy, shots):
+    """Most random policies open nothing, so most of these start from an allow for everyone."""
+    policy = random_policy(random, hierarchy, shots, now=datetime.now(UTC).replace(microsecond=0))
+    level = random.choice([*GRANTS, *GRANTS[-1:] * 3])
+    opening = [Rule(Effect.ALLOW, Target(), level, users=USERS)] * (random.random() < 0.7)
+    return Policy(policy.roles, (*opening, *policy.rules))
+
+
+class World(ExitStack):
+    """`videos` are what its probes ask about. It stores `stored`, by default the same."""
+
+    def __init__(self, postgres, encoder, folder, hierarchy, videos, stored=None):
+        super().__init__()
+        all_checks()
+        self.folder, self.hierarchy, self.videos = folder, hierarchy, videos
+        self.shots = [shot for video in videos for shot in video.shots]
+        self.answered = set()
+        self.policy = Policy()
+        settings = replace(Settings.from_environment(), data=folder / "data")
+        engine = self.enter_context(scratch_database(postgres))
+        self.library = self.enter_context(closing(Library(engine, settings, encoder)))
+        install_hierarchy(self.library, hierarchy)
+        for video in stored or videos:
+            plant(self.library, video, folder)
+            for furnish in FURNISHINGS:
+                furnish(self.library, video)
+        self.server = self.enter_context(Server(self.library))
+        self.wire = self.enter_context(Wire(self.server.address, self.server.url))
+        self.root = bearer(self.server.token("root", "admin"))
+        self.headers = {name: bearer(self.server.token(name)) for name in USERS}
+
+    def govern(self, policy, users):
+        with self.library.engine.begin() as connection:
+            for user in users:
+                row = update(access.users).filter_by(name=user.name)
+                connection.execute(row.values(roles=sorted(user.roles)))
+            save_policy(connection, policy)
+        self.policy = policy
+
+    def probe(self, user, seed):
+        """Mostly the user over gRPC; at times over HTTP, or an admin who views as the user."""
+        random, now = Random(seed), datetime.now(UTC)
+        held = {int(video.id, 16) for video in self.videos if video.held}
+        levels = {shot: reference_level(self.policy, user, shot, now, held) for shot in self.shots}
+        headers = self.headers[user.name]
+        if random.random() < 0.1:
+            headers = {**self.root, "shotbase-as": user.name}
+        return Probe(self, user, levels, headers, random, over_http=random.random() < 0.15)
+
+
+def _planted(random, shot):
+    blended = random.randint(0, min(2, round((shot.end - shot.start) * 10) - 1))
+    return PlantedShot(**asdict(shot), blended=blended, look=random.randrange(12))

@@ -1,0 +1,138 @@
+"""Leak checks: what one user is told by one call or route, set beside the reference evaluator.
+
+Every call that a user may make, and every route, needs one in tests/service/leaks/checks/:
+
+    @checks("Library.GetShot")
+    def a_shot_needs_find(probe):
+        shot = probe.any_shot()
+        reply = probe.ask_about(
+            shot, Level.FIND, lambda shot_id: probe.call("Library.GetShot", shot_id=shot_id)
+        )
+        assert reply is None or reply.shot.level == probe.level(shot).name.lower()
+
+A check runs for many random hierarchies, policies and users. It also runs on twin libraries that
+differ only in what is hidden, where all replies must be equal: so take chance from `probe.random`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+from catalog.vocabulary import Level
+from tests.support.planted_videos import PlantedVideo
+from tests.support.wire import Refusal, outcome
+
+UNKNOWN_ID = "0123456789abcdef"
+CHECKS = []
+FURNISHINGS = []
+
+
+@dataclass(frozen=True)
+class Check:
+    subjects: tuple
+    run: Callable
+    costly: bool
+    public: bool
+    varies: bool
+
+
+def checks(*subjects, costly=False, public=False, varies=False):
+    """Register a check of calls, such as "Library.Search", or of Flask endpoints.
+
+    One that is `costly` runs for few cases. `public` subjects need no token. If the replies hold
+    chance or the time of day, it `varies`, and twins are not compared.
+    """
+
+    def register(run):
+        CHECKS.append(Check(subjects, run, costly, public, varies))
+        return run
+
+    return register
+
+
+def furnishes(furnish):
+    """Register `furnish(library, video)`, which adds more to each `PlantedVideo` once it is stored.
+
+    What it adds for a shot may depend on that shot alone, as on its `look`.
+    """
+    FURNISHINGS.append(furnish)
+    return furnish
+
+
+class Probe:
+    """One user at one server. Any reply that names a hidden id or a server's folder fails."""
+
+    def __init__(self, world, user, levels, headers, random, *, over_http):
+        self.world = world
+        self.hierarchy, self.videos, self.all_shots = world.hierarchy, world.videos, world.shots
+        self.user = user
+        self.headers = headers
+        self.random = random
+        self.transcript = []
+        self._levels = levels
+        self._send = world.wire.over_http if over_http else world.wire.over_grpc
+        self._hidden = {t.id for t in (*self.videos, *self.all_shots) if not self.level(t)}
+
+    def level(self, thing):
+        """By the reference evaluator. That of a video is the highest of its shots'."""
+        shots = thing.shots if isinstance(thing, PlantedVideo) else [thing]
+        return max(self._levels[shot] for shot in shots)
+
+    def shots(self, level=Level.FIND, video=None):
+        """Those open at this level, in all videos or in one."""
+        return [s for s in (video.shots if video else self.all_shots) if self._levels[s] >= level]
+
+    def any_shot(self):
+        return self.random.choice(self.all_shots)
+
+    def any_video(self):
+        return self.random.choice(self.videos)
+
+    def call(self, name, /, **fields):
+        """The reply, or a list of those of a stream. Raises `Refusal`."""
+        reply = self._hear(name, fields, lambda: self._send(self.headers, name, **fields))
+        self.world.answered.add(name)
+        return reply
+
+    def fetch(self, path):
+        """The body of a GET. Raises `Refusal`."""
+        return self._hear(path, path, lambda: self.world.wire.fetch(self.headers, path))
+
+    def ask_about(self, thing, level, ask):
+        """`ask(id)` for a shot or video open at this level. Any other must be refused: None."""
+        if self.level(thing) >= level:
+            return ask(thing.id)
+        if self.level(thing):
+            assert outcome(ask, thing.id) == "PERMISSION_DENIED"
+        else:
+            self.assert_absent(ask, thing.id)
+        return None
+
+    def assert_absent(self, ask, hidden):
+        """Asking for this id or name fails exactly as for one that never existed."""
+        told = []
+        for text in (hidden, UNKNOWN_ID):
+            with pytest.raises(Refusal) as refused:
+                ask(text)
+            told.append((refused.value.status, refused.value.message.replace(text, "?")))
+        assert told[0] == told[1]
+        assert told[0][0] == "NOT_FOUND"
+
+    def _hear(self, subject, asked, send):
+        try:
+            reply = send()
+        except Refusal as refusal:
+            self._note(subject, asked, refusal)
+            raise
+        self._note(subject, asked, reply)
+        return reply
+
+    def _note(self, subject, asked, told):
+        text = repr(told)
+        self.transcript.append((subject, text))
+        assert getattr(told, "status", None) != "INTERNAL", subject
+        disclosed = set(re.findall(r"[0-9a-f]{16}", text)) & self._hidden
+        assert not {hidden for hidden in disclosed if hidden not in repr(asked)}, (subject, text)
+        assert self.user.is_admin or str(self.world.folder) not in text, (subject, text)

@@ -1,0 +1,147 @@
+"""Small real videos stored with chosen shots and labels, so that a test knows all about them."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from catalog import ids
+from catalog.arrays import unit_rows
+from catalog.shots import Shot
+from catalog.videos import VideoFacts
+from catalog.vocabulary import EVENTS, Span
+from indexer.concepts.encoder import DIMENSIONS
+from indexer.concepts.filing import Filing
+from indexer.events.labels import EventLabels
+from indexer.labelling import Labels
+from indexer.mined import Keyframes, MinedShots, MinedVideo
+from indexer.structure.labels import Structure
+from ops.bench.generated_videos import generated_video
+from service.files import file_state
+from service.store.hierarchy import delete_other_concepts, load_hierarchy, save_concepts
+from service.store.runs import add_run, save_labels
+from service.store.sources import Source, save_source
+from service.store.videos import add_video, update_video
+from tests.support import cues
+from tests.support.numbered_video import numbered
+from tests.support.reference_acl import PlainShot
+from tests.support.videos import write_video
+
+RATE, FRAMES = 10, 40
+
+
+@dataclass(frozen=True)
+class PlantedShot(PlainShot):
+    blended: int = 0  # how many of its last frames dissolve into the next shot
+    look: int = 0  # shots of one look have nearly the same vectors, and the same cues
+
+    @property
+    def id(self):
+        return ids.format_id(ids.shot_id(self.video, Span(self.start, self.end)))
+
+    @property
+    def frames(self):
+        return range(round(self.start * RATE), round(self.end * RATE))
+
+    @property
+    def vector(self):
+        theme = np.random.default_rng(self.look).normal(size=DIMENSIONS)
+        own = np.random.default_rng(int(self.id, 16)).normal(size=DIMENSIONS)
+        return unit_rows(theme + 0.05 * own).astype(np.float32)
+
+    @property
+    def cues(self):
+        random = Random(self.look)
+        shows = random.choice(["", "slide", "face face_close_up", "blood procedure"])
+        says = "".join(random.sample("ABCD", random.randint(0, 2)))
+        return cues.shot(shows, says, seconds=self.end - self.start, view=self.look % 3)
+
+
+@dataclass(frozen=True)
+class PlantedVideo:
+    name: str
+    content: bytes
+    shots: tuple
+    first_number: int = 0  # that its first frame shows
+    held: bool = False
+
+    @property
+    def id(self):
+        return ids.format_id(id_of(self.content))
+
+
+def id_of(content):
+    return ids.video_id(sha256(content).hexdigest())
+
+
+@cache
+def footage(index):
+    """An MP4 of four seconds. No two frames of any index show the same number."""
+    frames = numbered(FRAMES * (index + 1), (80, 16))[-FRAMES:]
+    with TemporaryDirectory() as folder:
+        return write_video(Path(folder, "a.mp4"), frames, rate=RATE).read_bytes()
+
+
+def numbered_video(index, name, shots, **options):
+    """`footage(index)`, cut into these shots whatever video they name."""
+    own = tuple(replace(shot, video=id_of(footage(index))) for shot in shots)
+    return PlantedVideo(name, footage(index), own, FRAMES * index, **options)
+
+
+def install_hierarchy(library, hierarchy):
+    """In an empty library, without running the model."""
+    with library.changing_content(alone=True) as connection:
+        delete_other_concepts(connection, save_concepts(connection, hierarchy, kept={}))
+
+
+def plant(library, video, folder, vectors=None):
+    """Store the video as its shots say, with its file in the folder. Returns the file's path."""
+    path = folder / f"source-{video.id}.mp4"
+    path.write_bytes(video.content)
+    mined = _mined(video.shots, [s.vector for s in video.shots] if vectors is None else vectors)
+    with library.changing_content() as connection:
+        stored = load_hierarchy(connection)
+        video_id = add_video(connection, sha256(video.content).hexdigest(), video.name, mined.facts)
+        run_id = add_run(connection, video_id, library.encoder.name, mined)
+        save_labels(connection, run_id, stored, _labels(stored.hierarchy, video.shots))
+        save_source(connection, Source(path, video_id, file_state(path)))
+        update_video(connection, video_id, held=video.held)
+    return path
+
+
+def _mined(shots, vectors):
+    rows, vectors = np.arange(len(shots)), np.array(vectors, np.float32)
+    bounds = [Shot(s.frames[0], s.start, s.end, (s.frames.stop - s.blended) / RATE) for s in shots]
+    features = replace(generated_video(vectors).shots.features, shots=bounds)
+    structure = Structure((rows + 1) // 2, rows // 3, rows // 6)
+    times = np.array([shot.frames[len(shot.frames) // 2] / RATE for shot in shots])
+    return MinedVideo(
+        VideoFacts(FRAMES / RATE, 80, 16, has_sound=False, damage=None),
+        MinedShots(features, structure, [shot.cues for shot in shots]),
+        Keyframes(rows, times, vectors),
+        times,
+    )
+
+
+def _labels(hierarchy, shots):
+    def sets(members, of):
+        return np.array([[member in of(shot) for member in members] for shot in shots])
+
+    paths = [concept.path for concept in hierarchy.concepts]
+    return Labels(
+        Filing(
+            np.array([paths.index(shot.concept) for shot in shots]),
+            np.array([np.random.default_rng(s.look).random(len(paths), "f4") for s in shots]),
+            sets(paths, lambda shot: shot.tags),
+            sets(paths, lambda s: {s.concept} | s.tags | s.may_show | s.may_have),
+        ),
+        EventLabels(
+            np.array([EVENTS.index(shot.event) for shot in shots]),
+            sets(EVENTS, lambda shot: {shot.event} | shot.may_be),
+        ),
+        np.zeros(len(shots), np.bool_),
+    )
