@@ -18,7 +18,7 @@ from indexer.tree.tree import Tree
 FEWEST_BRANCHED = 2000  # fewer shots are scanned in some tens of microseconds, and need no branches
 MOST_DIMENSIONS = 16_000  # as in pgvector; the descent's integer sums cannot overflow below it
 
-_CELL_SIZE = 40
+_CELL_SIZES = 12, 56
 
 
 def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints) -> Tree:
@@ -49,21 +49,26 @@ def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parent
 def _grow(
     projection: Projection, scene_node: Ints, parents: Ints, random: np.random.Generator
 ) -> Branches:
-    heads = projection.heads
+    heads = projection.coordinates[:, : projection.head]
     step = max(float(heads.max()), -float(heads.min()), 1e-10) / (BYTE_ZERO - 1)
     builder = FanBuilder(step, random)
     rows = np.argsort(scene_node, kind="stable")
     nodes, starts = np.unique(scene_node[rows], return_index=True)
     tables, blocks = [], 0
     for node, members in zip(nodes.tolist(), np.split(rows, starts[1:]), strict=True):
-        order, sizes = partition(heads[members], _CELL_SIZE, random)
+        order, sizes = partition(heads[members], _cell_size(len(members)), random)
         members[:] = members[order]
         table = summarise(shots_as_centres(projection, members), sizes, blocks, step)
         builder.add_scene_node(node // len(EVENTS), table)
         tables.append(table)
         blocks += int(table.extent.sum())
     cells = joined(tables)
-    buckets = fill_buckets(projection, rows, cells.shots.astype(np.intp), cells.position)
+    codes, spreads = fill_buckets(projection, rows, cells.shots.astype(np.intp), cells.position)
     radius = float(np.average(cells.radius, weights=cells.shots))
-    uncalibrated = Margins(buckets.cell_spread, buckets.code_spread, 0.0, 0.0, 0.0, 0.0, radius)
-    return Branches(projection.subspace(), builder.finish(parents), buckets.codes, uncalibrated)
+    uncalibrated = Margins(*spreads, cell_radius=radius)
+    return Branches(projection.subspace(), builder.finish(parents), codes, uncalibrated)
+
+
+def _cell_size(shots: int) -> int:
+    """The few shots of a small scene node lie far apart, and only small cells can be tight."""
+    return int(np.clip(2.6 * np.cbrt(shots), *_CELL_SIZES))

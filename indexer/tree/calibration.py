@@ -5,23 +5,31 @@ The descent follows a centre, or re-scores a shot, when its estimate plus some s
 out without searching, and the default is a high quantile of those.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from indexer.tree.buckets import decode
-from indexer.tree.layout import BYTE_ZERO, LANES, VACANT, Branches, Fans, Margins, from_lines
+from indexer.tree.layout import BULGE, BYTE_ZERO, LANES, VACANT, Branches, Fans, Margins, from_lines
 from indexer.tree.projection import Projection
 from indexer.tree.spaces import biases, chunks, similarities, to_points
 
 NEIGHBOURS = 10
 
 _QUERIES = 384
-_INNER_RECALL, _CELL_RECALL, _CODE_RECALL, _SLACK_RECALL = 0.996, 0.98, 0.992, 0.99
-# A library of near-copies finds its own shots too easily to speak for queries from outside.
-_LEAST_CENTRE_REACH, _LEAST_CODE_REACH = 3.5, 2.3
+_SLACK_RECALL = 0.988
+# For each reach: the share of true neighbours that it has to pass, and its least value. A library
+# of near-copies finds its own shots too easily to speak for queries from outside.
+_DEMANDS = {
+    "inner_reach": (0.997, 2.0),
+    "cell_reach": (0.984, 1.5),
+    "flat_inner_reach": (0.997, 4.0),
+    "flat_cell_reach": (0.984, 3.8),
+    "coarse_reach": (0.996, 2.3),
+    "fine_reach": (0.997, 2.7),
+}
 
 
 class _Trial(NamedTuple):
@@ -41,7 +49,7 @@ def calibrate(
 ) -> Margins:
     """Margins that suffice with all permitted, and when the query's own concept is denied."""
     rows = random.permutation(len(vectors))[:_QUERIES]
-    length = 128 if space is Space.SEMANTIC else 1024
+    length = 400 if space is Space.SEMANTIC else 1024
     elsewhere = len(vectors) - np.bincount(concept)[concept[rows]]
     denied = (np.arange(len(rows)) % 3 == 0) & (elsewhere >= length)
     shortlists = _shortlists(space, vectors, concept, projection.mean, rows, denied, length)
@@ -51,21 +59,22 @@ def calibrate(
         best = np.argsort(-similarities(space, query, listed), kind="stable")[:NEIGHBOURS]
         trials.append(_Trial(row, shortlist, nearness, best))
 
-    def enough(needs: list[Floats], recall: float) -> float:
-        cases = (np.array(needs)[case] for case in (denied, ~denied) if case.any())
+    def enough(needs: Floats, recall: float) -> float:
+        cases = (needs[case] for case in (denied, ~denied) if case.any())
         return max(float(np.quantile(case, recall)) for case in cases)
 
-    slack = enough([_slack_needed(projection, trial) for trial in trials], _SLACK_RECALL)
-    slack = 0.0 if space is Space.SEMANTIC else max(slack, 0.0)
+    slack, in_reach = 0.0, np.ones((len(trials), NEIGHBOURS), np.bool_)
+    if space is not Space.SEMANTIC:
+        slacks = np.array([_slack_needed(projection, trial) for trial in trials])
+        slack = max(enough(slacks, _SLACK_RECALL), 0.0)
+        in_reach = slacks <= slack  # the others are given up, and ask for no reach
     paths = _Paths(branches)
-    needs = (paths.reach_needed(projection, trial, slack) for trial in trials)
-    inner, cell, code = map(list, zip(*needs, strict=True))
-    return branches.margins._replace(
-        inner_reach=max(enough(inner, _INNER_RECALL), _LEAST_CENTRE_REACH),
-        cell_reach=max(enough(cell, _CELL_RECALL), _LEAST_CENTRE_REACH),
-        code_reach=max(enough(code, _CODE_RECALL), _LEAST_CODE_REACH),
-        slack=slack,
-    )
+    needs = [paths.reaches_needed(projection, trial, slack) for trial in trials]
+    reaches: dict[str, Any] = {
+        name: max(enough(np.array([need[name] for need in needs]) * in_reach, recall), least)
+        for name, (recall, least) in _DEMANDS.items()
+    }
+    return branches.margins._replace(slack=slack, **reaches)
 
 
 def _shortlists(
@@ -111,39 +120,52 @@ class _Paths:
         self._cell_of_block = _owners(self._fans, self._fans.holds_cells)
         self._centre_of_fan = _owners(self._fans, ~self._fans.holds_cells)
 
-    def reach_needed(
+    def reaches_needed(
         self, projection: Projection, trial: _Trial, slack: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """For each neighbour: to pass all its inner centres, its cell, and its code."""
-        head, wanted = projection.heads[trial.row], trial.neighbours
-        squares = np.append(head**2, projection.tails[trial.row])
-        about_cell = np.sqrt(squares @ self._margins.cell_spread)
-        about_code = np.sqrt(squares @ self._margins.code_spread)
+    ) -> dict[str, Floats]:
+        """For each true neighbour, the least value of each reach that lets it pass."""
+        point, wanted, head = projection.coordinates[trial.row], trial.neighbours, projection.head
+        squares = np.append(point**2, projection.tails[trial.row])
+        ceiling, margins = _ceiling(projection, trial.row), self._margins
+
+        def bar(estimates: Floats) -> float:
+            kth_best = float(np.sort(estimates)[-NEIGHBOURS])
+            return kth_best - slack * max(ceiling - kth_best, 0)
+
+        def deviations(gaps: Floats, spread: Floats, lengths: Floats) -> Floats:
+            ratios: Floats = gaps / np.maximum(np.sqrt(squares @ spread) * lengths, 1e-20)
+            return ratios
+
         slots = self._slot_of_row[trial.shortlist]
-        cells = self._cell_of_block[slots // LANES]
-        residuals, bias, errors = decode(self._codes, slots)
-        estimates = (self._positions(cells) + residuals) @ head + bias
-        bar = np.sort(estimates)[-NEIGHBOURS]
-        bar -= slack * max(_ceiling(projection, trial.row) - bar, 0)
+        cells, codes = self._cell_of_block[slots // LANES], decode(self._codes, slots)
+        coarse = self._positions(cells) @ point[:head] + codes.biases
+        coarse += codes.coarse @ point[: head // 2]
+        fine = coarse + codes.fine @ point[head // 2 :]
 
         def for_centres(centres: Ints, size: int) -> Floats:
-            means = self._positions(centres)[:, :size] @ head[:size] + self._fans.bias.flat[centres]
-            return _deviations(bar - means, about_cell * self._fans.radius.flat[centres])
+            """With the bulge, and without."""
+            means = self._positions(centres)[:, :size] @ point[:size]
+            gaps = bar(coarse) - means - self._fans.bias.flat[centres]
+            radii = self._fans.radius.flat[centres]
+            return deviations(np.stack([gaps - BULGE * radii**2, gaps]), margins.cell_spread, radii)
 
-        inner, centres = np.zeros(NEIGHBOURS), cells[wanted]
+        inner, centres = np.zeros((2, NEIGHBOURS)), cells[wanted]
         while (below_root := centres // LANES < self._fans.root).any():
             centres[below_root] = self._centre_of_fan[centres[below_root] // LANES]
-            inner = np.maximum(inner, for_centres(centres, len(head) // 2))
-        code = _deviations(bar - estimates[wanted], about_code * errors[wanted])
-        return inner, for_centres(cells[wanted], len(head)), code
+            inner = np.maximum(inner, for_centres(centres, head // 2))
+        cell, errors = for_centres(cells[wanted], head), codes.errors[wanted]
+        return {
+            "inner_reach": inner[0],
+            "cell_reach": cell[0],
+            "flat_inner_reach": inner[1],
+            "flat_cell_reach": cell[1],
+            "coarse_reach": deviations(bar(coarse) - coarse[wanted], margins.coarse_spread, errors),
+            "fine_reach": deviations(bar(fine) - fine[wanted], margins.fine_spread, errors),
+        }
 
     def _positions(self, centres: Ints) -> Floats:
         levels = from_lines(self._fans.centres, centres).astype(np.float32)
         return (levels - BYTE_ZERO) * self._fans.step
-
-
-def _deviations(gaps: Floats, deviations: Floats) -> Floats:
-    return gaps / np.maximum(deviations, 1e-20)
 
 
 def _owners(fans: Fans, of_kind: Mask) -> Ints:

@@ -17,8 +17,12 @@ LANES = 16
 LINE = 64  # bytes
 BYTE_ZERO = 128  # a signed value is stored as this plus the value
 NIBBLE_ZERO = 7.5  # and a 4-bit one as this plus the value
-LONGEST_HEAD = 256
+SHORTEST_HEAD, LONGEST_HEAD = 64, 256
+FINE = 128  # coordinates in a fine code: one line of 4-bit values
 PROBES = 64
+# A shot's nearness to its neighbours falls with half its squared distance from the centre. A query
+# that is like the shots shares some of that offset, and wins back this much of the squared radius.
+BULGE = 0.25
 VACANT = -1  # the row of a slot that holds no shot
 
 TERMS = np.dtype([("error", "u1"), ("step", "u1"), ("bias", "<i2")])
@@ -26,8 +30,10 @@ TERMS = np.dtype([("error", "u1"), ("step", "u1"), ("bias", "<i2")])
 
 
 class Subspace(NamedTuple):
-    """The library's principal axes. A point's coordinates on them are its *head*, and the rest is
-    its *tail*.
+    """The library's principal axes. What they miss of a point is its *tail*.
+
+    Cells use the first coordinates, the *head*. Inner centres and coarse codes use half of the
+    head, and fine codes the `FINE` coordinates after that half.
 
     After the axes come some *probes*, random directions that are distributed as tails are. The
     squared products of a query with them add up to the squared length of a shot-like tail that
@@ -35,8 +41,8 @@ class Subspace(NamedTuple):
     """
 
     mean: Floats  # (padded dimensions,)
-    axes: Bytes  # ((head + probes) / 16, lines, 64)
-    steps: Floats  # (head + probes,): the unit of each axis's bytes
+    axes: Bytes  # ((axes + probes) / 16, lines, 64)
+    steps: Floats  # (axes + probes,): the unit of each axis's bytes
 
 
 class Fans(NamedTuple):
@@ -55,23 +61,29 @@ class Fans(NamedTuple):
 class Codes(NamedTuple):
     """The buckets of the scene nodes' hash tables, end to end."""
 
-    blocks: Bytes  # (blocks, head / 8 + 1, 64): 4-bit residuals from the cell, then `TERMS`
+    blocks: Bytes  # (blocks, head / 16 + 1, 64): 4-bit offsets from the cell, then `TERMS`
+    fine: Bytes  # (slots, 64): further 4-bit offsets, read for hopeful shots only
     rows: Ints  # (slots,)
     error_unit: float
     step_unit: float
     bias_unit: float
+    fine_step: float  # for each unit of a shot's error
 
 
 class Margins(NamedTuple):
     """How far a true score may lie above its estimate, as `calibration` found it."""
 
-    cell_spread: Floats  # (head + 1,): shots' variance about their cell, by axis and in the tail
-    code_spread: Floats  # (head + 1,): the same for what codes leave out
-    inner_reach: float  # in standard deviations
-    cell_reach: float
-    code_reach: float
-    slack: float  # how much farther than the k-th nearest point a true neighbour's may be
+    cell_spread: Floats  # (axes + 1,): shots' variance about their cell, by axis and in the tail
+    coarse_spread: Floats  # the same for what coarse codes leave out
+    fine_spread: Floats
     cell_radius: float  # the mean
+    inner_reach: float = 0.0  # in standard deviations, beyond a centre's `BULGE`
+    cell_reach: float = 0.0
+    flat_inner_reach: float = 0.0  # the same without it
+    flat_cell_reach: float = 0.0
+    coarse_reach: float = 0.0
+    fine_reach: float = 0.0
+    slack: float = 0.0  # how much farther than the k-th nearest point a true neighbour's may be
 
 
 class Branches(NamedTuple):

@@ -29,7 +29,7 @@ class Centres(NamedTuple):
     extent: Ints
 
     def take(self, chosen: Ints) -> "Centres":
-        return Centres(*(column[chosen] for column in self))
+        return Centres._make(column[chosen] for column in self)
 
 
 def joined(parts: list[Centres]) -> Centres:
@@ -38,8 +38,10 @@ def joined(parts: list[Centres]) -> Centres:
 
 def shots_as_centres(projection: Projection, rows: Ints) -> Centres:
     nothing = np.zeros(len(rows), np.intp)
-    radius, ones = np.sqrt(projection.tails[rows]), np.ones(len(rows), np.float32)
-    return Centres(projection.heads[rows], projection.biases[rows], radius, ones, nothing, nothing)
+    heads, rest = np.hsplit(projection.coordinates[rows], [projection.head])
+    radius = np.sqrt(squared_lengths(rest) + projection.tails[rows])
+    ones = np.ones(len(rows), np.float32)
+    return Centres(heads, projection.biases[rows], radius, ones, nothing, nothing)
 
 
 def summarise(members: Centres, lengths: Ints, first: int, step: float) -> Centres:

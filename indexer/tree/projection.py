@@ -8,9 +8,11 @@ from catalog.arrays import Floats
 from catalog.vocabulary import Space
 from indexer.tree.layout import (
     BYTE_ZERO,
+    FINE,
     LINE,
     LONGEST_HEAD,
     PROBES,
+    SHORTEST_HEAD,
     Subspace,
     aligned,
     round_up,
@@ -19,21 +21,25 @@ from indexer.tree.layout import (
 from indexer.tree.spaces import biases, chunks, squared_lengths, to_points
 
 _SAMPLE = 10_000
-_HEAD_SIZES = range(64, LONGEST_HEAD + 1, 32)
+_HEAD_SIZES = range(SHORTEST_HEAD, LONGEST_HEAD + 1, 32)
 _HEAD_VARIANCE = 0.72  # below this share, re-scoring costs more than longer codes would
 
 
 @dataclass(frozen=True, slots=True)
 class Projection:
-    """A library's points, each split into a head and the tail that the axes miss."""
+    """A library's points, each split into coordinates and the tail that the axes miss."""
 
     mean: Floats  # (d,)
-    axes: Floats  # (d, head)
+    axes: Floats  # (d, axes)
     probes: Floats  # (d, probes)
-    heads: Floats  # (n, head)
+    coordinates: Floats  # (n, axes)
     tails: Floats  # (n,): squared lengths
     biases: Floats  # (n,)
     tail_overlap: float  # the variance of the cosine between two tails
+
+    @property
+    def head(self) -> int:
+        return 2 * (len(self.axes.T) - FINE)
 
     def subspace(self) -> Subspace:
         padding = round_up(len(self.mean), LINE) - len(self.mean)
@@ -45,15 +51,14 @@ class Projection:
             steps=aligned(steps, np.float32),
         )
 
-    def spread(self, head_variances: Floats, tail_variance: float) -> Floats:
-        """(head + 1,) weights for some deviations, of which these are the variances.
+    def spread(self, variances: Floats, scale: float) -> Floats:
+        """(axes + 1,) weights for deviations that have these summed squares, and the shots' tails.
 
-        Applied to a query's squared head and tail, they give the variance of its product with one
-        such deviation of length one.
+        Applied to a query's squared coordinates and tail, they give the variance of its product
+        with one such deviation, in units of a length whose summed square is `scale`.
         """
-        total = max(float(head_variances.sum()) + tail_variance, 1e-30)
-        weights = np.append(head_variances, tail_variance * self.tail_overlap)
-        return aligned(weights / total, np.float32)
+        weights = np.append(variances, self.tails.sum(dtype=np.float64) * self.tail_overlap)
+        return aligned(weights / max(scale, 1e-30), np.float32)
 
 
 def project(space: Space, vectors: Floats, random: np.random.Generator) -> Projection:
@@ -61,21 +66,21 @@ def project(space: Space, vectors: Floats, random: np.random.Generator) -> Proje
     sample = to_points(space, vectors[np.sort(random.permutation(count)[:_SAMPLE])])
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     axes, probes, tail_overlap = _principal_axes(sample - mean, random)
-    heads = np.empty((count, axes.shape[1]), np.float32)
+    coordinates = np.empty((count, axes.shape[1]), np.float32)
     tails, bias = np.empty((2, count), np.float32)
     for rows in chunks(count):
         offsets = to_points(space, vectors[rows]) - mean
-        heads[rows] = offsets @ axes
-        tails[rows] = np.maximum(squared_lengths(offsets) - squared_lengths(heads[rows]), 0)
+        coordinates[rows] = offsets @ axes
+        tails[rows] = np.maximum(squared_lengths(offsets) - squared_lengths(coordinates[rows]), 0)
         bias[rows] = biases(space, offsets, mean)
-    return Projection(mean, axes, probes, heads, tails, bias, tail_overlap)
+    return Projection(mean, axes, probes, coordinates, tails, bias, tail_overlap)
 
 
 def _principal_axes(offsets: Floats, random: np.random.Generator) -> tuple[Floats, Floats, float]:
     variances, axes = np.linalg.eigh(offsets.T @ offsets)
     variances, axes = np.maximum(variances[::-1], 0).astype(np.float64), axes[:, ::-1]
     enough = (n for n in _HEAD_SIZES if variances[:n].sum() >= _HEAD_VARIANCE * variances.sum())
-    size = next(enough, _HEAD_SIZES[-1])
+    size = next(enough, _HEAD_SIZES[-1]) // 2 + FINE
     shares = variances[size:] / max(variances[size:].sum(), 1e-30)
     overlap = max(float(shares @ shares), 1e-30)
     signs = random.choice([-1, 1], (len(shares), PROBES))

@@ -13,7 +13,7 @@ from indexer.tree.storage import read_fields, write_fields
 from indexer.tree.store import restore_vectors
 
 # The bulk of a tree. No value in these serves as an address, so damage cannot lead the descent out.
-_SHARED = {"store.values", "store.scales", "codes.blocks"}
+_SHARED = {"store.values", "store.scales", "codes.blocks", "codes.fine"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -6,8 +6,10 @@ from indexer.tree.spaces import LARGEST_VALUE
 from retrieval.descent.arithmetic import magnitudes, peak
 from retrieval.descent.compiler import kernel
 from retrieval.descent.descend import Gates, descend
-from retrieval.descent.instructions import compress, count_bits, lane_numbers, load, store
-from retrieval.descent.scoring import Measure, rank
+from retrieval.descent.instructions import compress, count_bits, lane_numbers
+from retrieval.descent.memory import load, store
+from retrieval.descent.scoring import Measure, score_candidates
+from retrieval.descent.selection import keep_best
 from retrieval.descent.workspace import CODES, FOLLOWED, RESCORED, Workspace
 
 EXACT = 0.0  # as a width
@@ -35,7 +37,8 @@ def answer(
     if count < len(rows):
         count = work.tally[CODES] = _list_rows(gates.rows, work.candidates)
     work.tally[RESCORED] = count
-    rank(stored, measure, work, count, rows, scores)
+    score_candidates(stored, measure, count, work)
+    keep_best(work.candidates, work.scores, count, rows, scores)
     return work.tally[FOLLOWED], work.tally[CODES]
 
 
@@ -45,10 +48,10 @@ def _copy_query(query: Floats, length: int, padded: Floats) -> bool:
     for i in range(len(query)):
         padded[i] = query[i]
     padded[len(query) : length] = 0
-    sound = _ALL_LANES
+    sound: int = _ALL_LANES
     for i in range(0, length, LANES):
         sound &= magnitudes(load(padded, i)) <= LARGEST_VALUE
-    return sound == _ALL_LANES
+    return bool(sound == _ALL_LANES)
 
 
 @kernel

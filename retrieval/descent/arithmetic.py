@@ -5,19 +5,11 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Ints
 from indexer.tree.layout import LANES, LINE
 from retrieval.descent.compiler import kernel
-from retrieval.descent.instructions import (
-    dot_bytes,
-    filled,
-    largest,
-    load,
-    load_word,
-    rounded,
-    store,
-    total,
-)
+from retrieval.descent.instructions import dot_bytes, filled, largest, rounded, total
 from retrieval.descent.lanes import Lanes, larger
+from retrieval.descent.memory import load, load_word, store
 
-TINY = np.float32(1e-30)
+TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 
 
 @kernel

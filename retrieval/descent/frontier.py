@@ -1,7 +1,5 @@
 """The centres that a descent has rated and not yet followed."""
 
-import numpy as np
-
 from catalog.arrays import Ints
 from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Fans
 from retrieval.descent.aim import Aim
@@ -13,15 +11,13 @@ from retrieval.descent.instructions import (
     filled,
     lane_numbers,
     largest,
-    load,
-    store,
     to_floats,
     where,
 )
 from retrieval.descent.lanes import larger
+from retrieval.descent.memory import element, load, prefetch, store
+from retrieval.descent.selection import NOTHING
 from retrieval.descent.workspace import Workspace
-
-CLOSED = np.float32(-np.inf)
 
 
 @kernel
@@ -35,9 +31,22 @@ def rate(fans: Fans, fan: int, open_lanes: int, aim: Aim, work: Workspace) -> No
     sums = dot_lines(fans.centres, fan * lines * LINE, used, work.head_digits)
     products = to_floats(sums - BYTE_ZERO * digit_sum) * (aim.unit * fans.step)
     at = fan * LANES
-    promises = products + load(fans.bias, at) * aim.likeness + load(fans.radius, at) * reach
+    radii = load(fans.radius, at)
+    promises = products + load(fans.bias, at) * aim.likeness + radii * (radii * aim.bulge + reach)
+    prefetch(fans.first, at)
+    prefetch(fans.extent, at)
     store(work.products, at, products)
-    store(work.promises, at, where(open_lanes, promises, filled(CLOSED)))
+    store(work.promises, at, where(open_lanes, promises, filled(NOTHING)))
+
+
+@kernel
+def fetch_fans_below(fans: Fans, centre: int) -> None:
+    first, size = element(fans.first, centre), fans.centres.shape[1] * LINE
+    for fan in range(first, first + element(fans.extent, centre)):
+        for at in range(0, size, LINE):
+            prefetch(fans.centres, fan * size + at)
+        prefetch(fans.bias, fan * LANES)
+        prefetch(fans.radius, fan * LANES)
 
 
 @kernel
@@ -46,15 +55,14 @@ def take_band(frontier: Ints, level: float, work: Workspace) -> tuple[int, float
 
     Returns how many they are, and the best promise that is left.
     """
-    taken, best = 0, filled(CLOSED)
+    taken, best = 0, filled(NOTHING)
     for fan in frontier:
         at = fan * LANES
         promises = load(work.promises, at)
         chosen = promises >= level
         store(work.band, taken, compress(chosen, lane_numbers() + at))
-        store(work.band_promises, taken, compress(chosen, promises))
         taken += count_bits(chosen)
-        left = where(chosen, filled(CLOSED), promises)
+        left = where(chosen, filled(NOTHING), promises)
         store(work.promises, at, left)
         best = larger(left, best)
     return taken, largest(best)

@@ -1,109 +1,44 @@
-"""Vector instructions for compiled code, in portable LLVM IR.
-
-Indices count an array's elements as if it were flat, and are not checked.
-"""
+"""Vector instructions for compiled code, in portable LLVM IR."""
 
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
-from numba.core import cgutils
+from numba import types
 
 from indexer.tree.layout import LANES
-from retrieval.descent.lanes import FLOATS, INTS, broadcast, shuffle
+from retrieval.descent.lanes import FLOATS, INTS, broadcast, call_llvm, instruction, shuffle
 
-_instruction: Callable[[Any], Callable[..., Any]] = extending.intrinsic
-_llvm: Any = cgutils
-_I8, _I16, _I32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
-
-
-def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: Any) -> Any:
-    """To the element that the first two arguments name."""
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [index]), pointee.as_pointer())
-
-
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(_llvm.get_or_insert_function(builder.module, kind, name), arguments)
+_I16, _I32 = ir.IntType(16), ir.IntType(32)
 
 
 def _lanes_of_bits(builder: Any, bits: Any) -> Any:
     return builder.bitcast(builder.trunc(bits, _I16), ir.VectorType(ir.IntType(1), LANES))
 
 
-@_instruction
-def load(_typing: Any, array: Any, index: Any) -> Any:
-    """64 bytes: floats from an array of floats, and otherwise integers."""
-    kind = FLOATS if array.dtype == types.float32 else INTS
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = _pointer(context, builder, signature, values, kind.machine_type)
-        return builder.load(pointer, align=1)
-
-    return kind(array, index), emit
-
-
-@_instruction
-def load_word(_typing: Any, array: Any, index: Any) -> Any:
-    """The same four bytes in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = _pointer(context, builder, signature, values, _I32)
-        return broadcast(builder, builder.load(pointer, align=1))
-
-    return INTS(array, index), emit
-
-
-@_instruction
-def store(_typing: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Write 16 elements. An array of int8 takes the low byte of each lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = values[2]
-        if array.dtype == types.int8:
-            vector = builder.trunc(vector, ir.VectorType(_I8, LANES))
-        builder.store(vector, _pointer(context, builder, signature, values, vector.type), align=1)
-
-    return types.none(array, index, lanes), emit
-
-
-@_instruction
-def prefetch(_typing: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer = _pointer(context, builder, signature, values, _I8)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
-
-    return types.none(array, index), emit
-
-
-@_instruction
+@instruction
 def filled(_typing: Any, number: Any) -> Any:
     kind = FLOATS if isinstance(number, types.Float) else INTS
     return kind(kind.element), lambda _c, builder, _s, values: broadcast(builder, values[0])
 
 
-@_instruction
+@instruction
 def lane_numbers(_typing: Any) -> Any:
     return INTS(), lambda *_: INTS.machine_type(list(range(LANES)))
 
 
-@_instruction
+@instruction
 def to_floats(_typing: Any, lanes: Any) -> Any:
-    return FLOATS(INTS), lambda _c, builder, _s, values: builder.sitofp(
-        *values, FLOATS.machine_type
-    )
+    return FLOATS(INTS), lambda _c, builder, _s, ints: builder.sitofp(*ints, FLOATS.machine_type)
 
 
-@_instruction
+@instruction
 def as_floats(_typing: Any, lanes: Any) -> Any:
     """The same bits."""
     return FLOATS(INTS), lambda _c, builder, _s, bits: builder.bitcast(*bits, FLOATS.machine_type)
 
 
-@_instruction
+@instruction
 def rounded(_typing: Any, lanes: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         # Floats from 2^23 to 2^24 are whole, and their low bits count up one by one.
@@ -114,7 +49,7 @@ def rounded(_typing: Any, lanes: Any) -> Any:
     return INTS(FLOATS), emit
 
 
-@_instruction
+@instruction
 def total(_typing: Any, lanes: Any) -> Any:
     """The sum of the lanes, always added in the same order."""
 
@@ -124,7 +59,7 @@ def total(_typing: Any, lanes: Any) -> Any:
     return lanes.element(lanes), emit
 
 
-@_instruction
+@instruction
 def largest(_typing: Any, lanes: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return _fold(
@@ -141,7 +76,7 @@ def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
     return builder.extract_element(vector, _I32(0))
 
 
-@_instruction
+@instruction
 def where(_typing: Any, bits: Any, lanes: Any, otherwise: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.select(_lanes_of_bits(builder, values[0]), values[1], values[2])
@@ -149,24 +84,24 @@ def where(_typing: Any, bits: Any, lanes: Any, otherwise: Any) -> Any:
     return lanes(types.int64, lanes, lanes), emit
 
 
-@_instruction
+@instruction
 def compress(_typing: Any, bits: Any, lanes: Any) -> Any:
     """Move the chosen lanes to the front."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         name = "llvm.experimental.vector.compress.v16" + ("f32" if lanes == FLOATS else "i32")
         chosen, kind = _lanes_of_bits(builder, values[0]), lanes.machine_type
-        return _call(builder, name, kind, values[1], chosen, kind(ir.Undefined))
+        return call_llvm(builder, name, kind, values[1], chosen, kind(ir.Undefined))
 
     return lanes(types.int64, lanes), emit
 
 
-@_instruction
+@instruction
 def count_bits(_typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _c, builder, _s, values: builder.ctpop(*values)
 
 
-@_instruction
+@instruction
 def ordered_bits(_typing: Any, number: Any) -> Any:
     """An integer that sorts as the float32 does."""
 
@@ -176,7 +111,7 @@ def ordered_bits(_typing: Any, number: Any) -> Any:
     return types.int32(types.float32), emit
 
 
-@_instruction
+@instruction
 def from_ordered_bits(_typing: Any, bits: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.bitcast(_flip_negative(builder, values[0]), ir.FloatType())
@@ -188,7 +123,7 @@ def _flip_negative(builder: Any, bits: Any) -> Any:
     return builder.xor(bits, builder.lshr(builder.ashr(bits, _I32(31)), _I32(1)))
 
 
-@_instruction
+@instruction
 def hadamard(_typing: Any, lanes: Any) -> Any:
     """The Walsh-Hadamard transform of order 16, unscaled."""
 
@@ -203,14 +138,14 @@ def hadamard(_typing: Any, lanes: Any) -> Any:
     return FLOATS(FLOATS), emit
 
 
-@_instruction
+@instruction
 def dot_bytes(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     """Add to each lane the products of its four unsigned bytes with its four signed ones."""
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         *_, features = context.codegen().magic_tuple()
         if "+avx512vnni" in features.split(","):
-            return _call(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.machine_type, *values)
+            return call_llvm(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.machine_type, *values)
         return builder.add(values[0], _portable_dot(builder, *values[1:]))
 
     return INTS(INTS, INTS, INTS), emit
@@ -221,10 +156,8 @@ def _portable_dot(builder: Any, unsigned: Any, signed: Any) -> Any:
     shorts, wide = ir.VectorType(_I16, 2 * LANES), ir.VectorType(_I32, 2 * LANES)
     unsigned, signed = builder.bitcast(unsigned, shorts), builder.bitcast(signed, shorts)
     eight, sums = shorts([8] * 2 * LANES), INTS.machine_type(None)
-    for left, right in (
-        (builder.shl(unsigned, eight), builder.shl(signed, eight)),
-        (unsigned, signed),
-    ):
+    low_bytes = builder.shl(unsigned, eight), builder.shl(signed, eight)
+    for left, right in low_bytes, (unsigned, signed):
         factors = builder.lshr(left, eight), builder.ashr(right, eight)
         products = builder.mul(*(builder.sext(factor, wide) for factor in factors))
         even, odd = (shuffle(builder, products, list(range(i, 2 * LANES, 2))) for i in (0, 1))

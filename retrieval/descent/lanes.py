@@ -10,12 +10,15 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 
 from indexer.tree.layout import LANES
 
 Lanes: TypeAlias = Any  # exists only in compiled code
 
 _numba: Any = extending
+_llvm: Any = cgutils
+instruction: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 class LanesType(types.Type):
@@ -32,7 +35,12 @@ INTS = LanesType(types.int32, ir.IntType(32))
 @_numba.register_model(LanesType)
 class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: LanesType) -> None:
-        super().__init__(manager, kind, kind.machine_type)
+        super().__init__(manager, kind, kind.machine_type)  # type: ignore[no-untyped-call]
+
+
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(_llvm.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 def shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -77,8 +85,9 @@ def _extreme(sign: str) -> Callable[..., Any]:
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
-    def emit(builder: Any, _floats: bool, left: Any, right: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered(sign, left, right), ir.IntType(LANES))
+    def emit(builder: Any, floats: bool, left: Any, right: Any) -> Any:
+        compare = builder.fcmp_ordered if floats else builder.icmp_signed
+        bits = builder.bitcast(compare(sign, left, right), ir.IntType(LANES))
         return builder.zext(bits, ir.IntType(64))
 
     return emit
@@ -102,5 +111,6 @@ _define(operator.rshift, _arithmetic("ashr"))
 _define(operator.ge, _comparison(">="), types.int64)
 _define(operator.gt, _comparison(">"), types.int64)
 _define(operator.le, _comparison("<="), types.int64)
+_define(operator.lt, _comparison("<"), types.int64)
 _define(larger, _extreme(">"))
 _define(smaller, _extreme("<"))

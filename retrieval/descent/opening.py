@@ -9,6 +9,8 @@ from catalog.shot_table import bit_sets
 from indexer.tree.layout import LANES, Fans
 from indexer.tree.tree import Tree
 from retrieval.descent.descend import Gates
+from retrieval.descent.scoring import MEASURES
+from retrieval.descent.workspace import Capacity, capacity_needed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,6 +20,9 @@ class Opening:
     tree: Tree
     gates: Gates
     permitted: int
+    # Facts of the tree, kept here because finding them would take a tenth of a short search.
+    measure: int
+    capacity: Capacity
 
     @property
     def nbytes(self) -> int:
@@ -31,9 +36,10 @@ def open_branches(tree: Tree, mask: Mask) -> Opening:
     rows = np.pad(mask, (0, LANES - len(mask) % LANES))  # so the VACANT row, -1, is closed
     slots = centres = np.zeros(0, np.uint16)
     if tree.branches is not None:
-        slots = _lane_sets(rows.take(tree.branches.codes.rows))
+        slots = np.pad(_lane_sets(rows.take(tree.branches.codes.rows)), (0, LANES))
         centres = _open_centres(tree.branches.fans, slots)
-    return Opening(tree, Gates(_lane_sets(rows), slots, centres), int(np.count_nonzero(rows)))
+    gates, permitted = Gates(_lane_sets(rows), slots, centres), int(np.count_nonzero(rows))
+    return Opening(tree, gates, permitted, int(MEASURES[tree.space]), capacity_needed(tree))
 
 
 def _open_centres(fans: Fans, slots: Ints) -> np.ndarray:

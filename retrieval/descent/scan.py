@@ -1,121 +1,130 @@
 """Scans the buckets of cells: estimates each shot from its code, and keeps the hopeful ones."""
 
 from catalog.arrays import Bytes, Ints
-from indexer.tree.layout import LANES, LINE, NIBBLE_ZERO, Codes, Fans
+from indexer.tree.layout import LANES, LINE, NIBBLE_ZERO, SHORTEST_HEAD, Codes, Fans
 from retrieval.descent.aim import Aim
 from retrieval.descent.compiler import kernel
-from retrieval.descent.heap import replace_worst
 from retrieval.descent.instructions import (
     compress,
     count_bits,
     dot_bytes,
     filled,
     lane_numbers,
-    load,
-    load_word,
-    prefetch,
-    store,
     to_floats,
+    total,
 )
 from retrieval.descent.lanes import Lanes
-from retrieval.descent.workspace import CODES, FOLLOWED, Workspace
+from retrieval.descent.memory import element, load, load_word, prefetch, store
+from retrieval.descent.selection import first_lanes
+from retrieval.descent.workspace import CODES, Workspace
 
-_AHEAD = 8  # blocks fetched from memory while one is scanned
+_AHEAD = 16  # blocks fetched from memory while one is scanned
+_FINE_AHEAD = 32  # and fine codes
 _LOW_NIBBLES = 0x0F0F0F0F
+_HIGH_NIBBLES = ~_LOW_NIBBLES
 
 
 @kernel
-def list_blocks(fans: Fans, open_slots: Ints, cells: int, work: Workspace) -> int:
-    """Put the band's blocks that hold a permitted shot into `work.blocks`. Returns how many."""
+def list_blocks(fans: Fans, open_slots: Ints, cells: Ints, work: Workspace) -> int:
+    """Put the cells' blocks that hold a permitted shot into `work.blocks`. Returns how many."""
     count = 0
-    for place in range(cells):
-        first = fans.first.flat[work.band[place]]
-        for block in range(first, first + fans.extent.flat[work.band[place]]):
-            work.blocks[count], work.block_owners[count] = block, place
-            count += open_slots[block] != 0
+    for cell in cells:
+        first, left = element(fans.first, cell), element(fans.extent, cell)
+        while left > 0:
+            chosen = (load(open_slots, first) > 0) & first_lanes(left)
+            store(work.blocks, count, compress(chosen, lane_numbers() + first))
+            store(work.block_products, count, filled(element(work.products, cell)))
+            count += count_bits(chosen)
+            first, left = first + LANES, left - LANES
     return count
 
 
 @kernel
 def scan_blocks(
-    codes: Codes, open_slots: Ints, count: int, aim: Aim, k: int, bar: float, kept: int,
+    codes: Codes, open_slots: Ints, count: int, aim: Aim, bar: float, kept: int, work: Workspace
+) -> int:
+    """Add to the `kept` candidates each shot that may pass the `bar`. Returns their new number."""
+    lines = codes.blocks.shape[1] - 1
+    if lines == SHORTEST_HEAD // 16:  # the usual length, which as a constant unrolls every loop
+        return _scan(codes, SHORTEST_HEAD // 16, open_slots, count, aim, bar, kept, work)
+    return _scan(codes, lines, open_slots, count, aim, bar, kept, work)
+
+
+@kernel
+def _scan(
+    codes: Codes, lines: int, open_slots: Ints, count: int, aim: Aim, bar: float, kept: int,
     work: Workspace,
-) -> tuple[float, int]:  # fmt: skip
-    """Add to the `kept` candidates each shot that may pass the `bar`, which rises on the way."""
-    blocks, best = work.blocks, work.estimates
-    step_unit, middle = aim.unit * codes.step_unit, NIBBLE_ZERO * aim.digit_sum
-    bias_unit, error_unit = aim.likeness * codes.bias_unit, aim.code_reach * codes.error_unit
-    compared, followed, last_owner = 0, 0, -1
+) -> int:  # fmt: skip
+    step_unit, middle = aim.unit * codes.step_unit, NIBBLE_ZERO * aim.half_digit_sum
+    bias_unit, error_unit = aim.likeness * codes.bias_unit, aim.coarse_reach * codes.error_unit
+    compared = 0
     for i in range(min(_AHEAD, count)):
-        _fetch(codes.blocks, blocks[i])
+        _fetch(codes.blocks, lines, element(work.blocks, i))
     for i in range(count):
-        if i + _AHEAD < count:
-            _fetch(codes.blocks, blocks[i + _AHEAD])
-        block, owner = blocks[i], work.block_owners[i]
-        if work.band_promises[owner] < bar:
-            continue
-        products, terms = _read_block(codes.blocks, block, work.head_digits)
-        residuals = (to_floats(products) - middle) * (to_floats(terms >> 8 & 255) * step_unit)
-        estimates = residuals + (
-            to_floats(terms >> 16) * bias_unit + work.products[work.band[owner]]
-        )
-        hopes = estimates + to_floats(terms & 255) * error_unit
-        permitted = open_slots[block]
-        better = (estimates > best[0]) & permitted
-        if better:
-            store(work.hopes, kept, compress(better, estimates))
-            for place in range(kept, kept + count_bits(better)):
-                if work.hopes[place] > best[0]:
-                    replace_worst(best, k, work.hopes[place])
-            bar = _bar(best[0], aim)
-        hopeful = (hopes >= bar) & permitted
-        store(work.candidates, kept, compress(hopeful, lane_numbers() + block * LANES))
-        store(work.hopes, kept, compress(hopeful, hopes))
-        kept += count_bits(hopeful)
+        _fetch(codes.blocks, lines, element(work.blocks, min(i + _AHEAD, count - 1)))
+        block = element(work.blocks, i)
+        products, terms = _read_block(codes.blocks, lines, block, work.head_digits)
+        steps, biases = to_floats(terms >> 8 & 255) * step_unit, to_floats(terms >> 16) * bias_unit
+        of_cell = element(work.block_products, i)
+        estimates = (to_floats(products) - middle) * steps + (biases + of_cell)
+        errors, permitted = to_floats(terms & 255), element(open_slots, block)
+        hopeful = (estimates + errors * error_unit >= bar) & permitted
+        kept = _keep(hopeful, lane_numbers() + block * LANES, estimates, errors, kept, work)
         compared += count_bits(permitted)
-        followed += owner != last_owner
-        last_owner = owner
     work.tally[CODES] += compared
-    work.tally[FOLLOWED] += followed
-    return bar, kept
+    return kept
 
 
 @kernel
-def shortlist(codes: Codes, bar: float, kept: int, work: Workspace) -> int:
-    """Keep the candidates that pass the final bar, now as rows. Returns how many."""
-    count = 0
-    for i in range(0, kept, LANES):
-        hopeful = (load(work.hopes, i) >= bar) & ((1 << min(kept - i, LANES)) - 1)
-        store(work.candidates, count, compress(hopeful, load(work.candidates, i)))
-        count += count_bits(hopeful)
+def refine(codes: Codes, count: int, aim: Aim, work: Workspace) -> None:
+    """Add to each candidate's estimate what its fine code says."""
+    low_digits, high_digits = load(work.fine_digits, 0), load(work.fine_digits, LINE)
+    unit, middle = aim.fine_unit * codes.fine_step, NIBBLE_ZERO * aim.fine_digit_sum
+    for i in range(min(_FINE_AHEAD, count)):
+        prefetch(codes.fine, element(work.candidates, i) * LINE)
     for i in range(count):
-        work.candidates[i] = codes.rows[work.candidates[i]]
-    return count
+        prefetch(codes.fine, element(work.candidates, min(i + _FINE_AHEAD, count - 1)) * LINE)
+        packed = load(codes.fine, element(work.candidates, i) * LINE)
+        products = dot_bytes(filled(0), packed & _LOW_NIBBLES, low_digits)
+        products = dot_bytes(products, packed >> 4 & _LOW_NIBBLES, high_digits)
+        work.scores[i] += (total(products) - middle) * unit * element(work.errors, i)
 
 
 @kernel
-def _bar(kth_best: float, aim: Aim) -> float:
-    if aim.slack == 0:
-        return kth_best
-    return kth_best - aim.slack * max(aim.ceiling - kth_best, 0.0)
+def drop_hopeless(bar: float, error_unit: float, count: int, work: Workspace) -> int:
+    """Keep only the candidates that may pass a bar that has risen. Returns how many."""
+    kept = 0
+    for i in range(0, count, LANES):
+        estimates, errors = load(work.scores, i), load(work.errors, i)
+        hopeful = (estimates + errors * error_unit >= bar) & first_lanes(count - i)
+        kept = _keep(hopeful, load(work.candidates, i), estimates, errors, kept, work)
+    return kept
 
 
 @kernel
-def _fetch(blocks: Bytes, block: int) -> None:
-    size = blocks.shape[1] * LINE
-    for at in range(0, size, LINE):
-        prefetch(blocks, block * size + at)
+def _keep(
+    chosen: int, slots: Lanes, estimates: Lanes, errors: Lanes, kept: int, work: Workspace
+) -> int:
+    store(work.candidates, kept, compress(chosen, slots))
+    store(work.scores, kept, compress(chosen, estimates))
+    store(work.errors, kept, compress(chosen, errors))
+    added: int = count_bits(chosen)
+    return kept + added
 
 
 @kernel
-def _read_block(blocks: Bytes, block: int, digits: Ints) -> tuple[Lanes, Lanes]:
+def _fetch(blocks: Bytes, lines: int, block: int) -> None:
+    for line in range(lines + 1):
+        prefetch(blocks, (block * (lines + 1) + line) * LINE)
+
+
+@kernel
+def _read_block(blocks: Bytes, lines: int, block: int, digits: Ints) -> tuple[Lanes, Lanes]:
     """The products of `digits` with 16 codes, and the codes' terms."""
-    lines = blocks.shape[1] - 1
     start = block * (lines + 1) * LINE
     low = high = filled(0)
-    for first in range(0, lines, 4):
-        for line in range(4):
-            packed, word = load(blocks, start + (first + line) * LINE), 4 * (first + line)
-            low = dot_bytes(low, packed & _LOW_NIBBLES, load_word(digits, word))
-            high = dot_bytes(high, packed >> 4 & _LOW_NIBBLES, load_word(digits, 4 * lines + word))
-    return low + high, load(blocks, start + lines * LINE)
+    for line in range(lines):
+        packed = load(blocks, start + line * LINE)
+        low = dot_bytes(low, packed & _LOW_NIBBLES, load_word(digits, 4 * line))
+        high = dot_bytes(high, packed & _HIGH_NIBBLES, load_word(digits, 4 * (lines + line)))
+    return low + (high >> 4), load(blocks, start + lines * LINE)

@@ -5,31 +5,19 @@ from enum import IntEnum
 import numpy as np
 
 from catalog.arrays import Bytes, Floats, Ints
+from catalog.vocabulary import Space
 from indexer.structure.visual import COLOUR_BINS, COLOUR_WEIGHT, TEXTURE_WEIGHT
 from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Store
 from indexer.tree.store import MIXING_SIGNS
 from retrieval.descent.arithmetic import TINY, dot, magnitudes, peak
 from retrieval.descent.compiler import kernel
-from retrieval.descent.heap import replace_worst, sort_best_first
-from retrieval.descent.instructions import (
-    as_floats,
-    dot_bytes,
-    filled,
-    from_ordered_bits,
-    hadamard,
-    load,
-    ordered_bits,
-    prefetch,
-    rounded,
-    store,
-    total,
-)
+from retrieval.descent.instructions import as_floats, dot_bytes, filled, hadamard, rounded, total
 from retrieval.descent.lanes import Lanes, smaller
+from retrieval.descent.memory import element, load, prefetch, store
 from retrieval.descent.workspace import Workspace
 
-_AHEAD = 6  # rows fetched from memory while one is scored
-_LAST_ROW = 2**32 - 1
-_NO_KEY = -(2**63)
+_AHEAD = 8  # rows fetched from memory while one is scored
+_WILD = 1e30
 
 
 class Measure(IntEnum):
@@ -40,33 +28,33 @@ class Measure(IntEnum):
     EUCLIDEAN = 4
 
 
+MEASURES = {
+    Space.SEMANTIC: Measure.COSINE,
+    Space.CONCEPT: Measure.INTERSECTION,
+    Space.VISUAL: Measure.ST_SIM,
+}
+
+
 @kernel
-def rank(
-    stored: Store, measure: int, work: Workspace, count: int, rows: Ints, scores: Floats
-) -> None:
-    """Fill `rows` and `scores` with the best of `count` candidates, the lower row first in a tie."""
-    k, values, candidates = len(rows), stored.values, work.candidates
+def score_candidates(stored: Store, measure: int, count: int, work: Workspace) -> None:
+    """Write into `work.scores` the true scores of the rows in `work.candidates`."""
+    values, rows = stored.values, work.candidates
     for i in range(min(_AHEAD, count)):
-        _fetch(stored, candidates[i])
+        _fetch(stored, rows[i])
     unit, offset = 0.0, 0
     if measure == Measure.COSINE:
         unit, offset = _split_query(work.query, values.shape[1], work.point, work.digits)
-    rows[:] = _NO_KEY  # a heap of keys that hold a score above a row
     for i in range(count):
         if i + _AHEAD < count:
-            _fetch(stored, candidates[i + _AHEAD])
-        row = candidates[i]
+            _fetch(stored, element(rows, i + _AHEAD))
+        row = element(rows, i)
         if measure == Measure.COSINE:
-            score = (_product(values, row, work.digits) - offset) * unit * stored.scales[row]
+            product = _product(values, row, work.digits) - offset
+            score = product * unit * element(stored.scales, row)
         else:
             score = _compare_histograms(values, row, measure, work.query, work.weights)
-        key = np.int64(ordered_bits(score + 0.0)) << 32 | _LAST_ROW - row  # no negative zero
-        if key > rows[0]:
-            replace_worst(rows, k, key)
-    sort_best_first(rows, k)
-    for i in range(k):
-        scores[i] = from_ordered_bits(rows[i] >> 32)
-        rows[i] = _LAST_ROW - (rows[i] & _LAST_ROW)
+        # Selection needs finite scores and one kind of zero, whatever happens to the mapped file.
+        work.scores[i] = score + 0.0 if abs(score) < _WILD else -_WILD
 
 
 @kernel

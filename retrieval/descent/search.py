@@ -18,7 +18,7 @@ from retrieval.descent.compiler import entry_point
 from retrieval.descent.descend import Gates
 from retrieval.descent.opening import Opening
 from retrieval.descent.scoring import Measure
-from retrieval.descent.workspace import FOLLOWED, Workspace, capacity_needed, make_workspace
+from retrieval.descent.workspace import FOLLOWED, ThreadWorkspace, Workspace, make_workspace
 
 FEW_SHOTS = 200  # scoring so many costs no more than a descent
 WIDEST = 1000.0
@@ -46,6 +46,7 @@ class Work(NamedTuple):
     inner_centres: int
     cells: int
     codes: int
+    fine_codes: int
     rescored: int
 
 
@@ -77,9 +78,10 @@ def search(
         raise InvalidInput(f"the query needs {tree.dimensions} values, and has shape {query.shape}")
     if not 0 < width <= WIDEST:
         raise InvalidInput(f"the width is {width}; it must be above 0 and at most {WIDEST:g}")
-    work = _thread.workspace_for(tree)
-    measure = _MEASURES[tree.space]
-    if metric is not _INTERSECTION and metric != _INTERSECTION:
+    if _thread.last_fitted != opening.capacity:
+        _thread.fit(opening.capacity)
+    work, measure = _thread.workspace, opening.measure
+    if metric != _INTERSECTION:
         measure, exact = _prepare_distance(tree, metric, weights, work), True
     branches = tree.branches
     if exact or branches is None or permitted <= FEW_SHOTS or permitted <= 4 * k:
@@ -122,22 +124,6 @@ def _prepare_distance(tree: Tree, metric: Metric, weights: Floats | None, work: 
     return int(Measure[Metric(metric).name])
 
 
-class _Thread(threading.local):
-    """Holds a workspace that fits every tree that the thread has searched."""
-
-    def __init__(self) -> None:
-        self.capacity: tuple[int, ...] = (0, 0, 0)
-        self.workspace = make_workspace(*self.capacity)
-
-    def workspace_for(self, tree: Tree) -> Workspace:
-        needed = capacity_needed(tree)
-        have = self.capacity
-        if needed[0] > have[0] or needed[1] > have[1] or needed[2] > have[2]:
-            self.capacity = tuple(map(max, needed, have))
-            self.workspace = make_workspace(*self.capacity)
-        return self.workspace
-
-
 def _nothing(dtype: Any, dimensions: int) -> Any:
     return np.empty((0,) * dimensions, dtype)
 
@@ -148,18 +134,13 @@ def _no_branches() -> Branches:
     return Branches(
         Subspace(floats, lines, floats),
         Fans(lines, float_lanes, float_lanes, int_lanes, int_lanes, _nothing(np.bool_, 1), 0, 0.0),
-        Codes(lines, _nothing(np.int32, 1), 0.0, 0.0, 0.0),
-        Margins(floats, floats, 0.0, 0.0, 0.0, 0.0, 0.0),
+        Codes(lines, _nothing(np.uint8, 2), _nothing(np.int32, 1), 0.0, 0.0, 0.0, 0.0),
+        Margins(floats, floats, floats, 0.0),
     )
 
 
 _FLOAT, _ROW, _INTERSECTION = np.dtype(np.float32), np.dtype(np.int64), Metric.INTERSECTION
-_MEASURES = {
-    Space.SEMANTIC: int(Measure.COSINE),
-    Space.CONCEPT: int(Measure.INTERSECTION),
-    Space.VISUAL: int(Measure.ST_SIM),
-}
 _NO_BRANCHES = _no_branches()
-_thread = _Thread()
+_thread = ThreadWorkspace()
 _compiling = threading.Lock()
 _answer: Callable[..., tuple[int, int]] | None = None

@@ -1,15 +1,16 @@
 """One thread's working memory for searches, so that a search allocates nothing."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints
-from indexer.tree.layout import LANES, LINE, LONGEST_HEAD, PROBES, aligned_empty, round_up
+from indexer.tree.layout import FINE, LANES, LINE, LONGEST_HEAD, PROBES, aligned_empty, round_up
 from indexer.tree.tree import Tree
 
 # What a search counts, over permitted shots and open centres: the M of ClassMiner's Eq. 25.
-CLUSTER_CENTRES, INNER_CENTRES, CELLS, CODES, RESCORED, FOLLOWED = range(6)
+CLUSTER_CENTRES, INNER_CENTRES, CELLS, CODES, FINE_CODES, RESCORED, FOLLOWED = range(7)
 
 
 class Workspace(NamedTuple):
@@ -17,27 +18,32 @@ class Workspace(NamedTuple):
     weights: Floats  # for weighted Euclidean distance
     point: Floats
     digits: Ints  # (2 * dimensions,) int8
-    head: Floats
+    coordinates: Floats
     head_digits: Ints  # int8
+    fine_digits: Ints  # int8
     products: Floats  # by centre: the query's head times its position
     promises: Floats  # by centre: the best score that it may lead to
     inner_fans: Ints  # the frontier
     cell_fans: Ints
     band: Ints  # the centres being followed
-    band_promises: Floats
     blocks: Ints  # the blocks of those cells
-    block_owners: Ints  # places in `band`
-    estimates: Floats  # a heap
+    block_products: Floats
     candidates: Ints  # slots, and then rows
-    hopes: Floats  # the best score that each candidate may have
+    scores: Floats  # estimated, and then true
+    errors: Floats  # in the units of the codes
     tally: Ints
 
 
-def capacity_needed(tree: Tree) -> tuple[int, int, int]:
-    """Dimensions, centres and slots."""
+class Capacity(NamedTuple):
+    dimensions: int
+    centres: int
+    slots: int
+
+
+def capacity_needed(tree: Tree) -> Capacity:
     if tree.branches is None:
-        return tree.dimensions, 0, len(tree)
-    return tree.dimensions, tree.branches.fans.bias.size, len(tree.branches.codes.rows)
+        return Capacity(tree.dimensions, 0, len(tree))
+    return Capacity(tree.dimensions, tree.branches.fans.bias.size, len(tree.branches.codes.rows))
 
 
 def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
@@ -55,18 +61,32 @@ def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
         weights=floats(padded),
         point=floats(padded),
         digits=aligned_empty((2 * padded,), np.int8),
-        head=floats(LONGEST_HEAD + PROBES),
+        coordinates=floats(LONGEST_HEAD // 2 + FINE + PROBES),
         head_digits=aligned_empty((LONGEST_HEAD,), np.int8),
+        fine_digits=aligned_empty((FINE,), np.int8),
         products=floats(centres),
         promises=floats(centres),
         inner_fans=ints(centres // LANES),
         cell_fans=ints(centres // LANES),
         band=ints(centres),
-        band_promises=floats(centres),
         blocks=ints(slots // LANES),
-        block_owners=ints(slots // LANES),
-        estimates=floats(slots),
+        block_products=floats(slots // LANES),
         candidates=ints(slots),
-        hopes=floats(slots),
+        scores=floats(slots),
+        errors=floats(slots),
         tally=np.zeros(FOLLOWED + 1, np.int64),
     )
+
+
+class ThreadWorkspace(threading.local):
+    """For each thread, a workspace that grows to fit every tree that the thread searches."""
+
+    def __init__(self) -> None:
+        self._capacity = self.last_fitted = Capacity(0, 0, 0)
+        self.workspace = make_workspace(*self._capacity)
+
+    def fit(self, needed: Capacity) -> None:
+        capacity = Capacity(*map(max, needed, self._capacity))
+        if capacity != self._capacity:
+            self.workspace, self._capacity = make_workspace(*capacity), capacity
+        self.last_fitted = needed

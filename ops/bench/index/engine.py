@@ -11,10 +11,16 @@ Ask: TypeAlias = Callable[[int], Ints]
 """Answers a case's query of that number with rows, in one call on one thread."""
 
 
+class CannotIndex(Exception):
+    """A peer refuses these vectors: they are too few to train on, say, or too long."""
+
+
 class Engine(Protocol):
     name: str
     description: str
-    nbytes: int
+
+    @property
+    def nbytes(self) -> int: ...
 
     def ladders(self) -> Sequence[Sequence[Setting]]:
         """The settings to sweep. Along each ladder, recall and time rise."""

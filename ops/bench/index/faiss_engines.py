@@ -8,25 +8,29 @@ import numpy as np
 from catalog.arrays import Floats, Ints
 from catalog.shot_table import bit_sets
 from ops.bench.index.cases import Case, K
-from ops.bench.index.engine import Ask, Setting, steps
+from ops.bench.index.engine import Ask, CannotIndex, Setting, steps
 
-_REFINE_FACTORS = 2, 3, 4, 6, 10, 20, 50, 200
+_REFINE_FACTORS = 2, 3, 4, 6, 10, 20, 50, 200, 1000
 _WIDEST_GRAPH_SEARCH = 8192
 _TRAINING_PER_LIST = 40
 
 
 class Recipe(NamedTuple):
-    factory: str  # {lists} and the like are filled in for the library
+    factory: str  # {d} is the number of dimensions after PCA, and {pairs} half of that
+    pca: int | None = None
+    lists_per_root: float = 2.0  # inverted lists, over the square root of the number of shots
     by_product: bool = False  # inner product, or else Euclidean distance, which ranks alike
+    construction: int | None = None  # efConstruction, if not FAISS's default
 
 
 RECIPES = {
     "faiss-flat": Recipe("Flat", by_product=True),
     "faiss-hnsw": Recipe("HNSW32,SQ8"),
-    "faiss-hnsw-pca": Recipe("PCA{short},HNSW32,SQ8,Refine(SQ8)"),
-    "faiss-ivf": Recipe("IVF{lists},PQ{pairs}x4fs,Refine(SQ8)", by_product=True),
-    "faiss-ivf-pca": Recipe("PCAR{short},IVF{lists},PQ{short_pairs}x4fs,Refine(SQ8)"),
-    "faiss-rabitq": Recipe("PCAR{long},IVF{lists},RaBitQfs,Refine(SQ8)"),
+    "faiss-hnsw-pca": Recipe("PCA{d},HNSW32,SQ8,Refine(SQfp16)", pca=96, construction=100),
+    "faiss-ivf": Recipe("IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", None, 1.0, by_product=True),
+    "faiss-ivf-pca64": Recipe("PCAR{d},IVF{lists},PQ{d}x4fs,Refine(SQfp16)", pca=64),
+    "faiss-ivf-pca128": Recipe("PCAR{d},IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", 128, 1.0),
+    "faiss-rabitq": Recipe("PCAR{d},IVF{lists},RaBitQfs,Refine(SQfp16)", pca=256),
 }
 
 
@@ -36,21 +40,21 @@ class Faiss:
 
         self._faiss: Any = faiss
         faiss.omp_set_num_threads(1)
-        count, dimensions = vectors.shape
-        self._lists = max(1, min(round(2 * count**0.5), count // _TRAINING_PER_LIST))
-        short = min(128, dimensions // 2 * 2)
-        self.name, recipe = name, RECIPES[name]
-        self.description = recipe.factory.format(
-            lists=self._lists,
-            pairs=dimensions // 2 if dimensions % 2 == 0 else dimensions,
-            short=short,
-            short_pairs=short // 2,
-            long=min(256, dimensions),
-        )
+        (count, dimensions), recipe = vectors.shape, RECIPES[name]
+        lists = max(1, min(round(recipe.lists_per_root * count**0.5), count // _TRAINING_PER_LIST))
+        d = min(recipe.pca or dimensions, dimensions)
+        self.name, self._lists = name, lists
+        self.description = recipe.factory.format(lists=lists, d=d, pairs=d if d % 2 else d // 2)
         metric = faiss.METRIC_INNER_PRODUCT if recipe.by_product else faiss.METRIC_L2
-        self._index = self._faiss.index_factory(dimensions, self.description, metric)
-        self._index.train(vectors[: max(_TRAINING_PER_LIST * self._lists, 10_000)])
-        self._index.add(vectors)
+        try:
+            self._index = index = self._faiss.index_factory(dimensions, self.description, metric)
+            if recipe.construction:
+                tuner = self._faiss.ParameterSpace()
+                tuner.set_index_parameter(index, "efConstruction", recipe.construction)
+            index.train(vectors[: max(_TRAINING_PER_LIST * lists, 10_000)])
+        except RuntimeError as error:
+            raise CannotIndex(str(error).rpartition("failed: ")[2]) from error
+        index.add(vectors)
 
     @property
     def nbytes(self) -> int:
@@ -79,7 +83,7 @@ class Faiss:
         queries = [pointer(query) for query in case.queries]
         scores, rows = np.empty(K, np.float32), np.empty(K, np.int64)
         to_scores, to_rows = pointer(scores), pointer(rows)
-        chain.insert(0, scores)
+        chain.insert(0, scores)  # the closure keeps the chain alive
 
         def ask(i: int) -> Ints:
             search(1, queries[i], K, to_scores, to_rows, chain[-1])
@@ -98,7 +102,7 @@ class Faiss:
             parameters = faiss.SearchParameters()
         chain: list[Any] = []
         if not case.mask.all():
-            # A flat index visits only the listed rows, where the others ask about each that they meet.
+            # A flat index visits only the listed rows. The others ask about each that they meet.
             members = bit_sets(case.mask) if setting else np.flatnonzero(case.mask)
             kind = faiss.IDSelectorBitmap if setting else faiss.IDSelectorArray
             parameters.sel = selector = kind(len(members), faiss.swig_ptr(members))

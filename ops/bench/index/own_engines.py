@@ -45,7 +45,7 @@ class SweptDescent(Descent):
     name, description = "shotbase-swept", "swept width"
 
     def ladders(self) -> Sequence[Sequence[Setting]]:
-        return [[{"width": hundredths / 100} for hundredths in range(60, 161, 2)]]
+        return [[{"width": hundredths / 100} for hundredths in range(70, 161, 2)]]
 
 
 class Linear:

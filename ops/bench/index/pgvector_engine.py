@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 from catalog.arrays import Floats, Ints
 from indexer.tree.spaces import chunks
 from ops.bench.index.cases import Case, K
-from ops.bench.index.engine import Ask, Setting, steps
+from ops.bench.index.engine import Ask, CannotIndex, Setting, steps
 
 _COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
-_WIDEST_SEARCH = 1000  # pgvector's limit
+_WIDEST_SEARCH, _MOST_DIMENSIONS = 1000, 4000  # pgvector's limits
 
 
 class Pgvector:
@@ -22,6 +22,8 @@ class Pgvector:
 
     def __init__(self, connection: Connection, vectors: Floats, cases: Sequence[Case]) -> None:
         """Each case is a boolean column. The planner may also scan a sparse one exactly."""
+        if vectors.shape[1] > _MOST_DIMENSIONS:
+            raise CannotIndex(f"its HNSW takes at most {_MOST_DIMENSIONS} dimensions")
         self._cursor: Any = connection.connection.cursor()
         self._columns = {case.name: f"case_{number}" for number, case in enumerate(cases)}
         run, megabytes = self._cursor.execute, 64 + vectors.nbytes * 3 // 2**21
@@ -36,7 +38,7 @@ class Pgvector:
             self._cursor.copy_expert("COPY bench FROM STDIN (FORMAT binary)", io.BytesIO(content))
         run("CREATE INDEX ON bench USING hnsw (embedding halfvec_ip_ops)")
         run("SELECT pg_total_relation_size('bench')")
-        self.nbytes: int = self._cursor.fetchone()[0]
+        self.nbytes: int = self._cursor.fetchall()[0][0]
         for column in self._columns.values():
             run(f"CREATE INDEX ON bench (id) WHERE {column}")
             run(

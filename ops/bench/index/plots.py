@@ -39,7 +39,9 @@ def _growth(report: Report) -> Figure:
     figure = Figure((8, 5), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel="shots", ylabel=_TIME)
     for engine in _values(report.growth, "engine"):
-        points = sorted((r["shots"], r["median_us"]) for r in report.growth if r["engine"] == engine)
+        points = sorted(
+            (r["shots"], r["median_us"]) for r in report.growth if r["engine"] == engine
+        )
         axes.plot(*zip(*points, strict=True), marker="o", label=engine)
     figure.legend(loc="outside right center")
     return figure
@@ -51,7 +53,7 @@ def _work(report: Report) -> Figure:
     axes = figure.add_subplot(xscale="symlog", xlabel="comparisons in a query (Eq. 25)")
     for place, term in enumerate(rows[0]["work"]):
         counts = [row["work"][term] for row in rows]
-        axes.barh(np.arange(len(rows)) + place / 6, counts, 1 / 6, label=term.replace("_", " "))
+        axes.barh(np.arange(len(rows)) + place / 7, counts, 1 / 7, label=term.replace("_", " "))
     axes.axvline(report.shots, color="grey", linestyle=":", label="all shots (Eq. 24)")
     axes.set_yticks(np.arange(len(rows)) + 1 / 3, [row["case"] for row in rows])
     axes.invert_yaxis()

@@ -15,7 +15,7 @@ from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
 from indexer.tree.build import FEWEST_BRANCHED, build_tree
 from ops.bench.index.cases import Case, make_case
-from ops.bench.index.engine import Engine
+from ops.bench.index.engine import CannotIndex, Engine
 from ops.bench.index.generated import generate
 from ops.bench.index.own_engines import Descent, Linear, SweptDescent
 from ops.bench.index.sweep import sweep
@@ -85,7 +85,11 @@ class Run:
     def time_peer(self, name: str, build: Callable[[], Engine]) -> None:
         self._say(f"building {name}")
         start = time.perf_counter()
-        engine = build()
+        try:
+            engine = build()
+        except CannotIndex as error:
+            self._say(f"skipping {name}: {error}")
+            return
         self._note_build(engine, time.perf_counter() - start)
         self._time(engine)
 
@@ -102,7 +106,7 @@ class Run:
 
     def _time(self, engine: Engine) -> list[Row]:
         self._say(f"timing {engine.name}")
-        rows = []
+        rows: list[Row] = []
         for case in self.cases:
             best, trials = sweep(engine, case, self.library.vectors)
             place = {"engine": engine.name, "case": case.name}

@@ -15,6 +15,7 @@ TARGET_RECALL = 0.95
 _PASS_SECONDS = 0.5  # a slow setting answers fewer queries
 _FEWEST_QUERIES = 20
 _FINAL_PASSES = 3
+_SLOW_US = 5000  # one pass times so slow a setting well enough
 _NOISE = 1.15  # a setting that is this much slower than another is truly slower
 
 
@@ -40,10 +41,13 @@ def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Tria
         fastest = min((trial.median_us for trial in trials if trial.suffices), default=math.inf)
         climb(ladder, attempt, fastest * _NOISE)
     enough = sorted((trial for trial in trials if trial.suffices), key=lambda t: t.median_us)
-    finalists = enough[:2] or [max(trials, key=lambda trial: trial.recall)]
+    if not enough:
+        return max(trials, key=lambda trial: trial.recall), trials
+    if enough[0].median_us > _SLOW_US:
+        return enough[0], trials
     passes = (
         trial._replace(median_us=_time_pass(engine, case, vectors, trial.setting).median_us)
-        for trial in finalists
+        for trial in enough[:2]
         for _ in range(_FINAL_PASSES)
     )
     return min(passes, key=lambda trial: trial.median_us), trials

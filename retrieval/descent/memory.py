@@ -1,0 +1,79 @@
+"""Loads and stores for compiled code.
+
+Indices count an array's elements as if it were flat, and are not checked.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from indexer.tree.layout import LANES
+from retrieval.descent.lanes import FLOATS, INTS, broadcast, call_llvm, instruction
+
+_I8, _I16, _I32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
+
+
+def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: Any) -> Any:
+    """To the element that the first two arguments name."""
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    index = context.cast(builder, values[1], signature.args[1], types.intp)
+    return builder.bitcast(builder.gep(data, [index]), pointee.as_pointer())
+
+
+@instruction
+def element(_typing: Any, array: Any, index: Any) -> Any:
+    """Plain indexing would first see whether the index counts from the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointee = context.get_data_type(array.dtype)
+        return builder.load(_pointer(context, builder, signature, values, pointee))
+
+    return array.dtype(array, index), emit
+
+
+@instruction
+def load(_typing: Any, array: Any, index: Any) -> Any:
+    """Sixteen elements. From an array of bytes, four to a lane."""
+    kind = FLOATS if array.dtype == types.float32 else INTS
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        is_short = array.dtype == types.uint16
+        pointee = ir.VectorType(_I16, LANES) if is_short else kind.machine_type
+        vector = builder.load(_pointer(context, builder, signature, values, pointee), align=1)
+        return builder.zext(vector, kind.machine_type) if is_short else vector
+
+    return kind(array, index), emit
+
+
+@instruction
+def load_word(_typing: Any, array: Any, index: Any) -> Any:
+    """The same four bytes in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = _pointer(context, builder, signature, values, _I32)
+        return broadcast(builder, builder.load(pointer, align=1))
+
+    return INTS(array, index), emit
+
+
+@instruction
+def store(_typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write 16 elements. An array of int8 takes the low byte of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = values[2]
+        if array.dtype == types.int8:
+            vector = builder.trunc(vector, ir.VectorType(_I8, LANES))
+        builder.store(vector, _pointer(context, builder, signature, values, vector.type), align=1)
+
+    return types.none(array, index, lanes), emit
+
+
+@instruction
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer = _pointer(context, builder, signature, values, _I8)
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+
+    return types.none(array, index), emit

@@ -1,0 +1,115 @@
+"""Picks the best of many scores. Mispredicted branches would cost more than the comparisons do."""
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from indexer.tree.layout import LANES
+from retrieval.descent.compiler import kernel
+from retrieval.descent.instructions import (
+    compress,
+    count_bits,
+    filled,
+    from_ordered_bits,
+    largest,
+    ordered_bits,
+    where,
+)
+from retrieval.descent.lanes import larger
+from retrieval.descent.memory import load, store
+
+LOWEST = float(np.finfo(np.float32).min)
+NOTHING = float("-inf")
+
+_BISECTIONS = 10
+_FEW = 128  # so many are sorted fastest by comparing all pairs
+_LAST_ROW = 2**32 - 1
+
+
+@kernel
+def first_lanes(count: int) -> int:
+    return (1 << min(count, LANES)) - 1
+
+
+@kernel
+def kth_best(scores: Floats, count: int, k: int, floor: float) -> float:
+    """A score that k of these reach, and hardly any more. `floor` if fewer than k reach that."""
+    store(scores, count, filled(NOTHING))
+    if _reaching(scores, count, floor) < k:
+        return floor
+    highs = negated_lows = filled(NOTHING)
+    for i in range(0, count, LANES):
+        lanes = load(scores, i)
+        highs = larger(lanes, highs)
+        negated_lows = larger(where(lanes >= floor, 0.0 - lanes, negated_lows), negated_lows)
+    low, high = -largest(negated_lows), largest(highs)
+    for _ in range(_BISECTIONS):
+        middle = (low + high) * np.float32(0.5)
+        enough = _reaching(scores, count, middle) >= k
+        low, high = (middle, high) if enough else (low, middle)
+    return float(low)
+
+
+@kernel
+def _reaching(scores: Floats, count: int, level: float) -> int:
+    reaching = 0
+    for i in range(0, count, LANES):
+        reaching += count_bits(load(scores, i) >= level)
+    return reaching
+
+
+@kernel
+def keep_best(rows: Ints, scores: Floats, count: int, best_rows: Ints, best_scores: Floats) -> None:
+    """Fill the last two with the best of `count`, in order, the lower row first in a tie."""
+    least, kept = kth_best(scores, count, len(best_rows), LOWEST), 0
+    for i in range(0, count, LANES):
+        chosen = load(scores, i) >= least
+        store(rows, kept, compress(chosen, load(rows, i)))
+        store(scores, kept, compress(chosen, load(scores, i)))
+        kept += count_bits(chosen)
+    if kept <= _FEW:
+        _sort_by_counting(rows, scores, kept, best_rows, best_scores)
+    else:
+        _sort_by_heap(rows, scores, kept, best_rows, best_scores)
+
+
+@kernel
+def _sort_by_counting(
+    rows: Ints, scores: Floats, count: int, best_rows: Ints, best_scores: Floats
+) -> None:
+    store(scores, count, filled(NOTHING))
+    for i in range(count):
+        place = 0
+        for j in range(0, count, LANES):
+            others = load(scores, j)
+            wins_tie = (others >= scores[i]) & (load(rows, j) < rows[i])
+            place += count_bits((others > scores[i]) | wins_tie)
+        if place < len(best_rows):
+            best_rows[place], best_scores[place] = rows[i], scores[i]
+
+
+@kernel
+def _sort_by_heap(rows: Ints, scores: Floats, count: int, heap: Ints, best_scores: Floats) -> None:
+    """The heap holds keys of a score above a row, with the worst first. It ends up as the rows."""
+    k = len(heap)
+    heap[:] = -(2**63)
+    for i in range(count):
+        key = np.int64(ordered_bits(scores[i])) << 32 | _LAST_ROW - rows[i]
+        if key > heap[0]:
+            _replace_worst(heap, k, key)
+    for last in range(k - 1, -1, -1):
+        worst = heap[0]
+        _replace_worst(heap, last, heap[last])
+        heap[last] = _LAST_ROW - (worst & _LAST_ROW)
+        best_scores[last] = from_ordered_bits(worst >> 32)
+
+
+@kernel
+def _replace_worst(heap: Ints, size: int, key: int) -> None:
+    place, child = 0, 1
+    while child < size:
+        child += heap[min(child + 1, size - 1)] < heap[child]
+        if heap[child] >= key:
+            break
+        heap[place] = heap[child]
+        place, child = child, 2 * child + 1
+    heap[place] = key
