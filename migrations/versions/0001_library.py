@@ -119,6 +119,13 @@ def upgrade() -> None:
             "held", sa.Boolean(), nullable=False, comment="Waits for review, and only admins see it"
         ),
         sa.Column(
+            "absent",
+            sa.Boolean(),
+            server_default=sa.text("false"),
+            nullable=False,
+            comment="No file holds it any more",
+        ),
+        sa.Column(
             "added", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("videos_pk")),
@@ -179,6 +186,21 @@ def upgrade() -> None:
     op.create_index(op.f("pins_concept_id_ix"), "pins", ["concept_id"], unique=False)
     op.create_index(op.f("pins_video_id_ix"), "pins", ["video_id"], unique=False)
     op.create_table(
+        "readings",
+        sa.Column("video_id", sa.BigInteger(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Text(),
+            nullable=False,
+            comment="Of the files or the model, when this origin was last read",
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("readings_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", "origin", name=op.f("readings_pk")),
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("video_id", sa.BigInteger(), nullable=False),
@@ -213,7 +235,7 @@ def upgrade() -> None:
             "state",
             sa.Text(),
             nullable=False,
-            comment="The file's size and times when it was last hashed",
+            comment="Size and times when last hashed; empty if it has gone",
         ),
         sa.ForeignKeyConstraint(
             ["video_id"], ["videos.id"], name=op.f("sources_video_id_fk"), ondelete="CASCADE"
@@ -238,6 +260,27 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("tokens_digest_uq")),
     )
     op.create_index(op.f("tokens_user_name_ix"), "tokens", ["user_name"], unique=False)
+    op.create_table(
+        "tracks",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("video_id", sa.BigInteger(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column(
+            "problem",
+            sa.Text(),
+            nullable=False,
+            comment="Why it could not be read, if it could not",
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("tracks_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("tracks_pk")),
+        sa.UniqueConstraint(
+            "video_id", "origin", "name", name=op.f("tracks_video_id_origin_name_uq")
+        ),
+    )
     op.create_table(
         "filings",
         sa.Column("run_id", sa.BigInteger(), nullable=False),
@@ -278,6 +321,45 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", "position", name=op.f("keyframes_pk")),
     )
+    op.create_table(
+        "passages",
+        sa.Column(
+            "id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="Rises in reading order",
+        ),
+        sa.Column("track_id", sa.BigInteger(), nullable=False),
+        sa.Column("start", sa.Double(), nullable=False),
+        sa.Column("end", sa.Double(), nullable=False),
+        sa.Column(
+            "lines",
+            postgresql.JSONB(astext_type=sa.Text()),
+            nullable=False,
+            comment="[start, end, text] of each",
+        ),
+        sa.Column(
+            "own",
+            sa.Integer(),
+            nullable=False,
+            comment="The lines after this many begin the next passage",
+        ),
+        sa.Column("terms", postgresql.TSVECTOR(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["track_id"], ["tracks.id"], name=op.f("passages_track_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("passages_pk")),
+    )
+    op.create_index(
+        op.f("passages_terms_ix"),
+        "passages",
+        ["terms"],
+        unique=False,
+        postgresql_using="gin",
+        postgresql_with={"fastupdate": "off"},
+    )
+    op.create_index(op.f("passages_track_id_ix"), "passages", ["track_id"], unique=False)
     op.create_table(
         "shots",
         sa.Column("run_id", sa.BigInteger(), nullable=False),

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from shotbase.v1 import words_pb2 as shotbase_dot_v1_dot_words__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,9 @@ if _version_not_supported:
 
 
 class WordsStub:
-    """Missing associated documentation comment in .proto file."""
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +36,84 @@ class WordsStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetTranscript = channel.unary_unary(
+                '/shotbase.v1.Words/GetTranscript',
+                request_serializer=shotbase_dot_v1_dot_words__pb2.GetTranscriptRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_words__pb2.GetTranscriptResponse.FromString,
+                _registered_method=True)
+        self.GetCaptions = channel.unary_unary(
+                '/shotbase.v1.Words/GetCaptions',
+                request_serializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.FromString,
+                _registered_method=True)
+        self.AddSubtitles = channel.unary_unary(
+                '/shotbase.v1.Words/AddSubtitles',
+                request_serializer=shotbase_dot_v1_dot_words__pb2.AddSubtitlesRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_words__pb2.AddSubtitlesResponse.FromString,
+                _registered_method=True)
+        self.RemoveSubtitles = channel.unary_unary(
+                '/shotbase.v1.Words/RemoveSubtitles',
+                request_serializer=shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesResponse.FromString,
+                _registered_method=True)
 
 
 class WordsServicer:
-    """Missing associated documentation comment in .proto file."""
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
+
+    def GetTranscript(self, request, context):
+        """Needs the level `preview`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCaptions(self, request, context):
+        """Captions for the playback of the same clip. Needs the level `play`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddSubtitles(self, request, context):
+        """For admins. Replaces the subtitles that were added under the same name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveSubtitles(self, request, context):
+        """For admins. Removes subtitles that AddSubtitles added.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_WordsServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetTranscript': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTranscript,
+                    request_deserializer=shotbase_dot_v1_dot_words__pb2.GetTranscriptRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_words__pb2.GetTranscriptResponse.SerializeToString,
+            ),
+            'GetCaptions': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaptions,
+                    request_deserializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.SerializeToString,
+            ),
+            'AddSubtitles': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddSubtitles,
+                    request_deserializer=shotbase_dot_v1_dot_words__pb2.AddSubtitlesRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_words__pb2.AddSubtitlesResponse.SerializeToString,
+            ),
+            'RemoveSubtitles': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveSubtitles,
+                    request_deserializer=shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'shotbase.v1.Words', rpc_method_handlers)
@@ -50,4 +123,114 @@ def add_WordsServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Words:
-    """Missing associated documentation comment in .proto file."""
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
+
+    @staticmethod
+    def GetTranscript(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Words/GetTranscript',
+            shotbase_dot_v1_dot_words__pb2.GetTranscriptRequest.SerializeToString,
+            shotbase_dot_v1_dot_words__pb2.GetTranscriptResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCaptions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Words/GetCaptions',
+            shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.SerializeToString,
+            shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddSubtitles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Words/AddSubtitles',
+            shotbase_dot_v1_dot_words__pb2.AddSubtitlesRequest.SerializeToString,
+            shotbase_dot_v1_dot_words__pb2.AddSubtitlesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveSubtitles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Words/RemoveSubtitles',
+            shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesRequest.SerializeToString,
+            shotbase_dot_v1_dot_words__pb2.RemoveSubtitlesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

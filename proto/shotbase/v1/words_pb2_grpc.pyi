@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from shotbase.v1 import words_pb2 as _words_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,74 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class WordsStub:
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> WordsAsyncStub: ...
+    GetTranscript: _grpc.UnaryUnaryMultiCallable[_words_pb2.GetTranscriptRequest, _words_pb2.GetTranscriptResponse]
+    """Needs the level `preview`."""
+    GetCaptions: _grpc.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]
+    """Captions for the playback of the same clip. Needs the level `play`."""
+    AddSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]
+    """For admins. Replaces the subtitles that were added under the same name."""
+    RemoveSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]
+    """For admins. Removes subtitles that AddSubtitles added."""
 
 @_typing.type_check_only
 class WordsAsyncStub(WordsStub):
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetTranscript: _aio.UnaryUnaryMultiCallable[_words_pb2.GetTranscriptRequest, _words_pb2.GetTranscriptResponse]  # type: ignore[assignment]
+    """Needs the level `preview`."""
+    GetCaptions: _aio.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]  # type: ignore[assignment]
+    """Captions for the playback of the same clip. Needs the level `play`."""
+    AddSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]  # type: ignore[assignment]
+    """For admins. Replaces the subtitles that were added under the same name."""
+    RemoveSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]  # type: ignore[assignment]
+    """For admins. Removes subtitles that AddSubtitles added."""
 
 class WordsServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """What is said or written in a video. A line that overlaps hidden time is left out.
+    To search the words, give `text` to Library.Search.
+    """
+
+    @_abc_1.abstractmethod
+    def GetTranscript(
+        self,
+        request: _words_pb2.GetTranscriptRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_words_pb2.GetTranscriptResponse, _abc.Awaitable[_words_pb2.GetTranscriptResponse]]:
+        """Needs the level `preview`."""
+
+    @_abc_1.abstractmethod
+    def GetCaptions(
+        self,
+        request: _words_pb2.GetCaptionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_words_pb2.GetCaptionsResponse, _abc.Awaitable[_words_pb2.GetCaptionsResponse]]:
+        """Captions for the playback of the same clip. Needs the level `play`."""
+
+    @_abc_1.abstractmethod
+    def AddSubtitles(
+        self,
+        request: _words_pb2.AddSubtitlesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_words_pb2.AddSubtitlesResponse, _abc.Awaitable[_words_pb2.AddSubtitlesResponse]]:
+        """For admins. Replaces the subtitles that were added under the same name."""
+
+    @_abc_1.abstractmethod
+    def RemoveSubtitles(
+        self,
+        request: _words_pb2.RemoveSubtitlesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_words_pb2.RemoveSubtitlesResponse, _abc.Awaitable[_words_pb2.RemoveSubtitlesResponse]]:
+        """For admins. Removes subtitles that AddSubtitles added."""
 
 def add_WordsServicer_to_server(servicer: WordsServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

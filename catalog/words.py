@@ -1,0 +1,45 @@
+"""What is said or written in a video, and when."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    SUBTITLE = "subtitle"
+    SPEECH = "speech"
+    SLIDE = "slide"
+
+
+class Origin(StrEnum):
+    """Where a track comes from. Captions prefer the earlier ones."""
+
+    ADDED = "added"  # a subtitle file that an admin sent
+    BESIDE = "beside"  # a subtitle file next to the video's
+    INSIDE = "inside"  # a subtitle stream of the video's file
+    SPEECH = "speech"
+    SLIDES = "slides"
+
+    @property
+    def kind(self) -> Kind:
+        return {Origin.SPEECH: Kind.SPEECH, Origin.SLIDES: Kind.SLIDE}.get(self, Kind.SUBTITLE)
+
+
+class Line(NamedTuple):
+    """A subtitle, a few seconds of speech, or text on a slide. It is shown or withheld whole."""
+
+    start: float
+    end: float
+    text: str
+
+
+class Track(NamedTuple):
+    origin: Origin
+    name: str  # tells the tracks of one origin apart
+    lines: Sequence[Line]  # in reading order
+    language: str = ""  # as the file's name or the stream states it
+    problem: str = ""  # why it could not be read
+
+    @property
+    def key(self) -> str:
+        return f"{self.origin}/{self.name}" if self.name else self.origin.value

@@ -1,0 +1,1 @@
+"""Words with times: subtitles, speech and the text of slides."""

@@ -1,0 +1,90 @@
+"""The subtitle files beside a video: `talk.srt`, `Talk.de.VTT` or `talk.mp4.en.sdh.ass`."""
+
+import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from unicodedata import normalize
+
+from catalog.errors import InvalidInput
+from catalog.vocabulary import Progress, ignore_progress
+from catalog.words import Origin, Track
+from indexer.words.lines import plain
+from indexer.words.subtitles import MAX_BYTES, parse_subtitles
+
+SUFFIXES = {".ass", ".srt", ".ssa", ".vtt"}
+
+_LABEL = re.compile(r"[^\W\d_]+(?:[-_]\w+)*")  # a language, or a word such as `forced`
+_LANGUAGE = re.compile(r"(?!cc$|sdh$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE)
+_MOST_LABELS = 3
+_NOT_VIDEOS = SUFFIXES | {".bak", ".json", ".txt"}
+_CLOCK_STEP_NS = 3 * 10**9  # a folder may change again this soon and keep its time
+
+
+def sidecars_of(video: Path) -> list[Path]:
+    """Raises OSError if the folder cannot be listed."""
+    changed = video.parent.stat().st_mtime_ns
+    is_settled = time.time_ns() - changed > _CLOCK_STEP_NS
+    pair = _paired if is_settled else _paired.__wrapped__
+    return [video.with_name(name) for name in pair(video.parent, changed).get(video.name, [])]
+
+
+def read_sidecars(paths: Sequence[Path], progress: Progress = ignore_progress) -> list[Track]:
+    """A file that cannot be read gives a track with a `problem`."""
+    tracks: dict[str, Track] = {}
+    for count, path in enumerate(paths):
+        progress(count / len(paths))
+        name = plain(normalize("NFC", os.fsencode(path.name).decode(errors="replace")))
+        track = Track(Origin.BESIDE, name, [], language_in(name))
+        try:
+            with path.open("rb") as file:
+                track = track._replace(lines=parse_subtitles(file.read(MAX_BYTES + 1), name))
+        except OSError as error:
+            track = track._replace(problem=f"{name}: {error.strerror}")
+        except InvalidInput as error:
+            track = track._replace(problem=plain(str(error)))
+        tracks.setdefault(name, track)
+    return list(tracks.values())
+
+
+def language_in(name: str) -> str:
+    """`de` for `talk.de.srt` and `talk.de.sdh.srt`."""
+    labels = name.split(".")[1:-1][-2:]
+    return next((label for label in reversed(labels) if _LANGUAGE.fullmatch(label)), "")
+
+
+@lru_cache(16)
+def _paired(folder: Path, _changed: int) -> dict[str, list[str]]:
+    """By file name, its subtitles' names. Those of `a.intro.mp4` never go to `a.mp4`."""
+    with os.scandir(folder) as entries:
+        names = sorted(entry.name for entry in entries if entry.is_file())
+    called = defaultdict[str, list[str]](list)
+    for name in names:
+        if Path(name).suffix.lower() not in _NOT_VIDEOS:
+            called[_caseless(name)].append(name)
+            called[_caseless(Path(name).stem)].append(name)
+    paired = defaultdict[str, list[str]](list)
+    for name in sorted(names, key=lambda name: name.count(".")):
+        if Path(name).suffix.lower() in SUFFIXES:
+            base = next((base for base in _bases(name) if _caseless(base) in called), "")
+            alike = called.get(_caseless(base), [])
+            for owner in [owner for owner in alike if owner.startswith(base)] or alike:
+                paired[owner].append(name)
+    return paired
+
+
+def _bases(name: str) -> Iterator[str]:
+    """The name without its extension, and then without each label in turn."""
+    base = Path(name).stem
+    for _ in range(_MOST_LABELS + 1):
+        yield base
+        base, _, label = base.rpartition(".")
+        if not _LABEL.fullmatch(label):
+            return
+
+
+def _caseless(name: str) -> str:
+    return normalize("NFC", name).casefold()

@@ -1,0 +1,108 @@
+"""The text of each slide, read once, when it is fully revealed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from catalog.shots import Shot
+from catalog.vocabulary import Progress, Span, ignore_progress
+from catalog.words import Line, Origin, Track
+from indexer.events.cues import Cue, ShotCues
+from indexer.media.frames import read_frames
+from indexer.media.pictures import Frame
+from indexer.words.lines import plain
+from indexer.words.pages import STEP, Page, pages_of
+
+READER = "PP-OCRv6 small"
+
+_MAY_SHOW_TEXT = (Cue.SLIDE, Cue.CLIP_ART, Cue.SKETCH, Cue.LECTURER)
+_SUSPECTED = 0.25  # half of what an event needs: a slide that is passed over cannot be found
+_READING_SIDE = 1280  # pixels
+_FINDING_SIDE = 640  # finding the rows of text needs fewer than reading them
+_LEGIBLE = 0.8  # the reader's confidence
+
+
+def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues]) -> list[Span]:
+    """The time of the shots that may show slides, with the parts of a take joined."""
+    takes: list[Span] = []
+    previous: Shot | None = None
+    for shot, its_cues in zip(shots, cues, strict=True):
+        if max(its_cues.peak.get(cue, 0.0) for cue in _MAY_SHOW_TEXT) < _SUSPECTED:
+            previous = None
+            continue
+        start = takes.pop().start if previous and shot.continues_take else shot.start
+        takes.append(Span(start, shot.blend_start))
+        previous = shot
+    return takes
+
+
+def read_slides(
+    path: Path, takes: Sequence[Span], threads: int | None, progress: Progress = ignore_progress
+) -> list[Track]:
+    """One track, or none. A row of text lasts from when it appears until its slide goes."""
+    total, done = sum(take.duration for take in takes), 0.0
+
+    def looks(take: Span) -> Iterator[Frame]:
+        due = take.start
+        with closing(read_frames(path, take.start + 1e-4, threads=threads or 0)) as frames:
+            for frame in frames:
+                if frame.time >= take.end:
+                    return
+                if frame.time >= due - 1e-3 or frame.end - frame.time >= STEP:
+                    progress(min((done + frame.time - take.start) / total, 1.0))
+                    due = frame.time + STEP
+                    yield frame
+
+    lines: list[Line] = []
+    for take in takes:
+        lines += _each_once(_read(_reader(threads), page) for page in pages_of(looks(take)))
+        done += take.duration
+    return [Track(Origin.SLIDES, "", lines)] if lines else []
+
+
+def _read(reader: Any, page: Page) -> list[Line]:
+    picture = page.frame.picture(_READING_SIDE)
+    found = reader(np.ascontiguousarray(picture[..., ::-1]))
+    if not getattr(found, "txts", None):
+        return []
+    size = picture.shape[1::-1]
+    rows = zip(found.boxes, map(plain, found.txts), strict=True)
+    return [
+        Line(page.shown_since(box / size), page.end, text)
+        for box, text in rows
+        if sum(map(str.isalnum, text)) > 1
+    ]
+
+
+def _each_once(slides: Iterable[list[Line]]) -> list[Line]:
+    """A slide that only repeats the text of the one before, or adds to it, is the same slide."""
+    lines: list[Line] = []
+    shown: list[Line] = []
+    for slide in slides:
+        since = {line.text: line.start for line in shown}
+        if since.keys() <= {line.text for line in slide}:
+            shown = [line._replace(start=since.get(line.text, line.start)) for line in slide]
+        else:
+            lines, shown = lines + shown, slide
+    return lines + shown
+
+
+@cache
+def _reader(threads: int | None) -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(
+        params={
+            "Global.use_cls": False,  # slides are upright
+            "Global.text_score": _LEGIBLE,
+            "Global.log_level": "error",
+            "Det.limit_type": "max",
+            "Det.limit_side_len": _FINDING_SIDE,
+            "Rec.rec_batch_num": 1,  # a batch pads every row to its longest
+            "EngineConfig.onnxruntime.intra_op_num_threads": threads or -1,
+        }
+    )

@@ -1,0 +1,144 @@
+"""Speech recognition, half a minute at a time, and only where a voice is heard."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats
+from catalog.vocabulary import Progress, Span, ignore_progress
+from catalog.words import Line, Origin, Track
+from indexer.media.sound import read_sound
+from indexer.words.lines import plain
+from indexer.words.whisper import converted_model
+
+RATE = 16_000
+
+_WINDOW = 30 * RATE  # what Whisper hears at once
+_SHORTEST_VOICE_MS = 250
+_SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
+_REPETITIVE = 2.4  # compression ratio of a text that is caught in a loop
+_LONGEST_LINE = 3.5  # seconds
+_PAUSE = 0.5
+_SENTENCE_ENDS = (".", "?", "!", "\N{IDEOGRAPHIC FULL STOP}")
+
+
+class Piece(NamedTuple):
+    start: float
+    samples: Floats  # unbroken sound, so that no word can be timed into another stretch
+    voiced: list[Span]  # in seconds from `start`
+
+
+def recognise_speech(
+    path: Path,
+    duration: float,
+    models: Path,
+    threads: int | None,
+    progress: Progress = ignore_progress,
+) -> list[Track]:
+    """One track, or none if nobody speaks. The model is loaded when a voice is first heard."""
+
+    def blocks() -> Iterator[Floats]:
+        heard = 0.0
+        for block in read_sound(path, RATE):
+            progress(min(heard / duration, 1.0))
+            yield block
+            if (heard := heard + len(block) / RATE) >= duration:
+                return
+
+    pieces = voiced_pieces(blocks())
+    lines = lines_of(word for piece in pieces for word in _words(_model(models, threads), piece))
+    return [Track(Origin.SPEECH, "", lines)] if lines else []
+
+
+def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[Piece]:
+    """Pieces of one window at most, which begin and end at pauses where there are any."""
+    remaining = iter(blocks)
+    held, position, ended = np.empty(0, np.float32), 0, False
+    while len(held) or not ended:
+        while len(held) <= _WINDOW and not ended:
+            block = next(remaining, None)
+            ended = block is None
+            held = held if block is None else np.concatenate([held, block])
+        voiced = _voiced(held[:_WINDOW])
+        if not voiced:
+            used = len(held) if len(held) <= _WINDOW else _WINDOW - RATE
+        elif voiced[0].start > 1:
+            used = round(voiced[0].start * RATE)
+        else:
+            may_go_on = len(held) > _WINDOW and len(voiced) > 1 and voiced[-1].end > 29.5
+            voiced = voiced[:-1] if may_go_on else voiced
+            used = round(voiced[-1].end * RATE)
+            yield Piece(position / RATE, held[:used], voiced)
+        held, position = held[used:], position + used
+
+
+def lines_of(words: Iterable[Line]) -> list[Line]:
+    """Short lines, broken at pauses and after sentences. A word brings its own leading space."""
+    lines: list[Line] = []
+    for word in words:
+        last = lines[-1] if lines else None
+        is_one_word = word.text[:1].isascii() and not word.text.startswith(" ")  # as in `-ray`
+        if (
+            last
+            and word.start - last.end < _PAUSE
+            and (is_one_word or word.end - last.start <= _LONGEST_LINE)
+            and (is_one_word or not last.text.endswith(_SENTENCE_ENDS))
+        ):
+            lines[-1] = Line(last.start, max(last.end, word.end), last.text + word.text)
+        else:
+            lines.append(word)
+    tidy = (Line(round(start, 2), round(end, 2), plain(text)) for start, end, text in lines)
+    return [line._replace(end=max(line.end, line.start + 0.1)) for line in tidy if line.text]
+
+
+def _voiced(samples: Floats) -> list[Span]:
+    from faster_whisper.vad import VadOptions, get_speech_timestamps
+
+    if not samples.any():
+        return []
+    options = VadOptions(
+        min_speech_duration_ms=_SHORTEST_VOICE_MS,
+        max_speech_duration_s=12,
+        min_silence_duration_ms=300,
+        speech_pad_ms=300,
+    )
+    found = get_speech_timestamps(samples, options, RATE)
+    return [Span(one["start"] / RATE, one["end"] / RATE) for one in found]
+
+
+def _words(model: Any, piece: Piece) -> Iterator[Line]:
+    segments, _ = model.transcribe(
+        piece.samples,
+        multilingual=True,  # detects the language of each window from its one encoding,
+        language="en",  # and this spares a second encoding for a first guess
+        beam_size=3,
+        best_of=3,
+        temperature=(0.0, 0.3, 0.6),
+        condition_on_previous_text=False,  # or a hidden word could colour the next ones
+        word_timestamps=True,
+    )
+    for segment in segments:
+        if segment.avg_logprob >= _SURE and segment.compression_ratio <= _REPETITIVE:
+            for word in segment.words:
+                if span := _while_voiced(Span(float(word.start), float(word.end)), piece.voiced):
+                    yield Line(piece.start + span.start, piece.start + span.end, word.word)
+        if segment.end > piece.voiced[-1].end - 0.8:
+            return  # Whisper would go on to find words in the last breath
+
+
+def _while_voiced(word: Span, voiced: Sequence[Span]) -> Span | None:
+    """Whisper stretches a word over the pause beside it. One that lies in a pause is invented."""
+    shared = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voiced]
+    longest = max(shared, key=lambda span: span.duration)
+    return longest if longest.duration >= 0 else None
+
+
+@cache
+def _model(models: Path, threads: int | None) -> Any:
+    from faster_whisper import WhisperModel
+
+    folder = str(converted_model(models))
+    return WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=threads or 0)

@@ -1,0 +1,1 @@
+"""Mining, storing, searching and showing the words of videos."""

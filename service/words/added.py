@@ -1,0 +1,48 @@
+"""Subtitle files that an admin sends, for videos whose folder cannot be written."""
+
+from catalog.errors import InvalidInput, NotFound
+from catalog.ids import format_id
+from catalog.words import Origin, Track
+from indexer.words.lines import plain
+from indexer.words.sidecars import language_in
+from indexer.words.subtitles import parse_subtitles
+from service.caller import Caller
+from service.store.videos import lock_video
+from service.words import store
+from service.words.mining import drop_speech_if_subtitled
+
+_LONGEST_NAME = 255
+
+
+def add_subtitles(caller: Caller, video_name: str, name: str, content: bytes) -> Track:
+    caller.require_admin()
+    video, name = caller.scope.video(video_name), _checked(name)
+    track = Track(Origin.ADDED, name, parse_subtitles(content, name), language_in(name))
+    if track.lines[0].start >= video.facts.duration:
+        raise InvalidInput(
+            f"{name}: its first subtitle is at {track.lines[0].start:g} s, "
+            f'and "{video.name}" ends at {video.facts.duration:g} s'
+        )
+    with caller.library.engine.begin() as connection:
+        lock_video(connection, video.id)
+        store.delete_tracks(connection, video.id, Origin.ADDED, name=name)
+        store.add_track(connection, video.id, track)
+        drop_speech_if_subtitled(connection, video.id)
+        caller.record(connection, "subtitles.add", video=format_id(video.id), name=name)
+    return track
+
+
+def remove_subtitles(caller: Caller, video_name: str, name: str) -> None:
+    caller.require_admin()
+    video, name = caller.scope.video(video_name), _checked(name)
+    with caller.library.engine.begin() as connection:
+        lock_video(connection, video.id)
+        if not store.delete_tracks(connection, video.id, Origin.ADDED, name=name):
+            raise NotFound(f'no subtitles named "{name}" were added to "{video.name}"')
+        caller.record(connection, "subtitles.remove", video=format_id(video.id), name=name)
+
+
+def _checked(name: str) -> str:
+    if not 0 < len(name) <= _LONGEST_NAME or not (tidy := " ".join(plain(name).split())):
+        raise InvalidInput(f"subtitles need a name of 1 to {_LONGEST_NAME} characters")
+    return tidy

@@ -1,0 +1,132 @@
+"""The words stage of one video. Each origin is read when it is due, and stored as a whole."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from catalog.errors import InvalidInput
+from catalog.videos import Video
+from catalog.words import Origin, Track
+from indexer.words.sidecars import read_sidecars, sidecars_of
+from indexer.words.slides import READER, read_slides, slide_takes
+from indexer.words.speech import recognise_speech
+from indexer.words.streams import read_streams
+from indexer.words.whisper import WHISPER
+from service.files import file_state
+from service.library import Library
+from service.sources import unchanged_source
+from service.store.runs import load_shots
+from service.store.sources import sources_of
+from service.store.videos import lock_video
+from service.words import store
+from service.work import Work
+
+# In the order of reading, each with the part of the progress bar that it takes.
+_SHARES = {
+    Origin.BESIDE: (0.0, 0.01),
+    Origin.INSIDE: (0.01, 0.05),
+    Origin.SLIDES: (0.05, 0.35),
+    Origin.SPEECH: (0.35, 1.0),
+}
+
+
+def words_are_due(library: Library, video: Video) -> bool:
+    """Opens no file, so it can be asked of every video whenever a folder changes."""
+    with library.engine.connect() as connection:
+        return bool(_due(library, connection, video, _sidecars(connection, video)))
+
+
+def mine_words(library: Library, video: Video, work: Work) -> str:
+    """Returns what was found, in a few words. A subtitle file that cannot be read is named."""
+    outcome: list[str] = []
+    for origin, share in _SHARES.items():
+        with library.engine.connect() as connection:
+            sidecars = _sidecars(connection, video)
+            state = _due(library, connection, video, sidecars).get(origin)
+        if state is None:
+            continue
+        tracks = _read(library, video, origin, sidecars or {}, _Share(work, *share))
+        with library.engine.begin() as connection:
+            lock_video(connection, video.id)
+            store.save_reading(connection, video.id, origin, state, tracks)
+            drop_speech_if_subtitled(connection, video.id)
+        outcome += (track.problem or f"{track.key}: {len(track.lines)} lines" for track in tracks)
+    return "; ".join(outcome) or "no new words"
+
+
+def drop_speech_if_subtitled(connection: Connection, video_id: int) -> None:
+    """So a video has the same words whether its subtitles came first or last."""
+    if store.has_subtitles(connection, video_id):
+        store.delete_tracks(connection, video_id, Origin.SPEECH)
+
+
+def _due(
+    library: Library, connection: Connection, video: Video, sidecars: dict[Path, str] | None
+) -> dict[Origin, str]:
+    """The origins to read, each with the state to record for it."""
+    wanted = {Origin.INSIDE: video.content_hash}
+    if sidecars is not None:
+        wanted[Origin.BESIDE] = hashlib.sha256(os.fsencode(repr(sidecars))).hexdigest()
+    if library.settings.slides:
+        wanted[Origin.SLIDES] = READER
+    is_heard = library.settings.speech and video.facts.has_sound
+    if is_heard and not store.has_subtitles(connection, video.id):
+        wanted[Origin.SPEECH] = WHISPER.name
+    return dict(wanted.items() - store.load_readings(connection, video.id).items())
+
+
+def _sidecars(connection: Connection, video: Video) -> dict[Path, str] | None:
+    """With their states. None if no file of the video can be reached: its words then stay.
+
+    Subtitles beside a path that now holds other content are not this video's.
+    """
+    found: dict[Path, str] | None = None
+    for source in sources_of(connection, video.id):
+        with suppress(OSError, InvalidInput):
+            if file_state(source.path) == source.state:
+                found = (found or {}) | {
+                    path: file_state(path) for path in sidecars_of(source.path)
+                }
+    return found
+
+
+def _read(
+    library: Library, video: Video, origin: Origin, sidecars: dict[Path, str], share: "_Share"
+) -> list[Track]:
+    settings = library.settings
+    if origin is Origin.BESIDE:
+        return share.run(read_sidecars, list(sidecars)) if sidecars else []
+    with unchanged_source(library, video) as path:
+        if origin is Origin.INSIDE:
+            return share.run(read_streams, path)
+        if origin is Origin.SPEECH:
+            duration = video.facts.duration
+            return share.run(recognise_speech, path, duration, settings.models, settings.threads)
+        with library.engine.connect() as connection:
+            shots = load_shots(connection, lock_video(connection, video.id).run_id)
+        takes = slide_takes(shots.features.shots, shots.cues)
+        return share.run(read_slides, path, takes, settings.threads) if takes else []
+
+
+class _Share:
+    """Runs a reader, whose progress counts for a part of the whole."""
+
+    def __init__(self, work: Work, first: float, last: float) -> None:
+        self._work, self._range = work, (first, last)
+
+    def run(self, reader: Callable[..., list[Track]], *arguments: object) -> list[Track]:
+        return self._work.run(_within, *self._range, reader, arguments)
+
+
+def _within(
+    first: float,
+    last: float,
+    reader: Callable[..., list[Track]],
+    arguments: tuple[object, ...],
+    progress: Callable[[float], None],
+) -> list[Track]:
+    return reader(*arguments, lambda fraction: progress(first + fraction * (last - first)))

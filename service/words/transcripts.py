@@ -1,0 +1,48 @@
+"""The words of one video that a user may read."""
+
+from collections import defaultdict
+
+from sqlalchemy import Connection
+
+from catalog.errors import NotFound
+from catalog.videos import Video
+from catalog.vocabulary import Level, Span
+from catalog.words import Kind, Track
+from retrieval.media.reel import EVERYTHING, Reel
+from retrieval.scope import Scope
+from retrieval.words.captions import in_play_time
+from retrieval.words.withholding import Readable
+from service.caller import Caller
+from service.words.store import load_tracks
+
+
+def permitted_tracks(
+    connection: Connection, scope: Scope, video: Video, level: Level, window: Span = EVERYTHING
+) -> list[Track]:
+    """A track of which nothing may be read is left out, like one that does not exist."""
+    readable = Readable(scope, video, level)
+    stored = load_tracks(connection, video.id, window)
+    tracks = (track._replace(lines=readable.lines(track.lines)) for track in stored)
+    return [track for track in tracks if track.lines or (track.problem and scope.view.is_admin)]
+
+
+def captions(caller: Caller, video: Video, reel: Reel, level: Level, key: str = "") -> Track | None:
+    """One track in the reel's play time: that with this key, or the first that is spoken."""
+    with caller.library.engine.connect() as connection:
+        tracks = permitted_tracks(connection, caller.scope, video, level)
+    played = (track._replace(lines=in_play_time(track.lines, reel)) for track in tracks)
+    if not key:
+        return next((t for t in played if t.lines and t.origin.kind is not Kind.SLIDE), None)
+    if chosen := next((track for track in played if track.key == key), None):
+        return chosen
+    raise NotFound(f'"{video.name}" has no track "{key[:200]}"')
+
+
+def shot_words(connection: Connection, scope: Scope, video: Video) -> dict[int, str]:
+    """By row of the library's table, the permitted lines whose middle falls in each shot."""
+    readable = Readable(scope, video)
+    texts = defaultdict[int, list[str]](list)
+    for track in permitted_tracks(connection, scope, video, Level.PREVIEW):
+        for line in track.lines:
+            texts[readable.row_at((line.start + line.end) / 2)].append(line.text)
+    return {row: " ".join(lines) for row, lines in texts.items()}
