@@ -53,6 +53,7 @@ class ShotCues:
     view: int  # nearby shots from the same camera position share a number
     audible: bool = False
     turns: tuple[Turn, ...] = ()
+    voice_contrast: float | None = None  # where a view comes back: see `voice_contrasts`
 
     def score(self, *cues: Cue) -> float:
         """That of the strongest of `cues`."""

@@ -24,6 +24,7 @@ _FEWEST_FRAMES = 40  # for a covariance of 14 coefficients
 class ShotSound:
     audible: bool = False
     turns: tuple[Turn, ...] = ()
+    voice: Voice | None = None  # of all its speech
     representative: Voice | None = None  # of the clip that is most like speech
 
 
@@ -31,6 +32,7 @@ class ShotSound:
 class _Heard:
     audible: bool = False
     clip_seconds: list[float] = field(default_factory=list)  # of each clip of speech
+    voice: Voice | None = None
     representative: Voice | None = None
     best_odds: float = 0.0
 
@@ -54,6 +56,7 @@ def hear(blocks: Iterable[Floats], spans: Sequence[Span]) -> list[ShotSound]:
         if odds > 0 and len(clip.mfccs) >= _FEWEST_FRAMES:
             voice = Voice.of(clip.mfccs)
             speakers.hear(voice)
+            shot.voice = shot.voice + voice if shot.voice else voice
             shot.clip_seconds.append(len(samples) / RATE)
             if odds > shot.best_odds:
                 shot.representative, shot.best_odds = voice, odds
@@ -62,6 +65,7 @@ def hear(blocks: Iterable[Floats], spans: Sequence[Span]) -> list[ShotSound]:
         ShotSound(
             shot.audible,
             joined(Turn(next(numbers), seconds) for seconds in shot.clip_seconds),
+            shot.voice,
             shot.representative,
         )
         for shot in shots

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
+from statistics import fmean
 
 from indexer.events.cues import Cue, ShotCues, Turn, against, joined
+from indexer.events.views import returns
 
 # A laugh or a cough can pass for one clip of a new voice, so a speaker must say more than that.
 _LEAST_SECONDS = 3.0
 _LEAST_SHARE = 0.08
+_LEAST_CONTRAST = 0.2
 
 
 class SceneFacts:
@@ -59,15 +61,22 @@ class SceneFacts:
 
     @cached_property
     def cuts_between_faces(self) -> bool:
-        """Shot and reverse shot, with a change of voice; or, with no sound, more than once."""
-        views = [SceneFacts(list(run)) for _, run in groupby(self._lit, key=lambda s: s.view)]
-        returns = [
-            _answers(first, second) or _answers(second, third)
-            for first, second, third in zip(views, views[1:], views[2:], strict=False)
-            if first.shots[0].view == third.shots[0].view
-            and all(view.count(Cue.FACE) for view in (first, second, third))
+        """Shot and reverse shot, cutaways aside, with the voice following the picture.
+
+        Without a clear change of speaker, or without sound, the picture must come back twice.
+        """
+        faces = [shot for shot in self._lit if shot.shows(Cue.FACE)]
+        found = [
+            [SceneFacts([faces[row] for row in run]) for run in runs]
+            for runs in returns([shot.view for shot in faces])
         ]
-        return any(returns) if self.audible else len(returns) > 1
+        if not self.audible:
+            return len(found) > 1
+        if any(_answers(a, b) or _answers(b, again) for a, b, again in found):
+            return True
+        returned = [shot for *_, again in found for shot in again.shots]
+        contrasts = [shot.voice_contrast for shot in returned if shot.voice_contrast is not None]
+        return len(contrasts) > 1 and fmean(contrasts) >= _LEAST_CONTRAST
 
 
 def _answers(first: SceneFacts, second: SceneFacts) -> bool:

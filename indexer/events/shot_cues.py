@@ -11,11 +11,9 @@ from indexer.events.keyframe_cues import keyframe_cues
 from indexer.events.listening import ShotSound
 from indexer.events.looks import look_scores
 from indexer.events.pictures import PictureMeasures
+from indexer.events.views import number_views, voice_contrasts
 from indexer.footage import Footage
 from indexer.structure.labels import members
-
-_SAME_VIEW = 0.9  # cosine
-_LOOK_BACK = 8  # shots or parts
 
 
 def shot_cues(
@@ -25,9 +23,9 @@ def shot_cues(
     cues = keyframe_cues(footage.inspections, look_scores(footage.embeddings, encoder))
     scores = np.column_stack([cues[cue] for cue in Cue])
     keyframes = members(footage.keyframe_shots)
-    views = _views(
-        unit_rows(np.array([footage.embeddings[rows].sum(axis=0) for rows in keyframes]))
-    )
+    appearance = unit_rows(np.array([footage.embeddings[rows].sum(axis=0) for rows in keyframes]))
+    views = number_views(appearance)
+    contrasts = voice_contrasts(views, [sound.voice for sound in sounds])
     return [
         ShotCues(
             seconds=float(shot.span.duration),
@@ -36,22 +34,14 @@ def shot_cues(
             view=view,
             audible=sound.audible,
             turns=sound.turns,
+            voice_contrast=contrast,
         )
-        for shot, rows, view, sound in zip(footage.shots, keyframes, views, sounds, strict=True)
+        for shot, rows, view, sound, contrast in zip(
+            footage.shots, keyframes, views, sounds, contrasts, strict=True
+        )
     ]
 
 
 def _named(scores: Floats) -> dict[str, float]:
     rounded = scores.round(2).tolist()
     return {cue.value: score for cue, score in zip(Cue, rounded, strict=True) if score}
-
-
-def _views(appearance: Floats) -> list[int]:
-    """Each shot takes the number of the most alike recent shot, if it is alike enough."""
-    views: list[int] = []
-    for row, vector in enumerate(appearance):
-        first = max(row - _LOOK_BACK, 0)
-        likeness = appearance[first:row] @ vector
-        is_return = likeness.max(initial=0) >= _SAME_VIEW
-        views.append(views[first + likeness.argmax()] if is_return else row)
-    return views

@@ -39,7 +39,7 @@ def bench_events(
             "denies": outcomes.deny_rows(mined),
             "cues": picture_cues.cue_rows(data, half, encoder),
             "skin_tones": picture_cues.skin_tone_rows(data, half, encoder),
-            "speakers": speaker_rows(data, half),
+            "speakers": [row for either in Half for row in speaker_rows(data, either)],
         }
     if clips:
         with progress_bar("Mining whole clips") as progress:

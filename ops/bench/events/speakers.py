@@ -45,6 +45,7 @@ def speaker_rows(data: Path, half: Half) -> list[dict[str, object]]:
         rows.append(
             {
                 "corpus": corpus,
+                "half": half,
                 "same_pairs": int((~differ).sum()),
                 "different_pairs": int(differ.sum()),
                 "shotbase": accuracy(level, _changes),

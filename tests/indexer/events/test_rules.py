@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -33,6 +34,13 @@ SCENES = {
         "two people in conversation": [shot("face conversation", "AB", seconds=8)],
         "silent reverse shots": reverse_shots(None, None, None, None),
         "reverse shots in parts": [shot("face", view=view) for view in (0, 0, 1, 1, 0, 0, 1)],
+        "reverse shots with a cutaway": [
+            shot(shows, view=view)
+            for shows, view in [("face", 0), ("", 5), ("face", 1), ("face", 0), ("face", 1)]
+        ],
+        "alike voices that follow the picture": [
+            replace(s, voice_contrast=0.4) for s in reverse_shots(*"AAAA")
+        ],
         "in front of a board": [shot("face lecturer", "ABAB", seconds=16)],
     },
     Event.CLINICAL_OPERATION: {
@@ -46,6 +54,9 @@ SCENES = {
         "a monologue": [shot("face skin", "A", seconds=60)],
         "a monologue with a cough": [shot("face", "A" * 5 + "B" + "A" * 5, seconds=22)],
         "narrated faces": reverse_shots("A", "A", "A"),
+        "one voice that does not follow the picture": [
+            replace(s, voice_contrast=0.05) for s in reverse_shots(*"AAAA")
+        ],
         "faces over music": reverse_shots("", "", ""),
         "one statement each": [shot("face", name) for name in "ABC"],
         "commentators": [shot("", "ABAB", seconds=16)],

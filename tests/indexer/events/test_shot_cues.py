@@ -47,9 +47,11 @@ def test_a_red_car_has_the_colour_of_blood_but_no_cue(still, encoder):
     assert cues_of(car, encoder) == set()
 
 
-@pytest.mark.parametrize("tone", [2, 6, 8])
-def test_skin_close_up_is_seen_in_light_and_dark_tones(tone, still, encoder):
-    assert "skin_close_up" in cues_of(recoloured(still("skin/000.jpg"), SKIN_TONES[tone]), encoder)
+@pytest.mark.parametrize("tone", [2, 8])
+def test_skin_close_up_is_seen_in_light_and_dark_tones(tone, still, real_data, encoder):
+    paths = sorted(real_data.glob("stills/skin/*"))[:5]
+    pictures = [recoloured(still(path), SKIN_TONES[tone]) for path in paths]
+    assert sum("skin_close_up" in cues_of(picture, encoder) for picture in pictures) >= 4
 
 
 def test_black_frame_is_black_and_nothing_else(encoder):

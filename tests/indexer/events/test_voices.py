@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.events.speakers import Speakers
+from indexer.events.views import voice_contrasts
 from indexer.events.voices import Voice, delta_bic
 
 
@@ -48,6 +49,17 @@ def test_a_small_shift_over_a_long_talk_is_not_a_new_speaker():
 def test_speakers_are_numbered_in_the_order_of_their_first_words(speakers):
     order = list(dict.fromkeys(speakers))
     assert numbered(speakers) == [order.index(speaker) for speaker in speakers]
+
+
+def test_contrast_shows_a_voice_that_follows_the_picture_though_too_alike_to_part():
+    def contrasts(shift):
+        voices = [Voice.of(frames(1, 300, take) + shift * (take % 2)) for take in range(4)]
+        assert (delta_bic(voices[0], voices[1:]) > 0).all()
+        return voice_contrasts([0, 1, 9, 0, 1], [*voices[:2], None, *voices[2:]])
+
+    assert contrasts(0)[:3] == [None] * 3
+    assert max(contrasts(0)[3:]) < 0.1
+    assert min(contrasts(0.7)[3:]) > 0.3
 
 
 def test_speaker_is_known_again_many_minutes_later():
