@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,10 @@ class Decoder:
 
     def seek(self, seconds: float) -> None:
         """Jump to a keyframe near this time. Containers do not promise on which side of it."""
+        if self.stream.codec_context.name == "h264":
+            # Only the first packet names the encoder, whose known faults the decoder makes good.
+            with suppress(av.FFmpegError):
+                self.stream.decode(next(self._container.demux(self.stream)))
         self._container.seek(self.clock.stamp(seconds, self.stream), stream=self.stream)
         self.from_beginning = False
 

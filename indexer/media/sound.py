@@ -1,6 +1,7 @@
 """The sound of a file as one channel, on the same clock as its frames."""
 
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def read_sound(
             return
         clock = Clock(container)
         if start > _RUN_IN and not clock.may_splice:
-            container.seek(clock.stamp(start - _RUN_IN, stream), stream=stream)
+            with suppress(av.FFmpegError):  # reading from the beginning is only slower
+                container.seek(clock.stamp(start - _RUN_IN, stream), stream=stream)
         pieces = _mono(_decoded(clock, stream, start - _RUN_IN), clock, stream, rate)
         yield from _blocks(_in_step(pieces, start, rate), max(1, round(block_seconds * rate)))
 

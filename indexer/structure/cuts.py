@@ -13,13 +13,15 @@ from indexer.structure.transition import Transition
 
 WINDOW = 30  # frames
 
-_SMALLEST_STEP = 2.0  # levels
+_SMALLEST_STEP, _LARGE_STEP = 2.0, 20.0  # levels
 _STILL = 0.3  # levels; the activity of a picture in which nothing moves
-_NEIGHBOURS = 4  # frames on each side; enough to see past the repeated frames of animation
-_NEIGHBOURHOOD = 2.5  # seconds; a frame further off says nothing about the activity here
+_NEIGHBOURS = 4  # on each side
+_NEIGHBOURHOOD = 3.1  # seconds; a frame further off says nothing about the activity here
 _LEAST_PROMINENCE, _PLAIN_PROMINENCE = 1.3, 5.0
 _LEAST_SPREAD = 0.2
+_SPARSE, _SLOWEST = 0.3, 1.2  # seconds between new pictures
 _LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
+_UNRELATED_STILLS, _UNRELATED_FRAMES = 0.72, 0.88
 _DIRECT = 0.75
 _MIXED = 0.04  # the share of another picture that makes a frame mixed
 
@@ -38,22 +40,30 @@ def _candidates(steps: Floats) -> Iterator[int]:
     for start in range(0, len(steps), WINDOW):
         window = steps[start : start + WINDOW]
         if window.max() > _SMALLEST_STEP:
-            threshold = min(entropy_threshold(window), 1.5 * median(window.tolist()))
+            threshold = min(entropy_threshold(window), 1.5 * median(window.tolist()), _LARGE_STEP)
             yield from (start + np.flatnonzero(window > max(threshold, _SMALLEST_STEP))).tolist()
 
 
 def _is_cut(signatures: Signatures, frame: int) -> bool:
     """The less a step stands out from the local activity, the more must be new after it."""
-    active = _active_neighbours(signatures, frame)
-    prominence = signatures.steps[frame] / (signatures.steps[active].max(initial=0) + _STILL)
-    if prominence < _LEAST_PROMINENCE or _spread(signatures, frame) < _LEAST_SPREAD:
+    steps, active = signatures.steps, _active_neighbours(signatures, frame)
+    prominence = float(steps[frame] / (steps[active].max(initial=0) + _STILL))
+    pauses = np.abs(signatures.times[active] - signatures.times[frame])
+    sparse = pauses.min(initial=np.inf) > _SPARSE
+    if (prominence < _LEAST_PROMINENCE and not sparse) or _spread(
+        signatures, frame
+    ) < _LEAST_SPREAD:
         return False
-    needed = min(max(1.1 / float(prominence), _LEAST_EVIDENCE), _SURE_EVIDENCE)
+    least = 2 * _LEAST_EVIDENCE if sparse and len(active) else _LEAST_EVIDENCE
+    needed = min(max(1.1 / prominence, least), _SURE_EVIDENCE)
     new = novelty(signatures, frame - 1, frame)
     recoloured = colour_distance(signatures, frame - 1, frame)
     if new < _LEAST_EVIDENCE or new + recoloured / 2 < needed:
         return False
-    if prominence > _PLAIN_PROMINENCE and new > _SURE_EVIDENCE:
+    if prominence > _PLAIN_PROMINENCE and new > 0.6:
+        return True
+    unrelated = _UNRELATED_STILLS if _is_between_repeats(steps, frame) else _UNRELATED_FRAMES
+    if sparse and new + recoloured / 2 > unrelated:  # a slide show, where every step is a cut
         return True
     new -= max((novelty(signatures, n - 1, n) for n in active), default=0)
     recoloured -= max((colour_distance(signatures, n - 1, n) for n in active), default=0)
@@ -61,12 +71,24 @@ def _is_cut(signatures: Signatures, frame: int) -> bool:
 
 
 def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
-    """The second and third largest steps nearby. The largest may be another cut."""
-    near = np.arange(max(1, frame - _NEIGHBOURS), min(len(signatures), frame + _NEIGHBOURS + 1))
-    held = signatures.times[near] - signatures.times[near - 1]
-    near = near[(near != frame) & (held < _NEIGHBOURHOOD)]
-    ranked: Ints = near[np.argsort(-signatures.steps[near], kind="stable")]
+    """The second and third largest steps nearby. The largest may be another cut.
+
+    Repeated frames are passed over: slow footage often comes padded to a higher rate.
+    """
+    times, steps = signatures.times, signatures.steps
+    counts = np.abs(times - times[frame]) < _NEIGHBOURHOOD
+    new_pictures = steps > steps[frame] / 6
+    recurs = np.count_nonzero(new_pictures[np.abs(times - times[frame]) < _SLOWEST]) > 1
+    if recurs and _is_between_repeats(steps, frame):
+        counts &= new_pictures
+    earlier, later = np.flatnonzero(counts[:frame]), frame + 1 + np.flatnonzero(counts[frame + 1 :])
+    near = np.concatenate([earlier[-_NEIGHBOURS:], later[:_NEIGHBOURS]])
+    ranked: Ints = near[np.argsort(-steps[near], kind="stable")]
     return ranked[1:3]
+
+
+def _is_between_repeats(steps: Floats, frame: int) -> bool:
+    return bool(max(steps[frame - 1], steps[(frame + 1) % len(steps)]) < _STILL + steps[frame] / 50)
 
 
 def _spread(signatures: Signatures, frame: int) -> float:

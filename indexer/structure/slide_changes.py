@@ -16,6 +16,7 @@ _SMALLEST_STEP = 0.04  # levels
 _QUIET, _INK = 5, 14  # levels
 _MOSTLY_QUIET = 0.7  # of the picture; a presenter may move in the rest
 _MOSTLY_PLAIN = 0.3
+_LEAST_PAPER = 0.4
 _CAPTION_ROWS = 18  # of 72, at the foot
 _LEAST_REWRITTEN = 0.002  # of the picture, both erased and written
 _LEAST_OF_INK = 0.08
@@ -29,6 +30,10 @@ def find_slide_changes(signatures: Signatures) -> list[Transition]:
     steps, reach = signatures.steps, max(2, signatures.frames_in(_HOLD))
     beside = np.maximum(np.append(steps[1:], 0), np.append(0, steps[:-1]))
     sudden = steps > _SMALLEST_STEP + 1.5 * beside
+    moments = signatures.times[sudden]
+    # Slow footage that is padded with repeated frames jerks far more often than slides turn.
+    similar = steps[sudden] > steps[sudden][:, None] / 3
+    sudden[sudden] = (similar & (np.abs(moments - moments[:, None]) < 1.2)).sum(axis=1) <= 3
     alone = (steps > _SMALLEST_STEP) & (np.diff(signatures.times, prepend=np.inf) > 2)
     cuts = [Transition(frame, frame) for frame in np.flatnonzero(sudden | alone).tolist()]
     bursts = runs(steps > _SMALLEST_STEP / 2 + 1.5 * median(steps.tolist()))
@@ -62,7 +67,16 @@ def _is_rewritten(signatures: Signatures, transition: Transition, reach: int) ->
     change = change * quiet[:-_CAPTION_ROWS]
     rewritten = min((change > _INK).sum(), (change < -_INK).sum())
     inked = min(int((edges > 2 * _INK).sum()) for edges in ink) / 3
-    return bool(rewritten >= max(_LEAST_REWRITTEN * old.size, _LEAST_OF_INK * inked))
+    if rewritten < max(_LEAST_REWRITTEN * old.size, _LEAST_OF_INK * inked):
+        return False
+    left, top, width, height = cv2.boundingRect((np.abs(change) > _INK).astype(np.uint8))
+    return any(_is_on_paper(page[top : top + height, left : left + width]) for page in (old, new))
+
+
+def _is_on_paper(patch: Bytes) -> bool:
+    """Whether much of it is one even background, as behind text and seldom in a photograph."""
+    alike = np.convolve(np.bincount(patch.ravel()), np.ones(2 * _QUIET + 1))
+    return bool(alike.max() > _LEAST_PAPER * patch.size)
 
 
 def _quiet(signatures: Signatures, frame: int, reach: int) -> Mask:

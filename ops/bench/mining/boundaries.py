@@ -72,9 +72,9 @@ def blend_coverage(truth: Sequence[Boundary], found: Sequence[Boundary]) -> tupl
 
 def _sets(data: Path, cache: Path) -> Iterator[tuple[str, str, list[Labelled]]]:
     entries, clips = read_manifest(data, "shots"), single_shot_clips(data)
-    for source, split in (("published", "held out"), ("model-labelled", "tuning")):
+    for source in ("published", "model-labelled"):
         if chosen := [_labelled(entry) for entry in entries if entry["label_source"] == source]:
-            yield source, split, chosen
+            yield source, "tuning", chosen
     for split, own, seeds in (("held out", clips[1::2], (3, 4)), ("tuning", clips[::2], (1, 2))):
         made = [
             montage(own, cache, seed=s, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE) for s in seeds

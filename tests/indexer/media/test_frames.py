@@ -108,3 +108,11 @@ def test_real_files_are_read_whole(real_data, name, size, frames, end):
     assert (probe(path).width, probe(path).height) == size
     assert (len(ends), damage.describe()) == (frames, None)
     assert ends[-1] == pytest.approx(end, abs=0.01)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_seeking_keeps_what_the_first_packet_says_of_the_encoder(real_data, threads):
+    path = real_data / "general" / "cockatoo.mp4"
+    sought = next(read_frames(path, 4, threads=threads))
+    reached = next(frame for frame in read_frames(path) if frame.time == sought.time)
+    assert (sought.picture(64) == reached.picture(64)).all()

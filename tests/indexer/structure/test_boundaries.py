@@ -142,8 +142,16 @@ def test_slide_that_crossfades_is_found():
     assert_covers(transitions([old] * 30 + dissolve(old, new, 10) + [new] * 30), 30, 40)
 
 
-def test_one_frame_a_second_is_cut_only_where_the_picture_is_another():
-    assert transitions(pan(1, 15, 20) + pan(2, 15, 20), rate=1) == [(15, 15)]
+@pytest.mark.parametrize("repeats", [1, 12])
+def test_one_picture_a_second_is_cut_only_where_the_subject_is_another(repeats):
+    frames = [frame for frame in pan(1, 9, 45) + pan(2, 9, 45) for _ in range(repeats)]
+    assert transitions(frames, rate=repeats) == [(9 * repeats, 9 * repeats)]
+
+
+@pytest.mark.parametrize("repeats", [1, 12])
+def test_slide_show_is_cut_at_every_picture(repeats):
+    frames = [scenery(seed) for seed in range(3, 10) for _ in range(repeats)]
+    assert [at for at, _ in transitions(frames, repeats)] == [n * repeats for n in range(1, 7)]
 
 
 @settings(max_examples=12)
