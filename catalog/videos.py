@@ -36,6 +36,7 @@ class Video:
     run_id: int  # of the mining run that is served
     stamp: int  # changes whenever that run's shots or labels do
     shot_count: int
+    model: str  # that made the run's vectors; the same for every video that is served
 
     @property
     def state(self) -> str:

@@ -4,34 +4,44 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
 from catalog.errors import InvalidInput
 
 # What lies beside videos in a folder. Anything else is tried, so no video is passed over unsaid.
-_SUBTITLES = {".ass", ".srt", ".ssa", ".vtt"}
+SUBTITLES = {".ass", ".srt", ".ssa", ".vtt"}
 _PICTURES = {".jpeg", ".jpg", ".png", ".webp"}
 _NOTES = {".csv", ".db", ".ini", ".json", ".jsonl", ".md", ".nfo", ".pdf", ".txt", ".xml", ".yaml"}
-_COMPANIONS = _SUBTITLES | _PICTURES | _NOTES
+_COMPANIONS = SUBTITLES | _PICTURES | _NOTES
 
 
 def files_to_mine(paths: Iterable[Path]) -> Iterator[Path]:
-    """Each file named, and those in each folder but for hidden files and companions.
-
-    A folder that cannot be listed is yielded itself, so that its failure is reported.
-    """
+    """Each file named, and those in each folder but for hidden files and companions."""
     for path in paths:
-        if not path.is_dir():
+        if path.is_dir():
+            yield from (found for found in files_within(path) if not is_companion(found))
+        else:
             yield path
-            continue
-        unlisted: list[OSError] = []
-        for folder, folders, names in os.walk(path, onerror=unlisted.append):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for name in sorted(names):
-                if not name.startswith(".") and Path(name).suffix.lower() not in _COMPANIONS:
-                    yield Path(folder, name)
-        yield from (Path(error.filename) for error in unlisted)
+
+
+def files_within(top: Path) -> Iterator[Path]:
+    """All but hidden ones. A folder that cannot be listed is yielded, so that it is reported."""
+    unlisted: list[OSError] = []
+    for folder, folders, names in os.walk(top, onerror=unlisted.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+    yield from (Path(error.filename) for error in unlisted)
+
+
+def is_companion(path: Path) -> bool:
+    return path.suffix.lower() in _COMPANIONS
+
+
+def canonical(path: Path) -> Path:
+    """Absolute. A link keeps its own name, and the subtitles beside it."""
+    return path.parent.resolve() / path.name
 
 
 def display_name(path: Path) -> str:
@@ -44,6 +54,16 @@ def file_state(path: Path) -> str:
     if not stat.S_ISREG(status.st_mode):
         raise InvalidInput(f"{display_name(path)}: not a file that can be read")
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def state_if_there(path: Path) -> str | None:
+    with suppress(OSError, InvalidInput):
+        return file_state(path)
+    return None
+
+
+def size_in(state: str) -> str:
+    return state.partition(":")[0]
 
 
 def content_hash(path: Path) -> str:

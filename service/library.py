@@ -2,27 +2,25 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
 
-from sqlalchemy import Connection, Engine, select, update
+from sqlalchemy import Connection, Engine, update
 
 from acl.audit_writer import AuditWriter
-from acl.tokens import Credential, authenticate
 from catalog import schema
 from catalog.database import Lock, hold
-from catalog.errors import Refused
 from catalog.hierarchy_file import default_hierarchy
 from catalog.revision import RevisionReader, bump_revision
 from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
+from retrieval.contents import Contents
 from retrieval.descent.search import warm_up
 from retrieval.media.cache import MediaCache
 from service.filing import Filer
+from service.models import DEFAULT_MODEL, open_encoder
 from service.state import LiveState
 from service.store.detectors import load_detectors
 from service.store.hierarchy import hierarchy_version, load_hierarchy, save_concepts
-
-_CREDENTIALS_KEPT = 4096
+from service.store.videos import served_model
 
 
 class Library:
@@ -30,13 +28,12 @@ class Library:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.engine = engine
         self.settings = settings
-        self.encoder = encoder or Encoder(settings.models)
-        _set_up(engine, self.encoder.name)
+        self._given_encoders = {encoder.name: encoder} if encoder else {}
+        self.encoder_for(_set_up(engine))  # refuses a library of an unknown model
         self.revision = RevisionReader(engine)
         self.live = LiveState(engine, settings.data / "index")
         self.media = MediaCache(settings.data / "media")
         self.audit = AuditWriter(engine)
-        self.credential = lru_cache(_CREDENTIALS_KEPT)(partial(_credential, engine))
         self._filer: Filer | None = None
 
     def close(self) -> None:
@@ -49,13 +46,28 @@ class Library:
         self.live.at(self.revision.read())
         warm_up()
 
+    @property
+    def encoder(self) -> Encoder:
+        """Of the model that is served now, which cannot change within `changing_content`."""
+        with self.engine.connect() as connection:
+            return self.encoder_for(served_model(connection))
+
+    def encoder_of(self, contents: Contents) -> Encoder:
+        """The one whose vectors may be compared with these, even if the model has just changed."""
+        video = next(iter(contents.videos.values()), None)
+        return self.encoder_for(video.model) if video else self.encoder
+
+    def encoder_for(self, model: str) -> Encoder:
+        return self._given_encoders.get(model) or open_encoder(self.settings, model)
+
     def filer(self, connection: Connection) -> Filer:
         """For the committed hierarchy. The first one on a machine has to load the model."""
         filer = self._filer
         if filer is None or filer.stored.version != hierarchy_version(connection):
-            stored = load_hierarchy(connection)
-            known = load_detectors(connection, self.encoder.name)
-            filer = self._filer = Filer.of(stored, known, self.encoder)
+            # A change of model raises the hierarchy's version, so that is read first.
+            stored, model = load_hierarchy(connection), served_model(connection)
+            known = load_detectors(connection, model)
+            filer = self._filer = Filer.of(stored, known, self.encoder_for(model))
         return filer
 
     @contextmanager
@@ -70,20 +82,12 @@ class Library:
             bump_revision(connection, content=True)
 
 
-def _credential(engine: Engine, _revision: int, token: str) -> Credential:
-    """Remembered for one revision, since every revocation raises it."""
-    with engine.connect() as connection:
-        return authenticate(connection, token)
-
-
-def _set_up(engine: Engine, model: str) -> None:
-    """Give a new library the default hierarchy."""
+def _set_up(engine: Engine) -> str:
+    """Give a new library the default hierarchy and model. Returns the library's model."""
     counters = schema.library.library
     with engine.begin() as connection:
         hold(connection, Lock.SCHEMA)
         if hierarchy_version(connection) == 0:
             save_concepts(connection, default_hierarchy(), kept={})
-            connection.execute(update(counters).values(hierarchy_version=1, model=model))
-        served = connection.scalar(select(counters.c.model))
-    if served != model:
-        raise Refused(f"this library was mined with {served}, and this Shotbase runs {model}")
+            connection.execute(update(counters).values(hierarchy_version=1, model=DEFAULT_MODEL))
+        return served_model(connection)

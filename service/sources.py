@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from catalog.errors import InvalidInput, Unavailable
+from catalog.errors import Unavailable
 from catalog.videos import Video
-from service.files import content_hash, file_state
+from service.files import content_hash, state_if_there
 from service.library import Library
 from service.store.sources import Source, confirm_source, sources_of
 
@@ -22,7 +22,7 @@ def unchanged_source(library: Library, video: Video) -> Iterator[Path]:
     try:
         yield source.path
     finally:
-        if _state(source.path) != source.state:
+        if state_if_there(source.path) != source.state:
             library.media.forget(video.content_hash)
             raise _gone(video)
 
@@ -31,21 +31,17 @@ def _find(library: Library, video: Video) -> Source:
     with library.engine.connect() as connection:
         sources = sources_of(connection, video.id)
     for source in sources:
-        if _state(source.path) == source.state:
+        if state_if_there(source.path) == source.state:
             return source
     for source in sources:
-        if (state := _state(source.path)) and _hash(source.path, state) == video.content_hash:
+        if (state := state_if_there(source.path)) and _hash(
+            source.path, state
+        ) == video.content_hash:
             touched = source._replace(state=state)
             with library.engine.begin() as connection:
                 confirm_source(connection, touched)
             return touched
     raise _gone(video)
-
-
-def _state(path: Path) -> str | None:
-    with suppress(OSError, InvalidInput):
-        return file_state(path)
-    return None
 
 
 @lru_cache(1024)

@@ -1,6 +1,16 @@
 """The PostgreSQL schema, the only source of truth."""
 
-from catalog.schema import access, concepts, library, mined, threads, videos, words
+from catalog.schema import access, concepts, jobs, library, mined, threads, videos, words
 from catalog.schema.base import metadata
 
-__all__ = ["access", "concepts", "library", "metadata", "mined", "threads", "videos", "words"]
+__all__ = [
+    "access",
+    "concepts",
+    "jobs",
+    "library",
+    "metadata",
+    "mined",
+    "threads",
+    "videos",
+    "words",
+]

@@ -13,6 +13,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 
 from catalog.schema.base import metadata, moment, required
@@ -34,6 +35,7 @@ videos = Table(
     required("channel", Text, server_default=""),
     Column("air_time", DateTime(timezone=True)),
     required("held", Boolean, comment="Waits for review, and only admins see it"),
+    required("absent", Boolean, server_default=false(), comment="No file holds it any more"),
     moment("added"),
 )
 
@@ -42,7 +44,7 @@ sources = Table(
     metadata,
     Column("path", LargeBinary, primary_key=True, comment="Bytes, since a name need not be UTF-8"),
     required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
-    required("state", Text, comment="The file's size and times when it was last hashed"),
+    required("state", Text, comment="Size and times when last hashed; empty if it has gone"),
 )
 
 pins = Table(

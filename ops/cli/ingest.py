@@ -1,59 +1,110 @@
-"""`shotbase ingest`"""
+"""`shotbase ingest` and `remine`"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from catalog.errors import InvalidInput
-from ops.cli.output import JsonFlag, counted, print_json, progress_bar, say
+from ops.cli.output import JsonFlag, counted, print_json, say
 
 if TYPE_CHECKING:
+    from service.jobs.orders import Order
     from service.library import Library
+    from service.store.jobs import Job
+
+_Said = Annotated[str | None, typer.Option(help="Set it for every video given.")]
+_NoWait = Annotated[
+    bool, typer.Option("--no-wait", help="Only queue the jobs, for a server or workers.")
+]
 
 
 def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Video files, and folders of them.")],
+    title: _Said = None,
+    collection: _Said = None,
+    channel: _Said = None,
+    air_time: _Said = None,
+    words: Annotated[bool, typer.Option(help="Also read subtitles, slides and speech.")] = True,
+    no_wait: _NoWait = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Mine files and folders, and return when they are searchable."""
+    from acl.times import parse_moment
     from catalog.settings import Settings
     from ops.wiring import open_library
+    from service.files import files_to_mine
+    from service.jobs.orders import Priority, file_order
+    from service.metadata import tidied
+
+    said = {"title": title, "collection": collection, "channel": channel}
+    said["air_time"] = air_time and parse_moment(air_time).isoformat()
+    metadata = tidied({name: text for name, text in said.items() if text is not None})
+    orders = [
+        file_order("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata)
+        for path in files_to_mine(paths)
+    ]
+    if not orders:
+        say(f"There are no videos in {', '.join(map(str, paths))}")
+    with open_library(Settings.from_environment()) as library:
+        _run(library, orders, no_wait=no_wait, as_json=as_json)
+
+
+def remine(
+    videos: Annotated[
+        list[str] | None, typer.Argument(help="Names or ids. All videos if none is given.")
+    ] = None,
+    stage: Annotated[str, typer.Option(help="pictures, structure, filing or words.")] = "pictures",
+    model: Annotated[
+        str, typer.Option(help="Change the library to siglip-int8 or siglip-fp32.")
+    ] = "",
+    forget_teaching: Annotated[
+        bool, typer.Option("--forget-teaching", help="Change it although detectors were taught.")
+    ] = False,
+    no_wait: _NoWait = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mine videos again. Their old results are served until the new ones are whole."""
+    from catalog.settings import Settings
+    from ops.wiring import open_library
+    from service.caller import Caller, Claim
+    from service.jobs.remining_orders import remining_orders
 
     with open_library(Settings.from_environment()) as library:
-        report = ingest_with_progress(library, paths)
+        owner = Caller(library, Claim("", is_owner=True))
+        owner.require_admin()
+        orders = remining_orders(owner, videos or [], stage, model, forget_teaching=forget_teaching)
+        _run(library, orders, no_wait=no_wait, as_json=as_json)
+
+
+def _run(library: "Library", orders: list["Order"], *, no_wait: bool, as_json: bool) -> None:
+    from ops.cli.batches import queue_batch, run_batch
+
+    if no_wait:
+        _, ids = queue_batch(library, orders)
+        say(f"Queued {counted(len(ids), 'job')}. Follow with `shotbase jobs`.")
+        report: dict[str, list[Any]] = {"job_ids": ids}
+    else:
+        report = _report(library, run_batch(library, orders))
         library.live.index.rebuild_soon()
     if as_json:
         print_json(report)
-    if report["failures"]:
+    if report.get("failures"):
         raise typer.Exit(1)
 
 
-def ingest_with_progress(library: "Library", paths: list[Path]) -> dict[str, list[Any]]:
-    """A file that cannot be mined gets one line, and the others go on."""
+def _report(library: "Library", jobs: list["Job"]) -> dict[str, list[Any]]:
     from catalog.ids import format_id
-    from service.files import display_name, files_to_mine
-    from service.ingest import ingest_file
+    from service.store.jobs import JobState
+    from service.store.videos import load_videos
 
-    files = list(files_to_mine(paths))
-    if not files:
-        say(f"There are no videos in {', '.join(map(str, paths))}")
+    with library.engine.connect() as connection:
+        videos = load_videos(connection)
     report: dict[str, list[Any]] = {"videos": [], "failures": []}
-    for number, path in enumerate(files, 1):
-        name = display_name(path)
-        try:
-            with progress_bar(f"{number}/{len(files)} {name}") as progress:
-                video, is_new = ingest_file(library, path, progress)
-        except InvalidInput as error:
-            say(f"error: {error}")
-            report["failures"].append({"name": name, "error": str(error)})
-            continue
-        notes = [
-            counted(video.shot_count, "shot") if is_new else "already in the library",
-            video.facts.damage and f"partial: {video.facts.damage}",
-            video.held and "held for review, since it replaces a video with denies or pins",
-        ]
-        say(f"{name}: {'; '.join(note for note in notes if note)}")
-        summary = {"name": video.name, "state": video.state, "shots": video.shot_count}
-        report["videos"].append({"video_id": format_id(video.id), **summary, "is_new": is_new})
+    for job in jobs:
+        if job.state is not JobState.DONE:
+            report["failures"].append({"name": job.name, "error": job.detail or job.state})
+        elif video := videos.get(job.video_id or 0):
+            summary = {"name": video.name, "state": video.state, "shots": video.shot_count}
+            is_new = job.stage == "ingest" and job.did_work
+            report["videos"].append({"video_id": format_id(video.id), **summary, "is_new": is_new})
     return report

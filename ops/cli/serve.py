@@ -11,7 +11,9 @@ _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.
 
 
 def serve(
-    folder: Annotated[Path | None, typer.Argument(exists=True, help="Videos to mine.")] = None,
+    folders: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Videos to mine and watch.")
+    ] = None,
     grpc_port: _Port = 50051,
     http_port: _Port = 8080,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -20,33 +22,39 @@ def serve(
     behind_tls_proxy: Annotated[
         bool, typer.Option("--behind-tls-proxy", help="A proxy in front provides TLS.")
     ] = False,
+    worker: Annotated[bool, typer.Option(help="Also run mining jobs in this process.")] = True,
 ) -> None:
-    """Serve gRPC and HTTP, and mine FOLDER."""
+    """Serve gRPC and HTTP, and mine and watch each FOLDER."""
     import signal
-    from contextlib import suppress
+    from contextlib import ExitStack, suppress
 
     from acl.users import ensure_admin
     from catalog.settings import Settings
-    from ops.cli.ingest import ingest_with_progress
+    from ops.cli.batches import show_all_jobs
     from ops.listeners import Listening, serving_grpc, serving_http
     from ops.owner_socket import serving_owner
     from ops.wiring import open_library
+    from service.jobs.worker import Worker
+    from service.watching import Watcher
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:
+        watchers = [Watcher(library, folder) for folder in folders or []]
         library.warm_up()
         with (
             serving_grpc(library, listening) as grpc_address,
             serving_http(library, listening) as url,
             serving_owner(library, announce=True),
+            ExitStack() as background,
         ):
             with library.engine.begin() as connection:
                 if password := ensure_admin(connection):
                     say(f'Made the user "admin". Its password is shown only now: {password}')
             say(f"Serving gRPC on {grpc_address} and HTTP on {url}")
-            if folder:
-                ingest_with_progress(library, [folder])
-                say(f"Mined {folder}. Still serving; stop with Ctrl+C.")
-            while True:
-                signal.pause()
+            for watcher in watchers:
+                background.enter_context(watcher)
+                say(f"Watching {watcher.folder}")
+            if worker:
+                background.enter_context(Worker(library))
+            show_all_jobs(library)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Select, Table, delete, insert, select, update
 
-from catalog.arrays import Mask
+from catalog.arrays import Floats, Mask
 from catalog.binary_copy import read_columns, write_columns
 from catalog.ids import shot_id
 from catalog.schema.mined import filings, keyframes, runs, shots
@@ -54,6 +54,25 @@ def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo
     return run_id
 
 
+def has_run(connection: Connection, video_id: int, model: str) -> bool:
+    found = select(runs.c.id).filter_by(video_id=video_id, model=model)
+    return connection.scalar(found) is not None
+
+
+def delete_run(connection: Connection, video_id: int, model: str) -> None:
+    connection.execute(delete(runs).filter_by(video_id=video_id, model=model))
+
+
+def delete_other_runs(connection: Connection, model: str) -> None:
+    connection.execute(delete(runs).where(runs.c.model != model))
+
+
+def delete_labels(connection: Connection, video_id: int) -> None:
+    """A run that is not served has none, since they would go stale with the hierarchy."""
+    of_video = select(runs.c.id).filter_by(video_id=video_id)
+    connection.execute(delete(filings).where(filings.c.run_id.in_(of_video)))
+
+
 def save_labels(
     connection: Connection, run_id: int, stored: StoredHierarchy, labels: Labels
 ) -> None:
@@ -88,6 +107,10 @@ def load_shots(connection: Connection, run_id: int) -> MinedShots:
 def load_keyframes(connection: Connection, run_id: int) -> Keyframes:
     columns = read_columns(connection, _rows(keyframes, run_id, "shot", "time", "embedding"))
     return Keyframes(columns["shot"], columns["time"], columns["embedding"].copy())
+
+
+def load_representative_times(connection: Connection, run_id: int) -> Floats:
+    return np.array(connection.scalars(_rows(shots, run_id, "keyframe_time")).all())
 
 
 def load_pinned_events(connection: Connection, run_id: int) -> Mask:

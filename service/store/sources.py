@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Column, ColumnElement, Connection, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog.schema.videos import sources
+
+GONE = ""  # the state of a path that no longer holds its video
 
 
 class Source(NamedTuple):
@@ -17,11 +19,15 @@ class Source(NamedTuple):
 
 
 def source_at(connection: Connection, path: Path) -> Source | None:
-    return next(iter(_load(connection, path=os.fsencode(path))), None)
+    return next(iter(_load(connection, sources.c.path == os.fsencode(path))), None)
 
 
 def sources_of(connection: Connection, video_id: int) -> list[Source]:
-    return _load(connection, video_id=video_id)
+    return _load(connection, sources.c.video_id == video_id)
+
+
+def sources_within(connection: Connection, folder: Path) -> list[Source]:
+    return _load(connection, within(sources.c.path, folder))
 
 
 def save_source(connection: Connection, source: Source) -> None:
@@ -35,6 +41,22 @@ def confirm_source(connection: Connection, source: Source) -> None:
     connection.execute(same.values(state=source.state))
 
 
-def _load(connection: Connection, **wanted: object) -> list[Source]:
-    rows = connection.execute(select(sources).filter_by(**wanted).order_by(sources.c.path))
-    return [Source(Path(os.fsdecode(bytes(path))), *rest) for path, *rest in rows]
+def mark_gone(connection: Connection, source: Source) -> None:
+    """Unless it has been seen anew. The row stays, to tell what a later file there replaces."""
+    same = update(sources).filter_by(**source._asdict() | {"path": os.fsencode(source.path)})
+    connection.execute(same.values(state=GONE))
+
+
+def within(paths: Column[bytes], folder: Path) -> ColumnElement[bool]:
+    """The path itself and all below it, as ranges that an index can serve."""
+    itself = os.fsencode(folder).rstrip(b"/")
+    return (paths == itself) | (paths > itself + b"/") & (paths < itself + b"0")  # "/" + 1
+
+
+def stored_path(value: bytes) -> Path:
+    return Path(os.fsdecode(bytes(value)))
+
+
+def _load(connection: Connection, wanted: ColumnElement[bool]) -> list[Source]:
+    rows = connection.execute(select(sources).where(wanted).order_by(sources.c.path))
+    return [Source(stored_path(path), *rest) for path, *rest in rows]

@@ -1,25 +1,48 @@
 """The videos' rows."""
 
 from dataclasses import asdict, fields
+from typing import NamedTuple
 
-from sqlalchemy import Connection, RowMapping, delete, insert, select, update
+from sqlalchemy import Connection, RowMapping, delete, select, update
+from sqlalchemy.dialects.postgresql import insert
 
 from catalog import ids
+from catalog.schema.jobs import deleted_videos
 from catalog.schema.library import library
 from catalog.schema.mined import runs
 from catalog.schema.videos import videos
 from catalog.videos import Metadata, Video, VideoFacts
 
 _FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
-_SERVED = (
-    select(videos, runs.c.id.label("run_id"), runs.c.stamp, runs.c.shot_count)
+_MINED = (
+    select(videos, runs.c.id.label("run_id"), runs.c.stamp, runs.c.shot_count, runs.c.model)
     .join_from(videos, runs)
-    .join(library, library.c.model == runs.c.model)
+    .where(~videos.c.absent)
 )
+_SERVED = _MINED.join(library, library.c.model == runs.c.model)
 
 
-def load_videos(connection: Connection) -> dict[int, Video]:
-    rows = connection.execute(_SERVED.order_by(videos.c.id)).mappings()
+class KnownVideo(NamedTuple):
+    """A video that the library remembers, whether or not it is served."""
+
+    id: int
+    content_hash: str
+    name: str
+    held: bool
+    absent: bool
+
+
+_KNOWN = select(*videos.c[KnownVideo._fields])
+
+
+def served_model(connection: Connection) -> str:
+    return str(connection.execute(select(library.c.model)).scalar_one())
+
+
+def load_videos(connection: Connection, model: str | None = None) -> dict[int, Video]:
+    """Those that are served, or that would be under another model."""
+    query = _MINED.where(runs.c.model == model) if model else _SERVED
+    rows = connection.execute(query.order_by(videos.c.id)).mappings()
     return {row["id"]: _video(row) for row in rows}
 
 
@@ -30,10 +53,20 @@ def find_video(connection: Connection, video_id: int) -> Video | None:
 
 def lock_video(connection: Connection, video_id: int) -> Video:
     """The video, which nobody else changes until the commit."""
-    connection.execute(select(videos.c.id).filter_by(id=video_id).with_for_update())
+    lock_known_video(connection, video_id)
     if video := find_video(connection, video_id):
         return video
     raise ids.missing("video", ids.format_id(video_id))
+
+
+def lock_known_video(connection: Connection, video_id: int) -> KnownVideo | None:
+    row = connection.execute(_KNOWN.filter_by(id=video_id).with_for_update()).first()
+    return KnownVideo(*row) if row else None
+
+
+def load_absent_videos(connection: Connection) -> list[KnownVideo]:
+    rows = connection.execute(_KNOWN.where(videos.c.absent).order_by(videos.c.name, videos.c.id))
+    return [KnownVideo(*row) for row in rows]
 
 
 def add_video(connection: Connection, content_hash: str, name: str, facts: VideoFacts) -> int:
@@ -50,10 +83,17 @@ def update_video(connection: Connection, video_id: int, **changes: object) -> No
 def delete_video(connection: Connection, video_id: int) -> None:
     """Its runs, sources and pins go with it."""
     connection.execute(delete(videos).filter_by(id=video_id))
+    connection.execute(insert(deleted_videos).values(id=video_id).on_conflict_do_nothing())
+
+
+def was_deleted(connection: Connection, video_id: int) -> bool:
+    """Whether it was deleted, and not added again since."""
+    deleted = select(deleted_videos).filter_by(id=video_id).exists()
+    return bool(connection.scalar(select(deleted & ~_KNOWN.filter_by(id=video_id).exists())))
 
 
 def _video(row: RowMapping) -> Video:
     facts = VideoFacts(*(row[name] for name in _FACTS))
     metadata = Metadata(*(row[name] for name in _METADATA))
-    served = (row[name] for name in ("held", "run_id", "stamp", "shot_count"))
+    served = (row[name] for name in ("held", "run_id", "stamp", "shot_count", "model"))
     return Video(row["id"], row["content_hash"], row["name"], facts, metadata, *served)

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from shotbase.v1 import jobs_pb2 as shotbase_dot_v1_dot_jobs__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,8 @@ if _version_not_supported:
 
 
 class JobsStub:
-    """Missing associated documentation comment in .proto file."""
+    """Brings videos in, and follows their mining. For administrators.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +35,150 @@ class JobsStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.Upload = channel.stream_unary(
+                '/shotbase.v1.Jobs/Upload',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
+                _registered_method=True)
+        self.Remine = channel.unary_unary(
+                '/shotbase.v1.Jobs/Remine',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.RemineRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.RemineResponse.FromString,
+                _registered_method=True)
+        self.GetJob = channel.unary_unary(
+                '/shotbase.v1.Jobs/GetJob',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.GetJobRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
+                _registered_method=True)
+        self.ListJobs = channel.unary_unary(
+                '/shotbase.v1.Jobs/ListJobs',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
+                _registered_method=True)
+        self.CancelJob = channel.unary_unary(
+                '/shotbase.v1.Jobs/CancelJob',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.CancelJobRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.CancelJobResponse.FromString,
+                _registered_method=True)
+        self.RetryJob = channel.unary_unary(
+                '/shotbase.v1.Jobs/RetryJob',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.RetryJobRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.RetryJobResponse.FromString,
+                _registered_method=True)
+        self.ListAbsentVideos = channel.unary_unary(
+                '/shotbase.v1.Jobs/ListAbsentVideos',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosResponse.FromString,
+                _registered_method=True)
+        self.ForgetAbsentVideo = channel.unary_unary(
+                '/shotbase.v1.Jobs/ForgetAbsentVideo',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoResponse.FromString,
+                _registered_method=True)
 
 
 class JobsServicer:
-    """Missing associated documentation comment in .proto file."""
+    """Brings videos in, and follows their mining. For administrators.
+    """
+
+    def Upload(self, request_iterator, context):
+        """Stores a video file and queues its mining. Both are safe on disk when the reply comes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Remine(self, request, context):
+        """Queues videos to be mined again. Their old results are served until the new ones are whole.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListJobs(self, request, context):
+        """The newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelJob(self, request, context):
+        """A running job stops within a second, and leaves nothing behind.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetryJob(self, request, context):
+        """Queues a failed or cancelled job again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAbsentVideos(self, request, context):
+        """Videos whose file was removed or overwritten. They keep their pins and rules, unserved.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForgetAbsentVideo(self, request, context):
+        """Deletes an absent video, with its pins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_JobsServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Upload': grpc.stream_unary_rpc_method_handler(
+                    servicer.Upload,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.Job.SerializeToString,
+            ),
+            'Remine': grpc.unary_unary_rpc_method_handler(
+                    servicer.Remine,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.RemineRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.RemineResponse.SerializeToString,
+            ),
+            'GetJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJob,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.GetJobRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.Job.SerializeToString,
+            ),
+            'ListJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListJobs,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.ListJobsRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.ListJobsResponse.SerializeToString,
+            ),
+            'CancelJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelJob,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.CancelJobRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.CancelJobResponse.SerializeToString,
+            ),
+            'RetryJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryJob,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.RetryJobRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.RetryJobResponse.SerializeToString,
+            ),
+            'ListAbsentVideos': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAbsentVideos,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosResponse.SerializeToString,
+            ),
+            'ForgetAbsentVideo': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetAbsentVideo,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'shotbase.v1.Jobs', rpc_method_handlers)
@@ -50,4 +188,221 @@ def add_JobsServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Jobs:
-    """Missing associated documentation comment in .proto file."""
+    """Brings videos in, and follows their mining. For administrators.
+    """
+
+    @staticmethod
+    def Upload(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/shotbase.v1.Jobs/Upload',
+            shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Remine(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/Remine',
+            shotbase_dot_v1_dot_jobs__pb2.RemineRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.RemineResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/GetJob',
+            shotbase_dot_v1_dot_jobs__pb2.GetJobRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/ListJobs',
+            shotbase_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/CancelJob',
+            shotbase_dot_v1_dot_jobs__pb2.CancelJobRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.CancelJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RetryJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/RetryJob',
+            shotbase_dot_v1_dot_jobs__pb2.RetryJobRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.RetryJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAbsentVideos(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/ListAbsentVideos',
+            shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.ListAbsentVideosResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForgetAbsentVideo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/ForgetAbsentVideo',
+            shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.ForgetAbsentVideoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from shotbase.v1 import jobs_pb2 as _jobs_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,113 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class JobsStub:
+    """Brings videos in, and follows their mining. For administrators."""
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> JobsAsyncStub: ...
+    Upload: _grpc.StreamUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.Job]
+    """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+    Remine: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RemineRequest, _jobs_pb2.RemineResponse]
+    """Queues videos to be mined again. Their old results are served until the new ones are whole."""
+    GetJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.Job]
+    ListJobs: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]
+    """The newest first."""
+    CancelJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]
+    """A running job stops within a second, and leaves nothing behind."""
+    RetryJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RetryJobRequest, _jobs_pb2.RetryJobResponse]
+    """Queues a failed or cancelled job again."""
+    ListAbsentVideos: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListAbsentVideosRequest, _jobs_pb2.ListAbsentVideosResponse]
+    """Videos whose file was removed or overwritten. They keep their pins and rules, unserved."""
+    ForgetAbsentVideo: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ForgetAbsentVideoRequest, _jobs_pb2.ForgetAbsentVideoResponse]
+    """Deletes an absent video, with its pins."""
 
 @_typing.type_check_only
 class JobsAsyncStub(JobsStub):
+    """Brings videos in, and follows their mining. For administrators."""
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    Upload: _aio.StreamUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.Job]  # type: ignore[assignment]
+    """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+    Remine: _aio.UnaryUnaryMultiCallable[_jobs_pb2.RemineRequest, _jobs_pb2.RemineResponse]  # type: ignore[assignment]
+    """Queues videos to be mined again. Their old results are served until the new ones are whole."""
+    GetJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.Job]  # type: ignore[assignment]
+    ListJobs: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]  # type: ignore[assignment]
+    """The newest first."""
+    CancelJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]  # type: ignore[assignment]
+    """A running job stops within a second, and leaves nothing behind."""
+    RetryJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.RetryJobRequest, _jobs_pb2.RetryJobResponse]  # type: ignore[assignment]
+    """Queues a failed or cancelled job again."""
+    ListAbsentVideos: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListAbsentVideosRequest, _jobs_pb2.ListAbsentVideosResponse]  # type: ignore[assignment]
+    """Videos whose file was removed or overwritten. They keep their pins and rules, unserved."""
+    ForgetAbsentVideo: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ForgetAbsentVideoRequest, _jobs_pb2.ForgetAbsentVideoResponse]  # type: ignore[assignment]
+    """Deletes an absent video, with its pins."""
 
 class JobsServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """Brings videos in, and follows their mining. For administrators."""
+
+    @_abc_1.abstractmethod
+    def Upload(
+        self,
+        request_iterator: _MaybeAsyncIterator[_jobs_pb2.UploadRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.Job, _abc.Awaitable[_jobs_pb2.Job]]:
+        """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+
+    @_abc_1.abstractmethod
+    def Remine(
+        self,
+        request: _jobs_pb2.RemineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.RemineResponse, _abc.Awaitable[_jobs_pb2.RemineResponse]]:
+        """Queues videos to be mined again. Their old results are served until the new ones are whole."""
+
+    @_abc_1.abstractmethod
+    def GetJob(
+        self,
+        request: _jobs_pb2.GetJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.Job, _abc.Awaitable[_jobs_pb2.Job]]: ...
+
+    @_abc_1.abstractmethod
+    def ListJobs(
+        self,
+        request: _jobs_pb2.ListJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.ListJobsResponse, _abc.Awaitable[_jobs_pb2.ListJobsResponse]]:
+        """The newest first."""
+
+    @_abc_1.abstractmethod
+    def CancelJob(
+        self,
+        request: _jobs_pb2.CancelJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.CancelJobResponse, _abc.Awaitable[_jobs_pb2.CancelJobResponse]]:
+        """A running job stops within a second, and leaves nothing behind."""
+
+    @_abc_1.abstractmethod
+    def RetryJob(
+        self,
+        request: _jobs_pb2.RetryJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.RetryJobResponse, _abc.Awaitable[_jobs_pb2.RetryJobResponse]]:
+        """Queues a failed or cancelled job again."""
+
+    @_abc_1.abstractmethod
+    def ListAbsentVideos(
+        self,
+        request: _jobs_pb2.ListAbsentVideosRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.ListAbsentVideosResponse, _abc.Awaitable[_jobs_pb2.ListAbsentVideosResponse]]:
+        """Videos whose file was removed or overwritten. They keep their pins and rules, unserved."""
+
+    @_abc_1.abstractmethod
+    def ForgetAbsentVideo(
+        self,
+        request: _jobs_pb2.ForgetAbsentVideoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.ForgetAbsentVideoResponse, _abc.Awaitable[_jobs_pb2.ForgetAbsentVideoResponse]]:
+        """Deletes an absent video, with its pins."""
 
 def add_JobsServicer_to_server(servicer: JobsServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

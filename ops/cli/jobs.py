@@ -1,0 +1,115 @@
+"""`shotbase jobs`, `worker`, `remine` and `absent`"""
+
+from typing import Annotated
+
+import typer
+
+from catalog.errors import InvalidInput
+from ops.cli.connection import connect
+from ops.cli.ingest import remine
+from ops.cli.output import JsonFlag, counted, print_message, print_table, say
+
+app = typer.Typer()
+app.command()(remine)
+jobs_app = typer.Typer()
+app.add_typer(jobs_app, name="jobs")
+
+_JobArgument = Annotated[int | None, typer.Argument(min=1, max=2**63 - 1, help="A job's id.")]
+
+
+@app.command()
+def worker() -> None:
+    """Mine queued videos until stopped, on any machine that reaches the database and the files."""
+    import signal
+    from contextlib import suppress
+
+    from catalog.settings import Settings
+    from ops.cli.batches import show_all_jobs
+    from ops.wiring import open_library
+    from service.jobs.worker import Worker
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        open_library(Settings.from_environment()) as library,
+        Worker(library),
+    ):
+        say("Waiting for jobs; stop with Ctrl+C.")
+        show_all_jobs(library)
+
+
+@jobs_app.callback(invoke_without_command=True)
+def jobs(
+    context: typer.Context,
+    state: Annotated[str, typer.Option(help="queued, running, done, failed or cancelled.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many, the newest first.")] = 100,
+    as_json: JsonFlag = False,
+) -> None:
+    """List mining jobs with their progress, or cancel or retry them."""
+    if context.invoked_subcommand:
+        return
+    from shotbase.v1.jobs_pb2 import ListJobsRequest
+
+    with connect() as client:
+        listing = client.jobs.ListJobs(ListJobsRequest(state=state, page_size=limit))
+    if as_json:
+        print_message(listing)
+        return
+    rows = (
+        (job.job_id, job.stage, job.name, job.state, f"{job.progress:.0%}", job.detail)
+        for job in listing.jobs
+    )
+    print_table(("id", "stage", "name", "state", "progress", "detail"), rows)
+    say(", ".join(f"{count:,} {name}" for name, count in sorted(listing.counts.items())))
+
+
+@jobs_app.command()
+def cancel(
+    job: _JobArgument = None,
+    every: Annotated[bool, typer.Option("--all", help="Every queued and running job.")] = False,
+) -> None:
+    """Stop a job. It leaves nothing behind."""
+    from shotbase.v1.jobs_pb2 import CancelJobRequest
+
+    _check_choice(job, every)
+    with connect() as client:
+        reply = client.jobs.CancelJob(CancelJobRequest(job_id=job, all=every or None))
+    say(f"Cancelled {counted(reply.cancelled, 'job')}")
+
+
+@jobs_app.command()
+def retry(
+    job: _JobArgument = None,
+    every: Annotated[bool, typer.Option("--all", help="Every failed job.")] = False,
+) -> None:
+    """Queue a failed or cancelled job again, for a server or a worker to run."""
+    from shotbase.v1.jobs_pb2 import RetryJobRequest
+
+    _check_choice(job, every)
+    with connect() as client:
+        reply = client.jobs.RetryJob(RetryJobRequest(job_id=job, all=every or None))
+    say(f"Queued {counted(reply.queued, 'job')}")
+
+
+@app.command()
+def absent(
+    forget: Annotated[str, typer.Option(metavar="ID", help="Delete one, with its pins.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """List the videos whose file was removed or overwritten. They return with their content."""
+    from shotbase.v1.jobs_pb2 import ForgetAbsentVideoRequest, ListAbsentVideosRequest
+
+    with connect() as client:
+        if forget:
+            client.jobs.ForgetAbsentVideo(ForgetAbsentVideoRequest(video_id=forget))
+            say(f"Deleted {forget}")
+        listing = client.jobs.ListAbsentVideos(ListAbsentVideosRequest())
+    if as_json:
+        print_message(listing)
+    elif not forget:
+        print_table(("id", "name"), ((video.video_id, video.name) for video in listing.videos))
+
+
+def _check_choice(job: int | None, every: bool) -> None:
+    if bool(job) == every:
+        raise InvalidInput("give either a job's id or --all")

@@ -1,0 +1,1 @@
+"""Mining in the background, as Procrastinate jobs."""

@@ -1,0 +1,113 @@
+"""One try at a job: its progress, its outcome, and whether a failure earns another try."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from procrastinate import BaseRetryStrategy, JobContext, RetryDecision, jobs
+from procrastinate.exceptions import JobAborted
+
+from catalog.database import OUTAGES, outage
+from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
+from service.jobs.orders import submit
+from service.jobs.sandbox import Crashed, Sandbox
+from service.jobs.stages import STAGES
+from service.library import Library
+from service.store.jobs import find_job, report
+from service.work import Work
+
+TRIES = 3
+
+_BAD_INPUT = (InvalidInput, NotFound, Refused)
+_REPORT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 60
+
+_T = TypeVar("_T")
+_log = logging.getLogger(__name__)
+
+
+class _Failed(Exception):
+    """For good. The job's report has the cause."""
+
+
+class Retry(BaseRetryStrategy):
+    def get_retry_decision(
+        self, *, exception: BaseException, job: jobs.Job
+    ) -> RetryDecision | None:
+        if isinstance(exception, _Failed):
+            return None
+        wait = 0 if isinstance(exception, JobAborted) else 2**job.attempts
+        return RetryDecision(retry_in={"seconds": min(wait, _LONGEST_WAIT_SECONDS)})
+
+
+class Attempt(Work):
+    def __init__(self, library: Library, sandbox: Sandbox, context: JobContext) -> None:
+        self._library = library
+        self._sandbox = sandbox
+        self._context = context
+        self._job_id = context.job.id or 0
+        self._reported = (time.monotonic(), 0.0)
+
+    def progress(self, fraction: float) -> None:
+        if self._context.should_abort():
+            raise JobAborted
+        when, reported = self._reported
+        if fraction > reported and time.monotonic() - when > _REPORT_SECONDS:
+            self._reported = (time.monotonic(), fraction)
+            with self._library.engine.begin() as connection:
+                report(connection, self._job_id, progress=fraction)
+
+    def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
+        return self._sandbox.run(function, arguments, self.progress)
+
+    def make(self) -> None:
+        """Raises what `Retry` goes by."""
+        try:
+            self._run_stage()
+        except JobAborted:
+            raise
+        except Exception as error:
+            if self._is_last_try(error):
+                raise _Failed from error
+            raise
+
+    def _run_stage(self) -> None:
+        job = self._context.job
+        outcome = STAGES[job.task_name](self._library, self, **job.task_kwargs)
+        _log.info("job %d, %s: %s", self._job_id, job.task_name, outcome.detail)
+        found = {"video_id": outcome.video_id} if outcome.video_id else {}
+        summary = {"progress": 1, "detail": outcome.detail, "did_work": outcome.did_work}
+        with self._library.engine.begin() as connection:
+            report(connection, self._job_id, **summary, **found)
+            submit(connection, job.queue, outcome.next_orders)
+
+    def _is_last_try(self, error: Exception) -> bool:
+        """Records the failure. Bad input gets one try, and a database that went away costs none."""
+        is_bad_input = isinstance(error, _BAD_INPUT)
+        counts = not is_bad_input and not _is_interruption(error)
+        cause = _cause(error)
+        is_fault = not isinstance(error, (ShotbaseError, OSError, *OUTAGES))
+        has_traceback = is_fault or (isinstance(error, Crashed) and hasattr(error, "__notes__"))
+        level = logging.ERROR if has_traceback else logging.INFO
+        _log.log(
+            level, "job %d: %s", self._job_id, cause, exc_info=error if has_traceback else None
+        )
+        with self._library.engine.begin() as connection:
+            failures = find_job(connection, self._job_id).failures + counts
+            report(connection, self._job_id, progress=0, detail=cause, failures=failures)
+        return is_bad_input or failures >= TRIES
+
+
+def _is_interruption(error: Exception) -> bool:
+    """PostgreSQL gives no code when the connection fails, and one of class 57 when it stops."""
+    original = getattr(error, "orig", error)
+    return isinstance(error, OUTAGES) and (getattr(original, "pgcode", "") or "57").startswith("57")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OUTAGES):
+        return str(outage(error))
+    first_line = str(error).partition("\n")[0]
+    is_worded = isinstance(error, ShotbaseError | OSError)
+    return first_line if is_worded else f"{type(error).__name__}: {first_line}"

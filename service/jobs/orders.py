@@ -1,0 +1,76 @@
+"""What a job is to do, and putting it in a queue."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from sqlalchemy import Connection, insert
+
+from catalog.schema.jobs import job_reports
+from catalog.videos import Video
+from service.files import canonical, display_name
+from service.store.jobs import waiting_jobs
+
+# Workers take from every queue. A command that waits for its jobs has a queue of its own.
+API_QUEUE = "api"
+WATCHED_QUEUE = "watched"
+
+
+class Priority(IntEnum):
+    """Higher goes first, and the older among equals."""
+
+    CHANGED_FILE = 7  # until its job has run, a video of the library cannot be played
+    ASKED_FILE = 6
+    WATCHED_FILE = 5
+    THREADS = 4
+    WORDS = 3
+    REMINING = 2
+    MODEL_CHANGE = 1
+
+
+class Order(NamedTuple):
+    stage: str  # a key of `stages.STAGES`
+    name: str
+    priority: Priority
+    arguments: dict[str, Any]  # the stage's, as JSON
+    video_id: int | None = None
+
+
+def file_order(stage: str, path: Path, priority: Priority, **arguments: Any) -> Order:
+    """A path need not be UTF-8, as JSON must, so it is percent-encoded."""
+    quoted = quote(os.fsencode(canonical(path)))
+    return Order(stage, display_name(path), priority, {"path": quoted, **arguments})
+
+
+def ordered_path(quoted: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(quoted)))
+
+
+def video_order(stage: str, video: Video, priority: Priority, **arguments: Any) -> Order:
+    return Order(stage, video.name, priority, {"video_id": video.id, **arguments}, video.id)
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def submit(connection: Connection, queue: str, orders: Iterable[Order]) -> list[int]:
+    """The jobs' ids, in the caller's transaction. An order that already waits is not repeated."""
+    from service.jobs.session import defer
+
+    wanted = {fingerprint(queue, order.stage, order.arguments): order for order in orders}
+    ids = waiting_jobs(connection, wanted) if wanted else {}
+    if new := {key: order for key, order in wanted.items() if key not in ids}:
+        tasks = [(order.stage, order.priority, order.arguments) for order in new.values()]
+        ids.update(zip(new, defer(connection, queue, tasks), strict=True))
+        reports = [
+            {"job_id": ids[key], "fingerprint": key, "name": order.name, "video_id": order.video_id}
+            for key, order in new.items()
+        ]
+        connection.execute(insert(job_reports), reports)
+    return [ids[key] for key in wanted]

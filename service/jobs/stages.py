@@ -1,0 +1,142 @@
+"""What each kind of job does. All may run twice, since a worker can die just after a commit."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+from acl.audit import entry, record
+from acl.users import OWNER
+from catalog.errors import InvalidInput, Unavailable
+from catalog.ids import format_id
+from catalog.videos import Video
+from service import remining
+from service.files import state_if_there
+from service.ingest import Deleted, Ingested, ingest_file
+from service.jobs.orders import Order, Priority, ordered_path, video_order
+from service.library import Library
+from service.metadata import change_metadata
+from service.store.videos import find_video
+from service.uploads import discard_upload
+from service.words.mining import mine_words, words_are_due
+from service.work import Work
+
+
+class Outcome(NamedTuple):
+    detail: str
+    did_work: bool = True
+    video_id: int | None = None
+    next_orders: Sequence[Order] = ()
+
+
+def _ingest(
+    library: Library, work: Work, path: str, words: bool, metadata: Mapping[str, str]
+) -> Outcome:
+    ingested = ingest_file(library, ordered_path(path), work)
+    if metadata:
+        _describe(library, ingested.video, metadata)
+    return _added(library, ingested, words=words)
+
+
+def _upload(library: Library, work: Work, path: str) -> Outcome:
+    try:
+        return _added(library, ingest_file(library, ordered_path(path), work))
+    except InvalidInput:
+        if state_if_there(ordered_path(path)):  # else this machine merely cannot see the uploads
+            discard_upload(library.settings, ordered_path(path).parent.name)
+        raise
+
+
+def _watch(library: Library, work: Work, path: str, state: str) -> Outcome:
+    """A file that has moved on from `state` is no failure: its watcher queues it again."""
+    file = ordered_path(path)
+    try:
+        if state_if_there(file) in (state, None):
+            return _added(library, ingest_file(library, file, work, unless_deleted=True))
+    except Deleted:
+        return Outcome("left out, since an administrator deleted it", did_work=False)
+    except InvalidInput as error:
+        if not file.parent.is_dir():
+            raise Unavailable(f"{file.parent} cannot be reached") from error
+        if state_if_there(file) == state:
+            raise
+    return Outcome("it has changed or gone since it was queued", did_work=False)
+
+
+def _describe(library: Library, video: Video, metadata: Mapping[str, str]) -> None:
+    changes: dict[str, str | datetime | None] = dict(metadata)
+    if (air_time := metadata.get("air_time")) is not None:
+        changes["air_time"] = datetime.fromisoformat(air_time) if air_time else None
+    with library.changing_content() as connection:
+        change_metadata(connection, video.id, changes)
+        detail = {"video": format_id(video.id), **metadata}
+        record(connection, entry(OWNER.name, "video.metadata", **detail))
+
+
+def _added(library: Library, ingested: Ingested, *, words: bool = True) -> Outcome:
+    video, is_new = ingested
+    notes = [
+        _shots(video) if is_new else "already in the library",
+        video.facts.damage and f"partial: {video.facts.damage}",
+        video.held and "held for review, since it replaces a video with denies or pins",
+    ]
+    detail = "; ".join(note for note in notes if note)
+    return Outcome(detail, is_new, video.id, _later_stages(library, video, words=words))
+
+
+def _later_stages(library: Library, video: Video, *, words: bool) -> list[Order]:
+    is_due = words and words_are_due(library, video)
+    return [video_order("words", video, Priority.WORDS)] if is_due else []
+
+
+def _words(library: Library, work: Work, video: Video, again: bool = False) -> Outcome:
+    if again:
+        remining.outdate_words(library, video)
+    detail = mine_words(library, video, work)
+    return Outcome(detail, did_work=detail != "no new words")
+
+
+def _remine(
+    stage: Callable[[Library, Video, Work], None], library: Library, work: Work, video: Video
+) -> Outcome:
+    stage(library, video, work)
+    return Outcome("mined again", next_orders=_later_stages(library, video, words=False))
+
+
+def _prepare(library: Library, work: Work, video: Video, model: str) -> Outcome:
+    remining.prepare_run(library, video, model, work)
+    return Outcome("ready for the new model")
+
+
+def _change_model(library: Library, work: Work, model: str, forget_teaching: bool) -> Outcome:
+    remining.change_model(library, model, work, forget_teaching=forget_teaching)
+    return Outcome(f"now served with {model}")
+
+
+def _of_a_video(stage: Callable[..., Outcome]) -> Callable[..., Outcome]:
+    def run(library: Library, work: Work, video_id: int, **arguments: object) -> Outcome:
+        with library.engine.connect() as connection:
+            video = find_video(connection, video_id)
+        if video is None:
+            return Outcome("the video has left the library", did_work=False)
+        return stage(library, work, video, **arguments)
+
+    return run
+
+
+def _shots(video: Video) -> str:
+    return f"{video.shot_count:,} shot{'' if video.shot_count == 1 else 's'}"
+
+
+# Each is called with the library, a `Work` and its order's arguments.
+STAGES: dict[str, Callable[..., Outcome]] = {
+    "ingest": _ingest,
+    "upload": _upload,
+    "watch": _watch,
+    "words": _of_a_video(_words),
+    "pictures": _of_a_video(partial(_remine, remining.remine_pictures)),
+    "structure": _of_a_video(partial(_remine, remining.remine_structure)),
+    "filing": _of_a_video(partial(_remine, remining.remine_filing)),
+    "prepare": _of_a_video(_prepare),
+    "model": _change_model,
+}

@@ -1,0 +1,140 @@
+"""The jobs' rows: Procrastinate's, which hold their state, joined with Shotbase's reports."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, case, delete, func, select, update
+
+from catalog.errors import NotFound
+from catalog.schema.jobs import job_reports, queued_jobs
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    stage: str
+    state: JobState
+    name: str
+    video_id: int | None
+    progress: float
+    detail: str  # its outcome, or why it last failed
+    did_work: bool  # False if it found nothing to do
+    failures: int  # tries that failed for a cause other than bad input
+    queued: datetime
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state not in (JobState.QUEUED, JobState.RUNNING)
+
+
+_status, _id = queued_jobs.c.status, queued_jobs.c.id
+_IN_STATE = {
+    JobState.QUEUED: _status == "todo",
+    JobState.RUNNING: _status == "doing",
+    JobState.DONE: _status == "succeeded",
+    JobState.FAILED: (_status == "failed") & ~queued_jobs.c.abort_requested,
+    # Procrastinate fails a job that is interrupted while it is being cancelled.
+    JobState.CANCELLED: _status.in_(["cancelled", "aborted"])
+    | (_status == "failed") & queued_jobs.c.abort_requested,
+}
+_STATE = case(*((condition, state.value) for state, condition in _IN_STATE.items()))
+_REPORTED = queued_jobs.join(job_reports, job_reports.c.job_id == _id)
+_REPORT = job_reports.c["name", "video_id", "progress", "detail", "did_work", "failures", "queued"]
+
+Condition = ColumnElement[bool]
+UNFINISHED: Condition = _status.in_(["todo", "doing"])
+GIVEN_UP: Condition = _IN_STATE[JobState.FAILED] & (job_reports.c.failures > 0)
+
+
+def in_state(state: JobState) -> Condition:
+    return _IN_STATE[state]
+
+
+def in_queue(queue: str) -> Condition:
+    return queued_jobs.c.queue_name == queue
+
+
+def among(ids: Collection[int]) -> Condition:
+    return _id.in_(ids)
+
+
+def newer_than(job_id: int) -> Condition:
+    return _id > job_id
+
+
+def older_than(job_id: int) -> Condition:
+    return _id < job_id
+
+
+def load_jobs(connection: Connection, *wanted: Condition, limit: int | None = None) -> list[Job]:
+    """The newest first."""
+    query = select(_id, queued_jobs.c.task_name, _STATE, *_REPORT).select_from(_REPORTED)
+    rows = connection.execute(query.where(*wanted).order_by(_id.desc()).limit(limit))
+    return [Job(job_id, stage, JobState(state), *report) for job_id, stage, state, *report in rows]
+
+
+def find_job(connection: Connection, job_id: int) -> Job:
+    for job in load_jobs(connection, among([job_id])):
+        return job
+    raise NotFound(f"no job {job_id}")
+
+
+def job_ids(connection: Connection, *wanted: Condition) -> list[int]:
+    """The oldest first."""
+    query = select(_id).select_from(_REPORTED).where(*wanted).order_by(_id)
+    return list(connection.scalars(query))
+
+
+def count_jobs(connection: Connection) -> dict[JobState, int]:
+    counts = select(*(func.count().filter(condition) for condition in _IN_STATE.values()))
+    return dict(zip(_IN_STATE, connection.execute(counts).one(), strict=True))
+
+
+def waiting_jobs(connection: Connection, fingerprints: Collection[str]) -> dict[str, int]:
+    """By fingerprint. None of them starts before the commit, so each will see what it wrote."""
+    query = select(job_reports.c.fingerprint, _id).select_from(_REPORTED)
+    query = query.where(job_reports.c.fingerprint.in_(fingerprints), _IN_STATE[JobState.QUEUED])
+    rows = connection.execute(query.with_for_update(read=True, of=queued_jobs))
+    return dict(rows.all())
+
+
+def report(connection: Connection, job_id: int, **changes: Any) -> None:
+    if "detail" in changes:  # it may quote a path that is not UTF-8
+        changes["detail"] = changes["detail"].encode(errors="replace").decode().replace("\0", "?")
+    connection.execute(update(job_reports).filter_by(job_id=job_id).values(changes))
+
+
+def cancel_jobs(connection: Connection, *wanted: Condition) -> int:
+    """A running job stops within a second. Returns how many had not yet ended."""
+    cancel = select(func.procrastinate_cancel_job_v1(_id, True, False)).select_from(_REPORTED)
+    return sum(map(bool, connection.scalars(cancel.where(UNFINISHED, *wanted))))
+
+
+def retry_jobs(connection: Connection, *wanted: Condition) -> int:
+    """Give failed and cancelled jobs all their tries again. Returns how many there were."""
+    stopped = _IN_STATE[JobState.FAILED] | _IN_STATE[JobState.CANCELLED]
+    afresh = {"status": "todo", "attempts": 0, "abort_requested": False, "scheduled_at": None}
+    requeue = update(queued_jobs).where(job_reports.c.job_id == _id, stopped, *wanted)
+    ids = connection.scalars(requeue.values(afresh).returning(_id)).all()
+    reset = update(job_reports).where(job_reports.c.job_id.in_(ids))
+    connection.execute(reset.values(progress=0, failures=0, detail=""))
+    return len(ids)
+
+
+def forget_old_jobs(connection: Connection, age: timedelta) -> None:
+    """Failures stay until they are retried, so that none goes unseen."""
+    is_old = job_reports.c.queued < func.now() - age
+    is_over = _IN_STATE[JobState.DONE] | _IN_STATE[JobState.CANCELLED]
+    old = delete(queued_jobs).where(job_reports.c.job_id == _id, is_old, is_over).returning(_id)
+    connection.execute(delete(job_reports).where(job_reports.c.job_id.in_(select(old.cte()))))
