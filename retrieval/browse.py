@@ -8,9 +8,10 @@ from catalog.arrays import Ints, Mask
 from catalog.errors import InvalidInput
 from catalog.hierarchy import ROOT
 from catalog.vocabulary import EVENTS, Event, Level
+from retrieval.concept_expression import under_concept
 from retrieval.contents import Contents
 from retrieval.scope import Scope
-from retrieval.selection import best_first, under_concept
+from retrieval.selection import best_first
 
 MAX_REPRESENTATIVES = 20
 

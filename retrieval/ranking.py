@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from retrieval.descent.search import Metric, search
 from retrieval.selection import Selection, best_first
@@ -26,6 +26,13 @@ class Ranking(NamedTuple):
     scores: Floats
     nodes_visited: int = 0
     shots_compared: int = 0
+
+    @classmethod
+    def empty(cls) -> "Ranking":
+        return cls(np.empty(0, np.intp), np.empty(0, np.float32))
+
+    def take(self, places: Ints | Mask | slice) -> "Ranking":
+        return self._replace(rows=self.rows[places], scores=self.scores[places])
 
 
 def rank(selection: Selection, example: Example | None, count: int) -> Ranking:

@@ -15,6 +15,8 @@ import numpy as np
 from catalog.arrays import Ints, Mask
 from catalog.errors import InvalidInput
 from catalog.shot_table import ShotTable
+from retrieval.query.examples import ByExamples
+from retrieval.query.query import Query, Reason
 from retrieval.ranking import Example, Ranking, rank
 from retrieval.scope import Scope
 from retrieval.selection import Filter
@@ -49,28 +51,52 @@ class _Cursor(NamedTuple):
 
 
 def search(scope: Scope, wanted: Filter, example: Example | None, k: int, token: str = "") -> Page:
+    """For one example or none. Its first page is the shortest way from a request to the descent."""
     if not 1 <= k <= MAX_HITS:
-        raise InvalidInput(f"k is from 1 to {MAX_HITS}, not {k}; use the page token for more")
-    selection, shots = scope.select(wanted), scope.contents.shots
-    if not token:
-        hits = rank(selection, example, k)
-        return Page(hits, _Cursor(shots.id[hits.rows]).token() if selection.size > k else "")
+        raise _bad_page_size(k)
+    selection = scope.select(wanted)
+    if token:
+        query = ByExamples(selection, {Reason("example"): example} if example else {})
+        return _later_page(query, k, _parse(token))
+    hits, shots = rank(selection, example, k), scope.contents.shots
+    return Page(hits, _Cursor(shots.id[hits.rows]).token() if selection.size > k else "")
 
-    cursor = _parse(token)
-    example = example and example._replace(exact=True)
+
+def check_paging(k: int, token: str) -> None:
+    """Before any work is spent on the query."""
+    if not 1 <= k <= MAX_HITS:
+        raise _bad_page_size(k)
+    if token:
+        _parse(token)
+
+
+def page_of(query: Query, k: int, token: str = "", *, exact: bool = False) -> Page:
+    if token:
+        return _later_page(query, k, _parse(token))
+    found = query.best(k + 1, exact=exact)
+    hits, shots = found.take(slice(k)), query.contents.shots
+    return Page(hits, _Cursor(shots.id[hits.rows]).token() if len(found.rows) > k else "")
+
+
+def _later_page(query: Query, k: int, cursor: _Cursor) -> Page:
+    shots = query.contents.shots
     depth = len(cursor.first_page) + cursor.served + k + 1
     while True:
-        ranking = rank(selection, example, max(1, min(depth, selection.size)))
+        ranking = query.best(depth, exact=True)
         ahead = np.flatnonzero(cursor.is_ahead(shots, ranking))
-        if len(ahead) > k or depth >= selection.size:
+        if len(ahead) > k or len(ranking.rows) < depth:
             break
         depth *= 2  # better shots have arrived since the last page
-    hits = ranking._replace(rows=ranking.rows[ahead[:k]], scores=ranking.scores[ahead[:k]])
+    hits = ranking.take(ahead[:k])
     if len(ahead) <= k:
         return Page(hits, "")
-    last, served = hits.rows[-1], min(cursor.served + k, selection.size)
+    last, served = hits.rows[-1], min(cursor.served + k, query.selection.size)
     position = (served, hits.scores[-1], shots.video[last], shots.start[last])
     return Page(hits, _Cursor(cursor.first_page, *position).token())
+
+
+def _bad_page_size(k: int) -> InvalidInput:
+    return InvalidInput(f"k is from 1 to {MAX_HITS}, not {k}; use the page token for more")
 
 
 def _parse(token: str) -> _Cursor:

@@ -1,22 +1,48 @@
 """The shots that pass both a view and a search's filters."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from copy import copy
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from acl.view import View
 from catalog.arrays import Floats, Ints, Mask
-from catalog.shot_table import intersects
+from catalog.folding import fold
+from catalog.videos import Metadata
 from catalog.vocabulary import EVENTS, Event, Level, Space
+from retrieval.concept_expression import clarity, parse_expression, satisfying
 from retrieval.contents import Contents
 from retrieval.descent.opening import Opening, open_branches
+from retrieval.media.spans import TOLERANCE
+
+
+class Details(NamedTuple):
+    """Filters on a video's metadata and on a shot's length."""
+
+    collection: str = ""
+    channel: str = ""
+    aired_from: datetime | None = None
+    aired_until: datetime | None = None  # exclusive
+    min_duration: float | None = None
+    max_duration: float | None = None
+
+    def admit(self, metadata: Metadata) -> bool:
+        aired = metadata.air_time
+        return (
+            (not self.collection or fold(metadata.collection) == fold(self.collection))
+            and (not self.channel or fold(metadata.channel) == fold(self.channel))
+            and (self.aired_from is None or (aired is not None and self.aired_from <= aired))
+            and (self.aired_until is None or (aired is not None and aired < self.aired_until))
+        )
 
 
 class Filter(NamedTuple):
-    concept: int | None = None  # a position; shots filed at or below it, or tagged with it
+    concepts: str = ""  # an expression, left as text so that a kept selection needs no parsing
     event: Event | None = None
     video: int | None = None
+    details: Details | None = None
 
 
 class Selection:
@@ -24,30 +50,47 @@ class Selection:
 
     def __init__(self, contents: Contents, view: View, wanted: Filter) -> None:
         self.contents = contents
-        self.mask = _passing(contents, view.allows(Level.FIND), wanted)
-        self.size = int(np.count_nonzero(self.mask))
-        self._wanted = wanted
-        self._openings: dict[Space, list[Opening]] = {}
+        self._concepts = None
+        mask = _passing(contents, view.allows(Level.FIND), wanted)
+        if wanted.concepts:
+            self._concepts = parse_expression(wanted.concepts, contents.hierarchy)
+            mask = mask & satisfying(contents, self._concepts)
+        self._hold(mask)
+
+    def narrowed(self, mask: Mask) -> "Selection":
+        """Those of its shots that are also in `mask`."""
+        narrower = copy(self)
+        narrower._hold(self.mask & mask)
+        return narrower
 
     def openings(self, space: Space) -> list[Opening]:
         """One for each of `contents.placed`."""
         if space not in self._openings:
             openings = []
             for placed in self.contents.placed:
-                own = np.zeros(len(placed.segment.shots), np.bool_)
-                own[placed.current] = self.mask[placed.rows]
+                own = self.mask[placed.rows]
+                if len(own) < len(placed.segment.shots):
+                    own = np.zeros(len(placed.segment.shots), np.bool_)
+                    own[placed.current] = self.mask[placed.rows]
                 openings.append(open_branches(placed.segment.trees[space], own))
             self._openings[space] = openings
         return self._openings[space]
 
-    @cached_property
+    @property
     def clearest(self) -> tuple[Ints, Floats]:
-        """Its rows and their scores for the filter's concept, best first."""
-        rows = np.flatnonzero(self.mask)
-        concept = self._wanted.concept
-        scores = np.ones(len(rows)) if concept is None else self.contents.scores(concept)[rows]
-        order = best_first(self.contents, rows, scores)
-        return rows[order], scores[order]
+        """Its rows and how clearly they are cases of the filter's concepts, best first."""
+        if self._clearest is None:
+            rows, concepts = np.flatnonzero(self.mask), self._concepts
+            scores = clarity(self.contents, concepts)[rows] if concepts else np.ones(len(rows))
+            order = best_first(self.contents, rows, scores)
+            self._clearest = rows[order], scores[order]
+        return self._clearest
+
+    def _hold(self, mask: Mask) -> None:
+        self.mask = mask
+        self.size = int(np.count_nonzero(mask))
+        self._openings: dict[Space, list[Opening]] = {}
+        self._clearest: tuple[Ints, Floats] | None = None
 
 
 def best_first(contents: Contents, rows: Ints, scores: Floats) -> Ints:
@@ -55,17 +98,24 @@ def best_first(contents: Contents, rows: Ints, scores: Floats) -> Ints:
     return np.lexsort((contents.shots.start[rows], contents.shots.video[rows], -scores))
 
 
-def under_concept(contents: Contents, position: int) -> Mask:
-    hierarchy, shots = contents.hierarchy, contents.shots
-    subtree = hierarchy.subtree(position)
-    return intersects(shots.tags, subtree) if hierarchy.is_tag[position] else subtree[shots.concept]
+def of_videos(contents: Contents, video_ids: Iterable[int]) -> Mask:
+    mask = np.zeros(len(contents.shots), np.bool_)
+    for video_id in video_ids:
+        mask[contents.rows_of(contents.videos[video_id])] = True
+    return mask
 
 
 def _passing(contents: Contents, mask: Mask, wanted: Filter) -> Mask:
-    if wanted.concept is not None:
-        mask = mask & under_concept(contents, wanted.concept)
+    shots = contents.shots
     if wanted.event is not None:
-        mask = mask & (contents.shots.event == EVENTS.index(wanted.event))
+        mask = mask & (shots.event == EVENTS.index(wanted.event))
     if wanted.video is not None:
-        mask = mask & (contents.shots.video == wanted.video)
+        mask = mask & of_videos(contents, [wanted.video])
+    if (details := wanted.details) is not None:
+        admitted = (video.id for video in contents.videos.values() if details.admit(video.metadata))
+        mask = mask & of_videos(contents, admitted)
+        if details.min_duration is not None:
+            mask &= shots.end - shots.start >= details.min_duration - TOLERANCE
+        if details.max_duration is not None:
+            mask &= shots.end - shots.start <= details.max_duration + TOLERANCE
     return mask

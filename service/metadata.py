@@ -24,14 +24,14 @@ def change_metadata(connection: Connection, video_id: int, changes: Changes) -> 
 
 
 def tidied(changes: Changes) -> Changes:
-    """Each text on one line and in one Unicode form, so that what looks the same is the same."""
     return {
-        name: _one_line(name, value) if isinstance(value, str) else value
+        name: one_line(name, value) if isinstance(value, str) else value
         for name, value in changes.items()
     }
 
 
-def _one_line(name: str, text: str) -> str:
+def one_line(name: str, text: str) -> str:
+    """With single spaces and in one Unicode form, so that what looks the same is the same."""
     if len(text) > MAX_TEXT:
         raise InvalidInput(f"a {name} has {MAX_TEXT:,} characters at most, not {len(text):,}")
     if "\0" in text:

@@ -19,6 +19,8 @@ from shotbase.v1.threads_pb2_grpc import ThreadsStub
 from shotbase.v1.types_pb2 import Shot, Video
 from shotbase.v1.words_pb2_grpc import WordsStub
 
+_MOST_HITS_PER_PAGE = 1000
+
 
 class _Paged(Protocol):
     next_page_token: str
@@ -77,29 +79,35 @@ class Client:
         text: str | None = None,
         *,
         image: bytes | Path | None = None,
+        clip: bytes | Path | None = None,
         shot: str | None = None,
-        concept: str = "",
-        event: str = "",
-        video: str = "",
-        space: str = "",
-        k: int = 10,
-        exact: bool = False,
+        **options: Any,
     ) -> list[Shot]:
-        """The best `k` shots, for at most one of `text`, `image` and `shot`."""
-        if sum(example is not None for example in (text, image, shot)) > 1:
-            raise ValueError("give only one of text, image and shot")
+        """The hits for at most one of `text`, `image`, `clip` and `shot`.
+
+        `options` are other fields of `SearchRequest`, such as `concept`, `event` and `k`.
+        For reasons, moments and counts, call `library.Search`.
+        """
+        if sum(example is not None for example in (text, image, clip, shot)) > 1:
+            raise ValueError("give only one of text, image, clip and shot")
+        image, clip = (f.read_bytes() if isinstance(f, Path) else f for f in (image, clip))
         request = search_pb2.SearchRequest(
-            text=text,
-            image=image.read_bytes() if isinstance(image, Path) else image,
-            shot_id=shot,
-            concept=concept,
-            event=event,
-            video=video,
-            space=space,
-            k=k,
-            exact=exact,
+            text=text, image=image, clip=clip, shot_id=shot, **options
         )
         return list(self.library.Search(request).hits)
+
+    def search_pages(self, request: search_pb2.SearchRequest, k: int) -> search_pb2.SearchResponse:
+        """As many pages as `k` hits take, joined into one response."""
+        request, found = copy(request), search_pb2.SearchResponse()
+        while len(found.hits) < k:
+            request.k = min(k - len(found.hits), _MOST_HITS_PER_PAGE)
+            page = self.library.Search(request)
+            found.MergeFrom(page)
+            found.next_page_token = request.page_token = page.next_page_token
+            request.counts = False
+            if not page.next_page_token:
+                break
+        return found
 
     def all_hits(self, request: search_pb2.SearchRequest) -> Iterator[Shot]:
         """Every hit, page after page."""

@@ -16,7 +16,7 @@ from service.caller import Caller
 from service.exports import exported
 from service.media_addresses import playlist_path
 from service.outlines import stored_outline
-from service.searching import run_search
+from service.search.answers import answer
 from shotbase.v1 import library_pb2 as pb
 from shotbase.v1 import search_pb2
 
@@ -26,20 +26,7 @@ MAX_VIDEOS_PER_PAGE = 1000
 _REPRESENTATIVES = 4
 _CHUNK_BYTES = 1 << 20
 
-
-def search(caller: Caller, request: search_pb2.SearchRequest) -> search_pb2.SearchResponse:
-    hits, next_token = run_search(caller, request)
-    asked = {
-        field.name: f"{len(value)} bytes" if isinstance(value, bytes) else value
-        for field, value in request.ListFields()
-    }
-    caller.audit("search", **asked, hits=len(hits.rows))
-    return search_pb2.SearchResponse(
-        hits=shot_fields(caller.scope, hits.rows, hits.scores),
-        next_page_token=next_token,
-        nodes_visited=hits.nodes_visited,
-        shots_compared=hits.shots_compared,
-    )
+search = answer
 
 
 def search_batch(

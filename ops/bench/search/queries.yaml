@@ -1,0 +1,36 @@
+# Model-labelled queries for the real clips, from their published captions and labels.
+# Even places in each list served to choose thresholds; the benchmark reports the odd ones.
+present: [
+  a dog, a cat, a rhino, a lion, a turtle, dolphins, a tortoise, a kitten, butterflies,
+  a red flower, a chimpanzee, a coral reef, a lake, mountains, a cliff, a river, a forest,
+  a freeway, traffic, reeds, dough, chopsticks, noodle soup, a blender, strawberries, chocolate,
+  mortar and pestle, a pasta maker, pumpkin pie, pie crust, basketball, a kayak, a bicycle, sunset,
+  a boat, soccer, a stadium, golf, rugby, a canoe, waves, a rally car, a bmw, a white car, a tesla,
+  a motorcycle, a parking garage, a rolls royce, a touch screen, sand dunes, drinks, clay,
+  a circuit board, a keyboard, a milling machine, shoes, a planet, a drill, welding, lava,
+  a superhero costume, a trophy, a rocket, a baseball cap, dancing, a painted ceiling, headphones,
+  a microphone, a donkey, a yacht, a zoo, armor, a video game, bottles, a tree, a cockatoo,
+  arm wrestling, cooking, abseiling, snow, a truck, surgery, ultrasound, a blackboard,
+  an interview, a news anchor, a slide, a cartoon, a bird, a monkey, food, a car, the ocean,
+  a lecture, a man in a suit, a woman, a boy, laparoscopy, outer space, a frying pan,
+]
+absent: [
+  a giraffe, a penguin, a kangaroo, a polar bear, a snake, an owl, a spider, a frog, a rabbit,
+  a squirrel, a flamingo, a jellyfish, a camel, a peacock, a hedgehog, a panda, a piano, a violin,
+  a saxophone, a harp, an accordion, bagpipes, ice hockey, tennis, fencing, sumo wrestling,
+  bowling, archery, chess, ice skating, table tennis, a hot air balloon, a submarine, a tractor,
+  a fire engine, a cable car, a roller coaster, a windmill, a lighthouse, the eiffel tower,
+  the pyramids, an igloo, a cemetery, a wedding, a birthday cake, sushi, a hamburger, a pineapple,
+  a watermelon, popcorn, ice cream, a christmas tree, fireworks, a rainbow, lightning, a tornado,
+  northern lights, a sewing machine, a typewriter, a washing machine, a vacuum cleaner,
+  a toothbrush, an umbrella, a teddy bear, a baby, a clown, a dentist, knitting, a haircut,
+  a chest x-ray, sunflowers, a cactus, a beehive, a swimming pool, a library, a supermarket,
+  a campfire, a snowman, playing cards, banknotes,
+  an elephant bathing in mud, a woman playing the cello, children building a sandcastle,
+  a farmer shearing a sheep, firefighters spraying a burning house, a ballerina tying her slippers,
+  a horse jumping over a fence, a man ironing a shirt, protesters marching with banners,
+  a judge in a courtroom, a potter shaping a vase on a wheel, cows being milked in a barn,
+  a crane loading shipping containers, a skier going down a slope, a monk ringing a temple bell,
+  a woman doing yoga on a mat, bees collecting pollen, a waiter carrying a pizza,
+  a soldier saluting a flag, ducks crossing a road,
+]

@@ -1,0 +1,154 @@
+"""Where a clip was cut from. The index names likely shots, and their frames give the offset."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
+from itertools import chain, islice, takewhile
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Picture
+from catalog.errors import Unavailable
+from catalog.videos import Video
+from catalog.vocabulary import Level, Space, Span
+from indexer.footage import KEYFRAME_SIDE
+from indexer.media.frames import read_frames
+from indexer.media.sound import read_sound
+from indexer.structure.visual import visual_features
+from retrieval.media.spans import TOLERANCE, clipped, merged, starts_inside
+from retrieval.query import alignment
+from retrieval.query.alignment import SOUND_RATE, STEP, Prints
+from retrieval.query.query import Match, Query, Reason, ranked
+from retrieval.ranking import Example, Ranking, rank
+from retrieval.scope import Scope
+from retrieval.selection import Selection
+
+SECONDS_USED = 6.0  # from the start of a clip
+
+_MOST_FRAMES = 1500  # of a clip, whatever times it gives them
+_PROBES = (0.15, 0.5, 0.85)  # how far into the clip the frames lie that look for candidates
+_CANDIDATES = {Space.SEMANTIC: 8, Space.VISUAL: 3}  # for each of those frames
+_RIVAL = 0.1  # a shot whose likeness is further behind the best one's is not decoded
+_MOST_DECODED = 300.0  # seconds of the library, for one search
+_SAME_FOOTAGE = 0.93  # picture agreement
+_SOUND_WEIGHT = 0.01  # enough to choose among the moments of a still picture
+_CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
+
+OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[Path]]
+
+
+class Clip(NamedTuple):
+    """The opening of an uploaded file."""
+
+    duration: float
+    prints: Prints
+    loudness: Floats
+    probes: list[Example]
+
+
+def read_clip(path: Path, embed: Callable[[Picture], Floats]) -> Clip:
+    with closing(read_frames(path)) as frames:
+        first = next(frames)
+        rest = takewhile(lambda frame: frame.time < first.time + SECONDS_USED, frames)
+        prints = alignment.prints_of(chain([first], islice(rest, _MOST_FRAMES)))
+    duration = min(float(prints.ends[-1]), first.time + SECONDS_USED)
+    probes = []
+    for share in _PROBES:
+        with closing(read_frames(path, first.time + share * (duration - first.time))) as frames:
+            picture = next(frames, first).picture(KEYFRAME_SIDE)
+        probes.append(Example(Space.SEMANTIC, embed(picture)))
+        probes.append(Example(Space.VISUAL, visual_features(picture)))
+    return Clip(duration, prints, _loudness(path, Span(0, min(duration, SECONDS_USED))), probes)
+
+
+class ByClip(Query):
+    """Only frames and sound that the user may play are compared.
+
+    A hit is the shot that holds most of the clip. Its moment is where the clip starts.
+    """
+
+    def __init__(self, scope: Scope, selection: Selection, clip: Clip, source: OpenSource) -> None:
+        super().__init__(selection.narrowed(scope.view.allows(Level.PLAY)))
+        self._scope, self._clip = scope, clip
+        found: list[tuple[float, int, float]] = []
+        missing = None
+        for video, stretches in self._stretches().items():
+            try:
+                with source(video) as path:
+                    located = [self._locate(video, path, stretch) for stretch in stretches]
+                found += filter(None, located)
+            except Unavailable as error:
+                missing = error
+        if missing and not found:
+            raise missing
+        self._moments = {row: moment for _, row, moment in sorted(found)}
+        rows = np.array([row for _, row, _ in found], np.intp)
+        self._ranking = ranked(self.contents, rows, np.array([score for score, _, _ in found]))
+
+    def best(self, count: int, *, exact: bool) -> Ranking:
+        return self._ranking.take(slice(count))
+
+    def explain(self, rows: Ints) -> list[Match]:
+        return [Match((Reason("clip", moment=self._moments[row]),)) for row in rows.tolist()]
+
+    def _candidates(self) -> list[int]:
+        """Rows, the likeliest first."""
+        behind: dict[int, float] = {}
+        for probe in self._clip.probes:
+            rows, scores, *_ = rank(self.selection, probe, _CANDIDATES[probe.space])
+            for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
+                behind[row] = min(behind.get(row, np.inf), float(scores[0]) - score)
+        return sorted((row for row in behind if behind[row] <= _RIVAL), key=behind.__getitem__)
+
+    def _stretches(self) -> dict[Video, list[Span]]:
+        """The permitted time in which a clip that meets a candidate would lie."""
+        shots, reach = self.contents.shots, min(self._clip.duration, SECONDS_USED)
+        stretches: dict[Video, list[Span]] = {}
+        for row in self._candidates():
+            video = self.contents.videos[int(shots.video[row])]
+            around = Span(float(shots.start[row]) - reach, float(shots.end[row]) + reach)
+            permitted = clipped(self._scope.spans(video, Level.PLAY), around)
+            stretches[video] = merged([*stretches.get(video, ()), *permitted])
+            if sum(s.duration for spans in stretches.values() for s in spans) >= _MOST_DECODED:
+                break
+        return stretches
+
+    def _locate(self, video: Video, path: Path, stretch: Span) -> tuple[float, int, float] | None:
+        """The score, row and moment of the clip's best place in a stretch, if it is there."""
+        with closing(read_frames(path, stretch.start + TOLERANCE)) as frames:
+            during = takewhile(lambda frame: frame.time < stretch.end, frames)
+            prints = alignment.prints_of(f for f in during if starts_inside(f.time, stretch))
+        if not len(prints.times):
+            return None
+        lead = round(min(self._clip.duration, SECONDS_USED) / STEP)
+        offsets = stretch.start + STEP * np.arange(-lead, stretch.duration / STEP)
+        scores = alignment.picture_agreement(self._clip.prints, prints, offsets)
+        if scores.max() < _SAME_FOOTAGE:
+            return None
+        heard = self._sound_agreement(path, stretch)[: len(scores) - lead]
+        scores[lead : lead + len(heard)] += _SOUND_WEIGHT * heard
+        moment = float(offsets[scores.argmax()])
+        row = self._holding(video, Span(moment, moment + self._clip.duration))
+        score = float(scores.max()) / (1 + _SOUND_WEIGHT)
+        return None if row is None else (score, row, round(max(moment, 0), 3))
+
+    def _sound_agreement(self, path: Path, stretch: Span) -> Floats:
+        """From 0 to 1, for each `STEP` into the stretch at which the clip's sound fits."""
+        if not len(self._clip.loudness):
+            return np.zeros(0)
+        agreement = alignment.sound_agreement(self._clip.loudness, _loudness(path, stretch))
+        return np.maximum(agreement - _CHANCE_SOUND, 0) / (1 - _CHANCE_SOUND)
+
+    def _holding(self, video: Video, span: Span) -> int | None:
+        rows = self.contents.rows_of(video)
+        shots = self.contents.shots.subset(rows)
+        shared = np.minimum(shots.end, span.end) - np.maximum(shots.start, span.start)
+        shared[~self.selection.mask[rows]] = 0
+        return int(rows.start + shared.argmax()) if shared.max() > 2 * STEP else None
+
+
+def _loudness(path: Path, span: Span) -> Floats:
+    blocks = read_sound(path, SOUND_RATE, start=span.start, block_seconds=span.duration)
+    with closing(blocks):
+        return alignment.loudness(next(blocks, np.zeros(0, np.float32)))

@@ -1,0 +1,37 @@
+"""The shots most like any of some examples, or with no example the clearest cases."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from catalog.arrays import Ints
+from indexer.tree.spaces import similarities
+from retrieval.query.query import Match, Query, Reason, merged
+from retrieval.ranking import Example, Ranking, rank
+from retrieval.selection import Selection
+
+
+class ByExamples(Query):
+    """A shot scores by its nearest example: the mean of a cat and a car would resemble neither."""
+
+    def __init__(self, selection: Selection, examples: Mapping[Reason, Example]) -> None:
+        super().__init__(selection)
+        self._examples = examples
+
+    def best(self, count: int, *, exact: bool) -> Ranking:
+        if not self._examples:
+            return rank(self.selection, None, count)
+        examples = (one._replace(exact=exact) for one in self._examples.values())
+        parts = [rank(self.selection, one, count) for one in examples]
+        return merged(self.contents, parts).take(slice(count))
+
+    def explain(self, rows: Ints) -> list[Match]:
+        if not self._examples or not len(rows):
+            return [Match()] * len(rows)
+        reasons, examples = list(self._examples), list(self._examples.values())
+        vectors = np.array([self.contents.vector(row, examples[0].space) for row in rows])
+        likeness = [similarities(one.space, one.vector, vectors) for one in examples]
+        return [Match((reasons[nearest],)) for nearest in np.argmax(likeness, axis=0)]
+
+    def matching(self) -> Ints:
+        return np.flatnonzero(self.selection.mask)

@@ -1,0 +1,72 @@
+"""What every kind of search can do.
+
+A shot's score depends on that shot and the request alone, never on statistics of the library.
+So hidden shots cannot move it, and it holds still from page to page.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints
+from retrieval.contents import Contents
+from retrieval.ranking import Ranking
+from retrieval.selection import Selection, best_first
+
+
+class Reason(NamedTuple):
+    kind: Literal["picture", "concept", "title", "words", "example", "feedback", "clip"]
+    text: str = ""
+    moment: float | None = None
+
+
+class Match(NamedTuple):
+    """Why a shot is a hit."""
+
+    reasons: tuple[Reason, ...] = ()
+    group_size: int = 0
+    followed_by: tuple[int, ...] = ()  # rows
+
+
+class Query(ABC):
+    """Lives for one request. Its hits all lie in its selection."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.contents = selection.contents
+
+    @abstractmethod
+    def best(self, count: int, *, exact: bool) -> Ranking:
+        """In the order of `best_first`. Fewer than `count` only if there are no more."""
+
+    @abstractmethod
+    def explain(self, rows: Ints) -> list[Match]:
+        """For some of its hits."""
+
+    def matching(self) -> Ints:
+        """The rows of all the shots that match, in any order."""
+        return self.everything().rows
+
+    def everything(self) -> Ranking:
+        return self.best(self.selection.size, exact=True)
+
+
+def ranked(contents: Contents, rows: Ints, scores: Floats) -> Ranking:
+    """Each row once, with its highest score."""
+    order = best_first(contents, rows, scores)
+    once = order[np.sort(np.unique(rows[order], return_index=True)[1])]
+    return Ranking(rows[once], scores[once])
+
+
+def merged(contents: Contents, parts: list[Ranking]) -> Ranking:
+    """One ranking of all the parts' rows, with the work that they took."""
+    rows, scores, visited, compared = zip(Ranking.empty(), *parts, strict=True)
+    both = ranked(contents, np.concatenate(rows), np.concatenate(scores))
+    return both._replace(nodes_visited=sum(visited), shots_compared=sum(compared))
+
+
+def first_of_video(contents: Contents, rows: Ints) -> Ints:
+    """For each row, the first row of its video."""
+    firsts = np.flatnonzero(np.diff(contents.shots.video, prepend=-1))
+    return firsts[firsts.searchsorted(rows, "right") - 1]

@@ -1,0 +1,1 @@
+"""A search request in, a page of hits out."""

@@ -1,0 +1,111 @@
+"""The examples of a request, and the shots that it marks, as vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Picture
+from catalog.errors import InvalidInput, Unavailable, choose
+from catalog.vocabulary import Space, Span
+from indexer.concepts.filing import file_shots
+from indexer.media.stills import read_picture
+from indexer.structure.visual import visual_features
+from retrieval.descent.search import Metric
+from retrieval.query.query import Reason
+from retrieval.ranking import Example
+from retrieval.scope import Scope
+from service.caller import Caller
+from service.filing import Filer
+from service.store.segments import dimensions
+from shotbase.v1.search_pb2 import SearchRequest
+
+MAX_EXAMPLES = 16
+MAX_MARKS = 100
+
+_SPACES = {space.value: space for space in Space}
+_METRICS = {metric.value: metric for metric in Metric}
+
+
+def space_of(request: SearchRequest) -> Space:
+    return choose("space", _SPACES, request.space) if request.space else Space.SEMANTIC
+
+
+def example_of(caller: Caller, request: SearchRequest, space: Space, vector: Floats) -> Example:
+    """A vector, to be looked for as the request says."""
+    metric = choose("metric", _METRICS, request.metric) if request.metric else Metric.INTERSECTION
+    weights = None
+    if metric is Metric.EUCLIDEAN:
+        weights = np.array([detector.quality for detector in _filer(caller).detectors])
+    return Example(space, vector, request.exact, request.width or 1.0, metric, weights)
+
+
+def first_vector(
+    caller: Caller, scope: Scope, request: SearchRequest, space: Space
+) -> Floats | None:
+    match request.WhichOneof("example"):
+        case "vector":
+            return _given_vector(request.vector, dimensions(space, scope.contents.hierarchy))
+        case "shot_id":
+            return scope.contents.vector(scope.shot(request.shot_id), space)
+        case "image":
+            return _picture_vector(caller, read_picture(request.image), space)
+    return None
+
+
+def all_vectors(caller: Caller, request: SearchRequest, space: Space) -> dict[Reason, Floats]:
+    """By what a hit is told that it resembles: a shot's id, "picture 1" or "vector"."""
+    scope = caller.scope
+    shots = [request.shot_id] * request.HasField("shot_id") + list(request.shot_ids)
+    images = [request.image] * request.HasField("image") + list(request.images)
+    if len(shots) + len(images) + request.HasField("vector") > MAX_EXAMPLES:
+        raise InvalidInput(f"a search has {MAX_EXAMPLES} examples at most")
+    vectors = {shot: scope.contents.vector(scope.shot(shot), space) for shot in shots}
+    if request.HasField("vector"):
+        size = dimensions(space, scope.contents.hierarchy)
+        vectors["vector"] = _given_vector(request.vector, size)
+    for number, image in enumerate(images, start=1):
+        try:
+            vectors[f"picture {number}"] = _picture_vector(caller, read_picture(image), space)
+        except InvalidInput as error:
+            raise InvalidInput(f"picture {number}: {error}") from None
+    return {Reason("example", name): vector for name, vector in vectors.items()}
+
+
+def marked_rows(scope: Scope, shot_ids: Sequence[str]) -> Ints:
+    if len(shot_ids) > MAX_MARKS:
+        raise InvalidInput(f"mark {MAX_MARKS} shots right, and as many wrong, at most")
+    return np.array([scope.shot(shot_id) for shot_id in dict.fromkeys(shot_ids)], np.intp)
+
+
+def shot_vectors(scope: Scope, rows: Ints, space: Space) -> Floats:
+    vectors = np.array([scope.contents.vector(row, space) for row in rows], np.float32)
+    return vectors.reshape(len(rows), dimensions(space, scope.contents.hierarchy))
+
+
+def _given_vector(data: bytes, size: int) -> Floats:
+    if len(data) != 4 * size:
+        raise InvalidInput(
+            f"a vector of this space is {size} float32 values, not {len(data)} bytes"
+        )
+    return np.frombuffer(data, "<f4")
+
+
+def _picture_vector(caller: Caller, picture: Picture, space: Space) -> Floats:
+    if space is Space.VISUAL:
+        return visual_features(picture)
+    embedding = caller.library.encoder.embed_picture(picture)
+    if space is Space.SEMANTIC:
+        return embedding
+    only = np.zeros(1, np.intp)
+    scores: Floats = file_shots(
+        _filer(caller).scorer, embedding[None], only, [Span(0, 1)], only
+    ).scores[0]
+    return scores
+
+
+def _filer(caller: Caller) -> Filer:
+    with caller.library.engine.connect() as connection:
+        filer = caller.library.filer(connection)
+    if filer.stored.hierarchy.concepts != caller.scope.contents.hierarchy.concepts:
+        raise Unavailable("the hierarchy has just changed; try again")
+    return filer

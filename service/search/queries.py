@@ -1,0 +1,119 @@
+"""From a request to the query that answers it."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from catalog.errors import InvalidInput, choose
+from catalog.vocabulary import Space
+from retrieval.query.clip import ByClip, read_clip
+from retrieval.query.examples import ByExamples
+from retrieval.query.feedback import Marks
+from retrieval.query.grouping import Grouped, Grouping
+from retrieval.query.query import Query, Reason
+from retrieval.query.sequence import Followed
+from retrieval.search import Page, search
+from retrieval.selection import Filter, Selection
+from service.caller import Caller
+from service.search import examples
+from service.search.filters import details_of, filter_of
+from service.search.text import text_query
+from service.sources import unchanged_source
+from shotbase.v1.search_pb2 import SearchRequest
+
+DEFAULT_HITS = 10
+MAX_STEPS = 4
+MAX_WITHIN = 24 * 3600  # seconds
+
+PLAIN_FIELDS = frozenset(
+    ("vector", "shot_id", "image", "space", "metric", "concept", "event", "video")
+    + ("k", "page_token", "exact", "width")
+)
+"""A request with no others is a plain search: one example at most, with no reasons to give."""
+
+_GROUPINGS = {grouping.value: grouping for grouping in Grouping}
+_AIMLESS = "a search needs an example, a text, a clip or a filter, such as a concept"
+
+
+def plain_search(caller: Caller, request: SearchRequest) -> Page:
+    scope, space = caller.scope, examples.space_of(request)
+    wanted = filter_of(scope, request)
+    vector = examples.first_vector(caller, scope, request, space)
+    if vector is None and wanted == Filter():
+        raise InvalidInput(_AIMLESS)
+    example = None if vector is None else examples.example_of(caller, request, space, vector)
+    return search(scope, wanted, example, request.k or DEFAULT_HITS, request.page_token)
+
+
+def query_of(caller: Caller, request: SearchRequest) -> Query:
+    grouping = choose("grouping", _GROUPINGS, request.group_by) if request.group_by else None
+    steps = _steps(request)
+    whole = len(steps) > 1 or any((grouping, request.counts, request.exact, request.page_token))
+    query = _step_query(caller, steps[-1], whole=whole)
+    for step in reversed(steps[:-1]):
+        query = Followed(_step_query(caller, step, whole=True), query, step.then.within)
+    return Grouped(query, grouping) if grouping else query
+
+
+def _steps(request: SearchRequest) -> list[SearchRequest]:
+    steps = [request]
+    while steps[-1].HasField("then"):
+        then = steps[-1].then
+        if len(steps) == MAX_STEPS:
+            raise InvalidInput(f"a sequence has {MAX_STEPS} steps at most")
+        if not 0 <= then.within <= MAX_WITHIN:
+            raise InvalidInput(f"within is from 0 to {MAX_WITHIN:,} seconds, not {then.within:g}")
+        if any((then.search.k, then.search.page_token, then.search.group_by, then.search.counts)):
+            raise InvalidInput("k, paging, grouping and counts belong to a sequence's first step")
+        steps.append(then.search)
+    return steps
+
+
+def _step_query(caller: Caller, request: SearchRequest, *, whole: bool) -> Query:
+    scope, space, kind = caller.scope, examples.space_of(request), request.WhichOneof("example")
+    if kind in ("text", "clip") and (request.shot_ids or request.images):
+        raise InvalidInput(f"a search has either a {kind} or examples; mark shots right instead")
+    if kind != "text" and (request.fields or request.loose):
+        raise InvalidInput("fields and loose are for a search with a text")
+    wanted = filter_of(scope, request, details_of(request))
+    selection = scope.select(wanted)
+
+    right, wrong = (examples.marked_rows(scope, ids) for ids in (request.right, request.wrong))
+    if np.isin(right, wrong).any():
+        raise InvalidInput("a shot is marked both right and wrong")
+    if len(wrong):
+        kept = np.ones_like(selection.mask)
+        kept[wrong] = False
+        selection = selection.narrowed(kept)
+    marks = Marks(*(examples.shot_vectors(scope, rows, space) for rows in (right, wrong)))
+
+    if kind == "text":
+        return text_query(caller, request, selection, marks, whole=whole)
+    if kind == "clip":
+        return _clip_query(caller, request.clip, selection)
+    if not (kind or request.shot_ids or request.images or len(right)) and wanted == Filter():
+        raise InvalidInput(_AIMLESS)
+    return _examples_query(caller, request, selection, space, marks)
+
+
+def _examples_query(
+    caller: Caller, request: SearchRequest, selection: Selection, space: Space, marks: Marks
+) -> Query:
+    vectors = examples.all_vectors(caller, request, space)
+    if not vectors and len(marks.right):
+        vectors = {Reason("feedback"): marks.right.mean(axis=0)}
+    if marks:
+        vectors = {reason: marks.moved(space, vector) for reason, vector in vectors.items()}
+    example_of = partial(examples.example_of, caller, request, space)
+    return ByExamples(selection, {reason: example_of(v) for reason, v in vectors.items()})
+
+
+def _clip_query(caller: Caller, content: bytes, selection: Selection) -> Query:
+    library = caller.library
+    with TemporaryDirectory(prefix="shotbase-clip-") as folder:
+        path = Path(folder, "clip")
+        path.write_bytes(content)
+        clip = read_clip(path, library.encoder.embed_picture)
+    return ByClip(caller.scope, selection, clip, partial(unchanged_source, library))

@@ -1,0 +1,87 @@
+"""The text of a request, and what speaks for it in each field."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from catalog.arrays import Floats
+from catalog.errors import InvalidInput, choose
+from catalog.vocabulary import Space
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.reference import embed_reference
+from retrieval.query.feedback import Marks
+from retrieval.query.names import Stems, stems_of
+from retrieval.query.query import Query, Reason
+from retrieval.query.text import (
+    ByText,
+    Evidence,
+    concept_evidence,
+    picture_vector,
+    title_evidence,
+    word_weights,
+)
+from retrieval.selection import Selection
+from service.caller import Caller
+from service.search.examples import example_of, space_of
+from service.words.search import MOST_SHOTS, find_words
+from shotbase.v1.search_pb2 import SearchRequest
+
+MAX_TEXT = 1000  # characters
+
+_FIELDS = {name: name for name in ("picture", "concept", "words", "title")}
+_PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
+
+
+def text_query(
+    caller: Caller, request: SearchRequest, selection: Selection, marks: Marks, *, whole: bool
+) -> Query:
+    """Unless the `whole` ranking is wanted, enough matches of words for a first page will do."""
+    text = request.text
+    if (space := space_of(request)) is not Space.SEMANTIC:
+        raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
+    if not text.strip() or len(text) > MAX_TEXT:
+        raise InvalidInput(f"the text must have from 1 to {MAX_TEXT} characters")
+    fields = {choose("field", _FIELDS, field) for field in request.fields or _FIELDS}
+    if not (stems := stems_of(text)):
+        return ByText(selection, None, [])
+
+    evidence: list[Evidence] = []
+    if "words" in fields:
+        evidence.append(_word_evidence(caller, selection, text, stems, whole=whole))
+    if "title" in fields:
+        evidence += title_evidence(selection, stems)
+    if "concept" in fields:
+        evidence += concept_evidence(selection, stems)
+    if "picture" not in fields:
+        return ByText(selection, None, evidence)
+
+    encoder = caller.library.encoder
+    vector = picture_vector(encoder.embed_text(text), _mean_reference(encoder))
+    picture = example_of(caller, request, space, vector)
+    query = ByText(selection, picture, evidence, loose=request.loose)
+    if not marks:
+        return query
+    if not len(marks.right):  # a shot marked wrong is no reason to bring in new ones
+        matching = np.zeros_like(selection.mask)
+        matching[query.matching()] = True
+        selection = selection.narrowed(matching)
+    picture = picture._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
+    return ByText(selection, picture, evidence, loose=True, marked=True)
+
+
+def _word_evidence(
+    caller: Caller, selection: Selection, text: str, stems: Stems, *, whole: bool
+) -> Evidence:
+    limit = selection.size if whole else MOST_SHOTS
+    found = find_words(caller.library, caller.scope, selection.mask, text, limit)
+
+    def reason(index: int) -> Reason:
+        return Reason("words", found.snippet(index).text, float(found.moments[index]))
+
+    return Evidence(found.rows, word_weights(found.scores, stems), reason)
+
+
+@lru_cache(1)
+def _mean_reference(encoder: Encoder) -> Floats:
+    mean: Floats = embed_reference(encoder).mean(axis=0)
+    return mean
