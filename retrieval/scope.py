@@ -19,6 +19,7 @@ from retrieval.media.spans import permitted_spans
 from retrieval.selection import Filter, Selection
 
 _SELECTED_ROWS_KEPT = 20_000_000  # a selection takes a few bytes per shot of the library
+_LONGEST_NAME = 1024  # characters; file systems allow 255
 
 
 class Scope:
@@ -44,6 +45,8 @@ class Scope:
         by_id = is_id(name_or_id) and self.contents.videos.get(parse_id("video", name_or_id))
         if by_id and self.shot_count(by_id):
             return by_id
+        if len(name_or_id) > _LONGEST_NAME:  # composing accents takes quadratic time
+            raise missing("video", name_or_id)
         name = normalize("NFC", name_or_id)
         match list(takewhile(lambda video: video.name == name, self.videos(start=(name, "")))):
             case []:

@@ -13,7 +13,6 @@ from acl.users import OWNER, find_user
 from catalog.errors import PermissionDenied, Unauthenticated
 from retrieval.scope import Scope
 from service.library import Library
-from service.state import State
 
 
 class Claim(NamedTuple):
@@ -35,7 +34,7 @@ class Claim(NamedTuple):
 
 
 class Caller:
-    """Lives for one request, and sees one state of the library throughout."""
+    """Lives for one request, and sees one state of the library and one view throughout."""
 
     def __init__(self, library: Library, claim: Claim) -> None:
         self.library = library
@@ -44,7 +43,7 @@ class Caller:
         self.token_id: str | None = None
         self._principal: Principal | None = None
         self._revision = -1
-        self._state: State | None = None
+        self._scope: Scope | None = None
 
     @property
     def principal(self) -> Principal:
@@ -53,14 +52,13 @@ class Caller:
 
     @property
     def scope(self) -> Scope:
-        principal = self.principal
-        while self._state is None:
+        while self._scope is None:
+            principal = self.principal
             loaded = self.library.live.at(self._revision)
-            if loaded.revision == self._revision:
-                self._state = loaded.state
-            else:  # roles and rules must date from the same moment
-                principal = self._identify(loaded.revision)
-        return self._state.scope(principal)
+            # Roles and rules must date from the same moment.
+            if loaded.revision == self._revision or self._identify(loaded.revision) == principal:
+                self._scope = loaded.state.scope(principal)
+        return self._scope
 
     def anew(self) -> "Caller":
         """The same sender now, for a check at the end of a long request."""
@@ -88,7 +86,7 @@ class Caller:
         if not claim.is_owner:
             if not claim.token:
                 raise Unauthenticated('log in, and send the token as "authorization: Bearer TOKEN"')
-            credential = self.library.credential(revision, claim.token)
+            revision, credential = self.library.live.credential(revision, claim.token)
             if credential.has_expired(datetime.now(UTC)):
                 raise Unauthenticated("the token is wrong, expired or revoked")
             principal, self.token_id = credential.principal, credential.token_id

@@ -13,10 +13,10 @@ from catalog.vocabulary import Level
 from indexer.pins import overlapped
 from retrieval.media.export import FORMATS, export
 from service.caller import Caller
-from service.media import reel_of, wanted_spans
+from service.media import decoding, reel_of, wanted_spans
 from service.outline_files import OUTLINE_FORMATS, Outlined
 from service.outlines import stored_outline
-from service.sources import unchanged_source
+from service.words.transcripts import captions
 from shotbase.v1.library_pb2 import Clip
 
 _KINDS = (*(suffix.removeprefix(".") for suffix in FORMATS), *OUTLINE_FORMATS)
@@ -37,8 +37,9 @@ def exported(caller: Caller, clip: Clip, kind: str) -> Iterator[BinaryIO]:
 
 def _write_video(caller: Caller, clip: Clip, target: Path) -> None:
     video, reel = reel_of(caller, clip, Level.EXPORT)
-    with unchanged_source(caller.library, video) as source:
-        export(source, reel, target)
+    track = captions(caller, video, reel, Level.EXPORT)
+    with decoding(caller, video) as source:
+        export(source, reel, target, captions=track)
     if reel_of(caller.anew(), clip, Level.EXPORT)[1].fingerprint() != reel.fingerprint():
         raise Conflict("what you may export of this video changed meanwhile; try again")
     spans = [piece.source for piece in reel.pieces]

@@ -1,6 +1,7 @@
 """Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -8,8 +9,10 @@ import numpy as np
 from sqlalchemy import Connection, select, update
 
 from acl.dry_run import AccessState, Impact, dry_run
+from acl.policy import Policy
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
+from catalog.database import Lock, hold
 from catalog.errors import Conflict, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.schema.library import library as counters
@@ -48,43 +51,32 @@ def apply_hierarchy(
 ) -> HierarchyChange:
     """A dry run makes the same change and takes it back, so its figures cannot differ."""
     library = caller.library
-    with library.changing_content(alone=True) as connection:
+    with _rehearsal(library) if is_dry_run else library.changing_content(alone=True) as connection:
         old = load_hierarchy(connection)
         _check_base(connection, old, based_on, caller.actor, is_dry_run)
         renames = _applicable(renames, old.hierarchy)
         kept = _kept_ids(connection, old, hierarchy, renames)
-        policy, videos = load_policy(connection).policy, load_videos(connection).values()
-        held = [video.id for video in videos if video.held]
-        before = AccessState(
-            policy, old.hierarchy, load_shot_table(connection, old.hierarchy, videos), held
-        )
+        policy = load_policy(connection).policy
         new_policy = policy_under(policy, hierarchy, renames)
+        before = _access_state(connection, policy, old.hierarchy)
 
-        with connection.begin_nested() as attempt:
-            detectors = _kept_detectors(library, connection, old, hierarchy, kept)
-            new = StoredHierarchy(
-                hierarchy, save_concepts(connection, hierarchy, kept), old.version + 1
-            )
-            refile_all(library, connection, Filer.of(new, detectors, library.encoder))
-            delete_other_concepts(connection, new.ids)
-            after = AccessState(
-                new_policy, hierarchy, load_shot_table(connection, hierarchy, videos), held
-            )
-            change = HierarchyChange(
-                old.version if is_dry_run else new.version,
-                [concept.path for concept in hierarchy.concepts if concept.path not in kept],
-                [
-                    old.hierarchy.concepts[i].path
-                    for i in np.flatnonzero(~np.isin(old.ids, new.ids))
-                ],
-                int(
-                    np.count_nonzero(old.ids[before.shots.concept] != new.ids[after.shots.concept])
-                ),
-                dry_run(before, after, list_users(connection), datetime.now(UTC)),
-            )
-            if is_dry_run:
-                attempt.rollback()
-                return change
+        detectors = _kept_detectors(library, connection, old, hierarchy, kept)
+        new = StoredHierarchy(
+            hierarchy, save_concepts(connection, hierarchy, kept), old.version + 1
+        )
+        refile_all(library, connection, Filer.of(new, detectors, library.encoder))
+        delete_other_concepts(connection, new.ids)
+
+        after = _access_state(connection, new_policy, hierarchy)
+        change = HierarchyChange(
+            old.version if is_dry_run else new.version,
+            [concept.path for concept in hierarchy.concepts if concept.path not in kept],
+            [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
+            int(np.count_nonzero(old.ids[before.shots.concept] != new.ids[after.shots.concept])),
+            dry_run(before, after, list_users(connection), datetime.now(UTC)),
+        )
+        if is_dry_run:
+            return change
         publish(library, connection, new)
         follow_hierarchy(connection, hierarchy, renames)
         connection.execute(update(counters).values(hierarchy_editor=caller.actor))
@@ -103,6 +95,20 @@ def publish(library: Library, connection: Connection, stored: StoredHierarchy) -
     """Index the new filing before it is committed, so that no search has to wait for it."""
     library.live.index.rebuild(connection, stored.hierarchy, load_videos(connection))
     connection.execute(update(counters).values(hierarchy_version=stored.version))
+
+
+@contextmanager
+def _rehearsal(library: Library) -> Iterator[Connection]:
+    """A transaction that is never committed."""
+    with library.engine.connect() as connection:
+        hold(connection, Lock.FILING)
+        yield connection
+
+
+def _access_state(connection: Connection, policy: Policy, hierarchy: Hierarchy) -> AccessState:
+    videos = load_videos(connection).values()
+    held = [video.id for video in videos if video.held]
+    return AccessState(policy, hierarchy, load_shot_table(connection, hierarchy, videos), held)
 
 
 def _check_base(

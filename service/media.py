@@ -1,20 +1,28 @@
 """Frames and sound for a caller: thumbnails and playback."""
 
+import logging
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from catalog.errors import Conflict, InvalidInput, NotFound
+from catalog.errors import Conflict, InvalidInput, NotFound, Unavailable
 from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from indexer.structure.skims import SkimLevel, skim
+from retrieval.media.hls import segment_sources
 from retrieval.media.reel import Reel
 from retrieval.media.spans import clipped
+from retrieval.media.thumbnails import check_width
 from service.caller import Caller
 from service.outlines import describe_shots
 from service.sources import unchanged_source
 from shotbase.v1.library_pb2 import Clip
 
 THUMBNAIL_WIDTH = 320
+
+_log = logging.getLogger(__name__)
 
 
 def thumbnail(caller: Caller, shot_id: str, width: int, position: float | None) -> bytes:
@@ -31,10 +39,12 @@ def thumbnail(caller: Caller, shot_id: str, width: int, position: float | None) 
         if not 0 <= position <= 1:
             raise InvalidInput(f"the position is from 0 to 1, not {position}")
         time = span.start + position * span.duration
-    caller.audit("media.thumbnail", shot=shot_id)
-    with unchanged_source(caller.library, video) as source:
-        cache = caller.library.media
-        return cache.thumbnail(source, video.content_hash, span, time, width or THUMBNAIL_WIDTH)
+    width = width or THUMBNAIL_WIDTH
+    check_width(width)
+    with decoding(caller, video) as source:
+        jpeg = caller.library.media.thumbnail(source, video.content_hash, span, time, width)
+    caller.audit("media.thumbnail", shot=shot_id, video=format_id(video.id))
+    return jpeg
 
 
 def reel_of(caller: Caller, clip: Clip, level: Level) -> tuple[Video, Reel]:
@@ -63,6 +73,20 @@ def segment(caller: Caller, clip: Clip, fingerprint: str, number: int) -> bytes:
     video, reel = reel_of(caller, clip, Level.PLAY)
     if reel.fingerprint() != fingerprint:
         raise Conflict("what you may play of this video has changed; load its playlist again")
-    caller.audit("media.segment", video=format_id(video.id), segment=number)
+    spans = segment_sources(reel, number)
+    with decoding(caller, video) as source:
+        data = caller.library.media.segment(source, video.content_hash, reel, number)
+    caller.audit("media.segment", video=format_id(video.id), spans=spans)
+    return data
+
+
+@contextmanager
+def decoding(caller: Caller, video: Video) -> Iterator[Path]:
+    """The video's file. Why work on it failed goes only to the log, as it names server paths."""
     with unchanged_source(caller.library, video) as source:
-        return caller.library.media.segment(source, video.content_hash, reel, number)
+        try:
+            yield source
+        except (InvalidInput, Unavailable) as error:
+            _log.error("cannot serve video %s: %s", format_id(video.id), error)
+            told = f'"{video.name}" cannot be served; the server\'s log has the cause'
+            raise Unavailable(told) from error

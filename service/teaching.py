@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from catalog.arrays import Floats, Mask
 from catalog.database import consistent_read
-from catalog.errors import Conflict, Refused
+from catalog.errors import Conflict, InvalidInput, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event
@@ -24,6 +24,8 @@ from service.store.hierarchy import hierarchy_version
 from service.store.pins import load_pins
 from service.store.runs import load_keyframes
 from service.store.videos import load_videos
+
+MAX_PICTURES = 1000
 
 
 class Lesson(NamedTuple):
@@ -42,6 +44,8 @@ def teach(
     adopt: bool,
 ) -> tuple[Training, Mask]:
     """The outcome, and for each picture that was learnt from, whether the concept is present."""
+    if len(examples) + len(counter_examples) > MAX_PICTURES:
+        raise InvalidInput(f"one training takes {MAX_PICTURES} pictures at most")
     library, encoder = caller.library, caller.library.encoder
     with consistent_read(library.engine) as connection:
         filer = library.filer(connection)
@@ -71,13 +75,13 @@ def _pinned_lessons(
 ) -> Iterator[Lesson]:
     """A narrower concept's presence counts, and so does a broader one's absence."""
     by_video: dict[int, list[Pin]] = defaultdict(list)
+    videos = load_videos(connection)
     for stored in load_pins(connection):
         pin = stored.pin
-        if not isinstance(pin.label, Event):
+        if stored.video_id in videos and not isinstance(pin.label, Event):
             broad, narrow = (position, pin.label) if pin.present else (pin.label, position)
             if hierarchy.subtree(broad)[narrow]:
                 by_video[stored.video_id].append(pin)
-    videos = load_videos(connection)
     for video_id, pins in by_video.items():
         keyframes = load_keyframes(connection, videos[video_id].run_id)
         absent, present = np.zeros((2, len(keyframes.times)), np.bool_)

@@ -10,6 +10,7 @@ from catalog.errors import NotFound
 from catalog.vocabulary import Span
 from retrieval.media.encoding import Encoding, encode
 from retrieval.media.reel import Reel
+from retrieval.media.spans import clipped
 
 PLAYLIST_TYPE = "application/vnd.apple.mpegurl"
 SEGMENT_TYPE = "video/mp2t"
@@ -53,9 +54,23 @@ def playlist(reel: Reel, address: Callable[[int], str]) -> str:
 
 def segment(source: Path, reel: Reel, number: int) -> bytes:
     """One segment, as H.264 and AAC in a transport stream. It needs no other to be made first."""
+    buffer = BytesIO()
+    encode(source, reel, _window(reel, number), ENCODING, buffer)
+    return buffer.getvalue()
+
+
+def segment_sources(reel: Reel, number: int) -> list[Span]:
+    """The time of the source that a segment plays."""
+    window = _window(reel, number)
+    return [
+        Span(*(round(piece.source_time(time), 6) for time in played))
+        for piece in reel.during(window)
+        for played in clipped([piece.play], window)
+    ]
+
+
+def _window(reel: Reel, number: int) -> Span:
     windows = segment_windows(reel)
     if not 0 <= number < len(windows):
         raise NotFound(f"no segment {number}")
-    buffer = BytesIO()
-    encode(source, reel, windows[number], ENCODING, buffer)
-    return buffer.getvalue()
+    return windows[number]

@@ -22,8 +22,7 @@ def thumbnail(source: Path, span: Span, time: float, width: int) -> bytes:
 
     It is upright, and `width` pixels wide unless the source is narrower.
     """
-    if width not in WIDTHS:
-        raise InvalidInput(f"a thumbnail is {WIDTHS[0]} to {WIDTHS[-1]} pixels wide, not {width}")
+    check_width(width)
     frame = _frame_inside(source, span, max(span.start, min(time, span.end - 3 * TOLERANCE)))
     full_width, full_height = frame.display.size()
     width = min(width, full_width)
@@ -31,6 +30,11 @@ def thumbnail(source: Path, span: Span, time: float, width: int) -> bytes:
     buffer = BytesIO()
     Image.fromarray(picture).save(buffer, "JPEG", quality=_QUALITY)
     return buffer.getvalue()
+
+
+def check_width(width: int) -> None:
+    if width not in WIDTHS:
+        raise InvalidInput(f"a thumbnail is {WIDTHS[0]} to {WIDTHS[-1]} pixels wide, not {width}")
 
 
 def _frame_inside(source: Path, span: Span, time: float) -> Frame:

@@ -1,0 +1,97 @@
+from service.store.hierarchy import load_hierarchy
+from shotbase.v1 import curation_pb2 as pb
+from shotbase.v1.admin_pb2 import GetPolicyRequest
+from tests.support.clinic import HIERARCHY, filed
+from tests.support.servers import fails_with
+
+WITH_FOOD = HIERARCHY.replace("tags:", "  food: a bowl of soup\ntags:")
+RENAMED = HIERARCHY.replace("  medicine:\n", "  health:\n    was: medicine\n")
+
+
+def apply(client, text, **options):
+    request = pb.ApplyHierarchyRequest(file={"content": text.encode()}, **options)
+    return client.curation.ApplyHierarchy(request)
+
+
+def without(name):
+    return "\n".join(line for line in HIERARCHY.splitlines() if f" {name}:" not in line)
+
+
+def pin_first_shot(server, concept):
+    pin = {"video": "ward.mp4", "end": 1, "concept": concept}
+    server.admin.curation.AddPin(pb.AddPinRequest(pin=pin))
+
+
+def stored(library):
+    with library.engine.connect() as connection:
+        found = load_hierarchy(connection)
+    paths = (concept.path for concept in found.hierarchy.concepts)
+    return dict(zip(found.ids.tolist(), paths, strict=True)), library.revision.read()
+
+
+def test_a_new_concept_takes_its_shots_and_pins_survive(server, ward):
+    pin_first_shot(server, "medicine/scan")
+
+    change = apply(server.admin, WITH_FOOD)
+
+    assert (list(change.added), list(change.removed), change.refiled_shots) == (["food"], [], 1)
+    assert list(filed(server.admin, ward.id).values()) == [
+        "medicine/scan",
+        "medicine/surgery",
+        "medicine/scan",
+        "food",
+    ]
+
+
+def test_a_rename_keeps_ids_pins_and_rules(server, library, ward, student):
+    pin_first_shot(server, "medicine/surgery")
+    before, _ = stored(library)
+
+    for _ in range(2):  # the file keeps its `was`, and may be applied again
+        change = apply(server.admin, RENAMED)
+        assert (list(change.added), list(change.removed), change.refiled_shots) == ([], [], 0)
+
+    assert stored(library)[0] == {i: p.replace("medicine", "health") for i, p in before.items()}
+    assert server.admin.curation.ListPins(pb.ListPinsRequest()).pins[0].concept == "health/surgery"
+    rules = server.admin.admin.GetPolicy(GetPolicyRequest()).rules
+    assert rules[1].deny.concept == "health/surgery"
+    assert filed(student, ward.id) == {2: "health/scan", 3: "unsorted"}
+
+
+def test_a_concept_that_a_rule_or_a_pin_names_cannot_go(server, library, ward, student):
+    pin_first_shot(server, "sport")
+    before = stored(library)
+
+    with fails_with("FAILED_PRECONDITION", "would orphan rule no-surgery"):
+        apply(server.admin, without("surgery"))
+    with fails_with("FAILED_PRECONDITION", '"sport" cannot go while pins name it'):
+        apply(server.admin, without("sport"))
+
+    assert stored(library) == before
+    assert list(apply(server.admin, without("scan")).removed) == ["medicine/scan"]
+
+
+def test_a_dry_run_foretells_the_change_and_changes_nothing(server, library, ward, student):
+    wider = HIERARCHY.replace("a surgical operation", "[a surgical operation, a bowl of soup]")
+    before = stored(library), filed(student, ward.id)
+
+    foretold = apply(server.admin, wider, dry_run=True)
+
+    assert (stored(library), filed(student, ward.id)) == before
+    [impact] = foretold.impacts
+    assert (list(impact.roles), impact.lost.play, impact.after.play) == (["student"], 1, 2)
+    made = apply(server.admin, wider)
+    assert (made.impacts, made.version) == (foretold.impacts, foretold.version + 1)
+    assert list(filed(student, ward.id)) == [0, 2]
+
+
+def test_two_admins_cannot_overwrite_each_other_unknowingly(server, ward):
+    other = server.user("bob", "admin")
+    read = other.curation.GetHierarchy(pb.GetHierarchyRequest())
+    version = apply(server.admin, WITH_FOOD).version
+
+    for base in (None, read.version):
+        with fails_with("ABORTED", f"now at version {version}, by root"):
+            apply(other, read.file.content.decode(), based_on=base)
+
+    assert list(apply(other, read.file.content.decode(), based_on=version).removed) == ["food"]

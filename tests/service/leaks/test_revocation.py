@@ -1,0 +1,252 @@
+"""A revocation holds on the next request: here, in another process, and during playback."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from urllib.parse import urljoin
+
+import pytest
+from sqlalchemy import text
+
+from catalog.settings import Settings
+from ops.postgres.connection import embedded_engine
+from retrieval.media.export import export
+from service.library import Library
+from shotbase.v1 import admin_pb2, curation_pb2
+from tests.support.clinic import Clinic
+from tests.support.databases import scratch_database
+from tests.support.servers import Server
+from tests.support.wire import Wire, bearer, outcome
+
+POLICY = """
+roles: [student, suspended]
+rules:
+  - {allow: all, roles: [student], level: export, name: open}
+  - {deny: all, roles: [suspended]}
+  - {deny: {tag: blood}, roles: [student]}
+"""
+SECOND_SERVER = """
+import sys
+from catalog.settings import Settings
+from ops.listeners import Listening, serving_grpc, serving_http
+from ops.wiring import open_library
+
+with open_library(Settings.from_environment()) as library:
+    with serving_grpc(library, Listening()) as address, serving_http(library, Listening()) as url:
+        print(address, url, flush=True)
+        sys.stdin.read()
+"""
+
+
+class Viewer:
+    """A new student, who has played the first segment of a new video on each of the servers."""
+
+    def __init__(self, server, clinic, wires, expires=None):
+        self.name = f"user{len(clinic.files)}"
+        self.video = clinic.add(f"{self.name}.mp4", ["sport"] * 4)
+        server.token(self.name, "student")
+        wanted = admin_pb2.CreateTokenRequest(user=self.name, expires=expires)
+        self.token = server.admin.admin.CreateToken(wanted)
+        self.headers, self.wires = bearer(self.token.token), wires
+        self.playlist = f"/media/videos/{self.video.id}/playlist.m3u8"
+        lines = wires[0].fetch(self.headers, self.playlist).decode().splitlines()
+        self.segments = [urljoin(self.playlist, line) for line in lines if line[0] != "#"]
+        assert self.outcomes(self.segments[:1]) == {"OK"}
+
+    def outcomes(self, segments=None):
+        shot, clip = self.video.shots[0].id, {"video": self.video.id}
+        calls = {
+            "Library.Search": {"shot_id": shot},
+            "Library.GetVideo": clip,
+            "Library.GetThumbnail": {"shot_id": shot},
+            "Library.Export": {"clip": clip, "format": "csv"},
+        }
+        paths = [*(segments or self.segments), self.playlist, f"/media/shots/{shot}.jpg"]
+        return {outcome(w.fetch, self.headers, path) for w in self.wires for path in paths} | {
+            outcome(wire.over_grpc, self.headers, name, **fields)
+            for wire in self.wires
+            for name, fields in calls.items()
+        }
+
+
+@pytest.fixture(scope="module")
+def clinic(postgres, encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("revocation")
+    settings = replace(Settings.from_environment(), data=folder / "data")
+    with (
+        scratch_database(postgres) as engine,
+        closing(Library(engine, settings, encoder)) as opened,
+    ):
+        yield Clinic(opened, folder)
+
+
+@pytest.fixture(scope="module")
+def server(clinic):
+    with Server(clinic.library) as serving:
+        yield serving
+
+
+@pytest.fixture(scope="module")
+def here(server):
+    with Wire(server.address, server.url) as wire:
+        yield wire
+
+
+@pytest.fixture(scope="module")
+def elsewhere(postgres, clinic):
+    """A server in a process of its own, on the same database and data folder."""
+    url = clinic.library.engine.url.update_query_dict({"host": str(postgres.socket_folder())})
+    settings = {"SHOTBASE_DATABASE_URL": str(url), "SHOTBASE_DATA": str(clinic.folder / "data")}
+    with (
+        subprocess.Popen(
+            [sys.executable, "-c", SECOND_SERVER],
+            cwd=Path(__file__).parents[3],
+            env=os.environ | settings,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process,
+        Wire(*process.stdout.readline().split()) as wire,
+    ):
+        yield wire
+
+
+@pytest.fixture(autouse=True)
+def policy(server):
+    server.apply(POLICY)
+
+
+def add_a_deny(client, viewer):
+    rule = {"deny": {"video": viewer.video.id}, "users": [viewer.name]}
+    client.admin.AddRule(admin_pb2.AddRuleRequest(rule=rule))
+
+
+def remove_the_allow(client, viewer):
+    client.admin.RemoveRule(admin_pb2.RemoveRuleRequest(rule_id="open"))
+
+
+def take_the_role(client, viewer):
+    client.admin.SetRoles(admin_pb2.SetRolesRequest(name=viewer.name))
+
+
+def give_a_denied_role(client, viewer):
+    roles = ["student", "suspended"]
+    client.admin.SetRoles(admin_pb2.SetRolesRequest(name=viewer.name, roles=roles))
+
+
+def pin_a_denied_tag(client, viewer):
+    pin = {"video": viewer.video.id, "concept": "blood"}
+    client.curation.AddPin(curation_pb2.AddPinRequest(pin=pin))
+
+
+def delete_the_video(client, viewer):
+    client.curation.DeleteVideo(curation_pb2.DeleteVideoRequest(video=viewer.video.id))
+
+
+def revoke_the_token(client, viewer):
+    client.admin.RevokeToken(admin_pb2.RevokeTokenRequest(token_id=viewer.token.token_id))
+
+
+def remove_the_user(client, viewer):
+    client.admin.RemoveUser(admin_pb2.RemoveUserRequest(name=viewer.name))
+
+
+@pytest.mark.parametrize(
+    ("revoke", "status"),
+    [
+        (add_a_deny, "NOT_FOUND"),
+        (remove_the_allow, "NOT_FOUND"),
+        (take_the_role, "NOT_FOUND"),
+        (give_a_denied_role, "NOT_FOUND"),
+        (pin_a_denied_tag, "NOT_FOUND"),
+        (delete_the_video, "NOT_FOUND"),
+        (revoke_the_token, "UNAUTHENTICATED"),
+        (remove_the_user, "UNAUTHENTICATED"),
+    ],
+)
+def test_it_holds_at_once_on_every_server(server, clinic, here, elsewhere, revoke, status):
+    viewer = Viewer(server, clinic, [elsewhere, here])
+
+    revoke(server.admin, viewer)
+
+    assert viewer.outcomes() == {status}
+
+
+def test_closing_one_shot_stops_the_playlist_that_held_it(server, clinic, here, elsewhere):
+    viewer = Viewer(server, clinic, [elsewhere, here])
+    pin = {"video": viewer.video.id, "start": 3, "concept": "blood"}
+
+    server.admin.curation.AddPin(curation_pb2.AddPinRequest(pin=pin))
+
+    for wire in viewer.wires:
+        assert outcome(wire.fetch, viewer.headers, viewer.segments[1]) == "ABORTED"
+        assert b"#EXTINF:1.000000" in wire.fetch(viewer.headers, viewer.playlist)
+
+
+def test_an_address_opens_nothing_for_another_user(server, clinic, here):
+    viewer = Viewer(server, clinic, [here])
+
+    viewer.headers = bearer(server.token("stranger"))
+
+    assert viewer.outcomes() == {"NOT_FOUND"}
+
+
+def test_an_export_that_is_being_made_is_withheld(server, clinic, here, monkeypatch):
+    viewer = Viewer(server, clinic, [here])
+
+    def revoke_meanwhile(*arguments, **options):
+        export(*arguments, **options)
+        take_the_role(server.admin, viewer)
+
+    monkeypatch.setattr("service.exports.export", revoke_meanwhile)
+
+    clip = {"video": viewer.video.id}
+    assert outcome(here.over_grpc, viewer.headers, "Library.Export", clip=clip) == "NOT_FOUND"
+
+
+def test_a_grant_and_a_token_end_on_time_with_no_write(server, clinic, here, monkeypatch):
+    until = datetime.now(UTC).replace(microsecond=0) + timedelta(hours=1)
+    server.apply(POLICY.replace("name: open", f"until: {until.isoformat()}"))
+    viewer = Viewer(server, clinic, [here], expires=until + timedelta(hours=1))
+
+    class Clock:
+        @staticmethod
+        def now(_zone):
+            return moment
+
+    for module in ("service.state", "service.caller"):
+        monkeypatch.setattr(f"{module}.datetime", Clock)
+
+    moment = until - timedelta(microseconds=1)
+    assert viewer.outcomes() == {"OK"}
+    moment = until
+    assert viewer.outcomes() == {"NOT_FOUND"}
+    moment = until + timedelta(hours=1)
+    assert viewer.outcomes() == {"UNAUTHENTICATED"}
+
+
+def test_nothing_is_served_from_memory_while_the_database_is_down(postgres, server, clinic, here):
+    viewer = Viewer(server, clinic, [here])
+
+    with unreachable(postgres, clinic.library.engine.url.database):
+        assert viewer.outcomes() == {"UNAVAILABLE"}
+
+    assert viewer.outcomes() == {"OK"}
+
+
+@contextmanager
+def unreachable(postgres, database):
+    engine = embedded_engine(postgres).execution_options(isolation_level="AUTOCOMMIT")
+    ending = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = :name"
+    with engine.connect() as connection:
+        connection.execute(text(f"ALTER DATABASE {database} ALLOW_CONNECTIONS false"))
+        try:
+            connection.execute(text(ending), {"name": database})
+            yield
+        finally:
+            connection.execute(text(f"ALTER DATABASE {database} ALLOW_CONNECTIONS true"))
+    engine.dispose()
