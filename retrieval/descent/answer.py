@@ -38,7 +38,7 @@ def answer(
         count = work.tally[CODES] = _list_rows(gates.rows, work.candidates)
     work.tally[RESCORED] = count
     score_candidates(stored, measure, count, work)
-    keep_best(work.candidates, work.scores, count, rows, scores)
+    keep_best(work, count, rows, scores)
     return work.tally[FOLLOWED], work.tally[CODES]
 
 

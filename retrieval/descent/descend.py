@@ -59,7 +59,7 @@ def descend(
             work.tally[FOLLOWED] += taken
             blocks = list_blocks(fans, gates.slots, work.band[:taken], work)
             kept = scan_blocks(codes, gates.slots, blocks, aim, bar, kept, work)
-            kth_estimate = kth_best(work.scores, kept, k, kth_estimate)
+            kth_estimate = kth_best(work, kept, k, kth_estimate)
             bar = bar_for(kth_estimate, aim)
             kept = drop_hopeless(bar, aim.coarse_reach * codes.error_unit, kept, work)
         best = max(best_inner, best_cell)
@@ -67,7 +67,7 @@ def descend(
         depth *= _BAND_GROWTH
     work.tally[FINE_CODES] = kept
     refine(codes, kept, aim, work)
-    bar = bar_for(kth_best(work.scores, kept, k, LOWEST), aim)
+    bar = bar_for(kth_best(work, kept, k, LOWEST), aim)
     kept = drop_hopeless(bar, aim.fine_reach * codes.error_unit, kept, work)
     for i in range(kept):
         work.candidates[i] = element(codes.rows, work.candidates[i])

@@ -16,6 +16,7 @@ from retrieval.descent.instructions import (
 )
 from retrieval.descent.lanes import larger
 from retrieval.descent.memory import load, store
+from retrieval.descent.workspace import Workspace
 
 LOWEST = float(np.finfo(np.float32).min)
 NOTHING = float("-inf")
@@ -31,26 +32,31 @@ def first_lanes(count: int) -> int:
 
 
 @kernel
-def kth_best(scores: Floats, count: int, k: int, floor: float) -> float:
-    """A score that k of these reach, and hardly any more. `floor` if fewer than k reach that."""
-    store(scores, count, filled(NOTHING))
-    if _reaching(scores, count, floor) < k:
-        return floor
+def kth_best(work: Workspace, count: int, k: int, floor: float) -> float:
+    """What k of the first scores reach, and hardly any more. `floor` if fewer reach even that."""
+    store(work.scores, count, filled(NOTHING))
+    contenders, reaching = work.contenders, 0
     highs = negated_lows = filled(NOTHING)
     for i in range(0, count, LANES):
-        lanes = load(scores, i)
-        highs = larger(lanes, highs)
-        negated_lows = larger(where(lanes >= floor, 0.0 - lanes, negated_lows), negated_lows)
+        scores = load(work.scores, i)
+        chosen = scores >= floor
+        store(contenders, reaching, compress(chosen, scores))
+        reaching += count_bits(chosen)
+        highs = larger(scores, highs)
+        negated_lows = larger(where(chosen, 0.0 - scores, negated_lows), negated_lows)
+    if reaching < k:
+        return floor
+    store(contenders, reaching, filled(NOTHING))
     low, high = -largest(negated_lows), largest(highs)
     for _ in range(_BISECTIONS):
         middle = (low + high) * np.float32(0.5)
-        enough = _reaching(scores, count, middle) >= k
+        enough = _count_reaching(contenders, reaching, middle) >= k
         low, high = (middle, high) if enough else (low, middle)
     return float(low)
 
 
 @kernel
-def _reaching(scores: Floats, count: int, level: float) -> int:
+def _count_reaching(scores: Floats, count: int, level: float) -> int:
     reaching = 0
     for i in range(0, count, LANES):
         reaching += count_bits(load(scores, i) >= level)
@@ -58,9 +64,10 @@ def _reaching(scores: Floats, count: int, level: float) -> int:
 
 
 @kernel
-def keep_best(rows: Ints, scores: Floats, count: int, best_rows: Ints, best_scores: Floats) -> None:
-    """Fill the last two with the best of `count`, in order, the lower row first in a tie."""
-    least, kept = kth_best(scores, count, len(best_rows), LOWEST), 0
+def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats) -> None:
+    """Fill the last two with the best candidates, in order, the lower row first in a tie."""
+    rows, scores = work.candidates, work.scores
+    least, kept = kth_best(work, count, len(best_rows), LOWEST), 0
     for i in range(0, count, LANES):
         chosen = load(scores, i) >= least
         store(rows, kept, compress(chosen, load(rows, i)))

@@ -31,6 +31,7 @@ class Workspace(NamedTuple):
     candidates: Ints  # slots, and then rows
     scores: Floats  # estimated, and then true
     errors: Floats  # in the units of the codes
+    contenders: Floats  # the scores that may be among the best
     tally: Ints
 
 
@@ -74,6 +75,7 @@ def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
         candidates=ints(slots),
         scores=floats(slots),
         errors=floats(slots),
+        contenders=floats(slots),
         tally=np.zeros(FOLLOWED + 1, np.int64),
     )
 
