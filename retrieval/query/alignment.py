@@ -1,4 +1,4 @@
-"""Where an excerpt lies in a stretch of video, by tiny pictures and by the loudness of its sound."""
+"""Where an excerpt lies in a stretch of video, by tiny pictures and by its loudness."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,12 +1,57 @@
 """shotbase.v1.Metadata"""
 
+from collections.abc import Mapping
+from datetime import datetime
+
+from catalog.errors import NotFound
+from catalog.ids import format_id
+from catalog.tables import decoded
+from service.air_times import Calendar
+from service.api.messages import video_message
 from service.caller import Caller
+from service.metadata import Changes, change_metadata
+from service.metadata_file import read_sheet
+from service.search.filters import moment_of
 from shotbase.v1 import metadata_pb2 as pb
+from shotbase.v1.types_pb2 import Video
 
 
 def set_metadata(caller: Caller, request: pb.SetMetadataRequest) -> pb.SetMetadataResponse:
-    raise NotImplementedError
+    changes: dict[str, str | datetime | None] = {
+        name: getattr(request, name)
+        for name in ("title", "collection", "channel")
+        if request.HasField(name)
+    }
+    if request.HasField("air_time"):
+        changes["air_time"] = moment_of(request.air_time)
+    elif request.clear_air_time:
+        changes["air_time"] = None
+    (video,) = _apply(caller, {caller.scope.video(request.video).id: changes})
+    return pb.SetMetadataResponse(video=video)
 
 
 def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.ImportMetadataResponse:
-    raise NotImplementedError
+    name = request.file_name[:200] or "metadata"
+    calendar = Calendar.of(request.date_order, request.time_zone)
+    text = decoded(request.content, name, request.encoding)
+    sheet = read_sheet(caller.scope, text, name, calendar)
+    if sheet.unknown_videos and not request.skip_unknown:
+        video, line = next(iter(sheet.unknown_videos.items()))
+        raise NotFound(f'{name}:{line}: no video "{video[:200]}". --skip-unknown passes over it.')
+    return pb.ImportMetadataResponse(
+        videos=_apply(caller, sheet.changes),
+        ignored_columns=sheet.ignored_columns,
+        unknown_videos=list(sheet.unknown_videos),
+    )
+
+
+def _apply(caller: Caller, changes: Mapping[int, Changes]) -> list[Video]:
+    with caller.library.changing_content() as connection:
+        for video_id in sorted(changes):  # in one order, so that two imports cannot deadlock
+            change_metadata(connection, video_id, changes[video_id])
+            caller.record(
+                connection, "video.metadata", video=format_id(video_id), **changes[video_id]
+            )
+    scope = caller.anew().scope
+    videos = filter(None, map(scope.contents.videos.get, changes))
+    return [video_message(scope, video) for video in videos]

@@ -28,8 +28,8 @@ MAX_STEPS = 4
 MAX_WITHIN = 24 * 3600  # seconds
 
 PLAIN_FIELDS = frozenset(
-    ("vector", "shot_id", "image", "space", "metric", "concept", "event", "video")
-    + ("k", "page_token", "exact", "width")
+    {"vector", "shot_id", "image", "space", "metric", "concept", "event", "video"}
+    | {"k", "page_token", "exact", "width"}
 )
 """A request with no others is a plain search: one example at most, with no reasons to give."""
 

@@ -1,0 +1,80 @@
+"""Whether a re-encoded, resized excerpt leads to its source and its offset."""
+
+import io
+from collections.abc import Sequence
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from catalog.vocabulary import Progress
+from indexer.media.frames import probe, read_frames
+from indexer.media.sound import read_sound
+from ops.bench.manifest import Entry
+from ops.bench.search import Row, share
+from shotbase import Client
+from shotbase.v1.search_pb2 import SearchRequest
+
+SECONDS = 3
+
+_WITHIN = 1.0  # seconds
+_FRAME_RATE = 20  # that of no source
+_SOUND_RATE = 22_050
+_SCALES = (0.4, 0.75)
+
+
+def excerpt_rows(
+    client: Client, entries: Sequence[Entry], progress: Progress, seed: int = 0
+) -> list[Row]:
+    """One excerpt of each video that is long enough, with its sound and without."""
+    random = np.random.default_rng(seed)
+    long_enough = [entry for entry in entries if entry["duration"] > SECONDS + 0.2]
+    with_sound, muted, sources = [], [], []
+    for done, entry in enumerate(long_enough):
+        progress(done / len(long_enough))
+        path, start = entry["path"], random.uniform(0, entry["duration"] - SECONDS - 0.2)
+        scale = random.uniform(*_SCALES)
+        source, moment = _located(client, excerpt(path, start, scale, sound=False))
+        sources.append(source == path.name)
+        muted.append(source == path.name and abs(moment - start) <= _WITHIN)
+        if entry.get("has_audio"):
+            source, moment = _located(client, excerpt(path, start, scale, sound=True))
+        with_sound.append(source == path.name and abs(moment - start) <= _WITHIN)
+    return [
+        share("an excerpt: its source and offset", with_sound),
+        share("a muted excerpt: its source and offset", muted),
+        share("a muted excerpt: its source", sources),
+    ]
+
+
+def excerpt(path: Path, start: float, scale: float, *, sound: bool) -> bytes:
+    """An MP4 file of low quality, at another size and frame rate."""
+    info, file = probe(path), io.BytesIO()
+    width, height = (2 * round(scale * side / 2) for side in (info.width, info.height))
+    with av.open(file, "w", "mp4") as container, closing(read_frames(path, start)) as frames:
+        video = container.add_stream("libx264", _FRAME_RATE, {"crf": "30", "preset": "veryfast"})
+        video.width, video.height = width, height
+        if sound:
+            audio = container.add_stream("aac", _SOUND_RATE, layout="mono")
+            with closing(
+                read_sound(path, _SOUND_RATE, start=start, block_seconds=SECONDS)
+            ) as heard:
+                samples = next(heard, np.zeros(_SOUND_RATE, np.float32))
+            block = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+            block.sample_rate, block.time_base, block.pts = _SOUND_RATE, Fraction(1, _SOUND_RATE), 0
+            container.mux([*audio.encode(block), *audio.encode(None)])
+        frame = next(frames)
+        for index in range(SECONDS * _FRAME_RATE):
+            while frame.end <= start + index / _FRAME_RATE and (later := next(frames, None)):
+                frame = later
+            picture = av.VideoFrame.from_ndarray(frame.picture_of_size(width, height), "rgb24")
+            container.mux(video.encode(picture))
+        container.mux(video.encode(None))
+    return file.getvalue()
+
+
+def _located(client: Client, clip: bytes) -> tuple[str, float]:
+    found = client.library.Search(SearchRequest(clip=clip, k=1))
+    return (found.hits[0].video, found.matches[0].moment) if found.hits else ("", 0.0)

@@ -1,0 +1,1 @@
+"""Measuring search against relevance judgements, as TRECVID does."""

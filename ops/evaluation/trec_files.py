@@ -1,0 +1,81 @@
+"""Topics and qrels in, runs out."""
+
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from catalog.errors import InvalidInput
+from catalog.tables import Row, blaming, has_header, read_table
+
+Topics: TypeAlias = dict[str, dict[str, str]]
+"""By topic id: any of its `text`, `shot_id`, `concept` and `event`."""
+
+_COLUMNS = {
+    "topic": ("topic", "topicid", "id", "qid", "queryid", "num"),
+    "text": ("text", "query", "title"),
+    "shot_id": ("shot", "shotid"),
+    "concept": ("concept",),
+    "event": ("event",),
+}
+_TREC_TOPIC = re.compile(
+    r"<num>\s*(?:Number:)?([^<]*)(?:</num>\s*)?(?:<(?!title>|num>)[^<]*)*<title>\s*(?:Topic:)?([^<]*)",
+    re.IGNORECASE,
+)
+_JUDGEMENT = re.compile(r"(\S+)\s+\S+\s+(\S+)\s+([-+]?\d{1,9})")
+
+
+def read_topics(text: str, name: str) -> Topics:
+    """From TREC's <top> form, a table with a header, or lines of an id and its text."""
+    topics: Topics = {}
+    for line, cells in _topic_rows(text, name):
+        with blaming(f"{name}:{line}"):
+            topic = cells.pop("topic", "")
+            if not re.fullmatch(r"[\w.:/-]+", topic) or not cells:
+                raise InvalidInput("a topic is an id without spaces or commas, and a query")
+            if topics.setdefault(topic, cells) != cells:
+                raise InvalidInput(f'an earlier line gives topic "{topic}" another query')
+    if not topics:
+        raise InvalidInput(f"{name}: it holds no topic")
+    return topics
+
+
+def read_qrels(text: str, name: str) -> dict[str, set[str]]:
+    """The relevant documents of each judged topic: those with a relevance above 0."""
+    judged: dict[str, dict[str, bool]] = {}
+    for number, line in _lines(text):
+        with blaming(f"{name}:{number}"):
+            if not (fields := _JUDGEMENT.fullmatch(line)):
+                raise InvalidInput(f'expected "TOPIC 0 DOCUMENT RELEVANCE", not "{line[:200]}"')
+            topic, document, relevant = fields[1], fields[2], int(fields[3]) > 0
+            if judged.setdefault(topic, {}).setdefault(document, relevant) != relevant:
+                raise InvalidInput(f'an earlier line judges "{document}" otherwise')
+    return {topic: set(filter(found.get, found)) for topic, found in judged.items()}
+
+
+def format_run(rankings: Mapping[str, Sequence[str]]) -> str:
+    """Scores count down, since trec_eval orders by them and would break a tie in its own way."""
+    return "".join(
+        f"{topic} Q0 {document} {rank} {len(ranking) - rank + 1} shotbase\n"
+        for topic, ranking in rankings.items()
+        for rank, document in enumerate(ranking, start=1)
+    )
+
+
+def _topic_rows(text: str, name: str) -> Iterator[Row]:
+    if "<top>" in text.lower():
+        line, counted = 1, 0
+        for topic in _TREC_TOPIC.finditer(text):
+            line, counted = line + text.count("\n", counted, topic.start()), topic.start()
+            yield Row(line, {"topic": topic[1].strip(), "text": " ".join(topic[2].split())})
+    elif has_header(text, "topic", _COLUMNS):
+        yield from read_table(text, name, "topic", _COLUMNS).rows
+    else:
+        for number, entry in _lines(text):
+            yield Row(number, dict(zip(("topic", "text"), entry.split(maxsplit=1), strict=False)))
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield number, line.strip()
