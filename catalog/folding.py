@@ -10,6 +10,8 @@ _IGNORED = regex.compile(
     r"[\p{Mn}&&[\p{Block=Hebrew}\p{Block=Arabic}]]]",
     regex.V1,
 )
+# No letter has more marks than this, and putting them in order takes quadratic time.
+_EXCESS_MARKS = regex.compile(r"(?<=[\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 _INDIVISIBLE = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i"}
 )
@@ -19,5 +21,5 @@ def fold(text: str) -> str:
     """`Straße` becomes `strasse`, and `ŁÓDŹ` becomes `lodz`."""
     if text.isascii():
         return text.lower()
-    decomposed = normalize("NFKD", normalize("NFKD", text).casefold())
+    decomposed = normalize("NFKD", normalize("NFKD", _EXCESS_MARKS.sub("", text)).casefold())
     return normalize("NFC", _IGNORED.sub("", decomposed)).translate(_INDIVISIBLE)

@@ -1,7 +1,7 @@
 """A take of slides as pages: stretches in which ink is added, and none is taken away."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ STEP = 0.5  # seconds between the frames that are looked at
 _SIDE = 480  # pixels
 _CHANGED = 24  # levels
 _INK = 40  # levels of contrast within three pixels
+_HELD = 1.5  # seconds; a screen recorder may store a whole slide as one frame
 _STEADY = 0.7  # of the picture; a presenter may move in the rest
 _ERASED = 0.1  # of the ink
 _LEAST_INK = 60  # pixels
@@ -28,7 +29,7 @@ class Page:
     frame: Frame  # the last steady one, or else the last
     grey: Bytes  # that frame, small
     since: Floats  # when each pixel last changed, as of that frame
-    ink: Mask | None = field(default=None)  # its ink that stood still, if it was steady
+    ink: Mask | None = None  # its ink that stood still, if it was steady
 
     def shown_since(self, corners: Floats) -> float:
         """When the ink in a box appeared. `corners` is (4, 2), as fractions of width and height."""
@@ -54,7 +55,7 @@ def pages_of(frames: Iterable[Frame]) -> Iterator[Page]:
             page = None
         near_movement = cv2.dilate(moved.astype(np.uint8), np.ones((9, 9))) > 0
         unrest = _MEMORY * unrest + near_movement
-        is_held = frame.end - frame.time >= STEP
+        is_held = frame.end - frame.time >= _HELD
         is_steady = is_held or (page is not None and near_movement.mean() <= 1 - _STEADY)
         start = page.start if page else frame.time
         if is_steady:

@@ -18,7 +18,9 @@ from indexer.words.subtitles import MAX_BYTES, parse_subtitles
 SUFFIXES = {".ass", ".srt", ".ssa", ".vtt"}
 
 _LABEL = re.compile(r"[^\W\d_]+(?:[-_]\w+)*")  # a language, or a word such as `forced`
-_LANGUAGE = re.compile(r"(?!cc$|sdh$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE)
+_LANGUAGE = re.compile(
+    r"(?!(?:cc|sdh|avi|flv|mkv|mov|mpg|wmv)$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE
+)
 _MOST_LABELS = 3
 _NOT_VIDEOS = SUFFIXES | {".bak", ".json", ".txt"}
 _CLOCK_STEP_NS = 3 * 10**9  # a folder may change again this soon and keep its time

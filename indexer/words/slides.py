@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from catalog.arrays import Floats
 from catalog.shots import Shot
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
@@ -64,13 +65,34 @@ def read_slides(
     return [Track(Origin.SLIDES, "", lines)] if lines else []
 
 
+def reading_order(corners: Floats) -> list[int]:
+    """For rows of text, (rows, 4, 2) from the top down: each is followed by the one right below.
+
+    So a sentence that wraps within a column is not interleaved with the next column.
+    """
+    (left, top), (right, bottom) = corners.min(axis=1).T, corners.max(axis=1).T
+    unread = np.ones(len(corners), np.bool_)
+    order: list[int] = []
+    while unread.any():
+        following = unread
+        if order:
+            last = order[-1]
+            lower = (top - top[last]) / (bottom[last] - top[last])  # in heights of that row
+            below = unread & (left < right[last]) & (right > left[last]) & (abs(lower - 1) < 0.5)
+            beside = unread & (abs(lower) < 0.4) & (abs(left - right[last]) < bottom - top)
+            following = next(rows for rows in (beside, below, unread) if rows.any())
+        order.append(int(following.argmax()))
+        unread[order[-1]] = False
+    return order
+
+
 def _read(reader: Any, page: Page) -> list[Line]:
     picture = page.frame.picture(_READING_SIDE)
     found = reader(np.ascontiguousarray(picture[..., ::-1]))
     if not getattr(found, "txts", None):
         return []
     size = picture.shape[1::-1]
-    rows = zip(found.boxes, map(plain, found.txts), strict=True)
+    rows = ((found.boxes[row], plain(found.txts[row])) for row in reading_order(found.boxes))
     return [
         Line(page.shown_since(box / size), page.end, text)
         for box, text in rows

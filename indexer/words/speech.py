@@ -18,6 +18,7 @@ RATE = 16_000
 
 _WINDOW = 30 * RATE  # what Whisper hears at once
 _SHORTEST_VOICE_MS = 250
+_ANOTHER_LANGUAGE = 0.8  # probability; a few words on their own are often misjudged
 _SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
 _REPETITIVE = 2.4  # compression ratio of a text that is caught in a loop
 _LONGEST_LINE = 3.5  # seconds
@@ -48,8 +49,16 @@ def recognise_speech(
             if (heard := heard + len(block) / RATE) >= duration:
                 return
 
-    pieces = voiced_pieces(blocks())
-    lines = lines_of(word for piece in pieces for word in _words(_model(models, threads), piece))
+    def words() -> Iterator[Line]:
+        language = ""
+        for piece in voiced_pieces(blocks()):
+            model = _model(models, threads)
+            detected, probability, _ = model.detect_language(piece.samples)
+            if not language or probability >= _ANOTHER_LANGUAGE:
+                language = detected
+            yield from _words(model, piece, language)
+
+    lines = lines_of(words())
     return [Track(Origin.SPEECH, "", lines)] if lines else []
 
 
@@ -109,11 +118,10 @@ def _voiced(samples: Floats) -> list[Span]:
     return [Span(one["start"] / RATE, one["end"] / RATE) for one in found]
 
 
-def _words(model: Any, piece: Piece) -> Iterator[Line]:
+def _words(model: Any, piece: Piece, language: str) -> Iterator[Line]:
     segments, _ = model.transcribe(
         piece.samples,
-        multilingual=True,  # detects the language of each window from its one encoding,
-        language="en",  # and this spares a second encoding for a first guess
+        language=language,
         beam_size=3,
         best_of=3,
         temperature=(0.0, 0.3, 0.6),

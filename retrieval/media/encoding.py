@@ -16,10 +16,12 @@ from av.packet import Packet
 from av.video.stream import VideoStream
 
 from catalog.vocabulary import Progress, Span, ignore_progress
+from catalog.words import Track
 from indexer.media.container import open_container, video_stream
 from indexer.media.frames import read_frames
 from indexer.media.sound import sound_stream
 from retrieval.media.canvas import Canvas
+from retrieval.media.captions import caption_packets
 from retrieval.media.frames import Showing, reel_frames
 from retrieval.media.reel import Reel
 from retrieval.media.sound import LAYOUTS, RATE, reel_sound, sound_frame
@@ -43,6 +45,7 @@ class Encoding:
     container_options: Mapping[str, str] = field(default_factory=dict)
     long_side: int | None = None
     longest_frame: float = math.inf  # seconds; a frame on show for longer is repeated
+    caption_codec: str = "webvtt"
 
 
 def encode(
@@ -52,10 +55,12 @@ def encode(
     encoding: Encoding,
     target: str | BinaryIO,
     progress: Progress = ignore_progress,
+    captions: Track | None = None,
 ) -> None:
     """Write the frames and sound that begin in a window, stamped with their play time.
 
-    Windows that adjoin share no packet and miss none, so they play as one.
+    Windows that adjoin share no packet and miss none, so they play as one. The captions are in
+    play time already.
     """
     with closing(read_frames(source, threads=1)) as frames:
         canvas = Canvas(next(frames), encoding.long_side)
@@ -70,6 +75,8 @@ def encode(
         if channels:
             sound = _add_sound(output, encoding, channels)
             tracks.append(_sound_packets(sound, source, reel, window))
+        if captions:
+            tracks.append(iter(caption_packets(output, encoding.caption_codec, captions)))
         for packet in heapq.merge(*tracks, key=_decoding_time):
             time = _decoding_time(packet)
             # A transport stream cannot mark an encoder's run-in; it would delay the pictures.

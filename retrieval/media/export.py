@@ -8,12 +8,15 @@ from pathlib import Path
 
 from catalog.errors import InvalidInput, Unavailable
 from catalog.vocabulary import Progress, Span, ignore_progress
+from catalog.words import Track
 from retrieval.media.encoding import Encoding, encode
 from retrieval.media.reel import Reel
 
 _H264 = {"preset": "veryfast", "crf": "18"}
 _VP9 = {"deadline": "realtime", "cpu-used": "6", "row-mt": "1", "crf": "24", "b": "0"}
-_MP4 = Encoding("mp4", "libx264", _H264, "aac", {"movflags": "+faststart"})
+_MP4 = Encoding(
+    "mp4", "libx264", _H264, "aac", {"movflags": "+faststart"}, caption_codec="mov_text"
+)
 
 FORMATS = {
     ".mp4": _MP4,
@@ -23,7 +26,13 @@ FORMATS = {
 }
 
 
-def export(source: Path, reel: Reel, target: Path, progress: Progress = ignore_progress) -> None:
+def export(
+    source: Path,
+    reel: Reel,
+    target: Path,
+    progress: Progress = ignore_progress,
+    captions: Track | None = None,
+) -> None:
     """Write the reel in the format that the target's extension names: whole, or not at all."""
     encoding = FORMATS.get(target.suffix.lower())
     if encoding is None:
@@ -32,7 +41,8 @@ def export(source: Path, reel: Reel, target: Path, progress: Progress = ignore_p
     try:
         _check_target(source, target)
         partial.touch(exist_ok=False)
-        encode(source, reel, Span(0.0, reel.duration), encoding, f"file:{partial}", progress)
+        whole = Span(0.0, reel.duration)
+        encode(source, reel, whole, encoding, f"file:{partial}", progress, captions)
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
         partial.replace(target)

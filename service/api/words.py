@@ -5,7 +5,7 @@ import math
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
 from catalog.vocabulary import Level, Span
-from retrieval.words.captions import webvtt
+from retrieval.media.captions import webvtt
 from service.caller import Caller
 from service.media import reel_of
 from service.words import added

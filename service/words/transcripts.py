@@ -8,9 +8,9 @@ from catalog.errors import NotFound
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from catalog.words import Kind, Track
+from retrieval.media.captions import in_play_time
 from retrieval.media.reel import EVERYTHING, Reel
 from retrieval.scope import Scope
-from retrieval.words.captions import in_play_time
 from retrieval.words.withholding import Readable
 from service.caller import Caller
 from service.words.store import load_tracks

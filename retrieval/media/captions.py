@@ -1,0 +1,82 @@
+"""Captions for a reel: as a WebVTT file, or as a stream of an export."""
+
+import html
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from av.container import OutputContainer
+from av.packet import Packet
+from av.subtitles.stream import SubtitleStream
+from pysubs2 import SSAFile
+from pysubs2.formats.webvtt import WebVTTFormat
+
+from catalog.words import Line, Track
+from retrieval.media.reel import Reel
+
+_MOST_AT_ONCE = 8  # lines; no screen has room for more
+
+
+def in_play_time(lines: Iterable[Line], reel: Reel) -> list[Line]:
+    """The lines of which some part plays, for as long as it does. They must be permitted ones."""
+    played = (Line(reel.play_time(start), reel.play_time(end), text) for start, end, text in lines)
+    kept = (line for line in played if _milliseconds(line.end) > _milliseconds(line.start))
+    return sorted(kept, key=lambda line: line.start)
+
+
+def webvtt(lines: Iterable[Line]) -> str:
+    cues = (f"{_stamp(start)} --> {_stamp(end)}\n{_escaped(text)}\n" for start, end, text in lines)
+    return "\n".join(["WEBVTT\n", *cues])
+
+
+def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[Packet[Any]]":
+    """Adds a stream in `mov_text` or `webvtt`, and returns its packets.
+
+    They are written here because FFmpeg's encoders would read the text as markup.
+    """
+    stream = output.add_stream(codec)
+    assert isinstance(stream, SubtitleStream)
+    stream.codec_context.subtitle_header = SSAFile().to_string("ass").encode()
+    stream.codec_context.time_base = stream.time_base = Fraction(1, 1000)
+    if track.language:
+        stream.metadata["language"] = track.language
+    packets: list[Packet[Any]] = []
+    for start, end, text in _one_at_a_time(track.lines):
+        body = text.encode()
+        packet = Packet(
+            len(body).to_bytes(2) + body if codec == "mov_text" else _escaped(text).encode()
+        )
+        packet.stream, packet.time_base = stream, Fraction(1, 1000)
+        packet.pts, packet.dts, packet.duration, packet.is_keyframe = (
+            start,
+            start,
+            end - start,
+            True,
+        )
+        packets.append(packet)
+    return packets
+
+
+def _one_at_a_time(lines: Sequence[Line]) -> Iterator[tuple[int, int, str]]:
+    """In milliseconds. MP4 has no overlapping captions, so lines that overlap are stacked."""
+    waiting = [(_milliseconds(s), _milliseconds(e), text) for s, e, text in reversed(lines)]
+    shown: list[tuple[int, int, str]] = []
+    for start, end in pairwise(sorted({time for line in waiting for time in line[:2]})):
+        while waiting and waiting[-1][0] <= start:
+            shown.append(waiting.pop())
+        if shown := [line for line in shown if line[1] > start][-_MOST_AT_ONCE:]:
+            yield start, end, "\n".join(text for _, _, text in shown)
+
+
+def _escaped(text: str) -> str:
+    """So that it is never read as a tag or a time."""
+    return html.escape(text, quote=False)
+
+
+def _milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def _stamp(seconds: float) -> str:
+    return WebVTTFormat.ms_to_timestamp(_milliseconds(seconds))

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from catalog.shots import Shot
+from catalog.vocabulary import Span
+from indexer.media.frames import read_frames
+from indexer.words.pages import pages_of
+from indexer.words.slides import read_slides, reading_order, slide_takes
+from tests.support import cues
+from tests.support.videos import scenery, write_shots, write_video
+from tests.support.words import SLIDE_SIZE, slide
+
+DECK = [slide("Heart valves"), slide("Heart valves", "Mitral stenosis"), slide("Kidney function")]
+
+
+def test_each_row_is_read_once_and_lasts_from_its_reveal_to_the_end_of_its_slide(tmp_path):
+    path = write_shots(tmp_path / "a.mp4", DECK, 4, size=SLIDE_SIZE, rate=4)
+
+    [track] = read_slides(path, [Span(0, 12)], 1)
+
+    assert [line.text for line in track.lines] == [
+        "Heart valves",
+        "Mitral stenosis",
+        "Kidney function",
+    ]
+    assert np.allclose([line[:2] for line in track.lines], [(0, 8), (4, 8), (8, 12)], atol=0.3)
+
+
+def test_no_frame_outside_the_takes_is_read(tmp_path):
+    path = write_shots(tmp_path / "a.mp4", DECK, 4, size=SLIDE_SIZE, rate=4)
+
+    [track] = read_slides(path, [Span(0, 4)], 1)
+
+    assert [line.text for line in track.lines] == ["Heart valves"]
+
+
+def test_a_presenter_in_the_corner_turns_no_page(tmp_path):
+    frames = [DECK[index // 8].copy() for index in range(24)]
+    for index, frame in enumerate(frames):
+        frame[-120:, -160:] = scenery(index)
+    path = write_video(tmp_path / "a.mp4", frames, rate=2)
+
+    assert [(page.start, page.end) for page in pages_of(read_frames(path))] == [(0, 8), (8, 12)]
+
+
+def test_only_slides_are_taken_with_their_parts_joined_and_dissolves_left_out():
+    shots = [Shot(0, 0, 4, 4), Shot(0, 4, 8, 7, True), Shot(0, 8, 9, 9), Shot(0, 9, 12, 12, True)]
+    shown = [cues.shot(shows) for shows in ("slide", "slide", "face", "slide")]
+
+    assert slide_takes(shots, shown) == [(0, 7), (9, 12)]
+
+
+def test_columns_are_read_one_after_the_other():
+    places = [(0, 0), (200, 0), (0, 12), (200, 12), (0, 90)]
+    corners = np.array([[(x, y), (x + 99, y), (x + 99, y + 10), (x, y + 10)] for x, y in places])
+
+    assert reading_order(corners) == [0, 2, 1, 3, 4]
+
+
+def test_annotated_slides_end_where_they_are_labelled_to(real_data):
+    [track] = read_slides(real_data / "lecture" / "crypto.mp4", [Span(90, 145.5)], 1)
+
+    assert sorted({line.end for line in track.lines}) == pytest.approx([114.35, 145.48], abs=1)
+    assert track.lines[0].text == "Stream ciphers are semantically secure"

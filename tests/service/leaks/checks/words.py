@@ -1,0 +1,84 @@
+import re
+from io import BytesIO
+
+import av
+
+from catalog.vocabulary import Level
+from tests.service.leaks.checks.media import open_frames
+from tests.support.leaks import checks, furnishes
+from tests.support.planted_videos import RATE
+from tests.support.wire import outcome
+from tests.support.words import store_words
+
+_WORD = re.compile(r"zq\d+x\d+")
+
+
+def _said(video):
+    """Frames and a word, for each shot and for the frames on both sides of its start."""
+    for shot in video.shots:
+        first = shot.frames.start
+        if first:
+            yield range(first - 1, first + 1), f"zq{first}x{shot.look + 100}"
+        yield shot.frames, f"zq{first}x{shot.look}"
+
+
+def _permitted(probe, video, level):
+    frames = set(open_frames(probe, video, level))
+    return [word for during, word in _said(video) if frames.issuperset(during)]
+
+
+@furnishes
+def subtitles(library, video):
+    lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in _said(video)]
+    store_words(library, int(video.id, 16), lines)
+
+
+@checks("Words.GetTranscript")
+def a_transcript_is_the_lines_in_previewed_time(probe):
+    video = probe.any_video()
+    reply = probe.ask_about(
+        video, Level.PREVIEW, lambda v: probe.call("Words.GetTranscript", video=v)
+    )
+
+    assert reply is None or _WORD.findall(repr(reply)) == _permitted(probe, video, Level.PREVIEW)
+
+
+@checks("Words.GetCaptions")
+def captions_are_the_lines_in_played_time(probe):
+    video = probe.any_video()
+    reply = probe.ask_about(
+        video, Level.PLAY, lambda v: probe.call("Words.GetCaptions", clip={"video": v})
+    )
+
+    assert reply is None or _WORD.findall(reply.webvtt) == _permitted(probe, video, Level.PLAY)
+
+
+@checks("Library.Search", costly=True)
+def a_search_shows_only_previewed_words(probe):
+    video = probe.any_video()
+    _, word = probe.random.choice(list(_said(video)))
+    permitted = {w for v in probe.videos for w in _permitted(probe, v, Level.PREVIEW)}
+
+    shown = set(_WORD.findall(repr(probe.call("Library.Search", text=word, k=100).matches)))
+
+    assert shown <= permitted
+    assert (word in shown) == (word in permitted)
+
+
+@checks("Library.Export", costly=True)
+def an_export_holds_the_lines_in_exported_time(probe):
+    video = probe.any_video()
+    if probe.level(video) >= Level.EXPORT:
+        chunks = probe.call("Library.Export", clip={"video": video.id}, format="mp4")
+        with av.open(BytesIO(b"".join(chunk.data for chunk in chunks))) as file:
+            packets = b" ".join(bytes(p) for p in file.demux() if p.stream.type == "subtitle")
+        shown = set(_WORD.findall(packets.decode(errors="replace")))
+        assert shown == set(_permitted(probe, video, Level.EXPORT))
+
+
+@checks("Words.AddSubtitles", "Words.RemoveSubtitles")
+def only_admins_change_subtitles(probe):
+    if not probe.user.is_admin:
+        name = probe.random.choice(["Words.AddSubtitles", "Words.RemoveSubtitles"])
+        video = probe.any_video().id
+        assert outcome(lambda: probe.call(name, video=video, name="a.srt")) == "PERMISSION_DENIED"

@@ -1,0 +1,140 @@
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from catalog.words import Origin
+from service.words.search import find_words
+from service.words.transcripts import shot_words
+from shotbase.v1.search_pb2 import SearchRequest
+
+
+def test_the_phrase_ranks_above_its_other_forms_and_those_above_scattered_words(words):
+    texts = ["the valve of the heart", "two heart valves", "one heart valve", "a heart alone"]
+    words.add("a", "o" * 20, [(20 * i, 20 * i + 2, text) for i, text in enumerate(texts)])
+
+    assert words.snippets("Heart valve") == texts[2::-1]
+    assert words.snippets('"heart valve"') == texts[2:0:-1]
+    assert words.snippets('two "valve heart"') == []
+
+
+def test_a_hit_gives_the_shot_the_moment_and_the_marked_words(words):
+    words.add(
+        "a", "ooo", [(0, 3, "Welcome."), (3, 9, "Now we\ncut the cystic"), (9, 10, "duct, here")]
+    )
+
+    found = words.find("cystic duct")
+
+    assert (found.rows.tolist(), found.kind(0)) == ([1], "subtitle")
+    assert found.moments[0] == pytest.approx(3 + 6 * 15 / 21)
+    assert found.snippet(0) == ("Now we cut the cystic duct, here", [(15, 26)])
+
+
+def test_any_language_is_found_without_case_or_accents(words):
+    asked = {
+        "Die Universität an der Straße": "UNIVERSITAT strasse",
+        "L'été à Łódź": "ete a lodz",
+        "Ёлка в Москве": "елка москве",
+        "我们今天学习心脏手术的步骤": "心脏手术",
+        "東京でMRIスキャンを受けた": "mri スキャン",
+        "서울에서 만나요": "서울",
+        "ไทยง่ายมาก": "ง่าย",
+        "हिन्दी भाषा": "भाषा",
+    }
+    words.add("a", "o" * 40, [(20 * i, 20 * i + 2, text) for i, text in enumerate(asked)])
+
+    assert [words.snippets(query) for query in asked.values()] == [[text] for text in asked]
+    assert words.snippets("手心") == words.snippets("भेष") == []
+
+
+def test_every_phrase_is_found_wherever_the_passages_divide(words):
+    said = [f"w{number}" for number in range(240)]
+    words.add(
+        "a", "o" * 12, [(i / 5, i / 5 + 1, " ".join(said[i : i + 5])) for i in range(0, 240, 5)]
+    )
+
+    for first in range(0, 208, 3):
+        assert words.find(" ".join(said[first : first + 32])).scores.tolist() == [1]
+    assert words.snippets("w40 w71")
+    assert not words.snippets("w40 w72")
+
+
+def test_a_misheard_phrase_is_found_in_speech_only_and_never_when_quoted(words):
+    words.add("heard", "o", [(0, 3, "a secure pseudoronum generator")], origin=Origin.SPEECH)
+    words.add("written", "o", [(0, 3, "the secure pseudoronum generator")])
+
+    assert words.snippets("secure pseudorandom generator") == ["a secure pseudoronum generator"]
+    assert words.snippets('"secure pseudorandom generator"') == []
+    assert words.snippets("secure diesel generator") == []
+
+
+def test_no_text_causes_an_error_and_punctuation_is_no_operator(words):
+    words.add("a", "o", [(0, 3, r"it's 100% o'clock \ & | ! <-> :* '; --")], origin=Origin.SPEECH)
+
+    @settings(max_examples=150)
+    @given(st.text(max_size=60) | st.text("'\"\\&|!<->():*%_\0 abcdef\u0301ﷺ℀½", max_size=60))
+    def answers(text):
+        assert len(words.find(text).rows) <= 1
+
+    answers()
+    assert len(words.find("!it's & (100%' |").rows) == 1
+    assert len(words.find("x" * 1000).rows) == len(words.find("' & \"").rows) == 0
+
+
+def test_words_that_touch_hidden_time_neither_match_nor_show(words):
+    lines = [(0, 2, "open before"), (3, 5, "straddling"), (5, 7, "secret"), (8, 9, "after it")]
+    words.add("a", "oxo", lines)
+
+    assert words.snippets("before") == ["open before straddling secret after it"]
+    assert words.snippets("before", "sam") == ["open before"]
+    assert words.snippets("after", "sam") == ["after it"]
+    assert words.snippets("straddling", "sam") == words.snippets("secret", "sam") == []
+    with words.library.engine.connect() as connection:
+        scope = words.scope("sam")
+        assert shot_words(connection, scope, scope.video("a")) == {0: "open before", 2: "after it"}
+
+
+def test_no_phrase_spans_hidden_time_even_if_that_is_silent(words):
+    words.add("a", "oxo", [(2, 4, "blood"), (8, 9, "pressure")])
+
+    assert words.snippets("blood pressure") == ["blood pressure"]
+    assert words.snippets("blood pressure", "sam") == []
+
+
+def test_hidden_words_move_no_result_even_at_the_limit(words):
+    def lines(seed):
+        for second in range(80):
+            random = Random(second + 1000 * seed * (second // 4 % 5 == 2))
+            said = random.choices(["ant", "bee", "cat", "dog", "elk"], k=random.randint(1, 12))
+            yield second, second + 1, " ".join(said)
+
+    def results(text, limit):
+        scope = words.scope("sam")
+        for name in "ab":
+            own = scope.contents.shots.video == scope.video(name).id
+            found = find_words(words.library, scope, own, text, limit)
+            snippets = map(found.snippet, range(len(found.rows)))
+            yield list(zip(found.moments, found.scores, snippets, strict=True))
+
+    for seed, name in enumerate("ab"):
+        words.add(name, "ooxoo" * 4, lines(seed))
+
+    for text in ("ant", "bee cat", "dog elk ant bee", "cat cat cat"):
+        for limit in (3, 7, 100):
+            one, other = results(text, limit)
+            assert one == other != []
+
+
+def test_a_flood_of_hidden_matches_leaves_the_page_full(words):
+    words.add("a", "x" * 600 + "ooo", [(4 * i, 4 * i + 1, "scalpel " * 48) for i in range(603)])
+
+    assert words.find("scalpel", "sam", limit=3).rows.tolist() == [600, 601, 602]
+
+
+def test_the_text_box_finds_words_with_their_moment(words):
+    words.add("a", "ooo", [(5, 7, "Zygomatic arch")])
+
+    reply = words.student.library.Search(SearchRequest(text="zygomatic arch"))
+
+    assert (reply.hits[0].start, reply.matches[0].moment) == (4, 5)
