@@ -11,7 +11,8 @@ _PUNCTUATION = "_ . @ + ' -"
 
 def composed(name: str) -> str:
     """As names are stored and compared, since keyboards differ in how they make accents."""
-    return normalize("NFC", name)
+    # No name is longer, and composing takes quadratic time.
+    return normalize("NFC", name) if len(name) <= 1024 else name
 
 
 def account_name(kind: str, text: str) -> str:

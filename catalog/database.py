@@ -33,17 +33,6 @@ def hold(connection: Connection, key: int, *, shared: bool = False) -> None:
 
 
 @contextmanager
-def holding(engine: Engine, key: int) -> Iterator[None]:
-    """An advisory lock for long work. It keeps no transaction open, and dies with the process."""
-    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
-        try:
-            connection.execute(select(func.pg_advisory_lock(key)))
-            yield
-        finally:
-            connection.invalidate()
-
-
-@contextmanager
 def consistent_read(engine: Engine) -> Iterator[Connection]:
     """A connection whose queries all see one moment of the database."""
     with engine.connect() as connection:

@@ -71,7 +71,7 @@ def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
 @contextmanager
 def serving_http(library: Library, listening: Listening) -> Iterator[str]:
     """Yields the URL."""
-    app = http_app(library)
+    app = http_app(library, tls=bool(listening.certificate) or listening.behind_tls_proxy)
     server = Server(
         (listening.host, listening.http_port),
         ProxyFix(app) if listening.behind_tls_proxy else app,

@@ -47,7 +47,7 @@ def _handler(library: Library, call: Call, for_owner: bool) -> "grpc.RpcMethodHa
         host = "" if for_owner else _host(context.peer())
         return Caller(library, Claim.from_headers(host, headers, is_owner=for_owner))
 
-    def answer(request: Message, context: grpc.ServicerContext) -> Message:
+    def answer(request: object, context: grpc.ServicerContext) -> Message:
         try:
             response: Message = call.answer(caller(context), request)
         except Failure as failure:
@@ -63,6 +63,8 @@ def _handler(library: Library, call: Call, for_owner: bool) -> "grpc.RpcMethodHa
     codec = call.request_type.FromString, call.response_type.SerializeToString
     if call.method.server_streaming:
         return grpc.unary_stream_rpc_method_handler(stream, *codec)
+    if call.method.client_streaming:
+        return grpc.stream_unary_rpc_method_handler(answer, *codec)
     return grpc.unary_unary_rpc_method_handler(answer, *codec)
 
 
