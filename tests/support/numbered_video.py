@@ -65,7 +65,7 @@ def play(media):
             if isinstance(frame, av.VideoFrame):
                 times.append(frame.time)
                 pictures.append(frame.to_ndarray(format="rgb24"))
-            else:
+            elif isinstance(frame, av.AudioFrame):
                 sound_times.append(frame.time)
                 sound += [block.to_ndarray()[0] for block in resampler.resample(frame)]
     return Played(np.array(times), pictures, np.array(sound_times), np.concatenate(sound))

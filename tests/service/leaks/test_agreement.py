@@ -7,7 +7,13 @@ from random import Random
 import pytest
 from hypothesis import Phase, given, seed, settings
 
-from tests.service.leaks.worlds import IS_LONG_RUN, World, all_checks, lively_policy, random_library
+from tests.service.leaks.worlds import (
+    IS_LONG_RUN,
+    World,
+    chosen_checks,
+    lively_policy,
+    random_library,
+)
 from tests.support.access_cases import random_users, seeded
 from tests.support.wire import METHODS
 
@@ -20,7 +26,7 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
     cases, partly_open = Counter(), count()
 
     @seed(number)
-    @settings(max_examples=POLICIES, phases=[Phase.generate])
+    @settings(max_examples=POLICIES, phases=[Phase.generate], report_multiple_bugs=False)
     @given(seeded())
     def agree(random):
         policy = lively_policy(random, hierarchy, world.shots)
@@ -31,7 +37,7 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
             is_mixed = len({probe.level(shot) for video in videos for shot in video.shots}) > 1
             cases[is_mixed] += 1
             affords_all = is_mixed and next(partly_open) % 6 == 0
-            for check in all_checks():
+            for check in chosen_checks():
                 if affords_all or not check.costly:
                     check.run(probe)
 
@@ -39,5 +45,5 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
         agree()
 
     assert cases[True] >= cases.total() / 5, "too few users were shown some shots and not others"
-    checked = {subject for check in all_checks() for subject in check.subjects}
+    checked = {subject for check in chosen_checks() for subject in check.subjects}
     assert checked & METHODS.keys() <= world.answered, "a call was only ever refused, or not made"

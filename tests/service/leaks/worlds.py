@@ -40,6 +40,13 @@ def all_checks():
     return CHECKS
 
 
+def chosen_checks():
+    """All, or those of the files that SHOTBASE_ONLY_CHECKS names, as in `search,media`."""
+    files = os.environ.get("SHOTBASE_ONLY_CHECKS")
+    modules = files and [f"{_CHECKS}.{file}" for file in files.split(",")]
+    return [check for check in all_checks() if not modules or check.run.__module__ in modules]
+
+
 def random_library(random):
     """A hierarchy, some videos, and copies that have their names and nearly their vectors."""
     hierarchy = random_hierarchy(random)
