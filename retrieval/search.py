@@ -24,6 +24,7 @@ from retrieval.selection import Filter
 MAX_HITS = 1000
 
 _POSITION = struct.Struct("<Idqd")
+_LONGEST_TOKEN = 4 * math.ceil((_POSITION.size + 8 * MAX_HITS) / 3)
 
 
 class Page(NamedTuple):
@@ -101,6 +102,8 @@ def _bad_page_size(k: int) -> InvalidInput:
 
 def _parse(token: str) -> _Cursor:
     try:
+        if len(token) > _LONGEST_TOKEN:
+            raise ValueError
         packed = base64.urlsafe_b64decode(token)
         return _Cursor(
             np.frombuffer(packed, "<i8", offset=_POSITION.size), *_POSITION.unpack_from(packed)

@@ -63,6 +63,14 @@ class Selection:
         narrower._hold(self.mask & mask)
         return narrower
 
+    def only(self, rows: Ints) -> "Selection":
+        mask = np.zeros_like(self.mask)
+        mask[rows] = True
+        return self.narrowed(mask)
+
+    def without(self, rows: Ints) -> "Selection":
+        return self.narrowed(~self.only(rows).mask) if len(rows) else self
+
     def openings(self, space: Space) -> list[Opening]:
         """One for each of `contents.placed`."""
         if space not in self._openings:

@@ -1,8 +1,10 @@
 """Air times as spreadsheets write them. What could mean two moments is refused."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
@@ -10,9 +12,11 @@ from dateutil import parser
 from catalog.errors import InvalidInput, choose
 
 _DAY_FIRST = {"dmy": (True,), "mdy": (False,)}
-_YEAR_FIRST = re.compile(r"\d{4}(\D|\d{4})")
 _LONGEST = 100  # characters
-_UNLIKE_DAYS = datetime(2004, 1, 1), datetime(2008, 3, 2)  # noqa: DTZ001 - they fill in missing parts
+_YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)(?!\d)")
+_YEAR_FIRST_OR_NAMED_MONTH = re.compile(r"^\d{4}(\D|\d{4})|[^\W\d]{3}")
+_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[-+]\d)")
+_UNLIKE_DAYS = datetime(2004, 1, 1, tzinfo=UTC), datetime(2008, 3, 2, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,30 +37,46 @@ class Calendar:
             ) from None
 
     def moment(self, text: str) -> datetime:
-        orders = (False,) if _YEAR_FIRST.match(text) else self.day_first
-        try:
-            if len(text) > _LONGEST:
-                raise ValueError
-            readings = {self._read(text, day_first) for day_first in orders}
-        except (ValueError, ArithmeticError):
+        readings = set()
+        for spelling in self._spellings(text) if len(text) <= _LONGEST else ():
+            with suppress(ValueError, ArithmeticError):
+                readings.add(self._read(spelling))
+        if not readings:
             raise InvalidInput(
                 f'"{text[:_LONGEST]}" is not a whole date. Write 2030-06-30, 2030-06-30 17:00 '
                 "or 2030-06-30 17:00+02:00."
-            ) from None
+            )
         if len(readings) > 1:
             raise InvalidInput(f'"{text}" could be two dates. Give --date-order dmy or mdy.')
         return readings.pop()
 
-    def _read(self, text: str, day_first: bool) -> datetime:
-        moment, check = (
-            parser.parse(text, default=day, dayfirst=day_first, tzinfos=_stated_zone)
-            for day in _UNLIKE_DAYS
-        )
+    def _spellings(self, text: str) -> Iterator[str]:
+        """Those that leave dateutil nothing to guess. It swaps a day and a month that misfit."""
+        text = _BEFORE_OFFSET.sub("", text)  # it takes UTC+2 to lie west, as POSIX does
+        if numbers := _YEAR_LAST.search(text):
+            year = int(numbers[3])
+            year = year if len(numbers[3]) == 4 else _latest_year_ending_in(year)
+            for day_first in self.day_first:
+                day, month = map(int, numbers.group(1, 2) if day_first else numbers.group(2, 1))
+                with suppress(ValueError):
+                    yield text.replace(numbers[0], date(year, month, day).isoformat())
+        elif _YEAR_FIRST_OR_NAMED_MONTH.search(text):
+            yield text
+
+    def _read(self, text: str) -> datetime:
+        defaults = (day.replace(tzinfo=None) for day in _UNLIKE_DAYS)
+        moment, check = (parser.parse(text, default=day, tzinfos=_stated_zone) for day in defaults)
         if moment != check:
             raise ValueError("a part is missing")
-        if f"{moment.year}" not in text and moment.year > datetime.now(UTC).year + 1:
-            moment = moment.replace(year=moment.year - 100)  # two digits, in an archive
+        if f"{moment.year}" not in text:
+            moment = moment.replace(year=_latest_year_ending_in(moment.year % 100))
         return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC)
+
+
+def _latest_year_ending_in(digits: int) -> int:
+    """An archive looks back: 65 is 1965."""
+    latest = datetime.now(UTC).year + 1
+    return latest - (latest - digits) % 100
 
 
 def _stated_zone(name: str | None, offset: int | None) -> tzinfo | None:

@@ -18,10 +18,11 @@ _COLUMNS = {
     "concept": ("concept",),
     "event": ("event",),
 }
-_TREC_TOPIC = re.compile(
-    r"<num>\s*(?:Number:)?([^<]*)(?:</num>\s*)?(?:<(?!title>|num>)[^<]*)*<title>\s*(?:Topic:)?([^<]*)",
-    re.IGNORECASE,
-)
+_TOP = re.compile("<top>", re.IGNORECASE)
+_TREC_FIELDS = {
+    "topic": re.compile(r"<num>\s*(?:Number:)?([^<]*)", re.IGNORECASE),
+    "text": re.compile(r"<title>\s*(?:Topic:)?([^<]*)", re.IGNORECASE),
+}
 _JUDGEMENT = re.compile(r"(\S+)\s+\S+\s+(\S+)\s+([-+]?\d{1,9})")
 
 
@@ -63,11 +64,13 @@ def format_run(rankings: Mapping[str, Sequence[str]]) -> str:
 
 
 def _topic_rows(text: str, name: str) -> Iterator[Row]:
-    if "<top>" in text.lower():
-        line, counted = 1, 0
-        for topic in _TREC_TOPIC.finditer(text):
-            line, counted = line + text.count("\n", counted, topic.start()), topic.start()
-            yield Row(line, {"topic": topic[1].strip(), "text": " ".join(topic[2].split())})
+    if _TOP.search(text):
+        before, *topics = _TOP.split(text)
+        line = 1 + before.count("\n")
+        for topic in topics:
+            found = {field: pattern.search(topic) for field, pattern in _TREC_FIELDS.items()}
+            yield Row(line, {field: " ".join(at[1].split()) for field, at in found.items() if at})
+            line += topic.count("\n")
     elif has_header(text, "topic", _COLUMNS):
         yield from read_table(text, name, "topic", _COLUMNS).rows
     else:

@@ -3,12 +3,14 @@
 import secrets
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 from urllib.parse import quote
 
 from shotbase.channel import Channel
-from shotbase.v1 import auth_pb2, library_pb2, search_pb2
+from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
@@ -20,6 +22,7 @@ from shotbase.v1.types_pb2 import Shot, Video
 from shotbase.v1.words_pb2_grpc import WordsStub
 
 _MOST_HITS_PER_PAGE = 1000
+_UPLOAD_CHUNK_BYTES = 1 << 20
 
 
 class _Paged(Protocol):
@@ -144,13 +147,21 @@ class Client:
             raise ValueError(f"{target} needs an extension, such as .mp4, to name its format")
         clip = library_pb2.Clip(video=video, start=start, end=end, skim_level=skim_level)
         request = library_pb2.ExportRequest(clip=clip, format=target.suffix[1:])
-        partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+        draft = target.with_name(f".{secrets.token_hex(8)}.partial")
         try:
-            with partial.open("xb") as file:
+            with draft.open("xb") as file:
                 file.writelines(chunk.data for chunk in self.library.Export(request))
-            partial.replace(target)
+            draft.replace(target)
         finally:
-            partial.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
+
+    def upload(self, path: str | Path) -> jobs_pb2.Job:
+        """Send a video to be mined; for admins. `jobs.GetJob` follows the job that it returns."""
+        with Path(path).open("rb") as file:
+            opening = jobs_pb2.UploadRequest(name=Path(path).name, size=Path(path).stat().st_size)
+            chunks = iter(partial(file.read, _UPLOAD_CHUNK_BYTES), b"")
+            rest = (jobs_pb2.UploadRequest(data=chunk) for chunk in chunks)
+            return self.jobs.Upload(chain([opening], rest))
 
     def _use(self, token: str) -> None:
         self._channel.metadata["authorization"] = f"Bearer {token}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from retrieval.concept_expression import under_concept
 from retrieval.query.names import Stems, named_concepts, title_of, titled_videos
@@ -17,8 +17,8 @@ from retrieval.query.query import Match, Query, Reason, merged, ranked
 from retrieval.ranking import Example, Ranking, rank
 from retrieval.selection import Selection, of_videos
 
-MATCHING_LIKENESS = 0.07
-
+_MATCHING_LIKENESS = 0.07
+_LENIENCE = 0.005  # for each word from the fourth to the seventh
 _COMMONPLACE = 0.5  # how much of a picture's likeness to texts in general is discounted
 _CONCEPT_WEIGHT = 0.015
 _TITLE_WEIGHT = 0.02  # for each word
@@ -35,10 +35,23 @@ class Evidence(NamedTuple):
     reason: Callable[[int], Reason]  # for an index into `rows`
 
 
-def picture_vector(embedding: Floats, reference: Floats) -> Floats:
+class Description(NamedTuple):
+    """A text as pictures are compared with it."""
+
+    example: Example
+    threshold: float  # the likeness at which a picture matches
+    is_marked: bool = False  # feedback has moved it
+
+
+def description_vector(embedding: Floats, reference: Floats) -> Floats:
     """A text's embedding, less the mean `reference` phrase: busy pictures resemble any text."""
     vector: Floats = embedding - _COMMONPLACE * reference
     return vector
+
+
+def threshold_for(stems: Stems) -> float:
+    """Each detail that a picture lacks costs it likeness, so a sentence is asked for less."""
+    return _MATCHING_LIKENESS - _LENIENCE * min(max(len(stems) - 3, 0), 4)
 
 
 def concept_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
@@ -70,7 +83,7 @@ def word_weights(closeness: Floats, stems: Stems) -> Floats:
 
 
 class ByText(Query):
-    """`picture` is None to leave pictures out, and `marked` if feedback has moved it.
+    """Without a `description`, pictures are left out.
 
     If `loose`, every selected shot is a hit, and those that do not match have no reason.
     """
@@ -78,32 +91,28 @@ class ByText(Query):
     def __init__(
         self,
         selection: Selection,
-        picture: Example | None,
+        description: Description | None,
         evidence: Sequence[Evidence],
         *,
         loose: bool = False,
-        marked: bool = False,
     ) -> None:
         super().__init__(selection)
-        self._picture, self._loose = picture, loose
-        self._picture_reason = Reason("feedback" if marked else "picture")
+        self._description, self._loose = description, loose
         self._evidence = [one for one in evidence if len(one.rows)]
-        self._weights = np.zeros(len(selection.mask) if self._evidence else 0)
-        for one in self._evidence:
-            self._weights[one.rows] += one.weights * selection.mask[one.rows]
-        self._supported = np.flatnonzero(self._weights != 0)
+        self._supported, self._weights = _summed(self._evidence, selection.mask)
 
     def best(self, count: int, *, exact: bool) -> Ranking:
         """Among shots of equal weight the picture sets the order, so each weight is one search."""
-        weights = self._weights[self._supported]
-        if self._picture is None:
-            return ranked(self.contents, self._supported, weights).take(slice(count))
-        picture = self._picture._replace(exact=exact)
-        parts = [(_likeness if self._loose else _matches)(self.selection, picture, count)]
-        for weight in np.unique(weights):
-            alike = _likeness(self.selection.narrowed(self._weights == weight), picture, count)
-            above = alike.scores - MATCHING_LIKENESS
-            scores = MATCHING_LIKENESS + weight + np.maximum(above, _SLOPE_BELOW * above)
+        if self._description is None:
+            return ranked(self.contents, self._supported, self._weights).take(slice(count))
+        example = self._description.example._replace(exact=exact)
+        threshold = self._description.threshold
+        parts = [_alike(self.selection, example, count, -np.inf if self._loose else threshold)]
+        for weight in np.unique(self._weights):
+            equals = self.selection.only(self._supported[self._weights == weight])
+            alike = _alike(equals, example, count)
+            above = alike.scores - threshold
+            scores = threshold + weight + np.maximum(above, _SLOPE_BELOW * above)
             parts.append(alike._replace(scores=scores))
         return merged(self.contents, parts).take(slice(count))
 
@@ -112,30 +121,29 @@ class ByText(Query):
         for evidence in self._evidence:
             for index in np.flatnonzero(np.isin(evidence.rows, rows)).tolist():
                 reasons[int(evidence.rows[index])].append(evidence.reason(index))
-        for row, found in reasons.items():
-            if self._picture_matches(row, alone=not found):
-                found.append(self._picture_reason)
+        if description := self._description:
+            for row, found in reasons.items():
+                likeness = self.contents.vector(row, Space.SEMANTIC) @ description.example.vector
+                if likeness >= description.threshold or not (found or self._loose):
+                    found.append(Reason("feedback" if description.is_marked else "picture"))
         return [Match(tuple(reasons[row])) for row in rows.tolist()]
 
-    def _picture_matches(self, row: int, *, alone: bool) -> bool:
-        if self._picture is None:
-            return False
-        if alone and not self._loose:
-            return True
-        likeness = self.contents.vector(row, Space.SEMANTIC) @ self._picture.vector
-        return bool(likeness >= MATCHING_LIKENESS)
+
+def _summed(evidence: Sequence[Evidence], selected: Mask) -> tuple[Ints, Floats]:
+    """The selected rows that have any evidence, and its weight in each."""
+    rows = np.concatenate([np.empty(0, np.intp), *(one.rows for one in evidence)])
+    weights = [np.broadcast_to(one.weights, len(one.rows)) for one in evidence]
+    rows, places = np.unique(rows, return_inverse=True)
+    sums = np.bincount(places, np.concatenate([[], *weights]))
+    return rows[selected[rows]], sums[selected[rows]]
 
 
-def _matches(selection: Selection, picture: Example, count: int) -> Ranking:
-    alike = _likeness(selection, picture, count)
-    matches = alike.take(alike.scores >= MATCHING_LIKENESS)
-    if 0 < len(matches.rows) < len(alike.rows) and not picture.exact:
-        # The matches end on this page, and only a scan can tell that none was missed.
-        return _matches(selection, picture._replace(exact=True), count)
-    return matches
-
-
-def _likeness(selection: Selection, picture: Example, count: int) -> Ranking:
+def _alike(selection: Selection, example: Example, count: int, least: float = -np.inf) -> Ranking:
     """Scored by the product with the vector, which unlike a cosine keeps the text's own scale."""
-    alike = rank(selection, picture, count)
-    return alike._replace(scores=alike.scores.astype(float) * float(np.linalg.norm(picture.vector)))
+    near = rank(selection, example, count)
+    near = near._replace(scores=near.scores.astype(float) * float(np.linalg.norm(example.vector)))
+    alike = near.take(near.scores >= least)
+    if 0 < len(alike.rows) < len(near.rows) and not example.exact:
+        # The matches end on this page, and only a scan can tell that none was missed.
+        return _alike(selection, example._replace(exact=True), count, least)
+    return alike

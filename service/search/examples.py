@@ -93,7 +93,7 @@ def _given_vector(data: bytes, size: int) -> Floats:
 def _picture_vector(caller: Caller, picture: Picture, space: Space) -> Floats:
     if space is Space.VISUAL:
         return visual_features(picture)
-    embedding = caller.library.encoder.embed_picture(picture)
+    embedding = caller.library.encoder_of(caller.scope.contents).embed_picture(picture)
     if space is Space.SEMANTIC:
         return embedding
     only = np.zeros(1, np.intp)
@@ -104,8 +104,10 @@ def _picture_vector(caller: Caller, picture: Picture, space: Space) -> Floats:
 
 
 def _filer(caller: Caller) -> Filer:
-    with caller.library.engine.connect() as connection:
-        filer = caller.library.filer(connection)
-    if filer.stored.hierarchy.concepts != caller.scope.contents.hierarchy.concepts:
-        raise Unavailable("the hierarchy has just changed; try again")
+    library, contents = caller.library, caller.scope.contents
+    with library.engine.connect() as connection:
+        filer = library.filer(connection)
+    same_model = library.encoder is library.encoder_of(contents)
+    if not same_model or filer.stored.hierarchy.concepts != contents.hierarchy.concepts:
+        raise Unavailable("the hierarchy or the model has just changed; try again")
     return filer

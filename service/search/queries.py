@@ -8,6 +8,7 @@ import numpy as np
 
 from catalog.errors import InvalidInput, choose
 from catalog.vocabulary import Space
+from retrieval.descent.search import WIDEST
 from retrieval.query.clip import ByClip, read_clip
 from retrieval.query.examples import ByExamples
 from retrieval.query.feedback import Marks
@@ -34,15 +35,14 @@ PLAIN_FIELDS = frozenset(
 """A request with no others is a plain search: one example at most, with no reasons to give."""
 
 _GROUPINGS = {grouping.value: grouping for grouping in Grouping}
-_AIMLESS = "a search needs an example, a text, a clip or a filter, such as a concept"
 
 
 def plain_search(caller: Caller, request: SearchRequest) -> Page:
     scope, space = caller.scope, examples.space_of(request)
     wanted = filter_of(scope, request)
     vector = examples.first_vector(caller, scope, request, space)
-    if vector is None and wanted == Filter():
-        raise InvalidInput(_AIMLESS)
+    if vector is None:
+        _check_options(request, aimed=wanted != Filter())
     example = None if vector is None else examples.example_of(caller, request, space, vector)
     return search(scope, wanted, example, request.k or DEFAULT_HITS, request.page_token)
 
@@ -55,6 +55,13 @@ def query_of(caller: Caller, request: SearchRequest) -> Query:
     for step in reversed(steps[:-1]):
         query = Followed(_step_query(caller, step, whole=True), query, step.then.within)
     return Grouped(query, grouping) if grouping else query
+
+
+def _check_options(request: SearchRequest, *, aimed: bool) -> None:
+    if not aimed:
+        raise InvalidInput("a search needs an example, a text, a clip or a filter")
+    if not 0 <= request.width <= WIDEST:
+        raise InvalidInput(f"the width is at most {WIDEST:g}, and not negative")
 
 
 def _steps(request: SearchRequest) -> list[SearchRequest]:
@@ -78,23 +85,19 @@ def _step_query(caller: Caller, request: SearchRequest, *, whole: bool) -> Query
     if kind != "text" and (request.fields or request.loose):
         raise InvalidInput("fields and loose are for a search with a text")
     wanted = filter_of(scope, request, details_of(request))
-    selection = scope.select(wanted)
+    has_example = any((kind, request.shot_ids, request.images, request.right))
+    _check_options(request, aimed=has_example or wanted != Filter())
 
     right, wrong = (examples.marked_rows(scope, ids) for ids in (request.right, request.wrong))
     if np.isin(right, wrong).any():
         raise InvalidInput("a shot is marked both right and wrong")
-    if len(wrong):
-        kept = np.ones_like(selection.mask)
-        kept[wrong] = False
-        selection = selection.narrowed(kept)
+    selection = scope.select(wanted).without(wrong)
     marks = Marks(*(examples.shot_vectors(scope, rows, space) for rows in (right, wrong)))
 
     if kind == "text":
         return text_query(caller, request, selection, marks, whole=whole)
     if kind == "clip":
         return _clip_query(caller, request.clip, selection)
-    if not (kind or request.shot_ids or request.images or len(right)) and wanted == Filter():
-        raise InvalidInput(_AIMLESS)
     return _examples_query(caller, request, selection, space, marks)
 
 
@@ -115,5 +118,5 @@ def _clip_query(caller: Caller, content: bytes, selection: Selection) -> Query:
     with TemporaryDirectory(prefix="shotbase-clip-") as folder:
         path = Path(folder, "clip")
         path.write_bytes(content)
-        clip = read_clip(path, library.encoder.embed_picture)
+        clip = read_clip(path, library.encoder_of(selection.contents).embed_picture)
     return ByClip(caller.scope, selection, clip, partial(unchanged_source, library))

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from catalog.arrays import Floats
 from catalog.errors import InvalidInput, choose
 from catalog.vocabulary import Space
@@ -14,9 +12,11 @@ from retrieval.query.names import Stems, stems_of
 from retrieval.query.query import Query, Reason
 from retrieval.query.text import (
     ByText,
+    Description,
     Evidence,
     concept_evidence,
-    picture_vector,
+    description_vector,
+    threshold_for,
     title_evidence,
     word_weights,
 )
@@ -55,18 +55,17 @@ def text_query(
     if "picture" not in fields:
         return ByText(selection, None, evidence)
 
-    encoder = caller.library.encoder
-    vector = picture_vector(encoder.embed_text(text), _mean_reference(encoder))
-    picture = example_of(caller, request, space, vector)
-    query = ByText(selection, picture, evidence, loose=request.loose)
+    encoder = caller.library.encoder_of(selection.contents)
+    vector = description_vector(encoder.embed_text(text), _mean_reference(encoder))
+    description = Description(example_of(caller, request, space, vector), threshold_for(stems))
+    query = ByText(selection, description, evidence, loose=request.loose)
     if not marks:
         return query
     if not len(marks.right):  # a shot marked wrong is no reason to bring in new ones
-        matching = np.zeros_like(selection.mask)
-        matching[query.matching()] = True
-        selection = selection.narrowed(matching)
-    picture = picture._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
-    return ByText(selection, picture, evidence, loose=True, marked=True)
+        selection = selection.only(query.matching())
+    moved = description.example._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
+    description = description._replace(example=moved, is_marked=True)
+    return ByText(selection, description, evidence, loose=True)
 
 
 def _word_evidence(

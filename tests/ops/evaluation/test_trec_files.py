@@ -1,0 +1,55 @@
+import pytest
+import pytrec_eval
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.errors import InvalidInput
+from ops.evaluation.precision import average_precision
+from ops.evaluation.trec_files import format_run, read_qrels, read_topics
+
+DOCUMENTS = st.sampled_from("abcdefghijkl")
+TOPICS = {"1": {"text": "a dog, running"}, "2": {"text": "café"}}
+
+
+@given(
+    st.lists(DOCUMENTS, min_size=1, unique=True),
+    st.dictionaries(DOCUMENTS, st.integers(0, 2), min_size=1),
+)
+def test_average_precision_equals_trec_evals(ranking, grades):
+    qrels = "".join(f"7 0 {document} {grade}\n" for document, grade in grades.items())
+    peer = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(qrels.splitlines()), {"map"})
+
+    theirs = peer.evaluate(pytrec_eval.parse_run(format_run({"7": ranking}).splitlines()))
+
+    ours = average_precision(ranking, read_qrels(qrels, "qrels")["7"])
+    assert ours == pytest.approx(theirs["7"]["map"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 a dog, running\n2 café",
+        "# topics\r\n1\ta dog, running\r\n\r\n2\tcafé\r\n",
+        'Topic;Query;Notes\n1;"a dog, running";x\n2;café;\n',
+        "<top>\n<num> Number: 1\n<title> a dog,\n running\n<desc> Any dog.\n</top>\n"
+        "<top><num>2</num><title>café</title></top>",
+    ],
+)
+def test_topics_come_in_several_forms(text):
+    assert read_topics(text, "topics") == TOPICS
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (read_topics, "1 dog\n1 cat", 'f:2: an earlier line gives topic "1"'),
+        (read_topics, "1,a dog", "f:1: a topic is an id without spaces or commas"),
+        (read_topics, "\n", "f: it holds no topic"),
+        (read_topics, "<top><num>1</top>\n<top><num>2<title>a</top>", "f:1: a topic is"),
+        (read_qrels, "1 0 a 1\n1 a 1", 'f:2: expected "TOPIC 0 DOCUMENT RELEVANCE"'),
+        (read_qrels, "1 0 a 1\n1 0 a 0", 'f:2: an earlier line judges "a" otherwise'),
+    ],
+)
+def test_a_faulty_file_names_its_line(read, text, message):
+    with pytest.raises(InvalidInput, match=message):
+        read(text, "f")
