@@ -38,13 +38,17 @@ CLIP_FEATURES = (
 
 _FFT = 768  # room for the longest pitch lag after a frame, so autocorrelation does not wrap
 _MELS = 40
-_PITCH_LAGS = slice(RATE // 400, RATE // 75)
+_PITCH_LAGS = np.arange(RATE // 400, RATE // 75)
 _PERIODIC = 0.28  # the autocorrelation of a voiced frame
 _SILENCE = 0.08  # of the clip's loud frames' volume
 _INAUDIBLE = 2**-15  # one step of 16-bit sound
 _TINY = 1e-12
 _WINDOW = np.hamming(FRAME).astype(np.float32)
 _FREQUENCIES = np.fft.rfftfreq(_FFT, 1 / RATE).astype(np.float32)
+_PITCH_BAND = slice(*np.searchsorted(_FREQUENCIES, (90, 1500)))  # above the hum of the mains
+_LAG_COSINES = np.cos(
+    2 * np.pi * np.outer(_FREQUENCIES[_PITCH_BAND], _PITCH_LAGS) / RATE, dtype="f4"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +109,8 @@ def _volume_features(volume: Floats, sounding: Mask) -> tuple[float, ...]:
 
 
 def _zero_crossing_deviation(samples: Floats) -> float:
-    rates = sliding_window_view(np.diff(np.signbit(samples)), FRAME - 1)[::HOP].mean(axis=1)
+    crossings = np.cumsum(np.diff(np.signbit(samples), prepend=False), dtype=np.int32)
+    rates = np.diff(sliding_window_view(crossings, FRAME)[::HOP, :: FRAME - 1]) / (FRAME - 1)
     return float(np.log(rates.std() + 1e-3))
 
 
@@ -134,14 +139,11 @@ def _spectrum_features(power: Floats) -> tuple[float, ...]:
 
 def _pitch(power: Floats) -> tuple[Floats, Mask]:
     """Each frame's pitch in octaves, and whether it has one, from its autocorrelation."""
-    from scipy.fft import irfft
-
     # The square root flattens the formants, which would otherwise pass for the pitch.
-    band = np.sqrt(power) * ((_FREQUENCIES > 90) & (_FREQUENCIES < 1500))
-    correlation = irfft(band, _FFT)
-    peaks = correlation[:, _PITCH_LAGS] / (correlation[:, :1] + _TINY)
-    lags = peaks.argmax(axis=1) + _PITCH_LAGS.start
-    return np.log2(RATE / lags), peaks.max(axis=1) > _PERIODIC
+    band = np.sqrt(power[:, _PITCH_BAND])
+    correlation = band @ _LAG_COSINES
+    is_periodic = correlation.max(axis=1) > _PERIODIC * band.sum(axis=1)
+    return np.log2(RATE / _PITCH_LAGS[correlation.argmax(axis=1)]), is_periodic
 
 
 @cache
