@@ -149,7 +149,7 @@ def _members(fields: dict[str, Node], key: str, limit: int) -> list[Node]:
 
 
 def _name(text: str) -> str:
-    name = unicodedata.normalize("NFC", text.lower())
+    name = unicodedata.normalize("NFC", text[:1024].lower())  # it takes quadratic time
     if not _NAME.fullmatch(name):
         raise InvalidInput(
             f'"{text[:200]}" cannot name a concept. Use up to 64 letters, digits, "_" and "-", and '
