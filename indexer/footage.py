@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -25,7 +24,6 @@ from indexer.structure.visual import visual_features
 
 KEYFRAME_SIDE = 480  # pixels, on the long side
 
-_READ_AHEAD = 128  # frames
 _MOST_WAITING = 16  # keyframes queued for embedding
 _MOST_PIXELS_HELD = 1920 * 1088  # a larger candidate is reduced at once, to save memory
 
@@ -90,24 +88,6 @@ def read_footage(
         representative=representative,
         visual=np.stack([visual[row] for row in representative]),
     )
-
-
-def read_camera_shots(path: Path) -> tuple[list[Shot], str | None]:
-    """The shots alone, undivided, and any damage. Much quicker than `read_footage`."""
-    damage, shots = Damage(), list[Shot]()
-    samples = map(sample, read_frames(path, damage=damage, rough=True))
-    for stretch in follow_shots(_read_ahead(samples)):
-        extend_shots(shots, stretch)
-    return shots, damage.describe()
-
-
-def _read_ahead(samples: Iterator[Sample]) -> Iterator[Sample]:
-    """Keeps the decoder busy while the detectors look at what it has already given."""
-    with ThreadPoolExecutor(1) as pool:
-        coming: Future[list[Sample]] = pool.submit(list, islice(samples, _READ_AHEAD))
-        while batch := coming.result():
-            coming = pool.submit(list, islice(samples, _READ_AHEAD))
-            yield from batch
 
 
 def _keyframes(

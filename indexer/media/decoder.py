@@ -15,6 +15,7 @@ from av.video.frame import VideoFrame
 from indexer.media.clock import Clock, tick
 from indexer.media.container import MAX_PIXELS, video_stream
 from indexer.media.damage import is_cut_short
+from indexer.media.thinning import Thinner, can_thin
 
 _MATROSKA_OVERHEAD = 512  # more bytes than this between two packets are not headers
 _LOSS_SHOWS_WITHIN = 32  # frames; reordering and threads put an error ahead of its gap
@@ -33,6 +34,8 @@ class Decoder:
         self.lost_data = False  # since the last frame
         self._skip_until: int | None = None
         self._reached = 0.0
+        self._thinner: Thinner | None = None
+        self._skipped: list[float] = []
         # AVI stores only the order of decoding, and FFmpeg's guess at the other is often wrong.
         self._by_decoding_time = container.format.name == "avi"
         codec = self.stream.codec_context
@@ -53,6 +56,11 @@ class Decoder:
     def skip_to(self, keyframe: int) -> None:
         """Read, without decoding, up to the keyframe with this timestamp."""
         self._skip_until, self.from_beginning = keyframe, False
+
+    def thin(self, skipped: list[float]) -> None:
+        """Where the coding allows, leave out single frames, and add their times to `skipped`."""
+        if can_thin(self.stream) and not self._by_decoding_time:
+            self._thinner, self._skipped = Thinner(), skipped
 
     def time_of(self, frame: VideoFrame) -> float | None:
         stamp = frame.dts if self._by_decoding_time or frame.pts is None else frame.pts
@@ -93,12 +101,18 @@ class Decoder:
                     self.lost_data = True
                 if packet.stream_index == self.stream.index:
                     started = started or self._starts_at(packet)
-                    if started:
+                    if started and not self._skips(packet):
                         self.lost_data |= packet.is_corrupt
                         yield packet
         except av.FFmpegError:
             self.lost_data = True
         yield None
+
+    def _skips(self, packet: Packet[Any]) -> bool:
+        if self._thinner is None or packet.pts is None or not self._thinner.drops(packet):
+            return False
+        self._skipped.append(self.clock.seconds(packet.pts, self.stream))
+        return True
 
     def _starts_at(self, packet: Packet[Any]) -> bool:
         if self.from_beginning:

@@ -46,6 +46,7 @@ def read_frames(
     *,
     damage: Damage | None = None,
     rough: bool = False,
+    skipped: list[float] | None = None,
     threads: int = 0,
 ) -> Generator[Frame, None, None]:
     """Frames in rising time, beginning with the one on show at `start`, or else the next.
@@ -53,10 +54,13 @@ def read_frames(
     A frame has the same `time` and `end` wherever reading starts. Each ends where the next
     begins, except before a stretch that cannot be decoded. Faults are noted in `damage`.
     `rough` skips the deblocking filter, which is quicker. `threads` 0 uses every core.
+    Given a list `skipped`, single frames may be left out to save time; it receives their times.
     """
     damage = damage or Damage()
     with closing(decoders_towards(path, start, rough=rough, threads=threads)) as decoders:
         for decoder in decoders:
+            if skipped is not None:
+                decoder.thin(skipped)
             frames = _frames(decoder, damage)
             first = next(frames, None)
             if decoder.from_beginning or (first is not None and first.time <= start):

@@ -18,6 +18,7 @@ _STILL = 0.3  # levels; the activity of a picture in which nothing moves
 _NEIGHBOURS = 4  # on each side
 _NEIGHBOURHOOD = 3.1  # seconds; a frame further off says nothing about the activity here
 _LEAST_PROMINENCE, _PLAIN_PROMINENCE = 1.3, 5.0
+_PLAIN_NOVELTY = 0.6
 _LEAST_SPREAD = 0.2
 _SPARSE, _SLOWEST = 0.3, 1.2  # seconds between new pictures
 _LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
@@ -50,9 +51,8 @@ def _is_cut(signatures: Signatures, frame: int) -> bool:
     prominence = float(steps[frame] / (steps[active].max(initial=0) + _STILL))
     pauses = np.abs(signatures.times[active] - signatures.times[frame])
     sparse = pauses.min(initial=np.inf) > _SPARSE
-    if (prominence < _LEAST_PROMINENCE and not sparse) or _spread(
-        signatures, frame
-    ) < _LEAST_SPREAD:
+    stands_out = sparse or prominence > _LEAST_PROMINENCE
+    if not stands_out or _spread(signatures, frame) < _LEAST_SPREAD:
         return False
     least = 2 * _LEAST_EVIDENCE if sparse and len(active) else _LEAST_EVIDENCE
     needed = min(max(1.1 / prominence, least), _SURE_EVIDENCE)
@@ -60,7 +60,7 @@ def _is_cut(signatures: Signatures, frame: int) -> bool:
     recoloured = colour_distance(signatures, frame - 1, frame)
     if new < _LEAST_EVIDENCE or new + recoloured / 2 < needed:
         return False
-    if prominence > _PLAIN_PROMINENCE and new > 0.6:
+    if prominence > _PLAIN_PROMINENCE and new > _PLAIN_NOVELTY:
         return True
     unrelated = _UNRELATED_STILLS if _is_between_repeats(steps, frame) else _UNRELATED_FRAMES
     if sparse and new + recoloured / 2 > unrelated:  # a slide show, where every step is a cut

@@ -12,8 +12,11 @@ def shots(
     file: Annotated[Path, typer.Argument(help="A video file.")], as_json: JsonFlag = False
 ) -> None:
     """List the camera shots of a video file."""
-    from indexer.footage import read_camera_shots
+    import cv2
 
+    from indexer.quick_shots import read_camera_shots
+
+    cv2.setNumThreads(1)  # its pictures are tiny, and its idle threads would slow the decoder
     found, damage = read_camera_shots(file)
     if damage:
         say(f"warning: {file.name} is partial: {damage}")

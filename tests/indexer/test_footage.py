@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from indexer.footage import read_camera_shots, read_footage
+from indexer.footage import read_footage
+from indexer.quick_shots import read_camera_shots
 from indexer.structure.parts import LONGEST_PART
 from indexer.structure.visual import visual_features
 from tests.support.videos import (

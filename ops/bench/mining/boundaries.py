@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.footage import read_camera_shots
 from indexer.media.frames import read_frames
+from indexer.quick_shots import read_camera_shots
 from ops.bench.manifest import Entry, read_manifest
 from ops.bench.mining import Row
 from ops.bench.mining.montage import Boundary, montage, single_shot_clips
@@ -27,23 +27,22 @@ class Errors(NamedTuple):
 
 
 def boundary_rows(data: Path, cache: Path) -> list[Row]:
-    """For each set, a row for Shotbase and one for the peer setting that does best on that set."""
+    """For each set, rows for Shotbase and one for the peer setting that does best on that set."""
     from ops.bench.mining.peer import detect_with_every_setting
 
     rows: list[Row] = []
     for name, split, videos in _sets(data, cache):
         truths = [truth for _, truth in videos]
-        found = [_detect(path) for path, _ in videos]
-        ours = _total(truths, [[b.first_frame for b in boundaries] for boundaries in found])
+        labels: Row = {"set": name, "split": split, "boundaries": sum(map(len, truths))}
+        for engine, thin in (("shotbase", False), ("shotbase, thinned", True)):
+            found = [_detect(path, thin=thin) for path, _ in videos]
+            errors = _total(truths, [[b.first_frame for b in boundaries] for boundaries in found])
+            covered, blended = np.sum(list(map(blend_coverage, truths, found)), axis=0)
+            rows.append(labels | _scores(engine, errors, f"{covered}/{blended}"))
         runs = [detect_with_every_setting(path) for path, _ in videos]
         peers = {setting: _total(truths, [run[setting] for run in runs]) for setting in runs[0]}
         best = min(peers, key=lambda setting: sum(peers[setting]))
-        labels: Row = {"set": name, "split": split, "boundaries": sum(map(len, truths))}
-        covered, blended = np.sum(list(map(blend_coverage, truths, found)), axis=0)
-        rows += [
-            labels | _scores("shotbase", ours) | {"blend_covered": f"{covered}/{blended}"},
-            labels | _scores(f"scenedetect {best}", peers[best]) | {"blend_covered": ""},
-        ]
+        rows.append(labels | _scores(f"scenedetect {best}", peers[best], ""))
     return rows
 
 
@@ -91,8 +90,8 @@ def _labelled(entry: Entry) -> Labelled:
     ]
 
 
-def _detect(path: Path) -> list[Boundary]:
-    shots, _ = read_camera_shots(path)
+def _detect(path: Path, *, thin: bool) -> list[Boundary]:
+    shots, _ = read_camera_shots(path, thin=thin)
     times = [frame.time for frame in read_frames(path, rough=True)]
     starts = np.searchsorted(times, [shot.blend_start for shot in shots[:-1]]).tolist()
     return [Boundary("", at, shot.first_frame) for at, shot in zip(starts, shots[1:], strict=True)]
@@ -102,5 +101,10 @@ def _total(truths: Sequence[list[Boundary]], detections: Sequence[list[int]]) ->
     return Errors(*np.sum(list(map(count_errors, truths, detections)), axis=0).tolist())
 
 
-def _scores(engine: str, errors: Errors) -> Row:
-    return {"engine": engine, **errors._asdict(), "errors": sum(errors)}
+def _scores(engine: str, errors: Errors, blend_covered: str) -> Row:
+    return {
+        "engine": engine,
+        **errors._asdict(),
+        "errors": sum(errors),
+        "blend_covered": blend_covered,
+    }

@@ -4,8 +4,8 @@ import pytest
 
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Span
-from indexer.footage import read_camera_shots
 from indexer.media.frames import read_frames
+from indexer.quick_shots import read_camera_shots
 from retrieval.media.export import FORMATS, export
 from retrieval.media.reel import Reel
 from retrieval.media.spans import permitted_spans
