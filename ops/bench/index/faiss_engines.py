@@ -68,14 +68,19 @@ class Faiss:
         return sum(sizes)
 
     def ladders(self) -> Sequence[Sequence[Setting]]:
-        efforts: list[Setting] = [{}]
-        if "HNSW" in self.description:
-            efforts = [{"efSearch": size} for size in steps(K, _WIDEST_GRAPH_SEARCH)]
-        elif "IVF" in self.description:
-            efforts = [{"nprobe": lists} for lists in steps(1, self._lists)]
         if "Refine" not in self.description:
-            return [efforts]
-        return [[{**e, "k_factor": factor} for e in efforts] for factor in _REFINE_FACTORS]
+            return [self._efforts(K)]
+        return [
+            [{**effort, "k_factor": factor} for effort in self._efforts(K * factor)]
+            for factor in _REFINE_FACTORS
+        ]
+
+    def _efforts(self, wanted: int) -> list[Setting]:
+        if "HNSW" in self.description:
+            return [{"efSearch": size} for size in steps(wanted, _WIDEST_GRAPH_SEARCH)]
+        if "IVF" in self.description:
+            return [{"nprobe": lists} for lists in steps(1, self._lists)]
+        return [{}]
 
     def asker(self, case: Case, setting: Setting) -> Ask:
         pointer, search = self._faiss.swig_ptr, self._index.search_c

@@ -12,6 +12,8 @@ from ops.bench.index.engine import Ask, Setting
 from retrieval.descent.opening import open_branches
 from retrieval.descent.search import Work, last_work, search
 
+_GATHERED = 64  # rows at a time, so that their copies stay in the cache
+
 
 class Descent:
     """A memory-mapped tree at its default width."""
@@ -62,10 +64,14 @@ class Linear:
         vectors, k, rows = self._vectors, case.k, np.flatnonzero(case.mask)
         permitted = slice(None) if case.mask.all() else rows
         is_sparse = len(rows) < len(vectors) / 4  # then it is cheaper to gather than to scan all
+        parts = np.split(rows, range(_GATHERED, len(rows), _GATHERED))
 
         def ask(i: int) -> Ints:
             query = case.queries[i]
-            scores = vectors[rows] @ query if is_sparse else (vectors @ query)[permitted]
+            if is_sparse:
+                scores = np.concatenate([vectors[part] @ query for part in parts])
+            else:
+                scores = (vectors @ query)[permitted]
             best = np.argpartition(scores, -k)[-k:]
             return rows[best[np.argsort(-scores[best])]]
 

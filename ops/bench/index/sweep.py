@@ -12,10 +12,11 @@ from ops.bench.index.engine import Engine, Setting
 
 TARGET_RECALL = 0.95
 
-_PASS_SECONDS = 0.5  # a slow setting answers fewer queries
+_PASS_SECONDS = 0.3  # a slow setting answers fewer queries
 _FEWEST_QUERIES = 20
 _FINAL_PASSES = 3
 _SLOW_US = 5000  # one pass times so slow a setting well enough
+_PLATEAU = 0.002
 _NOISE = 1.15  # a setting that is this much slower than another is truly slower
 
 
@@ -33,13 +34,16 @@ def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Tria
     """The best trial, timed afresh, and every trial. If none suffices, the best has most recall."""
     trials: list[Trial] = []
 
+    def fastest_us() -> float:
+        return min((trial.median_us for trial in trials if trial.suffices), default=math.inf)
+
     def attempt(setting: Setting) -> Trial:
-        trials.append(_time_pass(engine, case, vectors, setting))
+        hopeless = 2e-6 * fastest_us() * len(case.queries)
+        trials.append(_time_pass(engine, case, vectors, setting, min(hopeless, _PASS_SECONDS)))
         return trials[-1]
 
     for ladder in engine.ladders():
-        fastest = min((trial.median_us for trial in trials if trial.suffices), default=math.inf)
-        climb(ladder, attempt, fastest * _NOISE)
+        climb(ladder, attempt, fastest_us() * _NOISE)
     enough = sorted((trial for trial in trials if trial.suffices), key=lambda t: t.median_us)
     if not enough:
         return max(trials, key=lambda trial: trial.recall), trials
@@ -56,6 +60,7 @@ def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Tria
 def climb(ladder: Sequence[Setting], attempt: Callable[[Setting], Trial], limit_us: float) -> None:
     """Stride up a ladder, then bisect, to its lowest rung that suffices within the time limit."""
     low, high, stride = -1, len(ladder), max(len(ladder) // 6, 1)
+    recall = 0.0
     while high - low > 1:
         rung = min(low + stride, high - 1) if high == len(ladder) else (low + high) // 2
         trial = attempt(ladder[rung])
@@ -63,13 +68,17 @@ def climb(ladder: Sequence[Setting], attempt: Callable[[Setting], Trial], limit_
             high = rung
         elif trial.median_us > limit_us:
             return
+        elif high == len(ladder) and recall > 0.5 and abs(trial.recall - recall) < _PLATEAU:
+            return  # something else holds the recall down, such as too few refined candidates
         else:
-            low = rung
+            low, recall = rung, trial.recall
 
 
-def _time_pass(engine: Engine, case: Case, vectors: Floats, setting: Setting) -> Trial:
+def _time_pass(
+    engine: Engine, case: Case, vectors: Floats, setting: Setting, budget: float = _PASS_SECONDS
+) -> Trial:
     ask, clock = engine.asker(case, setting), time.perf_counter
-    answers, seconds, deadline = [], [], clock() + _PASS_SECONDS
+    answers, seconds, deadline = [], [], clock() + budget
     for i in range(len(case.queries)):
         start = clock()
         answers.append(ask(i))
