@@ -7,6 +7,7 @@ from catalog.videos import Video
 from catalog.vocabulary import Event, Span
 from service.caller import Caller
 from service.store import pins, videos
+from service.uploads import discard_upload
 
 
 def add_pin(caller: Caller, video: Video, span: Span, label: Event | str, present: bool) -> int:
@@ -52,4 +53,5 @@ def delete_video(caller: Caller, video: Video) -> None:
         videos.delete_video(connection, video.id)
         caller.record(connection, "video.delete", video=format_id(video.id), name=video.name)
     library.media.forget(video.content_hash)
+    discard_upload(library.settings, video.content_hash)
     library.live.index.rebuild_soon()
