@@ -23,7 +23,7 @@ class Engine(Protocol):
     def nbytes(self) -> int: ...
 
     def ladders(self) -> Sequence[Sequence[Setting]]:
-        """The settings to sweep. Along each ladder, recall and time rise."""
+        """The settings to sweep. Along each ladder, and from one to the next, the effort rises."""
 
     def asker(self, case: Case, setting: Setting) -> Ask:
         """Does once whatever a server could keep between one user's queries."""

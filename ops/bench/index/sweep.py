@@ -16,6 +16,7 @@ _PASS_SECONDS = 0.3  # a slow setting answers fewer queries
 _FEWEST_QUERIES = 20
 _FINAL_PASSES = 3
 _SLOW_US = 5000  # one pass times so slow a setting well enough
+_FAR_BEHIND = 3  # after a ladder so much slower than the best, no later one can win
 _PLATEAU = 0.002
 _NOISE = 1.15  # a setting that is this much slower than another is truly slower
 
@@ -43,7 +44,10 @@ def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Tria
         return trials[-1]
 
     for ladder in engine.ladders():
+        earlier = len(trials)
         climb(ladder, attempt, fastest_us() * _NOISE)
+        if min(trial.median_us for trial in trials[earlier:]) > _FAR_BEHIND * fastest_us():
+            break
     enough = sorted((trial for trial in trials if trial.suffices), key=lambda t: t.median_us)
     if not enough:
         return max(trials, key=lambda trial: trial.recall), trials
