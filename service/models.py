@@ -28,7 +28,7 @@ def open_encoder(settings: Settings, model: str) -> Encoder:
     """One per process and model."""
     if model not in _PRECISIONS:
         raise Refused(f"this library was mined with {model}, which this Shotbase does not have")
-    return _encoder(settings.models, model, getattr(settings, "threads", None))
+    return _encoder(settings.models, model, settings.threads)
 
 
 def mine_with(settings: Settings, model: str, path: Path, progress: Progress) -> MinedVideo:

@@ -9,6 +9,7 @@ from datetime import timedelta
 from typing import Self
 
 from procrastinate import App, JobContext
+from procrastinate.app import WorkerOptions
 from procrastinate.jobs import Status
 from sqlalchemy import Connection
 
@@ -27,6 +28,13 @@ HISTORY = timedelta(days=30)
 
 _POLL_SECONDS = 0.25
 _TIDY_SECONDS = 3600
+_OPTIONS = WorkerOptions(
+    listen_notify=False,
+    fetch_job_polling_interval=_POLL_SECONDS,
+    abort_job_polling_interval=_POLL_SECONDS,
+    shutdown_graceful_timeout=0,
+    install_signal_handlers=False,
+)
 
 _log = logging.getLogger(__name__)
 logging.getLogger("procrastinate").setLevel(logging.CRITICAL)  # `Attempt` logs what matters
@@ -42,7 +50,7 @@ class Worker:
         self, library: Library, queue: str | None = None, sandbox: Sandbox | None = None
     ) -> None:
         self._library = library
-        self._queues = [queue] if queue else []
+        self._options: WorkerOptions = {"queues": [queue]} if queue else {}
         self._sandbox = sandbox or Sandbox()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_working, name="worker", daemon=True)
@@ -76,16 +84,7 @@ class Worker:
         # When the session fails, so does each of Procrastinate's tasks. One report is enough.
         asyncio.get_running_loop().set_exception_handler(lambda _loop, _context: None)
         session = Session(connection)
-        working = asyncio.create_task(
-            self._app(session).run_worker_async(
-                queues=self._queues,
-                listen_notify=False,
-                fetch_job_polling_interval=_POLL_SECONDS,
-                abort_job_polling_interval=_POLL_SECONDS,
-                shutdown_graceful_timeout=0,
-                install_signal_handlers=False,
-            )
-        )
+        working = asyncio.create_task(self._app(session).run_worker_async(**self._options))
         next_tidying = time.monotonic() + 60  # a short command leaves it to others
         try:
             while not working.done():
@@ -105,7 +104,7 @@ class Worker:
         def attempt(context: JobContext, **_arguments: object) -> None:
             Attempt(self._library, self._sandbox, context).make()
 
-        app = App(connector=session.connector)
+        app = App(connector=session.connector, worker_defaults=_OPTIONS)
         app.job_manager = session
         for stage in STAGES:
             app.task(name=stage, pass_context=True, retry=Retry())(attempt)

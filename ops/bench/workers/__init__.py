@@ -1,0 +1,1 @@
+"""Real worker, server and database processes: how they scale, and what survives their death."""

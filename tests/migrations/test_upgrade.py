@@ -1,0 +1,79 @@
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from alembic import command
+from procrastinate.schema import SchemaManager
+from sqlalchemy import text
+
+from catalog.errors import Refused
+from catalog.schema import metadata
+from catalog.settings import Settings
+from migrations.upgrade import alembic_config, upgrade
+from service.library import Library
+from tests.support.databases import scratch_database
+from tests.support.jobs import clip, deny, listed, pin, pins, queue_files, work_off
+from tests.support.servers import Server, add_filed
+
+_OURS = "'public'::regnamespace"
+_DEFINITIONS = (
+    """SELECT table_name, column_name, udt_name, is_nullable, column_default, identity_generation,
+              col_description(table_name::regclass, ordinal_position)
+       FROM information_schema.columns WHERE table_schema = 'public'""",
+    f"""SELECT conrelid::regclass::text, conname, pg_get_constraintdef(oid)
+        FROM pg_constraint WHERE connamespace = {_OURS}""",
+    "SELECT tablename, indexdef FROM pg_indexes WHERE schemaname = 'public'",
+    "SELECT tgname, pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal",
+    f"SELECT proname, prosrc FROM pg_proc WHERE pronamespace = {_OURS}",
+)
+
+
+def definitions(engine):
+    with engine.connect() as connection:
+        rows = {tuple(row) for query in _DEFINITIONS for row in connection.execute(text(query))}
+    return {row for row in rows if row[0] != "alembic_version"}
+
+
+def test_migrated_schema_equals_a_fresh_one(postgres, database):
+    """It also fails when a new Procrastinate changes its schema, which needs a new revision."""
+    with scratch_database(postgres, template="template0") as fresh:
+        with fresh.begin() as connection:
+            connection.execute(text("CREATE EXTENSION vector"))
+            metadata.create_all(connection)
+            connection.connection.cursor().execute(SchemaManager.get_schema())
+        assert definitions(database) == definitions(fresh)
+
+
+def test_autogenerate_finds_nothing_to_do_and_spares_the_queue(database):
+    with database.connect() as connection:
+        command.check(alembic_config(connection))
+
+
+def test_library_filled_at_the_first_revision_is_upgraded(postgres, encoder, tmp_path):
+    settings = replace(Settings.from_environment(), data=tmp_path / "data")
+    with scratch_database(postgres, template="template0") as engine:
+        with engine.begin() as connection:
+            command.upgrade(alembic_config(connection), "0001")
+        with closing(Library(engine, settings, encoder)) as library, Server(library) as server:
+            for name in ("open.mp4", "closed.mp4"):
+                add_filed(library, name, ["sport", "food"])
+            student, pin_id = deny(server, "closed.mp4"), pin(server, "closed.mp4")
+            hits, tokens = student.search(concept="food"), server.tokens
+
+        upgrade(engine)
+        with closing(Library(engine, settings, encoder)) as library, Server(library) as server:
+            server.tokens = tokens
+            assert (server.user("ann").search(concept="food"), pins(server)) == (hits, [pin_id])
+            assert [hit.video for hit in hits] == ["open.mp4"]
+            queue_files(library, clip(tmp_path / "new.mp4", 1))
+            work_off(library)
+            assert [name for name, _ in listed(server.user("ann"))] == ["new.mp4", "open.mp4"]
+
+
+def test_newer_library_is_refused_untouched(database):
+    before = definitions(database)
+    with database.begin() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Refused, match=r'schema "9999", from a newer Shotbase.*Upgrade Shotbase'):
+        upgrade(database)
+    assert definitions(database) == before

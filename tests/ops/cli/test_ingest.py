@@ -1,0 +1,54 @@
+import json
+import os
+import signal
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from catalog.settings import Settings
+from ops.bench.server_process import command, environment
+from ops.wiring import open_library
+from service.store.videos import load_videos
+from tests.support.jobs import clip, eventually, jobs_of
+
+
+def start(settings, *arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command(*arguments), env=environment(settings), **pipes)
+
+
+def settings_in(folder):
+    return replace(Settings.from_environment(), data=folder / "data", database_url=None)
+
+
+@pytest.mark.usefixtures("encoder")
+def test_two_commands_at_once_mine_each_file_once_and_name_the_bad_ones(tmp_path):
+    settings, folder = settings_in(tmp_path), tmp_path / "videos"
+    clip(folder / "a.mp4", 1)
+    clip(folder / os.fsdecode(b"z\xe9.mp4"), 2, 3)
+    (folder / "bad.mp4").write_text("not a video")
+    first = start(settings, "ingest", folder, tmp_path / "missing.mp4", "--json")
+    second = start(settings, "ingest", folder / "a.mp4", "--json", "--channel", "Arte")
+    (output, lines), (other_output, _) = first.communicate(), second.communicate()
+
+    assert (first.returncode, second.returncode) == (1, 0)
+    assert [line for line in lines.splitlines() if not line.startswith(("a.mp4: ", "z"))] == [
+        "error: bad.mp4: not a video in any supported format",
+        "error: missing.mp4: No such file or directory",
+    ]
+    videos = json.loads(output)["videos"] + json.loads(other_output)["videos"]
+    assert sorted(video["shots"] for video in videos if video["is_new"]) == [1, 2]
+    with open_library(settings) as library, library.engine.connect() as connection:
+        channels = {v.name: v.metadata.channel for v in load_videos(connection).values()}
+    assert channels == {"a.mp4": "Arte", "z\N{REPLACEMENT CHARACTER}.mp4": ""}
+
+
+def test_interrupt_cancels_what_is_left(tmp_path):
+    settings = settings_in(tmp_path)
+    with open_library(settings) as library:
+        process = start(settings, "ingest", clip(tmp_path / "a.mp4", *range(20)))
+        eventually(lambda: [job for job in jobs_of(library) if job.state == "running"])
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+        assert (process.returncode, [job.state for job in jobs_of(library)]) == (130, ["cancelled"])

@@ -1,0 +1,32 @@
+"""Stand-ins for a decoder that misbehaves. A child process imports this, so it stays light."""
+
+import os
+import signal
+import time
+
+from catalog.errors import InvalidInput
+
+
+def behave(how, progress):
+    match how:
+        case "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "hang":
+            time.sleep(600)
+        case "spin":
+            while True:
+                pass
+        case "refuse":
+            raise InvalidInput("a.mp4: not a video")
+        case "raise":
+            raise IndexError("frame 7")
+        case "plod":
+            for _ in range(30):
+                progress(0.5)
+                time.sleep(0.1)
+    return os.getpid(), os.nice(0)
+
+
+def mine_as_named(_settings, _model, path, progress):
+    """In place of `mine_with`: `crash.mp4` crashes, and so on."""
+    return behave(path.stem, progress)
