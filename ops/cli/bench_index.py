@@ -1,11 +1,11 @@
 """`shotbase bench index`: the descent beside the linear scan and its peers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,68 +14,65 @@ from catalog.settings import Settings
 from ops.cli.output import JsonFlag, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from catalog.arrays import Floats, Ints
     from ops.bench.index.run import Report, Run
 
-ReadLibrary: TypeAlias = Callable[[], "tuple[Floats, Ints, Ints, Ints]"]
-"""Gives the user's embeddings, with each shot's concept and event, and the concepts' parents."""
+app = typer.Typer()
 
 PGVECTOR = "pgvector"
 _LARGEST_GRAPH = 100_000  # shots; a larger HNSW graph takes many minutes to build
 
 
-def bench_index_command(read_own_library: ReadLibrary) -> Callable[..., None]:
-    def bench_index(
-        vectors: Annotated[
-            Path | None,
-            typer.Option(help="An .npz of vectors x and optional labels y. Default: your library."),
-        ] = None,
-        shots: Annotated[
-            int | None,
-            typer.Option(min=20, max=5_000_000, help="More than there are will be generated."),
-        ] = None,
-        text: Annotated[
-            Path | None, typer.Option(help="An .npy of text embeddings, timed as a case apart.")
-        ] = None,
-        peer: Annotated[
-            list[str] | None, typer.Option(help="Time this peer only. May be repeated.")
-        ] = None,
-        no_peers: Annotated[bool, typer.Option("--no-peers", help="Time no peer.")] = False,
-        queries: Annotated[int, typer.Option(min=1, max=1000, help="In each case.")] = 300,
-        plots: Annotated[Path | None, typer.Option(help="A folder to draw plots in.")] = None,
-        as_json: JsonFlag = False,
-    ) -> None:
-        """Time indexed against linear retrieval, and against FAISS and pgvector."""
-        import numpy as np
-        from threadpoolctl import threadpool_limits
+@app.command()
+def index(
+    vectors: Annotated[
+        Path | None,
+        typer.Option(help="An .npz of vectors x and optional labels y. Default: your library."),
+    ] = None,
+    shots: Annotated[
+        int | None,
+        typer.Option(min=20, max=5_000_000, help="More than there are will be generated."),
+    ] = None,
+    text: Annotated[
+        Path | None, typer.Option(help="An .npy of text embeddings, timed as a case apart.")
+    ] = None,
+    peer: Annotated[
+        list[str] | None, typer.Option(help="Time this peer only. May be repeated.")
+    ] = None,
+    no_peers: Annotated[bool, typer.Option("--no-peers", help="Time no peer.")] = False,
+    queries: Annotated[int, typer.Option(min=1, max=1000, help="In each case.")] = 300,
+    plots: Annotated[Path | None, typer.Option(help="A folder to draw plots in.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time indexed against linear retrieval, and against FAISS and pgvector."""
+    import numpy as np
+    from threadpoolctl import threadpool_limits
 
-        from ops.bench.index.cases import make_cases
-        from ops.bench.index.run import Run, hold_out
-        from ops.bench.index.vectors import Library, read_library, read_text_queries
+    from ops.bench.index.cases import make_cases
+    from ops.bench.index.run import Run, hold_out
+    from ops.bench.index.vectors import read_library, read_text_queries
+    from ops.bench.own_library import own_vectors
 
-        peers = [] if no_peers else _installed_peers(peer)
-        if plots:
-            _prepare_plots(plots)
-        random = np.random.default_rng(0)
-        real = read_library(vectors, random) if vectors else Library(*read_own_library())
-        words = read_text_queries(text, real.vectors.shape[1]) if text else None
-        library, held_out = hold_out(real, shots, random)
-        cases = make_cases(library, held_out, words, queries)
-        run = Run(library, cases, len(library.vectors) > len(real.vectors), say)
-        with threadpool_limits(1):
-            run.time_own_engines()
-            run.time_growth()
-            _time_peers(run, peers, were_named=bool(peer))
-        if plots:
-            from ops.bench.index.plots import save_plots
+    peers = [] if no_peers else _installed_peers(peer)
+    if plots:
+        _prepare_plots(plots)
+    random = np.random.default_rng(0)
+    real = read_library(vectors, random) if vectors else own_vectors()
+    words = read_text_queries(text, real.vectors.shape[1]) if text else None
+    library, held_out = hold_out(real, shots, random)
+    cases = make_cases(library, held_out, words, queries)
+    run = Run(library, cases, len(library.vectors) > len(real.vectors), say)
+    with threadpool_limits(1):
+        run.time_own_engines()
+        run.time_growth()
+        _time_peers(run, peers, were_named=bool(peer))
+    if plots:
+        from ops.bench.index.plots import save_plots
 
-            save_plots(run.report, plots)
-        if as_json:
-            print_json(asdict(run.report))
-        else:
-            _print_report(run.report)
-
-    return bench_index
+        save_plots(run.report, plots)
+    if as_json:
+        print_json(asdict(run.report))
+    else:
+        _print_report(run.report)
 
 
 def _installed_peers(named: Sequence[str] | None) -> list[str]:

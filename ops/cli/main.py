@@ -11,6 +11,7 @@ from ops.cli import (
     audit,
     bench_access,
     bench_events,
+    bench_index,
     bench_load,
     bench_mine,
     bench_search,
@@ -33,7 +34,6 @@ from ops.cli import (
     videos,
     words,
 )
-from ops.cli.bench_index import bench_index_command
 from ops.cli.output import say
 
 app = typer.Typer(
@@ -69,10 +69,17 @@ for module in (jobs, upkeep, metadata, evaluation, words, threads):
     app.add_typer(module.app)
 
 bench = typer.Typer(help="Measure Shotbase beside its peers.", no_args_is_help=True)
-bench.command("index")(bench_index_command(None))
 bench.command("events")(bench_events.bench_events)
 bench.command("mine")(bench_mine.mine)
-for module in (bench_serve, bench_access, bench_search, bench_threads, bench_load, bench_workers):
+for module in (
+    bench_index,
+    bench_serve,
+    bench_access,
+    bench_search,
+    bench_threads,
+    bench_load,
+    bench_workers,
+):
     bench.add_typer(module.app)
 app.add_typer(bench, name="bench")
 

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from catalog.errors import InvalidInput
@@ -13,7 +12,7 @@ from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.run import hold_out
 from ops.bench.index.sweep import Trial, climb, sweep
 from ops.bench.index.vectors import Library, file_under, read_library
-from ops.cli.bench_index import bench_index_command
+from ops.cli.bench_index import app
 from tests.support.trees import PARENTS, sample
 
 
@@ -23,8 +22,6 @@ def library(count=None):
 
 
 def bench(*arguments):
-    app = typer.Typer()
-    app.command()(bench_index_command(lambda: library(300)))
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
