@@ -63,7 +63,8 @@ def _extent(signatures: Signatures, first: int, last: int, taken: Mask) -> Trans
     """The ramp that best fits how the picture's regions change, with a margin."""
     low, high = surroundings(signatures, first, last, taken)
     regions = signatures.vectors[low:high].reshape(-1, 6, 3, 8, 4, 3).mean(axis=(2, 4))
-    start, stop = _fit_ramp(regions.reshape(high - low, -1), first - low, last - low)
+    times = signatures.times[low:high]
+    start, stop = _fit_ramp(regions.reshape(high - low, -1), times, first - low, last - low)
     length = stop - start
     return Transition(
         int(max(low + 1, low + start - length // 6)),
@@ -71,7 +72,7 @@ def _extent(signatures: Signatures, first: int, last: int, taken: Mask) -> Trans
     )
 
 
-def _fit_ramp(series: Floats, first: int, last: int) -> tuple[int, int]:
+def _fit_ramp(series: Floats, times: Floats, first: int, last: int) -> tuple[int, int]:
     """The last frame before and the first after the linear change from `first` to `last`.
 
     Motion wanders, so the fit is made to the steps. Summing the logarithms of the errors lets
@@ -84,8 +85,10 @@ def _fit_ramp(series: Floats, first: int, last: int) -> tuple[int, int]:
         for grid in np.meshgrid(np.arange(0, inside, stride), np.arange(inside + 1, count, stride))
     )
     moved = series[stops] - series[starts]
-    explained = np.square(moved) / (stops - starts)[:, None].astype(np.float32)
-    errors = np.maximum(np.square(np.diff(series, axis=0)).sum(axis=0) - explained, 0) / count
+    clock = ((times - times[0]) * (count - 1) / np.ptp(times)).astype(np.float32)[:, None]
+    explained = np.square(moved) / (clock[stops] - clock[starts])
+    total = (np.square(np.diff(series, axis=0)) / np.diff(clock, axis=0)).sum(axis=0)
+    errors = np.maximum(total - explained, 0) / count
     share = (moved * whole).sum(axis=1) / max(np.square(whole).sum(), 1)
     best = np.lexsort((np.log(errors + _NOISE).sum(axis=1), share < _MOST_OF_THE_CHANGE))[0]
     return int(starts[best]), int(stops[best])
