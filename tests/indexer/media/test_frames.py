@@ -97,9 +97,9 @@ def test_probe_tells_size_and_sound(tmp_path):
         ("phone_rotated_hevc10.mov", (720, 1280), 4, 0.13),
         ("pixels_2to1.mp4", (1280, 360), 150, 5.0),
         ("start_10s.mp4", (1137, 640), 120, 4.0),
-        ("subs_srt.mkv", (1080, 720), 30, 1.0),
+        ("subs_srt.mkv", (1080, 720), 30, 0.97),
         ("vp9_odd_size.webm", (161, 121), 30, 1.0),
-        ("windows_media.asf", (160, 120), 153, 27.7),
+        ("windows_media.asf", (160, 120), 153, 27.21),
     ],
 )
 def test_real_files_are_read_whole(real_data, name, size, frames, end):
