@@ -21,6 +21,7 @@ from service.state import LiveState
 from service.store.detectors import load_detectors
 from service.store.hierarchy import hierarchy_version, load_hierarchy, save_concepts
 from service.store.videos import served_model
+from service.threads.live import LiveThreads
 
 
 class Library:
@@ -33,6 +34,7 @@ class Library:
         self.revision = RevisionReader(engine)
         self.live = LiveState(engine, settings.data / "index")
         self.media = MediaCache(settings.data / "media")
+        self.threads = LiveThreads(engine)
         self.audit = AuditWriter(engine)
         self._filer: Filer | None = None
 

@@ -93,6 +93,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("only_row", name=op.f("policy_pk")),
     )
     op.create_table(
+        "thread_settings",
+        sa.Column(
+            "name", sa.Text(), nullable=False, comment="A setting without a row has its default"
+        ),
+        sa.Column("value", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("thread_settings_pk")),
+    )
+    op.create_table(
         "users",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("roles", postgresql.ARRAY(sa.Text()), nullable=False),

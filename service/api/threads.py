@@ -1,1 +1,72 @@
 """shotbase.v1.Threads"""
+
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from catalog.errors import InvalidInput, choose
+from retrieval.threads.stretches import Kind, stretch
+from service.api.messages import shot_fields
+from service.caller import Caller
+from service.threads.locating import threads_of, time_threads
+from service.threads.settings import change_recipe, load_recipe
+from shotbase.v1 import threads_pb2 as pb
+
+MAX_AROUND = 20
+MAX_REACH = 1000
+
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+def get_neighbourhood(
+    caller: Caller, request: pb.GetNeighbourhoodRequest
+) -> pb.GetNeighbourhoodResponse:
+    across, down = _count(request, "across", 4, MAX_AROUND), _count(request, "down", 3, MAX_AROUND)
+    kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
+    times, locate = stretch(time_threads(caller), row, across), threads_of(caller, kind)
+    columns = [stretch(locate, row, down) for row in times.rows.tolist()]
+    sides = [side for column in columns for side in (column.before, column.after)]
+    shots = iter(shot_fields(caller.scope, np.concatenate([times.rows, *sides])))
+
+    def take(count: int) -> list[dict[str, Any]]:
+        return list(islice(shots, count))
+
+    return pb.GetNeighbourhoodResponse(
+        columns=[
+            {"shot": shot, "before": take(len(column.before)), "after": take(len(column.after))}
+            for shot, column in zip(take(len(columns)), columns, strict=True)
+        ],
+        centre=times.centre,
+    )
+
+
+def get_thread(caller: Caller, request: pb.GetThreadRequest) -> pb.GetThreadResponse:
+    reach = _count(request, "reach", 10, MAX_REACH)
+    kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
+    rows, centre, offset, length = stretch(threads_of(caller, kind), row, reach)
+    shots = shot_fields(caller.scope, rows)
+    return pb.GetThreadResponse(shots=shots, centre=centre, offset=offset, length=length)
+
+
+def configure_threads(
+    caller: Caller, request: pb.ConfigureThreadsRequest
+) -> pb.ConfigureThreadsResponse:
+    caller.require_admin()
+    with caller.library.engine.begin() as connection:
+        if changes := {field.name: value for field, value in request.changes.ListFields()}:
+            change_recipe(connection, changes)
+            caller.record(connection, "threads.configure", **changes)
+        return pb.ConfigureThreadsResponse(settings=asdict(load_recipe(connection)))
+
+
+def _kind(text: str) -> Kind:
+    return choose("kind of thread", _KINDS, text or Kind.SEMANTIC)
+
+
+def _count(request: Any, name: str, default: int, most: int) -> int:
+    count: int = getattr(request, name) if request.HasField(name) else default
+    if count > most:
+        raise InvalidInput(f"{name} is {most:,} at most, not {count:,}")
+    return count

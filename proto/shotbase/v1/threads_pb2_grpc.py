@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from shotbase.v1 import threads_pb2 as shotbase_dot_v1_dot_threads__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,9 @@ if _version_not_supported:
 
 
 class ThreadsStub:
-    """Missing associated documentation comment in .proto file."""
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +36,67 @@ class ThreadsStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetNeighbourhood = channel.unary_unary(
+                '/shotbase.v1.Threads/GetNeighbourhood',
+                request_serializer=shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodResponse.FromString,
+                _registered_method=True)
+        self.GetThread = channel.unary_unary(
+                '/shotbase.v1.Threads/GetThread',
+                request_serializer=shotbase_dot_v1_dot_threads__pb2.GetThreadRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_threads__pb2.GetThreadResponse.FromString,
+                _registered_method=True)
+        self.ConfigureThreads = channel.unary_unary(
+                '/shotbase.v1.Threads/ConfigureThreads',
+                request_serializer=shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsResponse.FromString,
+                _registered_method=True)
 
 
 class ThreadsServicer:
-    """Missing associated documentation comment in .proto file."""
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
+
+    def GetNeighbourhood(self, request, context):
+        """All that the SphereBrowser shows around one shot.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetThread(self, request, context):
+        """A stretch of one thread.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConfigureThreads(self, request, context):
+        """For admins: change the settings that are given, and read all of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ThreadsServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetNeighbourhood': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetNeighbourhood,
+                    request_deserializer=shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodResponse.SerializeToString,
+            ),
+            'GetThread': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetThread,
+                    request_deserializer=shotbase_dot_v1_dot_threads__pb2.GetThreadRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_threads__pb2.GetThreadResponse.SerializeToString,
+            ),
+            'ConfigureThreads': grpc.unary_unary_rpc_method_handler(
+                    servicer.ConfigureThreads,
+                    request_deserializer=shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'shotbase.v1.Threads', rpc_method_handlers)
@@ -50,4 +106,87 @@ def add_ThreadsServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Threads:
-    """Missing associated documentation comment in .proto file."""
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
+
+    @staticmethod
+    def GetNeighbourhood(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Threads/GetNeighbourhood',
+            shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodRequest.SerializeToString,
+            shotbase_dot_v1_dot_threads__pb2.GetNeighbourhoodResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetThread(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Threads/GetThread',
+            shotbase_dot_v1_dot_threads__pb2.GetThreadRequest.SerializeToString,
+            shotbase_dot_v1_dot_threads__pb2.GetThreadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConfigureThreads(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Threads/ConfigureThreads',
+            shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsRequest.SerializeToString,
+            shotbase_dot_v1_dot_threads__pb2.ConfigureThreadsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from shotbase.v1 import threads_pb2 as _threads_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,62 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ThreadsStub:
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ThreadsAsyncStub: ...
+    GetNeighbourhood: _grpc.UnaryUnaryMultiCallable[_threads_pb2.GetNeighbourhoodRequest, _threads_pb2.GetNeighbourhoodResponse]
+    """All that the SphereBrowser shows around one shot."""
+    GetThread: _grpc.UnaryUnaryMultiCallable[_threads_pb2.GetThreadRequest, _threads_pb2.GetThreadResponse]
+    """A stretch of one thread."""
+    ConfigureThreads: _grpc.UnaryUnaryMultiCallable[_threads_pb2.ConfigureThreadsRequest, _threads_pb2.ConfigureThreadsResponse]
+    """For admins: change the settings that are given, and read all of them."""
 
 @_typing.type_check_only
 class ThreadsAsyncStub(ThreadsStub):
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetNeighbourhood: _aio.UnaryUnaryMultiCallable[_threads_pb2.GetNeighbourhoodRequest, _threads_pb2.GetNeighbourhoodResponse]  # type: ignore[assignment]
+    """All that the SphereBrowser shows around one shot."""
+    GetThread: _aio.UnaryUnaryMultiCallable[_threads_pb2.GetThreadRequest, _threads_pb2.GetThreadResponse]  # type: ignore[assignment]
+    """A stretch of one thread."""
+    ConfigureThreads: _aio.UnaryUnaryMultiCallable[_threads_pb2.ConfigureThreadsRequest, _threads_pb2.ConfigureThreadsResponse]  # type: ignore[assignment]
+    """For admins: change the settings that are given, and read all of them."""
 
 class ThreadsServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """A thread is a row of shots that belong together. Threads are worked out over the shots that the
+    caller may find, and word threads over the words that the caller may preview.
+    """
+
+    @_abc_1.abstractmethod
+    def GetNeighbourhood(
+        self,
+        request: _threads_pb2.GetNeighbourhoodRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_threads_pb2.GetNeighbourhoodResponse, _abc.Awaitable[_threads_pb2.GetNeighbourhoodResponse]]:
+        """All that the SphereBrowser shows around one shot."""
+
+    @_abc_1.abstractmethod
+    def GetThread(
+        self,
+        request: _threads_pb2.GetThreadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_threads_pb2.GetThreadResponse, _abc.Awaitable[_threads_pb2.GetThreadResponse]]:
+        """A stretch of one thread."""
+
+    @_abc_1.abstractmethod
+    def ConfigureThreads(
+        self,
+        request: _threads_pb2.ConfigureThreadsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_threads_pb2.ConfigureThreadsResponse, _abc.Awaitable[_threads_pb2.ConfigureThreadsResponse]]:
+        """For admins: change the settings that are given, and read all of them."""
 
 def add_ThreadsServicer_to_server(servicer: ThreadsServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,1 @@
+"""The threads that one user sees."""

@@ -1,0 +1,115 @@
+"""What each kind of thread is made of, for one view. No hidden shot has a part in it."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catalog.arrays import Floats, Ints, Mask
+from catalog.videos import Video
+from catalog.vocabulary import Space
+from indexer.structure.visual import COLOUR_BINS
+from indexer.threads import distances
+from indexer.threads.cluster_threads import Material
+from indexer.threads.memo import Memo, digest
+from indexer.threads.pruning import computational_pruning, conceptual_pruning
+from indexer.threads.recipe import Measure, Recipe
+from indexer.threads.word_vectors import word_vectors
+from retrieval.contents import Contents
+from retrieval.threads.timeline import Timeline
+
+
+class Materials:
+    """Shared by all views of one `Contents`: its columns hold facts of each shot on its own."""
+
+    def __init__(self, contents: Contents, memo: Memo) -> None:
+        self.contents = contents
+        self._memo = memo
+        videos = (video for video in contents.videos.values() if video.shot_count)
+        self._videos = sorted(videos, key=lambda video: contents.rows_of(video).start)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.contents)
+
+    def semantic(self, permitted: Mask, recipe: Recipe, weights: Floats) -> Material:
+        """A shot's region is the concept that it is filed under."""
+        return self._of_vectors(
+            Space.SEMANTIC if recipe.distance is Measure.COSINE else Space.CONCEPT,
+            self._unpruned(permitted, recipe),
+            self.contents.shots.concept,
+            distances.semantic_distance(recipe.distance, weights),
+            name=(recipe.distance, digest(weights)),
+        )
+
+    def visual(self, permitted: Mask) -> Material:
+        """A shot's region is its commonest colour."""
+        return self._of_vectors(Space.VISUAL, permitted, self._colours, distances.visual, "visual")
+
+    def words(self, counts: Ints) -> Material:
+        """From the `term_counts` of permitted words, by row. Rarity is judged among those alone."""
+        ids = self.contents.shots.id
+        vectors = word_vectors(counts, len(ids))
+        zeros = np.zeros(len(ids), np.uint8)
+        name = "words", digest(ids[counts[:, 0]], counts[:, 1:])
+        members = np.diff(vectors.indptr) > 0
+        return Material(members, ids, zeros, vectors.__getitem__, distances.cosine, zeros, name)
+
+    def _of_vectors(
+        self, space: Space, members: Mask, regions: Ints, distance: distances.Distance, name: object
+    ) -> Material:
+        points = partial(_vectors, self.contents, space)
+        ids = self.contents.shots.id
+        return Material(members, ids, regions, points, distance, self._stamps, name)
+
+    def _unpruned(self, permitted: Mask, recipe: Recipe) -> Mask:
+        contents = self.contents
+        if not 0 < recipe.most_shots < np.count_nonzero(permitted):
+            return permitted & conceptual_pruning(self._peaks, recipe.threshold)
+        rows = np.flatnonzero(permitted)
+        rows = rows[np.argsort(contents.shots.id[rows])]
+        selected = computational_pruning(
+            lambda concept: contents.scores(concept)[rows],
+            len(contents.hierarchy),
+            most=recipe.most_shots,
+            top_n=recipe.top_n,
+            threshold=recipe.threshold,
+        )
+        kept = np.zeros_like(permitted)
+        kept[rows[selected]] = True
+        return kept
+
+    @cached_property
+    def _stamps(self) -> Ints:
+        stamps = np.array([video.stamp for video in self._videos], np.int64)
+        return stamps.repeat([video.shot_count for video in self._videos])
+
+    @cached_property
+    def _peaks(self) -> Floats:
+        return self._column(Space.CONCEPT, lambda vectors: vectors.max(axis=1))
+
+    @cached_property
+    def _colours(self) -> Ints:
+        return self._column(Space.VISUAL, lambda v: v[:, :COLOUR_BINS].argmax(1).astype(np.uint8))
+
+    def _column(self, space: Space, summary: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        """The space's one summary of each shot. Only new and changed videos are read."""
+
+        def summarise(video: Video) -> NDArray[Any]:
+            rows = np.r_[self.contents.rows_of(video)]
+            return summary(_vectors(self.contents, space, rows))
+
+        return np.concatenate(
+            [self._memo.get((space, v.id, v.stamp), partial(summarise, v)) for v in self._videos]
+        )
+
+
+def _vectors(contents: Contents, space: Space, rows: Ints) -> Floats:
+    vectors = np.empty((len(rows), contents.placed[0].segment.trees[space].dimensions), np.float32)
+    for placed in contents.placed:
+        inside = (placed.rows.start <= rows) & (rows < placed.rows.stop)
+        own_rows = placed.current[rows[inside] - placed.first_row]
+        vectors[inside] = placed.segment.trees[space].vectors(own_rows)
+    return vectors

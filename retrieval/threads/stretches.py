@@ -1,0 +1,44 @@
+"""The part of a thread that lies around a shot."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple, TypeAlias
+
+from catalog.arrays import Ints
+from indexer.threads.cluster_threads import ClusterThreads
+
+Locate: TypeAlias = Callable[[int], tuple[Ints, int]]
+"""From a permitted shot's row to the rows of its thread, and its index among them."""
+
+
+class Kind(StrEnum):
+    SEMANTIC = "semantic"
+    VISUAL = "visual"
+    WORDS = "words"
+    TIME = "time"
+
+
+class Stretch(NamedTuple):
+    rows: Ints  # none if the shot is in no thread
+    centre: int  # the shot's index in `rows`
+    offset: int  # of `rows` in the thread
+    length: int  # of the thread
+
+    @property
+    def before(self) -> Ints:
+        return self.rows[: self.centre]
+
+    @property
+    def after(self) -> Ints:
+        return self.rows[self.centre + 1 :]
+
+
+def stretch(locate: Locate, row: int, reach: int) -> Stretch:
+    thread, index = locate(row)
+    first = max(index - reach, 0)
+    return Stretch(thread[first : index + reach + 1], index - first, first, len(thread))
+
+
+def locate_in(threads: ClusterThreads, row: int) -> tuple[Ints, int]:
+    thread = threads.thread_of(row)
+    return thread, int((thread == row).argmax()) if len(thread) else 0

@@ -1,0 +1,1 @@
+"""Serving threads, and their settings."""

@@ -1,0 +1,39 @@
+"""The administrator's choice of how threads are made."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.postgresql import insert
+
+from catalog.errors import choose
+from catalog.revision import bump_revision
+from catalog.schema.threads import thread_settings
+from indexer.threads.recipe import Clustering, Measure, Order, Recipe
+
+_CHOICES = {"distance": Measure, "clustering": Clustering, "order": Order}
+
+
+def load_recipe(connection: Connection) -> Recipe:
+    rows = connection.execute(select(thread_settings))
+    return _changed(Recipe(), {row.name: row.value for row in rows})
+
+
+def change_recipe(connection: Connection, changes: Mapping[str, Any]) -> None:
+    """It holds for the next request on every server process."""
+    checked = _changed(Recipe(), changes)
+    bump_revision(connection)
+    upsert = insert(thread_settings)
+    connection.execute(
+        upsert.on_conflict_do_update(thread_settings.primary_key, set_=upsert.excluded),
+        [{"name": name, "value": getattr(checked, name)} for name in changes],
+    )
+
+
+def _changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+    values = dict(changes)
+    for name in changes.keys() & _CHOICES.keys():
+        choices = {choice.value: choice for choice in _CHOICES[name]}
+        values[name] = choose(name, choices, changes[name])
+    return replace(recipe, **values)
