@@ -4,16 +4,20 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeAlias
+
+import chardet
 
 from catalog.errors import InvalidInput
 
 MAX_TABLE_BYTES = 16 << 20
 
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as cp1252.'
 
 Columns: TypeAlias = Mapping[str, Collection[str]]
 """The headings that each column may have: in lower case, with only letters and digits."""
@@ -31,30 +35,21 @@ class Table(NamedTuple):
     ignored_columns: list[str]
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put a place, such as a file and a line, in front of a refusal."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{place}: {error}") from None
-
-
 def decoded(content: bytes, name: str, encoding: str = "") -> str:
+    """Only Unicode is told by its bytes: in a few short cells, one code page passes for another."""
     if len(content) > MAX_TABLE_BYTES:
         raise InvalidInput(f"{name}: it exceeds {MAX_TABLE_BYTES >> 20} MiB; split it")
+    unicode = chardet.detect(content, include_encodings=_UNICODE, no_match_encoding="utf-8")
+    encoding = encoding or unicode["encoding"] or "utf-8"
     try:
-        text = content.decode(encoding or "utf-8").removeprefix("\N{BYTE ORDER MARK}")
-        if "\0" not in text:
-            return text
+        text = content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeError:
-        pass
+        raise InvalidInput(f"{name}: it is not {encoding} text. {_RESAVE}") from None
     except (LookupError, ValueError):
         raise InvalidInput(f'no encoding "{encoding[:200]}"') from None
-    raise InvalidInput(
-        f'{name}: it is not {encoding or "UTF-8"} text. Save it as "CSV UTF-8", '
-        "or give its --encoding, such as cp1252 or utf-16."
-    )
+    if "\0" in text:
+        raise InvalidInput(f"{name}: it holds a NUL character, as text never does. {_RESAVE}")
+    return text
 
 
 def read_table(text: str, name: str, key: str, columns: Columns) -> Table:

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from catalog.arrays import Floats, Mask
+from catalog.blame import blaming
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import intersects
@@ -141,10 +142,8 @@ class _Parser:
         self._names += 1
         if self._names > MAX_NAMES:
             raise self._error(f"an expression names {MAX_NAMES} concepts at most")
-        try:
+        with blaming(self._place):
             position = self._hierarchy.position(self._ahead[-1].text)
-        except InvalidInput as error:
-            raise self._error(str(error)) from None
         self._ahead.pop()
         return Name(position, anywhere)
 
@@ -159,4 +158,8 @@ class _Parser:
         return self._error(f"expected {what}, but " + (f'found "{found}"' if found else "it ends"))
 
     def _error(self, message: str) -> InvalidInput:
-        return InvalidInput(f"concept, character {self._ahead[-1].place}: {message}")
+        return InvalidInput(f"{self._place}: {message}")
+
+    @property
+    def _place(self) -> str:
+        return f"concept, character {self._ahead[-1].place}"

@@ -6,8 +6,9 @@ from datetime import datetime
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
+from catalog.blame import blaming
 from catalog.errors import InvalidInput, NotFound
-from catalog.tables import Row, blaming, read_table
+from catalog.tables import Row, read_table
 from catalog.videos import Video
 from retrieval.scope import Scope
 from service.air_times import Calendar

@@ -21,7 +21,7 @@ app = typer.Typer()
 metadata = typer.Typer(help="Titles, collections, channels and air times.", no_args_is_help=True)
 app.add_typer(metadata, name="metadata")
 
-EncodingOption = Annotated[str, typer.Option(help="Such as cp1252 or utf-16, if it is not UTF-8.")]
+EncodingOption = Annotated[str, typer.Option(help="Such as cp1252, if the file is not Unicode.")]
 
 
 @metadata.command("set")

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from catalog.blame import blaming
 from catalog.errors import InvalidInput
-from catalog.tables import Row, blaming, has_header, read_table
+from catalog.tables import Row, has_header, read_table
 
 Topics: TypeAlias = dict[str, dict[str, str]]
 """By topic id: any of its `text`, `shot_id`, `concept` and `event`."""
@@ -32,8 +33,10 @@ def read_topics(text: str, name: str) -> Topics:
     for line, cells in _topic_rows(text, name):
         with blaming(f"{name}:{line}"):
             topic = cells.pop("topic", "")
-            if not re.fullmatch(r"[\w.:/-]+", topic) or not cells:
-                raise InvalidInput("a topic is an id without spaces or commas, and a query")
+            if not re.fullmatch(r"[\w.:/-]+", topic):
+                raise InvalidInput(f'"{topic[:200]}" is no topic id: use letters, digits and -_.')
+            if not cells:
+                raise InvalidInput(f'topic "{topic[:200]}" has no query')
             if topics.setdefault(topic, cells) != cells:
                 raise InvalidInput(f'an earlier line gives topic "{topic}" another query')
     if not topics:

@@ -31,7 +31,7 @@ _PROBES = (0.15, 0.5, 0.85)  # how far into the clip the frames lie that look fo
 _CANDIDATES = {Space.SEMANTIC: 8, Space.VISUAL: 3}  # for each of those frames
 _RIVAL = 0.1  # a shot whose likeness is further behind the best one's is not decoded
 _MOST_DECODED = 300.0  # seconds of the library, for one search
-_SAME_FOOTAGE = 0.93  # picture agreement
+_SAME_FOOTAGE = 0.9  # picture agreement
 _SOUND_WEIGHT = 0.01  # enough to choose among the moments of a still picture
 _CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
 
@@ -138,7 +138,8 @@ class ByClip(Query):
         if not len(self._clip.loudness):
             return np.zeros(0)
         agreement = alignment.sound_agreement(self._clip.loudness, _loudness(path, stretch))
-        return np.maximum(agreement - _CHANCE_SOUND, 0) / (1 - _CHANCE_SOUND)
+        beyond_chance: Floats = np.maximum(agreement - _CHANCE_SOUND, 0) / (1 - _CHANCE_SOUND)
+        return beyond_chance
 
     def _holding(self, video: Video, span: Span) -> int | None:
         rows = self.contents.rows_of(video)

@@ -22,7 +22,7 @@ class Marks(NamedTuple):
     def moved(self, space: Space, vector: Floats, pull: float = 1.0) -> Floats:
         """`vector`, drawn towards the right shots and away from the wrong ones."""
         towards, away = pull * bool(len(self.right)), pull * _AWAY * bool(len(self.wrong))
-        moved = vector + towards * _mean(self.right) - away * _mean(self.wrong)
+        moved: Floats = vector + towards * _mean(self.right) - away * _mean(self.wrong)
         if space is Space.SEMANTIC:
             return moved
         histogram: Floats = np.maximum(moved, 0) / (1 + towards - away)

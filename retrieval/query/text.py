@@ -79,7 +79,8 @@ def title_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
 
 def word_weights(closeness: Floats, stems: Stems) -> Floats:
     """`closeness` is 1 where the words are the text's very phrase."""
-    return _WORDS_WEIGHT * min(len(stems), _MOST_WORDS) * np.round(closeness.astype(float), 1)
+    tenths: Floats = np.round(closeness.astype(float), 1)
+    return _WORDS_WEIGHT * min(len(stems), _MOST_WORDS) * tenths
 
 
 class ByText(Query):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
+from catalog.blame import blaming
 from catalog.errors import InvalidInput, Unavailable, choose
 from catalog.vocabulary import Space, Span
 from indexer.concepts.filing import file_shots
@@ -64,10 +65,8 @@ def all_vectors(caller: Caller, request: SearchRequest, space: Space) -> dict[Re
         size = dimensions(space, scope.contents.hierarchy)
         vectors["vector"] = _given_vector(request.vector, size)
     for number, image in enumerate(images, start=1):
-        try:
-            vectors[f"picture {number}"] = _picture_vector(caller, read_picture(image), space)
-        except InvalidInput as error:
-            raise InvalidInput(f"picture {number}: {error}") from None
+        with blaming(name := f"picture {number}"):
+            vectors[name] = _picture_vector(caller, read_picture(image), space)
     return {Reason("example", name): vector for name, vector in vectors.items()}
 
 

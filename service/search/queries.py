@@ -18,10 +18,10 @@ from retrieval.query.sequence import Followed
 from retrieval.search import Page, search
 from retrieval.selection import Filter, Selection
 from service.caller import Caller
+from service.media import decoding
 from service.search import examples
 from service.search.filters import details_of, filter_of
 from service.search.text import text_query
-from service.sources import unchanged_source
 from shotbase.v1.search_pb2 import SearchRequest
 
 DEFAULT_HITS = 10
@@ -114,9 +114,9 @@ def _examples_query(
 
 
 def _clip_query(caller: Caller, content: bytes, selection: Selection) -> Query:
-    library = caller.library
+    encoder = caller.library.encoder_of(selection.contents)
     with TemporaryDirectory(prefix="shotbase-clip-") as folder:
         path = Path(folder, "clip")
         path.write_bytes(content)
-        clip = read_clip(path, library.encoder_of(selection.contents).embed_picture)
-    return ByClip(caller.scope, selection, clip, partial(unchanged_source, library))
+        clip = read_clip(path, encoder.embed_picture)
+    return ByClip(caller.scope, selection, clip, partial(decoding, caller))

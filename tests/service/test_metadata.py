@@ -54,7 +54,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(admin):
     for content, options in (
         (CLEAN, {}),
         (excel, {"time_zone": "Europe/Paris"}),
-        (tabs.encode("utf-16"), {"encoding": "utf-16"}),
+        (tabs.encode("utf-16"), {}),
         (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
     ):
         clear(admin)
@@ -74,7 +74,7 @@ def test_a_faulty_sheet_names_its_line_and_changes_nothing(admin):
         CLEAN + 'b.mp4,"Open\nc.mp4,x\n': "m.csv:4: unexpected end of data",
         "video,date,air time\n": '"date" and "air time" both give',
         "a.mp4,A title\n": 'no header row with a column "video"',
-        CLEAN.encode("cp1252"): "not UTF-8 text",
+        CLEAN.encode("cp1252"): "not utf-8 text. Save it as",
     }.items():
         with fails_with("INVALID_ARGUMENT", message):
             load(admin, content)

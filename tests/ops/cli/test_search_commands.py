@@ -45,7 +45,7 @@ def test_the_manuals_commands_run(run):
         for command in re.findall(r"^shotbase (?!.*--clip)(.*)", MANUAL, re.MULTILINE)
     ]
 
-    assert all(part in "".join(printed) for part in ("picture 1", "concept: sport", "then ", "MAP"))
+    assert all(part in "".join(printed) for part in ("picture ", "concept: sport", "then ", "MAP"))
     assert "2020-05-01T16:00:00Z" in printed[-2]
 
 

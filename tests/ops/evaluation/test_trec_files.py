@@ -43,9 +43,13 @@ def test_topics_come_in_several_forms(text):
     ("read", "text", "message"),
     [
         (read_topics, "1 dog\n1 cat", 'f:2: an earlier line gives topic "1"'),
-        (read_topics, "1,a dog", "f:1: a topic is an id without spaces or commas"),
+        (read_topics, "1,a dog", 'f:1: "1,a" is no topic id'),
         (read_topics, "\n", "f: it holds no topic"),
-        (read_topics, "<top><num>1</top>\n<top><num>2<title>a</top>", "f:1: a topic is"),
+        (
+            read_topics,
+            "<top><num>1</top>\n<top><num>2<title>a</top>",
+            'f:1: topic "1" has no query',
+        ),
         (read_qrels, "1 0 a 1\n1 a 1", 'f:2: expected "TOPIC 0 DOCUMENT RELEVANCE"'),
         (read_qrels, "1 0 a 1\n1 0 a 0", 'f:2: an earlier line judges "a" otherwise'),
     ],
