@@ -31,6 +31,10 @@ class Page:
     since: Floats  # when each pixel last changed, as of that frame
     ink: Mask | None = None  # its ink that stood still, if it was steady
 
+    @property
+    def has_ink(self) -> bool:
+        return bool(_ink(self.grey).sum() >= _LEAST_INK)
+
     def shown_since(self, corners: Floats) -> float:
         """When the ink in a box appeared. `corners` is (4, 2), as fractions of width and height."""
         size = self.grey.shape[::-1]

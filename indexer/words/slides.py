@@ -15,6 +15,7 @@ from catalog.words import Line, Origin, Track
 from indexer.events.cues import Cue, ShotCues
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
+from indexer.structure.visual import COLOUR_BINS
 from indexer.words.lines import plain
 from indexer.words.pages import STEP, Page, pages_of
 
@@ -22,17 +23,23 @@ READER = "PP-OCRv6 small"
 
 _MAY_SHOW_TEXT = (Cue.SLIDE, Cue.CLIP_ART, Cue.SKETCH, Cue.LECTURER)
 _SUSPECTED = 0.25  # half of what an event needs: a slide that is passed over cannot be found
+_BACKGROUND = 0.7  # of the picture, in one bin of its colour histogram
 _READING_SIDE = 1280  # pixels
 _FINDING_SIDE = 640  # finding the rows of text needs fewer than reading them
 _LEGIBLE = 0.8  # the reader's confidence
 
 
-def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues]) -> list[Span]:
-    """The time of the shots that may show slides, with the parts of a take joined."""
+def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues], visual: Floats) -> list[Span]:
+    """The time of the shots that may show slides, with the parts of a take joined.
+
+    A slide of bare text can look like its subject, so a plain background counts as a cue too.
+    """
+    plain_shots = visual[:, :COLOUR_BINS].max(axis=1) >= _BACKGROUND
     takes: list[Span] = []
     previous: Shot | None = None
-    for shot, its_cues in zip(shots, cues, strict=True):
-        if max(its_cues.peak.get(cue, 0.0) for cue in _MAY_SHOW_TEXT) < _SUSPECTED:
+    for shot, its_cues, is_plain in zip(shots, cues, plain_shots, strict=True):
+        is_suspected = any(its_cues.peak.get(cue, 0.0) >= _SUSPECTED for cue in _MAY_SHOW_TEXT)
+        if not (is_suspected or is_plain):
             previous = None
             continue
         start = takes.pop().start if previous and shot.continues_take else shot.start
@@ -60,7 +67,8 @@ def read_slides(
 
     lines: list[Line] = []
     for take in takes:
-        lines += _each_once(_read(_reader(threads), page) for page in pages_of(looks(take)))
+        pages = pages_of(looks(take))
+        lines += _each_once(_read(_reader(threads), p) if p.has_ink else [] for p in pages)
         done += take.duration
     return [Track(Origin.SLIDES, "", lines)] if lines else []
 

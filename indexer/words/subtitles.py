@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from charset_normalizer import from_bytes
-from pysubs2 import SSAEvent, SSAFile
+import chardet
+from pysubs2 import SSAFile
 from pysubs2.formats.subrip import SubripFormat
 
 from catalog.errors import InvalidInput
@@ -22,6 +22,8 @@ _MARKUP = re.compile(
 )
 _LINE_BREAK = re.compile(r"\\N|<br ?/?>")
 _ASS_ROW = re.compile(r"^[ \t]*(Format|Dialogue):(.*)", re.MULTILINE)
+_ASS_STYLE = re.compile(r"\{[^{}]*\}")
+_ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_COLUMNS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
 
@@ -42,8 +44,10 @@ def parse_subtitles(content: bytes, name: str) -> list[Line]:
     """Raises InvalidInput, with the cause, unless the file holds a subtitle."""
     if len(content) > MAX_BYTES:
         raise InvalidInput(f"{name}: a subtitle file has {MAX_BYTES >> 20} MiB at most")
-    text = "\n".join(str(from_bytes(content).best() or "").splitlines())
-    is_ass = re.search(r"^\s*\[Events\]", text, re.MULTILINE | re.IGNORECASE)
+    encoding = chardet.detect(content, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
+    rows = content.decode(encoding, "replace").splitlines()
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(rows))  # pysubs2 is quadratic in empty rows
+    is_ass = re.search(r"^[ \t]*\[Events\]", text, re.MULTILINE | re.IGNORECASE)
     if lines := tidied(_dialogue(text, name) if is_ass else _cues(text)):
         return lines
     raise InvalidInput(f"{name}: it holds no subtitles in SRT, WebVTT or ASS")
@@ -51,8 +55,9 @@ def parse_subtitles(content: bytes, name: str) -> list[Line]:
 
 def ass_text(styled: str) -> str:
     """Without its styling. A drawing has no text."""
-    event = SSAEvent(text=styled)
-    return "" if event.is_drawing else event.plaintext
+    if any(_ASS_DRAWING.search(style) for style in _ASS_STYLE.findall(styled)):
+        return ""
+    return re.sub(r"\\[Nn]", "\n", _ASS_STYLE.sub("", styled)).replace(r"\h", " ")
 
 
 def _cues(text: str) -> Iterator[Line]:

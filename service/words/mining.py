@@ -108,7 +108,7 @@ def _read(
             return share.run(recognise_speech, path, duration, settings.models, settings.threads)
         with library.engine.connect() as connection:
             shots = load_shots(connection, lock_video(connection, video.id).run_id)
-        takes = slide_takes(shots.features.shots, shots.cues)
+        takes = slide_takes(shots.features.shots, shots.cues, shots.features.visual)
         return share.run(read_slides, path, takes, settings.threads) if takes else []
 
 

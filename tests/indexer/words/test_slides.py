@@ -4,6 +4,7 @@ import pytest
 from catalog.shots import Shot
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
+from indexer.structure.visual import visual_features
 from indexer.words.pages import pages_of
 from indexer.words.slides import read_slides, reading_order, slide_takes
 from tests.support import cues
@@ -45,9 +46,10 @@ def test_a_presenter_in_the_corner_turns_no_page(tmp_path):
 
 def test_only_slides_are_taken_with_their_parts_joined_and_dissolves_left_out():
     shots = [Shot(0, 0, 4, 4), Shot(0, 4, 8, 7, True), Shot(0, 8, 9, 9), Shot(0, 9, 12, 12, True)]
-    shown = [cues.shot(shows) for shows in ("slide", "slide", "face", "slide")]
+    shown = [cues.shot(shows) for shows in ("slide", "slide", "face", "")]
+    visual = np.array([visual_features(p) for p in (*map(scenery, range(3)), DECK[0])])
 
-    assert slide_takes(shots, shown) == [(0, 7), (9, 12)]
+    assert slide_takes(shots, shown, visual) == [(0, 7), (9, 12)]
 
 
 def test_columns_are_read_one_after_the_other():

@@ -59,11 +59,31 @@ def test_every_format_gives_the_same_lines_however_it_is_saved(kind, encoding, n
     assert parse_subtitles(FILES[kind].replace("\n", newline).encode(encoding), "a.srt") == SAID
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Voilà, le médecin a terminé l'opération.", "cp1252"),
+        ("Врач закончил операцию.", "cp1251"),
+        ("我们今天学习心脏手术的步骤", "gbk"),
+    ],
+)
+def test_the_code_pages_of_old_editors_are_read(text, encoding):
+    content = f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n".encode(encoding)
+
+    assert parse_subtitles(content, "a") == [(1, 2, text)]
+
+
 def test_text_that_only_looks_like_markup_or_times_stays():
     text = "if x<y and z>3, take {a, b} from 10:30:00,000 to 11:00:00,000"
     [line] = parse_subtitles(f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n".encode(), "a")
 
     assert line.text == text
+
+
+def test_a_flood_of_empty_rows_is_one_break():
+    content = b"1\n00:00:01,000 --> 00:00:02,000\na" + b"\n" * 500_000 + b"b"
+
+    assert parse_subtitles(content, "a") == [(1, 2, "a\nb")]
 
 
 def test_roll_up_captions_give_each_row_once_and_a_true_repeat_stays():

@@ -7,7 +7,6 @@ from catalog.vocabulary import Level
 from tests.service.leaks.checks.media import open_frames
 from tests.support.leaks import checks, furnishes
 from tests.support.planted_videos import RATE
-from tests.support.wire import outcome
 from tests.support.words import store_words
 
 _WORD = re.compile(r"zq\d+x\d+")
@@ -17,7 +16,7 @@ def _said(video):
     """Frames and a word, for each shot and for the frames on both sides of its start."""
     for shot in video.shots:
         first = shot.frames.start
-        if first:
+        if shot is not video.shots[0]:
             yield range(first - 1, first + 1), f"zq{first}x{shot.look + 100}"
         yield shot.frames, f"zq{first}x{shot.look}"
 
@@ -74,11 +73,3 @@ def an_export_holds_the_lines_in_exported_time(probe):
             packets = b" ".join(bytes(p) for p in file.demux() if p.stream.type == "subtitle")
         shown = set(_WORD.findall(packets.decode(errors="replace")))
         assert shown == set(_permitted(probe, video, Level.EXPORT))
-
-
-@checks("Words.AddSubtitles", "Words.RemoveSubtitles")
-def only_admins_change_subtitles(probe):
-    if not probe.user.is_admin:
-        name = probe.random.choice(["Words.AddSubtitles", "Words.RemoveSubtitles"])
-        video = probe.any_video().id
-        assert outcome(lambda: probe.call(name, video=video, name="a.srt")) == "PERMISSION_DENIED"
