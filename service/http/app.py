@@ -1,14 +1,20 @@
 """The routes of the HTTP port, and what all of their answers share."""
 
+from contextlib import suppress
 from http import HTTPStatus
 
 from flask import Flask, Response, g, jsonify, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from service.api.calls import SERVICES, calls_of, failure
-from service.caller import Caller, Claim
+from service.api.calls import MAX_REQUEST_BYTES, SERVICES, calls_of, failure
+from service.caller import Caller
+from service.http.browser import read_claim, refuse_foreign_host, refuse_forgery
 from service.http.connect import ConnectApi
+from service.http.download_routes import download_routes
 from service.http.media_routes import media_routes
+from service.http.page_routes import page_routes
+from service.http.session_routes import session_routes
+from service.http.upload_routes import upload_routes
 from service.library import Library
 
 # As the Connect protocol has them, so that media and calls fail alike.
@@ -24,34 +30,77 @@ _HTTP_STATUSES = {
     "UNAVAILABLE": HTTPStatus.SERVICE_UNAVAILABLE,
 }
 
+_CONTENT_SECURITY_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "img-src 'self' data:",  # the picture of a search
+    "media-src 'self' blob:",  # hls.js feeds the player through Media Source Extensions
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",  # no text is ever parsed as markup
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_CONTENT_SECURITY_POLICY),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_SIGN_IN = "Auth.Login"  # it audits its own failures
 
-def http_app(library: Library) -> Flask:
+
+def http_app(library: Library, *, tls: bool = False) -> Flask:
+    """`tls` says that browsers reach it by HTTPS, whether the server or a proxy provides that."""
     app = Flask(__name__, static_folder=None)
-    calls = [call for service in SERVICES for call in calls_of(service)]
+    app.config.update(TLS=tls, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=1 << 20)
+    calls = [
+        call
+        for service in SERVICES
+        for call in calls_of(service)
+        if not call.method.client_streaming
+    ]
     api = ConnectApi(calls)
     for call in calls:
         app.add_url_rule(call.path, call.name, lambda: api, methods=["POST"])
-    app.register_blueprint(media_routes)
+    for routes in (page_routes, session_routes, media_routes, download_routes, upload_routes):
+        app.register_blueprint(routes)
 
     @app.before_request
     def find_caller() -> None:
-        headers = {name.lower(): value for name, value in request.headers}
-        g.caller = Caller(library, Claim.from_headers(request.remote_addr or "", headers))
+        g.caller = Caller(library, read_claim())
+        refuse_foreign_host(g.caller)
+        if request.blueprint != page_routes.name:  # any site may link to the page
+            refuse_forgery()
 
-    app.after_request(_forbid_keeping)
+    app.after_request(_protect)
     app.register_error_handler(Exception, _error_response)
     return app
 
 
-def _forbid_keeping(response: Response) -> Response:
-    """A copy in a browser or a proxy would outlive a revocation."""
+def _protect(response: Response) -> Response:
+    # A copy in a browser or a proxy would outlive a revocation.
     response.headers.setdefault("Cache-Control", "no-store")
-    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.update(_HEADERS)
     return response
 
 
 def _error_response(error: Exception) -> HTTPException | tuple[Response, int]:
+    if not isinstance(error, RequestEntityTooLarge):  # which closes the connection
+        _discard_body()
     if isinstance(error, HTTPException):
         return error
-    told = failure(g.caller, str(request.endpoint), error)
+    call = _SIGN_IN if request.endpoint == "session.sign_in" else str(request.endpoint)
+    told = failure(g.caller, call, error)
     return jsonify(code=told.status.lower(), message=str(told)), _HTTP_STATUSES[told.status]
+
+
+def _discard_body() -> None:
+    """In pieces: cheroot would read what is left of a refused upload into memory at once."""
+    with suppress(OSError):
+        while request.content_length and request.input_stream.read(1 << 20):
+            pass

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from connectrpc.code import Code
-from connectrpc.compat import google_protobuf_binary_codec, google_protobuf_json_codec
+from connectrpc.compat import google_protobuf_binary_codec
 from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.server import ConnectWSGIApplication, EndpointSync
@@ -12,6 +12,7 @@ from flask import g
 from google.protobuf.message import Message
 
 from service.api.calls import MAX_REQUEST_BYTES, Call, Failure
+from service.http.json_messages import JsonCodec
 
 
 class ConnectApi(ConnectWSGIApplication):
@@ -21,11 +22,7 @@ class ConnectApi(ConnectWSGIApplication):
         super().__init__(
             endpoints={call.path: _endpoint(call) for call in calls},
             read_max_bytes=MAX_REQUEST_BYTES,
-            # A misspelt filter must be an error, not a wider search.
-            codecs=[
-                google_protobuf_json_codec(ignore_unknown_fields=False),
-                google_protobuf_binary_codec(),
-            ],
+            codecs=[JsonCodec(), google_protobuf_binary_codec()],
         )
 
     @property

@@ -1,0 +1,22 @@
+"""Jobs.Upload for a browser, which cannot stream a call: the request's body is the file."""
+
+from functools import partial
+
+from flask import Blueprint, Response, g, request
+
+from service.api.jobs import job_message
+from service.http.json_messages import json_response
+from service.uploads import MAX_UPLOAD_BYTES, upload
+
+_CHUNK_BYTES = 1 << 20
+
+upload_routes = Blueprint("upload", __name__)
+
+
+@upload_routes.post("/uploads")
+def video() -> Response:
+    g.caller.require_admin()
+    request.max_content_length = MAX_UPLOAD_BYTES
+    chunks = iter(partial(request.stream.read, _CHUNK_BYTES), b"")
+    job = upload(g.caller, request.args.get("name", ""), chunks, request.content_length or 0)
+    return json_response(job_message(job))

@@ -1,0 +1,96 @@
+import csv
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+from PIL import Image
+
+from acl.tokens import issue_token
+from catalog.vocabulary import Level
+from tests.service.leaks.checks.media import open_frames
+from tests.support.leaks import checks
+from tests.support.numbered_video import number_of, play
+from tests.support.wire import Refusal, bearer, outcome
+
+
+@checks("page.file", costly=True, public=True)
+def the_page_is_the_same_for_everyone(probe):
+    assert probe.fetch("/") == probe.world.wire.fetch({}, "/")
+
+
+@checks("session.who", public=True)
+def a_session_tells_only_its_own_user(probe):
+    assert json.loads(probe.fetch("/session"))["user"] == probe.user.name
+    assert json.loads(probe.world.wire.fetch({}, "/session"))["user"] == ""
+
+
+@checks("session.sign_in", "session.sign_out", costly=True, public=True)
+def a_token_earns_no_cookie_and_signing_out_ends_it_alone(probe):
+    wire = probe.world.wire
+    with probe.world.library.engine.begin() as connection:
+        spare = bearer(issue_token(connection, probe.user.name, None).secret)
+
+    assert "set-cookie" not in wire.http.post("/session", headers=spare).headers
+    wire.fetch(spare, "/session", "DELETE")
+
+    assert outcome(wire.over_grpc, spare, "Auth.WhoAmI") == "UNAUTHENTICATED"
+    assert outcome(probe.call, "Auth.WhoAmI") == "OK"
+
+
+@checks("upload.video", costly=True)
+def only_admins_upload(probe):
+    told = outcome(probe.world.wire.fetch, probe.headers, "/uploads?name=empty.mp4", "POST")
+
+    assert told == ("INVALID_ARGUMENT" if probe.user.is_admin else "PERMISSION_DENIED")
+
+
+@checks("media.poster")
+def a_poster_is_a_permitted_frame(probe):
+    video = probe.any_video()
+    jpeg = probe.ask_about(
+        video, Level.FIND, lambda v: probe.fetch(f"/media/videos/{v}/poster.jpg")
+    )
+
+    assert bool(jpeg) == (probe.level(video) >= Level.PREVIEW)
+    if jpeg:
+        frame = number_of(np.asarray(Image.open(BytesIO(jpeg)))) - video.first_number
+        assert frame in open_frames(probe, video, Level.PREVIEW)
+
+
+@checks("download.clip", costly=True)
+def a_download_decodes_to_the_permitted_frames(probe):
+    video = probe.any_video()
+    file = probe.ask_about(
+        video, Level.EXPORT, lambda v: probe.fetch(f"/media/videos/{v}/export.mp4")
+    )
+
+    assert file is None or _frames(video, file) == open_frames(probe, video, Level.EXPORT)
+
+
+@checks("download.basket")
+def the_log_of_a_basket_needs_find(probe):
+    shot = probe.any_shot()
+    if file := probe.ask_about(shot, Level.FIND, lambda s: _basket(probe, "csv", s)):
+        assert [row["shot_id"] for row in csv.DictReader(file.decode().splitlines())] == [shot.id]
+
+
+@checks("download.basket", costly=True)
+def the_clips_of_a_basket_need_export(probe):
+    video = probe.any_video()
+    shot = probe.random.choice(video.shots)
+    if file := probe.ask_about(shot, Level.EXPORT, lambda s: _basket(probe, "zip", s)):
+        frames = _frames(video, ZipFile(BytesIO(file)).read(f"001-{shot.id}.mp4"))
+        assert frames == [f for f in open_frames(probe, video, Level.EXPORT) if f in shot.frames]
+
+
+def _basket(probe, kind, shot_id):
+    form = {"shot": shot_id, "thread": "time", "picked": ""}
+    response = probe.world.wire.http.post(f"/media/basket.{kind}", data=form, headers=probe.headers)
+    if response.is_error:
+        raise Refusal(response.json()["code"].upper(), response.json()["message"])
+    return response.content
+
+
+def _frames(video, media):
+    return [number - video.first_number for number in play(media).numbers]

@@ -1,0 +1,19 @@
+import { call } from "../api.js";
+import { useLoad } from "../loading.js";
+
+/** @typedef {{policy: Api.GetPolicyResponse, users: Api.User[], roles: string[], reload: () => void}} Access */
+
+/**
+ * The policy and the users, with the way to read them again after a change.
+ * @returns {import("../loading.js").Loading<Access>}
+ */
+export function useAccess() {
+  const loading = useLoad(async (signal) => {
+    const [policy, { users }] = await Promise.all([
+      call("Admin.GetPolicy", {}, signal),
+      call("Admin.ListUsers", {}, signal),
+    ]);
+    return { policy, users, roles: policy.roles.map((role) => role.name) };
+  }, []);
+  return { ...loading, value: loading.value && { ...loading.value, reload: loading.reload } };
+}

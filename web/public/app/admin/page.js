@@ -1,0 +1,37 @@
+import { html } from "../../vendor/preact.js";
+import { Tabs } from "../parts/button.js";
+import { Empty } from "../parts/states.js";
+import { link } from "../route.js";
+import { actsAsAdmin } from "../session.js";
+import { Audit } from "./audit.js";
+import { Jobs } from "./jobs.js";
+import { People } from "./people.js";
+import { Review } from "./review.js";
+import { Rules } from "./rules.js";
+
+const SECTIONS = [
+  { path: "jobs", name: "Uploads and jobs", Section: Jobs },
+  { path: "people", name: "Users and roles", Section: People },
+  { path: "rules", name: "Rules", Section: Rules },
+  { path: "review", name: "Review", Section: Review },
+  { path: "audit", name: "Audit log", Section: Audit },
+];
+
+/** @param {{section?: string}} props */
+export function AdminPage({ section }) {
+  if (!actsAsAdmin()) {
+    return html`<${Empty} icon="Lock" title="For administrators">
+      <p>This page needs the admin role.</p>
+    <//>`;
+  }
+  const shown = SECTIONS.find(({ path }) => path === section) ?? SECTIONS[0];
+  const links = SECTIONS.map(({ path, name }) => ({
+    name,
+    href: link(`admin/${path}`),
+    current: path === shown.path,
+  }));
+  return html`<div class="page stack loose">
+    <${Tabs} label="Administration" links=${links} />
+    <${shown.Section} />
+  </div>`;
+}

@@ -1,0 +1,176 @@
+import { html } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { Button } from "../parts/button.js";
+import { ask, closeDialog, openDialog } from "../parts/dialog.js";
+import { Checks, Field } from "../parts/form.js";
+import { Heading, loaded } from "../parts/states.js";
+import { table } from "../parts/table.js";
+import { link } from "../route.js";
+import { session } from "../session.js";
+import { counted } from "../wording.js";
+import { useAccess } from "./access.js";
+
+/** @typedef {import("./access.js").Access} Access */
+
+const ADMIN = "admin";
+
+export function People() {
+  return loaded(
+    useAccess(),
+    (access) => html`
+    <${Heading} title="Users and roles" note="A user sees nothing until a rule allows it.">
+      <${Button} icon="Plus" action=${() => askForRole(access)}>Add a role<//>
+      <${Button} icon="Plus" look="primary" action=${() => askForUser(access)}>Add a user<//>
+    <//>
+    ${userTable(access)}
+    <h2>Roles</h2>
+    ${roleTable(access)}`,
+  );
+}
+
+/** @param {string[]} names */
+function badges(names) {
+  return html`<span class="row">${names.map((name) => html`<span class="badge">${name}</span>`)}</span>`;
+}
+
+/** @param {Access} access */
+function userTable(access) {
+  return table(
+    "Users",
+    access.users,
+    {
+      User: ({ name }) => html`<strong dir="auto">${name}</strong>`,
+      Roles: ({ roles }) => (roles.length ? badges(roles) : html`<span class="muted">None</span>`),
+      Actions: (user) => html`
+      ${
+        !user.roles.includes(ADMIN) &&
+        html`<${Button} look="quiet" icon="Eye" href=${link("", { as: user.name })}>View as<//>`
+      }
+      <${Button} look="quiet" action=${() => askForRoles(access, user)}>Roles<//>
+      <${Button} look="quiet" action=${() => askForPassword(user.name)}>Password<//>
+      <${Button} look="quiet" icon="Trash2" label="Remove ${user.name}"
+        action=${() => askToRemove(access, "Admin.RemoveUser", user.name)} />`,
+    },
+    (user) => user.name,
+  );
+}
+
+/** @param {Access} access */
+function roleTable(access) {
+  return table(
+    "Roles",
+    [{ name: ADMIN, inherits: [] }, ...access.policy.roles],
+    {
+      Role: ({ name }) => html`<strong dir="auto">${name}</strong>`,
+      Inherits: ({ name, inherits }) =>
+        name === ADMIN
+          ? html`<span class="muted">Sees and manages everything</span>`
+          : badges(inherits),
+      "Held by": ({ name }) =>
+        counted(access.users.filter(({ roles }) => roles.includes(name)).length, "user"),
+      Actions: ({ name }) =>
+        name !== ADMIN &&
+        html`<${Button} look="quiet" icon="Trash2"
+      label="Remove ${name}" action=${() => askToRemove(access, "Admin.RemoveRole", name)} />`,
+    },
+    (role) => role.name,
+  );
+}
+
+const passwordField = () => html`<${Field} label="Password" name="password" type="password"
+  autocomplete="new-password" hint="Leave it empty to have one generated." />`;
+
+/**
+ * @param {string} name
+ * @param {string} password Empty unless it was generated.
+ */
+function reveal(name, password) {
+  if (!password) return;
+  openDialog(
+    `The password of ${name}`,
+    html`
+    <p>Pass it on now. It cannot be shown again.</p>
+    <code class="secret">${password}</code>
+    <div class="row end"><${Button} look="primary" action=${closeDialog}>Done<//></div>`,
+  );
+}
+
+/** @param {Access} access */
+function askForUser({ roles, reload }) {
+  ask({
+    title: "Add a user",
+    verb: "Add",
+    content: html`<${Field} label="Name" name="name" required />
+      <${Checks} label="Roles" name="roles" options=${[...roles, ADMIN]} />
+      ${passwordField()}`,
+    async submit(answers) {
+      const [name, password] = [answers.text("name").trim(), answers.text("password") || undefined];
+      const added = await call("Admin.AddUser", { name, password, roles: answers.all("roles") });
+      reload();
+      reveal(name, added.password);
+    },
+  });
+}
+
+/** @param {string} name */
+function askForPassword(name) {
+  const own = name === session.value.user; // a generated one would vanish with the session
+  ask({
+    title: `A new password for ${name}`,
+    verb: "Set it",
+    content: html`
+      ${
+        own
+          ? html`<${Field} label="Password" name="password" type="password" required autocomplete="new-password" />`
+          : passwordField()
+      }
+      <small>This ends every session and token of the user.</small>`,
+    async submit(answers) {
+      const password = answers.text("password") || undefined;
+      reveal(name, (await call("Admin.SetPassword", { name, password })).password);
+      if (own) location.reload();
+    },
+  });
+}
+
+/**
+ * @param {Access} access
+ * @param {Api.User} user
+ */
+function askForRoles({ roles, reload }, { name, roles: held }) {
+  ask({
+    title: `The roles of ${name}`,
+    verb: "Save",
+    content: html`<${Checks} label="Roles" name="roles" options=${[...roles, ADMIN]} chosen=${held} />`,
+    submit: (answers) => call("Admin.SetRoles", { name, roles: answers.all("roles") }).then(reload),
+  });
+}
+
+/** @param {Access} access */
+function askForRole({ roles, reload }) {
+  ask({
+    title: "Add a role",
+    verb: "Add",
+    content: html`<${Field} label="Name" name="name" required />
+      <${Checks} label="Inherits the rules of" name="inherits" options=${roles} />`,
+    submit(answers) {
+      const role = { name: answers.given("name"), inherits: answers.all("inherits") };
+      return call("Admin.AddRole", { role }).then(reload);
+    },
+  });
+}
+
+/**
+ * @param {Access} access
+ * @param {"Admin.RemoveUser" | "Admin.RemoveRole"} removal
+ * @param {string} name
+ */
+function askToRemove({ reload }, removal, name) {
+  ask({
+    title: `Remove ${name}?`,
+    verb: "Remove",
+    look: "danger",
+    content: html`<p>This cannot be undone. The audit log keeps its entries.</p>`,
+    submit: () => call(removal, { name }).then(reload),
+  });
+}

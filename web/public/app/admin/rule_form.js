@@ -1,0 +1,130 @@
+import { html, useState } from "../../vendor/preact.js";
+import { base64, call } from "../api.js";
+import { isWithin } from "../parts/concept_tree.js";
+import { Checks, Field, Select } from "../parts/form.js";
+import { capitalised, conceptName, conceptTrail, EVENTS } from "../wording.js";
+import { DryRunForm } from "./dry_run.js";
+import { ALLOWED, DENIED } from "./rule_sentence.js";
+
+/** @typedef {import("../api.js").Some<Api.Rule>} Draft */
+
+/**
+ * @param {object} props
+ * @param {import("./access.js").Access} props.access
+ * @param {Api.GetHierarchyResponseConcept[]} props.concepts
+ * @param {Draft} props.rule One that has an id is replaced.
+ */
+export function RuleForm({ access, concepts, rule }) {
+  const target = rule.allow ?? rule.deny ?? {};
+  const [effect, setEffect] = useState(rule.deny ? "deny" : "allow");
+  const [concept, setConcept] = useState(target.concept ?? "");
+  const denies = effect === "deny";
+  const paths = concepts.filter(({ isTag }) => !isTag).map(({ path }) => path);
+  const tags = concepts.filter(({ isTag }) => isTag).map(({ path }) => [path, conceptName(path)]);
+  const narrower = paths.filter((path) => concept && path !== concept && isWithin(path, concept));
+  const levels = Object.entries(denies ? DENIED : ALLOWED).map(([level, words]) => [
+    level,
+    denies ? `May not ${words.replace(/ of$/, "")}` : `May ${words}`,
+  ]);
+  const sameEffect = denies === !!rule.deny;
+  const moment = { type: "datetime-local", step: "any" };
+  const seconds = { type: "number", min: 0, step: "any" };
+  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  const change = (answers, dryRun) => {
+    const draft = { ...readRule(answers), name: rule.name };
+    return rule.text
+      ? replaceRule(access.policy.text, rule.text, draft, dryRun)
+      : call("Admin.AddRule", { rule: draft, dryRun });
+  };
+  return html`<${DryRunForm} change=${change} saved=${access.reload}>
+    <div class="pairs">
+      <${Select} label="Effect" name="effect" value=${effect} choose=${setEffect}
+        options=${["allow", "deny"].map((one) => [one, capitalised(one)])} />
+      <${Select} key=${effect} label="Level" name="level" options=${levels}
+        value=${(sameEffect && rule.level) || (denies ? "find" : "play")} />
+    </div>
+    <${Checks} label="For the roles" name="roles" options=${access.roles} chosen=${rule.roles} />
+    <${Select} label="Concept" name="concept" value=${concept} choose=${setConcept}
+      options=${[["", "Any"], ...paths.map((path) => [path, conceptTrail(path)])]} />
+    <div class="pairs">
+      <${Select} label="Tag" name="tag" value=${target.tag} options=${[["", "Any"], ...tags]} />
+      <${Select} label="Event" name="event" value=${target.event}
+        options=${[["", "Any"], ...Object.entries(EVENTS)]} />
+    </div>
+    <details>
+      <summary>Users, exceptions, one video, dates</summary>
+      <div class="stack">
+        <${Checks} label="For the users" name="users" chosen=${rule.users}
+          options=${access.users.map(({ name }) => name)} />
+        ${
+          denies &&
+          html`
+          <${Checks} label="Except" name="exceptions" options=${narrower} chosen=${rule.exceptions} />
+          <${Checks} label="Unless they hold" name="unless" options=${access.roles} chosen=${rule.unlessRoles} />`
+        }
+        <${Field} label="Only in the video" name="video" value=${target.video} hint="Its file name or its id." />
+        <div class="pairs">
+          <${Field} label="From second" name="start" value=${target.start} ...${seconds} />
+          <${Field} label="To second" name="end" value=${target.end} ...${seconds} />
+          <${Field} label="Valid from, in UTC" name="from" value=${rule.validFrom?.slice(0, 19)} ...${moment} />
+          <${Field} label="Valid until, in UTC" name="until" value=${rule.validUntil?.slice(0, 19)} ...${moment} />
+        </div>
+      </div>
+    </details>
+  <//>`;
+}
+
+/**
+ * @param {import("../parts/form.js").Answers} answers
+ * @returns {Draft}
+ */
+function readRule(answers) {
+  const fields = ["concept", "tag", "event", "video", "start", "end"].flatMap((name) => {
+    const value = answers.given(name);
+    return value ? [[name, name === "start" || name === "end" ? Number(value) : value]] : [];
+  });
+  return {
+    [answers.text("effect")]: fields.length ? Object.fromEntries(fields) : { all: true },
+    level: answers.text("level"),
+    roles: answers.all("roles"),
+    users: answers.all("users"),
+    exceptions: answers.all("exceptions"),
+    unlessRoles: answers.all("unless"),
+    validFrom: answers.timestamp("from"),
+    validUntil: answers.timestamp("until"),
+  };
+}
+
+/**
+ * Through the policy file, so that there is no moment at which neither rule holds.
+ * @param {string} policy
+ * @param {string} old The rule's line in it.
+ * @param {Draft} rule
+ * @param {boolean} dryRun
+ */
+function replaceRule(policy, old, rule, dryRun) {
+  const { allow, deny, exceptions, unlessRoles, validFrom, validUntil, ...same } = rule;
+  const target = allow ?? deny;
+  const fields = {
+    [allow ? "allow" : "deny"]: target?.all ? "all" : target,
+    ...same,
+    except: exceptions,
+    unless_role: unlessRoles,
+    from: validFrom,
+    until: validUntil,
+  };
+  const line = JSON.stringify(fields, (_, value) => (value?.length === 0 ? undefined : value));
+  return applyPolicy(
+    policy.replace(`\n  - ${old}  #`, () => `\n  - ${line}  #`),
+    dryRun,
+  );
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} dryRun
+ */
+export async function applyPolicy(text, dryRun) {
+  const content = await base64(new Blob([text]));
+  return call("Admin.ApplyPolicy", { content, fileName: "policy.yaml", dryRun });
+}

@@ -1,0 +1,150 @@
+import { html } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { useLoad } from "../loading.js";
+import { Button } from "../parts/button.js";
+import { ConceptTree, isWithin, Leaf } from "../parts/concept_tree.js";
+import { openDialog } from "../parts/dialog.js";
+import { Field } from "../parts/form.js";
+import { Side } from "../parts/side.js";
+import { Empty, Heading, loaded } from "../parts/states.js";
+import { link, route } from "../route.js";
+import { conceptName, conceptTrail, counted, EVENTS } from "../wording.js";
+import { useAccess } from "./access.js";
+import { DryRunForm } from "./dry_run.js";
+import { applyPolicy, RuleForm } from "./rule_form.js";
+import { RuleSentence } from "./rule_sentence.js";
+
+/**
+ * @typedef {import("./access.js").Access} Access
+ * @typedef {{concept?: string, tag?: string, event?: string}} Place In the tree. Empty at its root.
+ * @typedef {{access: Access, concepts: Api.GetHierarchyResponseConcept[], place: Place}} Editing
+ */
+
+export function Rules() {
+  const { params } = route.use();
+  const [concept, tag, event] = ["concept", "tag", "event"].map(
+    (name) => params.get(name) ?? undefined,
+  );
+  const access = useAccess();
+  const hierarchy = useLoad((signal) => call("Curation.GetHierarchy", {}, signal), []);
+  return loaded(hierarchy, ({ concepts }) =>
+    loaded(access, (value) => {
+      const editing = { access: value, concepts, place: { concept, tag, event } };
+      return html`<div class="with-side"><${Places} ...${editing} /><${RuleList} ...${editing} /></div>`;
+    }),
+  );
+}
+
+/**
+ * Whether a rule names the place, or a concept below it.
+ * @param {Api.Rule} rule
+ * @param {Place} place
+ */
+function isAt({ allow, deny }, { concept, tag, event }) {
+  const target = allow ?? deny;
+  if (concept) return isWithin(target?.concept ?? "", concept);
+  return (!tag || target?.tag === tag) && (!event || target?.event === event);
+}
+
+/**
+ * @param {Api.Rule} rule
+ * @param {Place} place
+ */
+function isAbove({ allow, deny }, { concept = "" }) {
+  const target = allow ?? deny;
+  return target?.all || (!!target?.concept && isWithin(concept, target.concept));
+}
+
+/** @param {Editing} props */
+function Places({ access, concepts, place }) {
+  const { rules } = access.policy;
+  /** @param {Place} other */
+  function marks(other) {
+    const here = rules.filter((rule) => isAt(rule, other));
+    const denies = here.filter((rule) => rule.deny).length;
+    const allows = here.length - denies;
+    return html`${allows > 0 && html`<span class="badge good">${allows} allow</span>`}
+      ${denies > 0 && html`<span class="badge bad">${denies} deny</span>`}`;
+  }
+  /** @type {(other: Place, name: string) => unknown} */
+  const leaf = (
+    other,
+    name,
+  ) => html`<${Leaf} href=${link("admin/rules", other)} note=${marks(other)}
+    current=${link("", other) === link("", place)}>${name}<//>`;
+  const tags = concepts.filter(({ isTag }) => isTag);
+  return html`<${Side} label="Concept tree">
+    <h2>Concepts</h2>
+    ${leaf({}, "All rules")}
+    <${ConceptTree} paths=${concepts.filter(({ isTag }) => !isTag).map(({ path }) => path)}
+      selected=${place.concept ?? ""} note=${(/** @type {string} */ concept) => marks({ concept })}
+      href=${(/** @type {string} */ concept) => link("admin/rules", { concept })} />
+    <h2>Events</h2>
+    ${Object.entries(EVENTS).map(([event, name]) => leaf({ event }, name))}
+    <h2>Tags</h2>
+    ${tags.map(({ path }) => leaf({ tag: path }, conceptName(path)))}
+  <//>`;
+}
+
+/** @param {Editing} props */
+function RuleList({ access, concepts, place }) {
+  const here = access.policy.rules.filter((rule) => isAt(rule, place));
+  const above = access.policy.rules.filter((rule) => !here.includes(rule) && isAbove(rule, place));
+  const name = conceptTrail(place.concept ?? place.tag ?? place.event ?? "");
+  /** @type {(title: string, rule: import("./rule_form.js").Draft) => void} */
+  const edit = (title, rule) =>
+    openDialog(title, html`<${RuleForm} access=${access} concepts=${concepts} rule=${rule} />`);
+  /** @param {Api.Rule[]} rules */
+  const list = (rules) => html`<ul class="panel rules">
+    ${rules.map(
+      (rule) => html`<li key=${rule.ruleId}>
+      <${RuleSentence} rule=${rule} />
+      <${Button} look="quiet" icon="Pencil" label="Edit the rule" action=${() => edit("Edit a rule", rule)} />
+      <${Button} look="quiet" icon="Trash2" label="Remove the rule" action=${() => askToRemove(access, rule)} />
+    </li>`,
+    )}
+  </ul>`;
+  return html`<div class="stack loose">
+    <${Heading} title=${name ? `Rules on ${name}` : "Rules"}
+      note="${counted(here.length, "rule")}. Nothing is visible until a rule allows it, and any deny wins.">
+      <${Button} action=${() => editFile(access)}>Edit as a file<//>
+      <${Button} look="primary" icon="Plus" action=${() => edit("Add a rule", { allow: place })}>Add a rule<//>
+    <//>
+    ${
+      here.length
+        ? list(here)
+        : html`<${Empty} icon="Lock" title=${name ? `No rule names ${name}` : "No rules yet"}>
+          <p>Choose a concept in the tree and add a rule. You see its effect before you save it.</p>
+        <//>`
+    }
+    ${above.length > 0 && html`<h2>From higher in the tree</h2>${list(above)}`}
+  </div>`;
+}
+
+/**
+ * @param {Access} access
+ * @param {Api.Rule} rule
+ */
+function askToRemove({ reload }, rule) {
+  /** @type {(_: unknown, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  const change = (_, dryRun) => call("Admin.RemoveRule", { ruleId: rule.ruleId, dryRun });
+  openDialog(
+    "Remove a rule",
+    html`<${DryRunForm} change=${change} saved=${reload}>
+    <${RuleSentence} rule=${rule} />
+  <//>`,
+  );
+}
+
+/** @param {Access} access */
+function editFile({ policy, reload }) {
+  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  const change = (answers, dryRun) => applyPolicy(answers.text("policy"), dryRun);
+  openDialog(
+    "Edit the policy as a file",
+    html`<${DryRunForm} change=${change} saved=${reload}>
+    <${Field} tag="textarea" label="policy.yaml" name="policy" value=${policy.text} rows="14"
+      wrap="off" spellcheck=${false} />
+  <//>`,
+  );
+}

@@ -1,0 +1,61 @@
+// What an administrator can say and ask about one shot.
+import { html, useState } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { useLoad } from "../loading.js";
+import { ask, openDialog } from "../parts/dialog.js";
+import { Select } from "../parts/form.js";
+import { tell } from "../parts/notices.js";
+import { loaded } from "../parts/states.js";
+import { capitalised, conceptTrail, EVENTS } from "../wording.js";
+import { RuleSentence } from "./rule_sentence.js";
+
+/**
+ * @param {string} shotId
+ * @param {string} label An event, a concept or a tag.
+ * @param {boolean} absent
+ */
+export async function pin(shotId, label, absent) {
+  const kind = Object.hasOwn(EVENTS, label) ? "event" : "concept";
+  await call("Curation.AddPin", { shotId, pin: { [kind]: label, absent } });
+  tell(`Pinned: ${conceptTrail(label)} is ${absent ? "absent" : "present"}.`);
+}
+
+/**
+ * @param {{shotId: string, concept: string}} shot
+ * @param {() => void} reload
+ */
+export async function askForPin({ shotId, concept }, reload) {
+  const { concepts } = await call("Curation.GetHierarchy", {});
+  const labels = [
+    ...concepts.map(({ path, isTag }) => [path, (isTag ? "Tag: " : "") + conceptTrail(path)]),
+    ...Object.entries(EVENTS).map(([event, name]) => [event, `Event: ${name}`]),
+  ];
+  ask({
+    title: "Pin a label to this shot",
+    verb: "Pin",
+    content: html`<${Select} label="Label" name="label" options=${labels} value=${concept} />
+      <${Select} label="In this shot it is" name="absent" options=${[["", "Present"], ["1", "Absent"]]} />
+      <small>A pin beats the detector, and outlasts mining the video again.</small>`,
+    submit: (answers) => pin(shotId, answers.text("label"), !!answers.given("absent")).then(reload),
+  });
+}
+
+/** @param {{shotId: string}} shot */
+export async function explainShot({ shotId }) {
+  const names = (await call("Admin.ListUsers", {})).users.map(({ name }) => name);
+  openDialog("Who may see this shot", html`<${Explanation} shotId=${shotId} names=${names} />`);
+}
+
+/** @param {{shotId: string, names: string[]}} props */
+function Explanation({ shotId, names }) {
+  const [user, setUser] = useState(names[0]);
+  const explained = useLoad((signal) => call("Admin.Explain", { user, shotId }, signal), [user]);
+  return html`
+    <${Select} label="User" options=${names.map((name) => [name, name])} value=${user} choose=${setUser} />
+    ${loaded(
+      explained,
+      ({ level, reason, matches }) => html`
+      <p role="status"><strong>Level: ${level}.</strong> ${capitalised(reason)}</p>
+      ${matches.map(({ rule }) => html`<${RuleSentence} rule=${rule} />`)}`,
+    )}`;
+}

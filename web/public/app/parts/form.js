@@ -1,0 +1,111 @@
+import { html, useId, useState } from "../../vendor/preact.js";
+import { capitalised } from "../wording.js";
+import { Button } from "./button.js";
+
+/** What a form holds. */
+export class Answers {
+  /** @param {HTMLFormElement} form */
+  constructor(form) {
+    this.data = new FormData(form);
+  }
+
+  /** @param {string} name */
+  text(name) {
+    return String(this.data.get(name) ?? "");
+  }
+
+  /** @param {string} name */
+  given(name) {
+    return this.text(name).trim() || undefined;
+  }
+
+  /** @param {string} name */
+  all(name) {
+    return this.data.getAll(name).map(String);
+  }
+
+  /**
+   * A date and time, which the form has in UTC.
+   * @param {string} name
+   */
+  timestamp(name) {
+    return this.given(name) && new Date(`${this.text(name)}Z`).toISOString();
+  }
+}
+
+/**
+ * Shows the cause of a failure, and keeps what was typed.
+ * @param {object} props
+ * @param {(answers: Answers) => unknown} props.submit
+ * @param {string} props.verb
+ * @param {"primary" | "danger" | ""} [props.look]
+ * @param {unknown} [props.others] Further buttons.
+ * @param {unknown} props.children
+ */
+export function Form({ submit, verb, look = "primary", others, children }) {
+  const [{ busy, failure }, setState] = useState({ busy: false, failure: "" });
+  /** @param {SubmitEvent} event */
+  async function onSubmit(event) {
+    event.preventDefault();
+    if (busy) return;
+    setState({ busy: true, failure: "" });
+    try {
+      await submit(new Answers(/** @type {HTMLFormElement} */ (event.target)));
+      setState({ busy: false, failure: "" });
+    } catch (error) {
+      setState({ busy: false, failure: /** @type {Error} */ (error).message });
+    }
+  }
+  return html`<form class="form" onSubmit=${onSubmit}>
+    ${children}
+    ${failure && html`<p class="complaint" role="alert">${capitalised(failure)}</p>`}
+    <div class="row end">
+      ${others}<${Button} type="submit" look=${look} aria-busy=${busy}>${verb}<//>
+    </div>
+  </form>`;
+}
+
+/** @param {{label: string, hint?: string, value?: string, tag?: "input" | "textarea"}} props */
+export function Field({ label, hint, value, tag = "input", ...rest }) {
+  const id = useId();
+  return html`<div class="field">
+    <label for=${id}>${label}</label>
+    <${tag} id=${id} defaultValue=${value ?? ""} autocomplete="off"
+      aria-describedby=${hint && `${id}-hint`} ...${rest} />
+    ${hint && html`<small id="${id}-hint">${hint}</small>`}
+  </div>`;
+}
+
+/**
+ * @param {object} props
+ * @param {string} props.label
+ * @param {[string, string][]} props.options Each value with its name.
+ * @param {string} [props.value] The first choice.
+ * @param {(value: string) => void} [props.choose]
+ */
+export function Select({ label, options, value, choose, ...rest }) {
+  const id = useId();
+  const [picked, setPicked] = useState(value ?? options[0]?.[0]);
+  /** @param {{currentTarget: HTMLSelectElement}} event */
+  const onChange = (event) => (choose ?? setPicked)(event.currentTarget.value);
+  return html`<div class="field">
+    <label for=${id}>${label}</label>
+    <select id=${id} value=${choose ? value : picked} onChange=${onChange} ...${rest}>
+      ${options.map(([key, name]) => html`<option key=${key} value=${key}>${name}</option>`)}
+    </select>
+  </div>`;
+}
+
+/** @param {{label: string, name: string, options: string[], chosen?: string[]}} props */
+export function Checks({ label, name, options, chosen = [] }) {
+  if (!options.length) return null;
+  return html`<fieldset class="checks">
+    <legend>${label}</legend>
+    ${options.map(
+      (option) => html`<label key=${option}>
+      <input type="checkbox" name=${name} value=${option} defaultChecked=${chosen.includes(option)} />
+      ${option}
+    </label>`,
+    )}
+  </fieldset>`;
+}

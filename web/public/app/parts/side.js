@@ -1,0 +1,14 @@
+import { html, useState } from "../../vendor/preact.js";
+import { Button } from "./button.js";
+
+/**
+ * The column beside a page's content. On a narrow screen it folds away behind a button.
+ * @param {{label: string, children: unknown}} props
+ */
+export function Side({ label, children }) {
+  const [open, setOpen] = useState(false);
+  return html`<nav class="side" aria-label=${label}>
+    <${Button} icon="FolderTree" aria-expanded=${open} action=${() => setOpen(!open)}>${label}<//>
+    <div>${children}</div>
+  </nav>`;
+}

@@ -1,0 +1,67 @@
+// The page's state lives after the "#" of its address: it can be shared, and no proxy logs it.
+import { Store } from "./store.js";
+
+/** @typedef {Record<string, string | number | string[] | undefined>} Changes */
+
+function read() {
+  const [, path = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
+  return { path: path.split("/"), params: new URLSearchParams(query) };
+}
+
+export const route = new Store(read());
+addEventListener("hashchange", () => route.set(read()));
+
+/**
+ * @param {string} path
+ * @param {URLSearchParams} params
+ * @param {Changes} changes An empty value removes its parameter.
+ */
+export function withParams(path, params, changes) {
+  const merged = new URLSearchParams(params);
+  for (const [name, value] of Object.entries(changes)) {
+    merged.delete(name);
+    for (const one of [value ?? []].flat()) if (one !== "") merged.append(name, String(one));
+  }
+  return merged.size ? `${path}?${merged}` : path;
+}
+
+/**
+ * A link to another page. An administrator who views as a user goes on doing so.
+ * @param {string} path
+ * @param {Changes} params
+ */
+export function link(path, params = {}) {
+  const as = route.value.params.get("as") ?? "";
+  return withParams(`#/${path}`, new URLSearchParams(), { as, ...params });
+}
+
+/**
+ * A link to this page in another state.
+ * @param {Changes} changes
+ */
+export function relink(changes) {
+  return withParams(`#/${route.value.path.join("/")}`, route.value.params, changes);
+}
+
+/** @param {string} address */
+export function go(address) {
+  history.pushState(null, "", address);
+  route.set(read());
+}
+
+/**
+ * As `go`, for a small step that the Back button should not retrace.
+ * @param {string} address
+ */
+export function step(address) {
+  history.replaceState(null, "", address);
+  route.set(read());
+}
+
+/**
+ * @param {string} videoId
+ * @param {number} time Rounded up, so that it stays within the shot that starts there.
+ */
+export function momentLink(videoId, time) {
+  return link(`videos/${videoId}`, { t: Math.ceil(time * 100) / 100 || "" });
+}

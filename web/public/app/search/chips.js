@@ -1,0 +1,49 @@
+import { html } from "../../vendor/preact.js";
+import { Icon } from "../parts/icon.js";
+import { Frame, thumbnail } from "../parts/picture.js";
+import { relink } from "../route.js";
+import { conceptName, conceptTrail, EVENTS } from "../wording.js";
+import { cleared, QUERY } from "./request.js";
+
+/** @type {Record<string, (value: string, count: number) => unknown>} */
+const CHIPS = {
+  like: (shotId) => html`<${Frame} src=${thumbnail({ shotId, level: "" })} />This shot`,
+  picture: (data) => html`<${Frame} src="data:image/jpeg;base64,${data}" />Your picture`,
+  file: (name) => name,
+  loose: () => "With the nearest pictures",
+  right: (_, count) => `${count} marked right`,
+  wrong: (_, count) => `${count} marked wrong`,
+  concept: conceptTrail,
+  tag: (tag) => `Tag: ${conceptName(tag)}`,
+  event: (event) => EVENTS[event] ?? event,
+  video: () => "In one video",
+  collection: (name) => `Collection: ${name}`,
+  channel: (name) => `Channel: ${name}`,
+  from: (date) => `Aired from ${date}`,
+  until: (date) => `Aired until ${date}`,
+  min: (seconds) => `At least ${seconds} s`,
+  max: (seconds) => `At most ${seconds} s`,
+};
+const EXAMPLES = ["like", "picture", "file"];
+
+/**
+ * What narrows the search. A click takes it away.
+ * @param {{params: URLSearchParams}} props
+ */
+export function Chips({ params }) {
+  const names = Object.keys(CHIPS).filter((name) => params.has(name));
+  return (
+    names.length > 0 &&
+    html`<ul class="row" aria-label="In this search">
+    ${names.map(
+      (name) => html`<li key=${name}>
+      <a class="chip" href=${relink(cleared(EXAMPLES.includes(name) ? QUERY : [name]))}>
+        <span class="unseen">Remove: </span>
+        ${CHIPS[name](params.get(name) ?? "", params.getAll(name).length)}
+        <${Icon} name="X" />
+      </a>
+    </li>`,
+    )}
+  </ul>`
+  );
+}

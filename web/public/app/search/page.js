@@ -1,0 +1,97 @@
+import { html } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { usePages } from "../loading.js";
+import { Button, More } from "../parts/button.js";
+import { Select } from "../parts/form.js";
+import { Empty, Heading, loaded } from "../parts/states.js";
+import { go, link, relink, route } from "../route.js";
+import { actsAsAdmin } from "../session.js";
+import { conceptTrail, counted } from "../wording.js";
+import { Chips } from "./chips.js";
+import { Facets } from "./facets.js";
+import { Hits } from "./hits.js";
+import { cleared, FILTERS, QUERY, searchRequest } from "./request.js";
+import { Summaries } from "./summaries.js";
+
+const PAGE_SIZE = 24;
+const SPACES = Object.entries({ "": "Meaning", concept: "Concepts", visual: "Colour and texture" });
+const GROUPINGS = Object.entries({
+  "": "Every shot",
+  scene: "One per scene",
+  video: "One per video",
+});
+
+export function SearchPage() {
+  const { params } = route.use();
+  const has = (/** @type {string} */ name) => params.has(name);
+  const results = usePages(
+    async (pageToken, signal) => {
+      const request = { ...(await searchRequest(params)), k: PAGE_SIZE, pageToken };
+      return call("Library.Search", { ...request, counts: !pageToken }, signal);
+    },
+    [String(params)],
+  );
+  const counts = results.value?.[0].counts;
+  const browsing = ![...QUERY, ...FILTERS].some((name) => name !== "concept" && has(name));
+  /** @type {(label: string, name: string, options: [string, string][]) => unknown} */
+  const choice = (label, name, options) => html`<${Select} label=${label} options=${options}
+    value=${params.get(name) ?? ""} choose=${(/** @type {string} */ value) => go(relink({ [name]: value }))} />`;
+  return html`<div class="with-side">
+    <${Facets} params=${params} counts=${counts} />
+    <div class="stack loose" aria-busy=${results.busy}>
+      <${Heading} title=${titleOf(params)}
+        note=${html`<span role="status">${counts ? counted(counts.shots, "shot") : "\u00a0"}</span>`}>
+        ${(has("like") || has("picture")) && choice("Alike in", "space", SPACES)}
+        ${choice("Show", "group", GROUPINGS)}
+      <//>
+      ${!browsing && html`<${Chips} params=${params} />`}
+      ${browsing && html`<${Summaries} concept=${params.get("concept") ?? ""} />`}
+      ${loaded(
+        results,
+        (pages) =>
+          pages[0].hits.length
+            ? html`<${Hits} pages=${pages} params=${params} judged=${!browsing && !has("file")} />
+              <${More} more=${results.more} />`
+            : html`<${NoHits} params=${params} />`,
+        "cards",
+      )}
+    </div>
+  </div>`;
+}
+
+/** @param {URLSearchParams} params */
+function titleOf(params) {
+  if (params.has("q")) return `“${params.get("q")}”`;
+  if (params.has("like")) return "More like this shot";
+  if (params.has("picture")) return "Shots like your picture";
+  if (params.has("file")) return "Where your clip comes from";
+  return conceptTrail(params.get("concept") ?? "") || "The whole library";
+}
+
+/** @param {{params: URLSearchParams}} props */
+function NoHits({ params }) {
+  const filtered = FILTERS.some((name) => params.has(name));
+  if (!filtered && !QUERY.some((name) => params.has(name))) return html`<${EmptyLibrary} />`;
+  return html`<${Empty} icon="Search" title="No shot matches">
+    <p>Say what the picture shows, in a few plain words, or quote something that is said.</p>
+    <div class="row">
+      ${
+        params.has("q") &&
+        !params.has("loose") &&
+        html`<${Button} href=${relink({ loose: 1 })}>Show the nearest anyway<//>`
+      }
+      ${filtered && html`<${Button} href=${relink(cleared(FILTERS))}>Clear the filters<//>`}
+    </div>
+  <//>`;
+}
+
+export function EmptyLibrary() {
+  return actsAsAdmin()
+    ? html`<${Empty} icon="Film" title="The library is empty">
+        <p>Videos appear here as soon as they are mined.</p>
+        <${Button} look="primary" icon="Upload" href=${link("admin/jobs")}>Upload videos<//>
+      <//>`
+    : html`<${Empty} icon="Lock" title="Nothing is open to you yet">
+        <p>An administrator decides what each role may see.</p>
+      <//>`;
+}

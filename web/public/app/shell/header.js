@@ -1,0 +1,32 @@
+import { html } from "../../vendor/preact.js";
+import { usePicks } from "../basket/picks.js";
+import { Button } from "../parts/button.js";
+import { link, route } from "../route.js";
+import { SearchBox } from "../search/box.js";
+import { actsAsAdmin, session } from "../session.js";
+import { signOut } from "./sign_in.js";
+import { ThemeButton } from "./theme.js";
+
+export function Header() {
+  const [section] = route.use().path;
+  const picked = usePicks().length;
+  /** @type {(path: string, name: unknown) => unknown} */
+  const item = (path, name) =>
+    html`<a href=${link(path)} aria-current=${path === section && "page"}>${name}</a>`;
+  return html`<header class="header">
+    <a class="brand" href=${link("")}><img src="/static/mark.svg" alt="" />Shotbase</a>
+    <nav class="tabs" aria-label="Main">
+      ${item("", "Explore")}
+      ${item("videos", "Videos")}
+      ${item("threads", "Threads")}
+      ${item("basket", html`Basket ${picked > 0 && html`<span class="count">${picked}</span>`}`)}
+      ${actsAsAdmin() && item("admin", "Admin")}
+    </nav>
+    <${SearchBox} />
+    <div class="row account">
+      <span class="line muted">${session.value.user}</span>
+      <${ThemeButton} />
+      <${Button} look="quiet" icon="LogOut" label="Sign out" action=${signOut} />
+    </div>
+  </header>`;
+}

@@ -1,0 +1,45 @@
+import { html, useEffect, useRef } from "../../vendor/preact.js";
+import { send } from "../api.js";
+import { Field, Form } from "../parts/form.js";
+import { Heading } from "../parts/states.js";
+import { session } from "../session.js";
+
+export async function resumeSession() {
+  session.set(await (await send("/session")).json());
+  return session.value;
+}
+
+/** Loads the page anew, so that nothing the user saw stays in it. */
+export async function signOut() {
+  await send("/session", { method: "DELETE" });
+  location.assign("/");
+}
+
+/** @param {import("../parts/form.js").Answers} answers */
+async function signIn(answers) {
+  const body = new URLSearchParams({
+    user: answers.text("user").trim(),
+    password: answers.text("password"),
+  });
+  await send("/session", { method: "POST", body });
+  if (!(await resumeSession()).user) {
+    throw new Error("The browser did not keep the session. Allow cookies for this site.");
+  }
+}
+
+export function SignIn() {
+  const panel = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => panel.current?.querySelector("input")?.focus(), []);
+  return html`<main class="sign-in">
+    <p class="brand"><img src="/static/mark.svg" alt="" />Shotbase</p>
+    <div class="panel stack" ref=${panel}>
+      <${Heading} title="Sign in" note="Search, skim and follow the shots of your library." />
+      <${Form} verb="Sign in" submit=${signIn}>
+        <${Field} label="Name" name="user" required autocomplete="username" autocapitalize="none" />
+        <${Field} label="Password" name="password" type="password" required
+          autocomplete="current-password" />
+      <//>
+    </div>
+    <small>On its first start, the server prints the password of the user “admin”.</small>
+  </main>`;
+}

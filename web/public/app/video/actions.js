@@ -1,0 +1,126 @@
+// What can be done with a whole video.
+import { html } from "../../vendor/preact.js";
+import { call, download } from "../api.js";
+import { Button } from "../parts/button.js";
+import { ask } from "../parts/dialog.js";
+import { Field, Select } from "../parts/form.js";
+import { tell } from "../parts/notices.js";
+import { go, link, relink, step, withParams } from "../route.js";
+import { actsAsAdmin, may } from "../session.js";
+import { range } from "../wording.js";
+import { latestAt } from "./reel.js";
+
+const FORMATS = Object.entries({
+  mp4: "Video: MP4",
+  webm: "Video: WebM",
+  mkv: "Video: Matroska",
+  mov: "Video: QuickTime",
+  csv: "Outline: CSV",
+  json: "Outline: JSON",
+  vtt: "Outline: WebVTT chapters",
+  otio: "Outline: OpenTimelineIO",
+});
+
+/**
+ * @typedef {object} Watched
+ * @property {Api.Video} video
+ * @property {Api.Outline} outline
+ * @property {import("../store.js").Store<number>} time
+ * @property {number} skim
+ * @property {() => void} reload
+ */
+
+/** @param {Watched} watched */
+export function VideoActions(watched) {
+  const { video, outline, time, reload } = watched;
+  async function copyLink() {
+    step(relink({ t: time.value.toFixed(2) }));
+    await navigator.clipboard.writeText(location.href);
+    tell("Copied a link to this moment.");
+  }
+  return html`
+    ${
+      actsAsAdmin() &&
+      html`
+      <${Button} look="quiet" icon="Trash2" label="Delete the video" action=${() => askToDelete(video)} />
+      <${Button} look="quiet" icon="Pencil" label="Edit the details" action=${() => askForDetails(video, reload)} />`
+    }
+    <${Button} look="quiet" icon="Search" label="Search in this video" href=${link("", { video: video.videoId })} />
+    <${Button} icon="Link" action=${copyLink}>Copy link<//>
+    ${
+      outline.shots.some((shot) => may("export", shot)) &&
+      html`<${Button} icon="Download" action=${() => askToExport(watched)}>Export<//>`
+    }`;
+}
+
+/** @param {Watched} watched */
+function askToExport({ video, outline, time, skim }) {
+  const [shot, scene] = [outline.shots, outline.scenes].map(
+    (spans) => spans[Math.max(0, latestAt(spans, time.value))],
+  );
+  /** @type {Record<string, import("../route.js").Changes>} */
+  const parts = {
+    "The whole video": {},
+    ...(skim > 1 && { [`The skim of level ${skim}`]: { skim_level: skim } }),
+    [`This scene, ${range(scene)}`]: { start: scene.start, end: scene.end },
+    [`This shot, ${range(shot)}`]: { start: shot.start, end: shot.end },
+  };
+  ask({
+    title: "Export",
+    verb: "Save",
+    content: html`<div class="pairs">
+        <${Select} label="Part" name="part" options=${Object.keys(parts).map((name) => [name, name])} />
+        <${Select} label="Format" name="format" options=${FORMATS} />
+      </div>
+      <small>Shots that you may not export are left out.</small>`,
+    submit(answers) {
+      const [format, part] = [answers.text("format"), parts[answers.text("part")]];
+      const path = `/media/videos/${video.videoId}/export.${format}`;
+      const name = `${video.name.replace(/\.\w+$/, "")}.${format}`;
+      return download(withParams(path, new URLSearchParams(), part), name);
+    },
+  });
+}
+
+/**
+ * @param {Api.Video} video
+ * @param {() => void} reload
+ */
+function askForDetails(video, reload) {
+  ask({
+    title: "Edit the details",
+    verb: "Save",
+    content: html`<${Field} label="Title" name="title" value=${video.title} />
+      <div class="pairs">
+        <${Field} label="Collection" name="collection" value=${video.collection} />
+        <${Field} label="Channel" name="channel" value=${video.channel} />
+      </div>
+      <${Field} label="Air time, in UTC" name="aired" type="datetime-local" step="any"
+        value=${video.airTime?.slice(0, 19)} />`,
+    async submit(answers) {
+      const airTime = answers.timestamp("aired");
+      await call("Metadata.SetMetadata", {
+        video: video.videoId,
+        title: answers.text("title"),
+        collection: answers.text("collection"),
+        channel: answers.text("channel"),
+        ...(airTime ? { airTime } : { clearAirTime: true }),
+      });
+      reload();
+    },
+  });
+}
+
+/** @param {Api.Video} video */
+function askToDelete(video) {
+  ask({
+    title: "Delete this video?",
+    verb: "Delete",
+    look: "danger",
+    content: html`<p>“${video.name}” leaves the library, with everything that was mined from it.</p>`,
+    async submit() {
+      await call("Curation.DeleteVideo", { video: video.videoId });
+      go(link("videos"));
+    },
+  });
+}

@@ -1,0 +1,85 @@
+import { html, useEffect, useMemo } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { useLoad } from "../loading.js";
+import { Tabs } from "../parts/button.js";
+import { Heading, loaded } from "../parts/states.js";
+import { relink, route } from "../route.js";
+import { may } from "../session.js";
+import { counted, dateAndTime } from "../wording.js";
+import { VideoActions } from "./actions.js";
+import { CurrentShot } from "./current_shot.js";
+import { StateWarning } from "./list.js";
+import { Outline } from "./outline.js";
+import { Playback } from "./playback.js";
+import { Player } from "./player.js";
+import { changeSkim, Skims, skimOf } from "./skims.js";
+import { Transcript } from "./transcript.js";
+
+/** @param {{videoId: string}} props */
+export function VideoPage({ videoId }) {
+  const found = useLoad((signal) => call("Library.GetVideo", { video: videoId }, signal), []);
+  return html`<div class="page wide">
+    ${loaded(found, (parts) => html`<${Video} ...${parts} reload=${found.reload} />`)}
+  </div>`;
+}
+
+/** @param {{video: Api.Video, outline: Api.Outline, reload: () => void}} props */
+function Video({ video, outline, reload }) {
+  const { params } = route.use();
+  const [linkedTime, skim] = [Math.max(0, Number(params.get("t")) || 0), skimOf(params)];
+  const playback = useMemo(() => new Playback(video.videoId, linkedTime), []);
+  useEffect(() => {
+    if (Math.abs(linkedTime - playback.time.value) > 1) playback.seek(linkedTime);
+  }, [linkedTime]);
+  const words = useLoad(
+    async (signal) =>
+      outline.shots.some((shot) => may("preview", shot))
+        ? (await call("Words.GetTranscript", { video: video.videoId }, signal)).tracks
+        : [],
+    [outline],
+  );
+
+  /** @param {number} time Shown even if the skim would skip it. */
+  function show(time) {
+    const skipped = !playback.spans.value.some(({ start, end }) => start <= time && time < end);
+    playback.seek(time);
+    if (skipped) changeSkim(1);
+  }
+
+  const reading = params.get("tab") === "transcript";
+  const tabs = [
+    { name: "Outline", href: relink({ tab: "" }), current: !reading },
+    { name: "Transcript", href: relink({ tab: "transcript" }), current: reading },
+  ];
+  const facts = [
+    video.title && video.name,
+    video.collection,
+    video.channel,
+    dateAndTime(video.airTime),
+    counted(outline.scenes.length, "scene"),
+    counted(video.shots, "shot"),
+  ];
+  const captioned = words.value?.some(({ kind, lines }) => kind !== "slide" && lines.length);
+  const shared = { outline, time: playback.time, skim, show };
+  return html`<div class="stack">
+    <${Heading} title=${video.title || video.name}
+      note=${html`${facts.filter(Boolean).join(" · ")} <${StateWarning} video=${video} />`}>
+      <${VideoActions} video=${video} reload=${reload} ...${shared} />
+    <//>
+    <div class="watching">
+      <div class="stack">
+        <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared} />
+        <${Skims} ...${shared} />
+        <${CurrentShot} reload=${reload} ...${shared} />
+      </div>
+      <section class="panel contents" aria-label="Contents">
+        <${Tabs} label="Contents" links=${tabs} />
+        ${
+          reading
+            ? loaded(words, (tracks) => html`<${Transcript} tracks=${tracks} ...${shared} />`)
+            : html`<${Outline} ...${shared} />`
+        }
+      </section>
+    </div>
+  </div>`;
+}

@@ -1,0 +1,133 @@
+import { ApiError, call, viewed } from "../api.js";
+import { Store } from "../store.js";
+import { playTime, sourceTime } from "./reel.js";
+
+// A short buffer spares the server's encoder, and lets a revocation take hold soon.
+const BUFFER_SECONDS = 6;
+const INTO_THE_FRAME = 0.02; // a seek to the very cut may show the frame before it
+
+/** Streams a video into an element. Its times are the video's own, whatever is skipped. */
+export class Playback {
+  /** @type {Store<import("./reel.js").Span[]>} */
+  spans = new Store([]);
+  /** @type {Store<Error | undefined>} */
+  problem = new Store(undefined);
+  /** @type {HTMLVideoElement | null} */
+  element = null;
+  #started = false;
+  #resumes = true;
+
+  /**
+   * @param {string} video
+   * @param {number} time
+   */
+  constructor(video, time) {
+    this.video = video;
+    this.time = new Store(time);
+  }
+
+  /**
+   * Plays a skim from the present time on. Returns the function that ends it.
+   * @param {number} skimLevel
+   */
+  start(skimLevel) {
+    const ending = new AbortController();
+    const end = () => {
+      if (this.#started) this.#resumes = !this.element?.paused || this.element.ended;
+      this.#started = false;
+      ending.abort();
+    };
+    /** @param {Error} error */
+    const fail = (error) => {
+      if (ending.signal.aborted) return;
+      end();
+      this.problem.set(error);
+    };
+    this.problem.set(undefined);
+    this.#stream(skimLevel, ending.signal, fail).catch(fail);
+    return end;
+  }
+
+  /**
+   * @param {number} skimLevel
+   * @param {AbortSignal} signal
+   * @param {(error: Error) => void} fail
+   */
+  async #stream(skimLevel, signal, fail) {
+    const [{ playlist, spans }, { Hls }] = await Promise.all([
+      call("Library.GetPlayback", { clip: this.clip(skimLevel) }, signal),
+      import("../../vendor/hls.js"),
+    ]);
+    const element = this.element;
+    if (signal.aborted || !element) return;
+    this.spans.set(spans);
+    if (this.time.value >= (spans.at(-1)?.end ?? 0)) this.time.set(0);
+    if (Hls.isSupported()) {
+      const hls = new Hls({
+        enableWorker: false,
+        startPosition: this.#position(),
+        maxBufferLength: BUFFER_SECONDS,
+        maxMaxBufferLength: BUFFER_SECONDS,
+        backBufferLength: BUFFER_SECONDS,
+      });
+      hls.on(Hls.Events.ERROR, (_, { fatal, response }) => {
+        const status = response?.code ?? 0;
+        if (fatal || (status >= 400 && status < 500)) fail(streamError(status));
+      });
+      signal.addEventListener("abort", () => hls.destroy());
+      hls.loadSource(viewed(playlist));
+      hls.attachMedia(element);
+    } else {
+      element.addEventListener("error", () => fail(streamError(0)), { signal });
+      element.src = viewed(playlist);
+    }
+    element.addEventListener("loadedmetadata", () => this.#begin(element), { signal, once: true });
+    element.addEventListener("timeupdate", () => this.#follow(element), { signal });
+  }
+
+  /** @param {HTMLVideoElement} element */
+  #begin(element) {
+    this.#started = true;
+    element.currentTime = this.#position();
+    if (this.#resumes) this.toggle();
+  }
+
+  /** @param {HTMLVideoElement} element */
+  #follow(element) {
+    if (this.#started) this.time.set(sourceTime(this.spans.value, element.currentTime));
+  }
+
+  #position() {
+    return playTime(this.spans.value, this.time.value) + INTO_THE_FRAME;
+  }
+
+  /** @param {number} skimLevel Level 1 holds every shot. */
+  clip(skimLevel) {
+    return { video: this.video, skimLevel: skimLevel > 1 ? skimLevel : 0 };
+  }
+
+  /** @param {number} time */
+  seek(time) {
+    this.time.set(time);
+    if (this.#started && this.element) this.element.currentTime = this.#position();
+  }
+
+  /** @param {number} seconds Of the stream, so that a step back crosses what is skipped. */
+  jump(seconds) {
+    const spans = this.spans.value;
+    this.seek(sourceTime(spans, Math.max(0, playTime(spans, this.time.value) + seconds)));
+  }
+
+  /** A browser may refuse to start without a click. The player then stays paused. */
+  toggle() {
+    if (this.element?.paused) this.element.play().catch(() => undefined);
+    else this.element?.pause();
+  }
+}
+
+/** @param {number} status */
+function streamError(status) {
+  return [401, 403, 404, 409].includes(status)
+    ? new ApiError("aborted", "What you may see of this video has changed.")
+    : new ApiError("unavailable", "The stream broke off.");
+}

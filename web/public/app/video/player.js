@@ -1,0 +1,123 @@
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
+import { call } from "../api.js";
+import { useLoad } from "../loading.js";
+import { Button } from "../parts/button.js";
+import { Icon } from "../parts/icon.js";
+import { relink, step } from "../route.js";
+import { may } from "../session.js";
+import { capitalised, clock } from "../wording.js";
+import { changeSkim } from "./skims.js";
+import { Timeline } from "./timeline.js";
+
+/** @typedef {import("./playback.js").Playback} Playback */
+
+const JUMP_SECONDS = 5;
+
+/**
+ * @param {object} props
+ * @param {Playback} props.playback
+ * @param {Api.Outline} props.outline
+ * @param {number} props.skim
+ * @param {boolean} props.captioned
+ * @param {() => void} props.reload Reads the video again.
+ */
+export function Player({ playback, outline, skim, captioned, reload }) {
+  const frame = useRef(/** @type {HTMLElement | null} */ (null));
+  const [state, setState] = useState("waiting");
+  const [muted, setMuted] = useState(false);
+  const [captions, setCaptions] = useState(false);
+  const playable = outline.shots.some((shot) => may("play", shot));
+  const problem = playback.problem.use();
+  const closed = playable ? problem?.message : "Your roles do not let you play this video.";
+  useLayoutEffect(() => {
+    playback.element = frame.current?.querySelector("video") ?? null;
+    return playable ? playback.start(skim) : undefined;
+  }, [skim, outline]);
+
+  const settle = () => setState(playback.element?.paused ? "paused" : "playing");
+  const remember = () => step(relink({ t: playback.time.value.toFixed(2) }));
+  function onPause() {
+    if (!playback.element?.isConnected) return; // the user has gone on to another page
+    settle();
+    remember();
+  }
+  const toggle = () => playback.toggle();
+  /** @type {Record<string, () => void>} */
+  const keys = {
+    k: toggle,
+    ArrowLeft: () => playback.jump(-JUMP_SECONDS),
+    ArrowRight: () => playback.jump(JUMP_SECONDS),
+    ArrowUp: () => changeSkim(skim + 1),
+    ArrowDown: () => changeSkim(skim - 1),
+  };
+  /** @param {KeyboardEvent & {target: Element}} event */
+  function onKeyDown(event) {
+    const action = keys[event.key === " " && !event.target.matches("button") ? "k" : event.key];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+  }
+  const fullScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : frame.current?.requestFullscreen();
+
+  return html`<section class="player" ref=${frame} aria-label="Player" tabindex="0"
+    data-state=${closed ? "closed" : state} onKeyDown=${onKeyDown}>
+    <div class="screen">
+      <video playsinline muted=${muted} onClick=${toggle} onPlaying=${settle} onCanPlay=${settle}
+        onWaiting=${() => setState("waiting")} onEmptied=${() => setState("waiting")}
+        onPause=${onPause}>
+        ${captions && html`<${CaptionTrack} clip=${playback.clip(skim)} />`}
+      </video>
+      ${
+        closed &&
+        html`<div class="curtain" role="alert">
+        <${Icon} name="Lock" />
+        <p>${capitalised(closed)}</p>
+        ${problem && html`<${Button} action=${reload}>Load it again<//>`}
+      </div>`
+      }
+    </div>
+    <${Timeline} playback=${playback} outline=${outline} onMoved=${remember} />
+    <div class="row controls">
+      <${Button} look="quiet" icon=${state === "playing" ? "Pause" : "Play"} disabled=${!!closed}
+        label=${state === "playing" ? "Pause" : "Play"} action=${toggle} />
+      <${Clock} playback=${playback} duration=${outline.duration} />
+      ${
+        captioned &&
+        html`<${Button} look="quiet" icon="Captions" label="Captions"
+        disabled=${!!closed} aria-pressed=${captions} action=${() => setCaptions(!captions)} />`
+      }
+      <${Button} look="quiet" icon=${muted ? "VolumeX" : "Volume2"} label=${muted ? "Unmute" : "Mute"}
+        action=${() => setMuted(!muted)} />
+      <${Button} look="quiet" icon="Maximize" label="Full screen" action=${fullScreen} />
+    </div>
+  </section>`;
+}
+
+/** @param {{playback: Playback, duration: number}} props */
+function Clock({ playback, duration }) {
+  return html`<span class="clock">${playback.time.usePart(clock)} / ${clock(duration)}</span>`;
+}
+
+/** @param {{clip: {video: string, skimLevel: number}}} props */
+function CaptionTrack({ clip }) {
+  const { value } = useLoad(
+    (signal) => call("Words.GetCaptions", { clip }, signal),
+    [clip.skimLevel],
+  );
+  const [src, setSrc] = useState("");
+  useEffect(() => {
+    if (!value?.track) return;
+    const address = URL.createObjectURL(new Blob([value.webvtt], { type: "text/vtt" }));
+    setSrc(address);
+    return () => URL.revokeObjectURL(address);
+  }, [value]);
+  /** @param {HTMLTrackElement | null} element */
+  function show(element) {
+    if (element) element.track.mode = "showing";
+  }
+  return (
+    src &&
+    html`<track key=${src} ref=${show} kind="captions" src=${src} srclang=${value?.language} />`
+  );
+}

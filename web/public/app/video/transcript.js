@@ -1,0 +1,45 @@
+import { html } from "../../vendor/preact.js";
+import { Select } from "../parts/form.js";
+import { Empty } from "../parts/states.js";
+import { relink, route, step } from "../route.js";
+import { capitalised, clock } from "../wording.js";
+import { useFollowing } from "./following.js";
+import { latestAt } from "./reel.js";
+
+/**
+ * @param {object} props
+ * @param {Api.WordTrack[]} props.tracks
+ * @param {import("../store.js").Store<number>} props.time
+ * @param {(time: number) => void} props.show
+ */
+export function Transcript({ tracks, time, show }) {
+  const chosen = route.use().params.get("track");
+  const track = tracks.find(({ key }) => key === chosen) ?? tracks.at(0);
+  const current = time.usePart((now) => latestAt(track?.lines ?? [], now));
+  const panel = useFollowing(current);
+  if (!track) {
+    return html`<${Empty} icon="Captions" title="No words">
+      <p>Subtitles, speech and the text of slides appear here once they are mined.</p>
+    <//>`;
+  }
+  const names = tracks.map(({ key, kind, language }) => [
+    key,
+    capitalised(kind) + (language && ` (${language})`),
+  ]);
+  return html`
+    ${
+      tracks.length > 1 &&
+      html`<${Select} label="Source" options=${names} value=${track.key}
+      choose=${(/** @type {string} */ key) => step(relink({ track: key }))} />`
+    }
+    ${track.problem && html`<p class="complaint">${capitalised(track.problem)}</p>`}
+    <ol class="scroller transcript" ref=${panel}>
+      ${track.lines.map(
+        (line, index) => html`<li>
+        <button aria-current=${index === current} onClick=${() => show(line.start)}>
+          <small>${clock(line.start)}</small>${" "}<span dir="auto">${line.text}</span>
+        </button>
+      </li>`,
+      )}
+    </ol>`;
+}
