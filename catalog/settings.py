@@ -1,24 +1,33 @@
 """Where Shotbase keeps things and how it mines, from the environment."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_path, user_data_path
 
 from catalog.errors import InvalidInput, choose
 
 _SWITCH = {"on": True, "off": False, "1": True, "0": False, "true": True, "false": False}
+_DEVICES = {"cpu": "cpu", "cuda": "cuda"}
+_RATE_LIMIT = 50_000
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     data: Path
     models: Path
-    database_url: str | None = None  # None selects the embedded PostgreSQL
+    database_url: str | None = field(default=None, repr=False)  # None selects the embedded one
     threads: int | None = None  # per run of a model; None means every core
     speech: bool = True
     slides: bool = True
+    device: str = "cpu"  # of the picture and text model
+    rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
+    metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -27,9 +36,16 @@ class Settings:
             models=_folder("SHOTBASE_MODELS", user_cache_path("shotbase") / "models"),
             database_url=os.environ.get("SHOTBASE_DATABASE_URL") or None,
             threads=_count("SHOTBASE_THREADS"),
-            speech=_switch("SHOTBASE_SPEECH"),
-            slides=_switch("SHOTBASE_SLIDES"),
+            speech=choice("SHOTBASE_SPEECH", _SWITCH, "on"),
+            slides=choice("SHOTBASE_SLIDES", _SWITCH, "on"),
+            device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
+            rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
+            metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),
         )
+
+
+def choice(variable: str, choices: Mapping[str, _T], default: str) -> _T:
+    return choose(f"{variable} setting", choices, os.environ.get(variable) or default)
 
 
 def _folder(variable: str, default: Path) -> Path:
@@ -41,7 +57,3 @@ def _count(variable: str) -> int | None:
     if text and not (text.isdecimal() and int(text) > 0):
         raise InvalidInput(f'{variable} must be a whole number from 1 up, not "{text}"')
     return int(text) if text else None
-
-
-def _switch(variable: str) -> bool:
-    return choose(f"{variable} setting", _SWITCH, os.environ.get(variable) or "on")

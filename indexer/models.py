@@ -5,10 +5,16 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from catalog.errors import Unavailable
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession, SessionOptions
+
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,32 @@ class PublishedModel:
                 f"cannot download {filename} of {self.repository}: {cause.rstrip('.')}. Check the "
                 "network, or set SHOTBASE_MODELS to a models folder copied from another machine."
             ) from error
+
+
+def check_device(device: str) -> None:
+    """Refuse a device for which the installed ONNX Runtime has no provider."""
+    if device != "cpu":
+        import onnxruntime
+
+        _require_provider(device, onnxruntime.get_available_providers())
+
+
+def open_session(graph: Path, options: "SessionOptions", device: str) -> "InferenceSession":
+    """Left to itself, ONNX Runtime falls back to the CPU when a GPU's libraries fail to load."""
+    import onnxruntime
+
+    check_device(device)
+    session = onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
+    _require_provider(device, session.get_providers())
+    return session
+
+
+def _require_provider(device: str, providers: list[str]) -> None:
+    if _PROVIDERS[device] not in providers:
+        raise Unavailable(
+            f'SHOTBASE_DEVICE is "{device}", but ONNX Runtime cannot use {_PROVIDERS[device]} here. '
+            "Install onnxruntime-gpu in place of onnxruntime, with CUDA and cuDNN, or unset it."
+        )
 
 
 def made_once(path: Path, write: Callable[[Path], object]) -> Path:

@@ -1,0 +1,1 @@
+"""What keeps a server responsive and observable: lanes, rates, readiness and metrics."""
