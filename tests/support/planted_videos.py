@@ -117,7 +117,7 @@ def _mined(shots, vectors):
     rows, vectors = np.arange(len(shots)), np.array(vectors, np.float32)
     bounds = [Shot(s.frames[0], s.start, s.end, (s.frames.stop - s.blended) / RATE) for s in shots]
     features = replace(generated_video(vectors).shots.features, shots=bounds)
-    structure = Structure((rows + 1) // 2, rows // 3, rows // 6)
+    structure = Structure(rows - (rows + 1) // 3, rows // 3, rows // 6)
     times = np.array([shot.frames[len(shot.frames) // 2] / RATE for shot in shots])
     return MinedVideo(
         VideoFacts(FRAMES / RATE, 80, 16, has_sound=False, damage=None),
