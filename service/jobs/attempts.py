@@ -59,7 +59,13 @@ class Attempt(Work):
                 report(connection, self._job_id, progress=fraction)
 
     def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
-        return self._sandbox.run(function, arguments, self.progress)
+        try:
+            return self._sandbox.run(function, arguments, self.progress)
+        except Crashed:
+            # A service manager stops the child together with the worker. That is no failure.
+            time.sleep(_REPORT_SECONDS)
+            self.progress(0)
+            raise
 
     def make(self) -> None:
         """Raises what `Retry` goes by."""

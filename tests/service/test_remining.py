@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from sqlalchemy import select
@@ -15,6 +16,7 @@ from service.work import Work
 from shotbase.v1.jobs_pb2 import RemineRequest
 from tests.support.jobs import OPEN_POLICY, Observed, clip, jobs_of, pin, work_off
 from tests.support.servers import fails_with
+from tests.support.videos import scenery
 
 OTHER_MODEL = models.parse_model("siglip-fp32")
 
@@ -42,8 +44,8 @@ def mirrored_model(encoder, monkeypatch):
     monkeypatch.setattr(models, "_encoder", lambda _folder, model, *_: encoders[model])
 
 
-def seen(client, text=None):
-    return [(hit.shot_id, round(hit.score, 2)) for hit in client.search(text, video="a.mp4")]
+def seen(client, image=None):
+    return [(hit.shot_id, round(hit.score, 2)) for hit in client.search(image=image, video="a.mp4")]
 
 
 @pytest.mark.parametrize("stage", ["pictures", "structure", "filing"])
@@ -73,15 +75,16 @@ def test_old_results_serve_meanwhile_and_after_a_failure(library, server, video,
 @pytest.mark.usefixtures("mirrored_model")
 def test_model_changes_for_all_videos_at_once(library, server, video, tmp_path):
     student, meanwhile = server.user("ann", "student"), []
-    before = seen(student, "a painting")
+    picture = cv2.imencode(".png", scenery(1))[1].tobytes()
+    before, late = seen(student, picture), clip(tmp_path / "late.mp4", 3)
 
     def look_and_add():
-        meanwhile.append(seen(student, "a painting"))
-        ingest_file(library, clip(tmp_path / "late.mp4", 3))
+        meanwhile.append(seen(student, picture))
+        ingest_file(library, late)
 
     change_model(library, OTHER_MODEL, Observed(look_and_add), forget_teaching=False)
-    assert abs(before[0][1]) > 0.01  # so vectors of two models would give the opposite score
-    assert [*meanwhile, seen(student, "a painting")] == [before] * 3
+    assert before[0][1] > 0.5  # so vectors of two models would give the opposite score
+    assert [*meanwhile, seen(student, picture)] == [before] * 3
     with library.engine.connect() as connection:
         assert connection.scalars(select(runs.c.model)).all() == [OTHER_MODEL] * 2
     assert ingest_file(library, clip(tmp_path / "new.mp4", 4)).video.model == OTHER_MODEL
