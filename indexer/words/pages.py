@@ -47,7 +47,9 @@ class Page:
 def pages_of(frames: Iterable[Frame]) -> Iterator[Page]:
     """The frames are `STEP` apart or more, and from one take."""
     page: Page | None = None
-    before = since = unrest = np.empty(0)
+    before: Bytes = np.empty(0, np.uint8)
+    since: Floats = np.empty(0)
+    unrest: Floats = np.empty(0)
     for frame in frames:
         grey = np.asarray(cv2.cvtColor(frame.picture(_SIDE), cv2.COLOR_RGB2GRAY), np.uint8)
         if grey.shape != before.shape:

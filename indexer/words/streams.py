@@ -44,7 +44,7 @@ def _cues(
     clock, by_index = Clock(container), {stream.index: stream for stream in streams}
     for count, packet in enumerate(clock.packets()):
         if count % 1000 == 0:
-            progress(min(max(packet.pos or 0, 0) / max(container.size, 1), 1.0))
+            progress(min(max(packet.pos or 0, 0) / max(container.size or 0, 1), 1.0))
         stream = by_index.get(packet.stream_index)
         if stream is None or packet.pts is None:
             continue

@@ -47,15 +47,19 @@ class Keywords:
     def in_any_order(self) -> str:
         return _tsquery(self.parts)
 
-    def with_a_gap(self) -> str | None:
-        """For the phrase with a word or two misread. None if it is quoted, or too short."""
+    def with_a_gap(self) -> str:
+        """Empty if there are no `remnants`."""
+        return " | ".join(f"({_tsquery(remnant)})" for remnant in self.remnants)
+
+    @property
+    def remnants(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+        """The stems before and after each word or two that may have been misread."""
         stems = self.stems
         if self.quotes or len(stems) < _FEWEST_TO_APPROXIMATE:
-            return None
+            return []
         gap = 1 if len(stems) == _FEWEST_TO_APPROXIMATE else 2
-        rests = [(stems[:at], stems[at + gap :]) for at in range(len(stems) - gap + 1)]
-        telling = (rest for rest in rests if len("".join(rest[0] + rest[1])) > _TELLING)
-        return " | ".join(f"({_tsquery(rest)})" for rest in telling) or None
+        around = ((stems[:at], stems[at + gap :]) for at in range(len(stems) - gap + 1))
+        return [(head, tail) for head, tail in around if len("".join(head + tail)) > _TELLING]
 
 
 def _joined(before: Term, term: Term, quotations: Sequence[range]) -> bool:

@@ -64,13 +64,22 @@ class Text:
                 yield Match(far + (near - far) * len(marked) / spanned, sorted(marked))
 
     def approximate(self, keywords: Keywords) -> Iterator[Match]:
-        """Stretches spelt nearly like the phrase, wherever the spaces fall."""
+        """Stretches spelt nearly like the phrase, wherever the spaces fall.
+
+        Each holds a remnant itself, or a hidden word that had led to this passage would show.
+        """
         wanted, count = "".join(term.folded for term in keywords.terms), len(keywords.terms)
-        folded = [term.folded for term in self._terms]
+        folded, remnants = [term.folded for term in self._terms], keywords.remnants
         for first in self._own:
-            for last in range(first + count - 1, first + min(count + 2, REACH) + 1):
+            for last in range(
+                first + count - 1, min(first + min(count + 2, REACH), len(folded)) + 1
+            ):
                 alike = ratio(wanted, "".join(folded[first:last])) / 100
-                if alike >= _LETTERS_ALIKE and last <= len(folded):
+                stems = self._stems[first:last]
+                if alike >= _LETTERS_ALIKE and any(
+                    stems[: len(head)] == head and stems[len(stems) - len(tail) :] == tail
+                    for head, tail in remnants
+                ):
                     yield Match(APPROXIMATE * alike, range(first, last))
 
     def moment(self, match: Match, *, spoken: bool) -> float:

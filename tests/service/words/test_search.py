@@ -126,6 +126,13 @@ def test_hidden_words_move_no_result_even_at_the_limit(words):
             assert one == other != []
 
 
+def test_a_hidden_word_brings_no_near_miss_to_light(words):
+    lines = [(0, 3, "sekure randum generator"), (5, 7, "secure random")]
+    words.add("a", "ox", lines, origin=Origin.SPEECH)
+
+    assert words.snippets("secure random generator", "sam") == []
+
+
 def test_a_flood_of_hidden_matches_leaves_the_page_full(words):
     words.add("a", "x" * 600 + "ooo", [(4 * i, 4 * i + 1, "scalpel " * 48) for i in range(603)])
 
