@@ -1,7 +1,7 @@
 """Which shots enter semantic threads (section 5.2)."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -21,22 +21,23 @@ def computational_pruning(
     `scores(concept)` is (shots,). A concept's first `top_n` selections need only score above zero.
     """
 
-    def ranked_list(concept: int) -> deque[tuple[int, bool]]:
+    selected: set[int] = set()
+
+    def selections(concept: int) -> Iterator[int]:
         values = scores(concept)
         # A concept passes over no more shots than were selected before, so no list is read deeper.
-        depth = min(most, max(top_n * concepts, np.count_nonzero(values >= threshold)))
+        depth = min(most, max(top_n * concepts, int(np.count_nonzero(values >= threshold))))
         best = _best(values, depth)
-        return deque(zip(best.tolist(), (values[best] >= threshold).tolist(), strict=True))
+        ranked = zip(map(int, best), values[best] >= threshold, strict=True)
+        unselected = (entry for entry in ranked if entry[0] not in selected)
+        return (shot for turn, (shot, clear) in enumerate(unselected) if clear or turn < top_n)
 
-    selected: set[int] = set()
-    turns = deque((ranked_list(concept), 0) for concept in range(concepts))
+    turns = deque(map(selections, range(concepts)))
     while turns and len(selected) < most:
-        ranked, taken = turns.popleft()
-        while ranked and ranked[0][0] in selected:
-            ranked.popleft()
-        if ranked and (taken < top_n or ranked[0][1]):
-            selected.add(ranked[0][0])
-            turns.append((ranked, taken + 1))
+        concept = turns.popleft()
+        if (shot := next(concept, None)) is not None:
+            selected.add(shot)
+            turns.append(concept)
     return np.array(sorted(selected), np.intp)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Mask
+from catalog.arrays import Floats, Mask
 from catalog.hierarchy_file import default_hierarchy
 from catalog.shots import Shot
 from indexer.concepts.detector import build_detector
@@ -50,9 +50,11 @@ class Filer:
         return Filed(footage.shots, filing)
 
     def stills(self, paths: Sequence[Path]) -> Filing:
-        """Each as a shot and a scene of its own."""
         pictures = (read_picture(path.read_bytes()) for path in paths)
-        embeddings = np.stack([self._encoder.embed_picture(picture) for picture in pictures])
+        return self.embedded(np.stack([self._encoder.embed_picture(one) for one in pictures]))
+
+    def embedded(self, embeddings: Floats) -> Filing:
+        """Each as a shot and a scene of its own."""
         rows = np.arange(len(embeddings))
         return file_shots(self._scorer, embeddings, rows, np.c_[rows, rows + 1.0], rows)
 
