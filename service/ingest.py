@@ -34,6 +34,10 @@ class Ingested(NamedTuple):
     is_new: bool
 
 
+class Unreadable(InvalidInput):
+    """The file could not be read through, which says nothing of its content."""
+
+
 class Deleted(Refused):
     """The file holds a video that an administrator deleted."""
 
@@ -131,7 +135,7 @@ def _hash(path: Path, _progress: Progress) -> str:
 def _check_unchanged(source: Source) -> None:
     with _reading(source.path):
         if file_state(source.path) != source.state:
-            raise InvalidInput(f"{display_name(source.path)}: it changed while it was being read")
+            raise Unreadable(f"{display_name(source.path)}: it changed while it was being read")
 
 
 @contextmanager
@@ -139,4 +143,4 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InvalidInput(f"{display_name(path)}: {error.strerror}") from error
+        raise Unreadable(f"{display_name(path)}: {error.strerror}") from error

@@ -12,6 +12,10 @@ from service.library import Library
 from service.store.sources import Source, confirm_source, sources_of
 
 
+class FileGone(Unavailable):
+    """No file that holds the video can be reached."""
+
+
 @contextmanager
 def unchanged_source(library: Library, video: Video) -> Iterator[Path]:
     """A file that held the video's content before and after the block.
@@ -52,5 +56,5 @@ def _hash(path: Path, _state: str) -> str | None:
     return None
 
 
-def _gone(video: Video) -> Unavailable:
-    return Unavailable(f'the file of "{video.name}" is missing or has changed')
+def _gone(video: Video) -> FileGone:
+    return FileGone(f'the file of "{video.name}" is missing or has changed')

@@ -38,7 +38,7 @@ def run_batch(library: Library, orders: Sequence[Order]) -> list[Job]:
     follower, ended = Follower(library.engine, queue, ids), dict.fromkeys(ids)
     sandbox = Sandbox(BACKGROUND_NICENESS if running_server(library.settings) else 0)
     with Worker(library, queue, sandbox), _cancelling(library, queue), closing(_Bar()) as bar:
-        for news in _looks(follower, pause=0.05, patience=_OUTAGE_SECONDS):
+        for news in _looks(follower, pause=0.15, patience=_OUTAGE_SECONDS):
             bar.show(news)
             for job in news.ended:
                 if job.id in ended:

@@ -24,10 +24,9 @@ WATCHED_QUEUE = "watched"
 class Priority(IntEnum):
     """Higher goes first, and the older among equals."""
 
-    CHANGED_FILE = 7  # until its job has run, a video of the library cannot be played
-    ASKED_FILE = 6
-    WATCHED_FILE = 5
-    THREADS = 4
+    CHANGED_FILE = 6  # until its job has run, a video of the library cannot be played
+    ASKED_FILE = 5
+    WATCHED_FILE = 4
     WORDS = 3
     REMINING = 2
     MODEL_CHANGE = 1

@@ -12,10 +12,11 @@ from catalog.ids import format_id
 from catalog.videos import Video
 from service import remining
 from service.files import state_if_there
-from service.ingest import Deleted, Ingested, ingest_file
+from service.ingest import Deleted, Ingested, Unreadable, ingest_file
 from service.jobs.orders import Order, Priority, ordered_path, video_order
 from service.library import Library
 from service.metadata import change_metadata
+from service.sources import FileGone
 from service.store.videos import find_video
 from service.uploads import discard_upload
 from service.words.mining import mine_words, words_are_due
@@ -41,8 +42,8 @@ def _ingest(
 def _upload(library: Library, work: Work, path: str) -> Outcome:
     try:
         return _added(library, ingest_file(library, ordered_path(path), work))
-    except InvalidInput:
-        if state_if_there(ordered_path(path)):  # else this machine merely cannot see the uploads
+    except InvalidInput as error:
+        if not isinstance(error, Unreadable):
             discard_upload(library.settings, ordered_path(path).parent.name)
         raise
 
@@ -52,7 +53,8 @@ def _watch(library: Library, work: Work, path: str, state: str) -> Outcome:
     file = ordered_path(path)
     try:
         if state_if_there(file) in (state, None):
-            return _added(library, ingest_file(library, file, work, unless_deleted=True))
+            ingested = ingest_file(library, file, work, unless_deleted=True)
+            return _added(library, ingested, is_watched=True)
     except Deleted:
         return Outcome("left out, since an administrator deleted it", did_work=False)
     except InvalidInput as error:
@@ -73,7 +75,8 @@ def _describe(library: Library, video: Video, metadata: Mapping[str, str]) -> No
         record(connection, entry(OWNER.name, "video.metadata", **detail))
 
 
-def _added(library: Library, ingested: Ingested, *, words: bool = True) -> Outcome:
+def _added(library: Library, ingested: Ingested, *, words: bool = True, **options: bool) -> Outcome:
+    """`options` are for the words stage."""
     video, is_new = ingested
     notes = [
         _shots(video) if is_new else "already in the library",
@@ -81,18 +84,22 @@ def _added(library: Library, ingested: Ingested, *, words: bool = True) -> Outco
         video.held and "held for review, since it replaces a video with denies or pins",
     ]
     detail = "; ".join(note for note in notes if note)
-    return Outcome(detail, is_new, video.id, _later_stages(library, video, words=words))
-
-
-def _later_stages(library: Library, video: Video, *, words: bool) -> list[Order]:
     is_due = words and words_are_due(library, video)
-    return [video_order("words", video, Priority.WORDS)] if is_due else []
+    later = [video_order("words", video, Priority.WORDS, **options)] if is_due else []
+    return Outcome(detail, is_new, video.id, later)
 
 
-def _words(library: Library, work: Work, video: Video, again: bool = False) -> Outcome:
+def _words(
+    library: Library, work: Work, video: Video, again: bool = False, is_watched: bool = False
+) -> Outcome:
     if again:
         remining.outdate_words(library, video)
-    detail = mine_words(library, video, work)
+    try:
+        detail = mine_words(library, video, work)
+    except FileGone:
+        if not is_watched:
+            raise
+        return Outcome("put off until its watcher sees the file again", did_work=False)
     return Outcome(detail, did_work=detail != "no new words")
 
 
@@ -100,7 +107,7 @@ def _remine(
     stage: Callable[[Library, Video, Work], None], library: Library, work: Work, video: Video
 ) -> Outcome:
     stage(library, video, work)
-    return Outcome("mined again", next_orders=_later_stages(library, video, words=False))
+    return Outcome("mined again")
 
 
 def _prepare(library: Library, work: Work, video: Video, model: str) -> Outcome:

@@ -6,7 +6,7 @@ from catalog.errors import InvalidInput
 from service.uploads import safe_name
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import GetJobRequest, UploadRequest
-from tests.support.jobs import clip, listed, work_off
+from tests.support.jobs import InProcess, clip, jobs_of, listed, work_off
 from tests.support.servers import fails_with
 
 
@@ -62,3 +62,14 @@ def test_any_name_is_refused_or_names_a_file_in_its_folder(tmp_path, name):
 @pytest.mark.parametrize("name", ["-rf 100%.mp4", "手術 1.mov", "a\u200cb.mkv", ".hidden.mp4"])
 def test_ordinary_names_stay_as_they_are(name):
     assert safe_name(name) == name
+
+
+def test_upload_that_could_not_be_read_is_kept_for_a_retry(library, server, tmp_path):
+    class Touching(InProcess):
+        def run(self, function, arguments, progress):
+            arguments[-1].chmod(0o600)
+            return super().run(function, arguments, progress)
+
+    server.admin.upload(clip(tmp_path / "a.mp4", 1))
+    work_off(library, Touching())
+    assert ([job.state for job in jobs_of(library)], kept(library)) == (["failed"], ["a.mp4"])

@@ -7,7 +7,7 @@ from service.ingest import ingest_file
 from service.watching import Watcher
 from service.words.store import load_tracks
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
-from tests.support.jobs import clip, deny, jobs_of, listed, pin, pins, work_off
+from tests.support.jobs import InProcess, clip, deny, jobs_of, listed, pin, pins, work_off
 
 
 @pytest.fixture
@@ -124,3 +124,25 @@ def test_subtitles_that_come_later_are_read(library, folder, catch_up):
     with library.engine.connect() as connection:
         [track] = load_tracks(connection, jobs_of(library)[0].video_id)
     assert ([line.text for line in track.lines], minings(library)) == (["scalpel"], 1)
+
+
+def test_words_wait_for_a_mount_that_went_away(library, folder, catch_up):
+    class Unmounting(InProcess):
+        def run(self, function, arguments, progress):
+            if function.__name__ not in ("_hash", "mine_with"):
+                folder.rename(folder.with_name("away"))
+            return super().run(function, arguments, progress)
+
+    clip(folder / "b.mp4", 2)
+    watcher = Watcher(library, folder, settle_seconds=0)
+    watcher.scan()
+    watcher.scan()
+    work_off(library, Unmounting())
+    catch_up()
+    folder.with_name("away").rename(folder)
+    catch_up()
+    words = [job for job in jobs_of(library, "words") if job.name == "b.mp4"]
+    assert [(job.state, job.detail.startswith("put off")) for job in words] == [
+        ("done", True),
+        ("done", False),
+    ]

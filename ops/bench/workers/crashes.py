@@ -114,7 +114,7 @@ def crash_report(kills: int, seed: int, progress: Progress) -> dict[str, list[di
                 with client(STUDENT) as student:
                     workload.read(student)
                 with library.engine.connect() as connection:
-                    report = _compare(connection, ledger)
+                    report = compare(connection, ledger)
     return {"kills": [dict(Counter(victims))], **report}
 
 
@@ -156,7 +156,7 @@ def _wait_for_watcher(engine: Engine, ledger: Ledger) -> None:
     _wait_until(has_queued_all, "the watcher did not queue every file")
 
 
-def _compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, object]]]:
+def compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, object]]]:
     videos = {format_id(video.id): video for video in load_videos(connection).values()}
     known = len(videos) + len(load_absent_videos(connection))
     rules = Counter(rule.id for rule in load_policy(connection).policy.rules)

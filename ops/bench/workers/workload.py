@@ -107,7 +107,7 @@ class Workload:
             self.ledger.replacements.add(self.ledger.watched[path])
 
     def _remine(self, admin: Client) -> None:
-        if moment := self._any_moment(admin):
+        if (moment := self._any_moment(admin)) and moment.video in self.ledger.uploads:
             admin.jobs.Remine(jobs_pb2.RemineRequest(videos=[moment.video]))
 
     def _deny(self, admin: Client) -> None:
