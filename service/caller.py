@@ -1,6 +1,6 @@
 """Who is asking, and the part of the library that is theirs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from acl.audit import Entry, entry, record
 from acl.policy import Principal
 from acl.users import OWNER, find_user
-from catalog.errors import PermissionDenied, Unauthenticated
+from catalog.errors import Conflict, PermissionDenied, Unauthenticated
 from retrieval.scope import Scope
 from service.library import Library
 
@@ -41,6 +41,7 @@ class Caller:
         self.claim = claim
         self.actor = ""  # who answers for the request: an admin stays so when viewing as a user
         self.token_id: str | None = None
+        self.is_awaited: Callable[[], bool] = lambda: True  # set by the adapter
         self._principal: Principal | None = None
         self._revision = -1
         self._scope: Scope | None = None
@@ -62,7 +63,19 @@ class Caller:
 
     def anew(self) -> "Caller":
         """The same sender now, for a check at the end of a long request."""
-        return Caller(self.library, self.claim)
+        again = Caller(self.library, self.claim)
+        again.actor, again.is_awaited = self.actor, self.is_awaited
+        return again
+
+    def stop_if_gone(self, _fraction: float = 0.0) -> None:
+        """A `Progress` for long work, which nobody wants once the sender has left."""
+        if not self.is_awaited():
+            raise Conflict("the request was cancelled, or its deadline has passed")
+
+    def count(self, requests: int) -> None:
+        """Against the rate limit. The first request is counted when the sender is identified."""
+        if not self.claim.is_owner:
+            self.library.rate_limit.spend(self.actor, requests)
 
     def require_admin(self) -> None:
         if not self.principal.is_admin:
@@ -90,7 +103,9 @@ class Caller:
             if credential.has_expired(datetime.now(UTC)):
                 raise Unauthenticated("the token is wrong, expired or revoked")
             principal, self.token_id = credential.principal, credential.token_id
-        self.actor = principal.name
+        is_new, self.actor = not self.actor, principal.name
+        if is_new:
+            self.count(1)
         if claim.as_user:
             if not principal.is_admin:
                 raise PermissionDenied("only an admin may act as another user")

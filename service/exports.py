@@ -39,7 +39,7 @@ def _write_video(caller: Caller, clip: Clip, target: Path) -> None:
     video, reel = reel_of(caller, clip, Level.EXPORT)
     track = captions(caller, video, reel, Level.EXPORT)
     with decoding(caller, video) as source:
-        export(source, reel, target, captions=track)
+        export(source, reel, target, caller.stop_if_gone, track)
     if reel_of(caller.anew(), clip, Level.EXPORT)[1].fingerprint() != reel.fingerprint():
         raise Conflict("what you may export of this video changed meanwhile; try again")
     spans = [piece.source for piece in reel.pieces]

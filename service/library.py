@@ -21,6 +21,7 @@ from service.state import LiveState
 from service.store.detectors import load_detectors
 from service.store.hierarchy import hierarchy_version, load_hierarchy, save_concepts
 from service.store.videos import served_model
+from service.traffic.rate_limit import RateLimit
 from service.threads.live import LiveThreads
 
 
@@ -36,6 +37,7 @@ class Library:
         self.media = MediaCache(settings.data / "media")
         self.threads = LiveThreads(engine)
         self.audit = AuditWriter(engine)
+        self.rate_limit = RateLimit(settings.rate_limit)
         self._filer: Filer | None = None
 
     def close(self) -> None:

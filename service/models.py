@@ -9,6 +9,7 @@ from catalog.settings import Settings
 from catalog.vocabulary import Progress
 from indexer.concepts.encoder import SIGLIP, Encoder
 from indexer.mined import MinedVideo
+from indexer.models import check_device
 
 if TYPE_CHECKING:
     from indexer.concepts.towers import Precision
@@ -28,7 +29,7 @@ def open_encoder(settings: Settings, model: str) -> Encoder:
     """One per process and model."""
     if model not in _PRECISIONS:
         raise Refused(f"this library was mined with {model}, which this Shotbase does not have")
-    return _encoder(settings.models, model, settings.threads)
+    return _encoder(settings.models, model, settings.threads, settings.device)
 
 
 def mine_with(settings: Settings, model: str, path: Path, progress: Progress) -> MinedVideo:
@@ -39,7 +40,8 @@ def mine_with(settings: Settings, model: str, path: Path, progress: Progress) ->
 
 
 @cache
-def _encoder(folder: Path, model: str, threads: int | None) -> Encoder:
-    encoder = Encoder(folder, precision=_PRECISIONS[model], threads=threads)
+def _encoder(folder: Path, model: str, threads: int | None, device: str) -> Encoder:
+    check_device(device)
+    encoder = Encoder(folder, precision=_PRECISIONS[model], threads=threads, device=device)
     encoder.name = model
     return encoder

@@ -79,13 +79,13 @@ def _keep(settings: Settings, name: str, chunks: Iterable[bytes], size: int) -> 
         draft = Path(partial, "draft")
         draft.mkdir()
         kept = uploads / _receive(draft / name, chunks, size)
-        _sync(draft)
+        sync(draft)
         try:
             draft.rename(kept)
         except OSError:
             if not kept.is_dir():  # else the same content is there, perhaps by another name
                 raise
-    _sync(uploads)
+    sync(uploads)
     return min(kept.iterdir())
 
 
@@ -101,7 +101,7 @@ def _receive(path: Path, chunks: Iterable[bytes], size: int) -> str:
             raise InvalidInput(f"{path.name}: not a video: the file is empty")
         if size and file.tell() != size:
             raise InvalidInput(f"{path.name}: {file.tell():,} bytes arrived, not {size:,}")
-    _sync(path)
+    sync(path)
     return digest.hexdigest()
 
 
@@ -110,7 +110,8 @@ def _check_size(size: int) -> None:
         raise InvalidInput(f"an upload may have at most {MAX_UPLOAD_BYTES:,} bytes")
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
+    """Wait until a file, or the list of a folder, is on disk."""
     handle = os.open(path, os.O_RDONLY)
     try:
         os.fsync(handle)

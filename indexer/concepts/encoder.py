@@ -13,7 +13,7 @@ from PIL import Image
 
 from catalog.arrays import Floats, Picture, unit_rows
 from catalog.vocabulary import Progress, ignore_progress
-from indexer.models import PublishedModel, made_once
+from indexer.models import PublishedModel, made_once, open_session
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -42,11 +42,17 @@ class Encoder:
     name = SIGLIP.name
 
     def __init__(
-        self, models: Path, *, precision: "Precision" = "int8", threads: int | None = None
+        self,
+        models: Path,
+        *,
+        precision: "Precision" = "int8",
+        threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self._folder = SIGLIP.folder(models)
         self._precision: Precision = precision
         self._threads = threads
+        self._device = device
         self._loading = threading.Lock()
         self._towers: dict[str, InferenceSession] = {}
         self._tokenizer: Tokenizer | None = None
@@ -98,7 +104,7 @@ class Encoder:
         options.intra_op_num_threads = self._threads or 0
         # Spinning threads would take the cores from the decoder.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return open_session(graph, options, self._device)
 
     def _tokenize(self, text: str) -> list[int]:
         with self._loading:

@@ -20,22 +20,21 @@ _JobArgument = Annotated[int | None, typer.Argument(min=1, max=2**63 - 1, help="
 @app.command()
 def worker() -> None:
     """Mine queued videos until stopped, on any machine that reaches the database and the files."""
-    import signal
     from contextlib import suppress
 
     from catalog.settings import Settings
-    from ops.cli.batches import show_all_jobs
+    from ops.cli.daemon import Daemon
     from ops.wiring import open_library
     from service.jobs.worker import Worker
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    daemon = Daemon()
     with (
         suppress(KeyboardInterrupt),
         open_library(Settings.from_environment()) as library,
         Worker(library),
     ):
-        say("Waiting for jobs; stop with Ctrl+C.")
-        show_all_jobs(library)
+        daemon.announce("Waiting for jobs; stop with Ctrl+C.")
+        daemon.run(library)
 
 
 @jobs_app.callback(invoke_without_command=True)

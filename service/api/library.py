@@ -34,6 +34,7 @@ def search_batch(
 ) -> search_pb2.SearchBatchResponse:
     if len(request.searches) > MAX_BATCH:
         raise InvalidInput(f"a batch holds {MAX_BATCH} searches at most")
+    caller.count(max(len(request.searches) - 1, 0))
     return search_pb2.SearchBatchResponse(results=[search(caller, one) for one in request.searches])
 
 

@@ -100,7 +100,8 @@ def _error_response(error: Exception) -> HTTPException | tuple[Response, int]:
 
 
 def _discard_body() -> None:
-    """In pieces: cheroot would read what is left of a refused upload into memory at once."""
+    """A browser reads no answer while it still sends. A larger body ends the connection."""
     with suppress(OSError):
-        while request.content_length and request.input_stream.read(1 << 20):
-            pass
+        for _ in range(MAX_REQUEST_BYTES >> 20):
+            if not (request.content_length and request.input_stream.read(1 << 20)):
+                break
