@@ -31,6 +31,7 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
+_MOST_IN_MEMORY = 16 << 20  # bytes; so searches go on while the disk is full
 _VECTOR_HEADER = 4  # bytes: the number of dimensions, then two that are unused
 _JSONB_VERSION = b"\x01"
 _ELEMENTS: dict[type, str] = {
@@ -68,14 +69,16 @@ def read_columns(
 ) -> Columns:
     """The query's columns by name. It must yield no nulls.
 
-    Vectors stay mapped from an unnamed file in `scratch`, so they need not fit in memory.
+    Many vectors stay mapped from an unnamed file in `scratch`, so they need not fit in memory.
     """
     sql = query.compile(connection, compile_kwargs={"literal_binds": True})
     columns = list(query.selected_columns)
-    with tempfile.TemporaryFile(dir=scratch) as file:
+    with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY, dir=scratch) as file:
         _copy(connection, f"COPY ({sql}) TO STDOUT (FORMAT binary)", file)
-        file.flush()
-        body = np.asarray(np.memmap(file, np.uint8))[len(_HEADER) : -len(_TRAILER)]
+        is_on_disk = file.tell() > _MOST_IN_MEMORY
+        file.seek(0)
+        stream = np.memmap(file, np.uint8) if is_on_disk else bytearray(file.read())
+    body = np.asarray(stream)[len(_HEADER) : -len(_TRAILER)]
     rows = body.view(_layout(columns, _lengths_in_first_row(columns, body)))
     result = {}
     for index, column in enumerate(columns):
