@@ -20,8 +20,8 @@ def similarities(space: Space, query: Floats, vectors: Floats) -> Floats:
         return unit_rows(vectors) @ unit_rows(query)
     if space is Space.VISUAL:
         return st_sim(query[None], vectors).ravel()
-    larger = np.maximum(vectors.sum(axis=1), max(query.sum(), np.finfo(np.float32).tiny))
-    intersection: Floats = np.minimum(vectors, query).sum(axis=1) / larger
+    union = np.maximum(np.maximum(vectors, query).sum(axis=1), np.finfo(np.float32).tiny)
+    intersection: Floats = np.minimum(vectors, query).sum(axis=1) / union
     return intersection
 
 

@@ -122,7 +122,7 @@ def _compare_histograms(
             our_mass, their_mass = our_mass + ours, their_mass + theirs
     score: float = total(sums)
     if measure == Measure.INTERSECTION:
-        score /= max(total(our_mass), total(their_mass), TINY)
+        score /= max(total(our_mass) + total(their_mass) - score, TINY)  # the sum of maxima
     elif measure == Measure.ST_SIM:
         apart = load(query, bins) - as_floats(load(values, start + 4 * bins))
         score = COLOUR_WEIGHT * score + TEXTURE_WEIGHT * (1 - np.sqrt(total(apart * apart)))
