@@ -67,7 +67,7 @@ def open_session(graph: Path, options: "SessionOptions", device: str) -> "Infere
 def _require_provider(device: str, providers: list[str]) -> None:
     if _PROVIDERS[device] not in providers:
         raise Unavailable(
-            f'SHOTBASE_DEVICE is "{device}", but ONNX Runtime cannot use {_PROVIDERS[device]} here. '
+            f'SHOTBASE_DEVICE is "{device}", but ONNX Runtime cannot use {_PROVIDERS[device]}. '
             "Install onnxruntime-gpu in place of onnxruntime, with CUDA and cuDNN, or unset it."
         )
 

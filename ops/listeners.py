@@ -6,21 +6,20 @@ import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import grpc
-from cheroot.ssl.builtin import BuiltinSSLAdapter
-from cheroot.wsgi import Server
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from catalog.errors import InvalidInput, Unavailable
+from ops.http_server import HttpServer, Tls
 from service.grpc_server import grpc_server
 from service.http.app import http_app
 from service.library import Library
+from service.traffic.http_gate import HttpGate
 
 _GRACE_SECONDS = 5
-_HTTP_THREADS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,7 @@ class Listening:
     certificate: Path | None = None
     key: Path | None = None
     behind_tls_proxy: bool = False
+    stopping: threading.Event = field(default_factory=threading.Event)  # ends readiness
 
     def __post_init__(self) -> None:
         if bool(self.certificate) != bool(self.key):
@@ -52,7 +52,8 @@ class Listening:
 @contextmanager
 def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
     """Yields the address."""
-    server, address = grpc_server(library), listening.address(listening.grpc_port)
+    proxied, address = listening.behind_tls_proxy, listening.address(listening.grpc_port)
+    server = grpc_server(library, behind_proxy=proxied, stopping=listening.stopping)
     try:
         if listening.certificate and listening.key:
             pair = listening.key.read_bytes(), listening.certificate.read_bytes()
@@ -72,15 +73,11 @@ def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
 def serving_http(library: Library, listening: Listening) -> Iterator[str]:
     """Yields the URL."""
     app = http_app(library, tls=bool(listening.certificate) or listening.behind_tls_proxy)
-    server = Server(
-        (listening.host, listening.http_port),
-        ProxyFix(app) if listening.behind_tls_proxy else app,
-        numthreads=_HTTP_THREADS,
-        request_queue_size=128,
-        shutdown_timeout=_GRACE_SECONDS,
-    )
+    gate = HttpGate(app, library, listening.stopping)
+    outermost = ProxyFix(gate) if listening.behind_tls_proxy else gate
+    server = HttpServer((listening.host, listening.http_port), outermost, _GRACE_SECONDS)
     if listening.certificate:
-        server.ssl_adapter = BuiltinSSLAdapter(str(listening.certificate), str(listening.key))
+        server.ssl_adapter = Tls(str(listening.certificate), str(listening.key))
     try:
         server.prepare()
     except OSError as error:

@@ -1,78 +1,109 @@
 """The gRPC adapter, with health and reflection."""
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from time import perf_counter
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
 import grpc
 from google.protobuf.message import Message
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
-from service.api.calls import MAX_REQUEST_BYTES, SERVICES, Call, Failure, calls_of
+from service.api.calls import MAX_REQUEST_BYTES, SERVICES, Call, Failure, calls_of, failure
 from service.caller import Caller, Claim
 from service.library import Library
+from service.traffic.grpc_lanes import Router, all_requests, only_request, sent
+from service.traffic.grpc_probes import add_health, add_reflection
+from service.traffic.lanes import lane_of
+from service.traffic.metrics import timer
+from service.traffic.readiness import is_ready
 
-_THREADS = 16
+_MOST_CALLS = 2000  # in all lanes, and waiting for their refusal
+_PROMPT_SECONDS = 0.005
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
     ("grpc.so_reuseport", 0),  # else a stray second server would silently share the port
 )
 
 
-def grpc_server(library: Library, *, for_owner: bool = False) -> grpc.Server:
+def grpc_server(
+    library: Library,
+    *,
+    for_owner: bool = False,
+    behind_proxy: bool = False,
+    stopping: threading.Event | None = None,
+) -> grpc.Server:
     """With no port yet. One `for_owner` asks for no token, so only the owner may reach it."""
-    server = grpc.server(ThreadPoolExecutor(_THREADS, "grpc"), options=_OPTIONS)
-    checks = health.HealthServicer()
+    router, names = Router(), [service.full_name for service in SERVICES]
+    refusing = ThreadPoolExecutor(2, "grpc-refusals")
+    server = grpc.server(refusing, [router], options=_OPTIONS, maximum_concurrent_rpcs=_MOST_CALLS)
     for service in SERVICES:
-        handlers = {
-            call.method.name: _handler(library, call, for_owner) for call in calls_of(service)
-        }
-        server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(service.full_name, handlers)]
-        )
-        checks.set(service.full_name, health_pb2.HealthCheckResponse.SERVING)
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    names = [service.full_name for service in SERVICES]
-    reflection.enable_server_reflection(
-        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
+        for call in calls_of(service):
+            handler = _handler(library, call, for_owner, behind_proxy)
+            router.add(call.path, call.name, lane_of(call.name), handler)
+    add_health(router, server, names, partial(is_ready, library, stopping or threading.Event()))
+    add_reflection(router, names)
     return server
 
 
-def _handler(library: Library, call: Call, for_owner: bool) -> "grpc.RpcMethodHandler[Any, Any]":
-    def caller(context: grpc.ServicerContext) -> Caller:
-        headers = dict(context.invocation_metadata())
+def _handler(
+    library: Library, call: Call, for_owner: bool, behind_proxy: bool
+) -> "grpc.RpcMethodHandler[Any, Any]":
+    def sender(context: grpc.ServicerContext) -> Caller:
+        headers: dict[str, Any] = dict(context.invocation_metadata())
         host = "" if for_owner else _host(context.peer())
-        return Caller(library, Claim.from_headers(host, headers, is_owner=for_owner))
+        if behind_proxy:  # it appends the address that it saw to whatever the client claimed
+            host = headers.get("x-forwarded-for", "").rpartition(",")[2].strip() or host
+        caller = Caller(library, Claim.from_headers(host, headers, is_owner=for_owner))
+        caller.is_awaited = context.is_active
+        return caller
 
-    def answer(request: object, context: grpc.ServicerContext) -> Message:
+    def accept(requests: Iterator[Message], context: grpc.ServicerContext) -> tuple[Caller, object]:
+        """A stranger is refused by the headers alone, so holds no thread and sends no body."""
+        caller = sender(context)
         try:
-            response: Message = call.answer(caller(context), request)
-        except Failure as failure:
-            _abort(context, failure)
+            call.admit(caller)
+            if takes_stream:
+                return caller, all_requests(requests, context)
+            admitted = perf_counter()
+            request = only_request(requests, context)
+        except Exception as error:
+            raise failure(caller, call.name, error) from error
+        # Or a request that was held back would be answered with rights that have since ended.
+        return caller if perf_counter() - admitted < _PROMPT_SECONDS else caller.anew(), request
+
+    def answer(requests: Iterator[Message], context: grpc.ServicerContext) -> Message:
+        start = perf_counter()
+        try:
+            response: Message = call.answer(*accept(requests, context))
+        except Failure as told:
+            abort(context, told, start)
+        timer("grpc", call.name, "OK")(perf_counter() - start)
         return response
 
-    def stream(request: Message, context: grpc.ServicerContext) -> Iterator[Message]:
+    def stream(requests: Iterator[Message], context: grpc.ServicerContext) -> Iterator[Message]:
+        start = perf_counter()
         try:
-            yield from call.stream(caller(context), request)
-        except Failure as failure:
-            _abort(context, failure)
+            yield from sent(call.stream(*accept(requests, context)), context)
+        except Failure as told:
+            abort(context, told, start)
+        timer("grpc", call.name, "OK")(perf_counter() - start)
 
+    def abort(context: grpc.ServicerContext, told: Failure, start: float) -> NoReturn:
+        status = told.status if context.is_active() else "CANCELLED"
+        timer("grpc", call.name, status)(perf_counter() - start)
+        # Clients drop a status whose headers pass 8 KB, and a character may take 12 bytes there.
+        context.abort(grpc.StatusCode[told.status], str(told)[:600])
+
+    takes_stream = call.method.client_streaming
     codec = call.request_type.FromString, call.response_type.SerializeToString
     if call.method.server_streaming:
-        return grpc.unary_stream_rpc_method_handler(stream, *codec)
-    if call.method.client_streaming:
-        return grpc.stream_unary_rpc_method_handler(answer, *codec)
-    return grpc.unary_unary_rpc_method_handler(answer, *codec)
+        return grpc.stream_stream_rpc_method_handler(stream, *codec)
+    return grpc.stream_unary_rpc_method_handler(answer, *codec)
 
 
 def _host(peer: str) -> str:
     """A peer reads `ipv4:127.0.0.1:5000` or `ipv6:%5B::1%5D:5000`."""
     return unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
-
-
-def _abort(context: grpc.ServicerContext, failure: Failure) -> NoReturn:
-    # Clients drop a status whose headers pass 8 KB, and a character may take 12 bytes there.
-    context.abort(grpc.StatusCode[failure.status], str(failure)[:600])

@@ -25,12 +25,11 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Also run mining jobs in this process.")] = True,
 ) -> None:
     """Serve gRPC and HTTP, and mine and watch each FOLDER."""
-    import signal
     from contextlib import ExitStack, suppress
 
     from acl.users import ensure_admin
     from catalog.settings import Settings
-    from ops.cli.batches import show_all_jobs
+    from ops.cli.daemon import Daemon
     from ops.listeners import Listening, serving_grpc, serving_http
     from ops.owner_socket import serving_owner
     from ops.wiring import open_library
@@ -38,7 +37,7 @@ def serve(
     from service.watching import Watcher
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    daemon = Daemon()
     with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:
         watchers = [Watcher(library, folder) for folder in folders or []]
         library.warm_up()
@@ -51,10 +50,11 @@ def serve(
             with library.engine.begin() as connection:
                 if password := ensure_admin(connection):
                     say(f'Made the user "admin". Its password is shown only now: {password}')
-            say(f"Serving gRPC on {grpc_address} and HTTP on {url}")
+            daemon.announce(f"Serving gRPC on {grpc_address} and HTTP on {url}")
             for watcher in watchers:
                 background.enter_context(watcher)
-                say(f"Watching {watcher.folder}")
+                daemon.announce(f"Watching {watcher.folder}")
             if worker:
                 background.enter_context(Worker(library))
-            show_all_jobs(library)
+            background.callback(listening.stopping.set)
+            daemon.run(library)

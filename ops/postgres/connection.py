@@ -4,27 +4,44 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
+import psycopg2
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from catalog.database import reporting_outages
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from migrations.upgrade import upgrade
-from ops.postgres.embedded import DATABASE, SUPERUSER, EmbeddedPostgres
+from ops.postgres.embedded import CLUSTER, DATABASE, SUPERUSER, EmbeddedPostgres
 
 _DRIVER = "postgresql+psycopg2"
+# When a machine vanishes, both ends notice within a minute, and its locks are freed.
+_OWN_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_SERVER_KEEPALIVES = "; ".join(f"SET tcp_{name} = {n}" for name, n in _OWN_KEEPALIVES.items())
 
 
 @contextmanager
 def open_database(settings: Settings) -> Iterator[Engine]:
+    with reach_database(settings) as engine:
+        upgrade(engine)
+        yield engine
+
+
+def has_database(settings: Settings) -> bool:
+    """False where reaching it would first create the embedded one."""
+    return bool(settings.database_url) or (settings.data / CLUSTER).exists()
+
+
+@contextmanager
+def reach_database(settings: Settings) -> Iterator[Engine]:
+    """With its schema left as it is."""
     with ExitStack() as stack, reporting_outages():
         if settings.database_url:
             engine = _engine(_external_url(settings.database_url))
+            event.listen(engine, "connect", _ask_for_keepalives)
         else:
             engine = embedded_engine(stack.enter_context(closing(EmbeddedPostgres(settings.data))))
         stack.callback(engine.dispose)
-        upgrade(engine)
         yield engine
 
 
@@ -33,9 +50,19 @@ def embedded_engine(server: EmbeddedPostgres, database: str = DATABASE) -> Engin
 
     @event.listens_for(engine, "do_connect")
     def find_server(_dialect: object, _record: object, _args: object, keys: dict[str, Any]) -> None:
-        keys.update(host=str(server.socket_folder()), port=5432)
+        try:
+            keys.update(host=str(server.socket_folder()), port=5432)
+        except Unavailable as error:  # as an outage, whose cause no client is told
+            raise psycopg2.OperationalError(str(error)) from error
 
     return engine
+
+
+def _ask_for_keepalives(connection: Any, _record: object) -> None:
+    """By statement, since the connection's `options` are the URL's to give."""
+    with connection.cursor() as cursor:
+        cursor.execute(_SERVER_KEEPALIVES)
+    connection.commit()
 
 
 def _external_url(text: str) -> URL:
@@ -54,5 +81,5 @@ def _engine(url: URL) -> Engine:
         pool_pre_ping=True,
         max_overflow=20,
         hide_parameters=True,  # errors get logged, and parameters may be secrets
-        connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+        connect_args={"connect_timeout": 10, "client_encoding": "utf8", **_OWN_KEEPALIVES},
     )

@@ -23,6 +23,7 @@ from ops.postgres.programs import hand_over, launch
 
 SUPERUSER = "shotbase"
 DATABASE = "postgres"
+CLUSTER = "postgres"  # within the data folder
 
 _PATIENCE_SECONDS = 120
 _POLL_SECONDS = 0.01
@@ -37,7 +38,7 @@ class _Postmaster(NamedTuple):
 class EmbeddedPostgres:
     def __init__(self, data: Path) -> None:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._cluster = data / "postgres"
+        self._cluster = data / CLUSTER
         self._log = data / "postgres.log"
         self._running = data / "postgres.running"
         self._turn = FileLock(data / "postgres.turn", mode=0o600)
@@ -102,6 +103,7 @@ class EmbeddedPostgres:
         sockets = Path(tempfile.mkdtemp(prefix="shotbase-postgres-", dir="/tmp"))
         hand_over(sockets)
         options = ["-k", str(sockets), "--listen_addresses=", "--unix_socket_permissions=0700"]
+        options.append("--max_connections=300")  # several busy servers may share the folder
         with _lock_file(self._running) as running:
             fcntl.flock(running, fcntl.LOCK_EX)
             server = launch(

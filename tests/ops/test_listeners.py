@@ -1,3 +1,4 @@
+import socket
 import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -93,3 +94,12 @@ def test_a_misspelt_or_malformed_json_request_is_refused(server, body):
     )
 
     assert (reply.status_code, reply.json()["code"]) == (400, "invalid_argument")
+
+
+def test_a_client_that_never_shakes_hands_stalls_nobody(library, tls):
+    with Server(library, tls) as server:
+        url, trust = httpx.URL(server.url), ssl.create_default_context(cafile=tls.certificate)
+        for _ in range(3):
+            server.enter_context(socket.create_connection((url.host, url.port))).sendall(b"\x16")
+
+        assert httpx.get(f"{url}/readyz", verify=trust, timeout=9).status_code == 200

@@ -1,0 +1,42 @@
+"""Each kind of work has its own threads and its own bounded queue, so none can starve another."""
+
+from typing import NamedTuple
+
+from catalog.errors import LimitExceeded
+
+
+class Lane(NamedTuple):
+    name: str
+    running: int
+    waiting: int
+
+    def overload(self) -> LimitExceeded:
+        return LimitExceeded(f"the server is busy with {self.name}; try again shortly")
+
+
+READS = Lane("searches", 16, 64)
+MEDIA = Lane("pictures and playback", 8, 96)  # a page asks for many thumbnails at once
+TRANSFERS = Lane("exports and uploads", 6, 6)
+CHANGES = Lane("administration", 8, 16)
+ANONYMOUS = Lane("logins and other anonymous requests", 8, 40)
+
+LANES = (READS, MEDIA, TRANSFERS, CHANGES, ANONYMOUS)
+
+# By call or route, or else by service or group of routes.
+_LANE_OF = {
+    "Auth.Login": ANONYMOUS,
+    "Library.GetThumbnail": MEDIA,
+    "Library.Export": TRANSFERS,
+    "Jobs.Upload": TRANSFERS,
+    "session.sign_in": ANONYMOUS,
+    **dict.fromkeys(("Auth", "Library", "Threads", "Words", "session"), READS),
+    "media": MEDIA,
+    "download": TRANSFERS,
+    "upload": TRANSFERS,
+    "page": ANONYMOUS,
+}
+
+
+def lane_of(name: str) -> Lane:
+    """Of a call, such as `Library.Search`, or a route, such as `media.segment`."""
+    return _LANE_OF.get(name) or _LANE_OF.get(name.partition(".")[0], CHANGES)
