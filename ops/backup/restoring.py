@@ -1,0 +1,152 @@
+"""Filling an empty library from a backup, in one transaction."""
+
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+from zipfile import BadZipFile, ZipFile
+
+import psycopg2
+from alembic import command
+from alembic.migration import MigrationContext
+from sqlalchemy import Connection, exc, text, update
+
+from catalog.database import OUTAGES, Lock, hold
+from catalog.errors import InvalidInput, Refused
+from catalog.schema.videos import sources
+from catalog.settings import Settings
+from migrations.upgrade import alembic_config
+from ops.backup.archive import (
+    FORMAT,
+    MANIFEST,
+    TABLES,
+    UPLOADS,
+    Manifest,
+    copy_rows,
+    library_tables,
+    quoted,
+    table_member,
+)
+from ops.postgres.connection import reach_database
+from ops.postgres.schemas import known_schemas
+from service.jobs.orders import ordered_path
+from service.store.sources import sources_within
+from service.uploads import sync
+
+_IS_UNUSED = """
+    SELECT revision = 0 AND NOT EXISTS (SELECT FROM users) AND NOT EXISTS (SELECT FROM job_reports)
+    FROM library FOR UPDATE
+"""
+_COUNTERS = """
+    SELECT attname, pg_get_serial_sequence(:name, attname) FROM pg_attribute
+    WHERE attrelid = CAST(:name AS regclass) AND attnum > 0 AND NOT attisdropped
+"""
+_MOVE_JOBS = """
+    UPDATE procrastinate_jobs
+    SET args = args || jsonb_build_object('path', :new || substr(args->>'path', length(:old) + 1))
+    WHERE starts_with(args->>'path', :old)
+"""
+
+
+def restore(settings: Settings, backup: Path) -> Manifest:
+    """The schema is built as the backup had it, filled, and then migrated to today's."""
+    uploads = (settings.data / UPLOADS).resolve()
+    with _checked(backup) as (archive, manifest), reach_database(settings) as engine:
+        try:
+            with engine.begin() as connection:
+                _fill(connection, archive, manifest)
+                _follow_uploads(connection, ordered_path(manifest.uploads), uploads)
+                _unpack_uploads(archive, uploads)
+        except OUTAGES:
+            raise
+        except (exc.DBAPIError, psycopg2.Error) as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
+            raise Refused(
+                f"nothing was restored: {cause} Shotbase needs a database of its own, "
+                "with the pgvector extension."
+            ) from error
+    return manifest
+
+
+@contextmanager
+def _checked(backup: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(ZipFile(backup))
+            said = json.loads(archive.read(MANIFEST))
+            if said["format"] != FORMAT or said["schema"] not in known_schemas():
+                raise Refused(f"{backup} is from a newer Shotbase. Upgrade Shotbase to restore it.")
+            manifest = Manifest(**said)
+            if member := archive.testzip():
+                raise BadZipFile(f"{member} has changed since it was written")
+        except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error) as error:
+            raise InvalidInput(f"{backup} is not a whole Shotbase backup: {error}") from error
+        yield archive, manifest
+
+
+def _fill(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
+    hold(connection, Lock.SCHEMA)
+    _require_empty(connection, manifest.schema)
+    config = alembic_config(connection)
+    command.upgrade(config, manifest.schema)
+    tables = library_tables(connection)
+    held = {name for name in archive.namelist() if name.startswith(f"{TABLES}/")}
+    if different := held ^ set(map(table_member, tables)):
+        raise InvalidInput(f"the backup's tables are not those of its schema: {min(different)}")
+    connection.exec_driver_sql(f"TRUNCATE {', '.join(quoted(connection, t) for t in tables)}")
+    for table in tables:
+        name = quoted(connection, table)
+        # The queue's triggers would log every job as new.
+        connection.exec_driver_sql(f"ALTER TABLE {name} DISABLE TRIGGER USER")
+        with archive.open(table_member(table)) as member:
+            copy_rows(connection, table, "FROM STDIN", member)
+        connection.exec_driver_sql(f"ALTER TABLE {name} ENABLE TRIGGER USER")
+        _resume_counters(connection, name)
+        connection.exec_driver_sql(f"ANALYZE {name}")
+    command.upgrade(config, "head")
+
+
+def _require_empty(connection: Connection, schema: str) -> None:
+    """A library that a command merely opened counts as empty."""
+    if not library_tables(connection):
+        return
+    current = MigrationContext.configure(connection).get_current_revision()
+    if not (current == schema == known_schemas()[0] and connection.scalar(text(_IS_UNUSED))):
+        raise Refused(
+            "the library is not empty, and a restore never overwrites. Point SHOTBASE_DATA at a "
+            "new folder, or SHOTBASE_DATABASE_URL at a new database."
+        )
+
+
+def _resume_counters(connection: Connection, table: str) -> None:
+    for column, sequence in connection.execute(text(_COUNTERS), {"name": table}).all():
+        if sequence:
+            resume = f"SELECT setval(:sequence, max({quoted(connection, column)})) FROM {table}"
+            connection.execute(text(resume), {"sequence": sequence})
+
+
+def _follow_uploads(connection: Connection, old: Path, new: Path) -> None:
+    """Rows and waiting jobs name uploads by their path, which the new data folder changes."""
+    for source in sources_within(connection, old):
+        moved = os.fsencode(new / source.path.relative_to(old))
+        connection.execute(update(sources).filter_by(path=bytes(source.path)).values(path=moved))
+    prefixes = {"old": f"{quote(bytes(old))}/", "new": f"{quote(bytes(new))}/"}
+    connection.execute(text(_MOVE_JOBS), prefixes)
+
+
+def _unpack_uploads(archive: ZipFile, uploads: Path) -> None:
+    """Folders are named by content, so any that a killed restore left are as good as new ones."""
+    uploads.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    uploads.mkdir(mode=0o700, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=uploads) as draft:
+        archive.extractall(draft, [n for n in archive.namelist() if n.startswith(f"{UPLOADS}/")])
+        for folder in list(Path(draft, UPLOADS).glob("*")):
+            for path in (*folder.iterdir(), folder):
+                sync(path)
+            if not (uploads / folder.name).exists():
+                folder.rename(uploads / folder.name)
+    sync(uploads)

@@ -1,0 +1,77 @@
+"""`shotbase backup`, `restore`, `doctor` and `models`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ops.cli.output import JsonFlag, print_json, printable, say
+
+app = typer.Typer()
+models_app = typer.Typer(help="The models that mining and searching use.", no_args_is_help=True)
+app.add_typer(models_app, name="models")
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, such as library.zip.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
+) -> None:
+    """Write the database and the uploaded videos to one file. Servers may keep running."""
+    from catalog.settings import Settings
+    from ops.backup.writing import back_up
+
+    missing = back_up(Settings.from_environment(), file, replace=replace)
+    for path in missing:
+        say(f"warning: the backup lacks {path}, which is gone")
+    say(f"Wrote {file}, {file.stat().st_size / 1e6:,.1f} MB. Of the videos, it holds only uploads.")
+    if missing:
+        raise typer.Exit(1)
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(help="Made by `shotbase backup`.")]) -> None:
+    """Fill an empty library from a backup: wholly, or not at all."""
+    from catalog.settings import Settings
+    from ops.backup.restoring import restore
+
+    manifest = restore(Settings.from_environment(), file)
+    say(f"Restored the library as it was at {manifest.made}. `shotbase doctor` checks it.")
+
+
+@app.command()
+def doctor(
+    deep: Annotated[bool, typer.Option("--deep", help="Also hash every video's file.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check the set-up and the library. The exit status is 1 if there is a fault."""
+    from catalog.settings import Settings
+    from ops.doctor.database import check_database
+    from ops.doctor.machine import check_machine
+
+    settings = Settings.from_environment()
+    findings = [*check_machine(settings), *check_database(settings, deep=deep)]
+    if as_json:
+        print_json({"findings": [finding._asdict() for finding in findings]})
+    else:
+        for check, verdict, detail, remedy in findings:
+            print(printable(f"{verdict:8}{check}: {detail}"))
+            if remedy:
+                print(printable(f"{'':8}{remedy}"))
+    if any(finding.verdict == "fault" for finding in findings):
+        raise typer.Exit(1)
+
+
+@models_app.command()
+def fetch(
+    model: Annotated[str, typer.Option(help="siglip-int8 or siglip-fp32.")] = "siglip-int8",
+) -> None:
+    """Download and convert the models now. The folder then works on a machine with no internet."""
+    from catalog.settings import Settings
+    from ops.model_files import fetch_models
+    from service.models import parse_model
+
+    settings = Settings.from_environment()
+    for part in fetch_models(settings, parse_model(model)):
+        say(f"Preparing {part}")
+    print(printable(str(settings.models)))

@@ -1,0 +1,91 @@
+"""Whether the database is fit, and the library in it whole."""
+
+from collections.abc import Iterator
+
+from alembic.migration import MigrationContext
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, func, select, text
+
+from acl.users import list_users
+from catalog.database import consistent_read
+from catalog.errors import ShotbaseError
+from catalog.schema.library import library
+from catalog.schema.mined import filings, runs, shots
+from catalog.schema.videos import videos
+from catalog.settings import Settings
+from ops.doctor.files import check_files, check_snapshot
+from ops.doctor.findings import Finding, offenders
+from ops.postgres.connection import has_database, reach_database
+from ops.postgres.schemas import known_schemas
+from service.store.jobs import JobState, in_state, load_jobs
+from service.store.videos import load_absent_videos
+
+_NO_LIBRARY = Finding("library", "warning", "there is none yet", "`shotbase serve` makes one.")
+_HAS_PGVECTOR = "SELECT default_version FROM pg_available_extensions WHERE name = 'vector'"
+
+
+def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
+    if not has_database(settings):
+        yield _NO_LIBRARY
+        return
+    try:
+        with reach_database(settings) as engine, consistent_read(engine) as connection:
+            yield from _server(connection)
+            yield (schema := _schema(connection))
+            if schema.verdict == "ok":
+                yield from _contents(connection)
+                yield from check_files(connection, deep=deep)
+                yield check_snapshot(settings)
+    except (ShotbaseError, OSError) as error:
+        where = "SHOTBASE_DATABASE_URL" if settings.database_url else settings.data / "postgres.log"
+        yield Finding("database", "fault", str(error), f"Check {where}.")
+
+
+def _server(connection: Connection) -> Iterator[Finding]:
+    def setting(name: str) -> str:
+        return str(connection.scalar(select(func.current_setting(name))))
+
+    if version := connection.scalar(text(_HAS_PGVECTOR)):
+        yield Finding(
+            "database", "ok", f"PostgreSQL {setting('server_version')}, pgvector {version}"
+        )
+    else:
+        yield Finding("database", "fault", "it lacks pgvector", "Install it on the server.")
+    if (encoding := setting("server_encoding")) != "UTF8":
+        yield Finding("encoding", "fault", encoding, "Use a database with the encoding UTF8.")
+    off = [n for n in ("fsync", "synchronous_commit", "full_page_writes") if setting(n) == "off"]
+    yield offenders("safeguards turned off", off, "warning", "Turn them on, or a crash loses data.")
+
+
+def _schema(connection: Connection) -> Finding:
+    current, known = MigrationContext.configure(connection).get_current_revision(), known_schemas()
+    if current is None:
+        return _NO_LIBRARY
+    if current not in known:
+        return Finding("schema", "fault", f"{current}, which is newer", "Upgrade Shotbase.")
+    if current != known[0]:
+        remedy = "Make a backup; the next command that opens the library migrates it."
+        return Finding("schema", "warning", f"{current}, which is older", remedy)
+    return Finding("schema", "ok", current)
+
+
+def _contents(connection: Connection) -> Iterator[Finding]:
+    def served_where(condition: ColumnElement[bool]) -> list[str]:
+        served = select(videos.c.name).join(runs).join(library, library.c.model == runs.c.model)
+        return list(connection.scalars(served.where(~videos.c.absent, condition).order_by("name")))
+
+    lacking = (_rows(shots) != runs.c.shot_count) | (_rows(filings) != runs.c.shot_count)
+    remedy = "Restore a backup, or mine them again with `shotbase remine`."
+    yield offenders("videos that lack rows", served_where(lacking), "fault", remedy)
+    stale = served_where(runs.c.hierarchy_version != library.c.hierarchy_version)
+    yield offenders("videos under an old hierarchy", stale, "fault", remedy)
+    absent = [video.name for video in load_absent_videos(connection)]
+    remedy = "Bring their files back, or see `shotbase absent`."
+    yield offenders("absent videos", absent, "warning", remedy)
+    failed = [job.name for job in load_jobs(connection, in_state(JobState.FAILED))]
+    yield offenders("failed jobs", failed, "warning", "See `shotbase jobs --state failed`.")
+    if not any(user.is_admin for user in list_users(connection)):
+        yield Finding("administrator", "warning", "there is none", "`shotbase serve` makes one.")
+
+
+def _rows(table: Table) -> ScalarSelect[int]:
+    return select(func.count()).where(table.c.run_id == runs.c.id).scalar_subquery()

@@ -1,0 +1,44 @@
+"""Whether the files that the library relies on are as it remembers them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from sqlalchemy import Connection
+
+from catalog.settings import Settings
+from catalog.videos import Video
+from indexer.snapshot import Snapshots
+from ops.doctor.findings import Finding, offenders
+from service.files import content_hash, state_if_there
+from service.store.sources import Source, sources_of
+from service.store.videos import load_videos
+
+
+def check_files(connection: Connection, *, deep: bool) -> Iterator[Finding]:
+    """Only a `deep` check reads the files whose size and times are unchanged."""
+    lost = [
+        video.name
+        for video in load_videos(connection).values()
+        if not any(_holds(source, video, deep) for source in sources_of(connection, video.id))
+    ]
+    remedy = "Mount or restore their files. If they have moved, `shotbase ingest` the new folder."
+    yield offenders("videos whose file is missing or changed", sorted(lost), "fault", remedy)
+
+
+def check_snapshot(settings: Settings) -> Finding:
+    folder = settings.data / "index"
+    if not (folder / "newest").exists():
+        return Finding("index snapshot", "ok", "none yet")
+    if snapshot := Snapshots(folder).newest():
+        return Finding("index snapshot", "ok", f"{len(snapshot.shots):,} shots")
+    remedy = f"It is a cache: servers do without it, and rebuild it. You may delete {folder}."
+    return Finding("index snapshot", "warning", "damaged, or of another version", remedy)
+
+
+def _holds(source: Source, video: Video, deep: bool) -> bool:
+    state = state_if_there(source.path)
+    if state == source.state and not deep:
+        return True
+    with suppress(OSError):
+        return state is not None and content_hash(source.path) == video.content_hash
+    return False
