@@ -1,0 +1,1 @@
+"""A server under a mixed load, and commands on a growing library."""
