@@ -2,11 +2,11 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
+from av.audio.fifo import AudioFifo
 from av.audio.frame import AudioFrame
 from av.audio.resampler import AudioResampler
 from av.audio.stream import AudioStream
@@ -20,6 +20,8 @@ from indexer.media.container import open_container
 _DRIFT = 0.04  # seconds by which sound may leave its timestamps before it is put back
 _LONGEST_SILENCE = 6 * 3600.0  # a longer gap is a broken timestamp
 _RUN_IN = 2.0  # seconds decoded before a wanted start, for the decoder to settle
+
+_Piece = tuple[float | None, Floats]  # the time of its first sample, where known
 
 
 def read_sound(
@@ -52,48 +54,73 @@ def sound_stream(container: InputContainer) -> AudioStream | None:
 def _decoded(clock: Clock, stream: AudioStream, start: float) -> Iterator[AudioFrame]:
     try:
         for packet in clock.packets():
-            early = (
-                start > 0 and packet.pts is not None and clock.seconds(packet.pts, stream) < start
-            )
-            if packet.stream is stream and not early:
-                try:
-                    yield from stream.decode(packet)
-                except av.FFmpegError:
-                    continue  # the next timestamp shows the gap
+            if packet.stream is not stream:
+                continue
+            if start > 0 and packet.pts is not None and clock.seconds(packet.pts, stream) < start:
+                continue
+            with suppress(av.FFmpegError):  # the next timestamp shows the gap
+                yield from stream.decode(packet)
     except av.FFmpegError:
         return  # reading the frames reports a broken container
 
 
 def _mono(
     frames: Iterable[AudioFrame], clock: Clock, stream: AudioStream, rate: int
-) -> Iterator[tuple[float | None, Floats]]:
-    """Resampled pieces, with their times where known. The source's form may change on the way."""
-    resampler, form = AudioResampler(), None
-    for frame in chain(frames, [None]):
-        new_form = frame and (frame.format.name, frame.layout.name, frame.sample_rate)
-        if new_form != form:
-            yield from ((None, _samples(rest)) for rest in resampler.resample(None))
-            resampler, form = AudioResampler("fltp", rate=rate), new_form
-        if frame is not None:
-            time = None if frame.pts is None else clock.seconds(frame.pts, stream)
-            for piece in resampler.resample(frame):
-                yield time, _samples(piece)
-                time = None
+) -> Iterator[_Piece]:
+    """The source's form may change on the way, and its timestamps may jump."""
+    run: _Run | None = None
+    for frame in frames:
+        time = None if frame.pts is None else clock.seconds(frame.pts, stream)
+        if run is None or not run.goes_on_with(frame, time):
+            yield from run.finish() if run else ()
+            run = _Run(frame, time, rate)
+        yield from run.add(frame)
+    yield from run.finish() if run else ()
 
 
-def _samples(frame: AudioFrame) -> Floats:
-    mean: Floats = frame.to_ndarray().mean(axis=0, dtype=np.float32)
-    return np.nan_to_num(mean).clip(-1, 1)
+class _Run:
+    """Frames of one form that follow without a gap. They are resampled a second at a time."""
+
+    def __init__(self, first: AudioFrame, start: float | None, rate: int) -> None:
+        self._form, self._start, self._rate = _form(first), start, rate
+        self._waiting, self._resampler = AudioFifo(), AudioResampler("fltp", rate=rate)
+        self._resampled = 0
+
+    def goes_on_with(self, frame: AudioFrame, time: float | None) -> bool:
+        length = self._waiting.samples_written / frame.sample_rate
+        on_time = time is None or (
+            self._start is not None and abs(time - self._start - length) < _DRIFT
+        )
+        return on_time and _form(frame) == self._form
+
+    def add(self, frame: AudioFrame) -> Iterator[_Piece]:
+        frame.pts = None  # the queue would refuse a rounded timestamp
+        self._waiting.write(frame)
+        if self._waiting.samples >= frame.sample_rate:
+            yield from self._resample(self._waiting.read())
+
+    def finish(self) -> Iterator[_Piece]:
+        if self._waiting.samples:
+            yield from self._resample(self._waiting.read())
+        yield from self._resample(None)
+
+    def _resample(self, batch: AudioFrame | None) -> Iterator[_Piece]:
+        for frame in self._resampler.resample(batch):
+            time = None if self._start is None else self._start + self._resampled / self._rate
+            self._resampled += frame.samples
+            yield time, np.nan_to_num(frame.to_ndarray().mean(axis=0, dtype=np.float32)).clip(-1, 1)
 
 
-def _in_step(
-    pieces: Iterable[tuple[float | None, Floats]], start: float, rate: int
-) -> Iterator[Floats]:
+def _form(frame: AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _in_step(pieces: Iterable[_Piece], start: float, rate: int) -> Iterator[Floats]:
     """Pieces laid end to end from `start`, with gaps filled and overlaps dropped."""
     written = 0
     for time, samples in pieces:
         gap = 0 if time is None else round((time - start) * rate) - written
-        if gap > _LONGEST_SILENCE * rate or (written and abs(gap) < _DRIFT * rate):
+        if gap > _LONGEST_SILENCE * rate or (written and abs(gap) == 1):  # one sample is rounding
             gap = 0
         for offset in range(0, gap, rate):
             yield np.zeros(min(rate, gap - offset), np.float32)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import av
 import numpy as np
 import pytest
@@ -75,3 +77,19 @@ def test_broken_stretch_is_silence_and_moves_nothing(tmp_path):
     samples = heard(path)
     assert onsets(samples)[-1] == pytest.approx(4, abs=0.01)
     assert np.mean(samples == 0) > 0.1
+
+
+@pytest.mark.parametrize("start", [0, 4.25])
+def test_resampled_sound_is_exact_to_the_sample_across_a_gap(tmp_path, start):
+    click = np.zeros(3 * 48_000, "f4")
+    click[120_000] = 1  # after 2.5 seconds
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        track = file.add_stream("pcm_s16le", rate=48_000, layout="mono")
+        for second, at in product((0, 3.5), range(0, len(click), 960)):
+            frame = av.AudioFrame.from_ndarray(click[None, at : at + 960], "flt", "mono")
+            frame.sample_rate, frame.pts = 48_000, round(second * 48_000) + at
+            file.mux(track.encode(frame))
+    samples = heard(tmp_path / "a.mkv", start=start)
+    expected = [round((time - start) * RATE) for time in (2.5, 6) if time > start]
+    assert np.flatnonzero(samples > samples.max() / 2).tolist() == expected
+    assert len(samples) == (6.5 - start) * RATE
