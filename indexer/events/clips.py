@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from catalog.arrays import Floats, Mask
+from indexer.events.mel_filters import mel_filters
 
 RATE = 16_000
 CLIP_SECONDS = 2.0
@@ -84,7 +85,7 @@ def measure_clip(samples: Floats) -> Clip:
     volume /= max(np.percentile(volume, 95), 0.05 * volume.max()) + _TINY
     sounding = volume >= _SILENCE * volume.max().clip(max=1)
     pitch, periodic = _pitch(power)
-    mel_power = power @ _mel_filters()
+    mel_power = power @ mel_filters(RATE, _FFT, _MELS)
     mfccs = np.log(mel_power + 1e-7 * mel_power.mean() + _TINY) @ _cosines()
     features = (
         *_volume_features(volume, sounding),
@@ -144,14 +145,6 @@ def _pitch(power: Floats) -> tuple[Floats, Mask]:
     correlation = band @ _LAG_COSINES
     is_periodic = correlation.max(axis=1) > _PERIODIC * band.sum(axis=1)
     return np.log2(RATE / _PITCH_LAGS[correlation.argmax(axis=1)]), is_periodic
-
-
-@cache
-def _mel_filters() -> Floats:
-    """(frequencies, mels)."""
-    from librosa.filters import mel
-
-    return np.ascontiguousarray(mel(sr=RATE, n_fft=_FFT, n_mels=_MELS, fmin=60, fmax=7000).T)
 
 
 @cache

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import tracemalloc
 from itertools import pairwise, repeat
 
@@ -89,11 +87,5 @@ def test_an_hour_of_sound_is_never_held_at_once():
     assert peak < 5e6
 
 
-def test_silent_video_has_no_sound_and_does_not_load_librosa(tmp_path):
-    program = (
-        "import sys, pathlib; from indexer.events.listening import *\n"
-        "assert listen(pathlib.Path(sys.argv[1]), [Span(0, 2)]) == [ShotSound()]\n"
-        "assert 'librosa' not in sys.modules"
-    )
-    path = write_shots(tmp_path / "a.mp4", [RED], 2)
-    assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode == 0
+def test_silent_video_has_no_sound(tmp_path):
+    assert listen(write_shots(tmp_path / "a.mp4", [RED], 2), [Span(0, 2)]) == [ShotSound()]
