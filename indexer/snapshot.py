@@ -73,8 +73,8 @@ class Snapshots:
 def _save(segment: Segment, folder: Path) -> None:
     folder.mkdir()
     stamps = np.array(list(segment.stamps.items()), np.int64).reshape(-1, 2)
-    checked = {"stamps": stamps, **segment.shots.columns()}
-    for name, array in {**checked, "scores": segment.scores}.items():
+    checked = {"stamps": stamps, "scores": segment.scores, **segment.shots.columns()}
+    for name, array in checked.items():
         np.save(folder / name, array)
     for space, tree in segment.trees.items():
         tree.save(folder / space)
@@ -85,13 +85,13 @@ def _load(folder: Path) -> Segment:
     def mapped(name: str) -> NDArray[Any]:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
-    # Access is decided from these columns, so not one bit of them is taken on trust.
-    checked = {name: mapped(name) for name in ("stamps", *COLUMNS)}
+    # Access and filters are decided from these, so not one bit of them is taken on trust.
+    checked = {name: mapped(name) for name in ("stamps", "scores", *COLUMNS)}
     if _checksums(checked) != json.loads((folder / "checksums.json").read_text()):
         raise ValueError("the checksums differ")
-    stamps = dict(checked.pop("stamps").tolist())
+    stamps, scores = dict(checked.pop("stamps").tolist()), checked.pop("scores")
     trees = {space: Tree.load(folder / space) for space in Space}
-    return Segment(stamps, ShotTable(**checked), mapped("scores"), trees)
+    return Segment(stamps, ShotTable(**checked), scores, trees)
 
 
 def _checksums(arrays: Mapping[str, NDArray[Any]]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 import shutil
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -56,8 +57,8 @@ def test_a_refiled_video_is_served_once_under_its_new_labels(server, indexed):
     assert server.admin.browse().node.shots == 300
 
 
-def flip_a_label(folder):
-    [path] = folder.glob("*/concept.npy")
+def flip_a_bit(column, folder):
+    [path] = folder.glob(f"*/{column}.npy")
     content = bytearray(path.read_bytes())
     content[-4] ^= 1
     path.write_bytes(content)
@@ -68,7 +69,15 @@ def truncate_everything(folder):
         path.write_bytes(path.read_bytes()[:50])
 
 
-@pytest.mark.parametrize("harm", [shutil.rmtree, flip_a_label, truncate_everything])
+@pytest.mark.parametrize(
+    "harm",
+    [
+        shutil.rmtree,
+        partial(flip_a_bit, "concept"),
+        partial(flip_a_bit, "scores"),
+        truncate_everything,
+    ],
+)
 def test_a_missing_or_damaged_snapshot_is_rebuilt(library, indexed, harm):
     harm(library.settings.data / "index")
     assert snapshot(library) is None
