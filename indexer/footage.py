@@ -16,9 +16,11 @@ from catalog.vocabulary import Progress, ignore_progress
 from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
 from indexer.media.pictures import Frame
+from indexer.mined import Keyframes
 from indexer.structure.camera_shots import extend_shots, follow_shots
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
+from indexer.structure.shot_features import ShotFeatures
 from indexer.structure.signatures import Sample, sample
 from indexer.structure.visual import visual_features
 
@@ -46,6 +48,13 @@ class Footage(Generic[T]):
     inspections: list[T]  # (k,)
     representative: Ints  # (n,) a keyframe of each shot
     visual: Floats  # (n, 266) of the representatives
+
+    @property
+    def keyframes(self) -> Keyframes:
+        return Keyframes(self.keyframe_shots, self.keyframe_times, self.embeddings)
+
+    def features(self) -> ShotFeatures:
+        return ShotFeatures(self.shots, self.visual, self.keyframes.mean_per_shot())
 
 
 def read_footage(

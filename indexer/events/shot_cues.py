@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catalog.arrays import Floats, unit_rows
+from catalog.arrays import Floats
 from indexer.concepts.encoder import Encoder
 from indexer.events.cues import Cue, ShotCues
 from indexer.events.keyframe_cues import keyframe_cues
@@ -23,8 +23,7 @@ def shot_cues(
     cues = keyframe_cues(footage.inspections, look_scores(footage.embeddings, encoder))
     scores = np.column_stack([cues[cue] for cue in Cue])
     keyframes = members(footage.keyframe_shots)
-    appearance = unit_rows(np.array([footage.embeddings[rows].sum(axis=0) for rows in keyframes]))
-    views = number_views(appearance)
+    views = number_views(footage.keyframes.mean_per_shot())
     contrasts = voice_contrasts(views, [sound.voice for sound in sounds])
     return [
         ShotCues(

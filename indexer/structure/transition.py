@@ -11,6 +11,3 @@ class Transition(NamedTuple):
 
     start: int
     stop: int
-
-    def touches(self, other: "Transition", gap: int = 0) -> bool:
-        return self.start <= other.stop + gap and other.start <= self.stop + gap

@@ -18,7 +18,6 @@ from indexer.concepts.scorer import Scorer
 from indexer.footage import read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
-from indexer.structure.shot_features import ShotFeatures
 from ops.bench.manifest import Entry, read_manifest
 from ops.bench.recordings import Half
 
@@ -43,8 +42,7 @@ class Filer:
 
     def video(self, path: Path) -> Filed:
         footage = read_footage(path, self._encoder.embed_picture, lambda picture: None)
-        semantic = footage.embeddings[footage.representative]
-        scenes = mine_structure(ShotFeatures(footage.shots, footage.visual, semantic)).scene
+        scenes = mine_structure(footage.features()).scene
         spans = [shot.span for shot in footage.shots]
         filing = file_shots(self._scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
         return Filed(footage.shots, filing)

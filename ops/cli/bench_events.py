@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from catalog.settings import Settings
-from ops.cli.output import JsonFlag, print_json, print_table, progress_bar
+from ops.cli.output import JsonFlag, print_report, progress_bar
+
+app = typer.Typer()
 
 
+@app.command("events")
 def bench_events(
     data: Annotated[Path, typer.Argument(help="A folder of labelled files with a manifest.jsonl.")],
     seed: Annotated[int, typer.Option(min=0, help="Chooses the assembled scenes.")] = 0,
@@ -44,9 +47,4 @@ def bench_events(
     if clips:
         with progress_bar("Mining whole clips") as progress:
             tables["clips"] = outcomes.clip_rows(data, encoder, progress)
-    if as_json:
-        print_json(tables)
-        return
-    for title, rows in tables.items():
-        if rows:
-            print_table(list(rows[0]), (list(row.values()) for row in rows), title)
+    print_report({title: rows for title, rows in tables.items() if rows or as_json}, as_json)

@@ -11,7 +11,7 @@ import typer
 
 from catalog.errors import InvalidInput, unknown_name
 from catalog.settings import Settings
-from ops.cli.output import JsonFlag, print_json, print_table, say
+from ops.cli.output import JsonFlag, print_json, print_report, print_table, say
 
 if TYPE_CHECKING:
     from ops.bench.index.run import Report, Run
@@ -72,7 +72,7 @@ def index(
     if as_json:
         print_json(asdict(run.report))
     else:
-        _print_report(run.report)
+        _print_tables(run.report)
 
 
 def _installed_peers(named: Sequence[str] | None) -> list[str]:
@@ -114,7 +114,7 @@ def _time_peers(run: "Run", peers: Sequence[str], *, were_named: bool) -> None:
             run.time_peer(name, partial(Faiss, name, vectors))
 
 
-def _print_report(report: "Report") -> None:
+def _print_tables(report: "Report") -> None:
     ours = {row["case"]: row for row in report.rows if row["engine"] == "shotbase"}
     print_table(
         ["case", "engine", "recall@10", "median µs", "against shotbase", "compared", "setting"],
@@ -137,7 +137,4 @@ def _print_report(report: "Report") -> None:
     terms = [term.replace("_", " ") for term in ours["all"]["work"]]
     work = ([case, *row["work"].values()] for case, row in ours.items())
     print_table(["case", *terms], work, title="Comparisons in a descent (ClassMiner, Eq. 25)")
-    for title, rows in {"Building": report.builds, "Growth": report.growth}.items():
-        keys = list(rows[0])
-        cells = ([row.get(key, "") for key in keys] for row in rows)
-        print_table([key.replace("_", " ") for key in keys], cells, title=title)
+    print_report({"Building": report.builds, "Growth": report.growth}, as_json=False)

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog.errors import Unavailable
-from ops.cli.output import JsonFlag, print_json, print_table, say
+from ops.cli.output import JsonFlag, print_report, say
 
 if TYPE_CHECKING:
     from ops.bench.mining import Row
 
+app = typer.Typer()
+
 
 class Part(StrEnum):
     BOUNDARIES = "boundaries"
+    BLENDS = "blends"
     FRAMES = "frames"
     INSERTS = "inserts"
     SCENES = "scenes"
@@ -27,6 +30,7 @@ class Part(StrEnum):
 _WITH_PEER = {Part.BOUNDARIES, Part.SPEED, Part.PIPELINE}
 
 
+@app.command()
 def mine(
     data: Annotated[Path, typer.Argument(help="A folder of labelled video with a manifest.jsonl.")],
     only: Annotated[list[Part] | None, typer.Option(help="Run this part. May be repeated.")] = None,
@@ -39,11 +43,8 @@ def mine(
     report = {}
     for part in parts:
         say(f"measuring {part}")
-        report[part.value] = rows = _measure(part, data)
-        if rows and not as_json:
-            print_table(list(rows[0]), [list(row.values()) for row in rows], title=part)
-    if as_json:
-        print_json(report)
+        report[part.value] = _measure(part, data)
+    print_report(report, as_json)
 
 
 def _measure(part: Part, data: Path) -> "list[Row]":
@@ -57,6 +58,8 @@ def _measure(part: Part, data: Path) -> "list[Row]":
     match part:
         case Part.BOUNDARIES:
             return boundaries.boundary_rows(data, cache)
+        case Part.BLENDS:
+            return boundaries.blend_rows(data, cache, embed)
         case Part.FRAMES:
             return keyframes.frame_search_rows(data, embed)
         case Part.INSERTS:

@@ -12,7 +12,6 @@ from indexer.events.labels import label_shots
 from indexer.footage import read_footage
 from indexer.mining import mine_video
 from indexer.structure.mining import mine_structure
-from indexer.structure.shot_features import ShotFeatures
 from ops.bench.manifest import read_manifest
 
 
@@ -38,9 +37,7 @@ def timing_rows(data: Path, encoder: Encoder) -> list[dict[str, object]]:
 
 
 def _without_events(path: Path, encoder: Encoder) -> None:
-    footage = read_footage(path, encoder.embed_picture, lambda _: None)
-    semantic = footage.embeddings[footage.representative]
-    mine_structure(ShotFeatures(footage.shots, footage.visual, semantic))
+    mine_structure(read_footage(path, encoder.embed_picture, lambda _: None).features())
 
 
 def _with_events(path: Path, encoder: Encoder) -> None:

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catalog.shots import Shot
+from indexer.footage import read_footage
 from indexer.media.frames import read_frames
 from indexer.quick_shots import read_camera_shots
 from ops.bench.manifest import Entry, read_manifest
 from ops.bench.mining import Row
+from ops.bench.mining.keyframes import Embed
 from ops.bench.mining.montage import Boundary, montage, single_shot_clips
 
 CUT_TOLERANCE = 1  # frames
@@ -17,6 +20,7 @@ GRADUAL_TOLERANCE = 4  # on each side; the labelled ends are no surer than this
 
 _MONTAGE_SIZE = (384, 216)
 _MONTAGE_SHOTS = 100
+_MONTAGES = {"held out": (1, (3, 4)), "tuning": (0, (1, 2))}  # the first clip, and the seeds
 
 Labelled = tuple[Path, list[Boundary]]
 
@@ -35,7 +39,7 @@ def boundary_rows(data: Path, cache: Path) -> list[Row]:
         truths = [truth for _, truth in videos]
         labels: Row = {"set": name, "split": split, "boundaries": sum(map(len, truths))}
         for engine, thin in (("shotbase", False), ("shotbase, thinned", True)):
-            found = [_detect(path, thin=thin) for path, _ in videos]
+            found = [_boundaries(path, read_camera_shots(path, thin=thin)[0]) for path, _ in videos]
             errors = _total(truths, [[b.first_frame for b in boundaries] for boundaries in found])
             covered, blended = np.sum(list(map(blend_coverage, truths, found)), axis=0)
             rows.append(labels | _scores(engine, errors, f"{covered}/{blended}"))
@@ -44,6 +48,16 @@ def boundary_rows(data: Path, cache: Path) -> list[Row]:
         best = min(peers, key=lambda setting: sum(peers[setting]))
         rows.append(labels | _scores(f"scenedetect {best}", peers[best], ""))
     return rows
+
+
+def blend_rows(data: Path, cache: Path, embed: Embed) -> list[Row]:
+    """The blended frames that mining marks on the held-out montages, once takes are divided."""
+    counts = [
+        blend_coverage(truth, _boundaries(path, read_footage(path, embed, lambda _: None).shots))
+        for path, truth in _montages(data, cache, "held out")
+    ]
+    covered, blended = np.sum(counts, axis=0).tolist()
+    return [{"blended_frames": blended, "covered": covered, "share": covered / blended}]
 
 
 def count_errors(truth: Sequence[Boundary], detected: Sequence[int]) -> Errors:
@@ -70,15 +84,18 @@ def blend_coverage(truth: Sequence[Boundary], found: Sequence[Boundary]) -> tupl
 
 
 def _sets(data: Path, cache: Path) -> Iterator[tuple[str, str, list[Labelled]]]:
-    entries, clips = read_manifest(data, "shots"), single_shot_clips(data)
+    entries = read_manifest(data, "shots")
     for source in ("published", "model-labelled"):
         if chosen := [_labelled(entry) for entry in entries if entry["label_source"] == source]:
             yield source, "tuning", chosen
-    for split, own, seeds in (("held out", clips[1::2], (3, 4)), ("tuning", clips[::2], (1, 2))):
-        made = [
-            montage(own, cache, seed=s, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE) for s in seeds
-        ]
-        yield "montages", split, made
+    for split in _MONTAGES:
+        yield "montages", split, _montages(data, cache, split)
+
+
+def _montages(data: Path, cache: Path, split: str) -> list[Labelled]:
+    first_clip, seeds = _MONTAGES[split]
+    clips = single_shot_clips(data)[first_clip::2]
+    return [montage(clips, cache, seed=s, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE) for s in seeds]
 
 
 def _labelled(entry: Entry) -> Labelled:
@@ -90,8 +107,7 @@ def _labelled(entry: Entry) -> Labelled:
     ]
 
 
-def _detect(path: Path, *, thin: bool) -> list[Boundary]:
-    shots, _ = read_camera_shots(path, thin=thin)
+def _boundaries(path: Path, shots: Sequence[Shot]) -> list[Boundary]:
     times = [frame.time for frame in read_frames(path, rough=True)]
     starts = np.searchsorted(times, [shot.blend_start for shot in shots[:-1]]).tolist()
     return [Boundary("", at, shot.first_frame) for at, shot in zip(starts, shots[1:], strict=True)]

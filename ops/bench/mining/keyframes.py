@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from catalog.arrays import Floats, Picture, unit_rows
+from catalog.arrays import Floats, Picture
 from indexer.footage import Footage, read_footage
 from indexer.media.frames import read_frames
 from indexer.media.stills import read_picture
@@ -37,7 +37,7 @@ def frame_search_rows(data: Path, embed: Embed) -> list[Row]:
     """How often a random frame, halved and saved as JPEG, is nearest to a shot of its own clip."""
     random, clips = np.random.default_rng(7), [e["path"] for e in read_manifest(data, "general")]
     library = [read_footage(clip, embed, lambda picture: None) for clip in clips]
-    vectors = np.concatenate([_shot_vectors(footage) for footage in library])
+    vectors = np.concatenate([footage.keyframes.mean_per_shot() for footage in library])
     clip_of_shot = np.repeat(np.arange(len(clips)), [len(footage.shots) for footage in library])
     found = [
         clip_of_shot[(vectors @ embed(_screenshot(clips[number], time))).argmax()] == number
@@ -74,11 +74,6 @@ def insert_rows(data: Path, embed: Embed, *, takes: int = 10) -> list[Row]:
         {"insert": way, "takes": takes, **dict(zip(columns, np.sum(each, 0).tolist(), strict=True))}
         for way, each in outcomes.items()
     ]
-
-
-def _shot_vectors(footage: Footage[None]) -> Floats:
-    starts = np.searchsorted(footage.keyframe_shots, np.arange(len(footage.shots)))
-    return unit_rows(np.add.reduceat(footage.embeddings, starts))
 
 
 def _screenshot(clip: Path, time: float) -> Picture:
