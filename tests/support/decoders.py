@@ -1,10 +1,13 @@
 """Stand-ins for a decoder that misbehaves. A child process imports this, so it stays light."""
 
+import multiprocessing
 import os
 import signal
 import time
 
 from catalog.errors import InvalidInput
+
+_kept = []
 
 
 def behave(how, progress):
@@ -20,6 +23,8 @@ def behave(how, progress):
             raise InvalidInput("a.mp4: not a video")
         case "raise":
             raise IndexError("frame 7")
+        case "lock":
+            _kept.append(multiprocessing.RLock())
         case "plod":
             for _ in range(30):
                 progress(0.5)

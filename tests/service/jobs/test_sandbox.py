@@ -1,5 +1,8 @@
 import os
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -45,3 +48,13 @@ def test_cancelling_kills_a_child_that_does_not_listen(run):
         run("spin", lambda _: 1 / 0)
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+def test_killed_child_leaves_no_semaphore_to_warn_of():
+    script = (
+        "from service.jobs.sandbox import Sandbox; from tests.support.decoders import behave;"
+        "sandbox = Sandbox(0); sandbox.run(behave, ['lock'], float); sandbox.close()"
+    )
+    root = Path(__file__).parents[3]
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=root)
+    assert (ended.returncode, ended.stderr) == (0, b"")
