@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from acl.audit import AuditFilter, read_entries
 from catalog.vocabulary import Event
@@ -167,3 +167,21 @@ def test_a_bad_request_names_its_fault(admin):
     }.items():
         with fails_with("INVALID_ARGUMENT", message):
             ask(admin, **fields)
+
+
+def test_a_picture_is_searched_for_as_it_is_shown(admin):
+    upright = Image.fromarray(scenery(1))
+    upright.paste("white", (0, 0, 60, 120))
+    clear = upright.convert("RGBA")
+    clear.paste((0, 0, 0, 0), (0, 0, 60, 120))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+
+    def scores(image, **options):
+        file = io.BytesIO()
+        image.save(file, **options)
+        return [hit.score for hit in ask(admin, images=[file.getvalue()], space="visual").hits]
+
+    turned = upright.rotate(90, expand=True)
+    assert scores(clear, format="PNG") == scores(upright, format="PNG")
+    assert scores(turned, format="WEBP", lossless=True, exif=exif) == scores(upright, format="PNG")
