@@ -15,6 +15,11 @@ from shotbase.v1.library_pb2 import Clip
 download_routes = Blueprint("download", __name__, url_prefix="/media")
 
 
+@download_routes.before_request
+def admit_any_user() -> None:
+    _ = g.caller.principal
+
+
 @download_routes.get("/videos/<video>/export.<kind>")
 def clip(video: str, kind: str) -> Response:
     return _attachment(exported(g.caller, from_query(Clip(), video=video), kind), f"export.{kind}")

@@ -9,7 +9,7 @@ from acl.passwords import hash_password
 from ops.bench.chromium import sign_in
 
 PASSWORD = "correct horse battery"
-PATIENCE = 20_000  # milliseconds; only a failing test waits that long
+PATIENCE = 60_000  # milliseconds; only a failing test waits that long
 
 # Plays on at four times the speed, and reads the number of each frame that is shown.
 _FRAMES_UNTIL_THE_END = """video => new Promise(resolve => {

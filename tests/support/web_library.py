@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from sqlalchemy import update
+
+from catalog.schema.mined import shots as shot_rows
 from catalog.words import Line, Origin, Track
 from service.store.videos import update_video
 from service.words.store import add_track
@@ -31,7 +34,10 @@ def planted_shots(labels, seconds, video=0):
 
 
 def plant_lecture(library, folder):
-    """In MPEG-4 Part 2, which browsers do not decode. Every frame shows its number."""
+    """The only video so far, in MPEG-4 Part 2, which browsers do not decode.
+
+    Every frame shows its number, and every scene is one group.
+    """
     frames = numbered(len(LECTURE) * FRAMES_PER_SHOT)
     content = write_video(folder / "lecture.avi", frames, rate=RATE, codec="mpeg4").read_bytes()
     video_id = id_of(content)
@@ -41,6 +47,7 @@ def plant_lecture(library, folder):
     lines = [Line(s.start + 0.1, s.end - 0.1, words_of(row)) for row, s in enumerate(shots)]
     with library.changing_content() as connection:
         update_video(connection, video_id, duration=shots[-1].end, width=SIZE[0], height=SIZE[1])
+        connection.execute(update(shot_rows).values(group=shot_rows.c.scene))
         add_track(connection, video_id, Track(Origin.ADDED, "lecture.srt", lines))
     return video
 

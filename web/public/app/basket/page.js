@@ -86,7 +86,7 @@ export function BasketPage() {
     counted(picks.length, "shot") + (closed ? `. You may not export ${closed} as clips.` : "");
   return html`<div class="page stack loose">
     <${Heading} title="Basket" note=${note}>
-      <${Button} look="quiet" action=${askToEmpty}>Empty<//>
+      <${Button} look="quiet" action=${askToEmpty}>Empty the basket<//>
       <${Button} disabled=${shots.busy || !open.length} action=${() => askForTopic(open)}>TREC run<//>
       <${Button} disabled=${shots.busy || !open.length} action=${() => save("csv", open)}>CSV<//>
       <${Button} look="primary" icon="Download" disabled=${shots.busy || !clips.length}

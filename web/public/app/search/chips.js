@@ -3,7 +3,7 @@ import { Icon } from "../parts/icon.js";
 import { Frame, thumbnail } from "../parts/picture.js";
 import { relink } from "../route.js";
 import { conceptName, conceptTrail, EVENTS } from "../wording.js";
-import { cleared, QUERY } from "./request.js";
+import { cleared, EXAMPLES, QUERY } from "./request.js";
 
 /** @type {Record<string, (value: string, count: number) => unknown>} */
 const CHIPS = {
@@ -24,7 +24,6 @@ const CHIPS = {
   min: (seconds) => `At least ${seconds} s`,
   max: (seconds) => `At most ${seconds} s`,
 };
-const EXAMPLES = ["like", "picture", "file"];
 
 /**
  * What narrows the search. A click takes it away.

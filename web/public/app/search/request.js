@@ -1,14 +1,12 @@
 // The parameters of the search page's link, and the request that they stand for.
 import { ApiError, base64 } from "../api.js";
 
+export const EXAMPLES = ["like", "picture", "file"];
 /** What is looked for. A new search replaces these, and keeps the filters. */
-export const QUERY = ["q", "like", "picture", "file", "space", "loose", "right", "wrong"];
+export const QUERY = ["q", ...EXAMPLES, "space", "loose", "right", "wrong"];
 /** The filters that have a form of their own. */
 export const DETAILS = ["collection", "channel", "from", "until", "min", "max"];
 export const FILTERS = ["concept", "tag", "event", "video", ...DETAILS];
-
-/** A search needs an example or a filter, and every shot passes this one. */
-export const EVERY_SHOT = { minDuration: 0 };
 
 const LINKED_PICTURE_SIDE = 320; // the model sees 224 pixels
 const MAX_FILE_BYTES = 20 << 20; // in base64 it still fits a request
@@ -84,9 +82,8 @@ export async function searchRequest(params) {
     channel: text("channel"),
     airedFrom: midnight("from", 0),
     airedUntil: midnight("until", 1),
-    minDuration:
-      number("min") ??
-      (["q", "like", "picture", "file"].some(text) ? undefined : EVERY_SHOT.minDuration),
+    // A search needs an example or a filter, and every shot passes this one.
+    minDuration: number("min") ?? (["q", ...EXAMPLES].some(text) ? undefined : 0),
     maxDuration: number("max"),
     groupBy: text("group"),
   };

@@ -2,7 +2,7 @@
 
 /** @typedef {"earlier" | "later" | "up" | "down"} Direction */
 
-export const SHOWN = { across: 3, down: 2 };
+export const SHOWN = { across: 3, down: 3 };
 const ASKED = { across: SHOWN.across + 1, down: SHOWN.down + 1 };
 
 /** The time thread and the threads of one kind. */

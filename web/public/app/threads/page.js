@@ -1,11 +1,10 @@
-import { html, useEffect, useLayoutEffect, useMemo } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useMemo } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { togglePick } from "../basket/picks.js";
 import { useLoad } from "../loading.js";
 import { Failure, Heading, loaded } from "../parts/states.js";
 import { go, momentLink, relink, route, step } from "../route.js";
 import { EmptyLibrary } from "../search/page.js";
-import { EVERY_SHOT } from "../search/request.js";
 import { Centre } from "./centre.js";
 import { Journey } from "./journey.js";
 import { Sphere } from "./sphere.js";
@@ -16,15 +15,17 @@ const KINDS = { semantic: "Meaning", visual: "Looks", words: "Words" };
 const ARROWS = { ArrowLeft: "earlier", ArrowRight: "later", ArrowUp: "up", ArrowDown: "down" };
 const LINK_MILLISECONDS = 200; // browsers limit how often a page may change its address
 
+/** @param {AbortSignal} signal */
+async function typicalShot(signal) {
+  const { node } = await call("Library.Browse", { representatives: 1 }, signal);
+  return node?.representatives[0]?.shotId ?? "";
+}
+
 export function ThreadsPage() {
   const { params } = route.use();
   const [linked, kind] = [params.get("shot"), params.get("kind") ?? "semantic"];
-  const first = useLoad(
-    async (signal) =>
-      linked ? [] : (await call("Library.Search", { ...EVERY_SHOT, k: 1 }, signal)).hits,
-    [!linked],
-  );
-  const shotId = linked ?? first.value?.[0]?.shotId;
+  const first = useLoad(async (signal) => (linked ? "" : typicalShot(signal)), [!linked]);
+  const shotId = linked ?? first.value;
   return html`<div class="page wide stack">
     ${
       shotId
@@ -39,7 +40,8 @@ function Browser({ shotId, kind }) {
   const journey = useMemo(() => new Journey(), []);
   useLayoutEffect(() => journey.visit(shotId, kind), [shotId, kind]);
   const { shotId: centre, thread, error } = journey.position.use();
-  useEffect(() => {
+  // A later effect would let a stale timer link, and so lead back, to the shot before.
+  useLayoutEffect(() => {
     if (!centre) return;
     const timer = setTimeout(() => step(relink({ shot: centre })), LINK_MILLISECONDS);
     return () => clearTimeout(timer);
@@ -50,9 +52,8 @@ function Browser({ shotId, kind }) {
     return () => removeEventListener("keydown", listener);
   }, []);
   const shot = journey.chart.shots.get(centre);
-  const alone = ["up", "down"].every(
-    (way) => journey.chart.next(centre, /** @type {"up"} */ (way)) === "",
-  );
+  const alone =
+    journey.chart.next(centre, "up") === "" && journey.chart.next(centre, "down") === "";
   return html`
     <${Heading} title="Threads" note="Time runs across. Each shot's thread of related shots runs down.">
       <nav class="row" aria-label="Kind of thread">

@@ -9,9 +9,11 @@ import { SHOWN } from "./chart.js";
 const SIZES = [1, 0.56, 0.42, 0.28];
 const OFFSETS = [0, 0.83, 1.35, 1.73];
 // A column beside the centre, by steps from the time thread: it narrows, and bends to the poles.
-const SIDE_SIZES = [1, 0.86, 0.68];
-const SIDE_OFFSETS = [0, 1.06, 1.94];
-const BENDS = [1, 0.965, 0.89];
+const SIDE_SIZES = [1, 0.86, 0.68, 0.5];
+const SIDE_OFFSETS = [0, 1.06, 1.94, 2.63];
+const BENDS = [1, 0.98, 0.92, 0.8];
+// By steps across: how many shots a column shows on each side, which rounds the outline.
+const REACHES = [SHOWN.down, SHOWN.down, SHOWN.down - 1, SHOWN.down - 2];
 const TURN_DEGREES = 11;
 
 /**
@@ -43,7 +45,11 @@ function tilesAround(chart, centre) {
     ]);
   };
   const tiles = line(centre, ["earlier", "later"], SHOWN.across).flatMap(([middle, column]) =>
-    line(middle, ["up", "down"], SHOWN.down).map(([shotId, row]) => ({ shotId, column, row })),
+    line(middle, ["up", "down"], REACHES[Math.abs(column)]).map(([shotId, row]) => ({
+      shotId,
+      column,
+      row,
+    })),
   );
   const distance = (/** @type {{column: number, row: number}} */ { column, row }) =>
     column && row ? SHOWN.across + Math.hypot(column, row) : Math.abs(column + row);

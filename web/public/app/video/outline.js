@@ -14,9 +14,10 @@ const RELATIONS = { temporal: "Back and forth", spatial: "Alike" };
  * @param {Api.Outline} props.outline
  * @param {import("../store.js").Store<number>} props.time
  * @param {number} props.skim
+ * @param {boolean} props.pictured
  * @param {(time: number) => void} props.show
  */
-export function Outline({ outline, time, skim, show }) {
+export function Outline({ outline, time, skim, pictured, show }) {
   const current = time.usePart((now) => latestAt(outline.shots, now));
   const panel = useFollowing(current);
   const skimmed = new Set(outline.skims.find(({ level }) => level === skim)?.shots);
@@ -25,9 +26,10 @@ export function Outline({ outline, time, skim, show }) {
   function shotButton(index) {
     const shot = outline.shots[index];
     const name = `${clock(shot.start)}, ${conceptName(shot.concept)}`;
+    const stamp = html`<span class="stamp">${clock(shot.start)}</span>`;
     return html`<button key=${index} class=${skimmed.has(index) ? "" : "skipped"} title=${name}
       aria-label=${name} aria-current=${index === current} onClick=${() => show(shot.start)}>
-      <${Picture} shot=${shot}><span class="stamp">${clock(shot.start)}</span><//>
+      ${pictured ? html`<${Picture} shot=${shot}>${stamp}<//>` : html`<span class="frame">${stamp}</span>`}
     </button>`;
   }
 

@@ -1,4 +1,4 @@
-import { html, useEffect, useMemo } from "../../vendor/preact.js";
+import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { Tabs } from "../parts/button.js";
@@ -14,6 +14,8 @@ import { Playback } from "./playback.js";
 import { Player } from "./player.js";
 import { changeSkim, Skims, skimOf } from "./skims.js";
 import { Transcript } from "./transcript.js";
+
+const HEAD_START_MILLISECONDS = 3000;
 
 /** @param {{videoId: string}} props */
 export function VideoPage({ videoId }) {
@@ -38,6 +40,10 @@ function Video({ video, outline, reload }) {
         : [],
     [outline],
   );
+
+  // The outline's pictures wait for the first frame, with which they would share the server.
+  const [pictured, setPictured] = useState(!outline.shots.some((shot) => may("play", shot)));
+  useEffect(() => void setTimeout(setPictured, HEAD_START_MILLISECONDS, true), []);
 
   /** @param {number} time Shown even if the skim would skip it. */
   function show(time) {
@@ -66,7 +72,7 @@ function Video({ video, outline, reload }) {
       note=${html`${facts.filter(Boolean).join(" · ")} <${StateWarning} video=${video} />`}>
       <${VideoActions} video=${video} reload=${reload} ...${shared} />
     <//>
-    <div class="watching">
+    <div class="watching" onLoadedDataCapture=${() => setPictured(true)}>
       <div class="stack">
         <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared} />
         <${Skims} ...${shared} />
@@ -77,7 +83,7 @@ function Video({ video, outline, reload }) {
         ${
           reading
             ? loaded(words, (tracks) => html`<${Transcript} tracks=${tracks} ...${shared} />`)
-            : html`<${Outline} ...${shared} />`
+            : html`<${Outline} pictured=${pictured} ...${shared} />`
         }
       </section>
     </div>

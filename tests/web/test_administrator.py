@@ -1,0 +1,176 @@
+"""The whole work of an administrator."""
+
+import re
+from base64 import b64encode
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from service.jobs.sandbox import Sandbox
+from service.jobs.worker import Worker
+from tests.support.planted_videos import numbered_video, plant
+from tests.support.videos import scenery, write_shots
+from tests.support.web_library import MARKUP, SURGERY, doubtful, planted_shots
+
+DROP = """([name, bytes]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), c => c.charCodeAt(0))], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def drop(tab, path):
+    tab.page.evaluate(DROP, [path.name, b64encode(path.read_bytes()).decode()])
+
+
+def save_after_the_dry_run(tab, effect):
+    expect(tab.button("Save")).to_have_count(0)
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("row", name="student")).to_contain_text(effect)
+    tab.button("Save").click()
+    expect(tab.dialog).to_have_count(0)
+
+
+@pytest.fixture
+def worker(library):
+    library.settings = replace(library.settings, speech=False, slides=False, threads=1)
+    with Worker(library, sandbox=Sandbox(niceness=0)):
+        yield
+
+
+@pytest.mark.usefixtures("worker")
+def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
+    tab = new_tab()
+    page, picture, notes = tab.page, tmp_path / "still.png", tmp_path / "notes.mp4"
+    video = write_shots(tmp_path / "walk.mp4", [scenery(1), scenery(2)], seconds=2)
+    clip = write_shots(tmp_path / "clip.mp4", [scenery(2)], seconds=1)
+    Image.fromarray(scenery(2)).save(picture)
+    notes.write_text("no video")
+
+    tab.sign_in("ada")
+    tab.link("Upload videos").click()
+    page.route("**/uploads?name=still.png", lambda _: None)  # a line that carries nothing
+    with page.expect_request("**/uploads?name=still.png"):
+        page.get_by_role("region", name="Uploads").locator("input").set_input_files(picture)
+    expect(page.get_by_role("progressbar", name="Sent")).to_be_visible()
+    tab.button("Cancel the upload").click()
+    page.get_by_role("region", name="Uploads").locator("input").set_input_files(video)
+    drop(tab, notes)
+    expect(tab.row("walk.mp4").filter(has_text="Upload")).to_contain_text("Done", timeout=600_000)
+    expect(tab.row("notes.mp4")).to_contain_text(re.compile("Failed.*not a video.*Retry"))
+    expect(tab.row("still.png")).to_have_count(0)
+    tab.check_access()
+
+    tab.link("Explore").click()
+    expect(tab.cards).to_have_count(2)
+    drop(tab, picture)
+    tab.sees("Shots like your picture")
+    page.reload()
+    expect(tab.cards.locator(".stamp")).to_have_text(["0:02–0:04", "0:00–0:02"])  # noqa: RUF001
+    page.get_by_role("search").locator("[type=file]").set_input_files(clip)
+    tab.sees("Your clip starts at 0:0")
+
+    tab.cards.first.get_by_role("link").first.click()
+    tab.button("Pin a label").click()
+    tab.field("Label").select_option("nature/forest")
+    tab.button("Pin").click()
+    tab.sees("Forest is present")
+    tab.button("Edit the details").click()
+    tab.field("Title").fill(MARKUP)
+    tab.button("Save").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    tab.button("Delete the video").click()
+    tab.button("Delete").click()
+    tab.sees("The library is empty")
+
+
+def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, tmp_path):
+    shots = doubtful(planted_shots([("food", "other")], seconds=4), "medicine/surgery")
+    plant(library, numbered_video(0, "steak.mp4", shots), tmp_path)
+    tab = new_tab()
+    page = tab.page
+
+    tab.sign_in("ada", at="admin/people")
+    tab.button("Add a role").click()
+    tab.field("Name").fill("student")
+    tab.button("Add").click()
+    expect(tab.row("student")).to_contain_text("0 users")
+    tab.button("Add a user").click()
+    tab.field("Name").fill("Zoë")
+    tab.field("student").check()
+    tab.button("Add").click()
+    password = page.locator(".secret").inner_text()
+    tab.button("Done").click()
+    tab.check_access()
+
+    tab.link("Rules").click()
+    tab.button("Add a rule").click()
+    tab.field("student").check()
+    save_after_the_dry_run(tab, "13 +13")
+    tab.button("Concepts under Medicine").click()
+    tab.link("Surgery").click()
+    tab.sees("No rule names Medicine")
+    tab.check_access()
+    tab.button("Add a rule").click()
+    tab.field("student").check()
+    tab.button("Show the effect").click()
+    expect(tab.button("Save")).to_be_visible()
+    tab.field("Effect").select_option("deny")  # which voids that dry run
+    tab.field("Level").select_option("play")
+    save_after_the_dry_run(tab, re.compile(r"13\s+13\s+11 \u22122"))
+    tab.sees("student may not play or export Medicine")
+    tab.button("Edit the rule").first.click()
+    tab.field("Level").select_option("find")
+    tab.check_access()
+    save_after_the_dry_run(tab, re.compile(r"11 \u22122\s*11 \u22122"))
+    expect(tab.link("Surgery 1 deny")).to_be_visible()
+
+    tab.link("Users and roles").click()
+    tab.link("View as").click()
+    expect(tab.cards).to_have_count(11)
+    assert lecture.shots[SURGERY].id not in tab.shot_ids()
+    expect(tab.cards.first.locator("img").first).to_have_attribute("src", re.compile("as=Zo"))
+    tab.open(f"videos/{lecture.id}?as=Zoë")
+    expect(page.locator(".group button")).to_have_count(11)
+    tab.link("Back to your own view").click()
+    expect(page.locator(".group button")).to_have_count(12)
+    tab.button("Who may see it").click()
+    tab.field("User").select_option("Zoë")
+    expect(tab.dialog).to_contain_text("Level:")
+    page.keyboard.press("Escape")
+
+    tab.open("admin/review")
+    expect(tab.cards).to_contain_text(["steak.mp4"])
+    tab.button("Switch to the dark theme").click()
+    tab.check_access()
+    tab.button("No").click()
+    tab.sees("Nothing waits for review")
+    expect(tab.row("steak.mp4")).to_contain_text("Surgery is absent")
+
+    zoe = new_tab()
+    zoe.sign_in("Zoë", password)
+    expect(zoe.cards).to_have_count(12)
+    tab.link("Rules").click()
+    tab.button("Remove the rule").last.click()
+    save_after_the_dry_run(tab, "13 +1")
+    tab.button("Edit as a file").click()
+    tab.field("policy.yaml").fill("rules: [{allow: {concept: natur}, users: [ada]}]")
+    tab.button("Show the effect").click()
+    tab.sees('Did you mean "nature"?')
+    tab.expect_refusals(400)
+    tab.button("Cancel").click()
+    tab.link("Users and roles").click()
+    tab.button("Remove Zoë").click()
+    tab.button("Remove").click()
+    expect(tab.row("Zoë")).to_have_count(0)
+    zoe.link("Videos").click()
+    expect(zoe.button("Sign in")).to_be_visible()
+    zoe.expect_refusals(401)
+
+    tab.link("Audit log").click()
+    page.get_by_label("Action", exact=True).fill("user")
+    tab.button("Filter").click()
+    expect(page.locator("tbody .badge")).to_have_text(["user.remove", "user.add"])
+    tab.check_access()

@@ -1,0 +1,155 @@
+"""The whole work of a student, who may not see surgery."""
+
+import csv
+import re
+from io import BytesIO
+from zipfile import ZipFile
+
+from playwright.sync_api import expect
+
+from ops.bench.chromium import sign_in
+from shotbase.v1.library_pb2 import GetVideoRequest
+from tests.support.browsers import PASSWORD
+from tests.support.numbered_video import play
+from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, words_of
+
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+
+def test_signing_in_searching_and_saving_a_basket(new_tab, lecture, student):
+    tab = new_tab()
+    page, ids = tab.page, [shot.id for shot in lecture.shots]
+
+    def card(row):
+        return page.locator(f"[data-shot='{ids[row]}']")
+
+    tab.open()
+    sign_in(page, student, "a wrong password")
+    tab.sees("The name or the password is wrong")
+    tab.expect_refusals(401)
+    tab.check_access()
+    sign_in(page, student, PASSWORD)
+
+    expect(tab.cards).to_have_count(11)
+    assert set(tab.shot_ids()) == set(ids) - {ids[SURGERY]}
+    assert page.evaluate("document.cookie") == ""
+    expect(page.get_by_text(re.compile("Medicine|Clinical|Admin"))).to_have_count(0)
+    expect(tab.cards.first).to_contain_text(MARKUP)
+    tab.check_access()
+    tab.cards.first.hover()
+    expect(tab.cards.first.locator(".preview img:visible")).to_have_attribute(
+        "src", re.compile("position=0.3")
+    )
+
+    facets = page.get_by_role("navigation", name="Concepts and filters")
+    facets.get_by_role("link", name="Nature 9").click()
+    facets.get_by_role("link", name="Dialog 3").click()
+    page.reload()
+    expect(tab.cards).to_have_count(3)
+    tab.button("More filters").click()
+    tab.field("Shortest shot, in seconds").fill("5")
+    tab.button("Filter").click()
+    tab.link("Clear the filters").click()
+
+    search = page.get_by_role("searchbox")
+    page.keyboard.press("/")
+    page.keyboard.type("scalpel\n")
+    tab.sees("No shot matches")
+    search.fill("sentence 9")
+    search.press("Enter")
+    expect(card(9).locator("q")).to_contain_text(words_of(9))
+    card(9).get_by_role("button", name="Keep").click()
+    card(9).get_by_role("link", name="More like this").click()
+    expect(tab.cards).to_have_count(11)
+    assert set(tab.shot_ids()[:3]) == set(ids[9:])
+    card(0).get_by_role("button", name="Keep").click()
+    card(10).get_by_role("button", name="Wrong").click()
+    expect(tab.cards).to_have_count(10)
+    tab.sees("1 marked wrong")
+    tab.check_access()
+
+    tab.link("Basket 2").click()
+    tab.sees("You may not export 1 as clips")
+    tab.check_access()
+    log = list(csv.DictReader(tab.saved_by("CSV").decode().splitlines()))
+    assert [(row["shot_id"], row["thread"]) for row in log] == [(ids[i], "search") for i in (9, 0)]
+    assert log[0]["video"] == f"'{lecture.name}"
+    clips = ZipFile(BytesIO(tab.saved_by("Clips")))
+    assert clips.namelist() == ["picks.csv", f"001-{ids[9]}.mp4"]
+    tab.button("TREC run").click()
+    tab.field("Topic").fill("149")
+    assert tab.saved_by("Save").decode().startswith(f"149 Q0 {ids[9]} 1 ")
+
+    tab.open("admin/audit")
+    tab.sees("This page needs the admin role")
+    tab.button("Sign out").click()
+    expect(tab.button("Sign in")).to_be_visible()
+
+
+def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
+    tab = new_tab(color_scheme="dark", **TABLET)
+    page = tab.page
+    player, position = page.get_by_role("region", name="Player"), page.get_by_label("Position")
+
+    def pause_at(shot):
+        expect(player).to_have_attribute("data-state", re.compile("playing|paused"))
+        page.locator("video").evaluate("video => video.pause()")
+        page.locator(".group button").nth(shot).click()
+
+    def shots_played():
+        return {number // FRAMES_PER_SHOT for number in tab.frames_until_the_end()}
+
+    tab.sign_in(student, at="videos")
+    expect(tab.cards).to_contain_text("11 shots")
+    tab.check_access()
+    tab.cards.get_by_role("link").click()
+    expect(player).to_have_attribute("data-state", "playing")
+    expect(page.get_by_role("heading", level=1)).to_have_text(lecture.name)
+    pause_at(0)
+    tab.check_access()
+    assert shots_played() == set(range(12)) - {SURGERY}
+
+    outline = server.admin.library.GetVideo(
+        GetVideoRequest(video=lecture.id), metadata=[("shotbase-as", student)]
+    ).outline
+    skimmed = {int(outline.shots[index].start) // 2 for index in outline.skims[3].shots}
+    for level in (2, 3, 4):
+        player.press("ArrowUp")
+        expect(page.locator(".skims [aria-pressed=true]")).to_contain_text(f"{level} ")
+    expect(player).to_have_attribute("data-state", "playing")
+    pause_at(outline.skims[3].shots[0])
+    assert shots_played() == skimmed
+    assert len(skimmed) < 8
+
+    tab.button("Export").click()
+    assert play(tab.saved_by("Save")).numbers == list(range(180, 240))
+
+    page.get_by_role("button", name="1 All shots").click()
+    pause_at(0)
+    tab.link("Transcript").click()
+    expect(page.locator(".transcript li")).to_have_count(11)
+    bar = position.bounding_box()
+    page.mouse.move(bar["x"] + 5, bar["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(bar["x"] + bar["width"] * 15 / 24, bar["y"] + 10)
+    page.mouse.up()
+    expect(page.locator(".transcript [aria-current=true]")).to_contain_text(words_of(7))
+    expect(page).to_have_url(re.compile(r"[?&]t=1[45]\."))
+    tab.button("Captions").click()
+    expect(page.locator("track")).to_have_js_property("track.cues.length", 11)
+    tab.check_access()
+
+    page.reload()
+    expect(page.locator(".clock")).to_contain_text(re.compile("^0:1[4-9]"))
+    tab.open("videos")
+    tab.cards.get_by_role("link").click()
+    pause_at(0)
+    server.apply("roles: {student: {}}")
+    tab.button("Play").click()
+    tab.sees("What you may see of this video has changed")
+    expect(page.locator("video")).to_have_js_property("readyState", 0)
+    tab.button("Load it again").click()
+    tab.sees("Not found, or not open to you")
+    tab.expect_refusals(404)
+    tab.link("Explore").click()
+    tab.sees("Nothing is open to you yet")
