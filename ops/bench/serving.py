@@ -33,6 +33,8 @@ RULES = 1000
 
 _SECONDS = 3.0
 _BATCH = 100
+_COLOURS = ("white", "black", "red", "brown")
+_THINGS = ("aeroplane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 _EVERYTHING = Rule(Effect.ALLOW, Target(), Level.PLAY)
 
 
@@ -73,6 +75,7 @@ class ServingBench:
             self._time(Served(clients))
             self._time_batches(clients[everything.name], everything)
             self._note("resident bytes per shot", server.resident_bytes() / len(everything.mask))
+            self._time_text(clients[everything.name])
             self._time_access_check(server.address, everything)
         self._time_start(tokens[everything.name], everything)
 
@@ -99,6 +102,15 @@ class ServingBench:
         seconds = _repeat(lambda _: client.library.SearchBatch(batch), 1)
         rate = len(batch.searches) / statistics.mean(seconds)
         self._note(f"queries a second in batches of {len(batch.searches)}", rate)
+
+    def _time_text(self, client: Client) -> None:
+        """Each text is new to the server, and is then embedded here by the same model."""
+        texts = [f"a {colour} {thing}" for colour in _COLOURS for thing in _THINGS]
+        embed = self._library.encoder.embed_text
+        pairs = [(_timed(partial(client.search, t)), _timed(partial(embed, t))) for t in texts]
+        search, encoder = np.median(pairs, axis=0)
+        self._note("a new text query, ms", 1e3 * search)
+        self._note("the text encoder alone, ms", 1e3 * encoder)
 
     def _time_access_check(self, address: str, case: Case) -> None:
         """What a request does before it searches, timed here between real searches."""
