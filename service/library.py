@@ -21,8 +21,8 @@ from service.state import LiveState
 from service.store.detectors import load_detectors
 from service.store.hierarchy import hierarchy_version, load_hierarchy, save_concepts
 from service.store.videos import served_model
-from service.traffic.rate_limit import RateLimit
 from service.threads.live import LiveThreads
+from service.traffic.rate_limit import RateLimit
 
 
 class Library:
