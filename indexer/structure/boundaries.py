@@ -7,7 +7,7 @@ from indexer.structure.cuts import find_cuts
 from indexer.structure.dissolves import find_dissolves
 from indexer.structure.fades import blank_frames, find_fades
 from indexer.structure.flashes import find_flashes
-from indexer.structure.novelty import novelty
+from indexer.structure.novelty import NEW_PICTURE, novelty
 from indexer.structure.signatures import Signatures
 from indexer.structure.slide_changes import find_slide_changes
 from indexer.structure.spans import changing_spans
@@ -17,7 +17,7 @@ from indexer.structure.wipes import find_wipes
 SHORTEST_BLANK_SHOT = 0.6  # seconds; a briefer blank is part of a transition
 
 _LONGEST_GLITCH = 0.35  # seconds
-_SAME_PICTURE, _NEW_PICTURE = 0.3, 0.55  # novelty
+_SAME_PICTURE = 0.3  # novelty
 
 
 def find_transitions(signatures: Signatures) -> list[Transition]:
@@ -43,7 +43,7 @@ def _among_all_frames(signatures: Signatures, transition: Transition, unlit: Int
     stop = int(unlit[min(transition.stop, len(unlit) - 1)])
     if transition.start == transition.stop and start < stop:
         frames = range(start, stop + 1)
-        cuts = [frame for frame in frames if novelty(signatures, frame - 1, frame) > _NEW_PICTURE]
+        cuts = [frame for frame in frames if novelty(signatures, frame - 1, frame) > NEW_PICTURE]
         return Transition(min(cuts, default=start), max(cuts, default=stop))
     return Transition(start, stop)
 

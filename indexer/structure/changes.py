@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from indexer.structure.novelty import NEW_PICTURE, novelty
 from indexer.structure.signatures import Signatures
 
 _LOOK_BACK = 3.0  # seconds; an earlier change would have had a keyframe of its own
@@ -36,6 +37,10 @@ def locate_change(frames: Signatures, first_frame: int) -> Change:
     jump = _jump(frames)
     blend, start = (jump, jump) if jump else _ramp(frames)
     distinct = times[start] - times[blend] < _LONGEST_DISTINCT
+    if jump and max(novelty(frames, 0, jump - 1), novelty(frames, jump, last)) > NEW_PICTURE:
+        # The jump, perhaps only a caption's, came beside a gradual change of the whole picture.
+        begun, arrived = _ramp(frames)
+        blend, start = min(jump, begun), max(jump, arrived)
     return Change(times[blend], times[start], first_frame + skipped + start, distinct)
 
 

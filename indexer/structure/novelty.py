@@ -9,6 +9,8 @@ import numpy as np
 from catalog.arrays import Bytes, Floats
 from indexer.structure.signatures import Signatures
 
+NEW_PICTURE = 0.55  # the novelty above which a frame shows something else
+
 _BLOCKS = (8, 6)  # across and down
 _GRID = np.indices((64, 36), np.float32).T.copy()  # the position of each pixel of luma
 _TAPER = cv2.createHanningWindow((64, 36), cv2.CV_32F)

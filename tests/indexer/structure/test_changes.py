@@ -1,0 +1,28 @@
+import av
+
+from indexer.media.pictures import Display, Frame
+from indexer.structure.changes import locate_change
+from indexer.structure.signatures import Signatures, sample
+from tests.support.videos import WHITE, dissolve, scenery
+
+A, B = scenery(1), scenery(2)
+CAPTIONED = A.copy()
+CAPTIONED[90:115] = WHITE
+
+
+def change_in(pictures):
+    decoded = [av.VideoFrame.from_ndarray(picture, format="rgb24") for picture in pictures]
+    frames = (Frame(i / 25, (i + 1) / 25, one, Display(one, 1)) for i, one in enumerate(decoded))
+    return locate_change(Signatures.from_samples(list(map(sample, frames))), 0)
+
+
+def test_what_appears_at_a_stroke_has_no_blend():
+    change = change_in([A] * 5 + [CAPTIONED] * 45)
+    assert (change.blend_start, change.start, change.first_frame) == (0.2, 0.2, 5)
+
+
+def test_a_caption_does_not_hand_the_old_picture_to_the_part_after_a_dissolve():
+    change = change_in([A] * 5 + [CAPTIONED] * 10 + dissolve(CAPTIONED, B, 25) + [B] * 10)
+    assert change.blend_start <= 0.2
+    assert 40 <= change.first_frame <= 46
+    assert change.distinct
