@@ -6,7 +6,7 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc --proto_path=proto
 PROTO_FILES := $(wildcard proto/shotbase/v1/*.proto)
 PROTO_OUT ?= proto
 
-.PHONY: run test check proto lock
+.PHONY: run test check check-web vendor proto lock
 
 run: $(INSTALLED)  ## Mine the folder VIDEOS, or sample clips, and serve
 	@$(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
@@ -20,6 +20,13 @@ check: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
+check-web: $(INSTALLED) web/node_modules  ## Lint and type-check the web page; needs Node.js
+	$(BIN)/python -m ops.web_types > web/api.d.ts
+	npm --prefix web run check
+
+vendor: web/node_modules  ## Copy the web page's libraries again after a change to web/package.json
+	npm --prefix web run vendor
+
 proto:  ## Regenerate the gRPC code after a change to a .proto file
 	$(PROTOC) --python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) $(PROTO_FILES)
 	$(PROTOC) --grpc_python_out=$(PROTO_OUT) --mypy_grpc_out=quiet:$(PROTO_OUT) \
@@ -32,4 +39,8 @@ lock:  ## Pin the dependencies again after a change to pyproject.toml
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock --editable .
+	@touch $@
+
+web/node_modules: web/package-lock.json
+	npm --prefix web ci --ignore-scripts
 	@touch $@

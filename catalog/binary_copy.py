@@ -60,8 +60,13 @@ def write_columns(connection: Connection, table: Table, values: Mapping[str, Any
         if isinstance(column.type, VECTOR):
             field["header"][:, 0] = lengths[index]
     names = ", ".join(f'"{name}"' for name in values)
-    stream = io.BytesIO(b"".join([_HEADER, rows.data, _TRAILER]))
+    stream = copy_stream(rows)
     _copy(connection, f"COPY {table.name} ({names}) FROM STDIN (FORMAT binary)", stream)
+
+
+def copy_stream(rows: NDArray[Any]) -> io.BytesIO:
+    """What a binary COPY reads, given rows that are already in its form."""
+    return io.BytesIO(b"".join([_HEADER, rows.data, _TRAILER]))
 
 
 def read_columns(
@@ -73,7 +78,9 @@ def read_columns(
     """
     sql = query.compile(connection, compile_kwargs={"literal_binds": True})
     columns = list(query.selected_columns)
-    with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY, dir=scratch) as file:
+    with tempfile.SpooledTemporaryFile(
+        _MOST_IN_MEMORY, dir=str(scratch) if scratch else None
+    ) as file:
         _copy(connection, f"COPY ({sql}) TO STDOUT (FORMAT binary)", file)
         is_on_disk = file.tell() > _MOST_IN_MEMORY
         file.seek(0)

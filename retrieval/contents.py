@@ -8,7 +8,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import stacked
+from catalog.shot_table import ShotTable, stacked
 from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.snapshot import Segment
@@ -41,7 +41,7 @@ class Contents:
         self.videos = videos
         self.held_videos = frozenset(video.id for video in videos.values() if video.held)
         self.placed: list[Placed] = []
-        tables = []
+        tables: list[ShotTable] = []
         for segment in segments:
             current = np.flatnonzero(~np.isin(segment.shots.video, _outdated(segment, videos)))
             if len(current):

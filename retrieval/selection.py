@@ -48,6 +48,8 @@ class Filter(NamedTuple):
 class Selection:
     """Kept between searches, with the branches of each tree that it leaves open."""
 
+    _clearest: tuple[Ints, Floats] | None
+
     def __init__(self, contents: Contents, view: View, wanted: Filter) -> None:
         self.contents = contents
         self._concepts = None
@@ -98,7 +100,7 @@ class Selection:
         self.mask = mask
         self.size = int(np.count_nonzero(mask))
         self._openings: dict[Space, list[Opening]] = {}
-        self._clearest: tuple[Ints, Floats] | None = None
+        self._clearest = None
 
 
 def best_first(contents: Contents, rows: Ints, scores: Floats) -> Ints:

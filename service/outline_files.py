@@ -46,8 +46,8 @@ def as_csv(video: Outlined) -> str:
 def as_chapters(video: Outlined) -> str:
     """WebVTT, with a chapter per scene."""
     cues = (
-        f"{number}\n{_timestamp(scene.start)} --> {_timestamp(scene.end)}\n{_title(number, scene)}\n"
-        for number, scene in enumerate(video.outline.scenes, 1)
+        f"{n}\n{_timestamp(scene.start)} --> {_timestamp(scene.end)}\n{_title(n, scene)}\n"
+        for n, scene in enumerate(video.outline.scenes, 1)
     )
     return "\n".join(["WEBVTT\n", *cues])
 

@@ -36,7 +36,7 @@ runs = Table(
 
 
 def _rows_of_a_run(name: str, *columns: Column[object]) -> Table:
-    run = Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True)
+    run = required("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True)
     position = Column("position", Integer, primary_key=True, comment="From 0, in order of time")
     return Table(name, metadata, run, position, *columns)
 

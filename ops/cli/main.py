@@ -17,6 +17,7 @@ from ops.cli import (
     bench_search,
     bench_serve,
     bench_threads,
+    bench_web,
     bench_workers,
     concepts,
     evaluation,
@@ -69,15 +70,16 @@ for module in (jobs, upkeep, metadata, evaluation, words, threads):
     app.add_typer(module.app)
 
 bench = typer.Typer(help="Measure Shotbase beside its peers.", no_args_is_help=True)
-bench.command("events")(bench_events.bench_events)
-bench.command("mine")(bench_mine.mine)
 for module in (
+    bench_mine,
+    bench_events,
     bench_index,
     bench_serve,
     bench_access,
     bench_search,
     bench_threads,
     bench_load,
+    bench_web,
     bench_workers,
 ):
     bench.add_typer(module.app)

@@ -1,5 +1,6 @@
 """`shotbase mine`: the structure and events of a file, with no database."""
 
+from collections.abc import Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +56,7 @@ def print_outline(outline: "Outline") -> None:
         for n, s in enumerate(outline.scenes, 1)
     )
     print_table(("scene", "start", "end", "shots", "event", "confidence", "evidence"), rows)
-    sizes = {
+    sizes: dict[str, Sized] = {
         "shot": outline.shots,
         "group": outline.groups,
         "scene": outline.scenes,

@@ -6,8 +6,10 @@ from copy import copy
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 from urllib.parse import quote
+
+import grpc
 
 from shotbase.channel import Channel
 from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
@@ -52,7 +54,7 @@ class Client:
             self._channel.metadata["shotbase-as"] = quote(as_user)
         if token:
             self._use(token)
-        channel: Any = self._channel
+        channel = cast(grpc.Channel, self._channel)
         self.auth = AuthStub(channel)
         self.library = LibraryStub(channel)
         self.curation = CurationStub(channel)

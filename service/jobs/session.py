@@ -42,7 +42,8 @@ class Session(JobManager):
         self._worker_id = 0
 
     async def register_worker(self) -> int:
-        self._worker_id = (await self.connector.execute_query_one_async(_REGISTER))["worker_id"]
+        registered = await self.connector.execute_query_one_async(_REGISTER)
+        self._worker_id = int(registered["worker_id"])
         return self._worker_id
 
     async def adopt_abandoned_jobs(self) -> list[Job]:

@@ -101,7 +101,7 @@ class Worker:
                 await working
 
     def _app(self, session: Session) -> App:
-        def attempt(context: JobContext, **_arguments: object) -> None:
+        def attempt(context: JobContext, /, **_arguments: object) -> None:
             Attempt(self._library, self._sandbox, context).make()
 
         app = App(connector=session.connector, worker_defaults=_OPTIONS)

@@ -1,6 +1,5 @@
 """pgvector's HNSW with iterative scans, over SQL, in a table that vanishes with its connection."""
 
-import io
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +8,11 @@ import numpy as np
 from sqlalchemy import Connection
 
 from catalog.arrays import Floats, Ints
+from catalog.binary_copy import copy_stream
 from indexer.tree.spaces import chunks
 from ops.bench.index.cases import Case, K
 from ops.bench.index.engine import Ask, CannotIndex, Setting, steps
 
-_COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 _WIDEST_SEARCH, _MOST_DIMENSIONS = 1000, 4000  # pgvector's limits
 
 
@@ -35,7 +34,7 @@ class Pgvector:
         run(f"CREATE TEMP TABLE bench (id integer, embedding halfvec({vectors.shape[1]}), {flags})")
         for part in chunks(len(vectors)):
             content = _binary_rows(part, vectors[part], [case.mask[part] for case in cases])
-            self._cursor.copy_expert("COPY bench FROM STDIN (FORMAT binary)", io.BytesIO(content))
+            self._cursor.copy_expert("COPY bench FROM STDIN (FORMAT binary)", copy_stream(content))
         run("CREATE INDEX ON bench USING hnsw (embedding halfvec_ip_ops)")
         run("SELECT pg_total_relation_size('bench')")
         self.nbytes: int = self._cursor.fetchall()[0][0]
@@ -66,7 +65,7 @@ class Pgvector:
         return ask
 
 
-def _binary_rows(rows: slice, vectors: Floats, flags: Sequence[np.ndarray]) -> bytes:
+def _binary_rows(rows: slice, vectors: Floats, flags: Sequence[np.ndarray]) -> np.ndarray:
     """In COPY's binary form, where each field follows its length."""
     count, dimensions = vectors.shape
 
@@ -79,4 +78,4 @@ def _binary_rows(rows: slice, vectors: Floats, flags: Sequence[np.ndarray]) -> b
     fields.append(vectors.astype(">f2"))
     for flag in flags:
         fields += [constant(">i4", 1), flag[:, None]]
-    return _COPY_HEADER + np.hstack([f.view(np.uint8) for f in fields]).tobytes() + _COPY_TRAILER
+    return np.hstack([field.view(np.uint8) for field in fields])
