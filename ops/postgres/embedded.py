@@ -125,6 +125,8 @@ class EmbeddedPostgres:
         return _Postmaster(int(pid), Path(sockets), status.strip() == "ready")
 
     def _failure(self, what: str) -> Unavailable:
+        if shutil.disk_usage(self._log.parent).free < 1 << 20:  # then it cannot log the cause
+            return Unavailable(f"the embedded PostgreSQL {what}: the disk of {self._log} is full")
         last_lines = " ".join(self._log.read_text(errors="replace").splitlines()[-3:])
         return Unavailable(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
 

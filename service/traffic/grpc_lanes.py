@@ -11,7 +11,7 @@ import grpc
 
 from catalog.errors import Conflict, InvalidInput
 from service.traffic.lanes import Lane
-from service.traffic.metrics import timer
+from service.traffic.metrics import count_request
 
 REQUEST_PATIENCE = 10.0  # seconds for the request of a call that has only one
 STREAM_PATIENCE = 60.0  # and for each message of a stream, in either direction
@@ -42,7 +42,7 @@ class Router(grpc.GenericRpcHandler):
         """The handler takes a stream even for one request, so it runs before the client speaks."""
 
         def refuse(_requests: object, context: grpc.ServicerContext) -> None:
-            timer("grpc", name, "RESOURCE_EXHAUSTED")(0)
+            count_request("grpc", name, "RESOURCE_EXHAUSTED", 0)
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, str(lane.overload()))
 
         threads = self._threads(lane)

@@ -15,7 +15,7 @@ from catalog.errors import Unauthenticated
 from service.caller import Caller
 from service.library import Library
 from service.traffic.lanes import ANONYMOUS, LANES, Lane, lane_of
-from service.traffic.metrics import exposition, timer
+from service.traffic.metrics import count_request, exposition
 from service.traffic.readiness import is_ready
 
 IS_AWAITED = "shotbase.is_awaited"  # the server's word on whether the client is still connected
@@ -99,6 +99,6 @@ def _is_stranger(caller: Caller) -> bool:
 
 def _time(response: Response) -> Response:
     stack, start = request.environ[_ON_CLOSE]
-    observe = timer("http", request.endpoint or "unknown", str(response.status_code))
-    stack.callback(lambda: observe(perf_counter() - start))
+    call, status = request.endpoint or "unknown", str(response.status_code)
+    stack.callback(lambda: count_request("http", call, status, perf_counter() - start))
     return response
