@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ARRAY, Connection, bindparam, func, insert, select
 
 from catalog.errors import InvalidInput
 from catalog.schema.access import audit_log
@@ -20,6 +20,13 @@ class Entry(NamedTuple):
     address: str
     action: str  # such as `search`, or `user.add`
     detail: str  # a JSON object
+
+
+# Whole columns as arrays: binding each entry apart would cost as much as the search that it logs.
+_ARRAYS = [
+    bindparam(column.name, type_=ARRAY(column.type)) for column in audit_log.c[Entry._fields]
+]
+_INSERT = insert(audit_log).from_select(Entry._fields, select(*map(func.unnest, _ARRAYS)))
 
 
 class AuditFilter(NamedTuple):
@@ -41,7 +48,8 @@ def entry(actor: str, action: str, address: str = "", /, **detail: object) -> En
 
 def record(connection: Connection, *entries: Entry) -> None:
     """In the caller's transaction, so that a change and its entry stand or fall together."""
-    connection.execute(insert(audit_log), [one._asdict() for one in entries])
+    columns = map(list, zip(*entries, strict=True))
+    connection.execute(_INSERT, dict(zip(Entry._fields, columns, strict=True)))
 
 
 def read_entries(

@@ -23,6 +23,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_library(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SHOTBASE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.delenv("SHOTBASE_DATABASE_URL", raising=False)
+        yield
+
+
+@pytest.fixture
+def commands_open_library(library, postgres, monkeypatch):
+    """Commands that run in this process use the `library` fixture's database and folder."""
+    url = f"postgresql://shotbase@/{library.engine.url.database}?host={postgres.socket_folder()}"
+    monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
+    monkeypatch.setenv("SHOTBASE_DATABASE_URL", url)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real, labelled video. Tests that need it skip without it."""

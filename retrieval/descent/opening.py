@@ -12,6 +12,9 @@ from retrieval.descent.descend import Gates
 from retrieval.descent.scoring import MEASURES
 from retrieval.descent.workspace import Capacity, capacity_needed
 
+_WIDENING = 0.2  # each time that the clusters' open centres are ten times fewer
+_MOST_WIDENING = 0.4
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Opening:
@@ -20,6 +23,7 @@ class Opening:
     tree: Tree
     gates: Gates
     permitted: int
+    widening: float  # of the calibrated margins
     # Facts of the tree, kept here because finding them would take a tenth of a short search.
     measure: int
     capacity: Capacity
@@ -35,11 +39,21 @@ def open_branches(tree: Tree, mask: Mask) -> Opening:
         raise ValueError(f"{len(tree)} shots need as many booleans, not {mask.shape} {mask.dtype}")
     rows = np.pad(mask, (0, LANES - len(mask) % LANES))  # so the VACANT row, -1, is closed
     slots = centres = np.zeros(0, np.uint16)
+    widening = 1.0
     if tree.branches is not None:
         slots = np.pad(_lane_sets(rows.take(tree.branches.codes.rows)), (0, LANES))
         centres = _open_centres(tree.branches.fans, slots)
+        widening = _widening(tree.branches.fans, centres)
     gates, permitted = Gates(_lane_sets(rows), slots, centres), int(np.count_nonzero(rows))
-    return Opening(tree, gates, permitted, int(MEASURES[tree.space]), capacity_needed(tree))
+    measure = int(MEASURES[tree.space])
+    return Opening(tree, gates, permitted, widening, measure, capacity_needed(tree))
+
+
+def _widening(fans: Fans, open_centres: Ints) -> float:
+    """Margins fit the library as a whole, and one narrow concept can vary more along some axes."""
+    opened = int(np.bitwise_count(open_centres[fans.root :]).sum())
+    tenfolds = np.log10(np.count_nonzero(fans.extent[fans.root :]) / max(opened, 1))
+    return 1 + min(_WIDENING * float(tenfolds), _MOST_WIDENING)
 
 
 def _open_centres(fans: Fans, slots: Ints) -> np.ndarray:

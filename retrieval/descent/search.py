@@ -86,6 +86,7 @@ def search(
     branches = tree.branches
     if exact or branches is None or permitted <= FEW_SHOTS or permitted <= 4 * k:
         branches, width = _NO_BRANCHES, EXACT
+    width *= opening.widening
     rows, scores = np.empty(k, _ROW), np.empty(k, _FLOAT)
     nodes, shots = (_answer or warm_up())(
         tree.store, branches, opening.gates, work, query, measure, width, rows, scores

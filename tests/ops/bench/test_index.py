@@ -13,10 +13,11 @@ from ops.bench.index.run import hold_out
 from ops.bench.index.sweep import Trial, climb, sweep
 from ops.bench.index.vectors import Library, file_under, read_library
 from ops.cli.bench_index import app
+from tests.support.servers import add_filed
 from tests.support.trees import PARENTS, sample
 
 
-def library(count=None):
+def sampled(count=None):
     _, vectors, concept, event, _ = sample(Space.SEMANTIC)
     return Library(vectors, concept, event, PARENTS).take(slice(count))
 
@@ -28,7 +29,7 @@ def bench(*arguments):
 def test_a_vector_file_gives_rows_for_each_engine_and_case(tmp_path):
     pytest.importorskip("faiss")
     path = tmp_path / "vectors.npz"
-    np.savez(path, x=library(3000).vectors, y=library(3000).concept)
+    np.savez(path, x=sampled(3000).vectors, y=sampled(3000).concept)
     options = "--json", "--queries", 20, "--peer", "faiss-hnsw-pca", "--peer", "faiss-flat"
     report = json.loads(bench("--vectors", path, "--plots", tmp_path, *options))
     assert (report["shots"], report["generated"]) == (2700, False)
@@ -40,7 +41,9 @@ def test_a_vector_file_gives_rows_for_each_engine_and_case(tmp_path):
     assert {plot.stem for plot in tmp_path.glob("*.png")} == {"recall", "growth", "work"}
 
 
-def test_more_shots_than_the_library_has_are_called_generated():
+@pytest.mark.usefixtures("commands_open_library")
+def test_more_shots_than_the_library_has_are_called_generated(library):
+    add_filed(library, "own.mp4", ["food", "sport", "news"] * 100)
     assert "270 real vectors" in bench("--no-peers", "--queries", 5)
     assert "500 generated vectors" in bench("--no-peers", "--queries", 5, "--shots", 500)
 
@@ -51,7 +54,7 @@ def test_a_misspelt_peer_is_refused():
 
 
 def test_pgvector_is_filtered_and_reaches_the_recall(database):
-    vectors, queries = library(400).vectors, sample(Space.SEMANTIC).queries[:10]
+    vectors, queries = sampled(400).vectors, sample(Space.SEMANTIC).queries[:10]
     case = make_case("odd", vectors, np.arange(400) % 2 == 1, queries)
     with database.connect() as connection:
         engine = Pgvector(connection, vectors, [case])
@@ -68,7 +71,7 @@ def test_recall_counts_no_closed_repeated_or_missing_row():
 
 def test_queries_are_not_indexed_and_filters_are_whole_concepts():
     random = np.random.default_rng(0)
-    indexed, held = hold_out(file_under(library().vectors, library().concept, random), None, random)
+    indexed, held = hold_out(file_under(sampled().vectors, sampled().concept, random), None, random)
     assert (held.vectors @ indexed.vectors.T).max() < 0.999
     cases = {case.name: case for case in make_cases(indexed, held, None, 5)}
     for name, fraction in ("concept 10%", 0.1), ("concept 1%", 0.01):
@@ -78,7 +81,7 @@ def test_queries_are_not_indexed_and_filters_are_whole_concepts():
 
 
 def test_generated_vectors_have_neighbours_as_near_as_real_ones_and_are_no_copies():
-    real = library(3000)
+    real = sampled(3000)
     made = generate(real, 3000, np.random.default_rng(0)).vectors
 
     def tenth_neighbour(vectors):

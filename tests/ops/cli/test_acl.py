@@ -32,7 +32,6 @@ def run(library, monkeypatch, tmp_path):
 
     add_filed(library, "ward-round.mp4", SHOTS)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
-    monkeypatch.delenv("SHOTBASE_DATABASE_URL", raising=False)
     monkeypatch.chdir(tmp_path)
     Path("policy.yaml").write_text(POLICIES[0])
     with serving_owner(library, announce=True):

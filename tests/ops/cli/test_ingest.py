@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -15,7 +16,9 @@ from tests.support.jobs import clip, eventually, jobs_of
 
 def start(settings, *arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command(*arguments), env=environment(settings), **pipes)
+    # A test run that was started in the background passes on that interrupts are ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command(*arguments), env=environment(settings), preexec_fn=heed, **pipes)
 
 
 def settings_in(folder):

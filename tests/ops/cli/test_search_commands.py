@@ -26,7 +26,6 @@ def run(library, monkeypatch, tmp_path):
     add_filed(library, "match.mp4", ["sport", "nature", "food", "sport"] * 3)
     add_filed(library, "a meal.mp4", ["food"] * 3)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
-    monkeypatch.delenv("SHOTBASE_DATABASE_URL", raising=False)
     monkeypatch.chdir(tmp_path)
     with serving_owner(library, announce=True):
         yield run

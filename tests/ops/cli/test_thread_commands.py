@@ -21,7 +21,6 @@ def run(command):
 def test_the_manuals_commands_run(library, monkeypatch):
     add_filed(library, "match.mp4", ["sport", "nature", "food"] * 6)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
-    monkeypatch.delenv("SHOTBASE_DATABASE_URL", raising=False)
     with serving_owner(library, announce=True):
         shot = run("search --concept sport -k 1 --json")["hits"][0]["shot_id"]
         commands = re.findall(r"^shotbase ([^#\n]*)", MANUAL, re.MULTILINE)
