@@ -51,6 +51,7 @@ def read_fields(folder: Path, shared: Container[str]) -> dict[str, Any]:
     for name, (shape, dtype, offset) in header["arrays"].items():
         array = np.ndarray(shape, dtype, content, offset)
         fields[name] = array if name in shared else aligned(array, dtype)
+    content.madvise(mmap.MADV_DONTNEED)  # the check read every page; searches bring back their own
     return fields
 
 

@@ -1,6 +1,7 @@
 """The text of a request, and what speaks for it in each field."""
 
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 
 from catalog.arrays import Floats
 from catalog.errors import InvalidInput, choose
@@ -45,18 +46,15 @@ def text_query(
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
-    evidence: list[Evidence] = []
-    if "words" in fields:
-        evidence.append(_word_evidence(caller, selection, text, stems, whole=whole))
-    if "title" in fields:
-        evidence += title_evidence(selection, stems)
-    if "concept" in fields:
-        evidence += concept_evidence(selection, stems)
+    gather = partial(_evidence, caller, selection, text, stems, fields, whole=whole)
     if "picture" not in fields:
-        return ByText(selection, None, evidence)
+        return ByText(selection, None, gather())
 
     encoder = caller.library.encoder_of(selection.contents)
-    vector = description_vector(encoder.embed_text(text), _mean_reference(encoder))
+    with ThreadPoolExecutor(1) as beside:  # the model runs while PostgreSQL looks for the words
+        embedding = beside.submit(encoder.embed_text, text)
+        evidence = gather()
+    vector = description_vector(embedding.result(), _mean_reference(encoder))
     description = Description(example_of(caller, request, space, vector), threshold_for(stems))
     query = ByText(selection, description, evidence, loose=request.loose)
     if not marks:
@@ -66,6 +64,19 @@ def text_query(
     moved = description.example._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
     description = description._replace(example=moved, is_marked=True)
     return ByText(selection, description, evidence, loose=True)
+
+
+def _evidence(
+    caller: Caller, selection: Selection, text: str, stems: Stems, fields: set[str], *, whole: bool
+) -> list[Evidence]:
+    evidence: list[Evidence] = []
+    if "words" in fields:
+        evidence.append(_word_evidence(caller, selection, text, stems, whole=whole))
+    if "title" in fields:
+        evidence += title_evidence(selection, stems)
+    if "concept" in fields:
+        evidence += concept_evidence(selection, stems)
+    return evidence
 
 
 def _word_evidence(
