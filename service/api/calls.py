@@ -1,5 +1,6 @@
 """Every call of the API, found from the descriptors, with the checks that all of them share."""
 
+import errno
 import logging
 import re
 from collections.abc import Callable, Iterator
@@ -120,6 +121,9 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     if isinstance(error, OUTAGES):
         _log.error("%s: %s", call, outage(error))
         return Failure("UNAVAILABLE", "the database is unavailable")
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        _log.error("%s: %s", call, error)
+        return Failure("UNAVAILABLE", "the server's disk is full")
     _log.error("%s failed", call, exc_info=error)
     return Failure("INTERNAL", "the server failed; its log has the cause")
 

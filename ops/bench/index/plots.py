@@ -1,6 +1,7 @@
 """Pictures of a report: recall against time, time against size, and Eq. 25's terms."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -28,7 +29,7 @@ def _recall(report: Report) -> Figure:
             trials = [t for t in report.trials if (t["engine"], t["case"]) == (engine, case)]
             times, recalls = np.array(sorted((t["median_us"], t["recall"]) for t in trials)).T
             best = recalls >= np.maximum.accumulate(recalls)
-            axes.plot(times[best], recalls[best], marker="o", markersize=3, label=engine)
+            axes.plot(times[best], recalls[best], marker="o", markersize=3, **_style(engine))
         axes.axhline(TARGET_RECALL, color="grey", linestyle=":")
         axes.set(title=case, xscale="log", xlabel=_TIME, ylabel="recall@10", ylim=(0.7, 1.005))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
@@ -42,9 +43,14 @@ def _growth(report: Report) -> Figure:
         points = sorted(
             (r["shots"], r["median_us"]) for r in report.growth if r["engine"] == engine
         )
-        axes.plot(*zip(*points, strict=True), marker="o", label=engine)
+        axes.plot(*zip(*points, strict=True), marker="o", **_style(engine))
     figure.legend(loc="outside right center")
     return figure
+
+
+def _style(engine: str) -> dict[str, Any]:
+    """There are more engines than the ten default colours."""
+    return {"label": engine, "color": "black" if engine == "shotbase" else None}
 
 
 def _work(report: Report) -> Figure:
