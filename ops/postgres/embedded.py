@@ -18,7 +18,7 @@ from typing import IO, NamedTuple
 
 from filelock import FileLock
 
-from catalog.errors import Unavailable
+from catalog.database import NotStarted
 from ops.postgres.programs import hand_over, launch
 
 SUPERUSER = "shotbase"
@@ -124,11 +124,11 @@ class EmbeddedPostgres:
             return None
         return _Postmaster(int(pid), Path(sockets), status.strip() == "ready")
 
-    def _failure(self, what: str) -> Unavailable:
+    def _failure(self, what: str) -> NotStarted:
         if shutil.disk_usage(self._log.parent).free < 1 << 20:  # then it cannot log the cause
-            return Unavailable(f"the embedded PostgreSQL {what}: the disk of {self._log} is full")
+            return NotStarted(f"the embedded PostgreSQL {what}: the disk of {self._log} is full")
         last_lines = " ".join(self._log.read_text(errors="replace").splitlines()[-3:])
-        return Unavailable(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
+        return NotStarted(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
 
 
 def _lock_file(path: Path) -> IO[bytes]:

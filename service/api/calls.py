@@ -115,12 +115,12 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     if isinstance(error, _REFUSALS) and call not in _FOR_ANYONE:
         with suppress(errors.Unavailable):  # the caller is refused either way
             caller.audit("refused", call=call, reason=str(error))
-    for kind, status in _STATUSES.items():
-        if isinstance(error, kind):
-            return Failure(status, str(error))
     if isinstance(error, OUTAGES):
         _log.error("%s: %s", call, outage(error))
         return Failure("UNAVAILABLE", "the database is unavailable")
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return Failure(status, str(error))
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         _log.error("%s: %s", call, error)
         return Failure("UNAVAILABLE", "the server's disk is full")

@@ -2,6 +2,7 @@ import errno
 
 import pytest
 
+from catalog.database import NotStarted
 from service.api.calls import failure
 from service.caller import Caller, Claim
 
@@ -10,6 +11,7 @@ from service.caller import Caller, Claim
     ("error", "status", "message"),
     [
         (OSError(errno.ENOSPC, "full", "/srv/data"), "UNAVAILABLE", "the server's disk is full"),
+        (NotStarted("see /srv/data/postgres.log"), "UNAVAILABLE", "the database is unavailable"),
         (KeyError("/srv/data"), "INTERNAL", "the server failed; its log has the cause"),
     ],
 )
