@@ -69,3 +69,14 @@ def size_in(state: str) -> str:
 def content_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def was_removed(path: Path) -> bool:
+    """Only its folder can tell. One that is missing or empty may be a mount that is away."""
+    with suppress(OSError), os.scandir(path.parent) as entries:
+        has_others = any(not entry.name.startswith(".") for entry in entries)
+        try:
+            path.lstat()
+        except FileNotFoundError:
+            return has_others
+    return False

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, update
 
 from acl.audit import entry, record
 from acl.users import OWNER
-from catalog.errors import Refused
+from catalog.errors import Refused, Unavailable
 from catalog.ids import format_id
 from catalog.schema.concepts import detectors
 from catalog.schema.library import library as counters
@@ -31,6 +31,8 @@ def remine_pictures(library: Library, video: Video, work: Work) -> None:
     """Decode it again: shots, keyframes, structure, events and filing."""
     with mining_lock(library.engine, video.id, work):
         mined = _mine(library, video, video.model, work)
+        if mined.facts.damage and not video.facts.damage:  # the same bytes were whole before
+            raise Unavailable(f'"{video.name}" could not be read through: {mined.facts.damage}')
         with library.changing_content() as connection:
             check_model(connection, video.model)
             lock_video(connection, video.id)

@@ -38,9 +38,7 @@ def _find(library: Library, video: Video) -> Source:
         if state_if_there(source.path) == source.state:
             return source
     for source in sources:
-        if (state := state_if_there(source.path)) and _hash(
-            source.path, state
-        ) == video.content_hash:
+        if (state := state_if_there(source.path)) and _holds(source.path, state, video):
             touched = source._replace(state=state)
             with library.engine.begin() as connection:
                 confirm_source(connection, touched)
@@ -48,12 +46,16 @@ def _find(library: Library, video: Video) -> Source:
     raise _gone(video)
 
 
-@lru_cache(1024)
-def _hash(path: Path, _state: str) -> str | None:
-    """Remembered, or every request would read a replaced file through."""
+def _holds(path: Path, state: str, video: Video) -> bool:
     with suppress(OSError):
-        return content_hash(path)
-    return None
+        return _hash(path, state) == video.content_hash
+    return False
+
+
+@lru_cache(1024)
+def _hash(path: Path, _state: str) -> str:
+    """Remembered, or every request would read a replaced file through. A failed read is not."""
+    return content_hash(path)
 
 
 def _gone(video: Video) -> FileGone:

@@ -15,7 +15,14 @@ from typing import Self
 from catalog.database import OUTAGES
 from catalog.errors import InvalidInput, Unavailable
 from service.absence import note_gone
-from service.files import SUBTITLES, files_within, is_companion, size_in, state_if_there
+from service.files import (
+    SUBTITLES,
+    files_within,
+    is_companion,
+    size_in,
+    state_if_there,
+    was_removed,
+)
 from service.jobs.orders import WATCHED_QUEUE, Priority, file_order, submit
 from service.library import Library
 from service.store.jobs import GIVEN_UP, in_queue, retry_jobs
@@ -82,7 +89,7 @@ class Watcher:
         }
         for source in missing:
             may_have_moved = size_in(source.state) in unread_sizes
-            if not may_have_moved and source.path not in last_scan and _was_removed(source.path):
+            if not may_have_moved and source.path not in last_scan and was_removed(source.path):
                 note_gone(self._library, source)
 
     def _queue(
@@ -156,15 +163,4 @@ def _is_open_for_writing(path: Path) -> bool:
         return True
     except (OSError, AttributeError):
         pass
-    return False
-
-
-def _was_removed(path: Path) -> bool:
-    """Only its folder can tell. One that is missing or empty may be a mount that is away."""
-    with suppress(OSError), os.scandir(path.parent) as entries:
-        has_others = any(not entry.name.startswith(".") for entry in entries)
-        try:
-            path.lstat()
-        except FileNotFoundError:
-            return has_others
     return False

@@ -1,5 +1,6 @@
 """Opening a media file, and nothing but that file."""
 
+import errno
 from pathlib import Path
 
 import av
@@ -7,7 +8,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, Unavailable
 
 MAX_PIXELS = 8192 * 4352  # 8K, the largest frame of any H.264 or HEVC level
 
@@ -19,6 +20,8 @@ _VIDEO_FORMATS = (
 _SOUND_FORMATS = "aac,ac3,aiff,amr,au,caf,flac,mp3,w64,wav"
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<MPD", b"<playlist", b"<ASX")
 _STILL_BRANDS = {"avif", "heic", "heix", "mif1"}
+# Not EIO, which some demuxers also give for a file that is cut short.
+_STORAGE_ERRORS = {errno.EHOSTDOWN, errno.EMFILE, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
 
 
 def open_container(path: Path) -> InputContainer:
@@ -38,7 +41,14 @@ def open_container(path: Path) -> InputContainer:
     except PermissionError as error:
         raise InvalidInput(f"{path}: no permission to read it") from error
     except av.FFmpegError as error:
+        check_storage(error)
         raise InvalidInput(f"{path.name}: {_what_it_is(path)}") from error
+
+
+def check_storage(error: av.FFmpegError) -> None:
+    """Trouble with a mount says nothing of the content, so the file must be tried again."""
+    if error.errno in _STORAGE_ERRORS:
+        raise Unavailable(f"the file cannot be read just now: {error.strerror}") from error
 
 
 def moving_pictures(container: InputContainer) -> VideoStream | None:

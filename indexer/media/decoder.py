@@ -13,7 +13,7 @@ from av.packet import Packet
 from av.video.frame import VideoFrame
 
 from indexer.media.clock import Clock, tick
-from indexer.media.container import MAX_PIXELS, video_stream
+from indexer.media.container import MAX_PIXELS, check_storage, video_stream
 from indexer.media.damage import is_cut_short
 from indexer.media.thinning import Thinner, can_thin
 
@@ -104,7 +104,8 @@ class Decoder:
                     if started and not self._skips(packet):
                         self.lost_data |= packet.is_corrupt
                         yield packet
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            check_storage(error)
             self.lost_data = True
         yield None
 

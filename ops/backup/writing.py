@@ -45,7 +45,10 @@ def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[
             _write_database(archive, connection, uploads)
             named = {s.path for s in sources_within(connection, uploads) if s.state != GONE}
         # An upload is on disk before any row names it, so the files are listed second.
-        return sorted(named - set(_write_uploads(archive, uploads)))
+        missing = sorted(named - set(_write_uploads(archive, uploads)))
+        if missing and target.exists():
+            raise Refused(f"{missing[0]} is gone and {target} may hold it. Name a new file.")
+        return missing
 
 
 def _check_target(target: Path, replace: bool) -> None:

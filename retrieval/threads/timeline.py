@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from catalog.arrays import Ints, Mask
+from catalog.folding import fold
 from catalog.videos import Video
 from retrieval.contents import Contents
 
@@ -19,14 +20,14 @@ class Timeline:
     def __init__(self, contents: Contents) -> None:
         videos = sorted(
             (video for video in contents.videos_in_order if video.shot_count),
-            key=lambda video: (video.metadata.channel, _aired(video)),
+            key=lambda video: (fold(video.metadata.channel), _aired(video)),
         )
         counts = np.array([video.shot_count for video in videos], np.intp)
         firsts = np.array([contents.rows_of(video).start for video in videos], np.intp)
         self.rows = np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)
         self.places = np.empty_like(self.rows)
         self.places[self.rows] = np.arange(len(self.rows))
-        channels = (video.metadata.channel for video in videos)
+        channels = (fold(video.metadata.channel) for video in videos)
         last_places = dict(zip(channels, accumulate(counts.tolist()), strict=True))
         self.channel_bounds = np.array([0, *last_places.values()])
         aired = np.array([_aired(video) for video in videos]).repeat(counts)

@@ -35,6 +35,8 @@ def basket_file(caller: Caller, picks: Sequence[Pick], kind: str, topic: str) ->
     kind = choose("format", {kind: kind for kind in _MOST_PICKS}, kind)
     if not 0 < len(picks) <= _MOST_PICKS[kind]:
         raise InvalidInput(f"a {kind} file takes 1 to {_MOST_PICKS[kind]} shots, not {len(picks)}")
+    if len({pick.shot for pick in picks}) < len(picks):
+        raise InvalidInput("a basket holds each shot once")
     shots = _shots(caller, picks, Level.EXPORT if kind == "zip" else Level.FIND)
     caller.audit("basket.export", format=kind, shots=len(shots))
     if kind != "zip":

@@ -11,7 +11,7 @@ from catalog.errors import InvalidInput, Unavailable
 from catalog.ids import format_id
 from catalog.videos import Video
 from service import remining
-from service.files import state_if_there
+from service.files import state_if_there, was_removed
 from service.ingest import Deleted, Ingested, Unreadable, ingest_file
 from service.jobs.orders import Order, Priority, ordered_path, video_order
 from service.library import Library
@@ -58,10 +58,10 @@ def _watch(library: Library, work: Work, path: str, state: str) -> Outcome:
     except Deleted:
         return Outcome("left out, since an administrator deleted it", did_work=False)
     except InvalidInput as error:
-        if not file.parent.is_dir():
-            raise Unavailable(f"{file.parent} cannot be reached") from error
-        if state_if_there(file) == state:
+        if (now := state_if_there(file)) == state:
             raise
+        if now is None and not was_removed(file):
+            raise Unavailable(f"{file.parent} cannot be reached") from error
     return Outcome("it has changed or gone since it was queued", did_work=False)
 
 

@@ -104,3 +104,14 @@ def test_what_was_taught_is_not_lost_unasked(library, server, video):
     work_off(library)
     assert [job.state for job in jobs_of(library, "prepare", "model")] == ["done"] * 2
     assert library.encoder.name == OTHER_MODEL
+
+
+def test_a_read_that_breaks_off_never_replaces_a_whole_run(library, server, video):
+    class BreakingOff(Work):
+        def run(self, function, *arguments):
+            mined = super().run(function, *arguments)
+            return replace(mined, facts=replace(mined.facts, damage="cut short at 0:00:01"))
+
+    with pytest.raises(Unavailable, match="could not be read through"):
+        remine_pictures(library, video, BreakingOff())
+    assert [listed.state for listed in server.admin.videos()] == ["ready"]

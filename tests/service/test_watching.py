@@ -2,10 +2,13 @@ import shutil
 
 import pytest
 
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, Unavailable
+from service.files import file_state
 from service.ingest import ingest_file
+from service.jobs.stages import STAGES
 from service.watching import Watcher
 from service.words.store import load_tracks
+from service.work import Work
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from tests.support.jobs import InProcess, clip, deny, jobs_of, listed, pin, pins, work_off
 
@@ -146,3 +149,12 @@ def test_words_wait_for_a_mount_that_went_away(library, folder, catch_up):
         ("done", True),
         ("done", False),
     ]
+
+
+def test_a_file_behind_an_empty_mount_point_is_not_taken_for_gone(library, folder):
+    state = file_state(folder / "a.mp4")
+    folder.rename(folder.with_name("away"))
+    folder.mkdir()
+
+    with pytest.raises(Unavailable, match="cannot be reached"):
+        STAGES["watch"](library, Work(), path=str(folder / "a.mp4"), state=state)

@@ -167,3 +167,15 @@ def test_a_backup_that_fails_keeps_the_earlier_one(backup, source, target):
             back_up(empty, backup, replace=True)
 
     assert (backup.read_bytes(), set(backup.parent.iterdir())) == (earlier, listing)
+
+
+def test_a_backup_that_lacks_an_upload_never_replaces_an_older_one(server, source, tmp_path):
+    server.admin.upload(clip(tmp_path / "a.mp4", 1))
+    work_off(server.library)
+    back_up(source, tmp_path / "good.zip")
+    good = (tmp_path / "good.zip").read_bytes()
+    (source.data / "uploads").rename(tmp_path / "away")
+
+    with pytest.raises(Refused, match="Name a new file"):
+        back_up(source, tmp_path / "good.zip", replace=True)
+    assert (tmp_path / "good.zip").read_bytes() == good

@@ -80,6 +80,7 @@ def test_a_bad_basket_is_refused_with_its_cause(admin, video):
     pick = {"shot": video.shots[0].id, "thread": "time", "picked": ""}
     cases = [
         ("trec", {**pick, "topic": "two words"}, "one word"),
+        ("trec", {name: [value] * 2 for name, value in pick.items()}, "each shot once"),
         ("xls", pick, "csv, trec, zip"),
         ("csv", {}, "1 to 1000"),
         ("csv", {**pick, "thread": []}, "every pick"),

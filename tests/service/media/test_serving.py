@@ -138,3 +138,17 @@ def test_a_failure_to_decode_names_the_file_only_in_the_log(
         student.export(lecture.id, tmp_path / "export.mp4")
 
     assert source.name in caplog.text
+
+
+def test_one_failed_read_of_a_touched_source_is_not_remembered(
+    student, source, lecture, monkeypatch
+):
+    def failing(_path):
+        raise OSError("a passing fault")
+
+    os.utime(source, (1, 1))
+    with monkeypatch.context() as patch, fails_with("UNAVAILABLE", "missing or has changed"):
+        patch.setattr("service.sources.content_hash", failing)
+        thumbnail(student, lecture.shots[2])
+
+    assert number_of(thumbnail(student, lecture.shots[2])) == 25

@@ -69,7 +69,7 @@ def test_a_library_of_one_shot_has_threads_and_new_videos_join_them(server):
 def test_each_channel_has_a_time_thread_and_air_time_orders_across_them(server):
     unaired = added(server, "a.mp4", ["sport"], channel="One")
     late = added(server, "b.mp4", ["sport"] * 2, channel="One", air_time=aired(3))
-    early = added(server, "c.mp4", ["sport"] * 2, channel="One", air_time=aired(1))
+    early = added(server, "c.mp4", ["sport"] * 2, channel="ONE", air_time=aired(1))
     between = added(server, "d.mp4", ["sport"] * 2, channel="Two", air_time=aired(2))
 
     configure(server.admin, order="air-time")
