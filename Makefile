@@ -9,7 +9,7 @@ PROTO_OUT ?= proto
 .PHONY: run test check check-web vendor proto lock
 
 run: $(INSTALLED)  ## Mine the folder VIDEOS, or sample clips, and serve
-	@$(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
+	@exec $(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
 
 test: check  ## Run every check and test
 	$(BIN)/pytest --numprocesses 2 --dist loadscope

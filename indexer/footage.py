@@ -67,19 +67,24 @@ def read_footage(
     info, damage = probe(path), Damage()
     takes: list[Shot] = []
     keyframes, inspections, visual = [], [], []
-    embedded: list[Floats] = []
+    embedded = bytearray()  # grows in place, where stacking a list would double the peak
     waiting: deque[Future[Floats]] = deque()
+
+    def collect(leaving: int) -> None:
+        while len(waiting) > leaving:
+            embedded.extend(waiting.popleft().result().astype(np.float32).tobytes())
+
     with ThreadPoolExecutor(1) as pool, closing(read_frames(path, damage=damage)) as frames:
         for keyframe, picture in _keyframes(path, frames, takes):
             waiting.append(pool.submit(embed, picture))
             keyframes.append(keyframe)
             inspections.append(inspect(picture))
             visual.append(visual_features(picture))
-            if len(waiting) > _MOST_WAITING:
-                embedded.append(waiting.popleft().result())
+            collect(leaving=_MOST_WAITING)
             if info.stated_duration:
-                progress(min(keyframes[len(embedded)].time / info.stated_duration, 1))
-        embeddings = np.stack(embedded + [future.result() for future in waiting])
+                progress(min(keyframes[-len(waiting)].time / info.stated_duration, 1))
+        collect(leaving=0)
+    embeddings = np.frombuffer(embedded, np.float32).reshape(len(keyframes), -1)
     shots, keyframe_shots = divide_takes(takes, keyframes, embeddings)
     representative = representatives(keyframes, keyframe_shots)
     progress(1)

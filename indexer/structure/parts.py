@@ -19,7 +19,7 @@ def divide_takes(
     takes: Sequence[Shot], keyframes: Sequence[Keyframe], embeddings: Floats
 ) -> tuple[list[Shot], Ints]:
     """The parts, and the part of each keyframe. `embeddings` has a row per keyframe."""
-    directions, remaining = unit_rows(embeddings), iter(takes)
+    remaining = iter(takes)
     parts: list[Shot] = []
     part_of = np.empty(len(keyframes), np.int64)
     first = 0  # of the present part's keyframes
@@ -32,7 +32,7 @@ def divide_takes(
             rest = parts[-1]
             following = keyframes[row + 1].change if row + 1 < len(keyframes) else None
             too_long = (following.start if following else rest.end) - rest.start > LONGEST_PART
-            if too_long or _is_new(directions[first:row], directions[row], change.distinct):
+            if too_long or _is_new(embeddings[first : row + 1], change.distinct):
                 parts[-1] = replace(rest, end=change.start, blend_start=change.blend_start)
                 parts.append(
                     replace(
@@ -54,7 +54,10 @@ def representatives(keyframes: Sequence[Keyframe], part_of: Ints) -> Ints:
     return order[np.unique(part_of[order], return_index=True)[1]]
 
 
-def _is_new(earlier: Floats, embedding: Floats, distinct: bool) -> bool:
+def _is_new(embeddings: Floats, distinct: bool) -> bool:
+    """Whether the last of a part's keyframes shows something else than those before it."""
+    directions = unit_rows(embeddings)
+    earlier, embedding = directions[:-1], directions[-1]
     if distinct and earlier[-1] @ embedding < _SAME_AFTER_DISTINCT_CHANGE:
         return True
     return bool(unit_rows(earlier.sum(axis=0)) @ embedding < _SAME_SUBJECT)

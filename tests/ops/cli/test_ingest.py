@@ -18,7 +18,9 @@ def start(settings, *arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     # A test run that was started in the background passes on that interrupts are ignored.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    return subprocess.Popen(command(*arguments), env=environment(settings), preexec_fn=heed, **pipes)
+    return subprocess.Popen(
+        command(*arguments), env=environment(settings), preexec_fn=heed, **pipes
+    )
 
 
 def settings_in(folder):
