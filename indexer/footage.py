@@ -17,6 +17,7 @@ from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
 from indexer.media.pictures import Frame
 from indexer.mined import Keyframes
+from indexer.rows import Rows
 from indexer.structure.camera_shots import extend_shots, follow_shots
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
@@ -66,25 +67,22 @@ def read_footage(
     """`embed` and `inspect` see each keyframe once. `embed` runs on a thread beside the decoder."""
     info, damage = probe(path), Damage()
     takes: list[Shot] = []
-    keyframes, inspections, visual = [], [], []
-    embedded = bytearray()  # grows in place, where stacking a list would double the peak
+    keyframes, inspections = [], []
+    visual, embedded = Rows(), Rows()
     waiting: deque[Future[Floats]] = deque()
-
-    def collect(leaving: int) -> None:
-        while len(waiting) > leaving:
-            embedded.extend(waiting.popleft().result().astype(np.float32).tobytes())
-
     with ThreadPoolExecutor(1) as pool, closing(read_frames(path, damage=damage)) as frames:
         for keyframe, picture in _keyframes(path, frames, takes):
             waiting.append(pool.submit(embed, picture))
             keyframes.append(keyframe)
             inspections.append(inspect(picture))
             visual.append(visual_features(picture))
-            collect(leaving=_MOST_WAITING)
+            if len(waiting) > _MOST_WAITING:
+                embedded.append(waiting.popleft().result())
             if info.stated_duration:
-                progress(min(keyframes[-len(waiting)].time / info.stated_duration, 1))
-        collect(leaving=0)
-    embeddings = np.frombuffer(embedded, np.float32).reshape(len(keyframes), -1)
+                progress(min(keyframes[len(embedded)].time / info.stated_duration, 1))
+        for future in waiting:
+            embedded.append(future.result())
+    embeddings = embedded.matrix()
     shots, keyframe_shots = divide_takes(takes, keyframes, embeddings)
     representative = representatives(keyframes, keyframe_shots)
     progress(1)
@@ -100,7 +98,7 @@ def read_footage(
         embeddings=embeddings,
         inspections=inspections,
         representative=representative,
-        visual=np.stack([visual[row] for row in representative]),
+        visual=visual.matrix()[representative],
     )
 
 

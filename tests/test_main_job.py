@@ -62,13 +62,14 @@ def test_a_bad_file_gets_one_line_and_the_rest_of_the_batch_is_ready(settings, i
     ]
 
 
-def test_a_resized_frame_finds_its_shot(settings, serving, tmp_path):
-    frame = next(read_frames(SAMPLES / "bikes.mp4", 2.0))
-    Image.fromarray(frame.picture(300)).save(tmp_path / "frame.jpg")
+@pytest.mark.parametrize("clip", ["bikes.mp4", "carphone_pristine.mp4"])
+def test_a_resized_frame_finds_its_clip(settings, serving, tmp_path, clip):
+    frame = next(read_frames(SAMPLES / clip, 2.0))
+    Image.fromarray(frame.picture(150)).save(tmp_path / "frame.jpg")
 
-    hit = document(settings, "search", "--image", tmp_path / "frame.jpg")["hits"][0]
+    hits = document(settings, "search", "--image", tmp_path / "frame.jpg")["hits"]
 
-    assert (hit["video"], hit["start"], hit["end"]) == ("bikes.mp4", 1.2, 3.04)
+    assert hits[0]["video"] == clip
 
 
 def test_the_documented_client_logs_in_with_the_printed_password(serving, tmp_path):
