@@ -48,13 +48,13 @@ def browse(scope: Scope, position: int, representatives: int) -> Branch:
 
     def below(positions: list[int]) -> list[Node]:
         nodes = (node(at, here & under_concept(contents, at)) for at in positions)
-        return [node for node in nodes if node.shots]
+        return [child for child in nodes if child.shots]
 
     by_event = (node(position, here & (contents.shots.event == i), e) for i, e in enumerate(EVENTS))
     return Branch(
         node(position, here),
         below([child for child in hierarchy.children(position) if not hierarchy.is_tag[child]]),
-        [node for node in by_event if node.shots],
+        [scene_node for scene_node in by_event if scene_node.shots],
         below(np.flatnonzero(hierarchy.is_tag).tolist()),
     )
 
