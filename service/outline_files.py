@@ -29,14 +29,15 @@ def as_csv(video: Outlined) -> str:
     def holder(members: list[Sequence[int]]) -> dict[int, int]:
         return {member: number for number, held in enumerate(members, 1) for member in held}
 
-    group = holder([group.shots for group in outline.groups])
-    scene = holder([scene.shots for scene in outline.scenes])
-    cluster = holder([cluster.scenes for cluster in outline.clustered_scenes])
+    group_of = holder([group.shots for group in outline.groups])
+    scene_of = holder([scene.shots for scene in outline.scenes])
+    cluster_of = holder([cluster.scenes for cluster in outline.clustered_scenes])
     header = "video shot first_frame start end group scene clustered_scene event concept"
     rows = (
         [
             *(video.name, row + 1, shot.first_frame, round(shot.start, 6), round(shot.end, 6)),
-            *(group[row], scene[row], cluster[scene[row] - 1], shot.event, shot.concept),
+            *(group_of[row], scene_of[row], cluster_of[scene_of[row] - 1]),
+            *(shot.event, shot.concept),
         ]
         for row, shot in enumerate(outline.shots)
     )

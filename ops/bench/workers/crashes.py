@@ -160,7 +160,7 @@ def compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, 
     videos = {format_id(video.id): video for video in load_videos(connection).values()}
     known = len(videos) + len(load_absent_videos(connection))
     rules = Counter(rule.id for rule in load_policy(connection).policy.rules)
-    pins = {stored.id for stored in load_pins(connection)}
+    pins = {known.id for known in load_pins(connection)}
     additions = read_entries(connection, AuditFilter(action="video.add"), limit=known + 1000)
     files = ledger.uploads | set(ledger.watched.values())
     lost: list[Sized] = [
