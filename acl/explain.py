@@ -62,7 +62,7 @@ def explain(
     denies = (match for match in matches if match.rule.effect is Effect.DENY)
     deny = min(denies, key=lambda match: (match.rule.level, bool(match.doubted)))
     doubt = f", because it may show {', '.join(deny.doubted)}" if deny.doubted else ""
-    reason = f"rule {deny.rule.id} denies {deny.rule.level.name.lower()}{doubt}"
+    reason = f"rule {deny.rule.id} denies {deny.rule.level.label}{doubt}"
     return Explanation(level, reason, deny, matches)
 
 

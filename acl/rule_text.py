@@ -21,7 +21,7 @@ Document: TypeAlias = dict[str, "str | list[str] | Document"]
 _T = TypeVar("_T")
 _RULE_KEYS = ("allow", "deny", "roles", "users", "level", "except", "unless_role", "from", "until")
 _TARGET_KEYS = ("concept", "tag", "event", "video", "start", "end", "except")
-_LEVELS = {level.name.lower(): level for level in GRANTS}
+_LEVELS = {level.label: level for level in GRANTS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +102,7 @@ def rule_document(rule: Rule) -> Document:
     return {rule.effect.value: fields or "all"} | _without_blanks(
         roles=list(rule.roles),
         users=list(rule.users),
-        level=None if rule.level == rule.effect.default_level else rule.level.name.lower(),
+        level=None if rule.level == rule.effect.default_level else rule.level.label,
         except_=list(rule.exceptions),
         unless_role=list(rule.unless_roles),
         from_=format_moment(rule.valid_from) if rule.valid_from else None,

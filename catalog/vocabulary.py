@@ -47,6 +47,11 @@ class Level(IntEnum):
     PLAY = 3
     EXPORT = 4
 
+    @property
+    def label(self) -> str:
+        """As rules, replies and errors spell it."""
+        return self.name.lower()
+
 
 class Span(NamedTuple):
     """The half-open range [start, end), in seconds as a player shows them."""

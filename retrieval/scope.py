@@ -37,7 +37,7 @@ class Scope:
         if row is None or not self.view.allows(Level.FIND)[row]:
             raise missing("shot", shot_id)
         if not self.view.allows(level)[row]:
-            raise PermissionDenied(f"your roles do not let you {level.name.lower()} this shot")
+            raise PermissionDenied(f"your roles do not let you {level.label} this shot")
         return row
 
     def video(self, name_or_id: str) -> Video:
@@ -70,7 +70,7 @@ class Scope:
         """Over the video's shots. At least one is open, or the caller is refused."""
         permitted = self.view.allows(level)[self.contents.rows_of(video)]
         if not permitted.any():
-            raise PermissionDenied(f"your roles do not let you {level.name.lower()} this video")
+            raise PermissionDenied(f"your roles do not let you {level.label} this video")
         return permitted
 
     def spans(self, video: Video, level: Level) -> list[Span]:

@@ -39,5 +39,5 @@ def stored_outline(caller: Caller, video: Video, permitted: Mask) -> Outline:
         shot.shot_id = ids.format_id(table.id[row])
         shot.concept = concepts[table.concept[row]].path
         shot.tags.extend(concepts[tag].path for tag in members_of(table.tags[row]))
-        shot.level = Level(scope.view.levels[row]).name.lower()
+        shot.level = Level(scope.view.levels[row]).label
     return outline

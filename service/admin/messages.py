@@ -55,7 +55,7 @@ def rule_message(rule: Rule) -> pb.Rule:
         **effect,
         roles=rule.roles,
         users=rule.users,
-        level=rule.level.name.lower(),
+        level=rule.level.label,
         exceptions=rule.exceptions,
         unless_roles=rule.unless_roles,
         valid_from=rule.valid_from,
@@ -119,4 +119,4 @@ def _target_message(target: Target) -> pb.Target:
 
 
 def _counts(counts: dict[Level, int]) -> pb.ShotCounts:
-    return pb.ShotCounts(**{level.name.lower(): count for level, count in counts.items()})
+    return pb.ShotCounts(**{level.label: count for level, count in counts.items()})

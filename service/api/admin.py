@@ -66,7 +66,7 @@ def explain(caller: Caller, request: pb.ExplainRequest) -> pb.ExplainResponse:
     scope, row, found = reviews.explain_shot(caller, request.user, request.shot_id)
     return pb.ExplainResponse(
         shot=shot_fields(scope, np.array([row]))[0],
-        level=found.level.name.lower(),
+        level=found.level.label,
         reason=found.reason,
         decided_by=match_message(found.decided_by) if found.decided_by else None,
         matches=map(match_message, found.matches),

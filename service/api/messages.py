@@ -10,7 +10,7 @@ from catalog.vocabulary import EVENTS, Level
 from retrieval.scope import Scope
 from shotbase.v1 import types_pb2 as pb
 
-LEVEL_NAMES = tuple(level.name.lower() for level in Level)
+_LEVEL_NAMES = tuple(level.label for level in Level)
 
 _EVENT_NAMES = tuple(event.value for event in EVENTS)
 
@@ -34,7 +34,7 @@ def shot_fields(scope: Scope, rows: Ints, scores: Floats | None = None) -> list[
             "end": end,
             "concept": concepts[concept].path,
             "event": _EVENT_NAMES[event],
-            "level": LEVEL_NAMES[level],
+            "level": _LEVEL_NAMES[level],
             "score": score,
         }
         for shot, video, start, end, concept, event, level, score in values
