@@ -10,7 +10,7 @@ from indexer.concepts.encoder import Encoder
 from migrations.upgrade import upgrade
 from ops.postgres.embedded import EmbeddedPostgres
 from service.library import Library
-from tests.support.databases import scratch_database
+from tests.support.databases import external_url, scratch_database
 from tests.support.servers import Server
 
 settings.register_profile(
@@ -34,7 +34,7 @@ def _away_from_the_users_library(tmp_path_factory):
 @pytest.fixture
 def commands_open_library(library, postgres, monkeypatch):
     """Commands that run in this process use the `library` fixture's database and folder."""
-    url = f"postgresql://shotbase@/{library.engine.url.database}?host={postgres.socket_folder()}"
+    url = external_url(postgres, library.engine)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
     monkeypatch.setenv("SHOTBASE_DATABASE_URL", url)
 

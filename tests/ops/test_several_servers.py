@@ -5,13 +5,14 @@ from dataclasses import replace
 from ops.bench.server_process import ServerProcess
 from ops.logs import TextLines
 from shotbase import Client
+from tests.support.databases import external_url
 from tests.support.jobs import OPEN_POLICY, deny, listed
 from tests.support.servers import add_filed
 
 
 def test_processes_on_one_database_and_one_snapshot_agree_at_once(server, postgres, monkeypatch):
     library = server.library
-    url = f"postgresql://shotbase@/{library.engine.url.database}?host={postgres.socket_folder()}"
+    url = external_url(postgres, library.engine)
     monkeypatch.setenv("SHOTBASE_LOG_FORMAT", "json")
     add_filed(library, "first.mp4", ["unsorted"] * 250)
     server.apply(OPEN_POLICY)

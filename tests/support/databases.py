@@ -19,6 +19,11 @@ def scratch_database(server, template="migrated", name=None, keep=False):
             _administer(server, f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def external_url(server, engine):
+    """The same database, as a user would give it in SHOTBASE_DATABASE_URL."""
+    return f"postgresql://shotbase@/{engine.url.database}?host={server.socket_folder()}"
+
+
 def _administer(server, statement):
     engine = embedded_engine(server).execution_options(isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:

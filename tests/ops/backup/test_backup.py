@@ -16,13 +16,13 @@ from ops.backup.writing import back_up
 from ops.postgres.connection import open_database
 from service.library import Library
 from shotbase import Client
-from tests.support.databases import scratch_database
+from tests.support.databases import external_url, scratch_database
 from tests.support.jobs import clip, deny, listed, pin, pins, work_off
 from tests.support.servers import Server, add_filed
 
 
 def by_url(settings, postgres, engine, **changes):
-    url = f"postgresql://shotbase@/{engine.url.database}?host={postgres.socket_folder()}"
+    url = external_url(postgres, engine)
     return replace(settings, database_url=url, **changes)
 
 

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from catalog.schema.mined import filings
 from ops.cli.main import app
 from ops.model_files import missing_models
+from tests.support.databases import external_url
 from tests.support.jobs import clip, queue_files, work_off
 
 
@@ -21,7 +22,7 @@ def doctor(**environment):
 
 
 def test_it_finds_lost_rows_and_changed_files(library, postgres, tmp_path):
-    url = f"postgresql://shotbase@/{library.engine.url.database}?host={postgres.socket_folder()}"
+    url = external_url(postgres, library.engine)
     here = {"SHOTBASE_DATA": str(library.settings.data), "SHOTBASE_DATABASE_URL": url}
     queue_files(library, clip(tmp_path / "a.mp4", 1))
     work_off(library)

@@ -14,6 +14,7 @@ from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine, open_database
 from ops.postgres.embedded import EmbeddedPostgres
+from tests.support.databases import external_url
 
 HOLD_OPEN = """
 import sys
@@ -96,7 +97,7 @@ def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data):
 
 
 def test_an_external_database_is_used_through_a_plain_url(postgres, database, tmp_path):
-    url = f"postgresql://shotbase@/{database.url.database}?host={postgres.socket_folder()}"
+    url = external_url(postgres, database)
 
     with open_database(Settings(tmp_path, tmp_path, url)) as engine:
         assert execute(engine, "SELECT current_database()") == database.url.database
