@@ -12,7 +12,10 @@ from ops.cli.output import JsonFlag, clock, counted, print_json, print_table, pr
 if TYPE_CHECKING:
     from shotbase.v1.outline_pb2 import Outline
 
+app = typer.Typer()
 
+
+@app.command()
 def mine(
     file: Annotated[Path, typer.Argument(help="A video file.")],
     output: Annotated[

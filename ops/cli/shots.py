@@ -7,7 +7,10 @@ import typer
 
 from ops.cli.output import JsonFlag, print_json, print_table, say
 
+app = typer.Typer()
 
+
+@app.command()
 def shots(
     file: Annotated[Path, typer.Argument(help="A video file.")], as_json: JsonFlag = False
 ) -> None:
