@@ -19,6 +19,8 @@ class Reason(NamedTuple):
     kind: Literal["picture", "concept", "title", "words", "example", "feedback", "clip"]
     text: str = ""
     moment: float | None = None
+    track_kind: str = ""  # of words
+    marks: tuple[tuple[int, int], ...] = ()  # the start and end of what matched in `text`
 
 
 class Match(NamedTuple):

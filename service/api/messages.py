@@ -30,6 +30,7 @@ def shot_fields(scope: Scope, rows: Ints, scores: Floats | None = None) -> list[
             "shot_id": format_id(shot),
             "video_id": format_id(video),
             "video": videos[video].name,
+            "title": videos[video].metadata.title,
             "start": start,
             "end": end,
             "concept": concepts[concept].path,

@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from retrieval.query.counts import count_shots
-from retrieval.query.query import Match
+from retrieval.query.query import Match, Reason
 from retrieval.scope import Scope
 from retrieval.search import check_paging, page_of
 from service.api.messages import shot_fields
@@ -51,11 +51,16 @@ def _composed_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResp
 
 def _match_message(scope: Scope, match: Match) -> pb.HitMatch:
     return pb.HitMatch(
-        reasons=[reason._asdict() for reason in match.reasons],
+        reasons=map(_reason_message, match.reasons),
         moment=next((r.moment for r in match.reasons if r.moment is not None), None),
         group_size=match.group_size,
         followed_by=shot_fields(scope, np.array(match.followed_by, np.intp)),
     )
+
+
+def _reason_message(reason: Reason) -> pb.HitReason:
+    marks = [pb.TextRange(start=start, end=end) for start, end in reason.marks]
+    return pb.HitReason(**{**reason._asdict(), "marks": marks})
 
 
 def _for_the_log(value: Any) -> Any:

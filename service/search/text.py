@@ -86,7 +86,8 @@ def _word_evidence(
     found = find_words(caller.library, caller.scope, selection.mask, text, limit)
 
     def reason(index: int) -> Reason:
-        return Reason("words", found.snippet(index).text, float(found.moments[index]))
+        snippet, moment = found.snippet(index), float(found.moments[index])
+        return Reason("words", snippet.text, moment, found.kind(index), tuple(snippet.marks))
 
     return Evidence(found.rows, word_weights(found.scores, stems), reason)
 

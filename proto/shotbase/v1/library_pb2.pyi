@@ -126,15 +126,48 @@ class GetPlaybackResponse(_message.Message):
     def __init__(self, playlist: _Optional[str] = ..., spans: _Optional[_Iterable[_Union[_types_pb2.Span, _Mapping]]] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("clip", "format")
+    __slots__ = ("clip", "search", "basket", "format", "topic")
     CLIP_FIELD_NUMBER: _ClassVar[int]
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    BASKET_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
+    TOPIC_FIELD_NUMBER: _ClassVar[int]
     clip: Clip
+    search: _search_pb2.SearchRequest
+    basket: Basket
     format: str
-    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., format: _Optional[str] = ...) -> None: ...
+    topic: str
+    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., search: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., format: _Optional[str] = ..., topic: _Optional[str] = ...) -> None: ...
+
+class Basket(_message.Message):
+    __slots__ = ("picks",)
+    class Pick(_message.Message):
+        __slots__ = ("shot_id", "thread", "picked")
+        SHOT_ID_FIELD_NUMBER: _ClassVar[int]
+        THREAD_FIELD_NUMBER: _ClassVar[int]
+        PICKED_FIELD_NUMBER: _ClassVar[int]
+        shot_id: str
+        thread: str
+        picked: str
+        def __init__(self, shot_id: _Optional[str] = ..., thread: _Optional[str] = ..., picked: _Optional[str] = ...) -> None: ...
+    PICKS_FIELD_NUMBER: _ClassVar[int]
+    picks: _containers.RepeatedCompositeFieldContainer[Basket.Pick]
+    def __init__(self, picks: _Optional[_Iterable[_Union[Basket.Pick, _Mapping]]] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
-    __slots__ = ("data",)
+    __slots__ = ("data", "summary")
     DATA_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
     data: bytes
-    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+    summary: ExportSummary
+    def __init__(self, data: _Optional[bytes] = ..., summary: _Optional[_Union[ExportSummary, _Mapping]] = ...) -> None: ...
+
+class ExportSummary(_message.Message):
+    __slots__ = ("shots", "videos", "shots_left_out")
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
+    VIDEOS_FIELD_NUMBER: _ClassVar[int]
+    SHOTS_LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    shots: int
+    videos: int
+    shots_left_out: int
+    def __init__(self, shots: _Optional[int] = ..., videos: _Optional[int] = ..., shots_left_out: _Optional[int] = ...) -> None: ...

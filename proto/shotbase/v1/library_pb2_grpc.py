@@ -144,7 +144,7 @@ class LibraryServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Export(self, request, context):
-        """A file of the frames and sound, or the outline, that the caller may export.
+        """A file of part of a video, of the hits of a search, or of chosen shots.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -50,7 +50,7 @@ class LibraryStub:
     GetPlayback: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _library_pb2.GetPlaybackResponse]
     """Where to stream what the caller may play of a video."""
     Export: _grpc.UnaryStreamMultiCallable[_library_pb2.ExportRequest, _library_pb2.ExportResponse]
-    """A file of the frames and sound, or the outline, that the caller may export."""
+    """A file of part of a video, of the hits of a search, or of chosen shots."""
 
 @_typing.type_check_only
 class LibraryAsyncStub(LibraryStub):
@@ -73,7 +73,7 @@ class LibraryAsyncStub(LibraryStub):
     GetPlayback: _aio.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _library_pb2.GetPlaybackResponse]  # type: ignore[assignment]
     """Where to stream what the caller may play of a video."""
     Export: _aio.UnaryStreamMultiCallable[_library_pb2.ExportRequest, _library_pb2.ExportResponse]  # type: ignore[assignment]
-    """A file of the frames and sound, or the outline, that the caller may export."""
+    """A file of part of a video, of the hits of a search, or of chosen shots."""
 
 class LibraryServicer(metaclass=_abc_1.ABCMeta):
     """Reads the library. Every answer holds only what the caller's roles allow,
@@ -147,6 +147,6 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.ExportRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_library_pb2.ExportResponse], _abc.AsyncIterator[_library_pb2.ExportResponse]]:
-        """A file of the frames and sound, or the outline, that the caller may export."""
+        """A file of part of a video, of the hits of a search, or of chosen shots."""
 
 def add_LibraryServicer_to_server(servicer: LibraryServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -109,14 +109,26 @@ class HitMatch(_message.Message):
     def __init__(self, reasons: _Optional[_Iterable[_Union[HitReason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
 class HitReason(_message.Message):
-    __slots__ = ("kind", "text", "moment")
+    __slots__ = ("kind", "text", "moment", "track_kind", "marks")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MOMENT_FIELD_NUMBER: _ClassVar[int]
+    TRACK_KIND_FIELD_NUMBER: _ClassVar[int]
+    MARKS_FIELD_NUMBER: _ClassVar[int]
     kind: str
     text: str
     moment: float
-    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., moment: _Optional[float] = ...) -> None: ...
+    track_kind: str
+    marks: _containers.RepeatedCompositeFieldContainer[TextRange]
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., moment: _Optional[float] = ..., track_kind: _Optional[str] = ..., marks: _Optional[_Iterable[_Union[TextRange, _Mapping]]] = ...) -> None: ...
+
+class TextRange(_message.Message):
+    __slots__ = ("start", "end")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class SearchCounts(_message.Message):
     __slots__ = ("shots", "concepts", "tags", "events")

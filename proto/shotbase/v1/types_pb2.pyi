@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Shot(_message.Message):
-    __slots__ = ("shot_id", "video_id", "video", "start", "end", "concept", "event", "level", "score")
+    __slots__ = ("shot_id", "video_id", "video", "start", "end", "concept", "event", "level", "score", "title")
     SHOT_ID_FIELD_NUMBER: _ClassVar[int]
     VIDEO_ID_FIELD_NUMBER: _ClassVar[int]
     VIDEO_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +19,7 @@ class Shot(_message.Message):
     EVENT_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
     shot_id: str
     video_id: str
     video: str
@@ -28,7 +29,8 @@ class Shot(_message.Message):
     event: str
     level: str
     score: float
-    def __init__(self, shot_id: _Optional[str] = ..., video_id: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., level: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+    title: str
+    def __init__(self, shot_id: _Optional[str] = ..., video_id: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., level: _Optional[str] = ..., score: _Optional[float] = ..., title: _Optional[str] = ...) -> None: ...
 
 class Video(_message.Message):
     __slots__ = ("video_id", "name", "state", "shots", "duration", "width", "height", "has_sound", "damage", "title", "collection", "channel", "air_time")
