@@ -32,6 +32,6 @@ def connect(as_user: str = "") -> Iterator["Client"]:
             library = stack.enter_context(open_library(settings))
             address = stack.enter_context(serving_owner(library, announce=False))
         try:
-            yield stack.enter_context(Client(address, as_user=as_user))
+            yield stack.enter_context(Client(address, as_user=as_user, timeout=None, retry=False))
         except grpc.RpcError as error:
             raise ShotbaseError(error.details()) from None

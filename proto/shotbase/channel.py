@@ -1,40 +1,102 @@
-"""A gRPC channel that adds the client's credentials to every call."""
+"""A gRPC channel that adds the client's credentials to every call, and retries reads."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
 import grpc
 
-_OPTIONS = [("grpc.max_receive_message_length", -1)]
+MAX_REQUEST_BYTES = 32 << 20  # the server's limit
+
+READS = (
+    {"service": "shotbase.v1.Library"},
+    {"service": "shotbase.v1.Jobs", "method": "GetJob"},
+    {"service": "shotbase.v1.Threads", "method": "GetNeighbourhood"},
+    {"service": "shotbase.v1.Threads", "method": "GetThread"},
+    {"service": "shotbase.v1.Words", "method": "GetCaptions"},
+    {"service": "shotbase.v1.Words", "method": "GetTranscript"},
+)
+_EXPORT = {"service": "shotbase.v1.Library", "method": "Export"}  # a read of any length
+_RETRY_POLICY = {  # about three seconds of pauses in all
+    "maxAttempts": 5,
+    "initialBackoff": "0.2s",
+    "maxBackoff": "2s",
+    "backoffMultiplier": 2,
+    "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+}
+_OPTIONS = {
+    "grpc.max_receive_message_length": -1,
+    "grpc.max_send_message_length": MAX_REQUEST_BYTES,
+    # gRPC's own pause grows to two minutes, during which a restarted server would seem down.
+    "grpc.max_reconnect_backoff_ms": 1000,
+    # Ends a call whose server has vanished. Servers hang up on pings under five minutes apart.
+    "grpc.keepalive_time_ms": 6 * 60 * 1000,
+}
 
 
 class Channel:
     """As much of `grpc.Channel` as stubs use. An interceptor would slow every call."""
 
-    def __init__(self, address: str, tls: bool | str | Path) -> None:
+    def __init__(
+        self, address: str, tls: bool | str | Path | None, timeout: float | None, retry: bool
+    ) -> None:
+        if address.startswith(("http://", "https://")):
+            raise ValueError(f"give the gRPC host and port, as in localhost:50051, not {address}")
         self.metadata: dict[str, str] = {}
-        if tls:
-            trusted = None if tls is True else Path(tls).read_bytes()
+        local = is_local(address)
+        options = [
+            *_OPTIONS.items(),
+            ("grpc.enable_http_proxy", int(not local)),
+            ("grpc.service_config", _service_config(timeout, retry)),
+        ]
+        if tls or (tls is None and not local):
+            trusted = Path(tls).read_bytes() if isinstance(tls, str | Path) else None
             credentials = grpc.ssl_channel_credentials(trusted)
-            self._channel = grpc.secure_channel(address, credentials, _OPTIONS)
+            self._channel = grpc.secure_channel(address, credentials, options)
         else:
-            self._channel = grpc.insecure_channel(address, _OPTIONS)
+            self._channel = grpc.insecure_channel(address, options)
 
     def close(self) -> None:
         self._channel.close()
 
-    def unary_unary(self, method: str, **codecs: Any) -> Callable[..., Any]:
-        return self._with_metadata(self._channel.unary_unary(method, **codecs))
+    def unary_unary(self, method: str, **codecs: Any) -> "_Method":
+        return _Method(self._channel.unary_unary(method, **codecs), self.metadata)
 
-    def unary_stream(self, method: str, **codecs: Any) -> Callable[..., Any]:
-        return self._with_metadata(self._channel.unary_stream(method, **codecs))
+    def unary_stream(self, method: str, **codecs: Any) -> "_Method":
+        return _Method(self._channel.unary_stream(method, **codecs), self.metadata)
 
-    def stream_unary(self, method: str, **codecs: Any) -> Callable[..., Any]:
-        return self._with_metadata(self._channel.stream_unary(method, **codecs))
+    def stream_unary(self, method: str, **codecs: Any) -> "_Method":
+        return _Method(self._channel.stream_unary(method, **codecs), self.metadata)
 
-    def _with_metadata(self, call: Callable[..., Any]) -> Callable[..., Any]:
-        def send(request: object, metadata: Any = (), **options: Any) -> Any:
-            return call(request, metadata=(*self.metadata.items(), *metadata), **options)
 
-        return send
+@dataclass(frozen=True, slots=True, repr=False)
+class _Method:
+    _call: Callable[..., Any]
+    _metadata: Mapping[str, str]
+
+    def __call__(
+        self, request: object, timeout: float | None = None, metadata: Any = None, **options: Any
+    ) -> Any:
+        return self._call(request, timeout, (*self._metadata.items(), *(metadata or ())), **options)
+
+    def __getattr__(self, way: str) -> "_Method":
+        """The other ways to make the call: `future` and `with_call`."""
+        return _Method(getattr(self._call, way), self._metadata)
+
+
+def is_local(address: str) -> bool:
+    host = address.rsplit(":", 1)[0].strip("[]")
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or address.startswith("unix:")
+
+
+def _service_config(timeout: float | None, retry: bool) -> str:
+    retrying = {"retryPolicy": _RETRY_POLICY} if retry else {}
+    deadline = {} if timeout is None else {"timeout": f"{timeout:f}s"}
+    methods = [{"name": READS, **retrying, **deadline}, {"name": [_EXPORT], **retrying}]
+    return json.dumps({"methodConfig": methods})

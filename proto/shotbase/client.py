@@ -1,17 +1,19 @@
 """A connection to a Shotbase server. Failed calls raise `grpc.RpcError`."""
 
 import secrets
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import grpc
 
-from shotbase.channel import Channel
+from shotbase.channel import MAX_REQUEST_BYTES, Channel
+from shotbase.search_options import SearchOptions
 from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
@@ -25,6 +27,10 @@ from shotbase.v1.words_pb2_grpc import WordsStub
 
 _MOST_HITS_PER_PAGE = 1000
 _UPLOAD_CHUNK_BYTES = 1 << 20
+_POLL_SECONDS = 0.5
+
+File = bytes | str | Path
+"""A file's content, or its path."""
 
 
 class _Paged(Protocol):
@@ -37,8 +43,11 @@ _Page = TypeVar("_Page", bound=_Paged)
 class Client:
     """Methods for everyday reads, and a stub for each service, such as `library` and `admin`.
 
-    `tls` is True to trust the usual authorities, or the path of a certificate to trust.
-    An admin may give `as_user` to get that user's answers.
+    `tls` is True to trust the usual authorities, or the path of a certificate to trust. Left out,
+    it is True for any other machine. An admin may give `as_user` to get that user's answers.
+
+    A read has `timeout` seconds. With `retry`, it is tried again while the server is busy or away.
+    Changes are never repeated, and they and exports take as long as they need.
     """
 
     def __init__(
@@ -46,10 +55,12 @@ class Client:
         address: str = "localhost:50051",
         *,
         token: str = "",
-        tls: bool | str | Path = False,
+        tls: bool | str | Path | None = None,
         as_user: str = "",
+        timeout: float | None = 60,
+        retry: bool = True,
     ) -> None:
-        self._channel = Channel(address, tls)
+        self._channel = Channel(address, tls, timeout, retry)
         if as_user:
             self._channel.metadata["shotbase-as"] = quote(as_user)
         if token:
@@ -83,29 +94,31 @@ class Client:
         self,
         text: str | None = None,
         *,
-        image: bytes | Path | None = None,
-        clip: bytes | Path | None = None,
+        image: File | None = None,
+        clip: File | None = None,
         shot: str | None = None,
-        **options: Any,
+        k: int | None = 10,
+        **options: Unpack[SearchOptions],
     ) -> list[Shot]:
-        """The hits for at most one of `text`, `image`, `clip` and `shot`.
+        """The best `k` hits, or all if it is None, for a text, an example or only filters.
 
-        `options` are other fields of `SearchRequest`, such as `concept`, `event` and `k`.
-        For reasons, moments and counts, call `library.Search`.
+        For reasons, moments and counts, call `search_pages`.
         """
         if sum(example is not None for example in (text, image, clip, shot)) > 1:
             raise ValueError("give only one of text, image, clip and shot")
-        image, clip = (f.read_bytes() if isinstance(f, Path) else f for f in (image, clip))
         request = search_pb2.SearchRequest(
-            text=text, image=image, clip=clip, shot_id=shot, **options
+            text=text, image=_content(image), clip=_content(clip), shot_id=shot, **options
         )
-        return list(self.library.Search(request).hits)
+        return list(self.search_pages(request, k).hits)
 
-    def search_pages(self, request: search_pb2.SearchRequest, k: int) -> search_pb2.SearchResponse:
-        """As many pages as `k` hits take, joined into one response."""
+    def search_pages(
+        self, request: search_pb2.SearchRequest, k: int | None
+    ) -> search_pb2.SearchResponse:
+        """As many pages as `k` hits take, or all if it is None, joined into one response."""
         request, found = copy(request), search_pb2.SearchResponse()
-        while len(found.hits) < k:
-            request.k = min(k - len(found.hits), _MOST_HITS_PER_PAGE)
+        while k is None or len(found.hits) < k:
+            missing = _MOST_HITS_PER_PAGE if k is None else k - len(found.hits)
+            request.k = min(missing, _MOST_HITS_PER_PAGE)
             page = self.library.Search(request)
             found.MergeFrom(page)
             found.next_page_token = request.page_token = page.next_page_token
@@ -143,30 +156,54 @@ class Client:
         end: float | None = None,
         skim_level: int = 0,
     ) -> None:
-        """Write the format that the target's extension names: whole, or not at all."""
-        target = Path(target)
+        """Write some of one video, in the format that the target's extension names."""
+        clip = library_pb2.Clip(video=video, start=start, end=end, skim_level=skim_level)
+        self.save(library_pb2.ExportRequest(clip=clip), target)
+
+    def export_shots(self, shots: Iterable[Shot], target: str | Path) -> None:
+        """Write hits, of any videos, as one film, a .zip of clips, or a list such as a .csv."""
+        picks = (library_pb2.Basket.Pick(shot_id=shot.shot_id) for shot in shots)
+        self.save(library_pb2.ExportRequest(basket=library_pb2.Basket(picks=picks)), target)
+
+    def save(
+        self,
+        request: library_pb2.ExportRequest,
+        target: str | Path,
+        on_start: Callable[[library_pb2.ExportSummary], object] = lambda _: None,
+    ) -> None:
+        """Write any export, whole or not at all, in the format of the target's extension."""
+        request, target = copy(request), Path(target)
         if not target.suffix:
             raise ValueError(f"{target} needs an extension, such as .mp4, to name its format")
-        clip = library_pb2.Clip(video=video, start=start, end=end, skim_level=skim_level)
-        request = library_pb2.ExportRequest(clip=clip, format=target.suffix[1:])
-        draft = target.with_name(f".{secrets.token_hex(8)}.partial")
+        request.format = target.suffix[1:].lower()
+        draft = target.parent.resolve(strict=True) / f".{secrets.token_hex(8)}.partial"
         try:
             with draft.open("xb") as file:
-                file.writelines(chunk.data for chunk in self.library.Export(request))
+                for response in self.library.Export(request):
+                    if response.HasField("summary"):
+                        on_start(response.summary)
+                    file.write(response.data)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
 
     def upload(self, path: str | Path) -> jobs_pb2.Job:
-        """Send a video to be mined; for admins. `jobs.GetJob` follows the job that it returns."""
+        """Send a video to be mined; for admins. `wait` follows the job that it returns."""
         with Path(path).open("rb") as file:
             opening = jobs_pb2.UploadRequest(name=Path(path).name, size=Path(path).stat().st_size)
             chunks = iter(partial(file.read, _UPLOAD_CHUNK_BYTES), b"")
             rest = (jobs_pb2.UploadRequest(data=chunk) for chunk in chunks)
             return self.jobs.Upload(chain([opening], rest))
 
+    def wait(self, job: jobs_pb2.Job) -> jobs_pb2.Job:
+        """The job once it has ended, with the `state` "done", "failed" or "cancelled"."""
+        while job.state in ("queued", "running"):
+            time.sleep(_POLL_SECONDS)
+            job = self.jobs.GetJob(jobs_pb2.GetJobRequest(job_id=job.job_id))
+        return job
+
     def _use(self, token: str) -> None:
-        self._channel.metadata["authorization"] = f"Bearer {token}"
+        self._channel.metadata["authorization"] = f"Bearer {token.strip()}"
 
 
 def pages(call: Callable[[Any], _Page], request: Any) -> Iterator[_Page]:
@@ -178,3 +215,11 @@ def pages(call: Callable[[Any], _Page], request: Any) -> Iterator[_Page]:
         if not page.next_page_token:
             return
         request.page_token = page.next_page_token
+
+
+def _content(file: File | None) -> bytes | None:
+    if not isinstance(file, str | Path):
+        return file
+    if Path(file).stat().st_size > MAX_REQUEST_BYTES:
+        raise ValueError(f"{file} exceeds {MAX_REQUEST_BYTES >> 20} MiB; search with a part of it")
+    return Path(file).read_bytes()

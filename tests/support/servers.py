@@ -37,7 +37,8 @@ class Server(ExitStack):
 
     def user(self, name, *roles):
         """A client of this user, who is made with these roles on first mention."""
-        return self.enter_context(Client(self.address, token=self.token(name, *roles)))
+        token = self.token(name, *roles)
+        return self.enter_context(Client(self.address, token=token, timeout=None, retry=False))
 
     def http(self, name, *roles):
         headers = {"authorization": f"Bearer {self.token(name, *roles)}"}
