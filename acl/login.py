@@ -1,16 +1,18 @@
-"""A password in, a token out, at a rate that makes guessing useless."""
+"""What a password is traded for: a token, or a new password. Guessing is too slow to pay."""
 
 import hashlib
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, Engine, delete, func, insert, select
+from sqlalchemy import Connection, Engine, Select, delete, func, insert, select
 
 from acl.audit import entry, record
 from acl.names import composed
-from acl.passwords import verify_password
+from acl.passwords import hash_password, verify_password
 from acl.tokens import IssuedToken, issue_token
+from acl.users import set_password
 from catalog.database import Lock, hold
-from catalog.errors import LimitExceeded, Unauthenticated
+from catalog.errors import LimitExceeded, PermissionDenied, Unauthenticated
+from catalog.revision import lock_library
 from catalog.schema.access import login_attempts as attempts
 from catalog.schema.access import users
 
@@ -24,36 +26,63 @@ MAX_AT_ADDRESS = 200
 
 
 def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToken:
-    """`address` is the caller's host, without its port. Every outcome is audited.
+    """`address` is the caller's host, without its port. Every outcome is audited."""
+    name = composed(name)
+    password_hash = _begin_attempt(engine, name, address)
+    verified = verify_password(password, password_hash)
+    with engine.begin() as connection:
+        if verified and _accept_attempt(connection, name, address, password_hash):
+            issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
+            record(connection, entry(name, "login", address, token=issued.token.id))
+            return issued
+        record(connection, entry(_actor(name, password_hash), "login.failed", address))
+    raise Unauthenticated("the name or the password is wrong")
+
+
+def change_password(
+    engine: Engine, name: str, old: str, new: str, address: str, *, kept_token: str
+) -> None:
+    """A wrong `old` counts as a failed login, so a stolen token is no help in guessing it."""
+    new_hash = hash_password(new)
+    old_hash = _begin_attempt(engine, name, address)
+    if verify_password(old, old_hash):
+        with engine.begin() as connection:
+            # Locks are always taken in one order: the library, the user, the attempts.
+            lock_library(connection)
+            connection.execute(_hash_of(name).with_for_update())
+            if _accept_attempt(connection, name, address, old_hash):
+                set_password(connection, name, new_hash, kept_token=kept_token)
+                record(connection, entry(name, "user.password", address, user=name))
+                return
+    raise PermissionDenied("the current password is wrong")
+
+
+def _begin_attempt(engine: Engine, name: str, address: str) -> str | None:
+    """The user's password hash, if there is such a user.
 
     An attempt is counted as failed before the password is checked, so that attempts made at once,
     on any server process, cannot pass the limit together.
     """
-    name = composed(name)
-    name_digest = hashlib.sha256(name.encode(errors="surrogatepass")).digest()
-    account = select(users.c.password_hash).where(users.c.name == name)
     with engine.begin() as connection:
-        password_hash = connection.scalar(account) if name.isprintable() else None
-        actor = name if password_hash else ""  # an unknown name may be a mistyped password
-        admitted = _count_attempt(connection, name_digest, address)
-        if not admitted:
-            record(connection, entry(actor, "login.throttled", address))
-    if not admitted:
-        minutes = WINDOW.seconds // 60
-        raise LimitExceeded(f"too many failed logins. Try again in {minutes} minutes.")
+        password_hash = connection.scalar(_hash_of(name)) if name.isprintable() else None
+        if _count_attempt(connection, _digest(name), address):
+            return password_hash
+        record(connection, entry(_actor(name, password_hash), "login.throttled", address))
+    raise LimitExceeded(f"too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")
 
-    verified = verify_password(password, password_hash)
-    with engine.begin() as connection:
-        # The lock orders this login and a change of password, which must revoke what it issues.
-        if verified and connection.scalar(account.with_for_update(read=True)) == password_hash:
-            own = (attempts.c.name_digest == name_digest) & (attempts.c.address == address)
-            hold(connection, Lock.LOGIN_ATTEMPTS)
-            connection.execute(delete(attempts).where(own))
-            issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
-            record(connection, entry(name, "login", address, token=issued.token.id))
-            return issued
-        record(connection, entry(actor, "login.failed", address))
-    raise Unauthenticated("the name or the password is wrong")
+
+def _accept_attempt(connection: Connection, name: str, address: str, checked: str | None) -> bool:
+    """Forgives this sender's failures, unless the password has changed since it was `checked`."""
+    # The row's lock makes a change of password wait, and then revoke what this login issues.
+    if connection.scalar(_hash_of(name).with_for_update(read=True)) != checked:
+        return False
+    hold(connection, Lock.LOGIN_ATTEMPTS)
+    connection.execute(delete(attempts).filter_by(name_digest=_digest(name), address=address))
+    return True
+
+
+def _hash_of(name: str) -> Select[tuple[str]]:
+    return select(users.c.password_hash).filter_by(name=name)
 
 
 def _count_attempt(connection: Connection, name_digest: bytes, address: str) -> bool:
@@ -70,3 +99,12 @@ def _count_attempt(connection: Connection, name_digest: bytes, address: str) -> 
         return False
     connection.execute(insert(attempts).values(name_digest=name_digest, address=address))
     return True
+
+
+def _actor(name: str, password_hash: str | None) -> str:
+    """An unknown name may be a mistyped password, so the audit log does not get it."""
+    return name if password_hash else ""
+
+
+def _digest(name: str) -> bytes:
+    return hashlib.sha256(name.encode(errors="surrogatepass")).digest()

@@ -67,14 +67,16 @@ def set_roles(connection: Connection, name: str, roles: Iterable[str]) -> None:
     bump_revision(connection)
 
 
-def set_password(connection: Connection, name: str, password_hash: str) -> None:
-    """Also revokes the user's tokens, which whoever knew the old password may hold."""
+def set_password(
+    connection: Connection, name: str, password_hash: str, *, kept_token: str = ""
+) -> None:
+    """Also revokes the user's other tokens, which whoever knew the old password may hold."""
     bump_revision(connection)
     name = find_user(connection, name).name
     connection.execute(
         update(users).where(users.c.name == name).values(password_hash=password_hash)
     )
-    connection.execute(delete(tokens).where(tokens.c.user_name == name))
+    connection.execute(delete(tokens).where(tokens.c.user_name == name, tokens.c.id != kept_token))
 
 
 def remove_user(connection: Connection, name: str) -> None:

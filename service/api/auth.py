@@ -1,6 +1,6 @@
 """shotbase.v1.Auth"""
 
-from acl.login import log_in
+import acl.login
 from acl.tokens import revoke_token
 from catalog.errors import Refused
 from service.caller import Caller
@@ -8,7 +8,8 @@ from shotbase.v1 import auth_pb2 as pb
 
 
 def login(caller: Caller, request: pb.LoginRequest) -> pb.LoginResponse:
-    issued = log_in(caller.library.engine, request.user, request.password, caller.claim.address)
+    engine, address = caller.library.engine, caller.claim.address
+    issued = acl.login.log_in(engine, request.user, request.password, address)
     return pb.LoginResponse(token=issued.secret, expires=issued.token.expires)
 
 
@@ -19,6 +20,20 @@ def logout(caller: Caller, _request: pb.LogoutRequest) -> pb.LogoutResponse:
         revoke_token(connection, caller.token_id)
         caller.record(connection, "logout", token=caller.token_id)
     return pb.LogoutResponse()
+
+
+def change_password(caller: Caller, request: pb.ChangePasswordRequest) -> pb.ChangePasswordResponse:
+    if caller.token_id is None or caller.claim.as_user:
+        raise Refused("this changes only a signed-in user's own password")
+    acl.login.change_password(
+        caller.library.engine,
+        caller.principal.name,
+        request.old_password,
+        request.new_password,
+        caller.claim.address,
+        kept_token=caller.token_id,
+    )
+    return pb.ChangePasswordResponse()
 
 
 def who_am_i(caller: Caller, _request: pb.WhoAmIRequest) -> pb.WhoAmIResponse:

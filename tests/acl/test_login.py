@@ -7,12 +7,18 @@ from sqlalchemy import select, update
 
 from acl import login
 from acl.audit import AuditFilter, read_entries
-from acl.login import log_in
+from acl.login import change_password, log_in
 from acl.passwords import hash_password, verify_password
 from acl.policy import Principal
 from acl.tokens import authenticate, issue_token, list_tokens, revoke_token
 from acl.users import add_user, remove_user, set_password
-from catalog.errors import InvalidInput, LimitExceeded, ShotbaseError, Unauthenticated
+from catalog.errors import (
+    InvalidInput,
+    LimitExceeded,
+    PermissionDenied,
+    ShotbaseError,
+    Unauthenticated,
+)
 from catalog.schema.access import login_attempts, tokens
 from catalog.schema.base import metadata
 
@@ -105,3 +111,32 @@ def test_accents_match_however_they_were_composed(staffed):
         set_password(connection, "zoe\u0308", hash_password("café au lait"))
     assert outcome(staffed, "zoë", "cafe\u0301 au lait") == "zoë"
     assert outcome(staffed, "zoe\u0308", "café au lait") == "zoë"
+
+
+def test_a_changed_password_replaces_the_old_and_is_audited(staffed):
+    change_password(staffed, "ann", "ann's password", "her own choice", "here", kept_token="")
+    with staffed.connect() as connection:
+        [entry] = read_entries(connection, AuditFilter(), 10).values()
+    assert entry[1:] == ("ann", "here", "user.password", '{"user": "ann"}')
+    assert outcome(staffed, "ann", "ann's password") is Unauthenticated
+    assert outcome(staffed, "ann", "her own choice") == "ann"
+
+
+def test_guesses_at_the_old_password_share_the_limit_of_logins(staffed):
+    for _ in range(login.MAX_FOR_NAME_AT_ADDRESS):
+        with pytest.raises(PermissionDenied):
+            change_password(staffed, "ann", "guess", "a new password", "here", kept_token="")
+    with pytest.raises(LimitExceeded):
+        change_password(staffed, "ann", "ann's password", "a new password", "here", kept_token="")
+    assert outcome(staffed, "ann", "ann's password") is LimitExceeded
+
+
+def test_a_change_cannot_undo_a_reset_made_during_it(staffed, monkeypatch):
+    def verify_then_reset(password, password_hash):
+        with staffed.begin() as connection:
+            set_password(connection, "ann", hash_password("the admin's choice"))
+        return verify_password(password, password_hash)
+
+    monkeypatch.setattr(login, "verify_password", verify_then_reset)
+    with pytest.raises(PermissionDenied):
+        change_password(staffed, "ann", "ann's password", "a new password", "here", kept_token="")

@@ -25,25 +25,37 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/auth.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\".\n\x0cLoginRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\"K\n\rLoginResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rLogoutRequest\"\x10\n\x0eLogoutResponse\"\x0f\n\rWhoAmIRequest\"?\n\x0eWhoAmIResponse\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\x10\n\x08is_admin\x18\x03 \x01(\x08\x32\xcc\x01\n\x04\x41uth\x12>\n\x05Login\x12\x19.shotbase.v1.LoginRequest\x1a\x1a.shotbase.v1.LoginResponse\x12\x41\n\x06Logout\x12\x1a.shotbase.v1.LogoutRequest\x1a\x1b.shotbase.v1.LogoutResponse\x12\x41\n\x06WhoAmI\x12\x1a.shotbase.v1.WhoAmIRequest\x1a\x1b.shotbase.v1.WhoAmIResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/auth.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"3\n\x0cLoginRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x15\n\x08password\x18\x02 \x01(\tB\x03\x80\x01\x01\"P\n\rLoginResponse\x12\x12\n\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rLogoutRequest\"\x10\n\x0eLogoutResponse\"M\n\x15\x43hangePasswordRequest\x12\x19\n\x0cold_password\x18\x01 \x01(\tB\x03\x80\x01\x01\x12\x19\n\x0cnew_password\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x18\n\x16\x43hangePasswordResponse\"\x0f\n\rWhoAmIRequest\"?\n\x0eWhoAmIResponse\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\x10\n\x08is_admin\x18\x03 \x01(\x08\x32\xa7\x02\n\x04\x41uth\x12>\n\x05Login\x12\x19.shotbase.v1.LoginRequest\x1a\x1a.shotbase.v1.LoginResponse\x12\x41\n\x06Logout\x12\x1a.shotbase.v1.LogoutRequest\x1a\x1b.shotbase.v1.LogoutResponse\x12Y\n\x0e\x43hangePassword\x12\".shotbase.v1.ChangePasswordRequest\x1a#.shotbase.v1.ChangePasswordResponse\x12\x41\n\x06WhoAmI\x12\x1a.shotbase.v1.WhoAmIRequest\x1a\x1b.shotbase.v1.WhoAmIResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shotbase.v1.auth_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_LOGINREQUEST'].fields_by_name['password']._loaded_options = None
+  _globals['_LOGINREQUEST'].fields_by_name['password']._serialized_options = b'\200\001\001'
+  _globals['_LOGINRESPONSE'].fields_by_name['token']._loaded_options = None
+  _globals['_LOGINRESPONSE'].fields_by_name['token']._serialized_options = b'\200\001\001'
+  _globals['_CHANGEPASSWORDREQUEST'].fields_by_name['old_password']._loaded_options = None
+  _globals['_CHANGEPASSWORDREQUEST'].fields_by_name['old_password']._serialized_options = b'\200\001\001'
+  _globals['_CHANGEPASSWORDREQUEST'].fields_by_name['new_password']._loaded_options = None
+  _globals['_CHANGEPASSWORDREQUEST'].fields_by_name['new_password']._serialized_options = b'\200\001\001'
   _globals['_LOGINREQUEST']._serialized_start=72
-  _globals['_LOGINREQUEST']._serialized_end=118
-  _globals['_LOGINRESPONSE']._serialized_start=120
-  _globals['_LOGINRESPONSE']._serialized_end=195
-  _globals['_LOGOUTREQUEST']._serialized_start=197
-  _globals['_LOGOUTREQUEST']._serialized_end=212
-  _globals['_LOGOUTRESPONSE']._serialized_start=214
-  _globals['_LOGOUTRESPONSE']._serialized_end=230
-  _globals['_WHOAMIREQUEST']._serialized_start=232
-  _globals['_WHOAMIREQUEST']._serialized_end=247
-  _globals['_WHOAMIRESPONSE']._serialized_start=249
-  _globals['_WHOAMIRESPONSE']._serialized_end=312
-  _globals['_AUTH']._serialized_start=315
-  _globals['_AUTH']._serialized_end=519
+  _globals['_LOGINREQUEST']._serialized_end=123
+  _globals['_LOGINRESPONSE']._serialized_start=125
+  _globals['_LOGINRESPONSE']._serialized_end=205
+  _globals['_LOGOUTREQUEST']._serialized_start=207
+  _globals['_LOGOUTREQUEST']._serialized_end=222
+  _globals['_LOGOUTRESPONSE']._serialized_start=224
+  _globals['_LOGOUTRESPONSE']._serialized_end=240
+  _globals['_CHANGEPASSWORDREQUEST']._serialized_start=242
+  _globals['_CHANGEPASSWORDREQUEST']._serialized_end=319
+  _globals['_CHANGEPASSWORDRESPONSE']._serialized_start=321
+  _globals['_CHANGEPASSWORDRESPONSE']._serialized_end=345
+  _globals['_WHOAMIREQUEST']._serialized_start=347
+  _globals['_WHOAMIREQUEST']._serialized_end=362
+  _globals['_WHOAMIRESPONSE']._serialized_start=364
+  _globals['_WHOAMIRESPONSE']._serialized_end=427
+  _globals['_AUTH']._serialized_start=430
+  _globals['_AUTH']._serialized_end=725
 # @@protoc_insertion_point(module_scope)

@@ -46,6 +46,11 @@ class AuthStub:
                 request_serializer=shotbase_dot_v1_dot_auth__pb2.LogoutRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_auth__pb2.LogoutResponse.FromString,
                 _registered_method=True)
+        self.ChangePassword = channel.unary_unary(
+                '/shotbase.v1.Auth/ChangePassword',
+                request_serializer=shotbase_dot_v1_dot_auth__pb2.ChangePasswordRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_auth__pb2.ChangePasswordResponse.FromString,
+                _registered_method=True)
         self.WhoAmI = channel.unary_unary(
                 '/shotbase.v1.Auth/WhoAmI',
                 request_serializer=shotbase_dot_v1_dot_auth__pb2.WhoAmIRequest.SerializeToString,
@@ -72,6 +77,14 @@ class AuthServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ChangePassword(self, request, context):
+        """Replaces the caller's own password, and revokes every token of theirs but the one in use.
+        A wrong old password is PERMISSION_DENIED, and counts as a failed login.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WhoAmI(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -90,6 +103,11 @@ def add_AuthServicer_to_server(servicer, server):
                     servicer.Logout,
                     request_deserializer=shotbase_dot_v1_dot_auth__pb2.LogoutRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_auth__pb2.LogoutResponse.SerializeToString,
+            ),
+            'ChangePassword': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangePassword,
+                    request_deserializer=shotbase_dot_v1_dot_auth__pb2.ChangePasswordRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_auth__pb2.ChangePasswordResponse.SerializeToString,
             ),
             'WhoAmI': grpc.unary_unary_rpc_method_handler(
                     servicer.WhoAmI,
@@ -153,6 +171,33 @@ class Auth:
             '/shotbase.v1.Auth/Logout',
             shotbase_dot_v1_dot_auth__pb2.LogoutRequest.SerializeToString,
             shotbase_dot_v1_dot_auth__pb2.LogoutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangePassword(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Auth/ChangePassword',
+            shotbase_dot_v1_dot_auth__pb2.ChangePasswordRequest.SerializeToString,
+            shotbase_dot_v1_dot_auth__pb2.ChangePasswordResponse.FromString,
             options,
             channel_credentials,
             insecure,

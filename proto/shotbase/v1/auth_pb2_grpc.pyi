@@ -39,6 +39,10 @@ class AuthStub:
     """Trades a password for a token."""
     Logout: _grpc.UnaryUnaryMultiCallable[_auth_pb2.LogoutRequest, _auth_pb2.LogoutResponse]
     """Revokes the token that the call carries."""
+    ChangePassword: _grpc.UnaryUnaryMultiCallable[_auth_pb2.ChangePasswordRequest, _auth_pb2.ChangePasswordResponse]
+    """Replaces the caller's own password, and revokes every token of theirs but the one in use.
+    A wrong old password is PERMISSION_DENIED, and counts as a failed login.
+    """
     WhoAmI: _grpc.UnaryUnaryMultiCallable[_auth_pb2.WhoAmIRequest, _auth_pb2.WhoAmIResponse]
 
 @_typing.type_check_only
@@ -52,6 +56,10 @@ class AuthAsyncStub(AuthStub):
     """Trades a password for a token."""
     Logout: _aio.UnaryUnaryMultiCallable[_auth_pb2.LogoutRequest, _auth_pb2.LogoutResponse]  # type: ignore[assignment]
     """Revokes the token that the call carries."""
+    ChangePassword: _aio.UnaryUnaryMultiCallable[_auth_pb2.ChangePasswordRequest, _auth_pb2.ChangePasswordResponse]  # type: ignore[assignment]
+    """Replaces the caller's own password, and revokes every token of theirs but the one in use.
+    A wrong old password is PERMISSION_DENIED, and counts as a failed login.
+    """
     WhoAmI: _aio.UnaryUnaryMultiCallable[_auth_pb2.WhoAmIRequest, _auth_pb2.WhoAmIResponse]  # type: ignore[assignment]
 
 class AuthServicer(metaclass=_abc_1.ABCMeta):
@@ -74,6 +82,16 @@ class AuthServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_auth_pb2.LogoutResponse, _abc.Awaitable[_auth_pb2.LogoutResponse]]:
         """Revokes the token that the call carries."""
+
+    @_abc_1.abstractmethod
+    def ChangePassword(
+        self,
+        request: _auth_pb2.ChangePasswordRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_auth_pb2.ChangePasswordResponse, _abc.Awaitable[_auth_pb2.ChangePasswordResponse]]:
+        """Replaces the caller's own password, and revokes every token of theirs but the one in use.
+        A wrong old password is PERMISSION_DENIED, and counts as a failed login.
+        """
 
     @_abc_1.abstractmethod
     def WhoAmI(

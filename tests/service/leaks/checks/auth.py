@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -47,6 +47,24 @@ def a_failed_login_does_not_tell_who_exists(probe):
 
     assert told[0] == told[1]
     assert probe.call("Auth.Login", user="dee", password=PASSWORD).token
+
+
+@checks("Auth.ChangePassword", costly=True, varies=True)
+def a_new_password_needs_the_old_and_ends_only_that_users_other_tokens(probe):
+    if "Auth.ChangePassword" in probe.world.answered:  # as for a login
+        return
+    with probe.world.library.engine.begin() as connection:
+        add_user(connection, "eli", [], _password_hash())
+        used, spare = (bearer(issue_token(connection, "eli", None).secret) for _ in range(2))
+    own, probe.headers = probe.headers, used
+    change = partial(probe.call, "Auth.ChangePassword", new_password="a new password")
+
+    assert outcome(partial(change, old_password="a wrong one")) == "PERMISSION_DENIED"
+    change(old_password=PASSWORD)
+
+    probe.headers = own
+    told = [outcome(probe.world.wire.over_grpc, h, "Auth.WhoAmI") for h in (own, used, spare)]
+    assert told == ["OK", "OK", "UNAUTHENTICATED"]
 
 
 @cache
