@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 from catalog.errors import Unavailable
+
+VIEWPORT: ViewportSize = {"width": 1440, "height": 900}
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = ("--disable-gpu", "--disable-quic", "--autoplay-policy=no-user-gesture-required")

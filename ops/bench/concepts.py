@@ -18,6 +18,7 @@ from indexer.concepts.scorer import Scorer
 from indexer.footage import read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
+from ops.bench import Row
 from ops.bench.manifest import Entry, read_manifest
 from ops.bench.recordings import Half
 
@@ -69,7 +70,7 @@ def half_of(entry: Entry, data: Path) -> Half:
     return Half.REPORTING if zlib.crc32(name.encode()) % 2 else Half.TUNING
 
 
-def concept_rows(data: Path, filer: Filer) -> list[dict[str, object]]:
+def concept_rows(data: Path, filer: Filer) -> list[Row]:
     """Rows of `measure`, `on`, `concept`, `count` and `share`."""
     clips = [
         (entry, filer.video(entry["path"]))
@@ -99,15 +100,13 @@ def _search(filer: Filer, clips: list[tuple[Entry, Filed]], path: str) -> list[s
     return [*(label for _, label in sorted(found, reverse=True)), *[None] * _HITS][:_HITS]
 
 
-def _filing_rows(
-    filer: Filer, on: str, path: str, filings: list[Filing]
-) -> list[dict[str, object]]:
+def _filing_rows(filer: Filer, on: str, path: str, filings: list[Filing]) -> list[Row]:
     return [
         _row(measure, on, path, [right for filing in filings for right in test(filing, path)])
         for measure, test in (("filed", filer.filed_under), ("denied", filer.closed_by_deny))
     ]
 
 
-def _row(measure: str, on: str, path: str, right: list[bool]) -> dict[str, object]:
+def _row(measure: str, on: str, path: str, right: list[bool]) -> Row:
     share = float(np.mean(right)) if right else None
     return {"measure": measure, "on": on, "concept": path, "count": len(right), "share": share}

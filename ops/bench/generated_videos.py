@@ -23,9 +23,14 @@ from service.store.runs import add_run, save_labels
 from service.store.videos import add_video
 
 SHOT_SECONDS = 4.0
+SHOTS_PER_VIDEO = 50
 
 _SHOTS_PER_GROUP = 3
 _SHOTS_PER_SCENE = 9
+
+
+def video_name(number: int) -> str:
+    return f"generated-{number}"
 
 
 def generated_video(semantic: Floats) -> MinedVideo:

@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
+from pathlib import Path
 from statistics import median, quantiles
 
 from playwright.sync_api import Page
 
-from ops.bench.chromium import chromium, sign_in
+from acl.policy import Effect, Rule, Target
+from catalog.ids import format_id
+from catalog.vocabulary import Level
+from ops.bench import Row
+from ops.bench.chromium import VIEWPORT, chromium, sign_in
+from ops.bench.scratch_library import enrol, scratch_library
+from ops.listeners import Listening, serving_http
+from service.ingest import ingest_file
 
 # From following a link until the first frame is on the screen.
 _TIME_TO_PLAY = """address => new Promise((resolve, reject) => {
@@ -30,18 +38,26 @@ _TIME_TO_STEP = """async key => {
   while (sphere.isConnected && sphere.ariaBusy === "true") await drawn();
   return [stepped, performance.now() - start];
 }"""
+_USER = "viewer"
 _KEYS = ("ArrowRight", "ArrowDown", "ArrowDown", "ArrowLeft", "ArrowRight", "ArrowUp")
 _PAUSE_MILLISECONDS = 150  # between keys, as from a quick user
 
 
-def page_rows(
-    url: str, user: str, password: str, video_ids: Sequence[str], steps: int
-) -> list[dict[str, object]]:
+def page_rows(videos: Sequence[Path], steps: int) -> list[Row]:
+    with scratch_library() as library:
+        video_ids = [format_id(ingest_file(library, path).video.id) for path in videos]
+        password = enrol(library, _USER, [Rule(Effect.ALLOW, Target(), Level.PLAY)])
+        library.warm_up()
+        with serving_http(library, Listening()) as url:
+            return _browse(url, password, video_ids, steps)
+
+
+def _browse(url: str, password: str, video_ids: Sequence[str], steps: int) -> list[Row]:
     """Each video is played twice: with no segment encoded yet, and from the server's cache."""
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = browser.new_page(viewport=VIEWPORT)
         page.goto(f"{url}/#/basket")
-        sign_in(page, user, password)
+        sign_in(page, _USER, password)
         page.get_by_role("search").wait_for()
         first, again = ([_time_to_play(page, video) for video in video_ids] for _ in range(2))
         stepped, surrounded = _times_to_step(page, steps)
@@ -72,8 +88,8 @@ def _times_to_step(page: Page, steps: int) -> tuple[list[float], list[float]]:
     return [pair[0] for pair in times], [pair[1] for pair in times]
 
 
-def _row(measure: str, times: list[float]) -> dict[str, object]:
-    row: dict[str, object] = {"measure": measure, "count": len(times)}
+def _row(measure: str, times: list[float]) -> Row:
+    row: Row = {"measure": measure, "count": len(times)}
     if len(times) > 1:
         slow = quantiles(times, n=20, method="inclusive")[-1]
         row |= {"median_ms": median(times), "p95_ms": slow, "most_ms": max(times)}

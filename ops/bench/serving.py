@@ -3,30 +3,29 @@
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import cycle
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
 from acl.policy import Effect, Rule, Target
 from catalog.hierarchy import Hierarchy
 from catalog.vocabulary import Level
+from ops.bench import Row
 from ops.bench.index.cases import Case, K
 from ops.bench.index.engine import Ask, Engine, Setting
 from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.sweep import sweep
-from ops.bench.index.vectors import Library as Vectors
-from ops.bench.scratch_library import SHOTS_PER_VIDEO, add_rows, enrol, rows_of
+from ops.bench.index.vectors import Vectors
+from ops.bench.scratch_library import enrol
 from ops.bench.server_process import ServerProcess
+from ops.bench.stopwatch import seconds_of
+from ops.bench.stored_vectors import SHOTS_PER_VIDEO, add_rows, rows_of
 from ops.bench.views import synthetic_policy
 from service.caller import Caller, Claim
 from service.library import Library
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
-
-Row = dict[str, Any]
 
 CASES = ("all", "concept 10%", "concept 1%")  # those that rules on concepts can express
 RULES = 1000
@@ -70,7 +69,9 @@ class ServingBench:
             for n, case in enumerate(self._cases)
         }
         with ServerProcess(library.settings) as server, ExitStack() as stack:
-            clients = {name: stack.enter_context(Client(server.address)) for name in logins}
+            clients = {
+                name: stack.enter_context(Client(server.address, retry=False)) for name in logins
+            }
             tokens = {name: clients[name].login(*login) for name, login in logins.items()}
             self._time(Served(clients))
             self._time_batches(clients[everything.name], everything)
@@ -107,7 +108,7 @@ class ServingBench:
         """Each text is new to the server, and is then embedded here by the same model."""
         texts = [f"a {colour} {thing}" for colour in _COLOURS for thing in _THINGS]
         embed = self._library.encoder.embed_text
-        pairs = [(_timed(partial(client.search, t)), _timed(partial(embed, t))) for t in texts]
+        pairs = [(seconds_of(client.search, t), seconds_of(embed, t)) for t in texts]
         search, encoder = np.median(pairs, axis=0)
         self._note("a new text query, ms", 1e3 * search)
         self._note("the text encoder alone, ms", 1e3 * encoder)
@@ -119,11 +120,11 @@ class ServingBench:
         rules = synthetic_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
         password = enrol(library, "ruled", [_EVERYTHING, *rules])
         requests, searches, checks = _requests(case), [], []
-        with Client(address) as client:
+        with Client(address, retry=False) as client:
             claim = Claim("", client.login("ruled", password))
             for request in requests * 5:
-                searches.append(_timed(partial(client.library.Search, request)))
-                checks.append(_timed(lambda: Caller(library, claim).scope))
+                searches.append(seconds_of(client.library.Search, request))
+                checks.append(seconds_of(lambda: Caller(library, claim).scope))
         search, check = statistics.median(searches), statistics.median(checks)
         self._note(f"first search under {RULES:,} new rules, ms", 1e3 * searches[0])
         self._note("revision check and cached view, µs", 1e6 * check)
@@ -133,7 +134,7 @@ class ServingBench:
         library, request, start = self._library, _requests(case)[0], perf_counter()
         with (
             ServerProcess(library.settings) as server,
-            Client(server.address, token=token) as client,
+            Client(server.address, token=token, retry=False) as client,
         ):
             client.library.Search(request)
             self._note("from start to first answer, s", perf_counter() - start)
@@ -141,7 +142,7 @@ class ServingBench:
             add_rows(library, self._hierarchy, copies, len(case.mask))
             self._note(
                 "from a commit to an answer with it, s",
-                _timed(partial(client.library.Search, request)),
+                seconds_of(client.library.Search, request),
             )
 
     def _note(self, measure: str, value: float) -> None:
@@ -152,17 +153,11 @@ def _requests(case: Case) -> list[SearchRequest]:
     return [SearchRequest(vector=query.astype("<f4").tobytes(), k=K) for query in case.queries]
 
 
-def _timed(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
-
-
 def _repeat(ask: Callable[[int], object], count: int) -> list[float]:
     """The seconds of each call, as one client asks again and again."""
     seconds, deadline = [], perf_counter() + _SECONDS
     for i in cycle(range(count)):
-        seconds.append(_timed(partial(ask, i)))
+        seconds.append(seconds_of(ask, i))
         if perf_counter() > deadline:
             break
     return seconds

@@ -13,20 +13,19 @@ from catalog.hierarchy import Hierarchy
 from catalog.hierarchy_file import default_hierarchy
 from catalog.shot_table import ShotTable, bit_sets
 from catalog.vocabulary import EVENTS, Level, Span
+from ops.bench import Row
 
 SHOTS_PER_VIDEO = 100
 SHOT_SECONDS = 5.0
 VIEWER = Principal("viewer", frozenset({"student"}))
 
 
-def view_rows(
-    shots: int = 1_000_000, rules: int = 1000, repeats: int = 5
-) -> list[dict[str, object]]:
+def view_rows(shots: int = 1_000_000, rules: int = 1000, repeats: int = 5) -> list[Row]:
     """Times for three kinds of policy. Every rule binds the user, which is the worst case."""
     random = np.random.default_rng(0)
     hierarchy = default_hierarchy()
     table = synthetic_shots(random, hierarchy, shots)
-    rows: list[dict[str, object]] = []
+    rows: list[Row] = []
     for kind, on_videos in (("labels", 0.0), ("mixed", 0.5), ("videos", 1.0)):
         policy = synthetic_policy(random, hierarchy, table, rules, on_videos)
         seconds = []

@@ -9,16 +9,7 @@ from catalog.errors import ShotbaseError
 from ops.cli import (
     acl,
     audit,
-    bench_access,
-    bench_events,
-    bench_index,
-    bench_load,
-    bench_mine,
-    bench_search,
-    bench_serve,
-    bench_threads,
-    bench_web,
-    bench_workers,
+    bench,
     concepts,
     evaluation,
     ingest,
@@ -68,22 +59,7 @@ app.add_typer(users.token_app, name="token")
 
 for module in (jobs, upkeep, metadata, evaluation, words, threads):
     app.add_typer(module.app)
-
-bench = typer.Typer(help="Measure Shotbase beside its peers.", no_args_is_help=True)
-for module in (
-    bench_mine,
-    bench_events,
-    bench_index,
-    bench_serve,
-    bench_access,
-    bench_search,
-    bench_threads,
-    bench_load,
-    bench_web,
-    bench_workers,
-):
-    bench.add_typer(module.app)
-app.add_typer(bench, name="bench")
+app.add_typer(bench.app)
 
 
 def main() -> None:

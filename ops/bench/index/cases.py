@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from indexer.tree.spaces import chunks
-from ops.bench.index.vectors import Library
+from ops.bench.index.vectors import Vectors
 
 K = 10
 _ROUNDING = 1e-6  # cosines this close are a tie
@@ -44,7 +44,7 @@ def make_case(name: str, vectors: Floats, mask: Mask, queries: Floats) -> Case:
 
 
 def make_cases(
-    library: Library, held_out: Library, text: Floats | None, most_queries: int
+    library: Vectors, held_out: Vectors, text: Floats | None, most_queries: int
 ) -> list[Case]:
     return [
         make_case(name, library.vectors, mask, queries[:most_queries])
@@ -54,7 +54,7 @@ def make_cases(
 
 
 def _situations(
-    library: Library, held_out: Library, text: Floats | None
+    library: Vectors, held_out: Vectors, text: Floats | None
 ) -> Iterator[tuple[str, Mask, Floats]]:
     queries, everything = held_out.vectors, np.ones(len(library.vectors), np.bool_)
     yield "all", everything, queries
@@ -71,7 +71,7 @@ def _situations(
         yield "text", everything, np.random.default_rng(0).permutation(text)
 
 
-def _whole_concepts(library: Library, fraction: float) -> Mask:
+def _whole_concepts(library: Vectors, fraction: float) -> Mask:
     """Over concepts: whole subtrees that together hold about this fraction of the shots."""
     subtrees = library.subtrees()
     shares = np.bincount(library.concept, minlength=len(subtrees)) / len(library.concept)

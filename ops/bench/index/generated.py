@@ -5,12 +5,12 @@ import numpy as np
 from catalog.arrays import unit_rows
 from indexer.tree.kmeans import partition
 from indexer.tree.spaces import chunks
-from ops.bench.index.vectors import Library, file_under
+from ops.bench.index.vectors import Vectors, file_under
 
 COMPONENT_SIZE = 400
 
 
-def generate(real: Library, count: int, random: np.random.Generator) -> Library:
+def generate(real: Vectors, count: int, random: np.random.Generator) -> Vectors:
     """Draw from a mixture of Gaussians, each with the full covariance of some real neighbours."""
     clusters = real.clusters()
     components = []

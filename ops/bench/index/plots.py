@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ops.bench.index.run import Report, Row
+from ops.bench import Row
+from ops.bench.index.run import Report
 from ops.bench.index.sweep import TARGET_RECALL
 
 _COLUMNS = 4

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,15 +12,15 @@ from catalog.arrays import unit_rows
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
 from indexer.tree.build import FEWEST_BRANCHED, build_tree
+from ops.bench import Row
 from ops.bench.index.cases import Case, make_case
 from ops.bench.index.engine import CannotIndex, Engine
 from ops.bench.index.generated import generate
 from ops.bench.index.own_engines import Descent, Linear, SweptDescent
 from ops.bench.index.sweep import sweep
-from ops.bench.index.vectors import FEWEST_SHOTS, Library
+from ops.bench.index.vectors import FEWEST_SHOTS, Vectors
+from ops.bench.scratch_library import scratch_folder
 from retrieval.descent.search import warm_up
-
-Row: TypeAlias = dict[str, Any]
 
 _MOST_HELD_OUT = 1000
 
@@ -42,8 +40,8 @@ class Report:
 
 
 def hold_out(
-    real: Library, shots: int | None, random: np.random.Generator
-) -> tuple[Library, Library]:
+    real: Vectors, shots: int | None, random: np.random.Generator
+) -> tuple[Vectors, Vectors]:
     """Shots to index, and others to ask with. Both are generated if the real ones are too few."""
     count = len(real.vectors)
     if count < FEWEST_SHOTS:
@@ -59,7 +57,7 @@ def hold_out(
 
 class Run:
     def __init__(
-        self, library: Library, cases: Sequence[Case], generated: bool, say: Callable[[str], None]
+        self, library: Vectors, cases: Sequence[Case], generated: bool, say: Callable[[str], None]
     ) -> None:
         self.library, self.cases, self._say = library, cases, say
         self.report = Report(len(library.vectors), generated)
@@ -136,12 +134,12 @@ class Run:
 
 
 @contextmanager
-def _saved_tree(library: Library) -> Iterator[tuple[Path, float]]:
+def _saved_tree(library: Vectors) -> Iterator[tuple[Path, float]]:
     """The tree's folder, and the seconds that building and calibrating it took."""
-    with TemporaryDirectory(prefix="shotbase-bench-") as folder:
+    with scratch_folder() as folder:
         start = time.perf_counter()
         tree = build_tree(Space.SEMANTIC, *library)
         seconds = time.perf_counter() - start
-        tree.save(Path(folder))
+        tree.save(folder)
         del tree
-        yield Path(folder), seconds
+        yield folder, seconds

@@ -17,7 +17,7 @@ CLUSTERS = 10  # of vectors that come without labels
 LEAVES = 100  # so that one whole concept is about 1% of the shots
 
 
-class Library(NamedTuple):
+class Vectors(NamedTuple):
     """The arguments of `build_tree`, in the semantic space."""
 
     vectors: Floats
@@ -25,8 +25,8 @@ class Library(NamedTuple):
     event: Ints
     parents: Ints
 
-    def take(self, rows: Ints | slice) -> "Library":
-        return Library(self.vectors[rows], self.concept[rows], self.event[rows], self.parents)
+    def take(self, rows: Ints | slice) -> "Vectors":
+        return Vectors(self.vectors[rows], self.concept[rows], self.event[rows], self.parents)
 
     def subtrees(self) -> np.ndarray:
         """(concepts, concepts): whether the second is the first or lies below it."""
@@ -42,7 +42,7 @@ class Library(NamedTuple):
         return tops[self.concept]
 
 
-def read_library(path: Path, random: np.random.Generator) -> Library:
+def read_vectors(path: Path, random: np.random.Generator) -> Vectors:
     """From an .npz file with vectors `x`, and optional labels `y` that become the clusters."""
     vectors, labels = _read_arrays(path)
     vectors = _checked(path, vectors)
@@ -60,7 +60,7 @@ def read_text_queries(path: Path, dimensions: int) -> Floats:
     return queries
 
 
-def file_under(vectors: Floats, labels: Ints, random: np.random.Generator) -> Library:
+def file_under(vectors: Floats, labels: Ints, random: np.random.Generator) -> Vectors:
     """A hierarchy of two levels: the labels, and subclusters that k-means finds in each."""
     names, cluster = np.unique(labels, return_inverse=True)
     if len(names) > 10 * LEAVES:
@@ -72,7 +72,7 @@ def file_under(vectors: Floats, labels: Ints, random: np.random.Generator) -> Li
         if count > 1:
             concept[rows] = len(parents) + kmeans(vectors[rows], count, random)
             parents += [top] * count
-    return Library(vectors, concept, np.zeros_like(concept), np.array(parents))
+    return Vectors(vectors, concept, np.zeros_like(concept), np.array(parents))
 
 
 def _read_arrays(path: Path) -> tuple[np.ndarray, np.ndarray | None]:

@@ -4,15 +4,15 @@ import numpy as np
 
 from catalog.arrays import unit_rows
 from indexer.concepts.encoder import DIMENSIONS
-from ops.bench.generated_videos import add_generated, certain_labels, generated_video
+from ops.bench.generated_videos import (
+    SHOTS_PER_VIDEO,
+    add_generated,
+    certain_labels,
+    generated_video,
+    video_name,
+)
 from service.library import Library
 from service.store.hierarchy import load_hierarchy
-
-SHOTS_PER_VIDEO = 50
-
-
-def video_name(number: int) -> str:
-    return f"generated-{number}"
 
 
 def add_videos(library: Library, numbers: range) -> None:

@@ -12,9 +12,11 @@ from acl.policy import ADMIN
 from acl.tokens import issue_token
 from acl.users import add_user
 from catalog.vocabulary import Progress
-from ops.bench.load.filling import add_videos, video_name
+from ops.bench import Row
+from ops.bench.generated_videos import video_name
+from ops.bench.load.filling import add_videos
 from ops.bench.load.overload import overload_rows
-from ops.bench.load.traffic import Row, Subjects, Tally, keep_asking
+from ops.bench.load.traffic import Subjects, Tally, keep_asking
 from ops.bench.scratch_library import scratch_library
 from ops.bench.server_process import ServerProcess
 from ops.bench.workers.clips import write_clip
@@ -23,7 +25,6 @@ from service.library import Library
 from service.store.jobs import JobState, count_jobs
 from shotbase import Client
 from shotbase.v1.admin_pb2 import ApplyPolicyRequest
-from shotbase.v1.search_pb2 import SearchRequest
 
 _UPLOAD_SECONDS = 10
 _RULE_SECONDS = 2
@@ -41,7 +42,7 @@ def load_report(
         server = stack.enter_context(ServerProcess(library.settings))
 
         def connect(token: str) -> Client:
-            return stack.enter_context(Client(server.address, token=token))
+            return stack.enter_context(Client(server.address, token=token, retry=False))
 
         admin = connect(_enrol(library, "operator", ADMIN))
         _apply_policy(admin, 0)
@@ -103,7 +104,7 @@ def _upload(library: Library, admin: Client, number: int) -> str:
 def _subjects(library: Library, admin: Client) -> Subjects:
     """Also loads the text model, so that the first sample of memory holds it."""
     videos = [video.name for video in admin.videos() if video.name != _DENIED]
-    shots = [shot for name in videos for shot in admin.all_hits(SearchRequest(video=name, k=100))]
+    shots = [shot for name in videos for shot in admin.search(video=name, k=None)]
     clip = _upload(library, admin, 0)
     wait_for_jobs(library.engine, seconds=600)  # the first mining may have to download a model
     admin.search("a picture")

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 import grpc
 
-from ops.bench.load.traffic import Row, latencies
+from ops.bench import Row
+from ops.bench.load.traffic import latencies
 from ops.bench.server_process import ServerProcess
 from service.traffic.lanes import READS
 from shotbase import Client
@@ -46,7 +47,7 @@ def overload_rows(server: ServerProcess, token: str, shot: str) -> Iterator[Row]
             status = HTTPStatus(connection.getresponse().status)
         return "RESOURCE_EXHAUSTED" if status is HTTPStatus.TOO_MANY_REQUESTS else status.name
 
-    with Client(server.address, token=token) as client:
+    with Client(server.address, token=token, retry=False) as client:
         for port, ask in (("grpc", over_grpc), ("http", over_http)):
             for status, seconds in sorted(_burst(ask).items()):
                 yield {"port": port, "status": status, "count": len(seconds), **latencies(seconds)}

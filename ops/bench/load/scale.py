@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
@@ -14,9 +13,10 @@ from catalog.errors import Unavailable
 from catalog.ids import format_id
 from catalog.settings import Settings
 from catalog.vocabulary import Progress
-from ops.bench.load.filling import add_videos, video_name
-from ops.bench.load.traffic import Row
-from ops.bench.scratch_library import scratch_library
+from ops.bench import Row
+from ops.bench.generated_videos import video_name
+from ops.bench.load.filling import add_videos
+from ops.bench.scratch_library import scratch_folder, scratch_library
 from ops.bench.server_process import command, environment
 from ops.bench.workers.clips import write_clip
 from service.library import Library
@@ -61,8 +61,7 @@ def _costs(library: Library, seed: int) -> Iterator[tuple[str, _Cost]]:
     shot = format_id(int(library.live.at(library.revision.read()).state.contents.shots.id[0]))
     library.live.index.wait()
     shutil.rmtree(settings.data / "index")
-    with TemporaryDirectory(prefix="shotbase-bench-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         write_clip(folder / f"clip-{seed}.mp4", seed, shots=3)
         (folder / "policy.yaml").write_text(
             f"roles: {{role{seed}: {{}}}}\nrules: [{{allow: all, roles: [role{seed}]}}]\n"

@@ -3,7 +3,7 @@
 import threading
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from time import perf_counter
@@ -12,9 +12,8 @@ from typing import NamedTuple
 import grpc
 import numpy as np
 
+from ops.bench import Row
 from shotbase import Client
-
-Row = Mapping[str, object]
 
 _TEXTS = ("a surgeon at work", "a slide with a chart", "two people talking", "a river in a forest")
 _SHARES = {

@@ -1,10 +1,6 @@
 """The quality of search, on a library of the real clips."""
 
-from typing import TypeAlias
-
-Row: TypeAlias = dict[str, object]
-
-KINDS = ("general", "lecture", "dialog", "clinical", "shots")
+from ops.bench import Row
 
 
 def share(measure: str, outcomes: list[bool]) -> Row:

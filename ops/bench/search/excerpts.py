@@ -12,8 +12,9 @@ import numpy as np
 from catalog.vocabulary import Progress
 from indexer.media.frames import probe, read_frames
 from indexer.media.sound import read_sound
+from ops.bench import Row
 from ops.bench.manifest import Entry
-from ops.bench.search import Row, share
+from ops.bench.search import share
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchRequest
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from urllib.parse import quote
 
+from ops.bench import Row
 from ops.bench.manifest import Entry
-from ops.bench.search import Row
 from ops.evaluation.precision import average_precision
 from ops.evaluation.runs import Searcher
 from shotbase import Client

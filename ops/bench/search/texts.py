@@ -5,9 +5,12 @@ from pathlib import Path
 
 import yaml
 
+from ops.bench import Row
 from ops.bench.manifest import Entry
-from ops.bench.search import Row, share
+from ops.bench.search import share
 from shotbase import Client
+
+_REPORTED = slice(1, None, 2)  # the other queries are for tuning
 
 
 def caption_rows(client: Client, entries: Sequence[Entry]) -> list[Row]:
@@ -19,10 +22,10 @@ def caption_rows(client: Client, entries: Sequence[Entry]) -> list[Row]:
     return [share("a caption: its clip first", firsts)]
 
 
-def absence_rows(client: Client, reported: slice = slice(1, None, 2)) -> list[Row]:
+def absence_rows(client: Client) -> list[Row]:
     queries = yaml.safe_load(Path(__file__).with_name("queries.yaml").read_bytes())
     absent, present = (
-        [bool(client.search(text, k=1)) for text in queries[name][reported]]
+        [bool(client.search(text, k=1)) for text in queries[name][_REPORTED]]
         for name in ("absent", "present")
     )
     return [

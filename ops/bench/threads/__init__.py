@@ -1,7 +1,5 @@
 """`shotbase bench threads`: how good threads are, and what they cost."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
@@ -9,8 +7,6 @@ from indexer.threads.cluster_threads import ClusterThreads, Material
 from indexer.threads.distances import semantic_distance
 from indexer.threads.memo import Memo
 from indexer.threads.recipe import Recipe
-
-Row: TypeAlias = dict[str, object]
 
 
 def threads_over(

@@ -2,7 +2,6 @@
 
 import resource
 import sys
-from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
@@ -14,7 +13,9 @@ from indexer.threads.memo import Memo
 from indexer.threads.pruning import conceptual_pruning
 from indexer.threads.recipe import Recipe
 from indexer.tree.spaces import chunks
-from ops.bench.threads import Row, threads_over
+from ops.bench import Row
+from ops.bench.stopwatch import seconds_of
+from ops.bench.threads import threads_over
 from retrieval.threads.stretches import locate_in, stretch
 
 CONCEPTS = 101
@@ -63,7 +64,7 @@ def cost_row(count: int) -> Row:
     subject = filed[count - 1]
     scores[count:] = scores[np.resize(np.flatnonzero(filed == subject), _NEW_SHOTS)]
     filed[count:] = subject
-    rejoined = _seconds(lambda: list(opened(len(scores), memo)))
+    rejoined = seconds_of(lambda: list(opened(len(scores), memo)))
     return {
         "generated_shots": count,
         "threads": len(lengths),
@@ -77,15 +78,9 @@ def cost_row(count: int) -> Row:
 
 
 def _step_times(threads: ClusterThreads, steps: Ints) -> list[float]:
-    return [1000 * _seconds(partial(_step, threads, rows)) for rows in steps]
+    return [1000 * seconds_of(_step, threads, rows) for rows in steps]
 
 
 def _step(threads: ClusterThreads, rows: Ints) -> None:
     for row in rows.tolist():
         stretch(partial(locate_in, threads), row, _REACH)
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = perf_counter()
-    work()
-    return perf_counter() - started

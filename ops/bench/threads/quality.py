@@ -15,9 +15,10 @@ from indexer.media.stills import read_picture
 from indexer.threads.memo import Memo
 from indexer.threads.pruning import conceptual_pruning
 from indexer.threads.recipe import Clustering, Measure, Order, Recipe
+from ops.bench import Row
 from ops.bench.concepts import Filer
 from ops.bench.manifest import read_manifest
-from ops.bench.threads import Row, threads_over
+from ops.bench.threads import threads_over
 
 
 class Labelled(NamedTuple):

@@ -4,13 +4,11 @@ import os
 import signal
 import time
 from collections import Counter
-from collections.abc import Callable, Sized
+from collections.abc import Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Self
 
@@ -21,15 +19,15 @@ from acl.policy import ADMIN, Effect, Rule, Target
 from acl.policy_store import load_policy
 from acl.tokens import issue_token
 from acl.users import ensure_admin
-from catalog.errors import Unavailable
 from catalog.ids import format_id
 from catalog.schema.jobs import queued_jobs
 from catalog.schema.mined import filings, shots
 from catalog.settings import Settings
 from catalog.vocabulary import Level, Progress
-from ops.bench.scratch_library import enrol
+from ops.bench import Row
+from ops.bench.scratch_library import enrol, scratch_folder, scratch_settings
 from ops.bench.server_process import ServerProcess
-from ops.bench.workers.processes import WorkerProcess, wait_for_jobs
+from ops.bench.workers.processes import WorkerProcess, wait_for_jobs, wait_until
 from ops.bench.workers.workload import DENIED_TAG, STUDENT, Ledger, Workload
 from ops.wiring import open_library
 from service.files import state_if_there
@@ -78,20 +76,18 @@ class _Rig:
                     os.kill(int(process), signal.SIGKILL)
 
 
-def crash_report(kills: int, seed: int, progress: Progress) -> dict[str, list[dict[str, object]]]:
+def crash_report(kills: int, seed: int, progress: Progress) -> dict[str, list[Row]]:
     random = Random(seed)
     victims = [_VICTIMS[number % len(_VICTIMS)] for number in range(kills)]
     random.shuffle(victims)
-    with TemporaryDirectory(prefix="shotbase-bench-") as folder:
-        settings = replace(
-            Settings.from_environment(), data=Path(folder, "data"), database_url=None
-        )
-        workload, tokens, stop = Workload(Path(folder), seed), _set_up(settings), Event()
+    with scratch_folder() as folder:
+        settings = scratch_settings(folder / "data")
+        workload, tokens, stop = Workload(folder, seed), _set_up(settings), Event()
         ledger = workload.ledger
         with _Rig(settings, workload.watched) as rig, ThreadPoolExecutor() as pool:
 
             def client(user: str) -> Client:
-                return Client(rig.server.address, token=tokens[user])
+                return Client(rig.server.address, token=tokens[user], retry=False)
 
             loops = [
                 pool.submit(workload.repeat, workload.write, lambda: client(ADMIN), stop),
@@ -131,18 +127,12 @@ def _set_up(settings: Settings) -> dict[str, str]:
             return {user: issue_token(connection, user, None).secret for user in (ADMIN, STUDENT)}
 
 
-def _wait_until(holds: Callable[[], bool], what: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not holds():
-        if time.monotonic() > deadline:
-            raise Unavailable(f"{what} within {_PATIENCE_SECONDS} s")
-        time.sleep(0.05)
-
-
 def _wait_for_hits(ledger: Ledger) -> None:
     """Of a search that began after now, which shows that the service has recovered."""
     searches = ledger.searches
-    _wait_until(lambda: ledger.searches > searches + 1, "no search found anything")
+    wait_until(
+        lambda: ledger.searches > searches + 1, "no search found anything", _PATIENCE_SECONDS
+    )
 
 
 def _wait_for_watcher(engine: Engine, ledger: Ledger) -> None:
@@ -153,10 +143,10 @@ def _wait_for_watcher(engine: Engine, ledger: Ledger) -> None:
                 for path in map(Path.resolve, ledger.watched)
             )
 
-    _wait_until(has_queued_all, "the watcher did not queue every file")
+    wait_until(has_queued_all, "the watcher did not queue every file", _PATIENCE_SECONDS)
 
 
-def compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, object]]]:
+def compare(connection: Connection, ledger: Ledger) -> dict[str, list[Row]]:
     videos = {format_id(video.id): video for video in load_videos(connection).values()}
     known = len(videos) + len(load_absent_videos(connection))
     rules = Counter(rule.id for rule in load_policy(connection).policy.rules)
@@ -173,7 +163,7 @@ def compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, 
         Counter(connection.scalars(select(table.c.run_id))) for table in (shots, filings)
     )
     tries = select(func.count()).select_from(queued_jobs).where(queued_jobs.c.attempts > 1)
-    done: dict[str, object] = {
+    done = {
         "uploads": len(ledger.uploads),
         "watched_files": len(ledger.watched),
         "overwritten": len(ledger.replacements),
@@ -191,8 +181,6 @@ def compare(connection: Connection, ledger: Ledger) -> dict[str, list[dict[str, 
         count_jobs(connection)[JobState.FAILED],
         ledger.unexpected.total(),
     )
-    errors: list[dict[str, object]] = [
-        {"error": e, "times": n} for e, n in ledger.unexpected.items()
-    ]
-    faults: dict[str, object] = dict(zip(FAULTS, counts, strict=True))
+    errors = [{"error": error, "times": times} for error, times in ledger.unexpected.items()]
+    faults = dict(zip(FAULTS, counts, strict=True))
     return {"workload": [done], "faults": [faults], **({"errors": errors} if errors else {})}

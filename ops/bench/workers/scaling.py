@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL
 
 from catalog.errors import Refused
-from catalog.settings import Settings
+from ops.bench import Row
+from ops.bench.scratch_library import scratch_folder, scratch_settings
 from ops.bench.workers.clips import write_clip
 from ops.bench.workers.processes import WorkerProcess, wait_for_jobs
 from ops.postgres.embedded import DATABASE, SUPERUSER, EmbeddedPostgres
@@ -27,28 +27,28 @@ _SIZE = (320, 240)
 _CONTESTED = 3
 
 
-def scaling_rows(videos: int) -> Iterator[dict[str, float]]:
+def scaling_rows(videos: int) -> Iterator[Row]:
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         raise Refused("two workers need two cores")
-    with TemporaryDirectory(prefix="shotbase-bench-") as folder:
-        clips = [Path(folder, f"{seed}.mp4") for seed in range(videos)]
+    with scratch_folder() as folder:
+        clips = [folder / f"{seed}.mp4" for seed in range(videos)]
         for seed, clip in enumerate(clips):
             write_clip(clip, seed, _SHOTS, _SIZE)
         alone = 0.0
         for count in (1, 2):
-            row = _round(Path(folder, f"round-{count}"), clips, cores[:count])
+            row = _round(folder / f"round-{count}", clips, cores[:count])
             alone = alone or row["seconds"]
             yield row | {"speed_up": alone / row["seconds"]}
 
 
-def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> dict[str, float]:
+def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> Row:
     """Workers have their own data folders, and know the database only by its URL."""
     with ExitStack() as stack:
         server = stack.enter_context(closing(EmbeddedPostgres(folder / "database")))
         host = {"host": str(server.socket_folder()), "port": "5432"}
         url = URL.create("postgresql", SUPERUSER, database=DATABASE, query=host)
-        settings = replace(Settings.from_environment(), data=folder, database_url=str(url))
+        settings = replace(scratch_settings(folder), database_url=str(url))
         library = stack.enter_context(open_library(settings))
         for core in cores:
             stack.enter_context(WorkerProcess(replace(settings, data=folder / str(core)), core))

@@ -11,15 +11,15 @@ from ops.bench.index.generated import generate
 from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.run import hold_out
 from ops.bench.index.sweep import Trial, climb, sweep
-from ops.bench.index.vectors import Library, file_under, read_library
-from ops.cli.bench_index import app
+from ops.bench.index.vectors import Vectors, file_under, read_vectors
+from ops.cli.bench.index import app
 from tests.support.servers import add_filed
 from tests.support.trees import PARENTS, sample
 
 
 def sampled(count=None):
     _, vectors, concept, event, _ = sample(Space.SEMANTIC)
-    return Library(vectors, concept, event, PARENTS).take(slice(count))
+    return Vectors(vectors, concept, event, PARENTS).take(slice(count))
 
 
 def bench(*arguments):
@@ -117,4 +117,4 @@ def test_the_sweep_finds_the_lowest_setting_that_suffices(lowest):
 def test_a_bad_vector_file_is_refused(tmp_path, arrays, message):
     np.savez(tmp_path / "bad.npz", **arrays)
     with pytest.raises(InvalidInput, match=message):
-        read_library(tmp_path / "bad.npz", np.random.default_rng(0))
+        read_vectors(tmp_path / "bad.npz", np.random.default_rng(0))

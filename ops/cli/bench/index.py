@@ -11,6 +11,7 @@ import typer
 
 from catalog.errors import InvalidInput, unknown_name
 from catalog.settings import Settings
+from ops.cli.bench.inputs import ShotsOption, VectorsOption, require, split_vectors
 from ops.cli.output import JsonFlag, print_json, print_report, print_table, say
 
 if TYPE_CHECKING:
@@ -24,14 +25,8 @@ _LARGEST_GRAPH = 100_000  # shots; a larger HNSW graph takes many minutes to bui
 
 @app.command()
 def index(
-    vectors: Annotated[
-        Path | None,
-        typer.Option(help="An .npz of vectors x and optional labels y. Default: your library."),
-    ] = None,
-    shots: Annotated[
-        int | None,
-        typer.Option(min=20, max=5_000_000, help="More than there are will be generated."),
-    ] = None,
+    vectors: VectorsOption = None,
+    shots: ShotsOption = None,
     text: Annotated[
         Path | None, typer.Option(help="An .npy of text embeddings, timed as a case apart.")
     ] = None,
@@ -44,23 +39,19 @@ def index(
     as_json: JsonFlag = False,
 ) -> None:
     """Time indexed against linear retrieval, and against FAISS and pgvector."""
-    import numpy as np
     from threadpoolctl import threadpool_limits
 
     from ops.bench.index.cases import make_cases
-    from ops.bench.index.run import Run, hold_out
-    from ops.bench.index.vectors import read_library, read_text_queries
-    from ops.bench.own_library import own_vectors
+    from ops.bench.index.run import Run
+    from ops.bench.index.vectors import read_text_queries
 
     peers = [] if no_peers else _installed_peers(peer)
     if plots:
-        _prepare_plots(plots)
-    random = np.random.default_rng(0)
-    real = read_library(vectors, random) if vectors else own_vectors()
-    words = read_text_queries(text, real.vectors.shape[1]) if text else None
-    library, held_out = hold_out(real, shots, random)
-    cases = make_cases(library, held_out, words, queries)
-    run = Run(library, cases, len(library.vectors) > len(real.vectors), say)
+        require("matplotlib", "--plots")
+        plots.mkdir(parents=True, exist_ok=True)
+    library, held_out, is_generated = split_vectors(vectors, shots)
+    words = read_text_queries(text, library.vectors.shape[1]) if text else None
+    run = Run(library, make_cases(library, held_out, words, queries), is_generated, say)
     with threadpool_limits(1):
         run.time_own_engines()
         run.time_growth()
@@ -83,18 +74,9 @@ def _installed_peers(named: Sequence[str] | None) -> list[str]:
     for name in named or ():
         if name not in known:
             raise InvalidInput(f"{unknown_name('peer', name, known)} Peers: {', '.join(known)}")
-        if name not in installed:
-            raise InvalidInput(f"{name} needs FAISS: install shotbase[bench]")
+        if name in RECIPES:
+            require("faiss", name)
     return list(dict.fromkeys(named or installed))
-
-
-def _prepare_plots(folder: Path) -> None:
-    if not find_spec("matplotlib"):
-        raise InvalidInput("--plots needs matplotlib: install shotbase[bench]")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
 def _time_peers(run: "Run", peers: Sequence[str], *, were_named: bool) -> None:

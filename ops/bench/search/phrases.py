@@ -12,7 +12,9 @@ from PIL import Image, ImageOps
 from catalog.arrays import Floats, Picture
 from catalog.errors import Unavailable
 from indexer.models import PublishedModel
+from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
+from ops.bench.search import share
 from service.api.library import search
 from service.caller import Caller, Claim
 from service.ingest import ingest_file
@@ -38,7 +40,7 @@ class Phrase(NamedTuple):
     moment: float
 
 
-def phrase_rows(data: Path) -> list[dict[str, object]]:
+def phrase_rows(data: Path) -> list[Row]:
     """Makes and mines one video of speech and one of slides, and searches them together."""
     truth = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
     with scratch_library() as library:
@@ -50,11 +52,7 @@ def phrase_rows(data: Path) -> list[dict[str, object]]:
         owner = Caller(library, Claim("", is_owner=True))
         found = {phrase: _is_found(owner, phrase) for phrase in spoken + shown}
     return [
-        {
-            "measure": f"a phrase {how}: its moment in the top {_TOP}",
-            "queries": len(phrases),
-            "value": float(np.mean([found[phrase] for phrase in phrases])),
-        }
+        share(f"a phrase {how}: its moment in the top {_TOP}", [found[one] for one in phrases])
         for how, phrases in {"spoken or shown": found, "spoken": spoken, "shown": shown}.items()
     ]
 
@@ -95,10 +93,10 @@ def _spoken(sentences: Sequence[Sequence[str]]) -> Iterator[list[Floats]]:
         raise Unavailable('this benchmark needs piper-tts: install "shotbase[bench]"') from error
 
     config = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)
-    for name, share in zip(_VOICES, np.array_split(sentences, len(_VOICES)), strict=True):
+    for name, its_sentences in zip(_VOICES, np.array_split(sentences, len(_VOICES)), strict=True):
         model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
         voice = PiperVoice.load(PIPER.download(model), PIPER.download(f"{model}.json"))
-        for pieces in share.tolist():
+        for pieces in its_sentences.tolist():
             yield [
                 np.concatenate(
                     [chunk.audio_float_array for chunk in voice.synthesize(text, config)]
