@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from catalog.errors import Conflict, InvalidInput, NotFound, Unavailable
@@ -41,7 +41,7 @@ def thumbnail(caller: Caller, shot_id: str, width: int, position: float | None) 
         time = span.start + position * span.duration
     width = width or THUMBNAIL_WIDTH
     check_width(width)
-    with decoding(caller, video) as source:
+    with decoding(caller, video) as [source]:
         jpeg = caller.library.media.thumbnail(source, video.content_hash, span, time, width)
     caller.audit("media.thumbnail", shot=shot_id, video=format_id(video.id))
     return jpeg
@@ -74,19 +74,23 @@ def segment(caller: Caller, clip: Clip, fingerprint: str, number: int) -> bytes:
     if reel.fingerprint() != fingerprint:
         raise Conflict("what you may play of this video has changed; load its playlist again")
     spans = segment_sources(reel, number)
-    with decoding(caller, video) as source:
+    with decoding(caller, video) as [source]:
         data = caller.library.media.segment(source, video.content_hash, reel, number)
     caller.audit("media.segment", video=format_id(video.id), spans=spans)
     return data
 
 
 @contextmanager
-def decoding(caller: Caller, video: Video) -> Iterator[Path]:
-    """The video's file. Why work on it failed goes only to the log, as it names server paths."""
-    with unchanged_source(caller.library, video) as source:
+def decoding(caller: Caller, *videos: Video) -> Iterator[list[Path]]:
+    """The videos' files. Why work on them failed goes only to the log, as it names server paths."""
+    with ExitStack() as stack:
+        sources = [stack.enter_context(unchanged_source(caller.library, v)) for v in videos]
         try:
-            yield source
+            yield sources
         except (InvalidInput, Unavailable) as error:
-            _log.error("cannot serve video %s: %s", format_id(video.id), error)
-            told = f'"{video.name}" cannot be served; the server\'s log has the cause'
-            raise Unavailable(told) from error
+            ids = ", ".join(format_id(video.id) for video in videos)
+            _log.error("cannot serve video %s: %s", ids, error)
+            subject = f'"{videos[0].name}"' if len(videos) == 1 else "one of the videos"
+            raise Unavailable(
+                f"{subject} cannot be served; the server's log has the cause"
+            ) from error

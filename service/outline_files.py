@@ -2,20 +2,20 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
-from urllib.parse import quote
+from typing import NamedTuple
 
 from catalog.spreadsheets import csv_text
-from catalog.vocabulary import Event
+from catalog.vocabulary import Event, Span
+from retrieval.media.encoding import Form
+from service.timelines import UNKNOWN_FORM, Cut, Media, timeline
 from shotbase.documents import as_document
 from shotbase.v1.outline_pb2 import Outline
-
-_TICKS_PER_SECOND = 1000  # a frame rate would be wrong for video whose rate varies
 
 
 class Outlined(NamedTuple):
     name: str  # of the video's file
     outline: Outline
+    form: Form = UNKNOWN_FORM
 
 
 def as_json(video: Outlined) -> str:
@@ -55,25 +55,15 @@ def as_chapters(video: Outlined) -> str:
 
 def as_timeline(video: Outlined) -> str:
     """OpenTimelineIO: a clip per shot, at its time in the video, and a marker per scene."""
-    from opentimelineio import adapters, opentime, schema
-
-    def time_range(start: float, end: float) -> Any:
-        first, last = (round(time * _TICKS_PER_SECOND) for time in (start, end))
-        ticks = (opentime.RationalTime(n, _TICKS_PER_SECOND) for n in (first, last - first))
-        return opentime.TimeRange(*ticks)
-
-    track, reached = schema.Track(name="Shots"), 0.0
+    media = Media(video.name, video.outline.duration, video.form)
+    cuts, reached = [], 0.0
     for number, shot in enumerate(video.outline.shots, 1):
         if shot.start > reached:
-            track.append(schema.Gap(source_range=time_range(reached, shot.start)))
-        media = schema.ExternalReference(quote(video.name), time_range(0, video.outline.duration))
-        track.append(schema.Clip(f"Shot {number}", media, time_range(shot.start, shot.end)))
+            cuts.append(Cut("", media, Span(reached, shot.start), is_gap=True))
+        cuts.append(Cut(f"Shot {number}", media, Span(shot.start, shot.end)))
         reached = shot.end
-    for number, scene in enumerate(video.outline.scenes, 1):
-        track.markers.append(
-            schema.Marker(_title(number, scene), time_range(scene.start, scene.end))
-        )
-    return str(adapters.write_to_string(schema.Timeline(video.name, [track])))
+    scenes = enumerate(video.outline.scenes, 1)
+    return timeline(video.name, cuts, [(_title(n, s), Span(s.start, s.end)) for n, s in scenes])
 
 
 OUTLINE_FORMATS: dict[str, Callable[[Outlined], str]] = {

@@ -3,76 +3,97 @@
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Option
 
 from acl.times import parse_moment, parse_seconds
 from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
 from ops.cli.output import JsonFlag, print_message, print_table
+from ops.cli.saving import save
 from ops.cli.search_output import SHOT_HEADER, print_answer, shot_cells
 
 if TYPE_CHECKING:
     from shotbase.v1.types_pb2 import Shot
 
+app = typer.Typer()
+
 MAX_UPLOAD_BYTES = 30 << 20  # so that the request stays within the server's limit
+_DEFAULT_HITS = 10
 
-_Pictures = Annotated[
-    list[Path] | None, typer.Option(exists=True, dir_okay=False, help="A picture to search by.")
-]
-_Clip = Annotated[
-    Path | None, typer.Option(exists=True, dir_okay=False, help="A video to find the source of.")
-]
-_Date = Annotated[datetime | None, typer.Option(parser=parse_moment, metavar="DATE")]
-_Seconds = Annotated[float | None, typer.Option(parser=parse_seconds, metavar="TIME")]
+_FILE: dict[str, Any] = {"exists": True, "dir_okay": False, "metavar": "FILE"}
+_DATE: dict[str, Any] = {"parser": parse_moment, "metavar": "DATE"}
+_TIME: dict[str, Any] = {"parser": parse_seconds, "metavar": "TIME"}
+_OUTPUT = (
+    "Export every hit, or the first -k: as a reel (.mp4, .mkv, .mov, .webm), clips (.zip), "
+    "a spreadsheet (.csv), a timeline for an editor (.otio) or a run (.trec). Repeatable."
+)
 
 
+@app.command()
 def search(
     text: Annotated[
         str | None, typer.Argument(help="What is seen, said or written, a concept or a title.")
     ] = None,
-    image: _Pictures = None,
-    clip: _Clip = None,
-    shot: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="A shot to search by.")
+    k: Annotated[
+        int | None, Option("-k", min=1, max=1_000_000, help="Only so many hits; a list has 10.")
     ] = None,
-    space: Annotated[str, typer.Option(help="For examples: semantic, concept or visual.")] = "",
+    every: Annotated[bool, Option("--all", help="List every hit.")] = False,
+    output: Annotated[
+        list[Path] | None, Option("--output", "-o", dir_okay=False, metavar="FILE", help=_OUTPUT)
+    ] = None,
+    image: Annotated[
+        list[Path] | None, Option(**_FILE, help="Like this picture; repeatable.")
+    ] = None,
+    clip: Annotated[Path | None, Option(**_FILE, help="A video to find the source of.")] = None,
+    shot: Annotated[list[str] | None, Option(metavar="ID", help="Like it; repeatable.")] = None,
+    space: Annotated[str, Option(help="For examples: semantic, concept or visual.")] = "",
     field: Annotated[
-        list[str] | None, typer.Option(help="Match TEXT only in: picture, concept, words, title.")
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Match TEXT only in picture, concept, words or title; repeatable."
+        ),
     ] = None,
-    loose: Annotated[bool, typer.Option("--loose", help="Go on past the matches.")] = False,
-    right: Annotated[list[str] | None, typer.Option(metavar="ID", help="A good hit.")] = None,
-    wrong: Annotated[list[str] | None, typer.Option(metavar="ID", help="A bad hit.")] = None,
-    concept: Annotated[str, typer.Option(help="Concepts and tags, with and, or, not.")] = "",
-    event: Annotated[
-        str, typer.Option(help="presentation, dialog, clinical_operation, other.")
-    ] = "",
-    video: Annotated[str, typer.Option(help="Only this video.")] = "",
-    collection: str = "",
-    channel: str = "",
-    aired_from: _Date = None,
-    aired_until: _Date = None,
-    min_duration: _Seconds = None,
-    max_duration: _Seconds = None,
-    then: Annotated[str | None, typer.Option(help="A text that a later shot must match.")] = None,
-    then_concept: Annotated[str, typer.Option(help="The concepts of that later shot.")] = "",
-    then_event: Annotated[str, typer.Option(help="The event of that later shot.")] = "",
-    within: _Seconds = None,
-    group_by: Annotated[str, typer.Option(help="The best hit of each scene or video.")] = "",
-    counts: Annotated[bool, typer.Option("--counts", help="By concept and event.")] = False,
-    k: Annotated[int, typer.Option("-k", min=1, max=1_000_000, help="How many hits.")] = 10,
-    exact: Annotated[bool, typer.Option("--exact", help="Scan every permitted shot.")] = False,
+    loose: Annotated[bool, Option("--loose", help="Go on past the matches.")] = False,
+    right: Annotated[
+        list[str] | None, Option(metavar="ID", help="More like this hit; repeatable.")
+    ] = None,
+    wrong: Annotated[
+        list[str] | None, Option(metavar="ID", help="Fewer like this hit; repeatable.")
+    ] = None,
+    concept: Annotated[str, Option(help="Names from `browse`, with and, or, not.")] = "",
+    event: Annotated[str, Option(help="presentation, dialog, clinical_operation, other.")] = "",
+    video: Annotated[str, Option(help="Only this video.")] = "",
+    collection: Annotated[str, Option(help="Only videos of this collection.")] = "",
+    channel: Annotated[str, Option(help="Only videos of this channel.")] = "",
+    aired_from: Annotated[datetime | None, Option(**_DATE, help="Aired then or later.")] = None,
+    aired_until: Annotated[datetime | None, Option(**_DATE, help="Aired before then.")] = None,
+    min_duration: Annotated[float | None, Option(**_TIME, help="No shorter shots.")] = None,
+    max_duration: Annotated[float | None, Option(**_TIME, help="No longer shots.")] = None,
+    then: Annotated[str | None, Option(help="A text that a later shot must match.")] = None,
+    then_concept: Annotated[str, Option(help="The concepts of that later shot.")] = "",
+    then_event: Annotated[str, Option(help="The event of that later shot.")] = "",
+    within: Annotated[float | None, Option(**_TIME, help="How soon it must follow.")] = None,
+    group_by: Annotated[str, Option(help="The best hit of each scene or video.")] = "",
+    counts: Annotated[bool, Option("--counts", help="Count all hits by concept.")] = False,
+    exact: Annotated[bool, Option("--exact", help="Scan every permitted shot.")] = False,
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Search by text, examples, a clip or filters. Options that name a shot or picture repeat."""
+    """Find shots by text, examples, a clip or filters, and list or export them."""
+    from shotbase.v1.library_pb2 import ExportRequest
     from shotbase.v1.search_pb2 import SearchRequest, Then
 
     if sum((text is not None, bool(image or shot), clip is not None)) > 1:
         raise InvalidInput("give only one of TEXT, --clip and examples (--image, --shot)")
     if (within is None) == bool(then is not None or then_concept or then_event):
         raise InvalidInput("--within goes together with --then, --then-concept or --then-event")
+    if every and k:
+        raise InvalidInput("give only one of --all and -k")
+    if output and (as_json or counts):
+        raise InvalidInput("--json and --counts are for listing the hits, not for --output")
     later = SearchRequest(text=then, concept=then_concept, event=then_event)
     request = SearchRequest(
         text=text,
@@ -97,10 +118,13 @@ def search(
         group_by=group_by,
         counts=counts,
         exact=exact,
+        k=k,
     )
+    if output:
+        save(ExportRequest(search=request), output, as_user)
+        return
     with connect(as_user) as client:
-        found = client.search_pages(request, k)
-    found.ClearField("next_page_token")
+        found = client.search_pages(request, None if every else k or _DEFAULT_HITS)
     print_answer(found, as_json)
 
 
@@ -112,6 +136,7 @@ def read_upload(path: Path) -> bytes:
     return content
 
 
+@app.command()
 def browse(
     concept: Annotated[str, typer.Argument(help="A concept; the root if left out.")] = "",
     as_user: AsOption = "",

@@ -1,5 +1,7 @@
 """How `shotbase search` prints its answer."""
 
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from ops.cli.output import clock, counted, print_json, print_table, say
@@ -16,20 +18,28 @@ def print_answer(found: "SearchResponse", as_json: bool) -> None:
 
     if as_json:
         document = as_document(found)
+        del document["next_page_token"]
         for hit, match in zip(document["hits"], document.pop("matches"), strict=False):
             hit.update(match)
         print_json(document)
     elif not found.hits:
         say("Nothing matches.")
     else:
-        whys = [_why(match) for match in found.matches]
-        if any(whys):
-            rows = ((*shot_cells(hit), why) for hit, why in zip(found.hits, whys, strict=True))
-            print_table((*SHOT_HEADER, "why"), rows)
-        else:
-            print_table(SHOT_HEADER, map(shot_cells, found.hits))
+        whys = [_why(match) for match in found.matches] or [""] * len(found.hits)
+        hits = zip(found.hits, whys, strict=True)
+        rows = ((*shot_cells(hit), hit.title, why) for hit, why in hits)
+        print_filled_columns((*SHOT_HEADER, "title", "why"), rows)
         if found.HasField("counts"):
             _print_counts(found.counts)
+        if found.next_page_token:
+            say("There are more hits. List them with --all or -k, or export them with -o.")
+
+
+def print_filled_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table without the columns that are empty in every row."""
+    rows = list(rows)
+    filled = [any(row[at] != "" for row in rows) or not rows for at in range(len(header))]
+    print_table(list(compress(header, filled)), (list(compress(row, filled)) for row in rows))
 
 
 def shot_cells(shot: "Shot") -> tuple[str, ...]:

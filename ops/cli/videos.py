@@ -1,15 +1,26 @@
 """`shotbase videos`, `outline`, `export`, `delete` and `release`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from acl.times import parse_seconds
-from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
 from ops.cli.mine import print_outline
-from ops.cli.output import JsonFlag, clock, print_message, print_table, say
+from ops.cli.output import JsonFlag, clock, print_message, say
+from ops.cli.saving import save
+from ops.cli.search_output import print_filled_columns
+
+if TYPE_CHECKING:
+    from shotbase.v1.types_pb2 import Video
+
+app = typer.Typer()
+
+_VIDEO_HEADER = (
+    *("id", "name", "state", "shots", "duration"),
+    *("title", "collection", "channel", "aired (UTC)", "damage"),
+)
 
 VideoArgument = Annotated[str, typer.Argument(help="A video's file name or id.")]
 TimeOption = Annotated[
@@ -17,6 +28,7 @@ TimeOption = Annotated[
 ]
 
 
+@app.command()
 def videos(as_user: AsOption = "", as_json: JsonFlag = False) -> None:
     """List the library."""
     from shotbase.v1.library_pb2 import ListVideosResponse
@@ -26,10 +38,16 @@ def videos(as_user: AsOption = "", as_json: JsonFlag = False) -> None:
     if as_json:
         print_message(ListVideosResponse(videos=found))
     else:
-        rows = ((v.video_id, v.name, v.state, v.shots, clock(v.duration), v.damage) for v in found)
-        print_table(("id", "name", "state", "shots", "duration", "damage"), rows)
+        print_filled_columns(_VIDEO_HEADER, map(_video_cells, found))
 
 
+def _video_cells(video: "Video") -> tuple[object, ...]:
+    aired = f"{video.air_time.ToDatetime():%Y-%m-%d %H:%M}" if video.HasField("air_time") else ""
+    facts = video.video_id, video.name, video.state, video.shots, clock(video.duration)
+    return *facts, video.title, video.collection, video.channel, aired, video.damage
+
+
+@app.command()
 def outline(video: VideoArgument, as_user: AsOption = "", as_json: JsonFlag = False) -> None:
     """Show the structure and events of a video in the library."""
     with connect(as_user) as client:
@@ -40,12 +58,17 @@ def outline(video: VideoArgument, as_user: AsOption = "", as_json: JsonFlag = Fa
         print_outline(found)
 
 
+@app.command()
 def export(
     video: VideoArgument,
     output: Annotated[
-        Path,
+        list[Path],
         typer.Option(
-            "--output", "-o", dir_okay=False, help="mp4, mkv, mov, webm, json, csv, vtt or otio."
+            "--output",
+            "-o",
+            dir_okay=False,
+            metavar="FILE",
+            help="Footage as .mp4, .mkv, .mov or .webm; the outline as .json, .csv, .vtt or .otio.",
         ),
     ],
     start: TimeOption = None,
@@ -53,18 +76,14 @@ def export(
     skim: Annotated[int, typer.Option(min=0, max=4, help="Only this skim level's shots.")] = 0,
     as_user: AsOption = "",
 ) -> None:
-    """Write what the user may export of a video. The output's extension picks the format."""
-    if not output.suffix:
-        raise InvalidInput(f"{output} needs an extension, such as .mp4, to name its format")
-    if not output.parent.is_dir():
-        raise InvalidInput(f"{output.parent}: no such folder")
-    if output.exists():
-        _check_is_no_source(output)
-    with connect(as_user) as client:
-        client.export(video, output, start=start, end=end, skim_level=skim)
-    say(f"Wrote {output}")
+    """Write what the user may export of a video. For shots of many videos, use `search -o`."""
+    from shotbase.v1.library_pb2 import Clip, ExportRequest
+
+    clip = Clip(video=video, start=start, end=end, skim_level=skim)
+    save(ExportRequest(clip=clip), output, as_user)
 
 
+@app.command()
 def delete(video: VideoArgument) -> None:
     """Remove a video, its pins and all that was mined from it. Its file stays."""
     from shotbase.v1.curation_pb2 import DeleteVideoRequest
@@ -74,6 +93,7 @@ def delete(video: VideoArgument) -> None:
     say(f"Deleted {video}")
 
 
+@app.command()
 def release(video: VideoArgument) -> None:
     """End the review of a held video, so that the rules apply to it as to any other."""
     from shotbase.v1.curation_pb2 import ReleaseVideoRequest
@@ -81,15 +101,3 @@ def release(video: VideoArgument) -> None:
     with connect() as client:
         client.curation.ReleaseVideo(ReleaseVideoRequest(video=video))
     say(f"Released {video}")
-
-
-def _check_is_no_source(output: Path) -> None:
-    from catalog import ids
-    from service.files import content_hash
-
-    if not output.is_file():
-        raise InvalidInput(f"{output}: not a regular file")
-    content = ids.format_id(ids.video_id(content_hash(output)))
-    with connect() as client:
-        if any(video.video_id == content for video in client.videos()):
-            raise InvalidInput(f"{output} is a video of the library, and those are never changed")

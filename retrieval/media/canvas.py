@@ -19,7 +19,7 @@ class Canvas:
 
     def __init__(self, first: Frame, long_side: int | None) -> None:
         # Chroma is shared by pairs of rows and of columns.
-        self._width, self._height = (
+        self.width, self.height = (
             max(2, side - side % 2) for side in first.display.size(long_side)
         )
         # Players guess an unstated matrix; leaving it unstated keeps their guess as it was.
@@ -28,21 +28,21 @@ class Canvas:
         self._reformatter = VideoReformatter()
 
     def describe_to(self, encoder: VideoCodecContext) -> None:
-        encoder.width, encoder.height, encoder.pix_fmt = self._width, self._height, PIXEL_FORMAT
+        encoder.width, encoder.height, encoder.pix_fmt = self.width, self.height, PIXEL_FORMAT
         encoder.colorspace, encoder.color_range = self._colorspace, ColorRange.MPEG
         if self._colorspace == _BT709:
             encoder.color_primaries = encoder.color_trc = _BT709
 
     def draw(self, frame: Frame | None) -> VideoFrame:
         """The frame, between black bars if its shape differs from the first; black for None."""
-        if frame is not None and frame.is_plain and self._fit(frame) == (self._width, self._height):
+        if frame is not None and frame.is_plain and self._fit(frame) == (self.width, self.height):
             original = frame.decoded
         else:
             original = VideoFrame.from_ndarray(self._boxed(frame), format="rgb24")
         converted = self._reformatter.reformat(
             original,
-            self._width,
-            self._height,
+            self.width,
+            self.height,
             PIXEL_FORMAT,
             dst_colorspace=Colorspace.ITU709 if self._colorspace == _BT709 else Colorspace.ITU601,
             dst_color_range=ColorRange.MPEG,
@@ -53,17 +53,17 @@ class Canvas:
 
     def _fit(self, frame: Frame) -> tuple[int, int]:
         width, height = frame.display.size()
-        widening = width * self._height / (height * self._width)
+        widening = width * self.height / (height * self.width)
         if abs(widening - 1) < _SAME_SHAPE:
-            return self._width, self._height
+            return self.width, self.height
         if widening > 1:
-            return self._width, max(1, round(self._height / widening))
-        return max(1, round(self._width * widening)), self._height
+            return self.width, max(1, round(self.height / widening))
+        return max(1, round(self.width * widening)), self.height
 
     def _boxed(self, frame: Frame | None) -> Picture:
-        box = np.zeros((self._height, self._width, 3), np.uint8)
+        box = np.zeros((self.height, self.width, 3), np.uint8)
         if frame is not None:
             width, height = self._fit(frame)
-            top, left = (self._height - height) // 2, (self._width - width) // 2
+            top, left = (self.height - height) // 2, (self.width - width) // 2
             box[top : top + height, left : left + width] = frame.picture_of_size(width, height)
         return box

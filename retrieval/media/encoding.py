@@ -1,13 +1,14 @@
-"""Encoding a window of a reel into a new container, which inherits nothing from the source."""
+"""Encoding a window of footage into a new container, which inherits nothing from its sources."""
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 import av
 from av.audio.stream import AudioStream
@@ -48,9 +49,18 @@ class Encoding:
     caption_codec: str = "webvtt"
 
 
+class Footage(NamedTuple):
+    source: Path
+    reel: Reel
+
+
+class Form(NamedTuple):
+    rate: Fraction  # frames a second, nominally
+    channels: int  # of sound, after any mixing down
+
+
 def encode(
-    source: Path,
-    reel: Reel,
+    footage: Sequence[Footage],
     window: Span,
     encoding: Encoding,
     target: str | BinaryIO,
@@ -60,21 +70,23 @@ def encode(
     """Write the frames and sound that begin in a window, stamped with their play time.
 
     Windows that adjoin share no packet and miss none, so they play as one. The captions are in
-    play time already.
+    play time already. Of several sources, the widest gives the size and the frame rate.
     """
-    with closing(read_frames(source, threads=1)) as frames:
-        canvas = Canvas(next(frames), encoding.long_side)
-    rate, channels = _rate_and_channels(source)
+    sources = dict.fromkeys(source for source, _ in footage)
+    canvases = {source: _canvas(source, encoding.long_side) for source in sources}
+    forms = {source: form_of(source) for source in sources}
+    widest = max(sources, key=lambda source: canvases[source].width)
+    canvas, channels = canvases[widest], max(form.channels for form in forms.values())
     options = dict(encoding.container_options)
     with (
         av.open(target, "w", encoding.container, container_options=options) as output,
-        closing(reel_frames(source, reel, window)) as showings,
+        closing(_showings(footage, window)) as showings,
     ):
-        video = _add_video(output, encoding, canvas, rate)
+        video = _add_video(output, encoding, canvas, forms[widest].rate)
         tracks = [_video_packets(video, canvas, showings, window, encoding.longest_frame)]
         if channels:
             sound = _add_sound(output, encoding, channels)
-            tracks.append(_sound_packets(sound, source, reel, window))
+            tracks.append(_sound_packets(sound, footage, window))
         if captions:
             tracks.append(iter(caption_packets(output, encoding.caption_codec, captions)))
         for packet in heapq.merge(*tracks, key=_decoding_time):
@@ -85,11 +97,21 @@ def encode(
             progress(min(max((time - window.start) / window.duration, 0.0), 1.0))
 
 
-def _rate_and_channels(source: Path) -> tuple[Fraction, int]:
+def form_of(source: Path) -> Form:
     with open_container(source) as container:
         rate, sound = video_stream(container, source.name).guessed_rate, sound_stream(container)
         channels = min(sound.channels, max(LAYOUTS)) if sound else 0
-    return rate if rate and rate <= _FASTEST_RATE else Fraction(30), channels
+    return Form(rate if rate and rate <= _FASTEST_RATE else Fraction(30), channels)
+
+
+def _canvas(source: Path, long_side: int | None) -> Canvas:
+    with closing(read_frames(source, threads=1)) as frames:
+        return Canvas(next(frames), long_side)
+
+
+def _showings(footage: Sequence[Footage], window: Span) -> Generator[Showing, None, None]:
+    for source, reel in footage:
+        yield from reel_frames(source, reel, window)
 
 
 def _add_video(
@@ -136,12 +158,12 @@ def _video_packets(
 
 
 def _sound_packets(
-    stream: AudioStream, source: Path, reel: Reel, window: Span
+    stream: AudioStream, footage: Sequence[Footage], window: Span
 ) -> Iterator[_Packet]:
     """Each AAC packet overlaps its neighbours. So a window is encoded with some of the reel on
     either side, on the same grid as every other window, and keeps only its own packets.
     """
-    first, last, total = (round(time * RATE) for time in (*window, reel.duration))
+    first, last, total = (round(time * RATE) for time in (*window, footage[-1].reel.end))
     position = max(0, first - first % _AAC_FRAME - _SOUND_OVERLAP)
     own = Span(first or -math.inf, last if last < total else math.inf)
 
@@ -149,7 +171,8 @@ def _sound_packets(
         return [packet for packet in packets if own.start <= (packet.pts or 0) < own.end]
 
     until = min(total, last + _SOUND_OVERLAP)
-    for samples in reel_sound(source, reel, position, until, stream.channels):
+    sounds = [reel_sound(*part, position, until, stream.channels) for part in footage]
+    for samples in chain.from_iterable(sounds):
         frame = sound_frame(samples, RATE)
         frame.pts, frame.time_base = position, Fraction(1, RATE)
         position += frame.samples

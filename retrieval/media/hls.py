@@ -8,7 +8,7 @@ from pathlib import Path
 
 from catalog.errors import NotFound
 from catalog.vocabulary import Span
-from retrieval.media.encoding import Encoding, encode
+from retrieval.media.encoding import Encoding, Footage, encode
 from retrieval.media.reel import Reel
 from retrieval.media.spans import clipped
 
@@ -55,7 +55,7 @@ def playlist(reel: Reel, address: Callable[[int], str]) -> str:
 def segment(source: Path, reel: Reel, number: int) -> bytes:
     """One segment, as H.264 and AAC in a transport stream. It needs no other to be made first."""
     buffer = BytesIO()
-    encode(source, reel, _window(reel, number), ENCODING, buffer)
+    encode([Footage(source, reel)], _window(reel, number), ENCODING, buffer)
     return buffer.getvalue()
 
 

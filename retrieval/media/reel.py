@@ -26,21 +26,27 @@ class Piece(NamedTuple):
 
 
 class Reel:
-    """What is both permitted and wanted: a whole video, a clip of it, or a skim."""
+    """What is both permitted and wanted: a whole video, a clip of it, or a skim.
 
-    def __init__(self, permitted: Iterable[Span], wanted: Iterable[Span] = (EVERYTHING,)) -> None:
+    One that follows others in a file plays `after` their end.
+    """
+
+    def __init__(
+        self, permitted: Iterable[Span], wanted: Iterable[Span] = (EVERYTHING,), after: float = 0.0
+    ) -> None:
         self.pieces: list[Piece] = []
-        self.duration = 0.0
+        self.end = after
         wanted = merged(wanted)
         for allowed in merged(permitted):
             first = bisect_right(wanted, allowed.start, key=lambda span: span.end)
             last = bisect_right(wanted, allowed.end, key=lambda span: span.start)
             for span in clipped(wanted[first:last], allowed):
-                play = Span(self.duration, round(self.duration + span.duration, 6))
+                play = Span(self.end, round(self.end + span.duration, 6))
                 self.pieces.append(Piece(span, play, allowed))
-                self.duration = play.end
+                self.end = play.end
         if not self.pieces:
             raise InvalidInput("there is nothing to show in that range")
+        self.duration = self.end - after
 
     def fingerprint(self) -> str:
         """Equal for reels that show the same of a source, and for no others."""
@@ -53,15 +59,10 @@ class Reel:
         last = bisect_right(self.pieces, window.end - TOLERANCE, key=lambda p: p.play.start)
         return self.pieces[first:last]
 
-    def source_time(self, play_time: float) -> float:
-        play_time = min(max(play_time, 0.0), self.duration)
-        index = bisect_right(self.pieces, play_time, key=lambda piece: piece.play.start) - 1
-        return self.pieces[index].source_time(play_time)
-
     def play_time(self, source_time: float) -> float:
         """When a moment of the source plays or, if it is left out, the next that is not."""
         index = bisect_right(self.pieces, source_time, key=lambda piece: piece.source.end)
         if index == len(self.pieces):
-            return self.duration
+            return self.end
         piece = self.pieces[index]
         return max(piece.play.start, piece.play_time(source_time))

@@ -35,7 +35,7 @@ _SAME_FOOTAGE = 0.9  # picture agreement
 _SOUND_WEIGHT = 0.01  # enough to choose among the moments of a still picture
 _CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
 
-OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[Path]]
+OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[list[Path]]]
 
 
 class Clip(NamedTuple):
@@ -75,7 +75,7 @@ class ByClip(Query):
         missing = None
         for video, stretches in self._stretches().items():
             try:
-                with source(video) as path:
+                with source(video) as [path]:
                     located = [self._locate(video, path, stretch) for stretch in stretches]
                 found += filter(None, located)
             except Unavailable as error:

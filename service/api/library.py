@@ -1,30 +1,37 @@
 """shotbase.v1.Library"""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import closing, suppress
 
 import numpy as np
 
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, NotFound, choose
+from catalog.folding import fold
 from catalog.hierarchy import ROOT
 from catalog.ids import format_id
+from catalog.videos import Video
 from catalog.vocabulary import Level
 from retrieval import browse as browsing
+from retrieval.scope import Scope
 from service import media
 from service.api.messages import shot_fields, video_message
 from service.caller import Caller
-from service.exports import exported
+from service.exports.download import Download
+from service.exports.plans import plan_export
 from service.media_addresses import playlist_path
+from service.metadata import one_line
 from service.outlines import stored_outline
 from service.search.answers import answer
 from shotbase.v1 import library_pb2 as pb
 from shotbase.v1 import search_pb2
 
 MAX_BATCH = 100
+MAX_SHOTS = 1000
 MAX_VIDEOS_PER_PAGE = 1000
 
 _REPRESENTATIVES = 4
-_CHUNK_BYTES = 1 << 20
+_STATES = {state: state for state in ("ready", "partial", "held")}
 
 search = answer
 
@@ -64,12 +71,30 @@ def browse(caller: Caller, request: pb.BrowseRequest) -> pb.BrowseResponse:
 def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosResponse:
     scope = caller.scope
     size = min(request.page_size or MAX_VIDEOS_PER_PAGE, MAX_VIDEOS_PER_PAGE)
+    wanted = _videos_matching(scope, request)
     name, _, video_id = request.page_token.rpartition("/")
-    found = list(islice(scope.videos(start=(name, video_id)), size + 1))
+    first = bisect_left(wanted, (name, video_id), key=lambda v: (v.name, format_id(v.id)))
+    following = wanted[first + size : first + size + 1]
     return pb.ListVideosResponse(
-        videos=[video_message(scope, video) for video in found[:size]],
-        next_page_token=f"{found[-1].name}/{format_id(found[-1].id)}" if len(found) > size else "",
+        videos=[video_message(scope, video) for video in wanted[first : first + size]],
+        next_page_token=next((f"{video.name}/{format_id(video.id)}" for video in following), ""),
+        total=len(wanted),
     )
+
+
+def _videos_matching(scope: Scope, request: pb.ListVideosRequest) -> list[Video]:
+    videos = list(scope.videos())
+    if request.state:
+        state = choose("state", _STATES, request.state)
+        videos = [video for video in videos if video.state == state]
+    if request.containing:
+        part = fold(one_line("containing", request.containing))
+        videos = [
+            video
+            for video in videos
+            if part == format_id(video.id) or part in fold(f"{video.name}\n{video.metadata.title}")
+        ]
+    return videos
 
 
 def get_video(caller: Caller, request: pb.GetVideoRequest) -> pb.GetVideoResponse:
@@ -82,6 +107,16 @@ def get_video(caller: Caller, request: pb.GetVideoRequest) -> pb.GetVideoRespons
 def get_shot(caller: Caller, request: pb.GetShotRequest) -> pb.GetShotResponse:
     scope = caller.scope
     return pb.GetShotResponse(shot=shot_fields(scope, np.array([scope.shot(request.shot_id)]))[0])
+
+
+def get_shots(caller: Caller, request: pb.GetShotsRequest) -> pb.GetShotsResponse:
+    if len(request.shot_ids) > MAX_SHOTS:
+        raise InvalidInput(f"ask for {MAX_SHOTS:,} shots at most, not {len(request.shot_ids):,}")
+    rows = []
+    for shot_id in request.shot_ids:
+        with suppress(NotFound):
+            rows.append(caller.scope.shot(shot_id))
+    return pb.GetShotsResponse(shots=shot_fields(caller.scope, np.array(rows, np.intp)))
 
 
 def get_thumbnail(caller: Caller, request: pb.GetThumbnailRequest) -> pb.GetThumbnailResponse:
@@ -99,6 +134,10 @@ def get_playback(caller: Caller, request: pb.GetPlaybackRequest) -> pb.GetPlayba
 
 
 def export(caller: Caller, request: pb.ExportRequest) -> Iterator[pb.ExportResponse]:
-    with exported(caller, request.clip, request.format or "mp4") as file:
-        while data := file.read(_CHUNK_BYTES):
-            yield pb.ExportResponse(data=data)
+    plan = plan_export(caller, request)
+    videos = len(np.unique(caller.scope.contents.shots.video[plan.rows]))
+    summary = pb.ExportSummary(shots=len(plan.rows), videos=videos, shots_left_out=plan.left_out)
+    yield pb.ExportResponse(summary=summary)
+    with closing(Download(caller, plan)) as download:
+        for piece in download:
+            yield pb.ExportResponse(data=piece)

@@ -1,18 +1,24 @@
-"""Files to save: the export of a clip, and a basket of picked shots."""
+"""Files to save: the export of a clip, of the hits of a search, or of a basket."""
 
+import errno
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack
-from typing import BinaryIO
+from urllib.parse import quote
 
-from flask import Blueprint, Response, g, request, send_file
+from flask import Blueprint, Response, g, request
+from google.protobuf.json_format import ParseError
 
 from catalog.errors import InvalidInput
-from service.exports import exported
-from service.http.basket import Pick, basket_file
-from service.http.json_messages import from_query
-from shotbase.v1.library_pb2 import Clip
+from service.api.calls import MAX_REQUEST_BYTES, failure
+from service.caller import Caller
+from service.exports.download import Download
+from service.exports.plans import plan_export
+from service.http.json_messages import JsonCodec, from_query
+from shotbase.v1.library_pb2 import Basket, Clip, ExportRequest
+from shotbase.v1.search_pb2 import SearchRequest
 
 download_routes = Blueprint("download", __name__, url_prefix="/media")
+
+_PICK_FIELDS = ("shot", "thread", "picked")
 
 
 @download_routes.before_request
@@ -22,29 +28,53 @@ def admit_any_user() -> None:
 
 @download_routes.get("/videos/<video>/export.<kind>")
 def clip(video: str, kind: str) -> Response:
-    return _attachment(exported(g.caller, from_query(Clip(), video=video), kind), f"export.{kind}")
+    return _attachment(ExportRequest(clip=from_query(Clip(), video=video), format=kind))
+
+
+@download_routes.post("/hits.<kind>")
+def hits(kind: str) -> Response:
+    """The body is a `SearchRequest` in JSON."""
+    request.max_content_length = MAX_REQUEST_BYTES  # it may hold a picture or a clip
+    try:
+        search = JsonCodec().decode(request.get_data(), SearchRequest)
+    except (ParseError, UnicodeDecodeError) as error:
+        raise InvalidInput(str(error).partition("\n")[0]) from None
+    return _attachment(ExportRequest(search=search, format=kind, topic=request.args.get("topic")))
 
 
 @download_routes.post("/basket.<kind>")
 def basket(kind: str) -> Response:
     """The form repeats `shot`, `thread` and `picked` once for each pick, the best first."""
-    topic = request.form.get("topic", "1")
-    return _attachment(basket_file(g.caller, list(_picks()), kind, topic), f"basket.{kind}")
-
-
-def _picks() -> Iterator[Pick]:
-    columns = [request.form.getlist(name) for name in Pick._fields]
+    columns = [request.form.getlist(name) for name in _PICK_FIELDS]
     if len(set(map(len, columns))) > 1:
-        raise InvalidInput(f"every pick has the fields {', '.join(Pick._fields)}")
-    return map(Pick, *columns)
+        raise InvalidInput(f"every pick has the fields {', '.join(_PICK_FIELDS)}")
+    picks = Basket(
+        picks=[
+            Basket.Pick(shot_id=shot, thread=thread, picked=picked)
+            for shot, thread, picked in zip(*columns, strict=True)
+        ]
+    )
+    return _attachment(ExportRequest(basket=picks, format=kind, topic=request.form.get("topic")))
 
 
-def _attachment(making: AbstractContextManager[BinaryIO], name: str) -> Response:
-    """The file is whole, or refused, before the first byte leaves."""
-    with ExitStack() as stack:
-        file = stack.enter_context(making)
-        response = send_file(file, as_attachment=True, download_name=name, conditional=False)
-        response.headers["Cache-Control"] = "no-store"
-        response.direct_passthrough = False  # or the response would never be closed
-        response.call_on_close(stack.pop_all().close)
+def _attachment(wanted: ExportRequest) -> Response:
+    plan = plan_export(g.caller, wanted)
+    download = Download(g.caller, plan)
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(plan.name, safe='')}",
+        "Content-Length": str(download.size),
+        "Shotbase-Left-Out": str(plan.left_out),
+    }
+    body = _body(download, g.caller, str(request.endpoint))
+    response = Response(body, headers=headers, mimetype="application/octet-stream")
+    response.call_on_close(download.close)
     return response
+
+
+def _body(download: Download, caller: Caller, route: str) -> Iterator[bytes]:
+    """Once the status has left, only a broken connection tells a client that the file is void."""
+    try:
+        yield from download
+    except Exception as error:
+        told = failure(caller, route, error)
+        raise ConnectionAbortedError(errno.ECONNABORTED, str(told)) from error

@@ -33,12 +33,16 @@ def answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
     )
 
 
+def audit_search(caller: Caller, request: pb.SearchRequest, hits: int) -> None:
+    caller.audit("search", **_for_the_log(request), hits=hits)
+
+
 def _composed_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
     scope, k = caller.scope, request.k or DEFAULT_HITS
     check_paging(k, request.page_token)
     query = query_of(caller, request)
     hits, next_token = page_of(query, k, request.page_token, exact=request.exact)
-    caller.audit("search", **_for_the_log(request), hits=len(hits.rows))
+    audit_search(caller, request, len(hits.rows))
     return pb.SearchResponse(
         hits=shot_fields(scope, hits.rows, hits.scores),
         next_page_token=next_token,

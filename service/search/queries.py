@@ -47,14 +47,21 @@ def plain_search(caller: Caller, request: SearchRequest) -> Page:
     return search(scope, wanted, example, request.k or DEFAULT_HITS, request.page_token)
 
 
-def query_of(caller: Caller, request: SearchRequest) -> Query:
+def query_of(caller: Caller, request: SearchRequest, *, whole: bool = False) -> Query:
+    """Unless the `whole` ranking is wanted, it need only be right for a first page."""
     grouping = choose("grouping", _GROUPINGS, request.group_by) if request.group_by else None
     steps = _steps(request)
-    whole = len(steps) > 1 or any((grouping, request.counts, request.exact, request.page_token))
+    whole |= len(steps) > 1 or any((grouping, request.counts, request.exact, request.page_token))
     query = _step_query(caller, steps[-1], whole=whole)
     for step in reversed(steps[:-1]):
         query = Followed(_step_query(caller, step, whole=True), query, step.then.within)
     return Grouped(query, grouping) if grouping else query
+
+
+def ranks_every_shot(request: SearchRequest) -> bool:
+    """Whether its hits only grow less alike, and never end before the selected shots do."""
+    by_one_example = request.WhichOneof("example") in ("shot_id", "image", "vector")
+    return any((by_one_example, request.shot_ids, request.images, request.right, request.loose))
 
 
 def _check_options(request: SearchRequest, *, aimed: bool) -> None:

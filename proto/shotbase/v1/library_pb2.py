@@ -27,7 +27,7 @@ from shotbase.v1 import search_pb2 as shotbase_dot_v1_dot_search__pb2
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/library.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/outline.proto\x1a\x18shotbase/v1/search.proto\x1a\x17shotbase/v1/types.proto\"R\n\rBrowseRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x1c\n\x0frepresentatives\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x12\n\x10_representatives\"a\n\x04Node\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\t\x12\r\n\x05shots\x18\x03 \x01(\r\x12*\n\x0frepresentatives\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Shot\"\x9f\x01\n\x0e\x42rowseResponse\x12\x1f\n\x04node\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Node\x12#\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Node\x12&\n\x0bscene_nodes\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Node\x12\x1f\n\x04tags\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Node\":\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListVideosResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\\\n\x10GetVideoResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\x12%\n\x07outline\x18\x02 \x01(\x0b\x32\x14.shotbase.v1.Outline\"!\n\x0eGetShotRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\"2\n\x0fGetShotResponse\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\"Y\n\x13GetThumbnailRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\r\x12\x15\n\x08position\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_position\"$\n\x14GetThumbnailResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"a\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\nskim_level\x18\x04 \x01(\rB\x08\n\x06_startB\x06\n\x04_end\"5\n\x12GetPlaybackRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\"I\n\x13GetPlaybackResponse\x12\x10\n\x08playlist\x18\x01 \x01(\t\x12 \n\x05spans\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Span\"\xb1\x01\n\rExportRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12,\n\x06search\x18\x03 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequestH\x00\x12%\n\x06\x62\x61sket\x18\x04 \x01(\x0b\x32\x13.shotbase.v1.BasketH\x00\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\r\n\x05topic\x18\x05 \x01(\tB\t\n\x07subject\"j\n\x06\x42\x61sket\x12\'\n\x05picks\x18\x01 \x03(\x0b\x32\x18.shotbase.v1.Basket.Pick\x1a\x37\n\x04Pick\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0e\n\x06thread\x18\x02 \x01(\t\x12\x0e\n\x06picked\x18\x03 \x01(\t\"K\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x1a.shotbase.v1.ExportSummary\"F\n\rExportSummary\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x0e\n\x06videos\x18\x02 \x01(\r\x12\x16\n\x0eshots_left_out\x18\x03 \x01(\r2\xab\x05\n\x07Library\x12\x41\n\x06Search\x12\x1a.shotbase.v1.SearchRequest\x1a\x1b.shotbase.v1.SearchResponse\x12P\n\x0bSearchBatch\x12\x1f.shotbase.v1.SearchBatchRequest\x1a .shotbase.v1.SearchBatchResponse\x12\x41\n\x06\x42rowse\x12\x1a.shotbase.v1.BrowseRequest\x1a\x1b.shotbase.v1.BrowseResponse\x12M\n\nListVideos\x12\x1e.shotbase.v1.ListVideosRequest\x1a\x1f.shotbase.v1.ListVideosResponse\x12G\n\x08GetVideo\x12\x1c.shotbase.v1.GetVideoRequest\x1a\x1d.shotbase.v1.GetVideoResponse\x12\x44\n\x07GetShot\x12\x1b.shotbase.v1.GetShotRequest\x1a\x1c.shotbase.v1.GetShotResponse\x12S\n\x0cGetThumbnail\x12 .shotbase.v1.GetThumbnailRequest\x1a!.shotbase.v1.GetThumbnailResponse\x12P\n\x0bGetPlayback\x12\x1f.shotbase.v1.GetPlaybackRequest\x1a .shotbase.v1.GetPlaybackResponse\x12\x43\n\x06\x45xport\x12\x1a.shotbase.v1.ExportRequest\x1a\x1b.shotbase.v1.ExportResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/library.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/outline.proto\x1a\x18shotbase/v1/search.proto\x1a\x17shotbase/v1/types.proto\"R\n\rBrowseRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x1c\n\x0frepresentatives\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x12\n\x10_representatives\"a\n\x04Node\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\t\x12\r\n\x05shots\x18\x03 \x01(\r\x12*\n\x0frepresentatives\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Shot\"\x9f\x01\n\x0e\x42rowseResponse\x12\x1f\n\x04node\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Node\x12#\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Node\x12&\n\x0bscene_nodes\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Node\x12\x1f\n\x04tags\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Node\"]\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\ncontaining\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\"`\n\x12ListVideosResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\\\n\x10GetVideoResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\x12%\n\x07outline\x18\x02 \x01(\x0b\x32\x14.shotbase.v1.Outline\"!\n\x0eGetShotRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\"2\n\x0fGetShotResponse\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\"#\n\x0fGetShotsRequest\x12\x10\n\x08shot_ids\x18\x01 \x03(\t\"4\n\x10GetShotsResponse\x12 \n\x05shots\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\"Y\n\x13GetThumbnailRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\r\x12\x15\n\x08position\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_position\"$\n\x14GetThumbnailResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"a\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\nskim_level\x18\x04 \x01(\rB\x08\n\x06_startB\x06\n\x04_end\"5\n\x12GetPlaybackRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\"I\n\x13GetPlaybackResponse\x12\x10\n\x08playlist\x18\x01 \x01(\t\x12 \n\x05spans\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Span\"\xb1\x01\n\rExportRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12,\n\x06search\x18\x03 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequestH\x00\x12%\n\x06\x62\x61sket\x18\x04 \x01(\x0b\x32\x13.shotbase.v1.BasketH\x00\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\r\n\x05topic\x18\x05 \x01(\tB\t\n\x07subject\"j\n\x06\x42\x61sket\x12\'\n\x05picks\x18\x01 \x03(\x0b\x32\x18.shotbase.v1.Basket.Pick\x1a\x37\n\x04Pick\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0e\n\x06thread\x18\x02 \x01(\t\x12\x0e\n\x06picked\x18\x03 \x01(\t\"K\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x1a.shotbase.v1.ExportSummary\"F\n\rExportSummary\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x0e\n\x06videos\x18\x02 \x01(\r\x12\x16\n\x0eshots_left_out\x18\x03 \x01(\r2\xf4\x05\n\x07Library\x12\x41\n\x06Search\x12\x1a.shotbase.v1.SearchRequest\x1a\x1b.shotbase.v1.SearchResponse\x12P\n\x0bSearchBatch\x12\x1f.shotbase.v1.SearchBatchRequest\x1a .shotbase.v1.SearchBatchResponse\x12\x41\n\x06\x42rowse\x12\x1a.shotbase.v1.BrowseRequest\x1a\x1b.shotbase.v1.BrowseResponse\x12M\n\nListVideos\x12\x1e.shotbase.v1.ListVideosRequest\x1a\x1f.shotbase.v1.ListVideosResponse\x12G\n\x08GetVideo\x12\x1c.shotbase.v1.GetVideoRequest\x1a\x1d.shotbase.v1.GetVideoResponse\x12\x44\n\x07GetShot\x12\x1b.shotbase.v1.GetShotRequest\x1a\x1c.shotbase.v1.GetShotResponse\x12G\n\x08GetShots\x12\x1c.shotbase.v1.GetShotsRequest\x1a\x1d.shotbase.v1.GetShotsResponse\x12S\n\x0cGetThumbnail\x12 .shotbase.v1.GetThumbnailRequest\x1a!.shotbase.v1.GetThumbnailResponse\x12P\n\x0bGetPlayback\x12\x1f.shotbase.v1.GetPlaybackRequest\x1a .shotbase.v1.GetPlaybackResponse\x12\x43\n\x06\x45xport\x12\x1a.shotbase.v1.ExportRequest\x1a\x1b.shotbase.v1.ExportResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,37 +41,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BROWSERESPONSE']._serialized_start=304
   _globals['_BROWSERESPONSE']._serialized_end=463
   _globals['_LISTVIDEOSREQUEST']._serialized_start=465
-  _globals['_LISTVIDEOSREQUEST']._serialized_end=523
-  _globals['_LISTVIDEOSRESPONSE']._serialized_start=525
-  _globals['_LISTVIDEOSRESPONSE']._serialized_end=606
-  _globals['_GETVIDEOREQUEST']._serialized_start=608
-  _globals['_GETVIDEOREQUEST']._serialized_end=640
-  _globals['_GETVIDEORESPONSE']._serialized_start=642
-  _globals['_GETVIDEORESPONSE']._serialized_end=734
-  _globals['_GETSHOTREQUEST']._serialized_start=736
-  _globals['_GETSHOTREQUEST']._serialized_end=769
-  _globals['_GETSHOTRESPONSE']._serialized_start=771
-  _globals['_GETSHOTRESPONSE']._serialized_end=821
-  _globals['_GETTHUMBNAILREQUEST']._serialized_start=823
-  _globals['_GETTHUMBNAILREQUEST']._serialized_end=912
-  _globals['_GETTHUMBNAILRESPONSE']._serialized_start=914
-  _globals['_GETTHUMBNAILRESPONSE']._serialized_end=950
-  _globals['_CLIP']._serialized_start=952
-  _globals['_CLIP']._serialized_end=1049
-  _globals['_GETPLAYBACKREQUEST']._serialized_start=1051
-  _globals['_GETPLAYBACKREQUEST']._serialized_end=1104
-  _globals['_GETPLAYBACKRESPONSE']._serialized_start=1106
-  _globals['_GETPLAYBACKRESPONSE']._serialized_end=1179
-  _globals['_EXPORTREQUEST']._serialized_start=1182
-  _globals['_EXPORTREQUEST']._serialized_end=1359
-  _globals['_BASKET']._serialized_start=1361
-  _globals['_BASKET']._serialized_end=1467
-  _globals['_BASKET_PICK']._serialized_start=1412
-  _globals['_BASKET_PICK']._serialized_end=1467
-  _globals['_EXPORTRESPONSE']._serialized_start=1469
-  _globals['_EXPORTRESPONSE']._serialized_end=1544
-  _globals['_EXPORTSUMMARY']._serialized_start=1546
-  _globals['_EXPORTSUMMARY']._serialized_end=1616
-  _globals['_LIBRARY']._serialized_start=1619
-  _globals['_LIBRARY']._serialized_end=2302
+  _globals['_LISTVIDEOSREQUEST']._serialized_end=558
+  _globals['_LISTVIDEOSRESPONSE']._serialized_start=560
+  _globals['_LISTVIDEOSRESPONSE']._serialized_end=656
+  _globals['_GETVIDEOREQUEST']._serialized_start=658
+  _globals['_GETVIDEOREQUEST']._serialized_end=690
+  _globals['_GETVIDEORESPONSE']._serialized_start=692
+  _globals['_GETVIDEORESPONSE']._serialized_end=784
+  _globals['_GETSHOTREQUEST']._serialized_start=786
+  _globals['_GETSHOTREQUEST']._serialized_end=819
+  _globals['_GETSHOTRESPONSE']._serialized_start=821
+  _globals['_GETSHOTRESPONSE']._serialized_end=871
+  _globals['_GETSHOTSREQUEST']._serialized_start=873
+  _globals['_GETSHOTSREQUEST']._serialized_end=908
+  _globals['_GETSHOTSRESPONSE']._serialized_start=910
+  _globals['_GETSHOTSRESPONSE']._serialized_end=962
+  _globals['_GETTHUMBNAILREQUEST']._serialized_start=964
+  _globals['_GETTHUMBNAILREQUEST']._serialized_end=1053
+  _globals['_GETTHUMBNAILRESPONSE']._serialized_start=1055
+  _globals['_GETTHUMBNAILRESPONSE']._serialized_end=1091
+  _globals['_CLIP']._serialized_start=1093
+  _globals['_CLIP']._serialized_end=1190
+  _globals['_GETPLAYBACKREQUEST']._serialized_start=1192
+  _globals['_GETPLAYBACKREQUEST']._serialized_end=1245
+  _globals['_GETPLAYBACKRESPONSE']._serialized_start=1247
+  _globals['_GETPLAYBACKRESPONSE']._serialized_end=1320
+  _globals['_EXPORTREQUEST']._serialized_start=1323
+  _globals['_EXPORTREQUEST']._serialized_end=1500
+  _globals['_BASKET']._serialized_start=1502
+  _globals['_BASKET']._serialized_end=1608
+  _globals['_BASKET_PICK']._serialized_start=1553
+  _globals['_BASKET_PICK']._serialized_end=1608
+  _globals['_EXPORTRESPONSE']._serialized_start=1610
+  _globals['_EXPORTRESPONSE']._serialized_end=1685
+  _globals['_EXPORTSUMMARY']._serialized_start=1687
+  _globals['_EXPORTSUMMARY']._serialized_end=1757
+  _globals['_LIBRARY']._serialized_start=1760
+  _globals['_LIBRARY']._serialized_end=2516
 # @@protoc_insertion_point(module_scope)

@@ -42,20 +42,26 @@ class BrowseResponse(_message.Message):
     def __init__(self, node: _Optional[_Union[Node, _Mapping]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., scene_nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tags: _Optional[_Iterable[_Union[Node, _Mapping]]] = ...) -> None: ...
 
 class ListVideosRequest(_message.Message):
-    __slots__ = ("page_size", "page_token")
+    __slots__ = ("page_size", "page_token", "containing", "state")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CONTAINING_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    containing: str
+    state: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., containing: _Optional[str] = ..., state: _Optional[str] = ...) -> None: ...
 
 class ListVideosResponse(_message.Message):
-    __slots__ = ("videos", "next_page_token")
+    __slots__ = ("videos", "next_page_token", "total")
     VIDEOS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
     videos: _containers.RepeatedCompositeFieldContainer[_types_pb2.Video]
     next_page_token: str
-    def __init__(self, videos: _Optional[_Iterable[_Union[_types_pb2.Video, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    total: int
+    def __init__(self, videos: _Optional[_Iterable[_Union[_types_pb2.Video, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total: _Optional[int] = ...) -> None: ...
 
 class GetVideoRequest(_message.Message):
     __slots__ = ("video",)
@@ -82,6 +88,18 @@ class GetShotResponse(_message.Message):
     SHOT_FIELD_NUMBER: _ClassVar[int]
     shot: _types_pb2.Shot
     def __init__(self, shot: _Optional[_Union[_types_pb2.Shot, _Mapping]] = ...) -> None: ...
+
+class GetShotsRequest(_message.Message):
+    __slots__ = ("shot_ids",)
+    SHOT_IDS_FIELD_NUMBER: _ClassVar[int]
+    shot_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, shot_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class GetShotsResponse(_message.Message):
+    __slots__ = ("shots",)
+    SHOTS_FIELD_NUMBER: _ClassVar[int]
+    shots: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
+    def __init__(self, shots: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
 class GetThumbnailRequest(_message.Message):
     __slots__ = ("shot_id", "width", "position")

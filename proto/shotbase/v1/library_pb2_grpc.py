@@ -68,6 +68,11 @@ class LibraryStub:
                 request_serializer=shotbase_dot_v1_dot_library__pb2.GetShotRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_library__pb2.GetShotResponse.FromString,
                 _registered_method=True)
+        self.GetShots = channel.unary_unary(
+                '/shotbase.v1.Library/GetShots',
+                request_serializer=shotbase_dot_v1_dot_library__pb2.GetShotsRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_library__pb2.GetShotsResponse.FromString,
+                _registered_method=True)
         self.GetThumbnail = channel.unary_unary(
                 '/shotbase.v1.Library/GetThumbnail',
                 request_serializer=shotbase_dot_v1_dot_library__pb2.GetThumbnailRequest.SerializeToString,
@@ -129,6 +134,13 @@ class LibraryServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetShots(self, request, context):
+        """In the order asked. Ids that are hidden or unknown are left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetThumbnail(self, request, context):
         """Needs the level "preview".
         """
@@ -182,6 +194,11 @@ def add_LibraryServicer_to_server(servicer, server):
                     servicer.GetShot,
                     request_deserializer=shotbase_dot_v1_dot_library__pb2.GetShotRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_library__pb2.GetShotResponse.SerializeToString,
+            ),
+            'GetShots': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetShots,
+                    request_deserializer=shotbase_dot_v1_dot_library__pb2.GetShotsRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_library__pb2.GetShotsResponse.SerializeToString,
             ),
             'GetThumbnail': grpc.unary_unary_rpc_method_handler(
                     servicer.GetThumbnail,
@@ -364,6 +381,33 @@ class Library:
             '/shotbase.v1.Library/GetShot',
             shotbase_dot_v1_dot_library__pb2.GetShotRequest.SerializeToString,
             shotbase_dot_v1_dot_library__pb2.GetShotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetShots(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Library/GetShots',
+            shotbase_dot_v1_dot_library__pb2.GetShotsRequest.SerializeToString,
+            shotbase_dot_v1_dot_library__pb2.GetShotsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,8 @@ class LibraryStub:
     ListVideos: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]
     GetVideo: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetVideoRequest, _library_pb2.GetVideoResponse]
     GetShot: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetShotRequest, _library_pb2.GetShotResponse]
+    GetShots: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetShotsRequest, _library_pb2.GetShotsResponse]
+    """In the order asked. Ids that are hidden or unknown are left out."""
     GetThumbnail: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetThumbnailRequest, _library_pb2.GetThumbnailResponse]
     """Needs the level "preview"."""
     GetPlayback: _grpc.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _library_pb2.GetPlaybackResponse]
@@ -68,6 +70,8 @@ class LibraryAsyncStub(LibraryStub):
     ListVideos: _aio.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]  # type: ignore[assignment]
     GetVideo: _aio.UnaryUnaryMultiCallable[_library_pb2.GetVideoRequest, _library_pb2.GetVideoResponse]  # type: ignore[assignment]
     GetShot: _aio.UnaryUnaryMultiCallable[_library_pb2.GetShotRequest, _library_pb2.GetShotResponse]  # type: ignore[assignment]
+    GetShots: _aio.UnaryUnaryMultiCallable[_library_pb2.GetShotsRequest, _library_pb2.GetShotsResponse]  # type: ignore[assignment]
+    """In the order asked. Ids that are hidden or unknown are left out."""
     GetThumbnail: _aio.UnaryUnaryMultiCallable[_library_pb2.GetThumbnailRequest, _library_pb2.GetThumbnailResponse]  # type: ignore[assignment]
     """Needs the level "preview"."""
     GetPlayback: _aio.UnaryUnaryMultiCallable[_library_pb2.GetPlaybackRequest, _library_pb2.GetPlaybackResponse]  # type: ignore[assignment]
@@ -124,6 +128,14 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.GetShotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_library_pb2.GetShotResponse, _abc.Awaitable[_library_pb2.GetShotResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetShots(
+        self,
+        request: _library_pb2.GetShotsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_library_pb2.GetShotsResponse, _abc.Awaitable[_library_pb2.GetShotsResponse]]:
+        """In the order asked. Ids that are hidden or unknown are left out."""
 
     @_abc_1.abstractmethod
     def GetThumbnail(

@@ -1,19 +1,14 @@
 import json
-import re
 import shlex
 from pathlib import Path
 
 import pytest
 import pytrec_eval
-from PIL import Image
 from typer.testing import CliRunner
 
 from ops.cli.main import app
 from ops.owner_socket import serving_owner
 from tests.support.servers import add_filed
-from tests.support.videos import scenery
-
-MANUAL = (Path(__file__).parents[3] / "docs" / "search.md").read_text("utf-8")
 
 
 @pytest.fixture
@@ -31,21 +26,23 @@ def run(library, monkeypatch, tmp_path):
         yield run
 
 
-def test_the_manuals_commands_run(run):
-    one, other = (hit["shot_id"] for hit in run("search --concept sport -k 2 --json")["hits"])
-    for name in ("one.jpg", "two.png"):
-        Image.fromarray(scenery(1)).save(name)
-    Path("videos.csv").write_text(re.findall(r"```csv\n(.*?)```", MANUAL, re.DOTALL)[0])
-    Path("topics.txt").write_text("1 sport\n")
-    Path("qrels.txt").write_text(f"1 0 {one} 1\n")
+def test_hits_are_listed_with_their_reasons(run):
+    assert "concept: sport" in run("search sport --field concept")
+    assert "then " in run("search --concept sport --then-concept food --within 30")
 
-    printed = [
-        run(command.replace("SHOT_ID", one).replace("OTHER_ID", other))
-        for command in re.findall(r"^shotbase (?!.*--clip)(.*)", MANUAL, re.MULTILINE)
-    ]
 
-    assert all(part in "".join(printed) for part in ("picture ", "concept: sport", "then ", "MAP"))
-    assert "2020-05-01T16:00:00Z" in printed[-2]
+def test_every_hit_is_listed_or_exported_unless_k_says_otherwise(run):
+    every = run("search --concept 'sport or food' --all --json")["hits"]
+    run("search --concept 'sport or food' -o all.csv -o all.trec")
+    run("search --concept 'sport or food' -k 2 -o two.trec")
+
+    ids = [hit["shot_id"] for hit in every]
+    assert len(ids) == 12
+    assert [
+        line.split(",")[1] for line in Path("all.csv").read_text("utf-8").splitlines()[1:]
+    ] == ids
+    assert Path("all.trec").read_text().split()[2::6] == ids
+    assert Path("two.trec").read_text().split()[2::6] == ids[:2]
 
 
 def test_a_hit_carries_its_own_reasons_over_several_pages(run, library):

@@ -4,6 +4,7 @@ from catalog.vocabulary import Span
 from catalog.words import Line, Origin, Track
 from indexer.words.streams import read_streams
 from retrieval.media.captions import in_play_time
+from retrieval.media.encoding import Footage
 from retrieval.media.export import FORMATS, export
 from retrieval.media.reel import Reel
 from tests.support.videos import RED, tone, write_shots
@@ -16,7 +17,11 @@ def test_an_export_carries_captions_in_play_time(tmp_path, suffix):
     lines = [Line(0.5, 1, "Größe <i> & 手术"), Line(4.5, 5.5, "one"), Line(5, 6, "two")]
     target = tmp_path / f"out{suffix}"
 
-    export(source, reel, target, captions=Track(Origin.ADDED, "", in_play_time(lines, reel), "deu"))
+    export(
+        [Footage(source, reel)],
+        target,
+        captions=Track(Origin.ADDED, "", in_play_time(lines, reel), "deu"),
+    )
 
     [track] = read_streams(target)
     assert [line.text for line in track.lines] == ["Größe <i> & 手术", "one", "two", "two"]

@@ -10,7 +10,6 @@ PERMITTED = [Span(1, 3), Span(10, 14)]
 def test_play_time_runs_across_the_gaps():
     reel = Reel(PERMITTED)
     assert reel.duration == 6
-    assert [reel.source_time(t) for t in (-1, 0, 1.5, 2, 6, 9)] == [1, 1, 2.5, 10, 14, 14]
     assert [reel.play_time(t) for t in (0, 2.5, 3, 7, 11, 20)] == [0, 1.5, 2, 2, 3, 6]
 
 

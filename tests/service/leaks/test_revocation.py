@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urljoin
 
+import httpx
 import pytest
 from sqlalchemy import text
 
@@ -16,10 +17,12 @@ from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine
 from retrieval.media.export import export
 from service.library import Library
+from shotbase import Client
 from shotbase.v1 import admin_pb2, curation_pb2
+from shotbase.v1.library_pb2 import ExportRequest
 from tests.support.clinic import Clinic
 from tests.support.databases import scratch_database
-from tests.support.servers import Server
+from tests.support.servers import Server, fails_with
 from tests.support.wire import Wire, bearer, outcome
 
 POLICY = """
@@ -29,6 +32,7 @@ rules:
   - {deny: all, roles: [suspended]}
   - {deny: {tag: blood}, roles: [student]}
 """
+LONG_FILE = 64 << 20
 SECOND_SERVER = """
 import sys
 from catalog.settings import Settings
@@ -178,9 +182,8 @@ def test_it_holds_at_once_on_every_server(server, clinic, here, elsewhere, revok
 
 def test_closing_one_shot_stops_the_playlist_that_held_it(server, clinic, here, elsewhere):
     viewer = Viewer(server, clinic, [elsewhere, here])
-    pin = {"video": viewer.video.id, "start": 3, "concept": "blood"}
 
-    server.admin.curation.AddPin(curation_pb2.AddPinRequest(pin=pin))
+    close_one_shot(server.admin, viewer)
 
     for wire in viewer.wires:
         assert outcome(wire.fetch, viewer.headers, viewer.segments[1]) == "ABORTED"
@@ -202,10 +205,59 @@ def test_an_export_that_is_being_made_is_withheld(server, clinic, here, monkeypa
         export(*arguments, **options)
         take_the_role(server.admin, viewer)
 
-    monkeypatch.setattr("service.exports.export", revoke_meanwhile)
+    monkeypatch.setattr("service.exports.footage.export", revoke_meanwhile)
 
     clip = {"video": viewer.video.id}
     assert outcome(here.over_grpc, viewer.headers, "Library.Export", clip=clip) == "NOT_FOUND"
+
+
+@pytest.fixture
+def long_export(monkeypatch):
+    """Far more bytes than the buffers between a server and its client hold."""
+
+    def lengthened(footage, target, *more):
+        export(footage, target, *more)
+        os.truncate(target, LONG_FILE)
+
+    monkeypatch.setattr("service.exports.footage.export", lengthened)
+
+
+def close_one_shot(client, viewer):
+    pin = {"video": viewer.video.id, "start": 3, "concept": "blood"}
+    client.curation.AddPin(curation_pb2.AddPinRequest(pin=pin))
+
+
+@pytest.mark.parametrize(
+    ("revoke", "status"), [(close_one_shot, "ABORTED"), (revoke_the_token, "UNAUTHENTICATED")]
+)
+def test_it_stops_downloads_that_have_begun(server, clinic, here, long_export, revoke, status):
+    viewer = Viewer(server, clinic, [here])
+    path = f"/media/videos/{viewer.video.id}/export.mp4"
+    with (
+        Client(server.address, token=viewer.token.token) as client,
+        here.http.stream("GET", path, headers=viewer.headers) as response,
+    ):
+        over_grpc = client.library.Export(ExportRequest(clip={"video": viewer.video.id}))
+        over_http = response.iter_raw()
+        assert any(reply.data for reply in over_grpc)
+        assert next(over_http)
+
+        revoke(server.admin, viewer)
+
+        with fails_with(status):
+            list(over_grpc)
+        with pytest.raises(httpx.TransportError):
+            list(over_http)
+        assert response.num_bytes_downloaded < LONG_FILE / 2
+
+
+def test_a_download_outlasts_changes_that_take_nothing_from_it(server, clinic, here, long_export):
+    viewer = Viewer(server, clinic, [here])
+    path = f"/media/videos/{viewer.video.id}/export.mp4"
+    with here.http.stream("GET", path, headers=viewer.headers) as response:
+        delete_the_video(server.admin, Viewer(server, clinic, [here]))
+
+        assert sum(map(len, response.iter_raw())) == LONG_FILE
 
 
 def test_a_grant_and_a_token_end_on_time_with_no_write(server, clinic, here, monkeypatch):

@@ -4,8 +4,8 @@ from urllib.parse import unquote
 
 import av
 import pytest
-from opentimelineio import adapters
 
+from tests.support.planted_videos import RATE
 from tests.support.servers import fails_with
 
 
@@ -50,10 +50,12 @@ def test_ffmpeg_reads_a_chapter_for_each_scene(export):
 
 
 def test_a_timeline_keeps_each_shot_at_its_time(export, lecture):
-    [track] = adapters.read_from_file(str(export("otio"))).tracks
+    adapters = pytest.importorskip("opentimelineio.adapters")
+    track, sound = adapters.read_from_file(str(export("otio"))).tracks
     clips = list(track.find_clips())
 
     assert [clip.range_in_parent().start_time.to_seconds() for clip in clips] == [0, 2, 3]
     assert [clip.source_range.start_time.to_seconds() for clip in clips] == [0, 2, 3]
+    assert (clips[0].source_range.duration.rate, sound.kind) == (RATE, "Audio")
     assert unquote(clips[0].media_reference.target_url) == lecture.name
     assert [marker.name for marker in track.markers] == ["Scene 1", "Scene 2: dialog"]

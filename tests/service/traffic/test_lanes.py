@@ -11,7 +11,8 @@ import httpx
 import pytest
 
 from acl.users import set_roles
-from service import exports
+from catalog.errors import Conflict
+from service.exports import footage, plans
 from service.traffic import grpc_lanes
 from service.traffic.lanes import READS, TRANSFERS
 from shotbase.v1.library_pb2 import Clip, ExportRequest
@@ -92,7 +93,7 @@ def test_the_http_port_refuses_what_a_lane_cannot_hold(library, release, monkeyp
         release.wait()
         raise LookupError
 
-    monkeypatch.setattr(exports, "_outline", stuck)
+    monkeypatch.setattr(plans, "_plan_clip", stuck)
     room = TRANSFERS.running + TRANSFERS.waiting
     with Server(library) as server, ThreadPoolExecutor(room + 3) as threads:
         web = server.http("root", "admin")
@@ -124,17 +125,18 @@ def test_endless_headers_are_refused(server):
 def test_an_export_stops_when_its_caller_has_gone(server, tmp_path, monkeypatch, port):
     queue_files(server.library, clip(tmp_path / "a.mp4", 1))
     work_off(server.library)
-    real_export, begun, outcomes = exports.export, threading.Event(), []
+    real_export, begun, outcomes = footage.export, threading.Event(), []
 
-    def when_gone(source, reel, target, progress, captions):
+    def when_gone(parts, target, progress, captions):
         begun.set()
         eventually(lambda: not progress.__self__.is_awaited())
         try:
-            real_export(source, reel, target, progress, captions)
-        finally:
-            outcomes.append(target.exists())
+            real_export(parts, target, progress, captions)
+        except Conflict as error:
+            outcomes.append(str(error))
+            raise
 
-    monkeypatch.setattr(exports, "export", when_gone)
+    monkeypatch.setattr(footage, "export", when_gone)
     if port == "grpc":
         call = server.admin.library.Export(ExportRequest(clip=Clip(video="a.mp4")))
         assert begun.wait(60)
@@ -148,4 +150,4 @@ def test_an_export_stops_when_its_caller_has_gone(server, tmp_path, monkeypatch,
             )
             assert begun.wait(60)
 
-    assert eventually(lambda: outcomes) == [False]
+    assert "cancelled" in eventually(lambda: outcomes)[0]

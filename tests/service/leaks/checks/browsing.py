@@ -50,6 +50,25 @@ def a_shot_needs_find(probe):
     assert reply is None or reply.shot.level == probe.level(shot).name.lower()
 
 
+@checks("Library.GetShots")
+def hidden_shots_are_left_out_of_a_list(probe):
+    asked = probe.random.sample(probe.all_shots, 5)
+
+    reply = probe.call("Library.GetShots", shot_ids=["?", *(shot.id for shot in asked)])
+
+    assert [shot.shot_id for shot in reply.shots] == [s.id for s in asked if probe.level(s)]
+
+
+@checks("Library.ListVideos")
+def a_hidden_video_is_not_found_by_its_name_or_id(probe):
+    video = probe.any_video()
+
+    for part in (video.name.upper(), video.id):
+        page = probe.call("Library.ListVideos", containing=part)
+        assert (video.id in {v.video_id for v in page.videos}) == bool(probe.level(video))
+        assert page.total == len(page.videos)
+
+
 @checks("Library.GetVideo")
 def an_outline_is_worked_out_over_permitted_shots(probe):
     video = probe.any_video()

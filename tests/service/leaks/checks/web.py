@@ -80,7 +80,8 @@ def the_clips_of_a_basket_need_export(probe):
     video = probe.any_video()
     shot = probe.random.choice(video.shots)
     if file := probe.ask_about(shot, Level.EXPORT, lambda s: _basket(probe, "zip", s)):
-        frames = _frames(video, ZipFile(BytesIO(file)).read(f"001-{shot.id}.mp4"))
+        archive = ZipFile(BytesIO(file))
+        frames = _frames(video, archive.read(archive.namelist()[0]))
         assert frames == [f for f in open_frames(probe, video, Level.EXPORT) if f in shot.frames]
 
 

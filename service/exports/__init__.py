@@ -1,0 +1,1 @@
+"""An export request in, a file out."""

@@ -1,0 +1,56 @@
+"""A finished file, which leaves piece by piece for as long as the caller's rights to it last."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from catalog.errors import Conflict
+from catalog.ids import format_id
+from catalog.videos import Video
+from retrieval.scope import Scope
+from service.caller import Caller
+from service.exports.plans import Plan
+
+_PIECE_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
+
+
+class Download:
+    """The file is whole, or refused, before the first byte leaves. Close it."""
+
+    def __init__(self, caller: Caller, plan: Plan) -> None:
+        self._caller, self._checked = caller, caller.scope
+        contents = caller.scope.contents
+        video_ids = np.unique(contents.shots.video[plan.rows]).tolist()
+        self._videos = [contents.videos[video_id] for video_id in video_ids]
+        with TemporaryDirectory(prefix="export-", dir=caller.library.settings.data) as folder:
+            path = Path(folder, f"export{PurePath(plan.name).suffix}")
+            plan.write(path)
+            self._check_rights()
+            self.size = path.stat().st_size
+            self._file = path.open("rb")  # it outlives its name, so no crash can leave it behind
+
+    def __iter__(self) -> Iterator[bytes]:
+        while piece := self._file.read(_PIECE_BYTES):
+            self._check_rights()
+            yield piece
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _check_rights(self) -> None:
+        """Over whole videos, since dissolves and words also depend on a shot's neighbours."""
+        now = self._caller.anew().scope
+        if now is not self._checked:
+            for video in self._videos:
+                _check_nothing_is_lost(self._caller.scope, now, video)
+            self._checked = now
+
+
+def _check_nothing_is_lost(before: Scope, now: Scope, video: Video) -> None:
+    old = before.contents.rows_of(video)
+    new = now.contents.rows_of(now.video(format_id(video.id)))
+    same_shots = np.array_equal(before.contents.shots.id[old], now.contents.shots.id[new])
+    if not same_shots or (now.view.levels[new] < before.view.levels[old]).any():
+        raise Conflict(f'what you may export of "{video.name}" changed meanwhile; try again')

@@ -1,0 +1,98 @@
+"""The shots that an export takes from many videos: the hits of a search, or a basket."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from catalog.arrays import Ints
+from catalog.errors import InvalidInput, PermissionDenied
+from catalog.vocabulary import Level
+from retrieval.contents import Contents
+from retrieval.query.query import Match
+from service.caller import Caller
+from service.search.answers import audit_search
+from service.search.queries import query_of, ranks_every_shot
+from shotbase.v1.library_pb2 import Basket
+from shotbase.v1.search_pb2 import SearchRequest
+
+Columns: TypeAlias = Mapping[str, Sequence[object]]
+
+
+class ShotList(NamedTuple):
+    rows: Ints
+    notes: Callable[[], Columns]  # why each is listed; worked out only for a spreadsheet
+    left_out: int = 0
+
+
+class Terms(NamedTuple):
+    """What a format asks of its shots."""
+
+    level: Level
+    most_shots: int
+    is_played: bool  # then hits go by time, or the parts of a take would be shuffled
+
+
+def basket_shots(caller: Caller, basket: Basket, terms: Terms) -> ShotList:
+    picks = basket.picks
+    if not 0 < len(picks) <= terms.most_shots:
+        raise InvalidInput(f"this format takes 1 to {terms.most_shots:,} shots, not {len(picks):,}")
+    if len({pick.shot_id for pick in picks}) < len(picks):
+        raise InvalidInput("a basket holds each shot once")
+    rows = np.array([caller.scope.shot(pick.shot_id, terms.level) for pick in picks])
+    notes = {"thread": [pick.thread for pick in picks], "picked": [pick.picked for pick in picks]}
+    return ShotList(rows, lambda: notes)
+
+
+def search_hits(caller: Caller, request: SearchRequest, terms: Terms) -> ShotList:
+    if request.page_token:
+        raise InvalidInput("an export has no pages; leave out the page token")
+    if not request.k and ranks_every_shot(request):
+        raise InvalidInput("a search that is loose or by example ranks every shot; give k")
+    query = query_of(caller, request, whole=True)
+    hits = query.best(request.k or terms.most_shots + 1, exact=request.exact or not request.k)
+    audit_search(caller, request, len(hits.rows))
+    if not len(hits.rows):
+        raise InvalidInput("nothing matches, so there is nothing to export")
+    if len(hits.rows) > terms.most_shots:
+        raise InvalidInput(
+            f"this format takes {terms.most_shots:,} shots at most, and more match; "
+            "narrow the search, or give k"
+        )
+
+    is_open = caller.scope.view.allows(terms.level)[hits.rows]
+    if terms.level is Level.EXPORT:  # a shot that is all transition may have no frame to show
+        shots = query.contents.shots
+        is_open &= shots.start[hits.rows] < shots.blend_start[hits.rows]
+    if not is_open.any():
+        raise PermissionDenied(f"your roles do not let you {terms.level.label} any of the hits")
+    kept = hits.take(is_open)
+    if terms.is_played:
+        kept = kept.take(_order_of_airing(query.contents, kept.rows))
+
+    def notes() -> Columns:
+        return {"score": np.round(kept.scores.astype(float), 4).tolist()} | _reasons(
+            query.explain(kept.rows)
+        )
+
+    return ShotList(kept.rows, notes, len(hits.rows) - len(kept.rows))
+
+
+def _order_of_airing(contents: Contents, rows: Ints) -> Ints:
+    """Videos without an air time come last, by name."""
+
+    def place(row: int) -> tuple[float, str, int, int]:
+        video = contents.videos[int(contents.shots.video[row])]
+        aired = video.metadata.air_time
+        return aired.timestamp() if aired else math.inf, video.name, video.id, row
+
+    return np.array(sorted(range(len(rows)), key=lambda index: place(rows[index])))
+
+
+def _reasons(matches: Sequence[Match]) -> dict[str, list[str]]:
+    reasons = [match.reasons for match in matches]
+    return {
+        "matched": [", ".join(dict.fromkeys(one.kind for one in some)) for some in reasons],
+        "words": [" ".join(one.text for one in some if one.kind == "words") for some in reasons],
+    }
