@@ -6,8 +6,8 @@ from indexer.tree.spaces import LARGEST_VALUE
 from retrieval.descent.arithmetic import magnitudes, peak
 from retrieval.descent.compiler import kernel
 from retrieval.descent.descend import Gates, descend
-from retrieval.descent.instructions import compress, count_bits, lane_numbers
-from retrieval.descent.memory import load, store
+from retrieval.descent.instructions import count_bits, lane_numbers
+from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.scoring import Measure, score_candidates
 from retrieval.descent.selection import keep_best
 from retrieval.descent.workspace import CODES, FOLLOWED, RESCORED, Workspace
@@ -60,6 +60,6 @@ def _list_rows(open_rows: Ints, rows: Ints) -> int:
     for i in range(len(open_rows)):
         permitted = open_rows[i]
         if permitted:
-            store(rows, count, compress(permitted, lane_numbers() + i * LANES))
+            store_chosen(rows, count, permitted, lane_numbers() + i * LANES)
             count += count_bits(permitted)
     return count

@@ -5,9 +5,10 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Ints
 from indexer.tree.layout import LANES, LINE
 from retrieval.descent.compiler import kernel
-from retrieval.descent.instructions import dot_bytes, filled, largest, rounded, total
+from retrieval.descent.instructions import filled, largest, rounded, total
 from retrieval.descent.lanes import Lanes, larger
 from retrieval.descent.memory import load, load_word, store
+from retrieval.descent.products import dot_bytes
 
 TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 

@@ -6,7 +6,6 @@ from retrieval.descent.aim import Aim
 from retrieval.descent.arithmetic import dot_lines
 from retrieval.descent.compiler import kernel
 from retrieval.descent.instructions import (
-    compress,
     count_bits,
     filled,
     lane_numbers,
@@ -15,7 +14,7 @@ from retrieval.descent.instructions import (
     where,
 )
 from retrieval.descent.lanes import larger
-from retrieval.descent.memory import element, load, prefetch, store
+from retrieval.descent.memory import element, load, prefetch, store, store_chosen
 from retrieval.descent.selection import NOTHING
 from retrieval.descent.workspace import Workspace
 
@@ -60,7 +59,7 @@ def take_band(frontier: Ints, level: float, work: Workspace) -> tuple[int, float
         at = fan * LANES
         promises = load(work.promises, at)
         chosen = promises >= level
-        store(work.band, taken, compress(chosen, lane_numbers() + at))
+        store_chosen(work.band, taken, chosen, lane_numbers() + at)
         taken += count_bits(chosen)
         left = where(chosen, filled(NOTHING), promises)
         store(work.promises, at, left)

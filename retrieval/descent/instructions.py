@@ -7,13 +7,17 @@ from llvmlite import ir
 from numba import types
 
 from indexer.tree.layout import LANES
-from retrieval.descent.lanes import FLOATS, INTS, broadcast, call_llvm, instruction, shuffle
+from retrieval.descent.lanes import (
+    FLOATS,
+    INTS,
+    broadcast,
+    halves,
+    instruction,
+    lanes_of_bits,
+    shuffle,
+)
 
-_I16, _I32 = ir.IntType(16), ir.IntType(32)
-
-
-def _lanes_of_bits(builder: Any, bits: Any) -> Any:
-    return builder.bitcast(builder.trunc(bits, _I16), ir.VectorType(ir.IntType(1), LANES))
+_I32 = ir.IntType(32)
 
 
 @instruction
@@ -70,30 +74,17 @@ def largest(_typing: Any, lanes: Any) -> Any:
 
 
 def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    for half in 8, 4, 2, 1:
-        low, high = list(range(half)), list(range(half, 2 * half))
-        vector = combine(shuffle(builder, vector, low), shuffle(builder, vector, high))
+    while vector.type.count > 1:
+        vector = combine(*halves(builder, vector))
     return builder.extract_element(vector, _I32(0))
 
 
 @instruction
 def where(_typing: Any, bits: Any, lanes: Any, otherwise: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.select(_lanes_of_bits(builder, values[0]), values[1], values[2])
+        return builder.select(lanes_of_bits(builder, values[0]), values[1], values[2])
 
     return lanes(types.int64, lanes, lanes), emit
-
-
-@instruction
-def compress(_typing: Any, bits: Any, lanes: Any) -> Any:
-    """Move the chosen lanes to the front."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        name = "llvm.experimental.vector.compress.v16" + ("f32" if lanes == FLOATS else "i32")
-        chosen, kind = _lanes_of_bits(builder, values[0]), lanes.machine_type
-        return call_llvm(builder, name, kind, values[1], chosen, kind(ir.Undefined))
-
-    return lanes(types.int64, lanes), emit
 
 
 @instruction
@@ -136,30 +127,3 @@ def hadamard(_typing: Any, lanes: Any) -> Any:
         return vector
 
     return FLOATS(FLOATS), emit
-
-
-@instruction
-def dot_bytes(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    """Add to each lane the products of its four unsigned bytes with its four signed ones."""
-
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        *_, features = context.codegen().magic_tuple()
-        if "+avx512vnni" in features.split(","):
-            return call_llvm(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.machine_type, *values)
-        return builder.add(values[0], _portable_dot(builder, *values[1:]))
-
-    return INTS(INTS, INTS, INTS), emit
-
-
-def _portable_dot(builder: Any, unsigned: Any, signed: Any) -> Any:
-    """Spelt as products of 16-bit pairs, for which every processor has an instruction."""
-    shorts, wide = ir.VectorType(_I16, 2 * LANES), ir.VectorType(_I32, 2 * LANES)
-    unsigned, signed = builder.bitcast(unsigned, shorts), builder.bitcast(signed, shorts)
-    eight, sums = shorts([8] * 2 * LANES), INTS.machine_type(None)
-    low_bytes = builder.shl(unsigned, eight), builder.shl(signed, eight)
-    for left, right in low_bytes, (unsigned, signed):
-        factors = builder.lshr(left, eight), builder.ashr(right, eight)
-        products = builder.mul(*(builder.sext(factor, wide) for factor in factors))
-        even, odd = (shuffle(builder, products, list(range(i, 2 * LANES, 2))) for i in (0, 1))
-        sums = builder.add(sums, builder.add(even, odd))
-    return sums

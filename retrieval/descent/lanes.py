@@ -38,6 +38,12 @@ class _LanesModel(extending.models.PrimitiveModel):
         super().__init__(manager, kind, kind.machine_type)  # type: ignore[no-untyped-call]
 
 
+def has_feature(context: Any, name: str) -> bool:
+    """Of the processor that is being compiled for."""
+    *_, features = context.codegen().magic_tuple()
+    return f"+{name}" in features.split(",")
+
+
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(_llvm.get_or_insert_function(builder.module, kind, name), arguments)
@@ -45,6 +51,16 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 def shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(order))(order))
+
+
+def halves(builder: Any, vector: Any) -> list[Any]:
+    size = vector.type.count // 2
+    return [shuffle(builder, vector, list(range(first, first + size))) for first in (0, size)]
+
+
+def lanes_of_bits(builder: Any, bits: Any) -> Any:
+    short = builder.trunc(bits, ir.IntType(LANES))
+    return builder.bitcast(short, ir.VectorType(ir.IntType(1), LANES))
 
 
 def broadcast(builder: Any, value: Any) -> Any:

@@ -9,9 +9,22 @@ from llvmlite import ir
 from numba import types
 
 from indexer.tree.layout import LANES
-from retrieval.descent.lanes import FLOATS, INTS, broadcast, call_llvm, instruction
+from retrieval.descent.lanes import (
+    FLOATS,
+    INTS,
+    broadcast,
+    call_llvm,
+    halves,
+    has_feature,
+    instruction,
+    lanes_of_bits,
+)
 
 _I8, _I16, _I32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
+# For each set of eight lanes, the lanes in an order that puts its members first.
+_CHOSEN_FIRST = b"".join(
+    bytes(sorted(range(8), key=lambda lane: not bits >> lane & 1)) for bits in range(256)
+)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, values: Any, pointee: Any) -> Any:
@@ -65,9 +78,48 @@ def store(_typing: Any, array: Any, index: Any, lanes: Any) -> Any:
         vector = values[2]
         if array.dtype == types.int8:
             vector = builder.trunc(vector, ir.VectorType(_I8, LANES))
-        builder.store(vector, _pointer(context, builder, signature, values, vector.type), align=1)
+        _store_at(builder, _pointer(context, builder, signature, values, _I8), vector)
 
     return types.none(array, index, lanes), emit
+
+
+@instruction
+def store_chosen(_typing: Any, array: Any, index: Any, bits: Any, lanes: Any) -> Any:
+    """Write the chosen lanes side by side. Up to 16 elements change."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        *_, chosen, vector = values
+        place = _pointer(context, builder, signature, values, vector.type.element)
+        if has_feature(context, "avx512f"):
+            _store_at(builder, place, _compressed(builder, chosen, vector))
+            return
+        for number, half in enumerate(halves(builder, vector)):
+            own = builder.and_(builder.lshr(chosen, chosen.type(8 * number)), chosen.type(255))
+            _store_at(builder, place, _compressed_by_table(context, builder, own, half))
+            place = builder.gep(place, [builder.ctpop(own)])
+
+    return types.none(array, index, types.int64, lanes), emit
+
+
+def _store_at(builder: Any, place: Any, vector: Any) -> None:
+    builder.store(vector, builder.bitcast(place, vector.type.as_pointer()), align=1)
+
+
+def _compressed(builder: Any, bits: Any, vector: Any) -> Any:
+    kind = vector.type
+    name = "llvm.experimental.vector.compress.v16" + ("i32" if kind.element == _I32 else "f32")
+    return call_llvm(builder, name, kind, vector, lanes_of_bits(builder, bits), kind(ir.Undefined))
+
+
+def _compressed_by_table(context: Any, builder: Any, bits: Any, eight: Any) -> Any:
+    """One permutation. Without AVX-512, LLVM's own way takes eight instructions for each lane."""
+    table = context.insert_const_bytes(builder.module, _CHOSEN_FIRST, "chosen_first")
+    entry = builder.gep(builder.bitcast(table, ir.VectorType(_I8, 8).as_pointer()), [bits])
+    order, result = builder.zext(builder.load(entry, align=1), ir.VectorType(_I32, 8)), eight
+    for lane in map(_I32, range(8)):
+        value = builder.extract_element(eight, builder.extract_element(order, lane))
+        result = builder.insert_element(result, value, lane)
+    return result
 
 
 @instruction

@@ -5,23 +5,21 @@ from indexer.tree.layout import LANES, LINE, NIBBLE_ZERO, SHORTEST_HEAD, Codes, 
 from retrieval.descent.aim import Aim
 from retrieval.descent.compiler import kernel
 from retrieval.descent.instructions import (
-    compress,
     count_bits,
-    dot_bytes,
     filled,
     lane_numbers,
     to_floats,
     total,
 )
 from retrieval.descent.lanes import Lanes
-from retrieval.descent.memory import element, load, load_word, prefetch, store
+from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
+from retrieval.descent.products import dot_nibbles
 from retrieval.descent.selection import first_lanes
 from retrieval.descent.workspace import CODES, Workspace
 
 _AHEAD = 16  # blocks fetched from memory while one is scanned
 _FINE_AHEAD = 32  # and fine codes
 _LOW_NIBBLES = 0x0F0F0F0F
-_HIGH_NIBBLES = ~_LOW_NIBBLES
 
 
 @kernel
@@ -32,7 +30,7 @@ def list_blocks(fans: Fans, open_slots: Ints, cells: Ints, work: Workspace) -> i
         first, left = element(fans.first, cell), element(fans.extent, cell)
         while left > 0:
             chosen = (load(open_slots, first) > 0) & first_lanes(left)
-            store(work.blocks, count, compress(chosen, lane_numbers() + first))
+            store_chosen(work.blocks, count, chosen, lane_numbers() + first)
             store(work.block_products, count, filled(element(work.products, cell)))
             count += count_bits(chosen)
             first, left = first + LANES, left - LANES
@@ -85,8 +83,8 @@ def refine(codes: Codes, count: int, aim: Aim, work: Workspace) -> None:
     for i in range(count):
         prefetch(codes.fine, element(work.candidates, min(i + _FINE_AHEAD, count - 1)) * LINE)
         packed = load(codes.fine, element(work.candidates, i) * LINE)
-        products = dot_bytes(filled(0), packed & _LOW_NIBBLES, low_digits)
-        products = dot_bytes(products, packed >> 4 & _LOW_NIBBLES, high_digits)
+        products = dot_nibbles(filled(0), packed & _LOW_NIBBLES, low_digits)
+        products = dot_nibbles(products, packed >> 4 & _LOW_NIBBLES, high_digits)
         work.scores[i] += (total(products) - middle) * unit * element(work.errors, i)
 
 
@@ -105,9 +103,9 @@ def drop_hopeless(bar: float, error_unit: float, count: int, work: Workspace) ->
 def _keep(
     chosen: int, slots: Lanes, estimates: Lanes, errors: Lanes, kept: int, work: Workspace
 ) -> int:
-    store(work.candidates, kept, compress(chosen, slots))
-    store(work.scores, kept, compress(chosen, estimates))
-    store(work.errors, kept, compress(chosen, errors))
+    store_chosen(work.candidates, kept, chosen, slots)
+    store_chosen(work.scores, kept, chosen, estimates)
+    store_chosen(work.errors, kept, chosen, errors)
     added: int = count_bits(chosen)
     return kept + added
 
@@ -125,6 +123,6 @@ def _read_block(blocks: Bytes, lines: int, block: int, digits: Ints) -> tuple[La
     low = high = filled(0)
     for line in range(lines):
         packed = load(blocks, start + line * LINE)
-        low = dot_bytes(low, packed & _LOW_NIBBLES, load_word(digits, 4 * line))
-        high = dot_bytes(high, packed & _HIGH_NIBBLES, load_word(digits, 4 * (lines + line)))
-    return low + (high >> 4), load(blocks, start + lines * LINE)
+        low = dot_nibbles(low, packed & _LOW_NIBBLES, load_word(digits, 4 * line))
+        high = dot_nibbles(high, packed >> 4 & _LOW_NIBBLES, load_word(digits, 4 * (lines + line)))
+    return low + high, load(blocks, start + lines * LINE)

@@ -11,9 +11,10 @@ from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Store
 from indexer.tree.store import MIXING_SIGNS
 from retrieval.descent.arithmetic import TINY, dot, magnitudes, peak
 from retrieval.descent.compiler import kernel
-from retrieval.descent.instructions import as_floats, dot_bytes, filled, hadamard, rounded, total
+from retrieval.descent.instructions import as_floats, filled, hadamard, rounded, total
 from retrieval.descent.lanes import Lanes, smaller
 from retrieval.descent.memory import element, load, prefetch, store
+from retrieval.descent.products import dot_bytes
 from retrieval.descent.workspace import Workspace
 
 _AHEAD = 8  # rows fetched from memory while one is scored

@@ -6,7 +6,6 @@ from catalog.arrays import Floats, Ints
 from indexer.tree.layout import LANES
 from retrieval.descent.compiler import kernel
 from retrieval.descent.instructions import (
-    compress,
     count_bits,
     filled,
     from_ordered_bits,
@@ -15,7 +14,7 @@ from retrieval.descent.instructions import (
     where,
 )
 from retrieval.descent.lanes import larger
-from retrieval.descent.memory import load, store
+from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.workspace import Workspace
 
 LOWEST = float(np.finfo(np.float32).min)
@@ -40,7 +39,7 @@ def kth_best(work: Workspace, count: int, k: int, floor: float) -> float:
     for i in range(0, count, LANES):
         scores = load(work.scores, i)
         chosen = scores >= floor
-        store(contenders, reaching, compress(chosen, scores))
+        store_chosen(contenders, reaching, chosen, scores)
         reaching += count_bits(chosen)
         highs = larger(scores, highs)
         negated_lows = larger(where(chosen, 0.0 - scores, negated_lows), negated_lows)
@@ -70,8 +69,8 @@ def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats)
     least, kept = kth_best(work, count, len(best_rows), LOWEST), 0
     for i in range(0, count, LANES):
         chosen = load(scores, i) >= least
-        store(rows, kept, compress(chosen, load(rows, i)))
-        store(scores, kept, compress(chosen, load(scores, i)))
+        store_chosen(rows, kept, chosen, load(rows, i))
+        store_chosen(scores, kept, chosen, load(scores, i))
         kept += count_bits(chosen)
     if kept <= _FEW:
         _sort_by_counting(rows, scores, kept, best_rows, best_scores)
