@@ -6,13 +6,12 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Identity,
-    Index,
     Integer,
+    LargeBinary,
     Table,
     Text,
     UniqueConstraint,
 )
-from sqlalchemy.dialects.postgresql import JSONB, TSVECTOR
 
 from catalog.schema.base import metadata, required
 from catalog.schema.videos import videos
@@ -34,18 +33,24 @@ tracks = Table(
     required("name", Text),
     required("language", Text),
     required("problem", Text, comment="Why it could not be read, if it could not"),
+    required("length", Integer, comment="In terms"),
     UniqueConstraint("video_id", "origin", "name"),
 )
 
-passages = Table(
-    "passages",
+lines = Table(
+    "lines",
     metadata,
-    Column("id", BigInteger, Identity(), primary_key=True, comment="Rises in reading order"),
+    Column("place", BigInteger, primary_key=True, autoincrement=False, comment="Of its first term"),
     required("track_id", ForeignKey(tracks.c.id, ondelete="CASCADE"), index=True),
     required("start", Double),
     required("end", Double),
-    required("lines", JSONB, comment="[start, end, text] of each"),
-    required("own", Integer, comment="The lines after this many begin the next passage"),
-    required("terms", TSVECTOR),
-    Index(None, "terms", postgresql_using="gin", postgresql_with={"fastupdate": "off"}),
+    required("text", Text),
+)
+
+postings = Table(
+    "postings",
+    metadata,
+    Column("stem", Text(collation="C"), primary_key=True),
+    Column("track_id", ForeignKey(tracks.c.id, ondelete="CASCADE"), primary_key=True, index=True),
+    required("occurrences", LargeBinary, comment="Packed, in order of place"),
 )

@@ -281,6 +281,7 @@ def upgrade() -> None:
             nullable=False,
             comment="Why it could not be read, if it could not",
         ),
+        sa.Column("length", sa.Integer(), nullable=False, comment="In terms"),
         sa.ForeignKeyConstraint(
             ["video_id"], ["videos.id"], name=op.f("tracks_video_id_fk"), ondelete="CASCADE"
         ),
@@ -330,44 +331,37 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "position", name=op.f("keyframes_pk")),
     )
     op.create_table(
-        "passages",
+        "lines",
         sa.Column(
-            "id",
+            "place",
             sa.BigInteger(),
-            sa.Identity(always=False),
+            autoincrement=False,
             nullable=False,
-            comment="Rises in reading order",
+            comment="Of its first term",
         ),
         sa.Column("track_id", sa.BigInteger(), nullable=False),
         sa.Column("start", sa.Double(), nullable=False),
         sa.Column("end", sa.Double(), nullable=False),
-        sa.Column(
-            "lines",
-            postgresql.JSONB(astext_type=sa.Text()),
-            nullable=False,
-            comment="[start, end, text] of each",
-        ),
-        sa.Column(
-            "own",
-            sa.Integer(),
-            nullable=False,
-            comment="The lines after this many begin the next passage",
-        ),
-        sa.Column("terms", postgresql.TSVECTOR(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["track_id"], ["tracks.id"], name=op.f("passages_track_id_fk"), ondelete="CASCADE"
+            ["track_id"], ["tracks.id"], name=op.f("lines_track_id_fk"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("passages_pk")),
+        sa.PrimaryKeyConstraint("place", name=op.f("lines_pk")),
     )
-    op.create_index(
-        op.f("passages_terms_ix"),
-        "passages",
-        ["terms"],
-        unique=False,
-        postgresql_using="gin",
-        postgresql_with={"fastupdate": "off"},
+    op.create_index(op.f("lines_track_id_ix"), "lines", ["track_id"], unique=False)
+    op.create_table(
+        "postings",
+        sa.Column("stem", sa.Text(collation="C"), nullable=False),
+        sa.Column("track_id", sa.BigInteger(), nullable=False),
+        sa.Column(
+            "occurrences", sa.LargeBinary(), nullable=False, comment="Packed, in order of place"
+        ),
+        sa.ForeignKeyConstraint(
+            ["track_id"], ["tracks.id"], name=op.f("postings_track_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("stem", "track_id", name=op.f("postings_pk")),
     )
-    op.create_index(op.f("passages_track_id_ix"), "passages", ["track_id"], unique=False)
+    op.create_index(op.f("postings_track_id_ix"), "postings", ["track_id"], unique=False)
     op.create_table(
         "shots",
         sa.Column("run_id", sa.BigInteger(), nullable=False),

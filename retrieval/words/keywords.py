@@ -1,16 +1,20 @@
-"""What a user typed, as terms to look for, and as queries for PostgreSQL's full-text index."""
+"""What a user typed, as terms to look for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import regex
 
-from indexer.words.passages import REACH
+from indexer.words.postings import REACH
 from indexer.words.terms import Term, terms_of
+
+Pattern: TypeAlias = tuple[str | None, ...]
+"""The stems of places in a row. None stands for any term."""
 
 _QUOTED = regex.compile(r'["“„«「]([^"“”„«»「」]*)["”“»」]')
 _FEWEST_TO_APPROXIMATE = 3  # terms
-_TELLING = 4  # letters; shorter words are in nearly every passage
+_MISCOUNTS = (-1, 0, 1, 2)  # terms; a recogniser joins words, and more often splits them
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,33 +45,22 @@ class Keywords:
     def stems(self) -> tuple[str, ...]:
         return tuple(term.stem for term in self.terms)
 
-    def as_phrase(self) -> str:
-        return _tsquery([self.stems])
-
-    def in_any_order(self) -> str:
-        return _tsquery(self.parts)
-
-    def with_a_gap(self) -> str:
-        """Empty if there are no `remnants`."""
-        return " | ".join(f"({_tsquery(remnant)})" for remnant in self.remnants)
-
     @property
-    def remnants(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-        """The stems before and after each word or two that may have been misread."""
-        stems = self.stems
-        if self.quotes or len(stems) < _FEWEST_TO_APPROXIMATE:
+    def remnants(self) -> list[Pattern]:
+        """What is left of the phrase if one word of three, or two of more, were misread."""
+        stems, count = self.stems, len(self.terms)
+        if self.quotes or count < _FEWEST_TO_APPROXIMATE:
             return []
-        gap = 1 if len(stems) == _FEWEST_TO_APPROXIMATE else 2
-        around = ((stems[:at], stems[at + gap :]) for at in range(len(stems) - gap + 1))
-        return [(head, tail) for head, tail in around if len("".join(head + tail)) > _TELLING]
+        lost = 1 if count == _FEWEST_TO_APPROXIMATE else 2
+        return [
+            stems[:at] + (None,) * (lost + miscount) + stems[at + lost :]
+            for at in range(count - lost + 1)
+            for miscount in _MISCOUNTS
+            if count + miscount <= REACH
+        ]
 
 
 def _joined(before: Term, term: Term, quotations: Sequence[range]) -> bool:
     if before.unspaced and term.unspaced and before.end == term.start:
         return True
     return any(before.start in quoted and term.start in quoted for quoted in quotations)
-
-
-def _tsquery(phrases: Iterable[Sequence[str]]) -> str:
-    """Stems hold no quote, backslash or operator, so they need no escaping."""
-    return " & ".join(" <-> ".join(f"'{stem}'" for stem in phrase) for phrase in phrases if phrase)

@@ -1,62 +1,86 @@
-"""Which lines of a video a user may read."""
+"""Which words a user may read: those whose time lies wholly in one stretch of permitted time."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import numba
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
-from catalog.vocabulary import Level, Span
+from catalog.vocabulary import Level
 from catalog.words import Line
-from retrieval.media.spans import TOLERANCE, permitted_spans
+from retrieval.media.spans import TOLERANCE
 from retrieval.scope import Scope
 
-
-class Readable:
-    """The time of one video that is open at a level."""
-
-    def __init__(self, scope: Scope, video: Video, level: Level = Level.PREVIEW) -> None:
-        shots, rows = scope.contents.shots, scope.contents.rows_of(video)
-        self._first_row = rows.start
-        self._starts, self._ends = shots.start[rows], shots.end[rows]
-        self._blend_starts = shots.blend_start[rows]
-        self._permitted = scope.view.allows(level)[rows]
-        self._extent = Span(float(self._starts[0]), float(self._ends[-1]))
-
-    def row_at(self, time: float) -> int:
-        """In the library's table, of the shot on show."""
-        return int(self._first_row + max(0, self._starts.searchsorted(time, "right") - 1))
-
-    def rows_during(self, start: float, end: float) -> slice:
-        return slice(self.row_at(start), self.row_at(end) + 1)
-
-    def lines(self, lines: Sequence[Line]) -> list[Line]:
-        return [line for _, run in self.runs(lines) for line in run]
-
-    def runs(self, lines: Sequence[Line]) -> Iterator[tuple[int, list[Line]]]:
-        """Lines that follow each other with nothing hidden between, and the index of the first.
-
-        A line that outlasts the video is cut to fit it.
-        """
-        if not lines:
-            return
-        first, last = self._extent
-        fitted = [Line(max(start, first), min(end, last), text) for start, end, text in lines]
-        spans = self._open(min(line.start for line in fitted), max(line.end for line in fitted))
-        for span, run in groupby(enumerate(fitted), lambda pair: _holder(spans, pair[1])):
-            if span is not None:
-                indices, kept = zip(*run, strict=True)
-                yield indices[0], list(kept)
-
-    def _open(self, start: float, end: float) -> list[Span]:
-        """Right for this range. It takes one shot more, which decides about a last dissolve."""
-        rows = self.rows_during(start, end)
-        near = slice(rows.start - self._first_row, rows.stop - self._first_row + 1)
-        columns = self._starts, self._ends, self._blend_starts
-        starts, ends, blend_starts = (column[near] for column in columns)
-        return permitted_spans(starts, ends, blend_starts, self._permitted[near])
+WITHHELD = -1
 
 
-def _holder(spans: Sequence[Span], line: Line) -> Span | None:
-    index = bisect_right(spans, line.start + TOLERANCE, key=lambda span: span.start) - 1
-    is_held = index >= 0 and line.start < line.end <= spans[index].end + TOLERANCE
-    return spans[index] if is_held else None
+class Stretches(NamedTuple):
+    """Stretches of time, each in any video."""
+
+    video_rows: Ints  # (stretches, 2): the video's first row, and the row after its last
+    start: Floats
+    end: Floats
+    moment: Floats  # within the stretch
+
+    @classmethod
+    def of(cls, scope: Scope, video: Video, start: Floats, end: Floats) -> "Stretches":
+        """In one video, with their middles."""
+        rows = scope.contents.rows_of(video)
+        return cls(np.tile([rows.start, rows.stop], (len(start), 1)), start, end, (start + end) / 2)
+
+
+def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
+    """For each stretch the row of the shot at its moment, or WITHHELD unless all of it is open.
+
+    What lies before a video's first frame or after its last does not count.
+    """
+    shots = scope.contents.shots
+    permitted = scope.view.allows(level)
+    return _rows_shown(shots.start, shots.end, shots.blend_start, permitted, *stretches)
+
+
+def readable_lines(
+    scope: Scope, video: Video, level: Level, lines: Sequence[Line]
+) -> list[tuple[int, Line]]:
+    """Each cut to fit the video, and with the row of the shot in which its middle falls."""
+    shots, own = scope.contents.shots, scope.contents.rows_of(video)
+    start = np.maximum([line.start for line in lines], shots.start[own.start])
+    end = np.minimum([line.end for line in lines], shots.end[own.stop - 1])
+    rows = rows_shown(scope, level, Stretches.of(scope, video, start, end))
+    fitted = map(Line, start.tolist(), end.tolist(), (line.text for line in lines))
+    return [(row, line) for row, line in zip(rows.tolist(), fitted, strict=True) if row != WITHHELD]
+
+
+@numba.njit(cache=True, nogil=True)
+def _rows_shown(
+    shot_start: Floats,
+    shot_end: Floats,
+    blend_start: Floats,
+    permitted: Mask,
+    video_rows: Ints,
+    starts: Floats,
+    ends: Floats,
+    moments: Floats,
+) -> Ints:
+    """Agrees with `permitted_spans`, but looks only at the shots that each stretch touches."""
+    shown = np.full(len(starts), WITHHELD)
+    for index in range(len(starts)):
+        first, last = video_rows[index, 0], video_rows[index, 1] - 1
+        start, end = max(starts[index], shot_start[first]), min(ends[index], shot_end[last])
+        row = first + np.searchsorted(shot_start[first + 1 : last + 1], start + TOLERANCE, "right")
+        at_moment = row
+        while start < end and permitted[row]:
+            if shot_start[row] <= moments[index]:
+                at_moment = row
+            until = shot_end[row]
+            if row < last and not permitted[row + 1]:
+                until = min(blend_start[row], until)
+            if end <= until + TOLERANCE:
+                shown[index] = at_moment
+                break
+            row += 1
+            if shot_start[row] > until + TOLERANCE:
+                break
+    return shown

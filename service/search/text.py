@@ -24,7 +24,7 @@ from retrieval.query.text import (
 from retrieval.selection import Selection
 from service.caller import Caller
 from service.search.examples import example_of, space_of
-from service.words.search import MOST_SHOTS, find_words
+from service.words.search import find_words
 from shotbase.v1.search_pb2 import SearchRequest
 
 MAX_TEXT = 1000  # characters
@@ -82,12 +82,11 @@ def _evidence(
 def _word_evidence(
     caller: Caller, selection: Selection, text: str, stems: Stems, *, whole: bool
 ) -> Evidence:
-    limit = selection.size if whole else MOST_SHOTS
-    found = find_words(caller.library, caller.scope, selection.mask, text, limit)
+    found = find_words(caller.library, caller.scope, selection.mask, text)
 
     def reason(index: int) -> Reason:
-        snippet, moment = found.snippet(index), float(found.moments[index])
-        return Reason("words", snippet.text, moment, found.kind(index), tuple(snippet.marks))
+        [snippet], moment = found.snippets([index]), float(found.moments[index])
+        return Reason("words", snippet.text, moment, snippet.kind, tuple(snippet.marks))
 
     return Evidence(found.rows, word_weights(found.scores, stems), reason)
 

@@ -1,118 +1,108 @@
-"""Keyword search. PostgreSQL finds the passages; matches are made among their permitted lines."""
+"""Keyword search. The index alone gives every matching shot; text is read only for snippets."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
-from typing import NamedTuple, TypeAlias
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
-from catalog.arrays import Mask
+from catalog.arrays import Ints, Mask
 from catalog.vocabulary import Level
 from catalog.words import Kind, Origin
 from retrieval.scope import Scope
-from retrieval.words.keywords import Keywords
-from retrieval.words.matching import Match, Snippet, Text
-from retrieval.words.withholding import Readable
+from retrieval.words.excerpts import Excerpts, Snippet, snippet_of
+from retrieval.words.hits import Hits, Tally, Tracks
+from retrieval.words.keywords import Keywords, Pattern
+from retrieval.words.matching import Concordance
+from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
 from service.library import Library
-from service.words.store import Candidate, find_passages, load_passages
+from service.words.index import load_lines_near, load_occurrences, tracks_holding
 
-MOST_SHOTS = 2000
-
-_PASSAGES_AT_ONCE = 256
-
-_Matcher: TypeAlias = Callable[[Text, Keywords], Iterable[Match]]
-
-
-class _Hit(NamedTuple):
-    row: int
-    moment: float
-    kind: Kind
-    text: Text
-    match: Match
+_TERMS_AT_ONCE = 2_000_000  # of the tracks that are searched together; it bounds the memory
+_SNIPPETS_AT_ONCE = 1000
+_COMMONPLACE = 200  # places; a remnant that stands in more does not point to a misread phrase
+_RECOGNISED = [origin for origin in Origin if origin.kind is not Kind.SUBTITLE]
 
 
 class WordMatches:
-    """Shots, best first, each with the best match that begins in it."""
+    """Shots in order of row, each with the best match that begins in it."""
 
-    def __init__(self, hits: Iterable[_Hit] = ()) -> None:
-        self._hits = sorted(hits, key=lambda hit: -hit.match.score)
-        self.rows = np.array([hit.row for hit in self._hits], np.int64)
-        self.scores = np.array([hit.match.score for hit in self._hits], np.float32)
-        self.moments = np.array([hit.moment for hit in self._hits], np.float64)
+    def __init__(self, engine: Engine, scope: Scope, hits: Hits) -> None:
+        self.rows, self.scores, self.moments = hits.rows, hits.scores, hits.moments
+        self._engine, self._scope, self._hits = engine, scope, hits
 
-    def kind(self, index: int) -> Kind:
-        return self._hits[index].kind
+    def snippets(self, indices: Ints | Sequence[int]) -> list[Snippet]:
+        """For some indices into `rows`."""
+        snippets: list[Snippet] = []
+        for first in range(0, len(indices), _SNIPPETS_AT_ONCE):
+            some = indices[first : first + _SNIPPETS_AT_ONCE]
+            with self._engine.connect() as connection:
+                excerpts = Excerpts(load_lines_near(connection, self._hits.places[some]))
+            snippets += (self._snippet(excerpts, index) for index in some)
+        return snippets
 
-    def snippet(self, index: int) -> Snippet:
-        hit = self._hits[index]
-        return hit.text.snippet(hit.match)
+    def _snippet(self, excerpts: Excerpts, index: int) -> Snippet:
+        """It runs on only for as long as no hidden time comes between."""
+        scope, place = self._scope, int(self._hits.places[index])
+        video = scope.contents.videos[int(scope.contents.shots.video[self.rows[index]])]
+        lines = excerpts.lines_from(place)
+        starts = np.array([lines[0].line.start for _ in lines])
+        since_first = Stretches.of(scope, video, starts, np.array([one.line.end for one in lines]))
+        is_open = rows_shown(scope, Level.PREVIEW, since_first) != WITHHELD
+        return snippet_of(list(compress(lines, is_open)), place, int(self._hits.marked[index]))
 
 
-def find_words(
-    library: Library, scope: Scope, selected: Mask, text: str, limit: int = MOST_SHOTS
-) -> WordMatches:
-    """Up to `limit` of the selected shots. Hidden matches take none of those places.
+def find_words(library: Library, scope: Scope, selected: Mask, text: str) -> WordMatches:
+    """Every selected shot in which the text begins as a phrase, or as words in any order.
 
-    Phrases come first, then the words in any order. Only if there is neither, the recognisers'
-    words are searched for the phrase as they may have misread it.
+    Only if there is none, the recognisers' words are searched for the phrase as misread.
     """
-    keywords = Keywords.parse(text)
-    if not keywords.terms:
-        return WordMatches()
+    keywords, tally = Keywords.parse(text), Tally(scope, selected)
     with library.engine.connect() as connection:
-        search = _Search(connection, scope, selected, keywords, limit)
-        found = find_passages(connection, keywords.in_any_order(), keywords.as_phrase())
-        search.collect([passage for passage in found if passage.has_phrase], Text.phrases)
+        if keywords.terms:
+            _add_matches(connection, tally, keywords)
+        if keywords.remnants and not len(tally.hits().rows):
+            _add_near_misses(connection, tally, keywords)
+    return WordMatches(library.engine, scope, tally.hits())
+
+
+def _add_matches(connection: Connection, tally: Tally, keywords: Keywords) -> None:
+    tracks = tally.worth_reading(*tracks_holding(connection, {frozenset(keywords.stems)}, Origin))
+    for concordance in _concordances(connection, keywords, tracks):
+        tally.add(tracks, concordance.phrases(keywords))
         if len(keywords.parts) > 1:
-            search.collect(found, Text.scattered)
-        if not search.best and (with_a_gap := keywords.with_a_gap()):
-            found = find_passages(connection, with_a_gap, keywords.as_phrase())
-            recognised = [one for one in found if Origin(one.origin).kind is not Kind.SUBTITLE]
-            search.collect(recognised, Text.approximate)
-    return WordMatches(search.best.values())
+            tally.add(tracks, concordance.scattered(keywords))
 
 
-class _Search:
-    def __init__(
-        self, connection: Connection, scope: Scope, selected: Mask, keywords: Keywords, limit: int
-    ) -> None:
-        self.best: dict[int, _Hit] = {}
-        self._connection, self._keywords, self._limit = connection, keywords, limit
-        self._videos = scope.contents.videos
-        self._selected, self._previewed = selected, scope.view.allows(Level.PREVIEW)
-        self._readable = cache(lambda video_id: Readable(scope, self._videos[video_id]))
+def _add_near_misses(connection: Connection, tally: Tally, keywords: Keywords) -> None:
+    """Only places that could be hits count towards `_COMMONPLACE`, or hidden words would show."""
+    remnants = dict.fromkeys(keywords.remnants)
+    choices = {frozenset(filter(None, remnant)) for remnant in remnants}
+    tracks = tally.worth_reading(*tracks_holding(connection, choices, _RECOGNISED))
+    begins = defaultdict[Pattern, list[int]](list)
+    for concordance in _concordances(connection, keywords, tracks):
+        for remnant in [one for one in remnants if len(begins[one]) <= _COMMONPLACE]:
+            found = concordance.in_a_row(remnant)
+            kept, _, _ = tally.locate(tracks, found[0], found[-1]["end"])
+            lead = next(offset for offset, stem in enumerate(remnant) if stem)
+            begins[remnant] += (found[0]["place"][kept] - lead).tolist()
+    stretches = {
+        range(place, place + len(remnant))
+        for remnant, places in begins.items()
+        if len(places) <= _COMMONPLACE
+        for place in places
+    }
+    if stretches:
+        lines = load_lines_near(connection, np.unique([places.start for places in stretches]))
+        tally.add(tracks, Excerpts(lines).near_misses(keywords, stretches))
 
-    def collect(self, candidates: Sequence[Candidate], matcher: _Matcher) -> None:
-        """A stronger matcher goes first: a shot keeps what that found."""
-        settled = set(self.best)
-        hits = self._hits(candidates, matcher)
-        while len(self.best) < self._limit and (hit := next(hits, None)):
-            known = self.best.get(hit.row)
-            if not known or (hit.row not in settled and hit.match.score > known.match.score):
-                self.best[hit.row] = hit
 
-    def _hits(self, candidates: Sequence[Candidate], matcher: _Matcher) -> Iterator[_Hit]:
-        for candidate, text in self._texts(candidates):
-            kind = Origin(candidate.origin).kind
-            for match in matcher(text, self._keywords):
-                moment = text.moment(match, spoken=kind is not Kind.SLIDE)
-                row = self._readable(candidate.video_id).row_at(moment)
-                if self._selected[row] and self._previewed[row]:
-                    yield _Hit(row, moment, kind, text, match)
-
-    def _texts(self, candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, Text]]:
-        worth_loading = filter(self._touches_an_open_shot, candidates)
-        while batch := list(islice(worth_loading, _PASSAGES_AT_ONCE)):
-            loaded = load_passages(self._connection, [candidate.id for candidate in batch])
-            for candidate in batch:
-                lines, own = loaded.get(candidate.id, ((), 0))  # its track may just have gone
-                for first, run in self._readable(candidate.video_id).runs(lines):
-                    yield candidate, Text(run, own - first)
-
-    def _touches_an_open_shot(self, candidate: Candidate) -> bool:
-        if candidate.video_id not in self._videos:
-            return False
-        rows = self._readable(candidate.video_id).rows_during(candidate.start, candidate.end)
-        return bool((self._selected[rows] & self._previewed[rows]).any())
+def _concordances(
+    connection: Connection, keywords: Keywords, tracks: Tracks
+) -> Iterator[Concordance]:
+    """Of a few tracks after another, in order of place."""
+    batches = np.cumsum(tracks.lengths) // _TERMS_AT_ONCE
+    for batch in np.unique(batches):
+        ids = tracks.ids[batches == batch]
+        yield Concordance(load_occurrences(connection, set(keywords.stems), ids))

@@ -11,7 +11,7 @@ from catalog.words import Kind, Track
 from retrieval.media.captions import in_play_time
 from retrieval.media.reel import EVERYTHING, Reel
 from retrieval.scope import Scope
-from retrieval.words.withholding import Readable
+from retrieval.words.withholding import readable_lines
 from service.caller import Caller
 from service.words.store import load_tracks
 
@@ -20,9 +20,10 @@ def permitted_tracks(
     connection: Connection, scope: Scope, video: Video, level: Level, window: Span = EVERYTHING
 ) -> list[Track]:
     """A track of which nothing may be read is left out, like one that does not exist."""
-    readable = Readable(scope, video, level)
-    stored = load_tracks(connection, video.id, window)
-    tracks = (track._replace(lines=readable.lines(track.lines)) for track in stored)
+    tracks = (
+        track._replace(lines=[line for _, line in readable_lines(scope, video, level, track.lines)])
+        for track in load_tracks(connection, video.id, window)
+    )
     return [track for track in tracks if track.lines or (track.problem and scope.view.is_admin)]
 
 
@@ -40,9 +41,8 @@ def captions(caller: Caller, video: Video, reel: Reel, level: Level, key: str = 
 
 def shot_words(connection: Connection, scope: Scope, video: Video) -> dict[int, str]:
     """By row of the library's table, the permitted lines whose middle falls in each shot."""
-    readable = Readable(scope, video)
     texts = defaultdict[int, list[str]](list)
-    for track in permitted_tracks(connection, scope, video, Level.PREVIEW):
-        for line in track.lines:
-            texts[readable.row_at((line.start + line.end) / 2)].append(line.text)
+    for track in load_tracks(connection, video.id):
+        for row, line in readable_lines(scope, video, Level.PREVIEW, track.lines):
+            texts[row].append(line.text)
     return {row: " ".join(lines) for row, lines in texts.items()}

@@ -29,14 +29,16 @@ class Words:
         add_filed(self.library, name, [{"o": "sport", "x": "medicine"}[shot] for shot in shots])
         store_words(self.library, self.scope().video(name).id, lines, **track)
 
-    def find(self, text, user="", **options):
+    def find(self, text, user=""):
         scope = self.scope(user)
         everything = np.ones(len(scope.contents.shots), np.bool_)
-        return find_words(self.library, scope, everything, text, **options)
+        return find_words(self.library, scope, everything, text)
 
     def snippets(self, text, user=""):
+        """Best first."""
         found = self.find(text, user)
-        return [found.snippet(index).text for index in range(len(found.rows))]
+        best_first = np.argsort(-found.scores, kind="stable")
+        return [snippet.text for snippet in found.snippets(best_first)]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import delete, func, select
 
 from catalog.schema.mined import runs
-from catalog.schema.words import passages
+from catalog.schema.words import postings
 from service.ingest import ingest_file
 from service.store.videos import delete_video
 from service.words.mining import mine_words, words_are_due
@@ -105,7 +105,7 @@ def test_the_subtitles_of_other_content_at_the_same_path_are_not_taken(
 def test_words_outlive_a_mining_run_and_go_with_the_video(library, mine, silent, tmp_path):
     (tmp_path / "talk.srt").write_bytes(srt((1, 2, "kept")))
     mine(silent)
-    count = select(func.count()).select_from(passages)
+    count = select(func.count()).select_from(postings)
 
     with library.engine.begin() as connection:
         connection.execute(delete(runs))

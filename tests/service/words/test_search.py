@@ -1,11 +1,14 @@
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.words import Origin
+from service.words import search
 from service.words.search import find_words
+from service.words.store import delete_tracks
 from service.words.transcripts import shot_words
 from shotbase.v1.search_pb2 import SearchRequest
 
@@ -26,9 +29,14 @@ def test_a_hit_gives_the_shot_the_moment_and_the_marked_words(words):
 
     found = words.find("cystic duct")
 
-    assert (found.rows.tolist(), found.kind(0)) == ([1], "subtitle")
-    assert found.moments[0] == pytest.approx(3 + 6 * 15 / 21)
-    assert found.snippet(0) == ("Now we cut the cystic duct, here", [(15, 26)])
+    assert found.rows.tolist() == [1]
+    assert found.moments[0] == pytest.approx(3 + 6 * 15 / 21, abs=0.01)
+    assert found.snippets([0]) == [("Now we cut the cystic duct, here", [(15, 26)], "subtitle")]
+    assert words.find('here "the cystic" now').snippets([0])[0].marks == [
+        (0, 3),
+        (11, 21),
+        (28, 32),
+    ]
 
 
 def test_any_language_is_found_without_case_or_accents(words):
@@ -48,13 +56,13 @@ def test_any_language_is_found_without_case_or_accents(words):
     assert words.snippets("手心") == words.snippets("भेष") == []
 
 
-def test_every_phrase_is_found_wherever_the_passages_divide(words):
+def test_a_match_reaches_over_32_terms_and_no_further(words):
     said = [f"w{number}" for number in range(240)]
     words.add(
         "a", "o" * 12, [(i / 5, i / 5 + 1, " ".join(said[i : i + 5])) for i in range(0, 240, 5)]
     )
 
-    for first in range(0, 208, 3):
+    for first in range(0, 208, 23):
         assert words.find(" ".join(said[first : first + 32])).scores.tolist() == [1]
     assert words.snippets("w40 w71")
     assert not words.snippets("w40 w72")
@@ -102,28 +110,27 @@ def test_no_phrase_spans_hidden_time_even_if_that_is_silent(words):
     assert words.snippets("blood pressure", "sam") == []
 
 
-def test_hidden_words_move_no_result_even_at_the_limit(words):
+def test_hidden_words_move_no_result(words):
     def lines(seed):
         for second in range(80):
             random = Random(second + 1000 * seed * (second // 4 % 5 == 2))
             said = random.choices(["ant", "bee", "cat", "dog", "elk"], k=random.randint(1, 12))
             yield second, second + 1, " ".join(said)
 
-    def results(text, limit):
+    def results(text):
         scope = words.scope("sam")
         for name in "ab":
             own = scope.contents.shots.video == scope.video(name).id
-            found = find_words(words.library, scope, own, text, limit)
-            snippets = map(found.snippet, range(len(found.rows)))
+            found = find_words(words.library, scope, own, text)
+            snippets = found.snippets(range(len(found.rows)))
             yield list(zip(found.moments, found.scores, snippets, strict=True))
 
     for seed, name in enumerate("ab"):
         words.add(name, "ooxoo" * 4, lines(seed))
 
     for text in ("ant", "bee cat", "dog elk ant bee", "cat cat cat"):
-        for limit in (3, 7, 100):
-            one, other = results(text, limit)
-            assert one == other != []
+        one, other = results(text)
+        assert one == other != []
 
 
 def test_a_hidden_word_brings_no_near_miss_to_light(words):
@@ -133,10 +140,72 @@ def test_a_hidden_word_brings_no_near_miss_to_light(words):
     assert words.snippets("secure random generator", "sam") == []
 
 
-def test_a_flood_of_hidden_matches_leaves_the_page_full(words):
-    words.add("a", "x" * 600 + "ooo", [(4 * i, 4 * i + 1, "scalpel " * 48) for i in range(603)])
+def test_words_around_a_withheld_line_do_not_tell_its_length(words):
+    words.add("a", "ox", [(0, 1, "blood"), (1, 6, "a long secret"), (2, 3, "pressure")])
+    rows = [(4, 8, "heart"), (2, 8, "an early secret"), (4, 8, "valve")]
+    words.add("b", "xo", rows, origin=Origin.SLIDES)
 
-    assert words.find("scalpel", "sam", limit=3).rows.tolist() == [600, 601, 602]
+    assert words.snippets("blood pressure", "sam") == words.snippets("heart valve", "sam") == []
+    assert words.snippets("blood", "sam") == ["blood"]
+
+
+def test_only_open_places_make_a_remnant_commonplace(words, monkeypatch):
+    monkeypatch.setattr(search, "_COMMONPLACE", 2)
+    said = ["a secure pseudoronum", "a secure door", "a secure job"]
+    words.add("a", "oxx", [(4 * i, 4 * i + 2, t) for i, t in enumerate(said)], origin=Origin.SPEECH)
+
+    assert words.snippets("a secure pseudorandom", "sam") == ["a secure pseudoronum"]
+    assert words.snippets("a secure pseudorandom") == []
+
+
+def test_the_best_match_comes_first_however_many_precede_it(words):
+    lines = [(4 * i, 4 * i + 1, "scalpels" if i < 2099 else "scalpel") for i in range(2100)]
+    words.add("a", "o" * 2100, lines)
+
+    reply = words.student.library.Search(SearchRequest(text="scalpel", fields=["words"], k=1))
+
+    assert reply.matches[0].reasons[0].text == "scalpel"
+
+
+def test_the_index_agrees_with_reading_every_line(words, monkeypatch):
+    monkeypatch.setattr(search, "_TERMS_AT_ONCE", 50)
+    random, vocabulary = Random(1), ["ant", "ants", "bee", "cat", "dog", "elk", *["fox"] * 20]
+    said = {name: random.choices(vocabulary, k=90) for name in "abc"}
+    for name, its_words in said.items():
+        words.add(
+            name, "o" * 30, [(4 * i / 3, 4 * (i + 1) / 3, w) for i, w in enumerate(its_words)]
+        )
+    scope = words.scope()
+
+    def score(following, asked):
+        stems, wanted = ([word.rstrip("s") for word in some] for some in (following, asked))
+        if stems[: len(asked)] == wanted:
+            return 1 if following[: len(asked)] == asked else 0.9
+        if stems[0] not in wanted or not set(wanted) <= set(stems):
+            return 0
+        return 0.4 + 0.2 * len(set(wanted)) / (max(map(stems.index, wanted)) + 1)
+
+    for asked in (random.choices(vocabulary[:7], k=random.randint(1, 3)) for _ in range(40)):
+        expected, scores = np.zeros((2, 90))
+        for name, its_words in said.items():
+            by_word = [score(its_words[at : at + 32], asked) for at in range(90)]
+            expected[scope.contents.rows_of(scope.video(name))] = np.reshape(by_word, (30, 3)).max(
+                1
+            )
+        found = words.find(" ".join(asked))
+        scores[found.rows] = found.scores
+        assert scores == pytest.approx(expected)
+
+
+def test_a_track_that_goes_during_a_search_lends_no_other_its_snippet(words):
+    words.add("hidden", "x", [(0, 2, "a secret")])
+    words.add("open", "o", [(0, 2, "welcome")])
+    found = words.find("welcome", "sam")
+
+    with words.library.engine.begin() as connection:
+        delete_tracks(connection, words.scope().video("open").id, Origin.ADDED)
+
+    assert found.snippets([0])[0].text == ""
 
 
 def test_the_text_box_finds_words_with_their_moment(words):

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from acl.view import View
+from catalog.vocabulary import Level
+from retrieval.media.spans import permitted_spans
+from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
+
+# The gap before it, its length, its dissolve, and whether it is permitted.
+SHOT = st.tuples(st.sampled_from([0, 0, 1]), st.integers(2, 3), st.integers(0, 1), st.booleans())
+
+
+@settings(max_examples=200)
+@given(st.lists(SHOT, min_size=1, max_size=6))
+def test_a_stretch_is_shown_exactly_if_one_permitted_span_holds_it(shots):
+    gap, length, blend, permitted = np.array(shots, float).T
+    end = np.cumsum(gap + length)
+    table = SimpleNamespace(start=end - length, end=end, blend_start=end - blend)
+    view = View((permitted * Level.PREVIEW).astype(np.uint8))
+    scope = SimpleNamespace(contents=SimpleNamespace(shots=table), view=view)
+    spans = permitted_spans(table.start, end, table.blend_start, permitted > 0)
+    since, until = np.array(np.triu_indices(2 * int(end[-1]) + 3, 1)) / 2
+
+    whole_video = np.tile([0, len(shots)], (len(since), 1))
+    rows = rows_shown(scope, Level.PREVIEW, Stretches(whole_video, since, until, since))
+
+    for row, first, last in zip(rows, since.clip(gap[0]), until.clip(max=end[-1]), strict=True):
+        is_held = any(span.start <= first < last <= span.end for span in spans)
+        assert row == (table.start.searchsorted(first, "right") - 1 if is_held else WITHHELD)
