@@ -52,20 +52,27 @@ def decoded(content: bytes, name: str, encoding: str = "") -> str:
     return text
 
 
-def read_table(text: str, name: str, key: str, columns: Columns) -> Table:
-    """The header is the first row that has the `key` column and another."""
-    if found := _find_header(text, name, key, columns):
+def read_table(
+    text: str, name: str, key: str, columns: Columns, *, key_suffices: bool = False
+) -> Table:
+    """The header is the first row that has the `key` column and, unless that suffices, another."""
+    if found := _find_header(text, name, key, columns, fewest=1 if key_suffices else 2):
         return _table(name, *found)
     others = ", ".join(f'"{column}"' for column in columns if column != key)
-    raise InvalidInput(f'{name}: no header row with a column "{key}" and any of {others}')
+    beside_it = "" if key_suffices else f" and any of {others}"
+    raise InvalidInput(f'{name}: no header row with a column "{key}"{beside_it}')
 
 
 def has_header(text: str, key: str, columns: Columns) -> bool:
-    return _find_header(text, "", key, columns) is not None
+    return _find_header(text, "", key, columns, fewest=2) is not None
+
+
+def heading_key(cell: str) -> str:
+    return re.sub(r"[\W_]+", "", cell.lower())
 
 
 def _find_header(
-    text: str, name: str, key: str, columns: Columns
+    text: str, name: str, key: str, columns: Columns, fewest: int
 ) -> tuple[list[str], list[str | None], _Records] | None:
     """Its cells, the column that each stands for, and the records below it."""
     known = {heading: column for column, headings in columns.items() for heading in headings}
@@ -73,8 +80,8 @@ def _find_header(
         records = _records(text, name, delimiter)
         with suppress(InvalidInput):  # the quotes may belong to another delimiter
             for _, record in islice(records, _ROWS_ABOVE_HEADER):
-                found = [known.get(re.sub(r"[\W_]+", "", cell.lower())) for cell in record]
-                if key in found and len(set(filter(None, found))) > 1:
+                found = [known.get(heading_key(cell)) for cell in record]
+                if key in found and len(set(filter(None, found))) >= fewest:
                     return record, found, records
     return None
 
