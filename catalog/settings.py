@@ -28,12 +28,13 @@ class Settings:
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
+    postgres: Path | None = None  # the embedded server's programs; None selects the packaged ones
 
     @classmethod
     def from_environment(cls) -> "Settings":
         return cls(
-            data=_folder("SHOTBASE_DATA", user_data_path("shotbase")),
-            models=_folder("SHOTBASE_MODELS", user_cache_path("shotbase") / "models"),
+            data=_folder("SHOTBASE_DATA") or user_data_path("shotbase"),
+            models=_folder("SHOTBASE_MODELS") or user_cache_path("shotbase") / "models",
             database_url=os.environ.get("SHOTBASE_DATABASE_URL") or None,
             threads=_count("SHOTBASE_THREADS"),
             speech=choice("SHOTBASE_SPEECH", _SWITCH, "on"),
@@ -41,6 +42,7 @@ class Settings:
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
             rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
             metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),
+            postgres=_folder("SHOTBASE_POSTGRES"),
         )
 
 
@@ -48,8 +50,9 @@ def choice(variable: str, choices: Mapping[str, _T], default: str) -> _T:
     return choose(f"{variable} setting", choices, os.environ.get(variable) or default)
 
 
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+def _folder(variable: str) -> Path | None:
+    text = os.environ.get(variable)
+    return Path(text).expanduser().absolute() if text else None
 
 
 def _count(variable: str) -> int | None:

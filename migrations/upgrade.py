@@ -1,41 +1,80 @@
-"""Bringing a database to the newest schema."""
+"""Bringing a database to the newest schema. Alembic is slow to import, so it waits for a need."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine, exc
+from sqlalchemy import Connection, Engine, exc, text
 
 from catalog.database import Lock, hold
 from catalog.errors import Refused
 
+if TYPE_CHECKING:
+    from alembic.config import Config
 
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    return config
+_FOLDER = Path(__file__).parent
+_FITNESS = """
+    SELECT current_setting('server_version'), current_setting('server_encoding'),
+           (SELECT default_version FROM pg_available_extensions WHERE name = 'vector')
+"""
 
 
 def upgrade(engine: Engine) -> None:
     """Migrate in one transaction. Processes that start together take turns."""
     with engine.begin() as connection:
+        check_server(connection)
         hold(connection, Lock.SCHEMA)
-        config = alembic_config(connection)
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-        current = MigrationContext.configure(connection).get_current_revision()
-        if current == known[0]:
-            return
+        current, known = current_schema(connection), known_schemas()
         if current is not None and current not in known:
             raise Refused(
                 f'this library has schema "{current}", from a newer Shotbase or another program; '
-                f'this one knows up to "{known[0]}". Upgrade Shotbase to open it.'
+                f'this one knows up to "{known[-1]}". Upgrade Shotbase to open it.'
             )
-        try:
-            command.upgrade(config, "head")
-        except (exc.ProgrammingError, exc.NotSupportedError) as error:
-            raise Refused(
-                f"the database could not be set up: {' '.join(str(error.orig).split())} "
-                "Shotbase needs a database of its own, with the pgvector extension."
-            ) from error
+        if current != known[-1]:
+            migrate(connection, known[-1])
+
+
+def check_server(connection: Connection) -> str:
+    """Refuses one that cannot hold a library. Returns its version and pgvector's."""
+    version, encoding, pgvector = connection.execute(text(_FITNESS)).one()
+    if pgvector is None:
+        raise Refused(
+            f"PostgreSQL {version} lacks the pgvector extension. Install it from where that "
+            "server came: conda-forge calls it pgvector, and Debian postgresql-VERSION-pgvector."
+        )
+    if encoding != "UTF8":
+        raise Refused(f"the database's encoding is {encoding}. Shotbase needs one made as UTF8.")
+    return f"PostgreSQL {version}, pgvector {pgvector}"
+
+
+def known_schemas() -> list[str]:
+    """The oldest first. A revision's file begins with its number."""
+    return sorted(path.name.partition("_")[0] for path in _FOLDER.glob("versions/[0-9]*.py"))
+
+
+def current_schema(connection: Connection) -> str | None:
+    """None if the database holds no library."""
+    if not connection.scalar(text("SELECT to_regclass('alembic_version')")):
+        return None
+    schema: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return schema
+
+
+def migrate(connection: Connection, schema: str) -> None:
+    from alembic import command
+
+    try:
+        command.upgrade(alembic_config(connection), schema)
+    except (exc.ProgrammingError, exc.NotSupportedError) as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise Refused(
+            f"the database could not be set up: {cause}. Shotbase needs an empty database that "
+            "its role owns, in which a superuser has run CREATE EXTENSION vector."
+        ) from error
+
+
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
+    return config

@@ -11,15 +11,13 @@ from urllib.parse import quote
 from zipfile import BadZipFile, ZipFile
 
 import psycopg2
-from alembic import command
-from alembic.migration import MigrationContext
 from sqlalchemy import Connection, exc, text, update
 
 from catalog.database import OUTAGES, Lock, hold
 from catalog.errors import InvalidInput, Refused
 from catalog.schema.videos import sources
 from catalog.settings import Settings
-from migrations.upgrade import alembic_config
+from migrations.upgrade import check_server, current_schema, known_schemas, migrate
 from ops.backup.archive import (
     FORMAT,
     MANIFEST,
@@ -32,7 +30,6 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import reach_database
-from ops.postgres.schemas import known_schemas
 from service.jobs.orders import ordered_path
 from service.store.sources import sources_within
 from service.uploads import sync
@@ -65,10 +62,7 @@ def restore(settings: Settings, backup: Path) -> Manifest:
             raise
         except (exc.DBAPIError, psycopg2.Error) as error:
             cause = " ".join(str(getattr(error, "orig", error)).split())
-            raise Refused(
-                f"nothing was restored: {cause} Shotbase needs a database of its own, "
-                "with the pgvector extension."
-            ) from error
+            raise Refused(f"nothing was restored: {cause}") from error
     return manifest
 
 
@@ -89,10 +83,10 @@ def _checked(backup: Path) -> Iterator[tuple[ZipFile, Manifest]]:
 
 
 def _fill(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
+    check_server(connection)
     hold(connection, Lock.SCHEMA)
     _require_empty(connection, manifest.schema)
-    config = alembic_config(connection)
-    command.upgrade(config, manifest.schema)
+    migrate(connection, manifest.schema)
     tables = library_tables(connection)
     held = {name for name in archive.namelist() if name.startswith(f"{TABLES}/")}
     if different := held ^ set(map(table_member, tables)):
@@ -107,15 +101,15 @@ def _fill(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
         connection.exec_driver_sql(f"ALTER TABLE {name} ENABLE TRIGGER USER")
         _resume_counters(connection, name)
         connection.exec_driver_sql(f"ANALYZE {name}")
-    command.upgrade(config, "head")
+    migrate(connection, known_schemas()[-1])
 
 
 def _require_empty(connection: Connection, schema: str) -> None:
     """A library that a command merely opened counts as empty."""
     if not library_tables(connection):
         return
-    current = MigrationContext.configure(connection).get_current_revision()
-    if not (current == schema == known_schemas()[0] and connection.scalar(text(_IS_UNUSED))):
+    is_newest = current_schema(connection) == schema == known_schemas()[-1]
+    if not (is_newest and connection.scalar(text(_IS_UNUSED))):
         raise Refused(
             "the library is not empty, and a restore never overwrites. Point SHOTBASE_DATA at a "
             "new folder, or SHOTBASE_DATABASE_URL at a new database."

@@ -11,12 +11,12 @@ from typing import IO
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from alembic.migration import MigrationContext
 from sqlalchemy import Connection
 
 from catalog.database import consistent_read
 from catalog.errors import InvalidInput, Refused
 from catalog.settings import Settings
+from migrations.upgrade import current_schema
 from ops.backup.archive import (
     FORMAT,
     MANIFEST,
@@ -61,7 +61,7 @@ def _check_target(target: Path, replace: bool) -> None:
 
 
 def _write_database(archive: ZipFile, connection: Connection, uploads: Path) -> None:
-    schema = MigrationContext.configure(connection).get_current_revision()
+    schema = current_schema(connection)
     if schema is None:
         raise Refused("the database holds no library. Is SHOTBASE_DATABASE_URL right?")
     made = datetime.now(UTC).isoformat(timespec="seconds")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from alembic.migration import MigrationContext
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, func, select, text
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, Table, func, select
 
 from acl.users import list_users
 from catalog.database import consistent_read
@@ -12,15 +11,14 @@ from catalog.schema.library import library
 from catalog.schema.mined import filings, runs, shots
 from catalog.schema.videos import videos
 from catalog.settings import Settings
+from migrations.upgrade import check_server, current_schema, known_schemas
 from ops.doctor.files import check_files, check_snapshot
 from ops.doctor.findings import Finding, offenders
 from ops.postgres.connection import has_database, reach_database
-from ops.postgres.schemas import known_schemas
 from service.store.jobs import JobState, in_state, load_jobs
 from service.store.videos import load_absent_videos
 
 _NO_LIBRARY = Finding("library", "warning", "there is none yet", "`shotbase serve` makes one.")
-_HAS_PGVECTOR = "SELECT default_version FROM pg_available_extensions WHERE name = 'vector'"
 
 
 def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
@@ -44,25 +42,18 @@ def _server(connection: Connection) -> Iterator[Finding]:
     def setting(name: str) -> str:
         return str(connection.scalar(select(func.current_setting(name))))
 
-    if version := connection.scalar(text(_HAS_PGVECTOR)):
-        yield Finding(
-            "database", "ok", f"PostgreSQL {setting('server_version')}, pgvector {version}"
-        )
-    else:
-        yield Finding("database", "fault", "it lacks pgvector", "Install it on the server.")
-    if (encoding := setting("server_encoding")) != "UTF8":
-        yield Finding("encoding", "fault", encoding, "Use a database with the encoding UTF8.")
+    yield Finding("database", "ok", check_server(connection))
     off = [n for n in ("fsync", "synchronous_commit", "full_page_writes") if setting(n) == "off"]
     yield offenders("safeguards turned off", off, "warning", "Turn them on, or a crash loses data.")
 
 
 def _schema(connection: Connection) -> Finding:
-    current, known = MigrationContext.configure(connection).get_current_revision(), known_schemas()
+    current, known = current_schema(connection), known_schemas()
     if current is None:
         return _NO_LIBRARY
     if current not in known:
         return Finding("schema", "fault", f"{current}, which is newer", "Upgrade Shotbase.")
-    if current != known[0]:
+    if current != known[-1]:
         remedy = "Make a backup; the next command that opens the library migrates it."
         return Finding("schema", "warning", f"{current}, which is older", remedy)
     return Finding("schema", "ok", current)
@@ -82,7 +73,8 @@ def _contents(connection: Connection) -> Iterator[Finding]:
     remedy = "Bring their files back, or see `shotbase absent`."
     yield offenders("absent videos", absent, "warning", remedy)
     failed = [job.name for job in load_jobs(connection, in_state(JobState.FAILED))]
-    yield offenders("failed jobs", failed, "warning", "See `shotbase jobs --state failed`.")
+    remedy = "See `shotbase jobs --state failed`, then retry or cancel them."
+    yield offenders("failed jobs", failed, "warning", remedy)
     if not any(user.is_admin for user in list_users(connection)):
         yield Finding("administrator", "warning", "there is none", "`shotbase serve` makes one.")
 

@@ -16,8 +16,15 @@ from ops.postgres.embedded import CLUSTER, DATABASE, SUPERUSER, EmbeddedPostgres
 
 _DRIVER = "postgresql+psycopg2"
 # When a machine vanishes, both ends notice within a minute, and its locks are freed.
-_OWN_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
-_SERVER_KEEPALIVES = "; ".join(f"SET tcp_{name} = {n}" for name, n in _OWN_KEEPALIVES.items())
+_KEEPALIVES = {"keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
+_SERVER_KEEPALIVES = "; ".join(f"SET tcp_{name} = {n}" for name, n in _KEEPALIVES.items())
+_UNLESS_THE_URL_SAYS = {
+    **_KEEPALIVES,
+    "tcp_user_timeout": "60000",  # ms; keepalives pause while a query is unacknowledged
+    "connect_timeout": "10",
+    "fallback_application_name": "shotbase",
+}
+_POOLED_CONNECTIONS = 25
 
 
 @contextmanager
@@ -40,7 +47,8 @@ def reach_database(settings: Settings) -> Iterator[Engine]:
             engine = _engine(_external_url(settings.database_url))
             event.listen(engine, "connect", _ask_for_keepalives)
         else:
-            engine = embedded_engine(stack.enter_context(closing(EmbeddedPostgres(settings.data))))
+            server = EmbeddedPostgres(settings.data, settings.postgres)
+            engine = embedded_engine(stack.enter_context(closing(server)))
         stack.callback(engine.dispose)
         yield engine
 
@@ -77,9 +85,10 @@ def _external_url(text: str) -> URL:
 
 def _engine(url: URL) -> Engine:
     return create_engine(
-        url,
+        url.set(query={**_UNLESS_THE_URL_SAYS, **url.query}),
         pool_pre_ping=True,
-        max_overflow=20,
+        pool_size=_POOLED_CONNECTIONS,  # opened as they are needed
+        max_overflow=0,  # each use of an overflow connection starts a server process
         hide_parameters=True,  # errors get logged, and parameters may be secrets
-        connect_args={"connect_timeout": 10, "client_encoding": "utf8", **_OWN_KEEPALIVES},
+        connect_args={"client_encoding": "utf8"},
     )

@@ -18,15 +18,30 @@ from typing import IO, NamedTuple
 
 from filelock import FileLock
 
-from catalog.database import NotStarted
-from ops.postgres.programs import hand_over, launch
+from catalog.errors import Unavailable
+from ops.postgres.programs import find_programs, hand_over, launch, major_version
 
 SUPERUSER = "shotbase"
 DATABASE = "postgres"
 CLUSTER = "postgres"  # within the data folder
 
 _PATIENCE_SECONDS = 120
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.005
+_CLUSTER_OPTIONS = (
+    f"--username={SUPERUSER}",
+    "--auth-local=trust",  # the socket's folder admits only its owner
+    "--auth-host=reject",
+    "--encoding=UTF8",
+    "--locale=C",
+)
+_SERVER_OPTIONS = (
+    "--listen_addresses=",
+    "--unix_socket_permissions=0700",
+    "--max_connections=300",  # several busy servers may share the folder
+    "--logging_collector=off",  # some distributions turn it on, which would move the log
+    "--log_checkpoints=off",
+    "--log_min_error_statement=panic",  # a statement may hold a search or a password's hash
+)
 
 
 class _Postmaster(NamedTuple):
@@ -36,7 +51,9 @@ class _Postmaster(NamedTuple):
 
 
 class EmbeddedPostgres:
-    def __init__(self, data: Path) -> None:
+    def __init__(self, data: Path, programs: Path | None = None) -> None:
+        """`programs` is the folder of a PostgreSQL to run in place of the packaged one."""
+        self._programs = find_programs(programs)
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._cluster = data / CLUSTER
         self._log = data / "postgres.log"
@@ -62,6 +79,7 @@ class EmbeddedPostgres:
                 else:
                     self._start()
                     started = True
+        self._check_version()
         raise self._failure("did not start")
 
     def close(self) -> None:
@@ -84,16 +102,8 @@ class EmbeddedPostgres:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
         hand_over(draft)
-        options = [
-            f"--username={SUPERUSER}",
-            "--auth-local=trust",  # the socket's folder admits only its owner
-            "--auth-host=reject",
-            "--encoding=UTF8",
-            "--locale=C",
-            "--locale-provider=builtin",
-            "--builtin-locale=C.UTF-8",
-        ]
-        if launch("initdb", draft, options, log=self._log).wait() != 0:
+        options = [*_CLUSTER_OPTIONS, *_unicode_options(major_version(self._programs))]
+        if launch(self._programs / "initdb", draft, options, log=self._log).wait() != 0:
             raise self._failure("could not be set up")
         draft.rename(self._cluster)
 
@@ -102,14 +112,22 @@ class EmbeddedPostgres:
         # A socket's path may hold only about 100 bytes, so it cannot live in the data folder.
         sockets = Path(tempfile.mkdtemp(prefix="shotbase-postgres-", dir="/tmp"))
         hand_over(sockets)
-        options = ["-k", str(sockets), "--listen_addresses=", "--unix_socket_permissions=0700"]
-        options.append("--max_connections=300")  # several busy servers may share the folder
+        program, options = self._programs / "postgres", ["-k", str(sockets), *_SERVER_OPTIONS]
         with _lock_file(self._running) as running:
             fcntl.flock(running, fcntl.LOCK_EX)
             server = launch(
-                "postgres", self._cluster, options, log=self._log, keep_open=[running.fileno()]
+                program, self._cluster, options, log=self._log, keep_open=[running.fileno()]
             )
         threading.Thread(target=server.wait, name="postgres-reaper", daemon=True).start()
+
+    def _check_version(self) -> None:
+        made_by = int((self._cluster / "PG_VERSION").read_text())
+        if made_by != (version := major_version(self._programs)):
+            raise Unavailable(
+                f"{self._cluster} was made by PostgreSQL {made_by}, and {self._programs} holds "
+                f"{version}. Set SHOTBASE_POSTGRES to the programs of {made_by}. To change "
+                "versions, make a backup with those and restore it into a new data folder."
+            )
 
     def _is_running(self) -> bool:
         """Whether any server process lives: they all inherit the lock that `_start` took."""
@@ -124,11 +142,18 @@ class EmbeddedPostgres:
             return None
         return _Postmaster(int(pid), Path(sockets), status.strip() == "ready")
 
-    def _failure(self, what: str) -> NotStarted:
+    def _failure(self, what: str) -> Unavailable:
         if shutil.disk_usage(self._log.parent).free < 1 << 20:  # then it cannot log the cause
-            return NotStarted(f"the embedded PostgreSQL {what}: the disk of {self._log} is full")
+            return Unavailable(f"the embedded PostgreSQL {what}: the disk of {self._log} is full")
         last_lines = " ".join(self._log.read_text(errors="replace").splitlines()[-3:])
-        return NotStarted(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
+        return Unavailable(f"the embedded PostgreSQL {what}. {self._log} ends: {last_lines}")
+
+
+def _unicode_options(version: int) -> list[str]:
+    """Text sorts by code point and has Unicode's cases. From 17 on, that needs no system locale."""
+    if version < 17:
+        return ["--lc-ctype=C.UTF-8"]
+    return ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
 
 
 def _lock_file(path: Path) -> IO[bytes]:

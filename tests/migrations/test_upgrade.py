@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import pytest
 from alembic import command
+from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
 from sqlalchemy import text
 
 from catalog.errors import Refused
 from catalog.schema import metadata
 from catalog.settings import Settings
-from migrations.upgrade import alembic_config, upgrade
+from migrations.upgrade import alembic_config, known_schemas, upgrade
 from service.library import Library
 from tests.support.databases import scratch_database
 from tests.support.jobs import clip, deny, listed, pin, pins, queue_files, work_off
@@ -47,6 +48,12 @@ def test_migrated_schema_equals_a_fresh_one(postgres, database):
 def test_autogenerate_finds_nothing_to_do_and_spares_the_queue(database):
     with database.connect() as connection:
         command.check(alembic_config(connection))
+
+
+def test_the_names_of_the_files_give_the_revisions_that_alembic_finds():
+    scripts = ScriptDirectory.from_config(alembic_config(None))
+
+    assert known_schemas() == [script.revision for script in scripts.walk_revisions()][::-1]
 
 
 def test_library_filled_at_the_first_revision_is_upgraded(postgres, encoder, tmp_path):

@@ -9,18 +9,22 @@ from contextlib import closing
 
 import pytest
 from sqlalchemy import text
+from sqlalchemy.exc import DataError
 
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine, open_database
 from ops.postgres.embedded import EmbeddedPostgres
+from ops.postgres.programs import find_programs
 from tests.support.databases import external_url
 
+PROGRAMS = Settings.from_environment().postgres
 HOLD_OPEN = """
 import sys
 from pathlib import Path
+from catalog.settings import Settings
 from ops.postgres.embedded import EmbeddedPostgres
-server = EmbeddedPostgres(Path(sys.argv[1]))
+server = EmbeddedPostgres(Path(sys.argv[1]), Settings.from_environment().postgres)
 print(server.socket_folder(), flush=True)
 sys.stdin.read()
 server.close()
@@ -65,13 +69,13 @@ def test_a_killed_user_leaves_nothing_in_the_way(data):
         sockets = victim.stdout.readline().strip()
         victim.kill()
 
-    with closing(EmbeddedPostgres(data)) as server:
+    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
         assert str(server.socket_folder()) == sockets
     assert not is_running(data)
 
 
 def test_a_killed_server_comes_back_with_every_commit(data):
-    with closing(EmbeddedPostgres(data)) as server:
+    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
         engine = embedded_engine(server)
         execute(engine, "CREATE TABLE kept AS SELECT 42 AS answer")
         postmaster = int((data / "postgres" / "postmaster.pid").read_text().split()[0])
@@ -86,7 +90,7 @@ def test_a_killed_server_comes_back_with_every_commit(data):
 
 
 def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data):
-    with closing(EmbeddedPostgres(data)) as server:
+    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
         engine = embedded_engine(server)
         assert execute(engine, "SHOW listen_addresses") == ""
         engine.dispose()
@@ -110,3 +114,36 @@ def test_a_wrong_url_is_refused_without_repeating_its_password(tmp_path):
         with pytest.raises(error) as caught, open_database(Settings(tmp_path, tmp_path, url)):
             pass
         assert "hunter2" not in str(caught.value)
+
+
+def test_a_folder_without_the_programs_is_refused_before_anything_is_made(tmp_path):
+    with pytest.raises(Unavailable, match="lacks the programs initdb and postgres"):
+        EmbeddedPostgres(tmp_path / "data", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_chosen_programs_are_run_and_must_be_of_the_clusters_version(data, tmp_path):
+    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+        server.socket_folder()
+    marker, programs = data / "postgres" / "PG_VERSION", find_programs(PROGRAMS)
+    version = marker.read_text().strip()
+    marker.write_text("12\n")
+    try:
+        with (
+            pytest.raises(Unavailable, match=f"by PostgreSQL 12, and {programs} holds {version}"),
+            open_database(Settings(data, tmp_path, postgres=programs.parent)),
+        ):
+            pass
+    finally:
+        marker.write_text(f"{version}\n")
+
+
+def test_a_failed_statement_is_not_logged(data):
+    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+        engine = embedded_engine(server)
+        with pytest.raises(DataError):
+            execute(engine, "SELECT 'hunter2', 1 / 0")
+        engine.dispose()
+
+    log = (data / "postgres.log").read_text()
+    assert ("division by zero" in log, "hunter2" in log) == (True, False)
