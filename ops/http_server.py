@@ -4,6 +4,7 @@ import logging
 import select
 import socket
 import ssl
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -42,6 +43,12 @@ class _Connection(HTTPConnection):
             except OSError:
                 return False
         return bool(super().communicate())  # type: ignore[no-untyped-call]
+
+    def close(self) -> None:
+        """Cheroot leaves its writer to the collector, which tries to send what a client refused."""
+        super().close()  # type: ignore[no-untyped-call]
+        with suppress(OSError, ValueError):
+            self.wfile.raw.close()
 
 
 class _Gateway(wsgi.Gateway_10):

@@ -1,5 +1,6 @@
 """The gRPC and HTTP ports."""
 
+import errno
 import ipaddress
 import socket
 import ssl
@@ -45,6 +46,17 @@ class Listening:
                 "--tls-key, or --behind-tls-proxy if a proxy provides TLS."
             )
 
+    def check_ports(self) -> None:
+        """Refuses those that cannot be had, with the cause, which gRPC would not tell."""
+        if self.grpc_port and self.grpc_port == self.http_port:
+            raise InvalidInput("--grpc-port and --http-port must differ")
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        for option, port in (("--grpc-port", self.grpc_port), ("--http-port", self.http_port)):
+            try:
+                socket.create_server((self.host, port), family=family).close()
+            except OSError as error:
+                raise _cannot_listen(self.address(port), option, error) from error
+
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
 
@@ -61,7 +73,7 @@ def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
         else:
             port = server.add_insecure_port(address)
     except RuntimeError as error:
-        raise _cannot_listen(address, "--grpc-port") from error
+        raise _cannot_listen(address, "--grpc-port", error) from error
     server.start()
     try:
         yield listening.address(port)
@@ -81,7 +93,8 @@ def serving_http(library: Library, listening: Listening) -> Iterator[str]:
     try:
         server.prepare()
     except OSError as error:
-        raise _cannot_listen(listening.address(listening.http_port), "--http-port") from error
+        address = listening.address(listening.http_port)
+        raise _cannot_listen(address, "--http-port", error) from error
     threading.Thread(target=server.serve, name="http", daemon=True).start()
     try:
         scheme = "https" if listening.certificate else "http"
@@ -108,5 +121,14 @@ def _is_loopback(host: str) -> bool:
     return all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
 
 
-def _cannot_listen(address: str, option: str) -> Unavailable:
-    return Unavailable(f"cannot listen on {address}. If the port is taken, pick another: {option}")
+def _cannot_listen(address: str, option: str, error: Exception) -> Unavailable:
+    match getattr(error, "errno", None):
+        case errno.EADDRINUSE:
+            cause = "another program, perhaps Shotbase, has that port"
+        case errno.EACCES:
+            cause = "this account may not use that port"
+        case None:  # the servers do not say
+            cause = "the port cannot be had"
+        case _:
+            cause, option = "this machine has no such address", "--host"
+    return Unavailable(f"cannot listen on {address}: {cause}. Choose another with {option}.")

@@ -2,23 +2,33 @@
 
 import logging
 import signal
-import threading
+import sys
+import time
 
 from ops.cli.batches import show_all_jobs
 from ops.cli.output import say
 from ops.logs import start_logging
+from ops.memory import keep_memory_tidy, share_arenas
 from service.library import Library
 
 _log = logging.getLogger(__name__)
 
 
 class Daemon:
-    """Once it is made, SIGTERM raises KeyboardInterrupt, as Ctrl+C does."""
+    """Once it is made, SIGTERM and a closed terminal raise KeyboardInterrupt, as Ctrl+C does."""
 
     def __init__(self) -> None:
+        share_arenas()
         self._logs_json = start_logging()
         _log.setLevel(logging.INFO)  # scripts wait for the announcements, at any level
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # else it runs under nohup
+            signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+    @property
+    def is_on_screen(self) -> bool:
+        """Whether announcements go to a person, and not to a log."""
+        return sys.stderr.isatty() and not self._logs_json
 
     def announce(self, message: str) -> None:
         if self._logs_json:
@@ -28,8 +38,8 @@ class Daemon:
 
     def run(self, library: Library) -> None:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""
+        keep_memory_tidy()
         if not self._logs_json:
             show_all_jobs(library)
-        # With a timeout, since a signal that another thread takes does not end a wait.
-        while not threading.Event().wait(0.5):
-            pass
+        while True:
+            time.sleep(0.5)  # briefly, since a signal that another thread takes ends no sleep

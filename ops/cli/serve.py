@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.output import say
+app = typer.Typer()
 
 _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")]
 
 
+@app.command()
 def serve(
     folders: Annotated[
         list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Videos to mine and watch.")
@@ -27,9 +28,9 @@ def serve(
     """Serve gRPC and HTTP, and mine and watch each FOLDER."""
     from contextlib import ExitStack, suppress
 
-    from acl.users import ensure_admin
     from catalog.settings import Settings
     from ops.cli.daemon import Daemon
+    from ops.first_admin import make_first_admin
     from ops.listeners import Listening, serving_grpc, serving_http
     from ops.owner_socket import serving_owner
     from ops.wiring import open_library
@@ -37,8 +38,9 @@ def serve(
     from service.watching import Watcher
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
-    daemon = Daemon()
-    with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:
+    listening.check_ports()  # now, since loading the library may take a minute
+    daemon, settings = Daemon(), Settings.from_environment()
+    with suppress(KeyboardInterrupt), open_library(settings) as library:
         watchers = [Watcher(library, folder) for folder in folders or []]
         library.warm_up()
         with (
@@ -47,9 +49,10 @@ def serve(
             serving_owner(library, announce=True),
             ExitStack() as background,
         ):
-            with library.engine.begin() as connection:
-                if password := ensure_admin(connection):
-                    say(f'Made the user "admin". Its password is shown only now: {password}')
+            if made := make_first_admin(
+                library.engine, settings.data, on_screen=daemon.is_on_screen
+            ):
+                daemon.announce(made)
             daemon.announce(f"Serving gRPC on {grpc_address} and HTTP on {url}")
             for watcher in watchers:
                 background.enter_context(watcher)

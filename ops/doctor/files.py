@@ -10,19 +10,19 @@ from catalog.videos import Video
 from indexer.snapshot import Snapshots
 from ops.doctor.findings import Finding, offenders
 from service.files import content_hash, state_if_there
-from service.store.sources import Source, sources_of
+from service.store.sources import Source, load_sources
 from service.store.videos import load_videos
 
 
 def check_files(connection: Connection, *, deep: bool) -> Iterator[Finding]:
     """Only a `deep` check reads the files whose size and times are unchanged."""
-    lost = [
-        video.name
-        for video in load_videos(connection).values()
-        if not any(_holds(source, video, deep) for source in sources_of(connection, video.id))
-    ]
+    unfound = load_videos(connection)
+    for source in load_sources(connection):
+        if (video := unfound.get(source.video_id)) and _holds(source, video, deep):
+            del unfound[video.id]
+    lost = sorted(video.name for video in unfound.values())
     remedy = "Mount or restore their files. If they have moved, `shotbase ingest` the new folder."
-    yield offenders("videos whose file is missing or changed", sorted(lost), "fault", remedy)
+    yield offenders("videos whose file is missing or changed", lost, "fault", remedy)
 
 
 def check_snapshot(settings: Settings) -> Finding:

@@ -11,6 +11,7 @@ from catalog.errors import Unavailable
 from catalog.settings import Settings
 from indexer.models import check_device
 from ops.doctor.findings import Finding, offenders
+from ops.first_admin import password_file
 from ops.model_files import missing_models
 from retrieval.media.export import FORMATS
 
@@ -22,6 +23,9 @@ def check_machine(settings: Settings) -> Iterator[Finding]:
     if settings.data.is_dir() and settings.data.stat().st_mode & 0o077:
         remedy = f"chmod 700 {settings.data}"
         yield Finding("privacy", "warning", "other accounts may enter the data folder", remedy)
+    if os.path.lexists(path := password_file(settings.data)):
+        detail = f"the admin's first password still lies in {path}"
+        yield Finding("privacy", "warning", detail, "Keep it somewhere safe, and delete the file.")
     yield _folder("models folder", settings.models, "SHOTBASE_MODELS")
     remedy = "They download on first use. To have them now, run `shotbase models fetch`."
     yield offenders("missing models", missing_models(settings), "warning", remedy)

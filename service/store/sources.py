@@ -26,6 +26,10 @@ def sources_of(connection: Connection, video_id: int) -> list[Source]:
     return _load(connection, sources.c.video_id == video_id)
 
 
+def load_sources(connection: Connection) -> list[Source]:
+    return _load(connection)
+
+
 def sources_within(connection: Connection, folder: Path) -> list[Source]:
     return _load(connection, within(sources.c.path, folder))
 
@@ -57,6 +61,6 @@ def stored_path(value: bytes) -> Path:
     return Path(os.fsdecode(bytes(value)))
 
 
-def _load(connection: Connection, wanted: ColumnElement[bool]) -> list[Source]:
-    rows = connection.execute(select(sources).where(wanted).order_by(sources.c.path))
+def _load(connection: Connection, *wanted: ColumnElement[bool]) -> list[Source]:
+    rows = connection.execute(select(sources).where(*wanted).order_by(sources.c.path))
     return [Source(stored_path(path), *rest) for path, *rest in rows]

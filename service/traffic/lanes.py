@@ -15,16 +15,20 @@ class Lane(NamedTuple):
 
 
 READS = Lane("searches", 16, 64)
+# Python runs one thread at a time, so more batches at once would only slow all else down.
+BATCHES = Lane("batches of searches", 2, 46)
 MEDIA = Lane("pictures and playback", 8, 96)  # a page asks for many thumbnails at once
 TRANSFERS = Lane("exports and uploads", 6, 6)
 CHANGES = Lane("administration", 8, 16)
 ANONYMOUS = Lane("logins and other anonymous requests", 8, 40)
 
-LANES = (READS, MEDIA, TRANSFERS, CHANGES, ANONYMOUS)
+LANES = (READS, BATCHES, MEDIA, TRANSFERS, CHANGES, ANONYMOUS)
 
 # By call or route, or else by service or group of routes.
 _LANE_OF = {
     "Auth.Login": ANONYMOUS,
+    "Auth.ChangePassword": CHANGES,
+    "Library.SearchBatch": BATCHES,
     "Library.GetThumbnail": MEDIA,
     "Library.Export": TRANSFERS,
     "Jobs.Upload": TRANSFERS,

@@ -12,7 +12,6 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from catalog.database import OUTAGES
-from catalog.errors import Unavailable
 from service.library import Library
 from service.store.jobs import count_jobs
 
@@ -60,7 +59,7 @@ class _Database(Collector):
         try:
             with self._library.engine.connect() as connection:
                 counts = count_jobs(connection)
-        except (*OUTAGES, Unavailable):
+        except OUTAGES:
             counts = {}
         yield GaugeMetricFamily("shotbase_database_up", "Whether it answers.", int(bool(counts)))
         jobs = GaugeMetricFamily("shotbase_jobs", "Jobs of the whole library.", labels=["state"])

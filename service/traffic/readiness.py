@@ -3,7 +3,6 @@
 import threading
 
 from catalog.database import OUTAGES
-from catalog.errors import Unavailable
 from service.library import Library
 
 _PROBING = threading.Semaphore(2)  # anyone may ask, and each reader takes a connection
@@ -16,6 +15,6 @@ def is_ready(library: Library, stopping: threading.Event) -> bool:
     try:
         with _PROBING:
             library.revision.read()
-    except (*OUTAGES, Unavailable):
+    except OUTAGES:
         return False
     return True

@@ -13,8 +13,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
+from typer.testing import CliRunner
 
 from catalog.errors import InvalidInput, Unavailable
+from ops.cli.main import app
 from ops.listeners import Listening, serving_grpc
 from shotbase import Client
 from shotbase.v1.auth_pb2 import WhoAmIRequest
@@ -39,7 +41,7 @@ def test_with_tls_both_ports_speak_it_and_nothing_else(library, tls):
         token = server.token("ann", "admin")
         with Client(server.address, token=token, tls=tls.certificate) as client:
             assert client.auth.WhoAmI(WhoAmIRequest()).user == "ann"
-        with Client(server.address, token=token) as client, fails_with("UNAVAILABLE"):
+        with Client(server.address, token=token, retry=False) as client, fails_with("UNAVAILABLE"):
             client.auth.WhoAmI(WhoAmIRequest())
 
         reply = httpx.post(
@@ -65,6 +67,16 @@ def test_a_second_server_cannot_share_the_port(server):
 
     with pytest.raises(Unavailable, match="--grpc-port"), serving_grpc(server.library, taken):
         pass
+
+
+@pytest.mark.parametrize("option", ["grpc", "http"])
+def test_a_taken_port_is_found_before_the_library_is_opened(option, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ports = ["--grpc-port=0", "--http-port=0", f"--{option}-port={taken.getsockname()[1]}"]
+        result = CliRunner().invoke(app, ["serve", *ports], env={"SHOTBASE_DATA": str(tmp_path)})
+
+    assert str(result.exception).endswith(f"has that port. Choose another with --{option}-port.")
+    assert not list(tmp_path.iterdir())
 
 
 def test_health_and_reflection_need_no_token(server):
