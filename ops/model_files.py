@@ -31,6 +31,12 @@ def fetch_models(settings: Settings, model: str) -> Iterator[str]:
         converted_model(settings.models)
 
 
+def download_weights() -> None:
+    """Of the picture and text model, which every job needs."""
+    for filename in ("tokenizer.json", "model.safetensors"):
+        SIGLIP.download(filename)
+
+
 def missing_models(settings: Settings) -> list[str]:
     siglip = SIGLIP.folder(settings.models)
     present = {

@@ -10,11 +10,22 @@ from unicodedata import normalize
 
 from catalog.errors import InvalidInput
 
-# What lies beside videos in a folder. Anything else is tried, so no video is passed over unsaid.
 SUBTITLES = {".ass", ".srt", ".ssa", ".vtt"}
-_PICTURES = {".jpeg", ".jpg", ".png", ".webp"}
-_NOTES = {".csv", ".db", ".ini", ".json", ".jsonl", ".md", ".nfo", ".pdf", ".txt", ".xml", ".yaml"}
-_COMPANIONS = SUBTITLES | _PICTURES | _NOTES
+
+# What lies beside videos in a folder. Anything else is tried, so no video is passed over unsaid.
+_COMPANIONS = SUBTITLES.union(
+    (".bmp", ".heic", ".jpeg", ".jpg", ".png", ".psd", ".svg", ".thm", ".tif", ".tiff", ".webp"),
+    (".aac", ".flac", ".m4a", ".mp3", ".wav"),
+    (".csv", ".htm", ".html", ".json", ".jsonl", ".log", ".md", ".nfo", ".pdf", ".rtf", ".txt"),
+    (".doc", ".docx", ".odp", ".ods", ".odt", ".ppt", ".pptx", ".xls", ".xlsx"),
+    (".db", ".ini", ".lnk", ".md5", ".sha256", ".tsv", ".url", ".xml", ".xmp", ".yaml", ".yml"),
+    (".crdownload", ".filepart", ".part", ".partial", ".tmp"),  # unfinished downloads
+)
+# Where file systems and file servers keep deleted files, old versions and previews.
+_SYSTEM_FOLDERS = {
+    *("lost+found", "$recycle.bin", "system volume information", "__macosx"),
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "~snapshot"),
+}
 
 
 def files_to_mine(paths: Iterable[Path]) -> Iterator[Path]:
@@ -30,8 +41,8 @@ def files_within(top: Path) -> Iterator[Path]:
     """All but hidden ones. A folder that cannot be listed is yielded, so that it is reported."""
     unlisted: list[OSError] = []
     for folder, folders, names in os.walk(top, onerror=unlisted.append):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not _is_hidden(name))
+        yield from (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
     yield from (Path(error.filename) for error in unlisted)
 
 
@@ -74,9 +85,13 @@ def content_hash(path: Path) -> str:
 def was_removed(path: Path) -> bool:
     """Only its folder can tell. One that is missing or empty may be a mount that is away."""
     with suppress(OSError), os.scandir(path.parent) as entries:
-        has_others = any(not entry.name.startswith(".") for entry in entries)
+        has_others = any(not _is_hidden(entry.name) for entry in entries)
         try:
             path.lstat()
         except FileNotFoundError:
             return has_others
     return False
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS

@@ -61,7 +61,8 @@ def discard_abandoned_uploads(settings: Settings) -> None:
     """Those that a killed server left half received."""
     for partial in _folder(settings).glob(f"{_PARTIAL}*"):
         with suppress(OSError):
-            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+            written = max(path.stat().st_mtime for path in (partial, *partial.rglob("*")))
+            if time.time() - written > _ABANDONED_SECONDS:
                 shutil.rmtree(partial)
 
 

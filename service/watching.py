@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from catalog.database import OUTAGES
-from catalog.errors import InvalidInput, Unavailable
+from catalog.errors import InvalidInput
 from service.absence import note_gone
 from service.files import (
     SUBTITLES,
@@ -31,8 +31,8 @@ from service.store.sources import GONE, Source, sources_within
 
 SETTLE_SECONDS = 5.0
 
-_UNFINISHED_DOWNLOADS = {".crdownload", ".filepart", ".part", ".partial", ".tmp"}
 _REST_PER_SCAN = 20  # so a large folder takes at most a twentieth of the time
+_LONGEST_REST_SECONDS = 300
 
 _log = logging.getLogger(__name__)
 
@@ -118,11 +118,11 @@ class Watcher:
             start = time.monotonic()
             try:
                 self.scan()
-            except (*OUTAGES, Unavailable) as error:  # the worker reports these
+            except OUTAGES as error:  # the worker reports these
                 _log.debug("cannot scan %s: %s", self.folder, error)
             except Exception:  # noqa: BLE001 - the next scan may succeed
                 _log.exception("the scan of %s failed", self.folder)
-            rest = min(max(1, _REST_PER_SCAN * (time.monotonic() - start)), 300)
+            rest = min(max(1, _REST_PER_SCAN * (time.monotonic() - start)), _LONGEST_REST_SECONDS)
 
 
 def _survey(folder: Path) -> dict[Path, str]:
@@ -132,9 +132,7 @@ def _survey(folder: Path) -> dict[Path, str]:
     return {
         path: " ".join([state, *subtitles.get((path.parent, path.stem.casefold()), [])])
         for path in files
-        if not is_companion(path)
-        and path.suffix.lower() not in _UNFINISHED_DOWNLOADS
-        and (state := state_if_there(path))
+        if not is_companion(path) and (state := state_if_there(path))
     }
 
 

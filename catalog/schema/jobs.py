@@ -28,7 +28,7 @@ job_reports = Table(
     "job_reports",
     metadata,
     Column("job_id", BigInteger, primary_key=True, autoincrement=False),
-    required("fingerprint", Text, index=True, comment="Of its queue, stage and arguments"),
+    required("fingerprint", Text, index=True, comment="Of its stage and arguments"),
     required("name", Text, comment="Of the file or the video"),
     Column("video_id", BigInteger),
     required("progress", Double, server_default="0"),

@@ -15,9 +15,7 @@ def upgrade() -> None:
     op.create_table(
         "job_reports",
         sa.Column("job_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column(
-            "fingerprint", sa.Text(), nullable=False, comment="Of its queue, stage and arguments"
-        ),
+        sa.Column("fingerprint", sa.Text(), nullable=False, comment="Of its stage and arguments"),
         sa.Column("name", sa.Text(), nullable=False, comment="Of the file or the video"),
         sa.Column("video_id", sa.BigInteger(), nullable=True),
         sa.Column("progress", sa.Double(), server_default="0", nullable=False),

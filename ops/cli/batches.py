@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 from catalog.database import OUTAGES
-from catalog.errors import Unavailable
 from catalog.vocabulary import Progress, ignore_progress
 from ops.cli.output import progress_bar, say
 from ops.owner_socket import running_server
@@ -30,7 +29,7 @@ def queue_batch(library: Library, orders: Sequence[Order]) -> tuple[str, list[in
 def run_batch(library: Library, orders: Sequence[Order]) -> list[Job]:
     """Work through them and the stages that follow, helped by any other workers.
 
-    Returns the ended jobs of the orders themselves. Ctrl+C cancels what is left.
+    Returns the orders' own jobs, and later ones that did not succeed. Ctrl+C cancels the rest.
     """
     if not orders:
         return []
@@ -41,11 +40,10 @@ def run_batch(library: Library, orders: Sequence[Order]) -> list[Job]:
         for news in _looks(follower, pause=0.15, patience=_OUTAGE_SECONDS):
             bar.show(news)
             for job in news.ended:
-                if job.id in ended:
+                if job.id in ended or job.state is not JobState.DONE:
                     ended[job.id] = job
-                    _say_outcome(job, "error")
-                elif _is_notable(job):
-                    _say_outcome(job, "warning")
+                if job.id in ended or _is_notable(job):
+                    _say_outcome(job)
             if not news.left:
                 break
     return [job for job in ended.values() if job]
@@ -58,7 +56,7 @@ def show_all_jobs(library: Library) -> None:
         for news in _looks(Follower(library.engine), pause=0.5, patience=float("inf")):
             bar.show(news)
             for job in filter(_is_notable, news.ended):
-                _say_outcome(job, "error")
+                _say_outcome(job)
                 was_busy = True
             if was_busy and not news.left:
                 say("Mining is up to date.")
@@ -70,7 +68,7 @@ def _looks(follower: Follower, *, pause: float, patience: float) -> Iterator[New
     while True:
         try:
             news = follower.look()
-        except (*OUTAGES, Unavailable, OSError):
+        except (*OUTAGES, OSError):
             if time.monotonic() - last_look > patience:
                 raise
             time.sleep(1)
@@ -94,13 +92,13 @@ def _is_notable(job: Job) -> bool:
     return job.did_work or job.state is not JobState.DONE
 
 
-def _say_outcome(job: Job, severity: str) -> None:
+def _say_outcome(job: Job) -> None:
     subject = job.name if job.stage in _OF_A_FILE else f"{job.name} ({job.stage})"
     if job.state is JobState.DONE:
         say(f"{subject}: {job.detail}")
     else:
         cause = job.detail if job.state is JobState.FAILED else "cancelled"
-        say(f"{severity}: {cause if job.name in cause else f'{subject}: {cause}'}")
+        say(f"error: {subject}: {cause.removeprefix(f'{job.name}: ')}")
 
 
 class _Bar:
@@ -117,10 +115,8 @@ class _Bar:
             self.close()
             if job:
                 label = f"{job.name} ({job.stage}, {news.left} to go)"
-                self._job_id, self._progress = (
-                    job.id,
-                    self._stack.enter_context(progress_bar(label)),
-                )
+                self._progress = self._stack.enter_context(progress_bar(label))
+                self._job_id = job.id
         if job:
             self._progress(job.progress)
 

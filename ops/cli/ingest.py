@@ -12,12 +12,17 @@ if TYPE_CHECKING:
     from service.library import Library
     from service.store.jobs import Job
 
+WHO_RUNS_JOBS = "`shotbase serve` or `worker` runs jobs, and `shotbase jobs` shows them."
+
+app = typer.Typer()
+
 _Said = Annotated[str | None, typer.Option(help="Set it for every video given.")]
 _NoWait = Annotated[
     bool, typer.Option("--no-wait", help="Only queue the jobs, for a server or workers.")
 ]
 
 
+@app.command()
 def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Video files, and folders of them.")],
     title: _Said = None,
@@ -49,6 +54,7 @@ def ingest(
         _run(library, orders, no_wait=no_wait, as_json=as_json)
 
 
+@app.command()
 def remine(
     videos: Annotated[
         list[str] | None, typer.Argument(help="Names or ids. All videos if none is given.")
@@ -78,12 +84,16 @@ def remine(
 
 def _run(library: "Library", orders: list["Order"], *, no_wait: bool, as_json: bool) -> None:
     from ops.cli.batches import queue_batch, run_batch
+    from ops.model_files import download_weights, missing_models
 
     if no_wait:
         _, ids = queue_batch(library, orders)
-        say(f"Queued {counted(len(ids), 'job')}. Follow with `shotbase jobs`.")
+        say(f"Queued {counted(len(ids), 'job')}. {WHO_RUNS_JOBS}")
         report: dict[str, list[Any]] = {"job_ids": ids}
     else:
+        if orders and "picture" in missing_models(library.settings):
+            say("Fetching the picture and text model, which is done once.")
+            download_weights()  # here, so that a failure is told once and not for every file
         report = _report(library, run_batch(library, orders))
         library.live.index.rebuild_soon()
     if as_json:
@@ -102,7 +112,8 @@ def _report(library: "Library", jobs: list["Job"]) -> dict[str, list[Any]]:
     report: dict[str, list[Any]] = {"videos": [], "failures": []}
     for job in jobs:
         if job.state is not JobState.DONE:
-            report["failures"].append({"name": job.name, "error": job.detail or job.state})
+            error = job.detail if job.state is JobState.FAILED else job.state
+            report["failures"].append({"name": job.name, "stage": job.stage, "error": error})
         elif video := videos.get(job.video_id or 0):
             summary = {"name": video.name, "state": video.state, "shots": video.shot_count}
             is_new = job.stage == "ingest" and job.did_work

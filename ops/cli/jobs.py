@@ -1,16 +1,15 @@
-"""`shotbase jobs`, `worker`, `remine` and `absent`"""
+"""`shotbase jobs`, `worker` and `absent`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from catalog.errors import InvalidInput
 from ops.cli.connection import connect
-from ops.cli.ingest import remine
+from ops.cli.ingest import WHO_RUNS_JOBS
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
 
 app = typer.Typer()
-app.command()(remine)
 jobs_app = typer.Typer()
 app.add_typer(jobs_app, name="jobs")
 
@@ -66,14 +65,14 @@ def jobs(
 def cancel(
     job: _JobArgument = None,
     every: Annotated[bool, typer.Option("--all", help="Every queued and running job.")] = False,
+    failed: Annotated[bool, typer.Option("--failed", help="Every failed job.")] = False,
 ) -> None:
-    """Stop a job. It leaves nothing behind."""
+    """Stop a job, which leaves nothing behind, or dismiss a failed one."""
     from shotbase.v1.jobs_pb2 import CancelJobRequest
 
-    _check_choice(job, every)
+    request = CancelJobRequest(**_choice(job, all=every, failed=failed))
     with connect() as client:
-        reply = client.jobs.CancelJob(CancelJobRequest(job_id=job, all=every or None))
-    say(f"Cancelled {counted(reply.cancelled, 'job')}")
+        say(f"Cancelled {counted(client.jobs.CancelJob(request).cancelled, 'job')}")
 
 
 @jobs_app.command()
@@ -84,10 +83,9 @@ def retry(
     """Queue a failed or cancelled job again, for a server or a worker to run."""
     from shotbase.v1.jobs_pb2 import RetryJobRequest
 
-    _check_choice(job, every)
+    request = RetryJobRequest(**_choice(job, all=every))
     with connect() as client:
-        reply = client.jobs.RetryJob(RetryJobRequest(job_id=job, all=every or None))
-    say(f"Queued {counted(reply.queued, 'job')}")
+        say(f"Queued {counted(client.jobs.RetryJob(request).queued, 'job')}. {WHO_RUNS_JOBS}")
 
 
 @app.command()
@@ -109,6 +107,9 @@ def absent(
         print_table(("id", "name"), ((video.video_id, video.name) for video in listing.videos))
 
 
-def _check_choice(job: int | None, every: bool) -> None:
-    if bool(job) == every:
-        raise InvalidInput("give either a job's id or --all")
+def _choice(job: int | None, **flags: bool) -> dict[str, Any]:
+    """The one that was given, as a request's field."""
+    given = {name: value for name, value in {"job_id": job, **flags}.items() if value}
+    if len(given) != 1:
+        raise InvalidInput(f"give either a job's id or --{' or --'.join(flags)}")
+    return given

@@ -68,11 +68,15 @@ def list_jobs(caller: Caller, request: pb.ListJobsRequest) -> pb.ListJobsRespons
 
 def cancel_job(caller: Caller, request: pb.CancelJobRequest) -> pb.CancelJobResponse:
     with caller.library.engine.begin() as connection:
-        wanted = jobs.UNFINISHED if request.all else jobs.among([request.job_id])
-        count = jobs.cancel_jobs(connection, wanted)
-        if not count and not request.all:
+        one = jobs.among([request.job_id])
+        if request.all:
+            count = jobs.cancel_jobs(connection)
+        elif request.failed:
+            count = jobs.dismiss_jobs(connection)
+        elif not (count := jobs.cancel_jobs(connection, one) or jobs.dismiss_jobs(connection, one)):
             raise _wrong_state(connection, request.job_id, "cancelled")
-        caller.record(connection, "job.cancel", job=request.job_id or "all", count=count)
+        which = request.job_id or request.WhichOneof("which")
+        caller.record(connection, "job.cancel", job=which, count=count)
     return pb.CancelJobResponse(cancelled=count)
 
 

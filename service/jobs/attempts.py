@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 from procrastinate import BaseRetryStrategy, JobContext, RetryDecision, jobs
 from procrastinate.exceptions import JobAborted
+from sqlalchemy.exc import DBAPIError
 
 from catalog.database import OUTAGES, outage
 from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
 from service.jobs.orders import submit
-from service.jobs.sandbox import Crashed, Sandbox
+from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
 from service.jobs.stages import STAGES
 from service.library import Library
 from service.store.jobs import find_job, report
@@ -20,7 +21,9 @@ from service.work import Work
 TRIES = 3
 
 _BAD_INPUT = (InvalidInput, NotFound, Refused)
+_FORESEEN = (ShotbaseError, OSError, MemoryError, DBAPIError, *OUTAGES)
 _REPORT_SECONDS = 0.5
+_PAUSE_SECONDS = 1
 _LONGEST_WAIT_SECONDS = 60
 
 _T = TypeVar("_T")
@@ -37,8 +40,10 @@ class Retry(BaseRetryStrategy):
     ) -> RetryDecision | None:
         if isinstance(exception, _Failed):
             return None
-        wait = 0 if isinstance(exception, JobAborted) else 2**job.attempts
-        return RetryDecision(retry_in={"seconds": min(wait, _LONGEST_WAIT_SECONDS)})
+        wait = 0 if isinstance(exception, JobAborted) else _PAUSE_SECONDS
+        if _is_interruption(exception):  # these alone are not counted, and so may go on
+            wait = min(2**job.attempts, _LONGEST_WAIT_SECONDS)
+        return RetryDecision(retry_in={"seconds": wait})
 
 
 class Attempt(Work):
@@ -89,23 +94,22 @@ class Attempt(Work):
             submit(connection, job.queue, outcome.next_orders)
 
     def _is_last_try(self, error: Exception) -> bool:
-        """Records the failure. Bad input gets one try, and a database that went away costs none."""
+        """Records the failure. Bad input and faults get one try; a lost database costs none."""
         is_bad_input = isinstance(error, _BAD_INPUT)
+        is_fault = isinstance(error, Unforeseen) or not isinstance(error, _FORESEEN)
         counts = not is_bad_input and not _is_interruption(error)
         cause = _cause(error)
-        is_fault = not isinstance(error, (ShotbaseError, OSError, *OUTAGES))
-        has_traceback = is_fault or (isinstance(error, Crashed) and hasattr(error, "__notes__"))
-        level = logging.ERROR if has_traceback else logging.INFO
-        _log.log(
-            level, "job %d: %s", self._job_id, cause, exc_info=error if has_traceback else None
-        )
+        if is_fault:
+            _log.error("job %d: %s", self._job_id, cause, exc_info=error)
+        else:
+            _log.info("job %d: %s", self._job_id, cause)
         with self._library.engine.begin() as connection:
             failures = find_job(connection, self._job_id).failures + counts
             report(connection, self._job_id, progress=0, detail=cause, failures=failures)
-        return is_bad_input or failures >= TRIES
+        return is_bad_input or is_fault or failures >= TRIES
 
 
-def _is_interruption(error: Exception) -> bool:
+def _is_interruption(error: BaseException) -> bool:
     """PostgreSQL gives no code when the connection fails, and one of class 57 when it stops."""
     original = getattr(error, "orig", error)
     return isinstance(error, OUTAGES) and (getattr(original, "pgcode", "") or "57").startswith("57")

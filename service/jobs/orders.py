@@ -14,7 +14,7 @@ from sqlalchemy import Connection, insert
 from catalog.schema.jobs import job_reports
 from catalog.videos import Video
 from service.files import canonical, display_name
-from service.store.jobs import waiting_jobs
+from service.store.jobs import dismiss_jobs, in_queue, of_orders, waiting_jobs
 
 # Workers take from every queue. A command that waits for its jobs has a queue of its own.
 API_QUEUE = "api"
@@ -59,11 +59,16 @@ def fingerprint(*parts: object) -> str:
 
 
 def submit(connection: Connection, queue: str, orders: Iterable[Order]) -> list[int]:
-    """The jobs' ids, in the caller's transaction. An order that already waits is not repeated."""
+    """The jobs' ids, in the caller's transaction.
+
+    An order that already waits in the queue is not repeated. One that has failed, in any queue,
+    gives way to its new job.
+    """
     from service.jobs.session import defer
 
-    wanted = {fingerprint(queue, order.stage, order.arguments): order for order in orders}
-    ids = waiting_jobs(connection, wanted) if wanted else {}
+    wanted = {fingerprint(order.stage, order.arguments): order for order in orders}
+    dismiss_jobs(connection, of_orders(wanted))
+    ids = waiting_jobs(connection, in_queue(queue), of_orders(wanted))
     if new := {key: order for key, order in wanted.items() if key not in ids}:
         tasks = [(order.stage, order.priority, order.arguments) for order in new.values()]
         ids.update(zip(new, defer(connection, queue, tasks), strict=True))

@@ -25,7 +25,11 @@ _T = TypeVar("_T")
 
 
 class Crashed(ShotbaseError):
-    """The child died, stalled or raised something unforeseen. A note may hold its traceback."""
+    """The child died, stalled or ran short of something. Another try may succeed."""
+
+
+class Unforeseen(ShotbaseError):
+    """The child raised what no code expects, and would again. A note holds its traceback."""
 
 
 class _Result(NamedTuple):
@@ -130,9 +134,10 @@ def _call(function: Callable[..., object], *arguments: object) -> _Result:
     except ShotbaseError as error:
         return _Result(None, error)
     except Exception as error:  # noqa: BLE001 - of any kind, and perhaps one that does not pickle
-        crash = Crashed(f"mining failed ({type(error).__name__}: {error})")
-        crash.add_note(traceback.format_exc())
-        return _Result(None, crash)
+        kind = Crashed if isinstance(error, OSError | MemoryError) else Unforeseen
+        failure = kind(f"mining failed ({type(error).__name__}: {error})")
+        failure.add_note(traceback.format_exc())
+        return _Result(None, failure)
 
 
 def _die_with_parent() -> None:

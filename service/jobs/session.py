@@ -10,6 +10,8 @@ from psycopg2.extras import Json
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+SILENT_SECONDS = 60  # after which a worker's machine is taken to have vanished
+
 _WORKER_LOCKS = 0x5B03  # the first key of each worker's advisory lock; its id is the second
 
 _REGISTER = f"""
@@ -20,7 +22,7 @@ _REMOVE_DEAD = f"""
     DELETE FROM procrastinate_workers
     WHERE id <> %(own)s AND (
         pg_try_advisory_xact_lock({_WORKER_LOCKS}, id::int)
-        OR last_heartbeat < now() - interval '1 minute'
+        OR last_heartbeat < now() - interval '{SILENT_SECONDS} seconds'
     )
 """
 _ADOPT = """

@@ -14,10 +14,9 @@ from procrastinate.jobs import Status
 from sqlalchemy import Connection
 
 from catalog.database import OUTAGES, outage
-from catalog.errors import Unavailable
 from service.jobs.attempts import TRIES, Attempt, Retry
 from service.jobs.sandbox import Sandbox
-from service.jobs.session import Session
+from service.jobs.session import SILENT_SECONDS, Session
 from service.jobs.stages import STAGES
 from service.library import Library
 from service.store.jobs import forget_old_jobs, report
@@ -33,6 +32,7 @@ _OPTIONS = WorkerOptions(
     fetch_job_polling_interval=_POLL_SECONDS,
     abort_job_polling_interval=_POLL_SECONDS,
     shutdown_graceful_timeout=0,
+    stalled_worker_timeout=SILENT_SECONDS,
     install_signal_handlers=False,
 )
 
@@ -72,7 +72,7 @@ class Worker:
                     with engine.connect() as connection:
                         connection.detach()  # so that closing it ends the session, and its lock
                         asyncio.run(self._work(connection))
-                except (*OUTAGES, Unavailable, OSError) as error:
+                except (*OUTAGES, OSError) as error:
                     cause = str(outage(error) if isinstance(error, OUTAGES) else error)
                     if cause != complaint:
                         _log.warning("the worker waits: %s", complaint := cause)

@@ -44,7 +44,7 @@ _IN_STATE = {
     JobState.RUNNING: _status == "doing",
     JobState.DONE: _status == "succeeded",
     JobState.FAILED: (_status == "failed") & ~queued_jobs.c.abort_requested,
-    # Procrastinate fails a job that is interrupted while it is being cancelled.
+    # Or dismissed, or interrupted while it was being cancelled, which Procrastinate calls failed.
     JobState.CANCELLED: _status.in_(["cancelled", "aborted"])
     | (_status == "failed") & queued_jobs.c.abort_requested,
 }
@@ -67,6 +67,10 @@ def in_queue(queue: str) -> Condition:
 
 def among(ids: Collection[int]) -> Condition:
     return _id.in_(ids)
+
+
+def of_orders(fingerprints: Collection[str]) -> Condition:
+    return job_reports.c.fingerprint.in_(fingerprints)
 
 
 def newer_than(job_id: int) -> Condition:
@@ -101,10 +105,10 @@ def count_jobs(connection: Connection) -> dict[JobState, int]:
     return dict(zip(_IN_STATE, connection.execute(counts).one(), strict=True))
 
 
-def waiting_jobs(connection: Connection, fingerprints: Collection[str]) -> dict[str, int]:
+def waiting_jobs(connection: Connection, *wanted: Condition) -> dict[str, int]:
     """By fingerprint. None of them starts before the commit, so each will see what it wrote."""
     query = select(job_reports.c.fingerprint, _id).select_from(_REPORTED)
-    query = query.where(job_reports.c.fingerprint.in_(fingerprints), _IN_STATE[JobState.QUEUED])
+    query = query.where(_IN_STATE[JobState.QUEUED], *wanted)
     rows = connection.execute(query.with_for_update(read=True, of=queued_jobs))
     return dict(rows.all())
 
@@ -121,6 +125,12 @@ def cancel_jobs(connection: Connection, *wanted: Condition) -> int:
     return sum(map(bool, connection.scalars(cancel.where(UNFINISHED, *wanted))))
 
 
+def dismiss_jobs(connection: Connection, *wanted: Condition) -> int:
+    """Failed jobs become cancelled, and keep their cause. Returns how many there were."""
+    failed = update(queued_jobs).where(job_reports.c.job_id == _id, _IN_STATE[JobState.FAILED])
+    return connection.execute(failed.where(*wanted).values(abort_requested=True)).rowcount
+
+
 def retry_jobs(connection: Connection, *wanted: Condition) -> int:
     """Give failed and cancelled jobs all their tries again. Returns how many there were."""
     stopped = _IN_STATE[JobState.FAILED] | _IN_STATE[JobState.CANCELLED]
@@ -133,7 +143,7 @@ def retry_jobs(connection: Connection, *wanted: Condition) -> int:
 
 
 def forget_old_jobs(connection: Connection, age: timedelta) -> None:
-    """Failures stay until they are retried, so that none goes unseen."""
+    """Failures stay until they are retried or dismissed, so that none goes unseen."""
     is_old = job_reports.c.queued < func.now() - age
     is_over = _IN_STATE[JobState.DONE] | _IN_STATE[JobState.CANCELLED]
     old = delete(queued_jobs).where(job_reports.c.job_id == _id, is_old, is_over).returning(_id)

@@ -93,12 +93,14 @@ class ListJobsResponse(_message.Message):
     def __init__(self, jobs: _Optional[_Iterable[_Union[Job, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., counts: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class CancelJobRequest(_message.Message):
-    __slots__ = ("job_id", "all")
+    __slots__ = ("job_id", "all", "failed")
     JOB_ID_FIELD_NUMBER: _ClassVar[int]
     ALL_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
     job_id: int
     all: bool
-    def __init__(self, job_id: _Optional[int] = ..., all: _Optional[bool] = ...) -> None: ...
+    failed: bool
+    def __init__(self, job_id: _Optional[int] = ..., all: _Optional[bool] = ..., failed: _Optional[bool] = ...) -> None: ...
 
 class CancelJobResponse(_message.Message):
     __slots__ = ("cancelled",)

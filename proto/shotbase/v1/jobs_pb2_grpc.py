@@ -109,7 +109,7 @@ class JobsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CancelJob(self, request, context):
-        """A running job stops within a second, and leaves nothing behind.
+        """A running job stops within a second, and leaves nothing behind. A failed one is dismissed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

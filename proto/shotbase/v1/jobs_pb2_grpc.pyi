@@ -41,7 +41,7 @@ class JobsStub:
     ListJobs: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]
     """The newest first."""
     CancelJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]
-    """A running job stops within a second, and leaves nothing behind."""
+    """A running job stops within a second, and leaves nothing behind. A failed one is dismissed."""
     RetryJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RetryJobRequest, _jobs_pb2.RetryJobResponse]
     """Queues a failed or cancelled job again."""
     ListAbsentVideos: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListAbsentVideosRequest, _jobs_pb2.ListAbsentVideosResponse]
@@ -62,7 +62,7 @@ class JobsAsyncStub(JobsStub):
     ListJobs: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]  # type: ignore[assignment]
     """The newest first."""
     CancelJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.CancelJobRequest, _jobs_pb2.CancelJobResponse]  # type: ignore[assignment]
-    """A running job stops within a second, and leaves nothing behind."""
+    """A running job stops within a second, and leaves nothing behind. A failed one is dismissed."""
     RetryJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.RetryJobRequest, _jobs_pb2.RetryJobResponse]  # type: ignore[assignment]
     """Queues a failed or cancelled job again."""
     ListAbsentVideos: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListAbsentVideosRequest, _jobs_pb2.ListAbsentVideosResponse]  # type: ignore[assignment]
@@ -110,7 +110,7 @@ class JobsServicer(metaclass=_abc_1.ABCMeta):
         request: _jobs_pb2.CancelJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_jobs_pb2.CancelJobResponse, _abc.Awaitable[_jobs_pb2.CancelJobResponse]]:
-        """A running job stops within a second, and leaves nothing behind."""
+        """A running job stops within a second, and leaves nothing behind. A failed one is dismissed."""
 
     @_abc_1.abstractmethod
     def RetryJob(

@@ -6,12 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from typer.testing import CliRunner
 
+from catalog.errors import InvalidInput
 from catalog.settings import Settings
 from ops.bench.server_process import command, environment
+from ops.cli import batches
+from ops.cli.main import app
 from ops.wiring import open_library
+from service.jobs import stages
 from service.store.videos import load_videos
-from tests.support.jobs import clip, eventually, jobs_of
+from tests.support.jobs import InProcess, clip, eventually, jobs_of
 
 
 def start(settings, *arguments):
@@ -33,6 +38,9 @@ def test_two_commands_at_once_mine_each_file_once_and_name_the_bad_ones(tmp_path
     clip(folder / "a.mp4", 1)
     clip(folder / os.fsdecode(b"z\xe9.mp4"), 2, 3)
     (folder / "bad.mp4").write_text("not a video")
+    for junk in ("notes.docx", "a.mp4.part", "@eaDir/a.mp4/preview.mp4"):
+        (folder / junk).parent.mkdir(parents=True, exist_ok=True)
+        (folder / junk).write_text("not a video")
     first = start(settings, "ingest", folder, tmp_path / "missing.mp4", "--json")
     second = start(settings, "ingest", folder / "a.mp4", "--json", "--channel", "Arte")
     (output, lines), (other_output, _) = first.communicate(), second.communicate()
@@ -47,6 +55,23 @@ def test_two_commands_at_once_mine_each_file_once_and_name_the_bad_ones(tmp_path
     with open_library(settings) as library, library.engine.connect() as connection:
         channels = {v.name: v.metadata.channel for v in load_videos(connection).values()}
     assert channels == {"a.mp4": "Arte", "z\N{REPLACEMENT CHARACTER}.mp4": ""}
+
+
+@pytest.mark.usefixtures("commands_open_library")
+def test_words_that_fail_are_a_failure_though_the_video_stays(tmp_path, monkeypatch):
+    def unreadable(*_):
+        raise InvalidInput("its sound cannot be read")
+
+    monkeypatch.setattr(stages, "mine_words", unreadable)
+    monkeypatch.setattr(batches, "Sandbox", InProcess)
+
+    result = CliRunner().invoke(app, ["ingest", str(clip(tmp_path / "a.mp4", 1)), "--json"])
+
+    report = json.loads(result.stdout)
+    assert (result.exit_code, [video["name"] for video in report["videos"]]) == (1, ["a.mp4"])
+    assert report["failures"] == [
+        {"name": "a.mp4", "stage": "words", "error": "its sound cannot be read"}
+    ]
 
 
 def test_interrupt_cancels_what_is_left(tmp_path):

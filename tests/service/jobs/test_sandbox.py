@@ -8,7 +8,7 @@ import pytest
 
 from catalog.errors import InvalidInput
 from catalog.vocabulary import ignore_progress
-from service.jobs.sandbox import Crashed, Sandbox
+from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
 from tests.support.decoders import behave
 
 
@@ -23,7 +23,7 @@ def test_one_child_at_lower_priority_serves_every_job_that_ends_by_itself(run):
     assert (pid != os.getpid(), niceness) == (True, min(os.nice(0) + 1, 19))
     with pytest.raises(InvalidInput, match="not a video"):
         run("refuse")
-    with pytest.raises(Crashed, match="IndexError: frame 7"):
+    with pytest.raises(Unforeseen, match="IndexError: frame 7"):
         run("raise")
     fractions = set()
     assert run("plod", fractions.add)[0] == pid  # for longer than a silent one may

@@ -52,6 +52,33 @@ def test_crashing_decoder_costs_only_its_own_job(library, tmp_path):
     ]
 
 
+class Faulty(InProcess):
+    def run(self, function, arguments, progress):
+        raise IndexError("frame 7")
+
+
+def test_a_fault_that_would_recur_gets_one_try(library, tmp_path):
+    (tmp_path / "a.mp4").touch()
+    queue_files(library, tmp_path / "a.mp4")
+    work_off(library, Faulty())
+    assert outcomes(library) == [("a.mp4", "failed", 1, "IndexError: frame 7")]
+
+
+def test_a_failure_gives_way_to_a_new_job_or_is_dismissed(library, server, tmp_path):
+    def states():
+        return [job.state for job in jobs_of(library)]
+
+    jobs, paths = server.admin.jobs, [tmp_path / f"{name}.mp4" for name in "abc"]
+    ids = queue_files(library, *paths)
+    work_off(library)
+    queue_files(library, paths[0])
+    assert states() == ["cancelled", "failed", "failed", "queued"]
+    assert jobs.CancelJob(CancelJobRequest(job_id=ids[2])).cancelled == 1
+    assert states() == ["cancelled", "failed", "cancelled", "queued"]
+    assert jobs.CancelJob(CancelJobRequest(failed=True)).cancelled == 1
+    assert states() == ["cancelled", "cancelled", "cancelled", "queued"]
+
+
 def test_jobs_show_progress_and_can_be_cancelled_and_retried(library, server, tmp_path):
     jobs, sandbox = server.admin.jobs, Stuck()
     ids = queue_files(library, clip(tmp_path / "a.mp4", 1), clip(tmp_path / "b.mp4", 2))
