@@ -9,18 +9,17 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc --proto_path=proto
 PROTO_FILES := $(wildcard proto/shotbase/v1/*.proto)
 PROTO_OUT ?= proto
 
-.PHONY: run install test test-end-to-end check check-web vendor proto lock
+.PHONY: run install install-tools test check check-web vendor proto lock
 
 run: install  ## Mine the folder VIDEOS, or sample clips, and serve
 	@exec $(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
 
 install: $(RUNNABLE)
 
+install-tools: $(TESTABLE)  ## Also what the tests and benchmarks need
+
 test: check  ## Run every check and test
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
-
-test-end-to-end: $(TESTABLE)  ## Only the main job, and the examples in the docs
-	$(BIN)/pytest --numprocesses 2 --dist loadscope tests/test_*.py
 
 check: $(TESTABLE)
 	$(BIN)/ruff check
@@ -49,12 +48,13 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(RUNNABLE): pyproject.toml requirements.lock | $(BIN)/pip
-	@echo "Installing Shotbase into $(VENV): 1.4 GB, in a minute or two."
+	@echo "Installing Shotbase into $(VENV): 1.4 GB, which takes a few minutes."
 	@$(PIP_INSTALL) --constraint requirements.lock --editable . scikit-video
 	@touch $@
+	@echo "Installed. To use the command shotbase, run: source $(BIN)/activate"
 
 $(TESTABLE): pyproject.toml requirements.lock | $(BIN)/pip
-	@echo "Installing Shotbase with its test and benchmark tools into $(VENV): 2 GB, in a few minutes."
+	@echo "Installing Shotbase with its tools into $(VENV): 1.9 GB, which takes a few minutes."
 	@$(PIP_INSTALL) --no-deps --requirement requirements.lock --editable .
 	@touch $@ $(RUNNABLE)
 
