@@ -1,6 +1,7 @@
 """The hierarchy with its counts and visual summaries (ClassMiner, section 2)."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from catalog.hierarchy import ROOT
 from catalog.vocabulary import EVENTS, Event, Level
 from retrieval.concept_expression import under_concept
 from retrieval.contents import Contents
+from retrieval.ranking import Ranking, top
 from retrieval.scope import Scope
-from retrieval.selection import best_first
 
 MAX_REPRESENTATIVES = 20
 
@@ -34,9 +35,20 @@ class Branch(NamedTuple):
     tags: list[Node]
 
 
+_kept: WeakKeyDictionary[Scope, dict[tuple[int, int], Branch]] = WeakKeyDictionary()
+
+
 def browse(scope: Scope, position: int, representatives: int) -> Branch:
+    """It reads every shot's labels, so it is worked out once for all who share the scope."""
     if representatives > MAX_REPRESENTATIVES:
         raise InvalidInput(f"a node has {MAX_REPRESENTATIVES} representatives at most")
+    branches = _kept.setdefault(scope, {})
+    if (position, representatives) not in branches:
+        branches[position, representatives] = _branch(scope, position, representatives)
+    return branches[position, representatives]
+
+
+def _branch(scope: Scope, position: int, representatives: int) -> Branch:
     contents, hierarchy = scope.contents, scope.contents.hierarchy
     here = scope.view.allows(Level.FIND)
     if position != ROOT:
@@ -64,10 +76,7 @@ def _summary(contents: Contents, position: int, rows: Ints, count: int) -> Ints:
     if count == 0 or len(rows) == 0:
         return rows[:0]
     scores = np.zeros(len(rows)) if position == ROOT else contents.scores(position)[rows]
-    if len(rows) > _CANDIDATES:
-        clear = scores >= np.partition(scores, -_CANDIDATES)[-_CANDIDATES]
-        rows, scores = rows[clear], scores[clear]
-    rows = rows[best_first(contents, rows, scores)[:_CANDIDATES]]
+    rows = top(contents, Ranking(rows, scores), _CANDIDATES).rows
     videos = contents.shots.video[rows]
     by_video = np.argsort(videos, kind="stable")
     turn = np.empty(len(rows), np.intp)

@@ -6,6 +6,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
+from retrieval.contents import Contents
 from retrieval.descent.search import Metric, search
 from retrieval.selection import Selection, best_first
 
@@ -59,5 +60,11 @@ def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
         return parts[0]
     all_rows, all_scores, visited, compared = zip(*parts, strict=True)
     rows, scores = np.concatenate(all_rows), np.concatenate(all_scores)
-    best = best_first(contents, rows, scores)[:count]
-    return Ranking(rows[best], scores[best], sum(visited), sum(compared))
+    return top(contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
+
+
+def top(contents: Contents, hits: Ranking, count: int) -> Ranking:
+    """The best of hits in any order. Only those that can be among them are sorted."""
+    if len(hits.rows) > count:
+        hits = hits.take(hits.scores >= np.partition(hits.scores, -count)[-count])
+    return hits.take(best_first(contents, hits.rows, hits.scores)[:count])

@@ -19,8 +19,8 @@ from indexer.structure.visual import visual_features
 from retrieval.media.spans import TOLERANCE, clipped, merged, starts_inside
 from retrieval.query import alignment
 from retrieval.query.alignment import SOUND_RATE, STEP, Prints
-from retrieval.query.query import Match, Query, Reason, ranked
-from retrieval.ranking import Example, Ranking, rank
+from retrieval.query.query import Match, Query, Reason
+from retrieval.ranking import Example, Ranking, rank, top
 from retrieval.scope import Scope
 from retrieval.selection import Selection
 
@@ -82,12 +82,16 @@ class ByClip(Query):
                 missing = error
         if missing and not found:
             raise missing
-        self._moments = {row: moment for _, row, moment in sorted(found)}
-        rows = np.array([row for _, row, _ in found], np.intp)
-        self._ranking = ranked(self.contents, rows, np.array([score for score, _, _ in found]))
+        best = {row: (score, moment) for score, row, moment in sorted(found)}
+        self._moments = {row: moment for row, (_, moment) in best.items()}
+        scores = np.array([score for score, _ in best.values()])
+        self._hits = Ranking(np.array(list(best), np.intp), scores)
 
     def best(self, count: int, *, exact: bool) -> Ranking:
-        return self._ranking.take(slice(count))
+        return top(self.contents, self._hits, count)
+
+    def matching(self) -> Ints:
+        return self._hits.rows
 
     def explain(self, rows: Ints) -> list[Match]:
         return [Match((Reason("clip", moment=self._moments[row]),)) for row in rows.tolist()]

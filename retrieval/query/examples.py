@@ -6,6 +6,7 @@ import numpy as np
 
 from catalog.arrays import Ints
 from indexer.tree.spaces import similarities
+from retrieval.query.likest import Likest
 from retrieval.query.query import Match, Query, Reason, merged
 from retrieval.ranking import Example, Ranking, rank
 from retrieval.selection import Selection
@@ -17,13 +18,13 @@ class ByExamples(Query):
     def __init__(self, selection: Selection, examples: Mapping[Reason, Example]) -> None:
         super().__init__(selection)
         self._examples = examples
+        self._searches = [Likest(selection, example) for example in examples.values()]
 
     def best(self, count: int, *, exact: bool) -> Ranking:
         if not self._examples:
             return rank(self.selection, None, count)
-        examples = (one._replace(exact=exact) for one in self._examples.values())
-        parts = [rank(self.selection, one, count) for one in examples]
-        return merged(self.contents, parts).take(slice(count))
+        parts = [search.best(count, exact=exact) for search in self._searches]
+        return merged(self.contents, parts, count)
 
     def explain(self, rows: Ints) -> list[Match]:
         if not self._examples or not len(rows):

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Ints
 from retrieval.contents import Contents
-from retrieval.ranking import Ranking
-from retrieval.selection import Selection, best_first
+from retrieval.ranking import Ranking, top
+from retrieval.selection import Selection
 
 
 class Reason(NamedTuple):
@@ -46,26 +46,23 @@ class Query(ABC):
     def explain(self, rows: Ints) -> list[Match]:
         """For some of its hits."""
 
+    @abstractmethod
     def matching(self) -> Ints:
         """The rows of all the shots that match, in any order."""
-        return self.everything().rows
 
     def everything(self) -> Ranking:
         return self.best(self.selection.size, exact=True)
 
 
-def ranked(contents: Contents, rows: Ints, scores: Floats) -> Ranking:
-    """Each row once, with its highest score."""
-    order = best_first(contents, rows, scores)
-    once = order[np.sort(np.unique(rows[order], return_index=True)[1])]
-    return Ranking(rows[once], scores[once])
-
-
-def merged(contents: Contents, parts: list[Ranking]) -> Ranking:
-    """One ranking of all the parts' rows, with the work that they took."""
-    rows, scores, visited, compared = zip(Ranking.empty(), *parts, strict=True)
-    both = ranked(contents, np.concatenate(rows), np.concatenate(scores))
-    return both._replace(nodes_visited=sum(visited), shots_compared=sum(compared))
+def merged(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
+    """The best of several rankings, each row with its highest score, and the work of them all."""
+    if len(parts) == 1:
+        return parts[0].take(slice(count))
+    all_rows, all_scores, visited, compared = zip(Ranking.empty(), *parts, strict=True)
+    rows, places = np.unique(np.concatenate(all_rows), return_inverse=True)
+    scores = np.full(len(rows), -np.inf)
+    np.maximum.at(scores, places, np.concatenate(all_scores, dtype=np.float64))
+    return top(contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
 
 
 def first_of_video(contents: Contents, rows: Ints) -> Ints:

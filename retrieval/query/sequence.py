@@ -4,8 +4,8 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from retrieval.media.spans import TOLERANCE
-from retrieval.query.query import Match, Query, first_of_video, ranked
-from retrieval.ranking import Ranking
+from retrieval.query.query import Match, Query, first_of_video
+from retrieval.ranking import Ranking, top
 
 
 class Followed(Query):
@@ -29,12 +29,14 @@ class Followed(Query):
 
         self._leaders, self._followers = leaders.rows[followed], followers.rows[chosen]
         scores = (leaders.scores[followed] + followers.scores[chosen]) / 2
-        self._ranking = ranked(self.contents, self._leaders, scores)._replace(
-            shots_compared=leaders.shots_compared + followers.shots_compared
-        )
+        compared = leaders.shots_compared + followers.shots_compared
+        self._hits = Ranking(self._leaders, scores, shots_compared=compared)
 
     def best(self, count: int, *, exact: bool) -> Ranking:
-        return self._ranking.take(slice(count))
+        return top(self.contents, self._hits, count)
+
+    def matching(self) -> Ints:
+        return self._leaders
 
     def explain(self, rows: Ints) -> list[Match]:
         followers = self._followers[self._leaders.searchsorted(rows)]

@@ -12,9 +12,10 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from retrieval.concept_expression import under_concept
+from retrieval.query.likest import Likest
 from retrieval.query.names import Stems, named_concepts, title_of, titled_videos
-from retrieval.query.query import Match, Query, Reason, merged, ranked
-from retrieval.ranking import Example, Ranking, rank
+from retrieval.query.query import Match, Query, Reason, merged
+from retrieval.ranking import Example, Ranking, top
 from retrieval.selection import Selection, of_videos
 
 _MATCHING_LIKENESS = 0.07
@@ -32,7 +33,7 @@ class Evidence(NamedTuple):
 
     rows: Ints  # each once
     weights: Floats | float  # few distinct values, since each costs a descent
-    reason: Callable[[int], Reason]  # for an index into `rows`
+    reasons: Callable[[Ints], Sequence[Reason]]  # for some indices into `rows`
 
 
 class Description(NamedTuple):
@@ -60,7 +61,7 @@ def concept_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
     def filed_under(position: int) -> Evidence:
         reason = Reason("concept", contents.hierarchy.concepts[position].path)
         rows = np.flatnonzero(selection.mask & under_concept(contents, position))
-        return Evidence(rows, _CONCEPT_WEIGHT, lambda _: reason)
+        return Evidence(rows, _CONCEPT_WEIGHT, lambda indices: [reason] * len(indices))
 
     return map(filed_under, named_concepts(contents.hierarchy, stems))
 
@@ -70,11 +71,11 @@ def title_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
     if videos := titled_videos(contents, stems):
         rows = np.flatnonzero(selection.mask & of_videos(contents, videos))
 
-        def reason(index: int) -> Reason:
-            video = contents.videos[int(contents.shots.video[rows[index]])]
-            return Reason("title", title_of(video))
+        def reasons(indices: Ints) -> list[Reason]:
+            video_ids = contents.shots.video[rows[indices]].tolist()
+            return [Reason("title", title_of(contents.videos[video])) for video in video_ids]
 
-        yield Evidence(rows, _TITLE_WEIGHT * min(len(stems), _MOST_WORDS), reason)
+        yield Evidence(rows, _TITLE_WEIGHT * min(len(stems), _MOST_WORDS), reasons)
 
 
 def word_weights(closeness: Floats, stems: Stems) -> Floats:
@@ -101,27 +102,46 @@ class ByText(Query):
         self._description, self._loose = description, loose
         self._evidence = [one for one in evidence if len(one.rows)]
         self._supported, self._weights = _summed(self._evidence, selection.mask)
+        if description:
+            example = description.example
+            self._pictured = _likest(
+                selection, example, -np.inf if loose else description.threshold
+            )
+            # Among shots of equal weight the picture sets the order, so each weight is one search.
+            self._by_weight = {
+                weight: _likest(selection.only(self._supported[self._weights == weight]), example)
+                for weight in np.unique(self._weights)
+            }
 
     def best(self, count: int, *, exact: bool) -> Ranking:
-        """Among shots of equal weight the picture sets the order, so each weight is one search."""
         if self._description is None:
-            return ranked(self.contents, self._supported, self._weights).take(slice(count))
-        example = self._description.example._replace(exact=exact)
+            return top(self.contents, Ranking(self._supported, self._weights), count)
         threshold = self._description.threshold
-        parts = [_alike(self.selection, example, count, -np.inf if self._loose else threshold)]
-        for weight in np.unique(self._weights):
-            equals = self.selection.only(self._supported[self._weights == weight])
-            alike = _alike(equals, example, count)
+        parts = [self._pictured.best(count, exact=exact)]
+        for weight, equals in self._by_weight.items():
+            alike = equals.best(count, exact=exact)
             above = alike.scores - threshold
             scores = threshold + weight + np.maximum(above, _SLOPE_BELOW * above)
             parts.append(alike._replace(scores=scores))
-        return merged(self.contents, parts).take(slice(count))
+        return merged(self.contents, parts, count)
+
+    def matching(self) -> Ints:
+        if self._description is None:
+            return self._supported
+        if self._loose:
+            return np.flatnonzero(self.selection.mask)
+        matches = np.zeros_like(self.selection.mask)
+        matches[self._supported] = True
+        matches[self._pictured.best(self.selection.size, exact=True).rows] = True
+        return np.flatnonzero(matches)
 
     def explain(self, rows: Ints) -> list[Match]:
         reasons: dict[int, list[Reason]] = {row: [] for row in rows.tolist()}
         for evidence in self._evidence:
-            for index in np.flatnonzero(np.isin(evidence.rows, rows)).tolist():
-                reasons[int(evidence.rows[index])].append(evidence.reason(index))
+            indices = np.flatnonzero(np.isin(evidence.rows, rows))
+            told = zip(evidence.rows[indices].tolist(), evidence.reasons(indices), strict=True)
+            for row, reason in told:
+                reasons[row].append(reason)
         if description := self._description:
             for row, found in reasons.items():
                 likeness = self.contents.vector(row, Space.SEMANTIC) @ description.example.vector
@@ -132,19 +152,14 @@ class ByText(Query):
 
 def _summed(evidence: Sequence[Evidence], selected: Mask) -> tuple[Ints, Floats]:
     """The selected rows that have any evidence, and its weight in each."""
-    rows = np.concatenate([np.empty(0, np.intp), *(one.rows for one in evidence)])
-    weights = [np.broadcast_to(one.weights, len(one.rows)) for one in evidence]
-    rows, places = np.unique(rows, return_inverse=True)
-    sums = np.bincount(places, np.concatenate([[], *weights]))
-    return rows[selected[rows]], sums[selected[rows]]
+    is_supported, sums = np.zeros_like(selected), np.zeros(len(selected))
+    for one in evidence:
+        is_supported[one.rows] = True
+        sums[one.rows] += one.weights
+    rows = np.flatnonzero(is_supported & selected)
+    return rows, sums[rows]
 
 
-def _alike(selection: Selection, example: Example, count: int, least: float = -np.inf) -> Ranking:
+def _likest(selection: Selection, example: Example, least: float = -np.inf) -> Likest:
     """Scored by the product with the vector, which unlike a cosine keeps the text's own scale."""
-    near = rank(selection, example, count)
-    near = near._replace(scores=near.scores.astype(float) * float(np.linalg.norm(example.vector)))
-    alike = near.take(near.scores >= least)
-    if 0 < len(alike.rows) < len(near.rows) and not example.exact:
-        # The matches end on this page, and only a scan can tell that none was missed.
-        return _alike(selection, example._replace(exact=True), count, least)
-    return alike
+    return Likest(selection, example, float(np.linalg.norm(example.vector)), least)

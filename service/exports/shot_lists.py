@@ -50,7 +50,7 @@ def search_hits(caller: Caller, request: SearchRequest, terms: Terms) -> ShotLis
         raise InvalidInput("an export has no pages; leave out the page token")
     if not request.k and ranks_every_shot(request):
         raise InvalidInput("a search that is loose or by example ranks every shot; give k")
-    query = query_of(caller, request, whole=True)
+    query = query_of(caller, request)
     hits = query.best(request.k or terms.most_shots + 1, exact=request.exact or not request.k)
     audit_search(caller, request, len(hits.rows))
     if not len(hits.rows):

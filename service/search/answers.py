@@ -41,6 +41,8 @@ def _composed_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResp
     scope, k = caller.scope, request.k or DEFAULT_HITS
     check_paging(k, request.page_token)
     query = query_of(caller, request)
+    # Before the page, which can then use the scan that counting took.
+    counts = count_shots(scope.contents, query.matching())._asdict() if request.counts else None
     hits, next_token = page_of(query, k, request.page_token, exact=request.exact)
     audit_search(caller, request, len(hits.rows))
     return pb.SearchResponse(
@@ -49,7 +51,7 @@ def _composed_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResp
         nodes_visited=hits.nodes_visited,
         shots_compared=hits.shots_compared,
         matches=[_match_message(scope, match) for match in query.explain(hits.rows)],
-        counts=count_shots(scope.contents, query.matching())._asdict() if request.counts else None,
+        counts=counts,
     )
 
 

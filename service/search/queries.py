@@ -47,14 +47,12 @@ def plain_search(caller: Caller, request: SearchRequest) -> Page:
     return search(scope, wanted, example, request.k or DEFAULT_HITS, request.page_token)
 
 
-def query_of(caller: Caller, request: SearchRequest, *, whole: bool = False) -> Query:
-    """Unless the `whole` ranking is wanted, it need only be right for a first page."""
+def query_of(caller: Caller, request: SearchRequest) -> Query:
     grouping = choose("grouping", _GROUPINGS, request.group_by) if request.group_by else None
     steps = _steps(request)
-    whole |= len(steps) > 1 or any((grouping, request.counts, request.exact, request.page_token))
-    query = _step_query(caller, steps[-1], whole=whole)
+    query = _step_query(caller, steps[-1])
     for step in reversed(steps[:-1]):
-        query = Followed(_step_query(caller, step, whole=True), query, step.then.within)
+        query = Followed(_step_query(caller, step), query, step.then.within)
     return Grouped(query, grouping) if grouping else query
 
 
@@ -85,7 +83,7 @@ def _steps(request: SearchRequest) -> list[SearchRequest]:
     return steps
 
 
-def _step_query(caller: Caller, request: SearchRequest, *, whole: bool) -> Query:
+def _step_query(caller: Caller, request: SearchRequest) -> Query:
     scope, space, kind = caller.scope, examples.space_of(request), request.WhichOneof("example")
     if kind in ("text", "clip") and (request.shot_ids or request.images):
         raise InvalidInput(f"a search has either a {kind} or examples; mark shots right instead")
@@ -102,7 +100,7 @@ def _step_query(caller: Caller, request: SearchRequest, *, whole: bool) -> Query
     marks = Marks(*(examples.shot_vectors(scope, rows, space) for rows in (right, wrong)))
 
     if kind == "text":
-        return text_query(caller, request, selection, marks, whole=whole)
+        return text_query(caller, request, selection, marks)
     if kind == "clip":
         return _clip_query(caller, request.clip, selection)
     return _examples_query(caller, request, selection, space, marks)

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 
-from catalog.arrays import Floats
+from catalog.arrays import Floats, Ints
 from catalog.errors import InvalidInput, choose
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import Encoder
@@ -33,10 +33,7 @@ _FIELDS = {name: name for name in ("picture", "concept", "words", "title")}
 _PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
 
 
-def text_query(
-    caller: Caller, request: SearchRequest, selection: Selection, marks: Marks, *, whole: bool
-) -> Query:
-    """Unless the `whole` ranking is wanted, enough matches of words for a first page will do."""
+def text_query(caller: Caller, request: SearchRequest, selection: Selection, marks: Marks) -> Query:
     text = request.text
     if (space := space_of(request)) is not Space.SEMANTIC:
         raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
@@ -46,7 +43,7 @@ def text_query(
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
-    gather = partial(_evidence, caller, selection, text, stems, fields, whole=whole)
+    gather = partial(_evidence, caller, selection, text, stems, fields)
     if "picture" not in fields:
         return ByText(selection, None, gather())
 
@@ -67,11 +64,11 @@ def text_query(
 
 
 def _evidence(
-    caller: Caller, selection: Selection, text: str, stems: Stems, fields: set[str], *, whole: bool
+    caller: Caller, selection: Selection, text: str, stems: Stems, fields: set[str]
 ) -> list[Evidence]:
     evidence: list[Evidence] = []
     if "words" in fields:
-        evidence.append(_word_evidence(caller, selection, text, stems, whole=whole))
+        evidence.append(_word_evidence(caller, selection, text, stems))
     if "title" in fields:
         evidence += title_evidence(selection, stems)
     if "concept" in fields:
@@ -79,16 +76,14 @@ def _evidence(
     return evidence
 
 
-def _word_evidence(
-    caller: Caller, selection: Selection, text: str, stems: Stems, *, whole: bool
-) -> Evidence:
+def _word_evidence(caller: Caller, selection: Selection, text: str, stems: Stems) -> Evidence:
     found = find_words(caller.library, caller.scope, selection.mask, text)
 
-    def reason(index: int) -> Reason:
-        [snippet], moment = found.snippets([index]), float(found.moments[index])
-        return Reason("words", snippet.text, moment, snippet.kind, tuple(snippet.marks))
+    def reasons(indices: Ints) -> list[Reason]:
+        told = zip(found.snippets(indices.tolist()), found.moments[indices].tolist(), strict=True)
+        return [Reason("words", s.text, moment, s.kind, tuple(s.marks)) for s, moment in told]
 
-    return Evidence(found.rows, word_weights(found.scores, stems), reason)
+    return Evidence(found.rows, word_weights(found.scores, stems), reasons)
 
 
 @lru_cache(1)

@@ -77,9 +77,11 @@ def test_a_spreadsheet_lists_all_that_may_be_found_with_its_metadata(export):
     }
 
 
-def test_a_timeline_cuts_the_sources_in_their_frames_even_while_one_is_offline(export, tmp_path):
+def test_a_timeline_cuts_the_sources_in_their_frames_even_while_one_is_offline(
+    export, match, tmp_path
+):
     adapters = pytest.importorskip("opentimelineio.adapters")
-    next(tmp_path.rglob("match*")).unlink()
+    (tmp_path / f"source-{match.id}.mp4").unlink()
 
     pictures, sound = adapters.read_from_file(str(export("otio")[0])).tracks
 
