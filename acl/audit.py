@@ -4,12 +4,13 @@ import json
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ARRAY, Connection, bindparam, func, insert, select
+from sqlalchemy import ARRAY, Connection, bindparam, delete, func, insert, select
 
 from catalog.errors import InvalidInput
 from catalog.schema.access import audit_log
 
 MAX_TEXT = 1000
+PRUNING = "audit.prune"
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
@@ -75,6 +76,16 @@ def read_entries(
     if wanted.until:
         query = query.where(log.time < wanted.until)
     return {row[0]: Entry(*row[1:]) for row in connection.execute(query)}
+
+
+def prune(connection: Connection, before: datetime, *, is_dry_run: bool) -> int:
+    """Deletes the earlier entries, and counts them. Those of prunings stay, to explain the gap."""
+    if before > datetime.now(UTC):
+        raise InvalidInput('"before" lies in the future, so every entry would go')
+    old = (audit_log.c.time < before) & (audit_log.c.action != PRUNING)
+    if is_dry_run:
+        return connection.execute(select(func.count()).where(old)).scalar_one()
+    return connection.execute(delete(audit_log).where(old)).rowcount
 
 
 def _storable(text: str) -> str:

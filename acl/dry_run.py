@@ -1,13 +1,13 @@
 """What a change of rules, hierarchy or filing would open and close."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
 
 from acl.coverage import Coverage
-from acl.policy import ADMIN, Policy, Principal
+from acl.policy import ADMIN, Policy, Principal, Rule
 from acl.view import GRANTS, view_over
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable
@@ -61,6 +61,22 @@ def dry_run(
             Impact(tuple(sorted(audience.roles)), audience.name or None, gained, lost, has)
         )
     return impacts
+
+
+def first_effect(before: Policy, after: Policy, now: datetime) -> datetime:
+    """The first moment from `now` on at which the two differ in what is in force, or else `now`."""
+    if set(before.roles) != set(after.roles):
+        return now
+    removed, added = set(before.rules) - set(after.rules), set(after.rules) - set(before.rules)
+    bounds = {moment for rule in removed | added for moment in (rule.valid_from, rule.valid_until)}
+    moments = sorted({now, *(moment for moment in bounds if moment and moment > now)})
+    return next((m for m in moments if _in_force(removed, m) != _in_force(added, m)), now)
+
+
+def _in_force(rules: Iterable[Rule], moment: datetime) -> set[Rule]:
+    """What they say then, whatever their periods and names."""
+    held = (rule for rule in rules if rule.in_force(moment))
+    return {replace(rule, valid_from=None, valid_until=None, name=None) for rule in held}
 
 
 def _audiences(before: Policy, after: Policy, users: Iterable[Principal]) -> list[Principal]:

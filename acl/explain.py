@@ -80,7 +80,22 @@ def doubts(
 ) -> list[list[Match]]:
     """The denies that put each row in the review queue. Keep the rows of a video adjacent."""
     found = _matches(_standing_denies(policy, now), hierarchy, shots.subset(rows))
-    return [[match for match in matches if match.doubted] for matches in found]
+    return [[_broadened(m, hierarchy) for m in matches if m.doubted] for matches in found]
+
+
+def _broadened(match: Match, hierarchy: Hierarchy) -> Match:
+    """With each concept replaced by the broadest above it that the rule denies whole.
+
+    A pin that rules out one kind of surgery would only leave the shot in doubt of surgery itself.
+    """
+    denied = np.any(label_sets(match.rule, hierarchy), axis=0)
+
+    def broadest(label: str) -> str:
+        parent = label.rpartition("/")[0]
+        is_denied = parent and denied[hierarchy.subtree(hierarchy.position(parent))].all()
+        return broadest(parent) if is_denied else label
+
+    return Match(match.rule, tuple(dict.fromkeys(map(broadest, match.doubted))))
 
 
 def _standing_denies(policy: Policy, now: datetime) -> list[Rule]:

@@ -57,6 +57,12 @@ def change_password(
     raise PermissionDenied("the current password is wrong")
 
 
+def forget_failures(connection: Connection, name: str) -> None:
+    """So that whoever forgot a password need not wait to use a new one."""
+    hold(connection, Lock.LOGIN_ATTEMPTS)
+    connection.execute(delete(attempts).filter_by(name_digest=_digest(composed(name))))
+
+
 def _begin_attempt(engine: Engine, name: str, address: str) -> str | None:
     """The user's password hash, if there is such a user.
 

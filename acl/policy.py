@@ -92,6 +92,16 @@ class Rule:
     def in_force(self, now: datetime) -> bool:
         return (self.valid_from is None or self.valid_from <= now) and not self.has_expired(now)
 
+    def outside(self, start: datetime, end: datetime, now: datetime) -> tuple["Rule", ...]:
+        """What is left of it from `now` on, without this period. The last part keeps its name."""
+        begins, ends = max(self.valid_from or now, now), self.valid_until
+        if end <= begins or (ends is not None and ends <= start):
+            return (self,)
+        before = (replace(self, valid_until=start),) if begins < start else ()
+        if ends is not None and ends <= end:
+            return before
+        return (*(replace(part, name=None) for part in before), replace(self, valid_from=end))
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -142,6 +152,11 @@ class Policy:
         """
         name = principal.name if principal.name in self.named_users else ""
         return Principal(name, self.with_inherited(principal.roles))
+
+    def replacing(self, rule: Rule, parts: tuple[Rule, ...]) -> "Policy":
+        place = self.rules.index(rule)
+        rules = (*self.rules[:place], *parts, *self.rules[place + 1 :])
+        return replace(self, rules=tuple(dict.fromkeys(rules)))
 
     def renamed(self, paths: Mapping[str, str]) -> "Policy":
         """With concepts under their new paths. `paths` lists every one that moved."""

@@ -13,7 +13,8 @@ from acl.names import account_name
 from acl.policy import ADMIN, Policy, Role, Rule
 from acl.rule_text import Document, Names, read_names, read_rule, rule_document
 from catalog.errors import InvalidInput
-from catalog.yaml_file import Node, parse_yaml
+from catalog.yaml_file import parse_yaml
+from catalog.yaml_node import Node
 
 MAX_RULES = 5000
 MAX_ROLES = 1000
@@ -50,13 +51,14 @@ def check_size(roles: int, rules: int) -> None:
 
 def read_roles(node: Node) -> tuple[Role, ...]:
     """A mapping from each name to its `inherits`, or a plain list of names."""
-    entries = [(item, None) for item in node.items()] if node.is_list else node.entries()
+    entries = node.definitions()
     names = [key.parse(partial(account_name, "role")) for key, _ in entries]
-    known, parents, places = {ADMIN, *names}, {}, {}
+    known, spellings, parents, places = {ADMIN, *names}, {ADMIN: ADMIN}, {}, {}
     for name, (key, value) in zip(names, entries, strict=True):
-        inherits = read_names(value and value.fields("inherits").get("inherits"), "role", known)
-        if name in parents:
-            raise key.error(f'the role "{name}" is given twice')
+        inherits = read_names(value.fields("inherits").get("inherits"), "role", known)
+        # Whoever got `Student` for `student` would escape the denies on it.
+        if name in parents or spellings.setdefault(name.casefold(), name) != name:
+            raise key.error(f'there is already a role "{spellings[name.casefold()]}"')
         if inherits and ADMIN in (name, *inherits):
             raise key.error(f'"{ADMIN}" takes no part in inheritance. Give it to users directly.')
         parents[name], places[name] = inherits, key

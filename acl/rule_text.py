@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from acl.names import composed, rule_name
 from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target
@@ -14,7 +14,7 @@ from catalog.errors import InvalidInput, choose, unknown_name
 from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
 from catalog.vocabulary import Level, Span, parse_event
-from catalog.yaml_file import Node
+from catalog.yaml_node import Node
 
 Document: TypeAlias = dict[str, "str | list[str] | Document"]
 
@@ -24,13 +24,18 @@ _TARGET_KEYS = ("concept", "tag", "event", "video", "start", "end", "except")
 _LEVELS = {level.label: level for level in GRANTS}
 
 
+class NamedVideo(NamedTuple):
+    id: int
+    duration: float
+
+
 @dataclass(frozen=True, slots=True)
 class Names:
     """What a rule may name, besides roles."""
 
     hierarchy: Hierarchy
     users: Collection[str]
-    find_video: Callable[[str], int]  # by name or id; raises InvalidInput unless exactly one fits
+    find_video: Callable[[str], NamedVideo]  # by name or id; InvalidInput unless exactly one fits
 
 
 def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
@@ -151,11 +156,16 @@ def _read_target(given: Mapping[str, Node], names: Names) -> Target:
     span = Span(start or WHOLE_VIDEO.start, WHOLE_VIDEO.end if end is None else end)
     if span.duration <= 0:
         raise given["end"].error('"end" must be later than "start"')
+    video = _parse(given, "video", names.find_video)
+    if start and video and start >= video.duration:  # a deny would close nothing
+        raise given["start"].error(
+            f"the range starts at {start:g} s, but the video lasts only {video.duration:g} s"
+        )
     return Target(
         _parse(given, "concept", partial(_concept, names.hierarchy)),
         _parse(given, "tag", partial(_tag, names.hierarchy)),
         _parse(given, "event", parse_event),
-        _parse(given, "video", names.find_video),
+        video.id if video else None,
         span,
     )
 

@@ -1,13 +1,16 @@
 """Times in a video and moments on the calendar, as people write them."""
 
 import re
-from datetime import UTC, date, datetime, time
+from contextlib import suppress
+from datetime import UTC, datetime
 from decimal import Decimal
 
 from catalog.errors import InvalidInput
 
 _SECONDS = re.compile(r"(\d{1,9}(?:\.\d{1,30})?) ?s?", re.ASCII)
 _CLOCK = re.compile(r"(?:(\d{1,5}):(?=[0-5]?\d:))?(\d{1,7}):([0-5]\d(?:[.,]\d{1,30})?)", re.ASCII)
+# Only those that cannot be misread, as 01/02/2030 can.
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def parse_seconds(text: str) -> float:
@@ -26,11 +29,10 @@ def format_seconds(seconds: float) -> str:
 
 
 def parse_moment(text: str) -> datetime:
-    """An ISO 8601 date, which means midnight UTC, or a date and time with its zone."""
-    try:
-        return datetime.combine(date.fromisoformat(text), time(), UTC)
-    except ValueError:
-        pass
+    """A date, which means midnight UTC, or an ISO 8601 date and time with its zone."""
+    for spelling in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text.replace(",", ""), spelling).replace(tzinfo=UTC)
     try:
         moment = datetime.fromisoformat(re.sub(r" ?(UTC|Z)$", "Z", text.upper()))
         if moment.tzinfo is None:

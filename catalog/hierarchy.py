@@ -58,6 +58,15 @@ class Hierarchy:
         except KeyError:
             raise InvalidInput(unknown_name("concept", path[:200], self._positions)) from None
 
+    def with_concept(self, concept: Concept) -> "Hierarchy":
+        if concept.path in self:
+            raise InvalidInput(f'"{concept.path}" is already a concept or tag')
+        if parent := concept.parent_path:
+            position = self.position(parent)
+            if concept.is_tag or self.is_tag[position] or position == self.unsorted:
+                raise InvalidInput(f'"{concept.path}": tags and "{UNSORTED}" stand alone')
+        return Hierarchy([*self.concepts, concept])
+
     def subtree(self, position: int) -> Mask:
         """Over all positions: the concept itself and everything below it."""
         below: Mask = self._contains[position]

@@ -1,5 +1,6 @@
 """The concept hierarchy as a YAML file. docs/concepts.md describes the format."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
@@ -10,14 +11,15 @@ import yaml
 
 from catalog.errors import InvalidInput
 from catalog.hierarchy import ROOT, UNSORTED, Concept, Hierarchy
-from catalog.yaml_file import Node, parse_yaml
+from catalog.yaml_file import parse_yaml
+from catalog.yaml_node import Node
 
 MAX_CONCEPTS = 2000
 MAX_DEPTH = 12
 MAX_DESCRIPTIONS = 32
 MAX_DESCRIPTION_LENGTH = 300
 MAX_EXAMPLES = 64
-MAX_EXAMPLE_BYTES = 256 * 2**20  # of the whole file's pictures
+MAX_EXAMPLE_BYTES = 28 * 2**20  # in all: the file and its pictures must fit in one request
 
 _NAME = re.compile(r"\w[\w-]{0,63}")
 _KEYS = ("descriptions", "examples", "was")
@@ -33,7 +35,7 @@ def parse_hierarchy(
     """
     document = parse_yaml(content, source_name)
     sections = document.fields("concepts", "tags")
-    if "concepts" not in sections or not sections["concepts"].entries():
+    if "concepts" not in sections or not sections["concepts"].definitions():
         raise document.error('no concepts: name at least one under "concepts:"')
     reader = _Reader(load_example)
     reader.read_level(sections["concepts"])
@@ -49,8 +51,14 @@ def default_hierarchy() -> Hierarchy:
     return parse_hierarchy(content, name, lambda example: (folder / example).read_bytes())[0]
 
 
-def format_hierarchy(hierarchy: Hierarchy, save_example: Callable[[bytes], str]) -> str:
-    """YAML that parses back to the hierarchy. `save_example` keeps a picture and names it."""
+def format_hierarchy(hierarchy: Hierarchy) -> tuple[bytes, dict[str, bytes]]:
+    """A file that parses back to the hierarchy, and the pictures that it names."""
+    pictures = {}
+
+    def save_example(picture: bytes) -> str:
+        name = f"examples/{hashlib.sha256(picture).hexdigest()[:16]}"
+        pictures[name] = picture
+        return name
 
     def entries(positions: list[int]) -> dict[str, Any]:
         return {hierarchy.concepts[p].path.rpartition("/")[2]: body(p) for p in positions}
@@ -69,7 +77,8 @@ def format_hierarchy(hierarchy: Hierarchy, save_example: Callable[[bytes], str])
         "concepts": entries([position for position in top if not hierarchy.is_tag[position]]),
         "tags": entries([position for position in top if hierarchy.is_tag[position]]),
     }
-    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
+    text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
+    return text.encode(), pictures
 
 
 class _Reader:
@@ -80,8 +89,13 @@ class _Reader:
         self._was: dict[str, Node] = {}
 
     def read_level(self, level: Node, parent: str = "", *, is_tag: bool = False) -> None:
-        for key, body in level.entries():
+        for key, body in level.definitions():
             path = self._new_path(key, parent)
+            if not is_tag and _could_be_children(body):
+                raise key.error(
+                    f'the words after "{path}" could be descriptions or narrower concepts. '
+                    'Put them under "descriptions:" or "children:".'
+                )
             if body.is_text or body.is_list:
                 fields = {"descriptions": body}
             else:
@@ -101,7 +115,7 @@ class _Reader:
 
     def renames(self) -> dict[str, str]:
         renames: dict[str, str] = {}
-        old_paths = {path: node.parse(_path) for path, node in self._was.items()}
+        old_paths = {path: node.parse(concept_path) for path, node in self._was.items()}
         for path, old in old_paths.items():
             if old in self.concepts or old == UNSORTED:
                 raise self._was[path].error(
@@ -141,6 +155,11 @@ class _Reader:
         return picture
 
 
+def _could_be_children(body: Node) -> bool:
+    items = body.items() if body.is_list else []
+    return len(items) > 1 and all(not i.is_text or _NAME.fullmatch(i.text()) for i in items)
+
+
 def _members(fields: dict[str, Node], key: str, limit: int) -> list[Node]:
     members = fields[key].items() if key in fields else []
     if len(members) > limit:
@@ -158,12 +177,13 @@ def _name(text: str) -> str:
     return name
 
 
-def _path(text: str) -> str:
+def concept_path(text: str) -> str:
     return "/".join(_name(part) for part in text.strip("/").split("/"))
 
 
 def _description(text: str) -> str:
-    description = " ".join(text.split())
+    visible = "".join(c for c in text if unicodedata.category(c) != "Cf")  # as pasted text has
+    description = " ".join(visible.split())
     if len(description) > MAX_DESCRIPTION_LENGTH:
         raise InvalidInput(
             f'"{description[:40]}..." is longer than the limit of {MAX_DESCRIPTION_LENGTH} '

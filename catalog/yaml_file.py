@@ -1,95 +1,21 @@
-"""YAML files that people write, read as nodes that know their line.
+"""Reading a YAML file that a person wrote."""
 
-Scalars stay text, so a role may be called `no` or `1.10`. Whoever reads a node says what it should
-be, and anything else is an error with the file's name and the line.
-"""
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import yaml
 
-from catalog.errors import InvalidInput, unknown_name
+from catalog.errors import InvalidInput
+from catalog.yaml_node import Node
 
 MAX_BYTES = 2 * 2**20
 MAX_NODES = 200_000  # with every alias written out
 MAX_DEPTH = 64
 
-_T = TypeVar("_T")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    file: str
-    line: int  # 0 for a value that came from no file
-    value: "str | list[Node] | dict[str, tuple[Node, Node]]"
-    is_empty: bool = False  # nothing was written, or `null`
-
-    @property
-    def is_text(self) -> bool:
-        return isinstance(self.value, str)
-
-    @property
-    def is_list(self) -> bool:
-        return isinstance(self.value, list)
-
-    def error(self, message: str) -> InvalidInput:
-        return InvalidInput(f"{self.file}:{self.line}: {message}" if self.line else message)
-
-    @contextmanager
-    def blame(self) -> Iterator[None]:
-        """Gives this node's place to an `InvalidInput` raised inside."""
-        try:
-            yield
-        except InvalidInput as error:
-            raise self.error(str(error)) from None
-
-    def text(self) -> str:
-        """A scalar that is not blank, without its outer spaces."""
-        if not isinstance(self.value, str) or not self.value.strip():
-            raise self._unexpected("text")
-        return self.value.strip()
-
-    def parse(self, parser: Callable[[str], _T]) -> _T:
-        """The text as `parser` reads it. Its `InvalidInput` gets this node's place."""
-        text = self.text()
-        with self.blame():
-            return parser(text)
-
-    def items(self) -> list["Node"]:
-        """A list's members. A lone scalar is a list of one, and nothing is a list of none."""
-        if isinstance(self.value, dict):
-            raise self._unexpected('a list (start each item with "- ")')
-        if isinstance(self.value, list):
-            return self.value
-        return [] if self.is_empty else [self]
-
-    def entries(self) -> list[tuple["Node", "Node"]]:
-        """A mapping's keys and values, in the file's order. Nothing is an empty mapping."""
-        if self.is_empty:
-            return []
-        if not isinstance(self.value, dict):
-            raise self._unexpected('"key: value" pairs')
-        return list(self.value.values())
-
-    def fields(self, *known: str) -> dict[str, "Node"]:
-        """A mapping's values by key. A key that is not `known` is an error."""
-        for key, _ in self.entries():
-            if key.text() not in known:
-                message = unknown_name("key", key.text()[:200], known)
-                raise key.error(f"{message} The keys here are: {', '.join(known)}.")
-        return {key.text(): value for key, value in self.entries()}
-
-    def _unexpected(self, expected: str) -> InvalidInput:
-        if isinstance(self.value, str):
-            found = f'"{self.value[:200]}"' if self.value.strip() else "nothing"
-        else:
-            found = "a list" if self.is_list else '"key: value" pairs'
-        return self.error(f"expected {expected}, found {found}")
+_CURLY_QUOTED = re.compile("[\u201c\u201e\u2018]([^\u201c\u201d\u2018]*)[\u201c\u201d\u2019]")
 
 
 def read_content(path: Path) -> bytes:
@@ -107,19 +33,18 @@ def parse_yaml(content: bytes | str, file: str) -> Node:
     if len(data) > MAX_BYTES:
         raise InvalidInput(f"{file} is larger than the limit of {MAX_BYTES // 2**20} MiB")
     try:
-        return _Composer(yaml.parse(data, yaml.CBaseLoader), file).document()
+        # Text pasted from a page or a mail is spaced with these. YAML would take them for letters.
+        text = data.decode(json.detect_encoding(data)).replace("\N{NO-BREAK SPACE}", " ")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInput(f"{file}:{line}: {error.reason}. Save it as UTF-8 text.") from None
+    try:
+        return _Composer(yaml.parse(text, yaml.CBaseLoader), file).document()
     except yaml.MarkedYAMLError as error:
         raise InvalidInput(_syntax_message(error, file)) from None
     except yaml.reader.ReaderError as error:
-        line = data.count(b"\n", 0, error.position) + 1
+        line = text.encode().count(b"\n", 0, error.position) + 1
         raise InvalidInput(f"{file}:{line}: {error.reason}. Save it as UTF-8 text.") from None
-
-
-def as_node(value: object) -> Node:
-    """Dictionaries, lists and text from elsewhere, to be checked by the code that reads files."""
-    if isinstance(value, dict):
-        return Node("", 0, {key: (as_node(key), as_node(item)) for key, item in value.items()})
-    return Node("", 0, [as_node(item) for item in value] if isinstance(value, list) else str(value))
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, file: str) -> str:
@@ -164,7 +89,8 @@ class _Composer:
             node, size = self._anchors[event.anchor]
             self._count = before + size
         elif isinstance(event, yaml.ScalarEvent):
-            node = Node(self._file, line, event.value, not event.style and event.value in _NULLS)
+            is_empty = not event.style and event.value in _NULLS
+            node = Node(self._file, line, _scalar_text(event), is_empty)
         else:
             members = self._members(depth + 1)
             is_list = isinstance(event, yaml.SequenceStartEvent)
@@ -180,6 +106,12 @@ class _Composer:
         while isinstance(event := next(self._events), yaml.NodeEvent):
             members.append(self._node(event, depth))
         return members
+
+
+def _scalar_text(event: yaml.ScalarEvent) -> str:
+    """Word processors curl the quotes that people type, and YAML would keep them as text."""
+    quoted = not event.style and _CURLY_QUOTED.fullmatch(event.value)
+    return str(quoted[1] if quoted else event.value)
 
 
 def _paired(members: list[Node]) -> dict[str, tuple[Node, Node]]:

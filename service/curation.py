@@ -24,17 +24,17 @@ def add_pin(caller: Caller, video: Video, span: Span, label: Event | str, presen
         pin = Pin(span, known, present)
         pin_id = pins.add_pin(connection, filer.stored, video.id, pin, caller.actor)
         filer.refile(connection, video)
-        detail = {"video": format_id(video.id), "span": span, "label": label, "present": present}
-        caller.record(connection, "pin.add", pin=pin_id, **detail)
+        caller.record(connection, "pin.add", **_described(pins.find_pin(connection, pin_id)))
     return pin_id
 
 
 def remove_pin(caller: Caller, pin_id: int) -> None:
     with caller.library.changing_content() as connection:
-        video = videos.lock_video(connection, pins.pinned_video(connection, pin_id))
+        stored = pins.find_pin(connection, pin_id)
+        video = videos.lock_video(connection, stored.video_id)
         pins.delete_pin(connection, pin_id)
         caller.library.filer(connection).refile(connection, video)
-        caller.record(connection, "pin.remove", pin=pin_id, video=format_id(video.id))
+        caller.record(connection, "pin.remove", **_described(stored))
 
 
 def release_video(caller: Caller, video: Video) -> None:
@@ -55,3 +55,14 @@ def delete_video(caller: Caller, video: Video) -> None:
     library.media.forget(video.content_hash)
     discard_upload(library.settings, video.content_hash)
     library.live.index.rebuild_soon()
+
+
+def _described(stored: pins.StoredPin) -> dict[str, object]:
+    return {
+        "pin": stored.id,
+        "video": format_id(stored.video_id),
+        "name": stored.video_name,
+        "span": stored.pin.span,
+        "label": stored.concept or stored.pin.label,
+        "present": stored.pin.present,
+    }

@@ -1,43 +1,47 @@
 """`shotbase acl`"""
 
-from collections.abc import Iterable
-from itertools import chain, islice
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from ops.cli.connection import connect
-from ops.cli.output import (
-    JsonFlag,
-    clock,
-    counted,
-    print_json,
-    print_message,
-    print_table,
-    printable,
-    say,
+from ops.cli import reviews
+from ops.cli.access_options import (
+    DryRunFlag,
+    EndOption,
+    EventOption,
+    StartOption,
+    date_option,
+    list_option,
 )
-from ops.cli.videos import TimeOption
+from ops.cli.connection import connect
+from ops.cli.output import JsonFlag, print_message, printable, say
+from ops.cli.policy_output import LEVELS, print_change
 
-if TYPE_CHECKING:
-    from shotbase.v1 import admin_pb2, types_pb2
+app = typer.Typer(name="acl", help="Write the rules, and see what they do.", no_args_is_help=True)
+app.add_typer(reviews.app)
 
-app = typer.Typer(help="Write the rules, and see what they do.", no_args_is_help=True)
-
-DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Only count who would gain and lose.")]
-
-_LEVELS = ("find", "preview", "play", "export")
+_RuleArgument = Annotated[str, typer.Argument(help="The name or id that `acl show` gives it.")]
+_Names = list[str] | None
+_LEVEL_HELP = (
+    "find, preview, play or export. An allow grants up to it (default: play). "
+    "A deny removes it and those above (default: find, so everything)."
+)
+_NO_GAIN = (
+    "This opens no shot that is closed. A deny beats any allow: "
+    "to suspend one, use `shotbase acl lift`."
+)
 
 
 @app.command()
 def apply(
-    file: Path,
+    file: Annotated[Path, typer.Argument(help="YAML, as `acl show` prints it.")],
     dry_run: DryRunFlag = False,
     force: Annotated[bool, typer.Option("--force", help="Overwrite others' changes.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check a policy file, and replace every role and rule with it."""
+    """Replace every role and rule with those of a file."""
     from catalog.yaml_file import read_content
     from shotbase.v1.admin_pb2 import ApplyPolicyRequest
 
@@ -61,29 +65,36 @@ def show(as_json: JsonFlag = False) -> None:
         typer.echo(policy.text.encode(), nl=False)
 
 
-@app.command("deny", help="Add a rule that closes shots, whatever else allows them.")
-@app.command("allow", help="Add a rule that opens shots.")
+@app.command("deny", help="Add a rule that closes shots, whatever allows them.")
+@app.command("allow", help="Add a rule that opens shots, unless one denies them.")
 def add_rule(
     context: typer.Context,
     everything: Annotated[bool, typer.Option("--all", help="Target every shot.")] = False,
-    concept: str | None = None,
-    tag: str | None = None,
-    event: str | None = None,
-    video: Annotated[str | None, typer.Option(help="A name or an id.")] = None,
-    start: TimeOption = None,
-    end: TimeOption = None,
-    role: Annotated[list[str] | None, typer.Option(help="Whom it is for; repeatable.")] = None,
-    user: Annotated[list[str] | None, typer.Option(help="Whom it is for; repeatable.")] = None,
-    level: Annotated[str | None, typer.Option(help=f"One of {', '.join(_LEVELS)}.")] = None,
-    exception: Annotated[list[str] | None, typer.Option("--except", help="On a deny.")] = None,
-    unless_role: Annotated[list[str] | None, typer.Option(help="On a deny.")] = None,
-    valid_from: Annotated[str | None, typer.Option("--from", help="Such as 2030-06-30.")] = None,
-    until: str | None = None,
-    name: str | None = None,
+    concept: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Such as medicine/surgery, and all below it.")
+    ] = None,
+    tag: Annotated[str | None, typer.Option(metavar="NAME", help="Such as blood.")] = None,
+    event: EventOption = None,
+    video: Annotated[str | None, typer.Option(metavar="NAME", help="Or its id.")] = None,
+    start: StartOption = None,
+    end: EndOption = None,
+    roles: Annotated[_Names, list_option("--role", "ROLE", "Whom it is for")] = None,
+    users: Annotated[_Names, list_option("--user", "USER", "Whom it is for")] = None,
+    level: Annotated[str | None, typer.Option(metavar="NAME", help=_LEVEL_HELP)] = None,
+    exceptions: Annotated[
+        _Names, list_option("--except", "PATH", "A narrower concept that a deny leaves alone")
+    ] = None,
+    unless_roles: Annotated[
+        _Names, list_option("--unless-role", "ROLE", "A role that a deny leaves alone")
+    ] = None,
+    valid_from: Annotated[
+        datetime | None, date_option("--from", "When it starts: 2030-06-30 is midnight UTC.")
+    ] = None,
+    valid_until: Annotated[datetime | None, date_option("--until", "When it ends.")] = None,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="To call the rule by.")] = None,
     dry_run: DryRunFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    from acl.times import parse_moment
     from shotbase.v1.admin_pb2 import AddRuleRequest, Rule, Target
 
     target = Target(
@@ -92,107 +103,47 @@ def add_rule(
     effect: dict[str, Any] = {str(context.command.name): target}
     rule = Rule(
         **effect,
-        roles=role,
-        users=user,
+        roles=roles,
+        users=users,
         level=level,
-        exceptions=exception,
-        unless_roles=unless_role,
-        valid_from=None if valid_from is None else parse_moment(valid_from),
-        valid_until=None if until is None else parse_moment(until),
+        exceptions=exceptions,
+        unless_roles=unless_roles,
+        valid_from=valid_from,
+        valid_until=valid_until,
         name=name,
     )
     with connect() as client:
+        if rule.HasField("allow") and not everything:
+            impacts = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=True)).impacts
+            if not any(getattr(impact.gained, each) for impact in impacts for each in LEVELS):
+                say(_NO_GAIN)
         change = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=dry_run))
     print_change(change, as_json, dry_run)
 
 
 @app.command()
-def remove(rule: str, dry_run: DryRunFlag = False, as_json: JsonFlag = False) -> None:
-    """Remove a rule, by the name or id that `acl show` gives it."""
+def lift(
+    rule: _RuleArgument,
+    end: Annotated[
+        datetime, date_option("--until", "When it holds again: 2030-06-30 is midnight UTC.")
+    ],
+    start: Annotated[datetime | None, date_option("--from", "By default, now.")] = None,
+    dry_run: DryRunFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Suspend a deny for a period, such as a term."""
+    from shotbase.v1.admin_pb2 import LiftRuleRequest
+
+    request = LiftRuleRequest(rule_id=rule, start=start, end=end, dry_run=dry_run)
+    with connect() as client:
+        print_change(client.admin.LiftRule(request), as_json, dry_run)
+
+
+@app.command()
+def remove(rule: _RuleArgument, dry_run: DryRunFlag = False, as_json: JsonFlag = False) -> None:
+    """Remove a rule."""
     from shotbase.v1.admin_pb2 import RemoveRuleRequest
 
     with connect() as client:
         change = client.admin.RemoveRule(RemoveRuleRequest(rule_id=rule, dry_run=dry_run))
     print_change(change, as_json, dry_run)
-
-
-@app.command()
-def explain(
-    shot: Annotated[str, typer.Argument(help="A shot's id.")],
-    user: Annotated[str, typer.Option("--as", "--user", metavar="USER")],
-    as_json: JsonFlag = False,
-) -> None:
-    """Say which rule decides a shot for a user."""
-    from shotbase.v1.admin_pb2 import ExplainRequest
-
-    with connect() as client:
-        found = client.admin.Explain(ExplainRequest(user=user, shot_id=shot))
-    if as_json:
-        print_message(found)
-        return
-    verdict = "may not see" if found.level == "none" else f"may {found.level}"
-    print(printable(f"{user} {verdict} {_place(found.shot)}: {found.reason}"))
-    for match in found.matches:
-        print(f"  {match.rule.rule_id}  {match.rule.text}")
-
-
-@app.command()
-def review(limit: Annotated[int, typer.Option(min=1)] = 100, as_json: JsonFlag = False) -> None:
-    """List the shots that a deny closes only by doubt. A pin settles each."""
-    from shotbase.client import pages
-    from shotbase.documents import as_document
-    from shotbase.v1.admin_pb2 import ListReviewQueueRequest
-
-    with connect() as client:
-        listing = pages(client.admin.ListReviewQueue, ListReviewQueueRequest())
-        first = next(listing)
-        doubts = list(islice((d for page in chain([first], listing) for d in page.doubts), limit))
-    if as_json:
-        print_json({"total": first.total, "doubts": list(map(as_document, doubts))})
-        return
-    print_table(
-        ("shot", "where", "filed under", "may show", "rules"),
-        (
-            (
-                d.shot.shot_id,
-                _place(d.shot),
-                d.shot.concept,
-                *map(", ".join, (d.doubted, d.rule_ids)),
-            )
-            for d in doubts
-        ),
-    )
-    say(f"{len(doubts):,} of {counted(first.total, 'doubtful shot')}")
-
-
-def print_change(change: "admin_pb2.PolicyChange", as_json: bool, dry_run: bool = False) -> None:
-
-    if as_json:
-        print_message(change)
-        return
-    for sign, roles, rules in (
-        ("-", change.removed_roles, change.removed_rules),
-        ("+", change.added_roles, change.added_rules),
-    ):
-        for role in roles:
-            parents = f", which inherits {', '.join(role.inherits)}" if role.inherits else ""
-            print(f"{sign} role {role.name}{parents}")
-        for rule in rules:
-            print(f"{sign} rule {rule.rule_id}  {rule.text}")
-    if dry_run:
-        print_impacts(change.impacts)
-    say("Nothing was changed." if dry_run else f"The policy is at version {change.version}.")
-
-
-def print_impacts(impacts: Iterable["admin_pb2.Impact"]) -> None:
-    def row(impact: "admin_pb2.Impact") -> list[str]:
-        who = f"user {impact.user}" if impact.user else " + ".join(impact.roles)
-        parts = (impact.after, impact.gained, impact.lost)
-        counts = ([getattr(part, level) for part in parts] for level in _LEVELS)
-        return [who, *(f"{after} (+{gained} -{lost})" for after, gained, lost in counts)]
-
-    print_table(("who", *_LEVELS), map(row, impacts), "Shots afterwards (+gained -lost)")
-
-
-def _place(shot: "types_pb2.Shot") -> str:
-    return f"{shot.video} {clock(shot.start)}-{clock(shot.end)}"

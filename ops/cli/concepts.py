@@ -2,18 +2,25 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from catalog.errors import InvalidInput
-from ops.cli.acl import DryRunFlag, print_impacts
+from ops.cli.access_options import DryRunFlag, list_option
 from ops.cli.connection import connect
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
+from ops.cli.policy_output import print_impacts
 
-app = typer.Typer(help="Show, replace and teach the concept hierarchy.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from shotbase.v1.curation_pb2 import ApplyHierarchyResponse
 
-_Pictures = Annotated[list[Path] | None, typer.Option(exists=True, dir_okay=False)]
+app = typer.Typer(
+    name="concepts", help="Show, change and teach the concept hierarchy.", no_args_is_help=True
+)
+
+_Examples = Annotated[list[Path] | None, list_option("--example", "FILE", "A picture of it")]
+_LISTED = 20  # of the concepts that a change adds, and of those that it removes
 
 
 @app.command()
@@ -42,15 +49,44 @@ def show(
 
 
 @app.command()
+def add(
+    path: Annotated[str, typer.Argument(help="Such as medicine/simulation.")],
+    descriptions: Annotated[
+        list[str] | None,
+        typer.Argument(help="Captions that would fit a frame of it. By default, its name."),
+    ] = None,
+    examples: _Examples = None,
+    is_tag: Annotated[bool, typer.Option("--tag", help="Detect it in any shot.")] = False,
+    dry_run: DryRunFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Add one concept, and re-file every shot."""
+    from catalog.hierarchy import Concept
+    from catalog.hierarchy_file import concept_path, format_hierarchy, parse_hierarchy
+    from shotbase.v1.curation_pb2 import ApplyHierarchyRequest, GetHierarchyRequest
+
+    pictures = tuple(map(Path.read_bytes, examples or ()))
+    concept = Concept(concept_path(path), tuple(descriptions or ()), pictures, is_tag)
+    with connect() as client:
+        old = client.curation.GetHierarchy(GetHierarchyRequest())
+        hierarchy, _ = parse_hierarchy(old.file.content, "hierarchy", old.file.examples.__getitem__)
+        content, files = format_hierarchy(hierarchy.with_concept(concept))
+        request = ApplyHierarchyRequest(
+            file={"content": content, "examples": files}, based_on=old.version, dry_run=dry_run
+        )
+        _print_change(client.curation.ApplyHierarchy(request), as_json, dry_run)
+
+
+@app.command()
 def apply(
-    file: Path,
+    file: Annotated[Path, typer.Argument(help="YAML, as `concepts show` prints it.")],
     dry_run: DryRunFlag = False,
     based_on: Annotated[
         int | None, typer.Option(min=0, help="The version that you edited.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Install a hierarchy, and re-file every shot from its stored embeddings."""
+    """Replace the whole hierarchy, and re-file every shot."""
     from catalog.hierarchy_file import parse_hierarchy
     from catalog.yaml_file import read_content
     from shotbase.v1.curation_pb2 import ApplyHierarchyRequest, HierarchyFile
@@ -67,23 +103,16 @@ def apply(
     parse_hierarchy(sent.content, sent.name, attach)
     with connect() as client:
         request = ApplyHierarchyRequest(file=sent, based_on=based_on, dry_run=dry_run)
-        change = client.curation.ApplyHierarchy(request)
-    if as_json:
-        print_message(change)
-        return
-    print_impacts(change.impacts)
-    say(
-        f"{'Nothing was changed. Applying it means' if dry_run else f'Version {change.version}'}: "
-        f"{counted(len(change.added), 'concept')} added, {len(change.removed)} removed, "
-        f"{counted(change.refiled_shots, 'shot')} filed elsewhere."
-    )
+        _print_change(client.curation.ApplyHierarchy(request), as_json, dry_run)
 
 
 @app.command()
 def train(
-    concept: str,
-    example: _Pictures = None,
-    counter_example: _Pictures = None,
+    concept: Annotated[str, typer.Argument(help="A concept or a tag.")],
+    examples: _Examples = None,
+    counter_examples: Annotated[
+        list[Path] | None, list_option("--counter-example", "FILE", "A picture without it")
+    ] = None,
     adopt: Annotated[bool, typer.Option("--adopt", help="Use it if it is better.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -92,8 +121,8 @@ def train(
 
     request = TrainConceptRequest(
         concept=concept,
-        examples=map(Path.read_bytes, example or ()),
-        counter_examples=map(Path.read_bytes, counter_example or ()),
+        examples=map(Path.read_bytes, examples or ()),
+        counter_examples=map(Path.read_bytes, counter_examples or ()),
         adopt=adopt,
     )
     with connect() as client:
@@ -114,3 +143,18 @@ def train(
     advice = "Better: repeat with --adopt to use it." if result.improved else "No better."
     pictures = f"{result.present_pictures} pictures with it and {result.absent_pictures} without"
     say(f"Taught from {pictures}. {'Adopted.' if adopt else advice}")
+
+
+def _print_change(change: "ApplyHierarchyResponse", as_json: bool, dry_run: bool) -> None:
+    if as_json:
+        print_message(change)
+        return
+    for sign, paths in (("-", change.removed), ("+", change.added)):
+        if paths:
+            print(sign, ", ".join(paths[:_LISTED]) + (", ..." if len(paths) > _LISTED else ""))
+    print_impacts(change.impacts)
+    say(
+        f"{'Nothing was changed. Applying it means' if dry_run else f'Version {change.version}'}: "
+        f"{counted(len(change.added), 'concept')} added, {len(change.removed)} removed, "
+        f"{counted(change.refiled_shots, 'shot')} filed elsewhere."
+    )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from acl import tokens, users
+from acl.login import forget_failures
 from acl.passwords import generate_password, hash_password
 from service.admin.transaction import administering
 from service.caller import Caller
@@ -23,6 +24,7 @@ def set_password(caller: Caller, name: str, password: str | None) -> str | None:
     password_hash, generated = _hashed(password)
     with administering(caller) as connection:
         users.set_password(connection, name, password_hash)
+        forget_failures(connection, name)
         caller.record(connection, "user.password", user=name)
     return generated
 

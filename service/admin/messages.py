@@ -15,7 +15,7 @@ from acl.times import format_moment, format_seconds
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
 from catalog.vocabulary import Level
-from service.admin.policy_edits import PolicyChange
+from service.admin.policy_change import PolicyChange
 from shotbase.v1 import admin_pb2 as pb
 
 
@@ -28,6 +28,12 @@ def moment_of(message: Message, field: str) -> datetime | None:
     except ValueError:
         raise InvalidInput(f'"{field}" is not a time between the years 1 and 9999') from None
     return moment
+
+
+def required_moment(message: Message, field: str) -> datetime:
+    if moment := moment_of(message, field):
+        return moment
+    raise InvalidInput(f'"{field}" is missing')
 
 
 def rule_as_written(rule: pb.Rule) -> Document:
@@ -92,6 +98,7 @@ def change_message(change: PolicyChange) -> pb.PolicyChange:
         added_rules=map(rule_message, change.added.rules),
         removed_rules=map(rule_message, change.removed.rules),
         impacts=map(impact_message, change.impacts),
+        takes_effect=change.takes_effect,
     )
 
 

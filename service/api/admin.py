@@ -1,28 +1,23 @@
 """shotbase.v1.Admin"""
 
-import re
-
 import numpy as np
 
-from acl import tokens, users
-from acl.audit import AuditFilter, read_entries
+from acl import audit, tokens, users
 from acl.policy import Role
-from catalog.errors import InvalidInput
 from service.admin import accounts, policy_edits, reviews
 from service.admin.messages import (
     change_message,
     match_message,
     moment_of,
+    required_moment,
     role_message,
     rule_as_written,
     rule_message,
 )
+from service.admin.paging import last_id, page_size
 from service.api.messages import shot_fields
 from service.caller import Caller
 from shotbase.v1 import admin_pb2 as pb
-
-DEFAULT_PAGE = 100
-MAX_PAGE = 1000
 
 
 def get_policy(caller: Caller, _request: pb.GetPolicyRequest) -> pb.GetPolicyResponse:
@@ -53,6 +48,12 @@ def remove_rule(caller: Caller, request: pb.RemoveRuleRequest) -> pb.PolicyChang
     return change_message(change)
 
 
+def lift_rule(caller: Caller, request: pb.LiftRuleRequest) -> pb.PolicyChange:
+    period = moment_of(request, "start"), required_moment(request, "end")
+    change = policy_edits.lift_rule(caller, request.rule_id, *period, is_dry_run=request.dry_run)
+    return change_message(change)
+
+
 def add_role(caller: Caller, request: pb.AddRoleRequest) -> pb.PolicyChange:
     role = Role(request.role.name, tuple(request.role.inherits))
     return change_message(policy_edits.add_role(caller, role))
@@ -76,7 +77,7 @@ def explain(caller: Caller, request: pb.ExplainRequest) -> pb.ExplainResponse:
 def list_review_queue(
     caller: Caller, request: pb.ListReviewQueueRequest
 ) -> pb.ListReviewQueueResponse:
-    page = reviews.review_page(caller, _page_size(request.page_size), request.page_token)
+    page = reviews.review_page(caller, page_size(request.page_size), request.page_token)
     doubts = (
         pb.Doubt(
             shot=shot,
@@ -142,15 +143,12 @@ def revoke_token(caller: Caller, request: pb.RevokeTokenRequest) -> pb.RevokeTok
 
 
 def list_audit(caller: Caller, request: pb.ListAuditRequest) -> pb.ListAuditResponse:
-    if not re.fullmatch(r"[0-9]{0,18}", request.page_token):
-        raise InvalidInput("the page token is not one that this call gave")
-    before = int(request.page_token) if request.page_token else None
     period = moment_of(request, "since"), moment_of(request, "until")
-    wanted = AuditFilter(request.actor, request.action, request.containing, *period)
-    size = _page_size(request.page_size)
+    wanted = audit.AuditFilter(request.actor, request.action, request.containing, *period)
+    size, before = page_size(request.page_size), last_id(request.page_token)
     caller.library.audit.flush()
     with caller.library.engine.connect() as connection:
-        found = list(read_entries(connection, wanted, size + 1, before).items())
+        found = list(audit.read_entries(connection, wanted, size + 1, before).items())
     asked = {f"filter_{name}": value for name, value in wanted._asdict().items() if value}
     caller.audit("audit.read", **asked)
     return pb.ListAuditResponse(
@@ -159,9 +157,15 @@ def list_audit(caller: Caller, request: pb.ListAuditRequest) -> pb.ListAuditResp
     )
 
 
+def prune_audit(caller: Caller, request: pb.PruneAuditRequest) -> pb.PruneAuditResponse:
+    before = required_moment(request, "before")
+    caller.library.audit.flush()
+    with caller.library.engine.begin() as connection:  # it may be long, so it locks no library
+        entries = audit.prune(connection, before, is_dry_run=request.dry_run)
+        if not request.dry_run:
+            caller.record(connection, audit.PRUNING, before=before, entries=entries)
+    return pb.PruneAuditResponse(entries=entries)
+
+
 def _password(request: pb.AddUserRequest | pb.SetPasswordRequest) -> str | None:
     return request.password if request.HasField("password") else None
-
-
-def _page_size(asked: int) -> int:
-    return min(asked or DEFAULT_PAGE, MAX_PAGE)

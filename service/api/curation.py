@@ -1,11 +1,9 @@
 """shotbase.v1.Curation"""
 
-import hashlib
 from dataclasses import asdict
 
 import numpy as np
 
-from catalog.database import consistent_read
 from catalog.errors import InvalidInput
 from catalog.hierarchy_file import format_hierarchy, parse_hierarchy
 from catalog.ids import format_id
@@ -14,10 +12,11 @@ from catalog.vocabulary import Event, Span, parse_event
 from indexer.pins import overlapped
 from service import curation, hierarchy_change
 from service.admin.messages import impact_message
+from service.admin.paging import last_id, page_size
 from service.api.messages import shot_fields
 from service.caller import Caller
 from service.store.hierarchy import load_hierarchy
-from service.store.pins import StoredPin, load_pins
+from service.store.pins import StoredPin, latest_pins
 from service.teaching import teach
 from shotbase.v1 import curation_pb2 as pb
 
@@ -25,14 +24,9 @@ from shotbase.v1 import curation_pb2 as pb
 def get_hierarchy(caller: Caller, _request: pb.GetHierarchyRequest) -> pb.GetHierarchyResponse:
     with caller.library.engine.connect() as connection:
         stored = load_hierarchy(connection)
-    response = pb.GetHierarchyResponse(version=stored.version)
-
-    def save_example(picture: bytes) -> str:
-        name = f"examples/{hashlib.sha256(picture).hexdigest()[:16]}"
-        response.file.examples[name] = picture
-        return name
-
-    response.file.content = format_hierarchy(stored.hierarchy, save_example).encode()
+    content, pictures = format_hierarchy(stored.hierarchy)
+    file = pb.HierarchyFile(content=content, examples=pictures)
+    response = pb.GetHierarchyResponse(version=stored.version, file=file)
     for concept in stored.hierarchy.concepts:
         response.concepts.add(
             path=concept.path, is_tag=concept.is_tag, descriptions=concept.descriptions
@@ -92,24 +86,13 @@ def add_pin(caller: Caller, request: pb.AddPinRequest) -> pb.AddPinResponse:
 
 def list_pins(caller: Caller, request: pb.ListPinsRequest) -> pb.ListPinsResponse:
     video_id = caller.scope.video(request.video).id if request.video else None
-    with consistent_read(caller.library.engine) as connection:
-        concepts = load_hierarchy(connection).hierarchy.concepts
-        stored_pins = load_pins(connection, video_id)
-
-    def message(stored: StoredPin) -> pb.Pin:
-        label = stored.pin.label
-        return pb.Pin(
-            pin_id=stored.id,
-            video=format_id(stored.video_id),
-            **stored.pin.span._asdict(),
-            event=label if isinstance(label, Event) else None,
-            concept=None if isinstance(label, Event) else concepts[label].path,
-            absent=not stored.pin.present,
-            author=stored.author,
-            added=stored.added,
-        )
-
-    return pb.ListPinsResponse(pins=map(message, stored_pins))
+    size = page_size(request.page_size)
+    with caller.library.engine.connect() as connection:
+        found = latest_pins(connection, video_id, size + 1, last_id(request.page_token))
+    return pb.ListPinsResponse(
+        pins=map(_pin_message, found[:size]),
+        next_page_token=str(found[size - 1].id) if len(found) > size else "",
+    )
 
 
 def remove_pin(caller: Caller, request: pb.RemovePinRequest) -> pb.RemovePinResponse:
@@ -125,6 +108,21 @@ def delete_video(caller: Caller, request: pb.DeleteVideoRequest) -> pb.DeleteVid
 def release_video(caller: Caller, request: pb.ReleaseVideoRequest) -> pb.ReleaseVideoResponse:
     curation.release_video(caller, caller.scope.video(request.video))
     return pb.ReleaseVideoResponse()
+
+
+def _pin_message(stored: StoredPin) -> pb.Pin:
+    label = stored.pin.label
+    return pb.Pin(
+        pin_id=stored.id,
+        video=format_id(stored.video_id),
+        video_name=stored.video_name,
+        **stored.pin.span._asdict(),
+        event=label if isinstance(label, Event) else None,
+        concept=stored.concept,
+        absent=not stored.pin.present,
+        author=stored.author,
+        added=stored.added,
+    )
 
 
 def _pinned_range(caller: Caller, request: pb.AddPinRequest) -> tuple[Video, Span]:

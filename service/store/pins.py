@@ -1,13 +1,13 @@
 """The pins' rows."""
 
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Select, delete, insert, select
 
 from catalog.errors import NotFound
 from catalog.schema.concepts import concepts
-from catalog.schema.videos import pins
+from catalog.schema.videos import pins, videos
 from catalog.shots import Pin
 from catalog.vocabulary import Event, Span
 from service.store.hierarchy import StoredHierarchy
@@ -16,42 +16,62 @@ from service.store.hierarchy import StoredHierarchy
 class StoredPin(NamedTuple):
     id: int
     video_id: int
+    video_name: str
     pin: Pin
+    concept: str | None  # its path, unless the label is an event
     author: str
     added: datetime
 
 
 def load_pins(connection: Connection, video_id: int | None = None) -> list[StoredPin]:
     """Of one video or of all, oldest first."""
-    query = select(pins, concepts.c.position).outerjoin(concepts).order_by(pins.c.id)
-    if video_id is not None:
-        query = query.where(pins.c.video_id == video_id)
-    loaded = []
-    for row in connection.execute(query):
-        label = Event(row.event) if row.event else row.position
-        pin = Pin(Span(row.start, row.end), label, row.present)
-        loaded.append(StoredPin(row.id, row.video_id, pin, row.author, row.added))
-    return loaded
+    return _read(connection, _pins_of(video_id).order_by(pins.c.id))
+
+
+def latest_pins(
+    connection: Connection, video_id: int | None, limit: int, before: int | None
+) -> list[StoredPin]:
+    query = _pins_of(video_id).order_by(pins.c.id.desc()).limit(limit)
+    return _read(connection, query if before is None else query.where(pins.c.id < before))
 
 
 def add_pin(
     connection: Connection, stored: StoredHierarchy, video_id: int, pin: Pin, author: str
 ) -> int:
+    """It replaces any earlier word on the same label and range."""
     label: dict[str, object] = (
         {"event": pin.label}
         if isinstance(pin.label, Event)
         else {"concept_id": int(stored.ids[pin.label])}
     )
-    row = {"video_id": video_id, "present": pin.present, "author": author, **pin.span._asdict()}
-    return int(connection.execute(insert(pins).returning(pins.c.id), row | label).scalar_one())
+    subject = {"video_id": video_id, **pin.span._asdict(), **label}
+    connection.execute(delete(pins).filter_by(**subject))
+    write = insert(pins).values(present=pin.present, author=author, **subject)
+    return int(connection.execute(write.returning(pins.c.id)).scalar_one())
 
 
-def pinned_video(connection: Connection, pin_id: int) -> int:
-    video_id = connection.scalar(select(pins.c.video_id).filter_by(id=pin_id))
-    if video_id is None:
-        raise NotFound(f"no pin {pin_id}")
-    return int(video_id)
+def find_pin(connection: Connection, pin_id: int) -> StoredPin:
+    if found := _read(connection, _pins_of(None).where(pins.c.id == pin_id)):
+        return found[0]
+    raise NotFound(f"no pin {pin_id}")
 
 
 def delete_pin(connection: Connection, pin_id: int) -> None:
     connection.execute(delete(pins).filter_by(id=pin_id))
+
+
+def _pins_of(video_id: int | None) -> Select[Any]:
+    named = pins.join(videos).outerjoin(concepts)
+    query = select(pins, videos.c.name, concepts.c.position, concepts.c.path).select_from(named)
+    return query if video_id is None else query.where(pins.c.video_id == video_id)
+
+
+def _read(connection: Connection, query: Select[Any]) -> list[StoredPin]:
+    found = []
+    for row in connection.execute(query):
+        label = Event(row.event) if row.event else row.position
+        pin = Pin(Span(row.start, row.end), label, row.present)
+        found.append(
+            StoredPin(row.id, row.video_id, row.name, pin, row.path, row.author, row.added)
+        )
+    return found

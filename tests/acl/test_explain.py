@@ -59,4 +59,6 @@ def test_the_review_queue_holds_what_a_deny_closes_only_by_doubt(case):
     for row, matches in zip(rows, found, strict=True):
         assert [match.rule for match in matches] == expected[row]
         for match in matches:
-            assert closes(match.rule, without_doubt(case.shots[row], keeping=match.doubted))
+            shot = case.shots[row]
+            below = {p for p in shot.may_show for d in match.doubted if p.startswith(f"{d}/")}
+            assert closes(match.rule, without_doubt(shot, keeping={*match.doubted, *below}))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from acl.policy import Effect, Policy, Role, Rule, Target
 from acl.policy_file import PolicyFile, dump_policy, parse_policy
-from acl.rule_text import Names
+from acl.rule_text import NamedVideo, Names
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Concept, Hierarchy
 from catalog.vocabulary import Event, Level, Span
@@ -18,7 +18,8 @@ ROLES = "roles:\n  student: {}\n  resident: {inherits: [student]}\nrules:\n"
 
 
 def parse(text, hierarchy=HIERARCHY):
-    return parse_policy(text, "policy.yaml", Names(hierarchy, USERS, lambda text: int(text, 16)))
+    names = Names(hierarchy, USERS, lambda text: NamedVideo(int(text, 16), 600.0))
+    return parse_policy(text, "policy.yaml", names)
 
 
 def test_every_part_of_a_rule_is_read():
@@ -75,6 +76,7 @@ def test_every_part_of_a_rule_is_read():
         ("deny: {concept: medicine, except: medicine}", "is not below"),
         ("deny: {start: 5}", 'needs a "video"'),
         ("deny: {video: 1, start: 5, end: 5}", "later than"),
+        ("deny: {video: 1, start: 1:30:00}", "starts at 5400 s, but the video lasts only 600 s"),
         ("deny: {video: 1, end: 0}", "later than"),
         ("allow: all, from: 2030-01-01, until: 2030-01-01", "later than"),
         ("allow: all, until: 01/02/2030", "year-month-day"),
@@ -102,6 +104,8 @@ def test_a_mistaken_rule_is_an_error_with_its_line(rule, message):
         ("roles: {a: {inherits: b}, b: {inherits: a}}", "circle: a > b > a"),
         ("roles: {a: {inherits: c}}", 'no role "c"'),
         ('rules: [{allow: all, users: cy, name: "a\\nb"}]', "one line"),
+        ("roles: [student, Student]", 'already a role "student"'),
+        ("roles: [Admin]", 'already a role "admin"'),
         ("roles: {'a,b': {}}", "cannot name a role"),
         ("rules: [{allow: all, users: cy, name: x}, {deny: all, users: cy, name: x}]", "named"),
     ],

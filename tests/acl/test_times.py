@@ -34,7 +34,10 @@ def test_a_doubtful_time_is_refused(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["2030-06-30", "2030-06-30T00:00:00Z", "2030-06-30 02:00+02:00", "2030-06-30 00:00 UTC"],
+    [
+        *("2030-06-30", "2030-6-30", "2030/06/30", "30 June 2030", "jun 30, 2030"),
+        *("2030-06-30T00:00:00Z", "2030-06-30 02:00+02:00", "2030-06-30 00:00 UTC"),
+    ],
 )
 def test_a_bare_date_is_midnight_utc(text):
     assert parse_moment(text) == datetime(2030, 6, 30, tzinfo=UTC)

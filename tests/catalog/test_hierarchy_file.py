@@ -18,6 +18,11 @@ def parse(text):
     return parse_hierarchy(text, "h.yaml", load_example)
 
 
+def read_back(hierarchy):
+    content, pictures = format_hierarchy(hierarchy)
+    return parse_hierarchy(content, "h.yaml", pictures.__getitem__)[0]
+
+
 def test_long_and_short_forms():
     hierarchy, renames = parse("""
         concepts:
@@ -44,6 +49,27 @@ def test_long_and_short_forms():
 def test_file_saved_on_windows(encoding):
     hierarchy, _ = parse("concepts:\r\n  café: a café\r\n".encode(encoding))
     assert hierarchy.concepts[0] == Concept("café", ("a café",))
+
+
+def test_concepts_may_be_listed():
+    hierarchy, _ = parse("concepts:\n- a:\n    children: [b, c: an\u200b eye]\n- d")
+    listed = (Concept("a"), Concept("a/b"), Concept("a/c", ("an eye",)), Concept("d"))
+    assert hierarchy.concepts[:-1] == listed
+
+
+@pytest.mark.parametrize(
+    ("concept", "message"),
+    [
+        (Concept("sport"), "already"),
+        (Concept("medecine/eye"), 'Did you mean "medicine"'),
+        (Concept("blood/fresh"), "stand alone"),
+        (Concept("unsorted/rest"), "stand alone"),
+        (Concept("sport/ball", is_tag=True), "stand alone"),
+    ],
+)
+def test_a_concept_is_added_only_where_it_fits(concept, message):
+    with pytest.raises(InvalidInput, match=message):
+        default_hierarchy().with_concept(concept)
 
 
 def test_children_follow_a_rename_unless_they_moved_elsewhere():
@@ -79,11 +105,13 @@ def test_children_follow_a_rename_unless_they_moved_elsewhere():
         ("concepts:\n  a:\n  A:", '3: "a" is already a concept'),
         ("concepts:\n  a:\ntags:\n  a:", '4: "a" is already a concept'),
         ("concepts:\n  a:\ntags:\n  b:\n    children: {c: }", '5: no key "children"'),
+        ("concepts:\n  a:\n  - eye\n  - ear", "2: .*descriptions or narrower concepts"),
+        ("concepts:\n  a: {children: [b, b]}", '2: "a/b" is already a concept'),
         ("concepts:\n  unsorted:", '2: "unsorted" is built in'),
         ("concepts:\n  a: '...'", "2: '...' is not a description"),
         ('concepts:\n  a: "x\\0"', "2: .* is not a description"),
         ("concepts:\n  a: " + "x" * 301, "2: .*limit of 300"),
-        ("concepts:\n  a:" + "\n  - x" * 33, "35: 33 descriptions"),
+        ("concepts:\n  a:" + "\n  - an x" * 33, "35: 33 descriptions"),
         ("concepts:\n  a:\n    examples: missing.jpg", "3: cannot read missing.jpg"),
         ("concepts:\n  a:\n  b: {was: a}", '3: "b" was "a", which still exists'),
         ("concepts:\n  a: {was: c}\n  b: {was: c}", '3: "c" has already become "a"'),
@@ -110,7 +138,7 @@ def test_default_is_broad_and_deep_in_medicine():
         assert path in hierarchy
     assert "medicine/surgery/laparoscopy" in hierarchy
     assert all(hierarchy.is_tag[hierarchy.position(t)] for t in ("blood", "face", "child"))
-    assert parse(format_hierarchy(hierarchy, bytes.decode))[0].concepts == hierarchy.concepts
+    assert read_back(hierarchy).concepts == hierarchy.concepts
 
 
 @given(
@@ -121,4 +149,4 @@ def test_any_name_and_description_survive_a_round_trip(name, text):
     description = " ".join(f"{text}a".split())
     concepts = Concept(name, (description,), (b"a.jpg",)), Concept(f"{name}/{name}")
     hierarchy = Hierarchy([*concepts, Concept(UNSORTED)])
-    assert parse(format_hierarchy(hierarchy, bytes.decode))[0].concepts == hierarchy.concepts
+    assert read_back(hierarchy).concepts == hierarchy.concepts

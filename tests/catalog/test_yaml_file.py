@@ -21,6 +21,12 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     assert (fields["a"].text(), fields["b"].line) == ("é", 2)
 
 
+def test_text_pasted_from_a_mail_keeps_its_indents_and_loses_its_curly_quotes():
+    pasted = "a:\n\xa0\xa0b:\xa0\u201cward 3\u201d\n  c: \u201cx\u201d or \u201cy\u201d"
+    fields = parse_yaml(pasted, "f.yaml").fields("a")["a"].fields("b", "c")
+    assert (fields["b"].text(), fields["c"].text()) == ("ward 3", "\u201cx\u201d or \u201cy\u201d")
+
+
 def test_nothing_is_an_empty_mapping_or_list_and_a_scalar_is_a_list_of_one():
     fields = parse_yaml("a:\nb: null\nc: 'null'\n---\n", "f.yaml").fields("a", "b", "c")
     assert fields["a"].entries() == fields["b"].items() == []

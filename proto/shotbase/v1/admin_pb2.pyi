@@ -108,6 +108,18 @@ class RemoveRuleRequest(_message.Message):
     dry_run: bool
     def __init__(self, rule_id: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
+class LiftRuleRequest(_message.Message):
+    __slots__ = ("rule_id", "start", "end", "dry_run")
+    RULE_ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    rule_id: str
+    start: _timestamp_pb2.Timestamp
+    end: _timestamp_pb2.Timestamp
+    dry_run: bool
+    def __init__(self, rule_id: _Optional[str] = ..., start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+
 class AddRoleRequest(_message.Message):
     __slots__ = ("role",)
     ROLE_FIELD_NUMBER: _ClassVar[int]
@@ -121,20 +133,22 @@ class RemoveRoleRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class PolicyChange(_message.Message):
-    __slots__ = ("version", "added_roles", "removed_roles", "added_rules", "removed_rules", "impacts")
+    __slots__ = ("version", "added_roles", "removed_roles", "added_rules", "removed_rules", "impacts", "takes_effect")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     ADDED_ROLES_FIELD_NUMBER: _ClassVar[int]
     REMOVED_ROLES_FIELD_NUMBER: _ClassVar[int]
     ADDED_RULES_FIELD_NUMBER: _ClassVar[int]
     REMOVED_RULES_FIELD_NUMBER: _ClassVar[int]
     IMPACTS_FIELD_NUMBER: _ClassVar[int]
+    TAKES_EFFECT_FIELD_NUMBER: _ClassVar[int]
     version: int
     added_roles: _containers.RepeatedCompositeFieldContainer[Role]
     removed_roles: _containers.RepeatedCompositeFieldContainer[Role]
     added_rules: _containers.RepeatedCompositeFieldContainer[Rule]
     removed_rules: _containers.RepeatedCompositeFieldContainer[Rule]
     impacts: _containers.RepeatedCompositeFieldContainer[Impact]
-    def __init__(self, version: _Optional[int] = ..., added_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., removed_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., added_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., removed_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., impacts: _Optional[_Iterable[_Union[Impact, _Mapping]]] = ...) -> None: ...
+    takes_effect: _timestamp_pb2.Timestamp
+    def __init__(self, version: _Optional[int] = ..., added_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., removed_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., added_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., removed_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., impacts: _Optional[_Iterable[_Union[Impact, _Mapping]]] = ..., takes_effect: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Impact(_message.Message):
     __slots__ = ("roles", "user", "gained", "lost", "after")
@@ -383,3 +397,17 @@ class ListAuditResponse(_message.Message):
     entries: _containers.RepeatedCompositeFieldContainer[AuditEntry]
     next_page_token: str
     def __init__(self, entries: _Optional[_Iterable[_Union[AuditEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class PruneAuditRequest(_message.Message):
+    __slots__ = ("before", "dry_run")
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    before: _timestamp_pb2.Timestamp
+    dry_run: bool
+    def __init__(self, before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+
+class PruneAuditResponse(_message.Message):
+    __slots__ = ("entries",)
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    entries: int
+    def __init__(self, entries: _Optional[int] = ...) -> None: ...

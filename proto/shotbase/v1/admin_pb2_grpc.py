@@ -55,6 +55,11 @@ class AdminStub:
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.RemoveRuleRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_admin__pb2.PolicyChange.FromString,
                 _registered_method=True)
+        self.LiftRule = channel.unary_unary(
+                '/shotbase.v1.Admin/LiftRule',
+                request_serializer=shotbase_dot_v1_dot_admin__pb2.LiftRuleRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_admin__pb2.PolicyChange.FromString,
+                _registered_method=True)
         self.AddRole = channel.unary_unary(
                 '/shotbase.v1.Admin/AddRole',
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.AddRoleRequest.SerializeToString,
@@ -120,6 +125,11 @@ class AdminStub:
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.ListAuditRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_admin__pb2.ListAuditResponse.FromString,
                 _registered_method=True)
+        self.PruneAudit = channel.unary_unary(
+                '/shotbase.v1.Admin/PruneAudit',
+                request_serializer=shotbase_dot_v1_dot_admin__pb2.PruneAuditRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_admin__pb2.PruneAuditResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServicer:
@@ -147,6 +157,13 @@ class AdminServicer:
 
     def RemoveRule(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LiftRule(self, request, context):
+        """Suspends a deny for a period, by splitting it into a rule for before and one for after.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -197,7 +214,7 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetPassword(self, request, context):
-        """Also revokes the user's tokens.
+        """Also revokes the user's tokens, and forgets their failed logins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -235,6 +252,13 @@ class AdminServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PruneAudit(self, request, context):
+        """Deletes the entries from before a time, and records that it did. Those records always stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -256,6 +280,11 @@ def add_AdminServicer_to_server(servicer, server):
             'RemoveRule': grpc.unary_unary_rpc_method_handler(
                     servicer.RemoveRule,
                     request_deserializer=shotbase_dot_v1_dot_admin__pb2.RemoveRuleRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_admin__pb2.PolicyChange.SerializeToString,
+            ),
+            'LiftRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.LiftRule,
+                    request_deserializer=shotbase_dot_v1_dot_admin__pb2.LiftRuleRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_admin__pb2.PolicyChange.SerializeToString,
             ),
             'AddRole': grpc.unary_unary_rpc_method_handler(
@@ -322,6 +351,11 @@ def add_AdminServicer_to_server(servicer, server):
                     servicer.ListAudit,
                     request_deserializer=shotbase_dot_v1_dot_admin__pb2.ListAuditRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_admin__pb2.ListAuditResponse.SerializeToString,
+            ),
+            'PruneAudit': grpc.unary_unary_rpc_method_handler(
+                    servicer.PruneAudit,
+                    request_deserializer=shotbase_dot_v1_dot_admin__pb2.PruneAuditRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_admin__pb2.PruneAuditResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -432,6 +466,33 @@ class Admin:
             target,
             '/shotbase.v1.Admin/RemoveRule',
             shotbase_dot_v1_dot_admin__pb2.RemoveRuleRequest.SerializeToString,
+            shotbase_dot_v1_dot_admin__pb2.PolicyChange.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LiftRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Admin/LiftRule',
+            shotbase_dot_v1_dot_admin__pb2.LiftRuleRequest.SerializeToString,
             shotbase_dot_v1_dot_admin__pb2.PolicyChange.FromString,
             options,
             channel_credentials,
@@ -784,6 +845,33 @@ class Admin:
             '/shotbase.v1.Admin/ListAudit',
             shotbase_dot_v1_dot_admin__pb2.ListAuditRequest.SerializeToString,
             shotbase_dot_v1_dot_admin__pb2.ListAuditResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PruneAudit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Admin/PruneAudit',
+            shotbase_dot_v1_dot_admin__pb2.PruneAuditRequest.SerializeToString,
+            shotbase_dot_v1_dot_admin__pb2.PruneAuditResponse.FromString,
             options,
             channel_credentials,
             insecure,

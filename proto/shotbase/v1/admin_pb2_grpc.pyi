@@ -38,6 +38,8 @@ class AdminStub:
     """Checks a policy file, then replaces every role and rule with it, all or nothing."""
     AddRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AddRuleRequest, _admin_pb2.PolicyChange]
     RemoveRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemoveRuleRequest, _admin_pb2.PolicyChange]
+    LiftRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.LiftRuleRequest, _admin_pb2.PolicyChange]
+    """Suspends a deny for a period, by splitting it into a rule for before and one for after."""
     AddRole: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AddRoleRequest, _admin_pb2.PolicyChange]
     RemoveRole: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemoveRoleRequest, _admin_pb2.PolicyChange]
     """Refused while a user holds the role, or a rule or another role names it."""
@@ -49,7 +51,7 @@ class AdminStub:
     AddUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]
     SetRoles: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]
     SetPassword: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]
-    """Also revokes the user's tokens."""
+    """Also revokes the user's tokens, and forgets their failed logins."""
     RemoveUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]
     """Refused for the last admin, and while a rule names the user."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_admin_pb2.CreateTokenRequest, _admin_pb2.CreateTokenResponse]
@@ -57,6 +59,8 @@ class AdminStub:
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RevokeTokenRequest, _admin_pb2.RevokeTokenResponse]
     ListAudit: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListAuditRequest, _admin_pb2.ListAuditResponse]
     """Lists the audit log, the latest entry first."""
+    PruneAudit: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PruneAuditRequest, _admin_pb2.PruneAuditResponse]
+    """Deletes the entries from before a time, and records that it did. Those records always stay."""
 
 @_typing.type_check_only
 class AdminAsyncStub(AdminStub):
@@ -68,6 +72,8 @@ class AdminAsyncStub(AdminStub):
     """Checks a policy file, then replaces every role and rule with it, all or nothing."""
     AddRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.AddRuleRequest, _admin_pb2.PolicyChange]  # type: ignore[assignment]
     RemoveRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemoveRuleRequest, _admin_pb2.PolicyChange]  # type: ignore[assignment]
+    LiftRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.LiftRuleRequest, _admin_pb2.PolicyChange]  # type: ignore[assignment]
+    """Suspends a deny for a period, by splitting it into a rule for before and one for after."""
     AddRole: _aio.UnaryUnaryMultiCallable[_admin_pb2.AddRoleRequest, _admin_pb2.PolicyChange]  # type: ignore[assignment]
     RemoveRole: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemoveRoleRequest, _admin_pb2.PolicyChange]  # type: ignore[assignment]
     """Refused while a user holds the role, or a rule or another role names it."""
@@ -79,7 +85,7 @@ class AdminAsyncStub(AdminStub):
     AddUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]  # type: ignore[assignment]
     SetRoles: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]  # type: ignore[assignment]
     SetPassword: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]  # type: ignore[assignment]
-    """Also revokes the user's tokens."""
+    """Also revokes the user's tokens, and forgets their failed logins."""
     RemoveUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]  # type: ignore[assignment]
     """Refused for the last admin, and while a rule names the user."""
     CreateToken: _aio.UnaryUnaryMultiCallable[_admin_pb2.CreateTokenRequest, _admin_pb2.CreateTokenResponse]  # type: ignore[assignment]
@@ -87,6 +93,8 @@ class AdminAsyncStub(AdminStub):
     RevokeToken: _aio.UnaryUnaryMultiCallable[_admin_pb2.RevokeTokenRequest, _admin_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     ListAudit: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListAuditRequest, _admin_pb2.ListAuditResponse]  # type: ignore[assignment]
     """Lists the audit log, the latest entry first."""
+    PruneAudit: _aio.UnaryUnaryMultiCallable[_admin_pb2.PruneAuditRequest, _admin_pb2.PruneAuditResponse]  # type: ignore[assignment]
+    """Deletes the entries from before a time, and records that it did. Those records always stay."""
 
 class AdminServicer(metaclass=_abc_1.ABCMeta):
     """Who may see what. For administrators. A change holds from the next request, on every server."""
@@ -119,6 +127,14 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.RemoveRuleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.PolicyChange, _abc.Awaitable[_admin_pb2.PolicyChange]]: ...
+
+    @_abc_1.abstractmethod
+    def LiftRule(
+        self,
+        request: _admin_pb2.LiftRuleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PolicyChange, _abc.Awaitable[_admin_pb2.PolicyChange]]:
+        """Suspends a deny for a period, by splitting it into a rule for before and one for after."""
 
     @_abc_1.abstractmethod
     def AddRole(
@@ -178,7 +194,7 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.SetPasswordRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SetPasswordResponse, _abc.Awaitable[_admin_pb2.SetPasswordResponse]]:
-        """Also revokes the user's tokens."""
+        """Also revokes the user's tokens, and forgets their failed logins."""
 
     @_abc_1.abstractmethod
     def RemoveUser(
@@ -216,5 +232,13 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ListAuditResponse, _abc.Awaitable[_admin_pb2.ListAuditResponse]]:
         """Lists the audit log, the latest entry first."""
+
+    @_abc_1.abstractmethod
+    def PruneAudit(
+        self,
+        request: _admin_pb2.PruneAuditRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PruneAuditResponse, _abc.Awaitable[_admin_pb2.PruneAuditResponse]]:
+        """Deletes the entries from before a time, and records that it did. Those records always stay."""
 
 def add_AdminServicer_to_server(servicer: AdminServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

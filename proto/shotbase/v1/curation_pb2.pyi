@@ -111,7 +111,7 @@ class TrainConceptResponse(_message.Message):
     def __init__(self, before: _Optional[_Union[TrainConceptResponse.Quality, _Mapping]] = ..., after: _Optional[_Union[TrainConceptResponse.Quality, _Mapping]] = ..., improved: _Optional[bool] = ..., present_pictures: _Optional[int] = ..., absent_pictures: _Optional[int] = ...) -> None: ...
 
 class Pin(_message.Message):
-    __slots__ = ("pin_id", "video", "start", "end", "concept", "event", "absent", "author", "added")
+    __slots__ = ("pin_id", "video", "start", "end", "concept", "event", "absent", "author", "added", "video_name")
     PIN_ID_FIELD_NUMBER: _ClassVar[int]
     VIDEO_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +121,7 @@ class Pin(_message.Message):
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_FIELD_NUMBER: _ClassVar[int]
     ADDED_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_NAME_FIELD_NUMBER: _ClassVar[int]
     pin_id: int
     video: str
     start: float
@@ -130,7 +131,8 @@ class Pin(_message.Message):
     absent: bool
     author: str
     added: _timestamp_pb2.Timestamp
-    def __init__(self, pin_id: _Optional[int] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., absent: _Optional[bool] = ..., author: _Optional[str] = ..., added: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    video_name: str
+    def __init__(self, pin_id: _Optional[int] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., absent: _Optional[bool] = ..., author: _Optional[str] = ..., added: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., video_name: _Optional[str] = ...) -> None: ...
 
 class AddPinRequest(_message.Message):
     __slots__ = ("pin", "shot_id")
@@ -149,16 +151,22 @@ class AddPinResponse(_message.Message):
     def __init__(self, pin_id: _Optional[int] = ..., shots: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
 class ListPinsRequest(_message.Message):
-    __slots__ = ("video",)
+    __slots__ = ("video", "page_size", "page_token")
     VIDEO_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     video: str
-    def __init__(self, video: _Optional[str] = ...) -> None: ...
+    page_size: int
+    page_token: str
+    def __init__(self, video: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListPinsResponse(_message.Message):
-    __slots__ = ("pins",)
+    __slots__ = ("pins", "next_page_token")
     PINS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     pins: _containers.RepeatedCompositeFieldContainer[Pin]
-    def __init__(self, pins: _Optional[_Iterable[_Union[Pin, _Mapping]]] = ...) -> None: ...
+    next_page_token: str
+    def __init__(self, pins: _Optional[_Iterable[_Union[Pin, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class RemovePinRequest(_message.Message):
     __slots__ = ("pin_id",)

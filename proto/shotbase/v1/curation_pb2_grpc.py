@@ -102,13 +102,15 @@ class CurationServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddPin(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """It replaces any pin of the same label on exactly the same range.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListPins(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Lists pins, the latest first.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -39,7 +39,9 @@ class CurationStub:
     TrainConcept: _grpc.UnaryUnaryMultiCallable[_curation_pb2.TrainConceptRequest, _curation_pb2.TrainConceptResponse]
     """Learns a detector from pins and pictures, and reports its held-out quality."""
     AddPin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]
+    """It replaces any pin of the same label on exactly the same range."""
     ListPins: _grpc.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]
+    """Lists pins, the latest first."""
     RemovePin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]
     DeleteVideo: _grpc.UnaryUnaryMultiCallable[_curation_pb2.DeleteVideoRequest, _curation_pb2.DeleteVideoResponse]
     """Removes a video and everything mined from it. The source file stays."""
@@ -57,7 +59,9 @@ class CurationAsyncStub(CurationStub):
     TrainConcept: _aio.UnaryUnaryMultiCallable[_curation_pb2.TrainConceptRequest, _curation_pb2.TrainConceptResponse]  # type: ignore[assignment]
     """Learns a detector from pins and pictures, and reports its held-out quality."""
     AddPin: _aio.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]  # type: ignore[assignment]
+    """It replaces any pin of the same label on exactly the same range."""
     ListPins: _aio.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]  # type: ignore[assignment]
+    """Lists pins, the latest first."""
     RemovePin: _aio.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]  # type: ignore[assignment]
     DeleteVideo: _aio.UnaryUnaryMultiCallable[_curation_pb2.DeleteVideoRequest, _curation_pb2.DeleteVideoResponse]  # type: ignore[assignment]
     """Removes a video and everything mined from it. The source file stays."""
@@ -95,14 +99,16 @@ class CurationServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _curation_pb2.AddPinRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_curation_pb2.AddPinResponse, _abc.Awaitable[_curation_pb2.AddPinResponse]]: ...
+    ) -> _typing.Union[_curation_pb2.AddPinResponse, _abc.Awaitable[_curation_pb2.AddPinResponse]]:
+        """It replaces any pin of the same label on exactly the same range."""
 
     @_abc_1.abstractmethod
     def ListPins(
         self,
         request: _curation_pb2.ListPinsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_curation_pb2.ListPinsResponse, _abc.Awaitable[_curation_pb2.ListPinsResponse]]: ...
+    ) -> _typing.Union[_curation_pb2.ListPinsResponse, _abc.Awaitable[_curation_pb2.ListPinsResponse]]:
+        """Lists pins, the latest first."""
 
     @_abc_1.abstractmethod
     def RemovePin(

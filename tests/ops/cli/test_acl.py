@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,14 @@ from ops.owner_socket import serving_owner
 from shotbase import Client
 from tests.support.servers import add_filed
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "access.md").read_text("utf-8")
-POLICIES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+POLICY = """
+roles:
+  student: {}
+  resident: {inherits: [student]}
+rules:
+  - {allow: all, roles: [student]}
+  - {deny: {concept: medicine/surgery}, roles: [student], unless_role: [resident], name: theatre}
+"""
 SHOTS = ["sport", "medicine/surgery/eye", "medicine/imaging/ct", "medicine/anatomy"]
 
 
@@ -24,16 +31,16 @@ SHOTS = ["sport", "medicine/surgery/eye", "medicine/imaging/ct", "medicine/anato
 def run(library, monkeypatch, tmp_path):
     """Runs a command against a served library, and returns its standard output."""
 
-    def run(command, typed=None):
+    def run(command, typed=None, stream="stdout"):
         arguments = shlex.split(command, comments=True)
         result = CliRunner().invoke(app, arguments, typed, catch_exceptions=False)
         assert result.exit_code == 0, result.output
-        return result.stdout
+        return getattr(result, stream)
 
     add_filed(library, "ward-round.mp4", SHOTS)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
     monkeypatch.chdir(tmp_path)
-    Path("policy.yaml").write_text(POLICIES[0])
+    Path("policy.yaml").write_text(POLICY)
     with serving_owner(library, announce=True):
         yield run
 
@@ -43,28 +50,64 @@ def hits(run, options=""):
     return sorted(found, key=lambda hit: hit["start"])
 
 
-def test_the_manuals_commands_run(run):
-    printed = {}
-    for command in re.findall(r"^shotbase (.*)", MANUAL, re.MULTILINE):
-        words = command.replace("SHOT_ID", hits(run)[1]["shot_id"])
-        if "TOKEN_ID" in words:
-            [token] = json.loads(run("token list --json"))["tokens"]
-            words = words.replace("TOKEN_ID", token["token_id"])
-        printed[command.partition("#")[0].strip()] = run(words)
-    assert re.search(r"student +3 \(\+3 -0\)", printed["acl apply policy.yaml --dry-run"])
-    assert "ann may not see ward-round.mp4 0:04.0-0:08.0" in printed["acl explain SHOT_ID --as ann"]
-    assert "{deny: {tag: child}, roles: [visitor], name: minors}" in printed["acl show"]
-    assert "kiosk" in printed["token list ann"]
-    assert "resident, visitor" in printed["user list"]
-
-
-def test_the_manuals_policies_open_what_they_say(run):
+def test_a_restriction_is_rehearsed_explained_and_lifted(run):
+    assert re.search(r"student +3 \(\+3 -0\)", run("acl apply policy.yaml --dry-run"))
     run("acl apply policy.yaml")
     run("user add ann --role student")
+    told = run(f"acl explain {hits(run)[1]['shot_id']} --as ann")
+    assert "ann may not see ward-round.mp4 0:04.0-0:08.0: rule theatre denies" in told
+
+    assert "acl lift" in run("acl allow --concept medicine/surgery --role student", stream="stderr")
+    useful = "acl allow --concept sport --role student --level export"
+    assert "acl lift" not in run(useful, stream="stderr")
     assert [hit["start"] for hit in hits(run, "--as ann")] == [0, 8, 12]
-    Path("policy.yaml").write_text(POLICIES[1])
+    run("acl lift theatre --until 2999-01-01")
+    assert [hit["start"] for hit in hits(run, "--as ann")] == [0, 4, 8, 12]
+
+
+def test_a_class_is_enrolled_promoted_and_removed(run, server):
+    def roles():
+        return {u["name"]: u["roles"] for u in json.loads(run("user list --json"))["users"]}
+
     run("acl apply policy.yaml")
-    assert [hit["start"] for hit in hits(run, "--as ann")] == [0, 12]
+    Path("class.csv").write_text("Name,Login\nAnn A.,ann\n")
+    run("user import class.csv --role student")
+    [row] = csv.DictReader(io.StringIO(Path("passwords.csv").read_text("utf-8-sig")))
+    assert Path("passwords.csv").stat().st_mode & 0o077 == 0
+    with Client(server.address) as client:
+        assert client.login(row["user"], row["password"])
+
+    Path("class.csv").write_text("user\nAnn\nbob\n")
+    for options, refusal in (("", "other roles: ann"), ("--set-roles", "passwords.csv exists")):
+        with pytest.raises(ShotbaseError, match=refusal):
+            run(f"user import class.csv --role resident {options}")
+    assert roles() == {"ann": ["student"]}
+    run("user import class.csv --role resident --set-roles -o more.csv")
+    assert roles() == {"ann": ["resident"], "bob": ["resident"]}
+    run("user remove-listed class.csv")
+    assert roles() == {}
+
+
+def test_a_concept_is_added_beside_the_others_and_pinned(run):
+    def concepts():
+        return {c["path"]: c for c in json.loads(run("concepts show --json"))["concepts"]}
+
+    before, added = concepts(), "medicine/surgery/wet_lab"
+    assert f"+ {added}" in run(f"concepts add {added} 'a surgical operation'")
+    after = concepts()
+    assert after.pop(added)["descriptions"] == ["a surgical operation"]
+    assert after == before
+
+    run(f"pin add --concept {added} " + " ".join(f"--shot {h['shot_id']}" for h in hits(run)[:2]))
+    assert [hit["concept"] == added for hit in hits(run)] == [True, True, False, False]
+
+
+def test_pruning_needs_a_yes_and_takes_no_filter(run, library):
+    library.audit.add(entry("ann", "search")._replace(time=datetime(2001, 1, 1, tzinfo=UTC)))
+    with pytest.raises(ShotbaseError, match="no filter"):
+        run("audit --actor bob prune --before 2002-01-01 --yes")
+    counts = [run(f"audit prune --before 2002-01-01 --json {yes}") for yes in ("", "--yes", "")]
+    assert [json.loads(count)["entries"] for count in counts] == [1, 1, 0]
 
 
 def test_show_edit_apply_cannot_undo_a_change_made_meanwhile(run):

@@ -1,7 +1,9 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
+from acl.audit import entry
 from acl.users import set_roles
 from catalog.errors import PermissionDenied
 from service.admin import accounts
@@ -44,9 +46,9 @@ def test_the_life_of_an_account_is_audited_without_its_secrets(server, admin, ca
     assert [user.name for user in admin.ListUsers(pb.ListUsersRequest()).users] == ["root"]
 
     listing = pages(admin.ListAudit, pb.ListAuditRequest(page_size=3))
-    entries = [entry for page in listing for entry in page.entries][::-1]
-    changes = [entry for entry in entries if entry.actor == "root" and entry.action != "refused"]
-    assert [entry.action for entry in changes] == [
+    entries = [one for page in listing for one in page.entries][::-1]
+    changes = [one for one in entries if one.actor == "root" and one.action != "refused"]
+    assert [one.action for one in changes] == [
         "policy.apply",
         "user.add",
         "token.create",
@@ -58,6 +60,38 @@ def test_the_life_of_an_account_is_audited_without_its_secrets(server, admin, ca
     assert json.loads(changes[3].detail)["before"] == ["student"]
     written = str(entries) + caplog.text
     assert not [secret for secret in (password, chosen, made.token, session) if secret in written]
+
+
+def test_a_reset_password_works_at_once_after_too_many_guesses(server, admin, monkeypatch):
+    monkeypatch.setattr("acl.login.MAX_FOR_NAME", 1)
+    admin.AddUser(pb.AddUserRequest(name="ann"))
+    with Client(server.address) as browser:
+        with fails_with("UNAUTHENTICATED"):
+            browser.login("ann", "forgotten")
+        assert browser.login("ann", admin.SetPassword(pb.SetPasswordRequest(name="ann")).password)
+
+
+def test_pruning_takes_only_earlier_entries_and_never_its_own_trace(server, admin):
+    def prune(before, **fields):
+        return admin.PruneAudit(pb.PruneAuditRequest(before=before, **fields)).entries
+
+    def logged(action):
+        return admin.ListAudit(pb.ListAuditRequest(action=action)).entries
+
+    years = [datetime(year, 1, 1, tzinfo=UTC) for year in (2001, 2002, 2003)]
+    for year in years:
+        server.library.audit.add(entry("ann", "search")._replace(time=year))
+
+    assert prune(years[2], dry_run=True) == 2
+    assert prune(years[1]) == 1
+    assert [one.time.ToDatetime(UTC) for one in logged("search")] == [years[2], years[1]]
+    prune(datetime.now(UTC))
+    assert not logged("search")
+    _, first = logged("audit.prune")
+    assert (first.actor, json.loads(first.detail)["entries"]) == ("root", 1)
+    for before, saying in ((None, "missing"), (datetime(2900, 1, 1, tzinfo=UTC), "future")):
+        with fails_with("INVALID_ARGUMENT", saying):
+            prune(before)
 
 
 def test_a_blank_password_is_refused_not_replaced(admin):

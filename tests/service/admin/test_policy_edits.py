@@ -74,6 +74,32 @@ def test_mistaken_edits_change_nothing(admin):
     assert policy(admin) == before
 
 
+def test_a_deny_is_lifted_for_a_period_and_then_holds_again(admin, starts_seen):
+    def lift(rule_id="theatre", **fields):
+        return admin.LiftRule(pb.LiftRuleRequest(rule_id=rule_id, **fields))
+
+    start, end = datetime(2900, 2, 1, tzinfo=UTC), datetime(2900, 6, 1, tzinfo=UTC)
+    rehearsed = lift(start=start, end=end, dry_run=True)
+    assert rehearsed.takes_effect.ToDatetime(UTC) == start
+    assert [impact.gained.play for impact in rehearsed.impacts] == [0, 1]
+
+    before, after = lift(start=start, end=end).added_rules
+    bounds = before.valid_until.ToDatetime(UTC), after.valid_from.ToDatetime(UTC)
+    assert (bounds, after.rule_id) == ((start, end), "theatre")
+    assert starts_seen("ann", "student") == [0, 8]
+    lift(before.rule_id, end=start)
+    assert starts_seen("ann") == [0, 4, 8]
+
+    for status, saying, fields in [
+        ("INVALID_ARGUMENT", '"end" is missing', {}),
+        ("INVALID_ARGUMENT", "must end after", {"start": end, "end": start}),
+        ("FAILED_PRECONDITION", "does not hold in that period", {"end": start}),
+        ("FAILED_PRECONDITION", "only a deny", {"rule_id": "open", "end": end}),
+    ]:
+        with fails_with(status, saying):
+            lift(**fields)
+
+
 def test_a_role_comes_and_goes(admin):
     role = pb.Role(name="fellow", inherits=["resident"])
     assert list(admin.AddRole(pb.AddRoleRequest(role=role)).added_roles) == [role]

@@ -30,13 +30,20 @@ def test_the_queue_is_paged_without_gaps_or_repeats(admin, doubtful):
     assert sorted((d.shot.video, d.shot.start) for d in doubts) == [
         (name, start) for name in ("a.mp4", "b.mp4") for start in (4, 8, 12)
     ]
-    assert {(*d.doubted, *d.rule_ids) for d in doubts} == {(DOUBTED, "theatre")}
+    assert {(*d.doubted, *d.rule_ids) for d in doubts} == {("medicine/surgery", "theatre")}
     for call, request in (
         (admin.ListReviewQueue, pb.ListReviewQueueRequest),
         (admin.ListAudit, pb.ListAuditRequest),
     ):
         with fails_with("INVALID_ARGUMENT", "page token"):
             call(request(page_token="x"))
+
+
+def test_a_doubt_is_never_so_broad_that_it_takes_in_an_exception(server, admin, doubtful):
+    deny = "{deny: {concept: medicine}, except: medicine/surgery/eye, roles: student}"
+    server.apply(f"roles: [student]\nrules: [{deny}]")
+    doubts = admin.ListReviewQueue(pb.ListReviewQueueRequest()).doubts
+    assert {tuple(doubt.doubted) for doubt in doubts} == {(DOUBTED,)}
 
 
 def test_an_explanation_names_the_rule_and_the_doubt(server, admin, doubtful):

@@ -1,3 +1,4 @@
+from shotbase.client import pages
 from shotbase.v1 import curation_pb2 as pb
 from tests.support.clinic import filed
 from tests.support.servers import fails_with
@@ -33,6 +34,24 @@ def test_any_overlap_closes_and_only_full_cover_opens(server, ward, student):
 
     pin(server, concept=SURGERY, absent=True, start=1.9, end=2)
     assert list(filed(student, ward.id)) == [0, 1]
+
+
+def test_a_second_word_on_the_same_range_replaces_the_first(server, ward, student):
+    pin(server, concept=SURGERY, end=1)
+    pin(server, concept=SURGERY, end=1, absent=True)
+
+    assert list(filed(student, ward.id)) == [0, 2, 3]
+    assert len(server.admin.curation.ListPins(pb.ListPinsRequest()).pins) == 1
+
+
+def test_pins_are_paged_from_the_latest(server, ward):
+    for end in (1, 2, 3):
+        pin(server, event="dialog", end=end)
+
+    listing = pages(server.admin.curation.ListPins, pb.ListPinsRequest(page_size=2))
+
+    found = [[(one.video_name, one.end) for one in page.pins] for page in listing]
+    assert found == [[("ward.mp4", 3), ("ward.mp4", 2)], [("ward.mp4", 1)]]
 
 
 def test_a_pinned_event_is_found_and_explained(server, ward):

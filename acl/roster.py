@@ -1,0 +1,43 @@
+"""A spreadsheet that lists users, such as a class."""
+
+import re
+from collections.abc import Collection
+
+from acl.names import account_name
+from catalog.blame import blaming
+from catalog.errors import InvalidInput, unknown_name
+from catalog.tables import heading_key, read_table
+
+_USER_HEADINGS = ("user", "username", "login", "account")
+
+
+def read_roster(
+    text: str, file: str, column: str, given_roles: Collection[str], known_roles: Collection[str]
+) -> dict[str, list[str]]:
+    """Each user's roles: those given, and those in the column "roles", if there is one.
+
+    The names are under the heading `column`, or under a usual one if that is empty.
+    """
+    key = column or "user"
+    columns = {"roles": ("role", "roles"), key: [heading_key(column)] if column else _USER_HEADINGS}
+    roster: dict[str, list[str]] = {}
+    lines: dict[str, int] = {}
+    for row in read_table(text, file, key, columns, key_suffices=True).rows:
+        with blaming(f"{file}:{row.line}"):
+            if key not in row.cells:
+                raise InvalidInput("the row names no user")
+            name = account_name("user", row.cells[key])
+            if lines.setdefault(name.casefold(), row.line) != row.line:
+                raise InvalidInput(f'"{name}" is already on line {lines[name.casefold()]}')
+            listed = filter(None, map(str.strip, re.split("[,;]", row.cells.get("roles", ""))))
+            roster[name] = sorted({_known(role, known_roles) for role in (*given_roles, *listed)})
+    if not roster:
+        raise InvalidInput(f"{file} lists no user")
+    return roster
+
+
+def _known(text: str, roles: Collection[str]) -> str:
+    role = account_name("role", text)
+    if role not in roles:
+        raise InvalidInput(unknown_name("role", role, roles))
+    return role

@@ -1,0 +1,27 @@
+"""Options that the commands for rules, users and concepts share."""
+
+from typing import Annotated, Any
+
+import typer
+
+from acl.times import parse_moment, parse_seconds
+
+DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Only count who would gain and lose.")]
+EventOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="presentation, dialog or clinical_operation.")
+]
+StartOption = Annotated[
+    float | None,
+    typer.Option(parser=parse_seconds, metavar="TIME", help="In the video: 90, 1:30 or 0:01:30.5."),
+]
+EndOption = Annotated[
+    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="By default, its end.")
+]
+
+
+def date_option(flag: str, meaning: str) -> Any:
+    return typer.Option(flag, parser=parse_moment, metavar="DATE", help=meaning)
+
+
+def list_option(flag: str, metavar: str, meaning: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{meaning}; repeatable.")
