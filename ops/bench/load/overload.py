@@ -15,11 +15,11 @@ import grpc
 from ops.bench import Row
 from ops.bench.load.traffic import latencies
 from ops.bench.server_process import ServerProcess
-from service.traffic.lanes import READS
+from service.traffic.lanes import BATCHES
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
 
-_BURST = 3 * (READS.running + READS.waiting)
+_BURST = 5 * (BATCHES.running + BATCHES.waiting)
 _SEARCHES_EACH = 50
 
 _Start = Callable[[], object]  # called once connected; it returns when all are

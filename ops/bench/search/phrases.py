@@ -10,7 +10,6 @@ import yaml
 from PIL import Image, ImageOps
 
 from catalog.arrays import Floats, Picture
-from catalog.errors import Unavailable
 from indexer.models import PublishedModel
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
@@ -87,10 +86,7 @@ def _write_speech(path: Path, sentences: Sequence[str]) -> list[Phrase]:
 
 def _spoken(sentences: Sequence[Sequence[str]]) -> Iterator[list[Floats]]:
     """The voices take equal shares, one after the other, and use no chance."""
-    try:
-        from piper import PiperVoice, SynthesisConfig
-    except ImportError as error:
-        raise Unavailable('this benchmark needs piper-tts: install "shotbase[bench]"') from error
+    from piper import PiperVoice, SynthesisConfig  # which the other parts do without
 
     config = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)
     for name, its_sentences in zip(_VOICES, np.array_split(sentences, len(_VOICES)), strict=True):

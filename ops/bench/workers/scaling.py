@@ -5,7 +5,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,10 +45,12 @@ def scaling_rows(videos: int) -> Iterator[Row]:
 def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> Row:
     """Workers have their own data folders, and know the database only by its URL."""
     with ExitStack() as stack:
-        server = stack.enter_context(closing(EmbeddedPostgres(folder / "database")))
+        settings = scratch_settings(folder)
+        server = EmbeddedPostgres(folder / "database", settings.postgres)
+        stack.callback(server.close)
         host = {"host": str(server.socket_folder()), "port": "5432"}
         url = URL.create("postgresql", SUPERUSER, database=DATABASE, query=host)
-        settings = replace(scratch_settings(folder), database_url=str(url))
+        settings = replace(settings, database_url=str(url))
         library = stack.enter_context(open_library(settings))
         for core in cores:
             stack.enter_context(WorkerProcess(replace(settings, data=folder / str(core)), core))

@@ -26,7 +26,7 @@ ShotsOption = Annotated[
 
 def require(package: str, needed_by: str) -> None:
     if not find_spec(package):
-        raise Unavailable(f"{needed_by} needs {package}: install shotbase[bench]")
+        raise Unavailable(f'{needed_by} needs {package}: in the checkout, pip install ".[bench]"')
 
 
 def encoder() -> "Encoder":

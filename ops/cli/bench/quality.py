@@ -10,6 +10,7 @@ from ops.cli.bench.inputs import (
     DataArgument,
     OptionalDataArgument,
     encoder,
+    require,
 )
 from ops.cli.output import JsonFlag, print_report, progress_bar, say
 
@@ -58,6 +59,8 @@ def search(
     from ops.bench.search import clips, excerpts, feedback, phrases, texts
 
     parts, rows = set(only or Part), []
+    if Part.PHRASES in parts:
+        require("piper", "measuring phrases")
     if parts - {Part.PHRASES}:
         entries = read_manifest(data, *clips.KINDS)
         with (

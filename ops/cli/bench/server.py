@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ops.cli.bench.inputs import ShotsOption, VectorsOption, require, split_vectors
-from ops.cli.output import JsonFlag, print_report, progress_bar, say
+from ops.cli.output import JsonFlag, print_json, print_report, progress_bar, say
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def features(
 ) -> None:
     """Time every feature through each interface, on a scratch library."""
     from ops.bench.features.feature import Interface, choose
-    from ops.bench.features.library import filled_library
+    from ops.bench.features.library import filled_library, size_of
     from ops.bench.features.run import Pace, feature_rows, side_by_side
 
     chosen, interfaces = choose(only or [])
@@ -40,13 +40,17 @@ def features(
     rows = []
     with (
         progress_bar("filling the library") as progress,
-        filled_library(library, videos, shots, progress) as settings,
+        filled_library(library, videos, shots, progress) as filled,
     ):
-        for row in feature_rows(settings, videos, chosen, interfaces, Pace(seconds, limit)):
+        size, pace = size_of(filled), Pace(seconds, limit)
+        for row in feature_rows(filled.settings, videos, chosen, interfaces, pace):
             say(", ".join(f"{key} {value}" for key, value in row.items()))
             rows.append(row)
-    title = "Milliseconds: the first call / the median of later calls"
-    print_report({"rows": rows} if as_json else {title: side_by_side(rows)}, as_json)
+    if as_json:
+        print_json(size | {"rows": rows})
+    else:
+        title = f"{size['shots']:,} shots. Milliseconds: first call / median of later calls"
+        print_report({title: side_by_side(rows)}, as_json=False)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""`shotbase bench features`: every feature, timed through each interface that offers it."""
