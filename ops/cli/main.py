@@ -2,8 +2,10 @@
 
 import io
 import sys
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from catalog.errors import ShotbaseError
 from ops.cli import (
@@ -17,10 +19,12 @@ from ops.cli import (
     metadata,
     mine,
     pins,
+    roles,
     search,
     serve,
     shots,
     threads,
+    tokens,
     upkeep,
     users,
     videos,
@@ -28,38 +32,58 @@ from ops.cli import (
 )
 from ops.cli.output import say
 
+_IN_THE_ORDER_OF_THE_HELP = (
+    *(serve, ingest, jobs),
+    *(search, videos, metadata, words, threads),
+    *(concepts, pins),
+    *(roles, users, tokens, acl, audit),
+    upkeep,
+    *(shots, mine, evaluation, bench),
+)
+
+
+class _Shotbase(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        _list_whole_sentences(self)
+
+
+def _list_whole_sentences(group: TyperGroup) -> None:
+    """Typer would cut each command's summary off at the end of the line."""
+    for command in group.commands.values():
+        command.short_help = command.get_short_help_str(limit=sys.maxsize)
+        if isinstance(command, TyperGroup):
+            _list_whole_sentences(command)
+
+
 app = typer.Typer(
-    help="A video database with a concept index and access control per shot.",
+    cls=_Shotbase,
+    epilog="Start with `shotbase serve FOLDER`. SHOTBASE_DATA names the library's own folder.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    serve.serve,
-    ingest.ingest,
-    search.search,
-    search.browse,
-    videos.videos,
-    videos.outline,
-    videos.export,
-    videos.delete,
-    videos.release,
-    shots.shots,
-    mine.mine,
-    audit.audit,
-):
-    app.command()(command)
-app.add_typer(concepts.app, name="concepts")
-app.add_typer(pins.app, name="pin")
-app.add_typer(acl.app, name="acl")
-app.add_typer(users.role_app, name="role")
-app.add_typer(users.user_app, name="user")
-app.add_typer(users.token_app, name="token")
-
-for module in (jobs, upkeep, metadata, evaluation, words, threads):
+for module in _IN_THE_ORDER_OF_THE_HELP:
     app.add_typer(module.app)
-app.add_typer(bench.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("shotbase"))
+        raise typer.Exit
+
+
+@app.callback()
+def _shotbase(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A video database with a concept index and access control per shot."""
 
 
 def main() -> None:
