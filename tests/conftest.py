@@ -51,7 +51,8 @@ def real_data():
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     """One embedded server, with a migrated database to copy from."""
-    with closing(EmbeddedPostgres(tmp_path_factory.mktemp("postgres"))) as server:
+    folder, programs = tmp_path_factory.mktemp("postgres"), Settings.from_environment().postgres
+    with closing(EmbeddedPostgres(folder, programs)) as server:
         with scratch_database(server, template="template0", name="migrated", keep=True) as engine:
             upgrade(engine)
         yield server
