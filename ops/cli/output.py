@@ -1,6 +1,7 @@
 """How commands print: results to standard output, everything else to standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from google.protobuf.message import Message
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+# Controls, line breaks, changes of writing direction, and a file name's undecodable bytes.
+# `str.isprintable` would also refuse no-break spaces, and the joiners that Persian is written with.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def print_json(document: object) -> None:
@@ -58,7 +63,7 @@ def say(message: str) -> None:
 
 def printable(text: str) -> str:
     """Users' text, without the control characters that a terminal would obey."""
-    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
+    return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 @contextmanager
