@@ -6,6 +6,7 @@ from http import HTTPStatus
 from flask import Flask, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from catalog.errors import LimitExceeded
 from service.api.calls import MAX_REQUEST_BYTES, SERVICES, calls_of, failure
 from service.caller import Caller
 from service.http.browser import read_claim, refuse_foreign_host, refuse_forgery
@@ -51,13 +52,15 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# Calls and files have their own limits. MAX_FORM_MEMORY_SIZE would bound only multipart forms.
+_MAX_FORM_BYTES = 2 << 20
 _SIGN_IN = "Auth.Login"  # it audits its own failures
 
 
 def http_app(library: Library, *, tls: bool = False) -> Flask:
     """`tls` says that browsers reach it by HTTPS, whether the server or a proxy provides that."""
     app = Flask(__name__, static_folder=None)
-    app.config.update(TLS=tls, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=1 << 20)
+    app.config.update(TLS=tls, MAX_CONTENT_LENGTH=_MAX_FORM_BYTES)
     calls = [
         call
         for service in SERVICES
@@ -86,12 +89,15 @@ def _protect(response: Response) -> Response:
     # A copy in a browser or a proxy would outlive a revocation.
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.update(_HEADERS)
+    if response.status_code == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
 def _error_response(error: Exception) -> HTTPException | tuple[Response, int]:
-    if not isinstance(error, RequestEntityTooLarge):  # which closes the connection
-        _discard_body()
+    _discard_body()
+    if isinstance(error, RequestEntityTooLarge):
+        error = LimitExceeded(f"this request may hold {request.max_content_length:,} bytes at most")
     if isinstance(error, HTTPException):
         return error
     call = _SIGN_IN if request.endpoint == "session.sign_in" else str(request.endpoint)

@@ -26,6 +26,14 @@ def test_signing_in_needs_the_password_and_the_page(visitor, credentials):
     forged = visitor.post("/session", data=credentials)
 
     assert (wrong.status_code, forged.status_code, len(visitor.cookies)) == (401, 403, 0)
+    assert wrong.headers["www-authenticate"] == "Bearer"
+
+
+def test_a_huge_form_is_refused_before_it_is_parsed(visitor, credentials):
+    told = visitor.post("/session", data={**credentials, "x": "x" * (3 << 20)}, headers=PAGE).json()
+
+    assert told["code"] == "resource_exhausted"
+    assert "2,097,152 bytes" in told["message"]
 
 
 def test_signing_out_revokes_the_token(signed_in):
