@@ -20,8 +20,8 @@ from indexer.threads.recipe import Clustering, Order, Recipe
 SMALLEST_REGION = 500
 """Smaller regions are pooled, so a small library is clustered as a whole."""
 
-_POOL = -1
-_FEWEST_DIVIDED = 16
+_POOL = -1  # the region of the pooled shots
+_FEWEST_DIVIDED = 16  # a smaller pool would give threads of two or three shots
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -16,7 +16,7 @@ MOST_LINKED = 2000
 _MOST_CENTRES = 16  # at once; more clusters come from dividing these again
 _SAMPLE_PER_CENTRE = 64
 _MOST_ROUNDS = 12
-_SIGNIFICANT_DROP = 0.01
+_SIGNIFICANT_DROP = 0.01  # of the sum of distances, in one round
 
 
 def cluster_count(shots: int, longest: int) -> int:

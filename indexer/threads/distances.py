@@ -15,7 +15,7 @@ Points: TypeAlias = Any
 
 Distance: TypeAlias = Callable[[Points, Points], Floats]
 
-_TINY = 1e-30
+_TINY = 1e-30  # divides in place of zero, for an empty vector
 
 
 def semantic_distance(measure: Measure, weights: Floats) -> Distance:

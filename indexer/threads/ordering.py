@@ -6,9 +6,9 @@ from catalog.arrays import Floats, Ints
 from indexer.threads.clustering import cells
 from indexer.threads.distances import Distance, Points
 
-_MOST_FOR_ALL_PAIRS = 1000
+_MOST_FOR_ALL_PAIRS = 1000  # half a million pairs to sort
 _NEIGHBOURS = 8
-_TIE_BREAK = 1e-12
+_TIE_BREAK = 1e-12  # far below any real difference of distance
 
 
 class _Chains:

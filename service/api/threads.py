@@ -1,7 +1,6 @@
 """shotbase.v1.Threads"""
 
 from dataclasses import asdict
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -26,17 +25,17 @@ def get_neighbourhood(
     across, down = _count(request, "across", 4, MAX_AROUND), _count(request, "down", 3, MAX_AROUND)
     kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
     times, locate = stretch(time_threads(caller), row, across), threads_of(caller, kind)
-    columns = [stretch(locate, row, down) for row in times.rows.tolist()]
-    sides = [side for column in columns for side in (column.before, column.after)]
-    shots = iter(shot_fields(caller.scope, np.concatenate([times.rows, *sides])))
-
-    def take(count: int) -> list[dict[str, Any]]:
-        return list(islice(shots, count))
-
+    columns = [stretch(locate, middle, down) for middle in times.rows.tolist()]
+    rows = np.concatenate([times.rows, *(column.rows for column in columns)])
+    shots = dict(zip(rows.tolist(), shot_fields(caller.scope, rows), strict=True))
     return pb.GetNeighbourhoodResponse(
         columns=[
-            {"shot": shot, "before": take(len(column.before)), "after": take(len(column.after))}
-            for shot, column in zip(take(len(columns)), columns, strict=True)
+            pb.Column(
+                shot=shots[middle],
+                before=[shots[row] for row in column.before.tolist()],
+                after=[shots[row] for row in column.after.tolist()],
+            )
+            for middle, column in zip(times.rows.tolist(), columns, strict=True)
         ],
         centre=times.centre,
     )

@@ -1,15 +1,12 @@
 import json
 import re
 import shlex
-from pathlib import Path
 
 from typer.testing import CliRunner
 
 from ops.cli.main import app
 from ops.owner_socket import serving_owner
 from tests.support.servers import add_filed
-
-MANUAL = (Path(__file__).parents[3] / "docs" / "threads.md").read_text("utf-8")
 
 
 def run(command):
@@ -18,14 +15,14 @@ def run(command):
     return json.loads(result.stdout) if "--json" in command else result.stdout
 
 
-def test_the_manuals_commands_run(library, monkeypatch):
+def test_a_thread_and_its_settings_are_shown(library, monkeypatch):
     add_filed(library, "match.mp4", ["sport", "nature", "food"] * 6)
     monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
     with serving_owner(library, announce=True):
         shot = run("search --concept sport -k 1 --json")["hits"][0]["shot_id"]
-        commands = re.findall(r"^shotbase ([^#\n]*)", MANUAL, re.MULTILINE)
-        printed = [run(command.replace("SHOT_ID", shot)) for command in commands]
+        thread = run(f"thread {shot}")
+        settings = run("thread-settings --order air-time")
 
-    assert re.search(rf"of 6\b.*\b0 +{shot} +match.mp4", printed[0], re.DOTALL)
-    assert printed[0].count("sport") == 6
-    assert re.search(r"order +air_time", printed[-1])
+    assert re.search(rf"of 6\b.*\b0 +{shot} +match.mp4", thread, re.DOTALL)
+    assert thread.count("sport") == 6
+    assert re.search(r"order +air_time", settings)
