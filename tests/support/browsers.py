@@ -88,6 +88,11 @@ class Tab:
             self.button(button).click()
         return saving.value.path().read_bytes()
 
+    def exported_as(self, kind):
+        self.button("Export").click()
+        self.field("Format").select_option(kind)
+        return self.saved_by("Save")
+
     def frames_until_the_end(self):
         return self.page.locator("video").evaluate(_FRAMES_UNTIL_THE_END)
 

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from dataclasses import replace
 
+import httpx
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -106,9 +107,9 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.check_access()
 
     tab.link("Rules").click()
-    tab.button("Add a rule").click()
-    tab.field("student").check()
+    tab.button("Allow the whole library").click()
     save_after_the_dry_run(tab, "13 +13")
+    expect(tab.button("Allow the whole library")).to_have_count(0)
     tab.button("Concepts under Medicine").click()
     tab.link("Surgery").click()
     tab.sees("No rule names Medicine")
@@ -126,9 +127,14 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.check_access()
     save_after_the_dry_run(tab, re.compile(r"11 \u22122\s*11 \u22122"))
     expect(tab.link("Surgery 1 deny")).to_be_visible()
+    tab.button("Lift for a while").click()
+    tab.field("Until, in UTC").fill("2090-01-01T08:00")
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("row", name="student")).to_contain_text("13 +2")
+    tab.button("Cancel").click()
 
-    tab.link("Users and roles").click()
-    tab.link("View as").click()
+    tab.button("View as a user").click()
+    tab.button("View").click()
     expect(tab.cards).to_have_count(11)
     assert lecture.shots[SURGERY].id not in tab.shot_ids()
     expect(tab.cards.first.locator("img").first).to_have_attribute("src", re.compile("as=Zo"))
@@ -136,9 +142,11 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     expect(page.locator(".group button")).to_have_count(11)
     tab.link("Back to your own view").click()
     expect(page.locator(".group button")).to_have_count(12)
+    page.locator("video").evaluate("video => video.pause()")
+    page.locator(".group button").nth(SURGERY).click()
     tab.button("Who may see it").click()
     tab.field("User").select_option("Zoë")
-    expect(tab.dialog).to_contain_text("Level:")
+    expect(tab.dialog).to_contain_text("Zoë may not see this shot")
     page.keyboard.press("Escape")
 
     tab.open("admin/review")
@@ -174,3 +182,60 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.button("Filter").click()
     expect(page.locator("tbody .badge")).to_have_text(["user.remove", "user.add"])
     tab.check_access()
+
+
+def test_tokens_concepts_and_details(new_tab, server, lecture, student):
+    tab = new_tab()
+    page = tab.page
+
+    def who_holds(token):
+        headers = {"authorization": f"Bearer {token}"}
+        return httpx.get(f"{server.url}/session", headers=headers).json()["user"]
+
+    def choose_file(label, name, text):
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        tab.field(label).set_input_files(file)
+
+    tab.sign_in("ada", at="admin/tokens")
+    tab.button("Create a token").click()
+    tab.field("User").select_option(student)
+    tab.field("Label").fill("kiosk")
+    tab.button("Create").click()
+    token = page.locator(".secret").inner_text()
+    tab.button("Done").click()
+    assert who_holds(token) == student
+    tab.row("kiosk").get_by_role("button", name="Revoke").click()
+    tab.button("Revoke").click()
+    expect(tab.row("kiosk")).to_have_count(0)
+    assert who_holds(token) == ""
+
+    tab.link("Concepts").click()
+    tab.button("Edit the hierarchy").click()
+    file = tab.field("hierarchy.yaml")
+    file.fill(
+        file.input_value().replace("concepts:\n", "concepts:\n  glacier: a glacier névé\n", 1)
+    )
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("status")).to_contain_text("Added Glacier")
+    tab.button("Save").click()
+    expect(tab.row("Glacier")).to_contain_text("a glacier névé")
+    tab.button("Edit the hierarchy").click()
+    expect(file).to_have_value(re.compile("névé"))
+    tab.button("Cancel").click()
+
+    tab.link("Videos").click()
+    tab.button("Import details").click()
+    choose_file("CSV file", "videos.csv", f"video,title\n{lecture.id},Anatomy\n")
+    tab.button("Import").click()
+    expect(tab.cards).to_contain_text(["Anatomy"])
+    page.get_by_label("Find by name or title").fill("botany")
+    tab.sees("No video has that")
+    tab.link("Explore").click()
+    expect(tab.cards.first).to_contain_text("Anatomy")
+
+    tab.open(f"videos/{lecture.id}?tab=transcript")
+    tab.button("Add subtitles").click()
+    choose_file("Subtitle file", "lecture.de.srt", "1\n00:00:00,100 --> 00:00:01,000\nGuten Tag\n")
+    tab.button("Add").click()
+    page.get_by_label("Source").select_option("added/lecture.de.srt")
+    tab.sees("Guten Tag")

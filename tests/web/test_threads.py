@@ -57,7 +57,7 @@ def test_following_threads_and_logging_the_picks(new_tab, server, lecture, stude
     expect(page).to_have_url(re.compile(rf"videos/{lecture.id}\?t=14"))
 
     tab.link("Basket 2").click()
-    log = csv.DictReader(tab.saved_by("CSV").decode().splitlines())
+    log = csv.DictReader(tab.exported_as("csv").decode().splitlines())
     assert [(row["shot_id"], row["thread"]) for row in log] == [
         (ids[7], "time"),
         (neighbour.shot_id, "visual"),

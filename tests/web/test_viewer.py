@@ -11,7 +11,8 @@ from ops.bench.chromium import sign_in
 from shotbase.v1.library_pb2 import GetVideoRequest
 from tests.support.browsers import PASSWORD
 from tests.support.numbered_video import play
-from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, words_of
+from tests.support.planted_videos import numbered_video, plant
+from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, planted_shots, words_of
 
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
 
@@ -58,6 +59,7 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, lecture, student):
     search.fill("sentence 9")
     search.press("Enter")
     expect(card(9).locator("q")).to_contain_text(words_of(9))
+    expect(card(9).locator("mark").first).to_contain_text("sentence")
     card(9).get_by_role("button", name="Keep").click()
     card(9).get_by_role("link", name="More like this").click()
     expect(tab.cards).to_have_count(11)
@@ -69,21 +71,67 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, lecture, student):
     tab.check_access()
 
     tab.link("Basket 2").click()
-    tab.sees("You may not export 1 as clips")
+    tab.sees("You may not export the footage of 1")
     tab.check_access()
-    log = list(csv.DictReader(tab.saved_by("CSV").decode().splitlines()))
+    log = list(csv.DictReader(tab.exported_as("csv").decode().splitlines()))
     assert [(row["shot_id"], row["thread"]) for row in log] == [(ids[i], "search") for i in (9, 0)]
     assert log[0]["video"] == f"'{lecture.name}"
-    clips = ZipFile(BytesIO(tab.saved_by("Clips")))
-    assert clips.namelist() == ["picks.csv", f"001-{ids[9]}.mp4"]
-    tab.button("TREC run").click()
+    clips = ZipFile(BytesIO(tab.exported_as("zip")))
+    [clip] = [name for name in clips.namelist() if name.endswith(".mp4")]
+    assert play(clips.read(clip)).numbers == list(range(180, 200))
+    tab.button("Export").click()
+    tab.field("Format").select_option("trec")
     tab.field("Topic").fill("149")
     assert tab.saved_by("Save").decode().startswith(f"149 Q0 {ids[9]} 1 ")
 
     tab.open("admin/audit")
     tab.sees("This page needs the admin role")
+    tab.button(student).click()
+    tab.field("Current password").fill(PASSWORD)
+    for label in ("New password", "New password again"):
+        tab.field(label).fill("a password of my own")
+    tab.button("Change it").click()
+    tab.sees("Your password is changed")
     tab.button("Sign out").click()
-    expect(tab.button("Sign in")).to_be_visible()
+    sign_in(page, student, "a password of my own")
+    expect(search).to_be_visible()
+
+
+def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lecture, tmp_path):
+    shots = planted_shots([("nature/forest", "other")] * 1100, seconds=1)  # past one page
+    wood = numbered_video(0, "wood.mp4", shots)
+    plant(library, wood, tmp_path)
+    tab = new_tab()
+    page, counting = tab.page, []
+
+    def hold_counts(route):
+        return (
+            counting.append(route) if route.request.post_data_json["counts"] else route.continue_()
+        )
+
+    page.route("**/Search", hold_counts)
+    page.route("**/*.jpg*", lambda route: route.fulfill(status=204))
+    tab.sign_in("ada", at="?concept=nature/forest")
+    expect(tab.cards).to_have_count(24)
+    for route in counting:
+        route.continue_()
+    page.unroute("**/Search")
+    tab.sees("1,103 shots")
+
+    tab.button("Add all to the basket").click()
+    tab.link("Basket 1,103").click()
+    expect(page.locator("tbody tr")).to_have_count(100)
+    tab.button("Sort by video and time").click()
+    log = csv.DictReader(tab.exported_as("csv").decode().splitlines())
+    assert [row["shot_id"] for row in log] == [shot.id for shot in lecture.shots[9:] + wood.shots]
+
+    tab.open(f"?video={lecture.id}")
+    tab.button("Followed by").click()
+    tab.field("Followed by").fill("scalpel")
+    tab.field("Within, in seconds").fill("0")
+    tab.button("Filter").click()
+    expect(tab.cards).to_contain_text(["Then Surgery, at 0:02"])
+    assert tab.shot_ids() == [lecture.shots[SURGERY - 1].id]
 
 
 def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):

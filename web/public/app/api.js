@@ -83,7 +83,10 @@ export async function call(name, request, signal) {
  * @param {RequestInit} [options]
  */
 export async function download(address, name, options) {
-  const href = URL.createObjectURL(await (await send(viewed(address), options)).blob());
+  const file = await (await send(viewed(address), options)).blob().catch(() => {
+    throw new ApiError("aborted", "The download broke off, and nothing was saved. Try again.");
+  });
+  const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,6 +1,8 @@
 // Hooks that hold the outcome of a request.
 import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
 
+const ROWS_AT_ONCE = 100;
+
 /**
  * @template T
  * @typedef {{value?: T, error?: Error, busy: boolean, reload: () => void}} Loading
@@ -46,6 +48,17 @@ export function usePages(load, inputs) {
     redraw({});
   };
   return { ...loading, more };
+}
+
+/**
+ * The start of a list that is too long to draw at once. `more` is there while it goes on.
+ * @template T
+ * @param {T[]} list
+ */
+export function useFirst(list) {
+  const [count, setCount] = useState(ROWS_AT_ONCE);
+  const more = count < list.length ? () => setCount(count + ROWS_AT_ONCE) : undefined;
+  return { first: list.slice(0, count), more };
 }
 
 /**

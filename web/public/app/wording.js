@@ -51,8 +51,13 @@ export function conceptTrail(path) {
 }
 
 /** @param {Api.Shot} shot */
+export function titleOf(shot) {
+  return shot.title || shot.video;
+}
+
+/** @param {Api.Shot} shot */
 export function shotName(shot) {
-  return `${conceptName(shot.concept)}, ${shot.video} at ${clock(shot.start)}`;
+  return `${conceptName(shot.concept)}, ${titleOf(shot)} at ${clock(shot.start)}`;
 }
 
 /** @param {string | undefined} timestamp */

@@ -1,6 +1,8 @@
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 
+export const ADMIN = "admin"; // the built-in role
+
 /** @typedef {{policy: Api.GetPolicyResponse, users: Api.User[], roles: string[], reload: () => void}} Access */
 
 /**

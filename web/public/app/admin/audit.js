@@ -5,7 +5,7 @@ import { Choices, More } from "../parts/button.js";
 import { Field, Form } from "../parts/form.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
-import { go, relink, route } from "../route.js";
+import { go, link, relink, route } from "../route.js";
 
 const FILTERS = ["actor", "action", "containing", "since"];
 const ACTIONS = Object.entries({
@@ -14,10 +14,12 @@ const ACTIONS = Object.entries({
   refused: "Refusals",
   search: "Searches",
   "media.segment": "Playback",
-  "media.export": "Exports",
+  "media.export": "Exported footage",
+  "list.export": "Exported lists",
   rule: "Rules",
   policy: "Policy files",
   user: "Users",
+  token: "Tokens",
   pin: "Pins",
   video: "Videos",
 });
@@ -50,6 +52,16 @@ export function Audit() {
     )}`;
 }
 
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function detailValue(name, value) {
+  if (typeof value !== "string") return JSON.stringify(value);
+  const isVideoId = name === "video" && /^[0-9a-f]{16}$/.test(value);
+  return isVideoId ? html`<a href=${link(`videos/${value}`)}>${value}</a>` : value;
+}
+
 /** @param {Api.AuditEntry[]} entries */
 function entryTable(entries) {
   return table("Audit log", entries, {
@@ -60,7 +72,7 @@ function entryTable(entries) {
     Detail: ({ detail }) => html`<dl class="details">
       ${Object.entries(JSON.parse(detail)).map(
         ([name, value]) => html`<div>
-        <dt>${name}</dt><dd>${typeof value === "string" ? value : JSON.stringify(value)}</dd>
+        <dt>${name}</dt><dd>${detailValue(name, value)}</dd>
       </div>`,
       )}
     </dl>`,

@@ -4,20 +4,22 @@ import { closeDialog } from "../parts/dialog.js";
 import { Form } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { table } from "../parts/table.js";
-import { capitalised } from "../wording.js";
+import { capitalised, conceptTrail, counted, dateAndTime } from "../wording.js";
 import { RuleSentence } from "./rule_sentence.js";
 
 const LEVELS = /** @type {const} */ (["find", "preview", "play", "export"]);
 
+/** @typedef {Api.PolicyChange | Api.ApplyHierarchyResponse} Change */
+
 /**
- * A form that changes the policy. It saves only what it has just shown the dry run of.
+ * A form that changes who sees what. It saves only what it has just shown the dry run of.
  * @param {object} props
- * @param {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} props.change
+ * @param {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Change>} props.change
  * @param {() => void} props.saved
  * @param {unknown} props.children
  */
 export function DryRunForm({ change, saved, children }) {
-  const [shown, setShown] = useState(/** @type {Api.PolicyChange | undefined} */ (undefined));
+  const [shown, setShown] = useState(/** @type {Change | undefined} */ (undefined));
   const edits = useRef(0);
   /** @param {import("../parts/form.js").Answers} answers */
   async function submit(answers) {
@@ -40,20 +42,21 @@ export function DryRunForm({ change, saved, children }) {
   <//>`;
 }
 
-/** @param {{change: Api.PolicyChange}} props */
+/** @param {{change: Change}} props */
 function DryRun({ change }) {
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => section.current?.closest("form")?.scrollIntoView({ block: "end" }), []);
   const columns = LEVELS.map((level) => [
     capitalised(level),
-    (/** @type {Api.Impact} */ { after, gained, lost }) => html`${after?.[level] ?? 0}${" "}
-      ${!!gained?.[level] && html`<span class="badge good">+${gained[level]}</span>`}
-      ${!!lost?.[level] && html`<span class="badge bad">−${lost[level]}</span>`}`,
+    (
+      /** @type {Api.Impact} */ { after, gained, lost },
+    ) => html`${(after?.[level] ?? 0).toLocaleString()}${" "}
+      ${!!gained?.[level] && html`<span class="badge good">+${gained[level].toLocaleString()}</span>`}
+      ${!!lost?.[level] && html`<span class="badge bad">−${lost[level].toLocaleString()}</span>`}`,
   ]);
   return html`<section class="dry-run stack" ref=${section} aria-label="Dry run">
     <h3>Dry run: nothing is saved yet</h3>
-    ${change.removedRules.map((rule) => html`<del><${RuleSentence} rule=${rule} /></del>`)}
-    ${change.addedRules.map((rule) => html`<${RuleSentence} rule=${rule} />`)}
+    ${"addedRules" in change ? ruleChanges(change) : conceptChanges(change)}
     ${
       change.impacts.length
         ? table("Shots afterwards", change.impacts, {
@@ -63,4 +66,22 @@ function DryRun({ change }) {
         : html`<p class="muted">Nobody gains or loses a shot.</p>`
     }
   </section>`;
+}
+
+/** @param {Api.PolicyChange} change */
+function ruleChanges({ removedRules, addedRules, takesEffect }) {
+  return html`
+    ${removedRules.map((rule) => html`<del><${RuleSentence} rule=${rule} /></del>`)}
+    ${addedRules.map((rule) => html`<${RuleSentence} rule=${rule} />`)}
+    ${takesEffect && html`<p>From ${dateAndTime(takesEffect)} on:</p>`}`;
+}
+
+/** @param {Api.ApplyHierarchyResponse} change */
+function conceptChanges({ added, removed, refiledShots }) {
+  /** @type {(verb: string, look: string, paths: string[]) => unknown} */
+  const line = (verb, look, paths) =>
+    paths.length > 0 &&
+    html`<p><span class="badge ${look}">${verb}</span> ${paths.map(conceptTrail).join(", ")}</p>`;
+  return html`${line("Removed", "bad", removed)}${line("Added", "good", added)}
+    <p>${counted(refiledShots, "shot")} will be filed under another concept.</p>`;
 }

@@ -24,10 +24,17 @@ export function Jobs() {
   const rows = jobs.value?.flatMap((page) => page.jobs) ?? [];
   const states = Object.keys(LOOKS).map((one) => [
     one,
-    html`${capitalised(one)} <b>${counts[one] ?? 0}</b>`,
+    html`${capitalised(one)} <b>${(counts[one] ?? 0).toLocaleString()}</b>`,
   ]);
   return html`
-    <${Heading} title="Uploads and jobs" />
+    <${Heading} title="Uploads and jobs">
+      ${
+        counts.failed > 1 &&
+        html`<${Button} action=${() => call("Jobs.RetryJob", { all: true }).then(jobs.reload)}>
+          Retry all that failed
+        <//>`
+      }
+    <//>
     <${Uploads} />
     <${Choices} label="Job states" name="state" options=${[["", "All"], ...states]} />
     ${loaded(jobs, () =>
@@ -58,11 +65,14 @@ function jobTable(jobs, reload) {
         state === "running" ? html`<progress aria-label="Mined" value=${progress} />` : detail,
       Queued: ({ queued }) => html`<time>${dateAndTime(queued)}</time>`,
       Actions({ jobId, state }) {
-        if (state === "done") return null;
-        const stopped = state === "failed" || state === "cancelled";
-        const act = () =>
-          call(stopped ? "Jobs.RetryJob" : "Jobs.CancelJob", { jobId }).then(reload);
-        return html`<${Button} look="quiet" action=${act}>${stopped ? "Retry" : "Cancel"}<//>`;
+        /** @type {(name: string, action: "Jobs.RetryJob" | "Jobs.CancelJob") => unknown} */
+        const button = (name, action) =>
+          html`<${Button} look="quiet" action=${() => call(action, { jobId }).then(reload)}>${name}<//>`;
+        return [
+          ["failed", "cancelled"].includes(state) && button("Retry", "Jobs.RetryJob"),
+          ["queued", "running"].includes(state) && button("Cancel", "Jobs.CancelJob"),
+          state === "failed" && button("Dismiss", "Jobs.CancelJob"),
+        ];
       },
     },
     (job) => job.jobId,

@@ -4,16 +4,20 @@ import { Empty } from "../parts/states.js";
 import { link } from "../route.js";
 import { actsAsAdmin } from "../session.js";
 import { Audit } from "./audit.js";
+import { Concepts } from "./concepts.js";
 import { Jobs } from "./jobs.js";
 import { People } from "./people.js";
 import { Review } from "./review.js";
 import { Rules } from "./rules.js";
+import { Tokens } from "./tokens.js";
 
 const SECTIONS = [
   { path: "jobs", name: "Uploads and jobs", Section: Jobs },
   { path: "people", name: "Users and roles", Section: People },
   { path: "rules", name: "Rules", Section: Rules },
   { path: "review", name: "Review", Section: Review },
+  { path: "concepts", name: "Concepts", Section: Concepts },
+  { path: "tokens", name: "Tokens", Section: Tokens },
   { path: "audit", name: "Audit log", Section: Audit },
 ];
 

@@ -1,28 +1,30 @@
 import { html } from "../../vendor/preact.js";
 import { call } from "../api.js";
-import { Button } from "../parts/button.js";
-import { ask, closeDialog, openDialog } from "../parts/dialog.js";
-import { Checks, Field } from "../parts/form.js";
+import { useFirst } from "../loading.js";
+import { Button, More } from "../parts/button.js";
+import { ask } from "../parts/dialog.js";
+import { Checks, Field, Finder } from "../parts/form.js";
 import { Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
-import { link } from "../route.js";
+import { link, route } from "../route.js";
 import { session } from "../session.js";
+import { askForOwnPassword } from "../shell/password.js";
 import { counted } from "../wording.js";
-import { useAccess } from "./access.js";
+import { ADMIN, useAccess } from "./access.js";
+import { reveal } from "./secret.js";
 
 /** @typedef {import("./access.js").Access} Access */
-
-const ADMIN = "admin";
 
 export function People() {
   return loaded(
     useAccess(),
     (access) => html`
     <${Heading} title="Users and roles" note="A user sees nothing until a rule allows it.">
+      <${Finder} label="Find by name or role" name="name" />
       <${Button} icon="Plus" action=${() => askForRole(access)}>Add a role<//>
       <${Button} icon="Plus" look="primary" action=${() => askForUser(access)}>Add a user<//>
     <//>
-    ${userTable(access)}
+    <${Users} access=${access} />
     <h2>Roles</h2>
     ${roleTable(access)}`,
   );
@@ -33,11 +35,25 @@ function badges(names) {
   return html`<span class="row">${names.map((name) => html`<span class="badge">${name}</span>`)}</span>`;
 }
 
-/** @param {Access} access */
-function userTable(access) {
+/** @param {{access: Access}} props */
+function Users({ access }) {
+  const wanted = route.use().params.get("name")?.toLowerCase() ?? "";
+  const { first, more } = useFirst(
+    access.users.filter(({ name, roles }) =>
+      [name, ...roles].some((text) => text.toLowerCase().includes(wanted)),
+    ),
+  );
+  return html`${userTable(access, first)}<${More} more=${more} />`;
+}
+
+/**
+ * @param {Access} access
+ * @param {Api.User[]} users
+ */
+function userTable(access, users) {
   return table(
     "Users",
-    access.users,
+    users,
     {
       User: ({ name }) => html`<strong dir="auto">${name}</strong>`,
       Roles: ({ roles }) => (roles.length ? badges(roles) : html`<span class="muted">None</span>`),
@@ -80,21 +96,6 @@ function roleTable(access) {
 const passwordField = () => html`<${Field} label="Password" name="password" type="password"
   autocomplete="new-password" hint="Leave it empty to have one generated." />`;
 
-/**
- * @param {string} name
- * @param {string} password Empty unless it was generated.
- */
-function reveal(name, password) {
-  if (!password) return;
-  openDialog(
-    `The password of ${name}`,
-    html`
-    <p>Pass it on now. It cannot be shown again.</p>
-    <code class="secret">${password}</code>
-    <div class="row end"><${Button} look="primary" action=${closeDialog}>Done<//></div>`,
-  );
-}
-
 /** @param {Access} access */
 function askForUser({ roles, reload }) {
   ask({
@@ -107,28 +108,22 @@ function askForUser({ roles, reload }) {
       const [name, password] = [answers.text("name").trim(), answers.text("password") || undefined];
       const added = await call("Admin.AddUser", { name, password, roles: answers.all("roles") });
       reload();
-      reveal(name, added.password);
+      if (added.password) reveal(`The password of ${name}`, added.password);
     },
   });
 }
 
 /** @param {string} name */
 function askForPassword(name) {
-  const own = name === session.value.user; // a generated one would vanish with the session
+  if (name === session.value.user) return askForOwnPassword();
   ask({
     title: `A new password for ${name}`,
     verb: "Set it",
-    content: html`
-      ${
-        own
-          ? html`<${Field} label="Password" name="password" type="password" required autocomplete="new-password" />`
-          : passwordField()
-      }
-      <small>This ends every session and token of the user.</small>`,
+    content: html`${passwordField()}<small>This ends every session and token of the user.</small>`,
     async submit(answers) {
       const password = answers.text("password") || undefined;
-      reveal(name, (await call("Admin.SetPassword", { name, password })).password);
-      if (own) location.reload();
+      const set = await call("Admin.SetPassword", { name, password });
+      if (set.password) reveal(`The password of ${name}`, set.password);
     },
   });
 }

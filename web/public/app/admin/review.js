@@ -9,26 +9,17 @@ import { link, momentLink } from "../route.js";
 import { clock, conceptName, conceptTrail, counted, dateAndTime } from "../wording.js";
 import { pin } from "./shot_dialogs.js";
 
-/** @param {AbortSignal} signal */
-async function allVideos(signal) {
-  const videos = [];
-  let pageToken = "";
-  do {
-    const page = await call("Library.ListVideos", { pageToken }, signal);
-    videos.push(...page.videos);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return videos;
-}
-
 export function Review() {
   const queue = usePages(
     (pageToken, signal) => call("Admin.ListReviewQueue", { pageSize: 24, pageToken }, signal),
     [],
   );
-  const pins = useLoad((signal) => call("Curation.ListPins", {}, signal), []);
-  const videos = useLoad(allVideos, []);
-  const held = videos.value?.filter(({ state }) => state === "held") ?? [];
+  const pins = usePages(
+    (pageToken, signal) => call("Curation.ListPins", { pageSize: 50, pageToken }, signal),
+    [],
+  );
+  const videos = useLoad((signal) => call("Library.ListVideos", { state: "held" }, signal), []);
+  const held = videos.value?.videos ?? [];
   function reload() {
     queue.reload();
     pins.reload();
@@ -52,9 +43,9 @@ export function Review() {
     )}
     ${loaded(
       pins,
-      (found) =>
-        found.pins.length > 0 &&
-        html`<h2>Pins</h2>${pinTable(found.pins, videos.value ?? [], reload)}`,
+      (pages) =>
+        pages[0].pins.length > 0 &&
+        html`<h2>Pins</h2>${pinTable(pages, reload)}<${More} more=${pins.more} />`,
     )}`;
 }
 
@@ -100,18 +91,16 @@ function heldTable(videos, reload) {
 }
 
 /**
- * @param {Api.Pin[]} pins
- * @param {Api.Video[]} videos
+ * @param {Api.ListPinsResponse[]} pages
  * @param {() => void} reload
  */
-function pinTable(pins, videos, reload) {
-  const names = new Map(videos.map(({ videoId, name }) => [videoId, name]));
+function pinTable(pages, reload) {
   return table(
     "Pins",
-    pins,
+    pages.flatMap((page) => page.pins),
     {
-      Video: ({ video, start }) =>
-        html`<a href=${momentLink(video, start)}>${names.get(video) ?? video}</a>`,
+      Video: ({ video, videoName, start }) =>
+        html`<a href=${momentLink(video, start)}>${videoName || video}</a>`,
       Range: ({ start, end }) => `${clock(start)}–${end === undefined ? "end" : clock(end)}`,
       Says: ({ concept, event, absent }) =>
         `${conceptTrail(concept ?? event ?? "")} is ${absent ? "absent" : "present"}`,

@@ -2,6 +2,7 @@ import { html, useState } from "../../vendor/preact.js";
 import { base64, call } from "../api.js";
 import { isWithin } from "../parts/concept_tree.js";
 import { Checks, Field, Select } from "../parts/form.js";
+import { link } from "../route.js";
 import { capitalised, conceptName, conceptTrail, EVENTS } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
 import { ALLOWED, DENIED } from "./rule_sentence.js";
@@ -44,6 +45,11 @@ export function RuleForm({ access, concepts, rule }) {
         value=${(sameEffect && rule.level) || (denies ? "find" : "play")} />
     </div>
     <${Checks} label="For the roles" name="roles" options=${access.roles} chosen=${rule.roles} />
+    ${
+      !access.roles.length &&
+      html`<p class="caution">A rule is for a role, and there is none yet.${" "}
+        <a href=${link("admin/people")}>Add a role</a> first.</p>`
+    }
     <${Select} label="Concept" name="concept" value=${concept} choose=${setConcept}
       options=${[["", "Any"], ...paths.map((path) => [path, conceptTrail(path)])]} />
     <div class="pairs">
@@ -51,6 +57,7 @@ export function RuleForm({ access, concepts, rule }) {
       <${Select} label="Event" name="event" value=${target.event}
         options=${[["", "Any"], ...Object.entries(EVENTS)]} />
     </div>
+    <small>A shot must match every choice. For either of two things, add two rules.</small>
     <details>
       <summary>Users, exceptions, one video, dates</summary>
       <div class="stack">

@@ -4,14 +4,13 @@ import { useLoad } from "../loading.js";
 import { Button } from "../parts/button.js";
 import { ConceptTree, isWithin, Leaf } from "../parts/concept_tree.js";
 import { openDialog } from "../parts/dialog.js";
-import { Field } from "../parts/form.js";
 import { Side } from "../parts/side.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { link, route } from "../route.js";
 import { conceptName, conceptTrail, counted, EVENTS } from "../wording.js";
-import { useAccess } from "./access.js";
-import { DryRunForm } from "./dry_run.js";
-import { applyPolicy, RuleForm } from "./rule_form.js";
+import { ADMIN, useAccess } from "./access.js";
+import { askToLift, askToRemove, askToViewAs, editFile } from "./rule_dialogs.js";
+import { RuleForm } from "./rule_form.js";
 import { RuleSentence } from "./rule_sentence.js";
 
 /**
@@ -55,6 +54,19 @@ function isAbove({ allow, deny }, { concept = "" }) {
   return target?.all || (!!target?.concept && isWithin(concept, target.concept));
 }
 
+/**
+ * @param {string} role
+ * @param {Api.GetPolicyResponse} policy
+ * @returns {boolean}
+ */
+function isAllowedAnything(role, policy) {
+  const parents = policy.roles.find(({ name }) => name === role)?.inherits ?? [];
+  return (
+    policy.rules.some(({ allow, roles }) => allow && roles.includes(role)) ||
+    parents.some((parent) => isAllowedAnything(parent, policy))
+  );
+}
+
 /** @param {Editing} props */
 function Places({ access, concepts, place }) {
   const { rules } = access.policy;
@@ -91,6 +103,8 @@ function RuleList({ access, concepts, place }) {
   const here = access.policy.rules.filter((rule) => isAt(rule, place));
   const above = access.policy.rules.filter((rule) => !here.includes(rule) && isAbove(rule, place));
   const name = conceptTrail(place.concept ?? place.tag ?? place.event ?? "");
+  const viewers = access.users.filter(({ roles }) => !roles.includes(ADMIN));
+  const unserved = access.roles.filter((role) => !isAllowedAnything(role, access.policy));
   /** @type {(title: string, rule: import("./rule_form.js").Draft) => void} */
   const edit = (title, rule) =>
     openDialog(title, html`<${RuleForm} access=${access} concepts=${concepts} rule=${rule} />`);
@@ -99,6 +113,7 @@ function RuleList({ access, concepts, place }) {
     ${rules.map(
       (rule) => html`<li key=${rule.ruleId}>
       <${RuleSentence} rule=${rule} />
+      ${rule.deny && html`<${Button} look="quiet" action=${() => askToLift(access, rule)}>Lift for a while<//>`}
       <${Button} look="quiet" icon="Pencil" label="Edit the rule" action=${() => edit("Edit a rule", rule)} />
       <${Button} look="quiet" icon="Trash2" label="Remove the rule" action=${() => askToRemove(access, rule)} />
     </li>`,
@@ -107,9 +122,20 @@ function RuleList({ access, concepts, place }) {
   return html`<div class="stack loose">
     <${Heading} title=${name ? `Rules on ${name}` : "Rules"}
       note="${counted(here.length, "rule")}. Nothing is visible until a rule allows it, and any deny wins.">
+      ${viewers.length > 0 && html`<${Button} icon="Eye" action=${() => askToViewAs(viewers)}>View as a user<//>`}
       <${Button} action=${() => editFile(access)}>Edit as a file<//>
       <${Button} look="primary" icon="Plus" action=${() => edit("Add a rule", { allow: place })}>Add a rule<//>
     <//>
+    ${
+      unserved.length > 0 &&
+      html`<p class="caution row">
+        <span>No rule allows anything to <strong>${unserved.join(", ")}</strong> yet.
+          To hide a subject, allow the whole library, then deny that subject.</span>
+        <${Button} action=${() => edit("Add a rule", { allow: {}, roles: unserved.slice(0, 1) })}>
+          Allow the whole library
+        <//>
+      </p>`
+    }
     ${
       here.length
         ? list(here)
@@ -119,32 +145,4 @@ function RuleList({ access, concepts, place }) {
     }
     ${above.length > 0 && html`<h2>From higher in the tree</h2>${list(above)}`}
   </div>`;
-}
-
-/**
- * @param {Access} access
- * @param {Api.Rule} rule
- */
-function askToRemove({ reload }, rule) {
-  /** @type {(_: unknown, dryRun: boolean) => Promise<Api.PolicyChange>} */
-  const change = (_, dryRun) => call("Admin.RemoveRule", { ruleId: rule.ruleId, dryRun });
-  openDialog(
-    "Remove a rule",
-    html`<${DryRunForm} change=${change} saved=${reload}>
-    <${RuleSentence} rule=${rule} />
-  <//>`,
-  );
-}
-
-/** @param {Access} access */
-function editFile({ policy, reload }) {
-  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
-  const change = (answers, dryRun) => applyPolicy(answers.text("policy"), dryRun);
-  openDialog(
-    "Edit the policy as a file",
-    html`<${DryRunForm} change=${change} saved=${reload}>
-    <${Field} tag="textarea" label="policy.yaml" name="policy" value=${policy.text} rows="14"
-      wrap="off" spellcheck=${false} />
-  <//>`,
-  );
 }

@@ -7,7 +7,8 @@ import { Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { loaded } from "../parts/states.js";
 import { capitalised, conceptTrail, EVENTS } from "../wording.js";
-import { RuleSentence } from "./rule_sentence.js";
+import { ADMIN } from "./access.js";
+import { ALLOWED, RuleSentence } from "./rule_sentence.js";
 
 /**
  * @param {string} shotId
@@ -42,8 +43,16 @@ export async function askForPin({ shotId, concept }, reload) {
 
 /** @param {{shotId: string}} shot */
 export async function explainShot({ shotId }) {
-  const names = (await call("Admin.ListUsers", {})).users.map(({ name }) => name);
+  const { users } = await call("Admin.ListUsers", {});
+  const names = users.filter(({ roles }) => !roles.includes(ADMIN)).map(({ name }) => name);
+  if (!names.length) return tell("Every user is an administrator, and sees everything.");
   openDialog("Who may see this shot", html`<${Explanation} shotId=${shotId} names=${names} />`);
+}
+
+/** @param {Api.Match} match */
+function doubt({ doubted }) {
+  const labels = doubted.map(conceptTrail).join(" or ");
+  return labels && `It may show ${labels}, and a pin would settle that.`;
 }
 
 /** @param {{shotId: string, names: string[]}} props */
@@ -54,8 +63,11 @@ function Explanation({ shotId, names }) {
     <${Select} label="User" options=${names.map((name) => [name, name])} value=${user} choose=${setUser} />
     ${loaded(
       explained,
-      ({ level, reason, matches }) => html`
-      <p role="status"><strong>Level: ${level}.</strong> ${capitalised(reason)}</p>
+      ({ level, reason, decidedBy, matches }) => html`
+      <p role="status">
+        <strong>${user} may ${ALLOWED[level] ?? "not see"} this shot.</strong>${" "}
+        ${decidedBy ? doubt(decidedBy) : capitalised(reason)}
+      </p>
       ${matches.map(({ rule }) => html`<${RuleSentence} rule=${rule} />`)}`,
     )}`;
 }

@@ -1,9 +1,8 @@
 import { html, useRef } from "../../vendor/preact.js";
-import { ApiError, call, download } from "../api.js";
-import { useLoad } from "../loading.js";
-import { Button } from "../parts/button.js";
+import { call } from "../api.js";
+import { useFirst, useLoad } from "../loading.js";
+import { Button, More } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
-import { Field } from "../parts/form.js";
 import { ShotRow } from "../parts/shot.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
@@ -11,10 +10,11 @@ import { link } from "../route.js";
 import { may } from "../session.js";
 import { capitalised, counted, dateAndTime } from "../wording.js";
 import { setPicks, togglePick, usePicks } from "./picks.js";
+import { askToSave } from "./saving.js";
 
 /** @typedef {import("./picks.js").Picked} Picked */
 
-const READ_AT_ONCE = 50;
+const READ_AT_ONCE = 1000;
 
 /**
  * Adds the picks' shots to those known. One that is gone or hidden maps to nothing.
@@ -24,36 +24,25 @@ const READ_AT_ONCE = 50;
  */
 async function readShots(known, picks, signal) {
   const unread = picks.map((pick) => pick.shot).filter((shotId) => !known.has(shotId));
-  /** @param {string} shotId */
-  const read = (shotId) =>
-    call("Library.GetShot", { shotId }, signal).then(
-      ({ shot }) => known.set(shotId, shot),
-      (error) => {
-        if (!(error instanceof ApiError && error.code === "not_found")) throw error;
-        known.set(shotId, undefined);
-      },
-    );
-  while (unread.length) await Promise.all(unread.splice(0, READ_AT_ONCE).map(read));
+  while (unread.length) {
+    const shotIds = unread.splice(0, READ_AT_ONCE);
+    const { shots } = await call("Library.GetShots", { shotIds }, signal);
+    for (const shotId of shotIds) known.set(shotId, undefined);
+    for (const shot of shots) known.set(shot.shotId, shot);
+  }
   return known;
 }
 
 /**
- * @param {"csv" | "trec" | "zip"} kind
  * @param {Picked[]} picks
+ * @param {Map<string, Api.Shot | undefined>} known
  */
-function save(kind, picks, topic = "1") {
-  const body = new URLSearchParams([["topic", topic], ...picks.flatMap(Object.entries)]);
-  return download(`/media/basket.${kind}`, `basket.${kind}`, { method: "POST", body });
-}
-
-/** @param {Picked[]} picks */
-function askForTopic(picks) {
-  ask({
-    title: "Save as a TREC run",
-    verb: "Save",
-    content: html`<${Field} label="Topic" name="topic" value="1" required
-      hint="The shots are ranked in the order in which you picked them." />`,
-    submit: (answers) => save("trec", picks, answers.given("topic")),
+function inOrderOfTime(picks, known) {
+  const { compare } = new Intl.Collator([], { numeric: true });
+  return picks.toSorted((first, second) => {
+    const [a, b] = [known.get(first.shot), known.get(second.shot)];
+    if (!a || !b) return Number(!a) - Number(!b);
+    return compare(a.video, b.video) || compare(a.videoId, b.videoId) || a.start - b.start;
   });
 }
 
@@ -71,31 +60,34 @@ export function BasketPage() {
   const picks = usePicks();
   const known = useRef(/** @type {Map<string, Api.Shot | undefined>} */ (new Map())).current;
   const shots = useLoad((signal) => readShots(known, picks, signal), [picks]);
+  const { first, more } = useFirst(picks);
   if (!picks.length) {
     return html`<div class="page"><${Heading} title="Basket" />
       <${Empty} icon="Bookmark" title="Nothing is picked yet">
-        <p>Keep shots as you search, watch or follow threads. Then save them as clips, CSV or a TREC run.</p>
+        <p>Keep shots as you search, watch or follow threads. Then export them as clips, as one video or as a list.</p>
         <${Button} href=${link("")}>Explore the library<//>
       <//>
     </div>`;
   }
   const open = picks.filter((pick) => known.get(pick.shot));
-  const clips = open.filter((pick) => may("export", known.get(pick.shot) ?? { level: "" }));
-  const closed = open.length - clips.length;
+  const exportable = open.filter((pick) => may("export", known.get(pick.shot) ?? { level: "" }));
+  const closed = open.length - exportable.length;
   const note =
-    counted(picks.length, "shot") + (closed ? `. You may not export ${closed} as clips.` : "");
+    counted(picks.length, "shot") +
+    (closed ? `. You may not export the footage of ${closed}.` : "");
   return html`<div class="page stack loose">
     <${Heading} title="Basket" note=${note}>
       <${Button} look="quiet" action=${askToEmpty}>Empty the basket<//>
-      <${Button} disabled=${shots.busy || !open.length} action=${() => askForTopic(open)}>TREC run<//>
-      <${Button} disabled=${shots.busy || !open.length} action=${() => save("csv", open)}>CSV<//>
-      <${Button} look="primary" icon="Download" disabled=${shots.busy || !clips.length}
-        action=${() => save("zip", clips)}>Clips<//>
+      <${Button} disabled=${shots.busy} action=${() => setPicks(inOrderOfTime(picks, known))}>
+        Sort by video and time
+      <//>
+      <${Button} look="primary" icon="Download" disabled=${shots.busy || !open.length}
+        action=${() => askToSave(open, exportable)}>Export<//>
     <//>
     ${loaded(shots, () =>
       table(
         "Picked shots",
-        picks,
+        first,
         {
           Rank: (pick) => open.indexOf(pick) + 1 || "",
           Shot: ({ shot }) =>
@@ -111,5 +103,6 @@ export function BasketPage() {
         (pick) => pick.shot,
       ),
     )}
+    <${More} more=${more} />
   </div>`;
 }

@@ -53,7 +53,7 @@ export function Choices({ label, name, options }) {
   </nav>`;
 }
 
-/** @param {{more?: () => Promise<void>}} props */
+/** @param {{more?: () => unknown}} props */
 export function More({ more }) {
   return more && html`<p class="more"><${Button} action=${more}>Show more<//></p>`;
 }

@@ -1,6 +1,10 @@
-import { html, useId, useState } from "../../vendor/preact.js";
+import { html, useId, useLayoutEffect, useState } from "../../vendor/preact.js";
+import { relink, route, step } from "../route.js";
 import { capitalised } from "../wording.js";
 import { Button } from "./button.js";
+import { tell } from "./notices.js";
+
+const TYPING_MILLISECONDS = 250;
 
 /** What a form holds. */
 export class Answers {
@@ -17,6 +21,11 @@ export class Answers {
   /** @param {string} name */
   given(name) {
     return this.text(name).trim() || undefined;
+  }
+
+  /** @param {string} name */
+  file(name) {
+    return /** @type {File} */ (this.data.get(name));
   }
 
   /** @param {string} name */
@@ -49,10 +58,12 @@ export function Form({ submit, verb, look = "primary", others, children }) {
     event.preventDefault();
     if (busy) return;
     setState({ busy: true, failure: "" });
+    const form = /** @type {HTMLFormElement} */ (event.target);
     try {
-      await submit(new Answers(/** @type {HTMLFormElement} */ (event.target)));
+      await submit(new Answers(form));
       setState({ busy: false, failure: "" });
     } catch (error) {
+      if (!form.isConnected) tell(/** @type {Error} */ (error)); // its dialog was closed meanwhile
       setState({ busy: false, failure: /** @type {Error} */ (error).message });
     }
   }
@@ -93,6 +104,26 @@ export function Select({ label, options, value, choose, ...rest }) {
     <select id=${id} value=${choose ? value : picked} onChange=${onChange} ...${rest}>
       ${options.map(([key, name]) => html`<option key=${key} value=${key}>${name}</option>`)}
     </select>
+  </div>`;
+}
+
+/**
+ * A box whose text is one parameter of the page, a moment after each key.
+ * @param {{label: string, name: string}} props
+ */
+export function Finder({ label, name }) {
+  const linked = route.use().params.get(name) ?? "";
+  const [typed, setTyped] = useState(linked);
+  useLayoutEffect(() => {
+    if (linked !== typed.trim()) setTyped(linked);
+  }, [linked]);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => step(relink({ [name]: typed.trim() })), TYPING_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return html`<div class="field">
+    <input aria-label=${label} placeholder=${label} value=${typed}
+      onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => setTyped(target.value)} />
   </div>`;
 }
 

@@ -3,7 +3,7 @@ import { html, useState } from "../../vendor/preact.js";
 import { PickButton } from "../basket/picks.js";
 import { link, momentLink } from "../route.js";
 import { may } from "../session.js";
-import { conceptName, EVENTS, range, shotName } from "../wording.js";
+import { conceptName, EVENTS, range, shotName, titleOf } from "../wording.js";
 import { Button } from "./button.js";
 import { CARD_WIDTH, Picture, Preview } from "./picture.js";
 
@@ -23,7 +23,7 @@ export function ShotCard({ shot, moment, children }) {
         ${attended && may("play", shot) && html`<${Preview} shot=${shot} />`}
         <span class="stamp">${range(shot)}</span>
       <//>
-      <strong class="line" dir="auto">${shot.video}</strong>
+      <strong class="line" dir="auto">${titleOf(shot)}</strong>
     </a>
     <p class="facts line">
       <span>${conceptName(shot.concept)}</span>
@@ -48,7 +48,7 @@ export function ShotRow({ shot }) {
   return html`<a class="shot-row" href=${momentLink(shot.videoId, shot.start)}>
     <${Picture} shot=${shot} />
     <span>
-      <strong dir="auto">${shot.video}</strong>
+      <strong dir="auto">${titleOf(shot)}</strong>
       <small>${range(shot)} · ${conceptName(shot.concept)}</small>
     </span>
   </a>`;

@@ -3,16 +3,16 @@ import { Icon } from "../parts/icon.js";
 import { Frame, thumbnail } from "../parts/picture.js";
 import { relink } from "../route.js";
 import { conceptName, conceptTrail, EVENTS } from "../wording.js";
-import { cleared, EXAMPLES, QUERY } from "./request.js";
+import { cleared, EXAMPLES, QUERY, SEQUEL } from "./request.js";
 
-/** @type {Record<string, (value: string, count: number) => unknown>} */
+/** @type {Record<string, (value: string, params: URLSearchParams) => unknown>} */
 const CHIPS = {
   like: (shotId) => html`<${Frame} src=${thumbnail({ shotId, level: "" })} />This shot`,
   picture: (data) => html`<${Frame} src="data:image/jpeg;base64,${data}" />Your picture`,
   file: (name) => name,
   loose: () => "With the nearest pictures",
-  right: (_, count) => `${count} marked right`,
-  wrong: (_, count) => `${count} marked wrong`,
+  right: (_, params) => `${params.getAll("right").length} marked right`,
+  wrong: (_, params) => `${params.getAll("wrong").length} marked wrong`,
   concept: conceptTrail,
   tag: (tag) => `Tag: ${conceptName(tag)}`,
   event: (event) => EVENTS[event] ?? event,
@@ -23,7 +23,14 @@ const CHIPS = {
   until: (date) => `Aired until ${date}`,
   min: (seconds) => `At least ${seconds} s`,
   max: (seconds) => `At most ${seconds} s`,
+  within: (seconds, params) => `Followed by “${params.get("then")}” within ${seconds} s`,
 };
+
+/** @param {string} name */
+function takenWith(name) {
+  if (EXAMPLES.includes(name)) return QUERY;
+  return SEQUEL.includes(name) ? SEQUEL : [name];
+}
 
 /**
  * What narrows the search. A click takes it away.
@@ -36,9 +43,9 @@ export function Chips({ params }) {
     html`<ul class="row" aria-label="In this search">
     ${names.map(
       (name) => html`<li key=${name}>
-      <a class="chip" href=${relink(cleared(EXAMPLES.includes(name) ? QUERY : [name]))}>
+      <a class="chip" href=${relink(cleared(takenWith(name)))}>
         <span class="unseen">Remove: </span>
-        ${CHIPS[name](params.get(name) ?? "", params.getAll(name).length)}
+        ${CHIPS[name](params.get(name) ?? "", params)}
         <${Icon} name="X" />
       </a>
     </li>`,

@@ -1,15 +1,10 @@
 import { html } from "../../vendor/preact.js";
-import { call } from "../api.js";
-import { useLoad } from "../loading.js";
-import { Button } from "../parts/button.js";
 import { ConceptTree, Leaf } from "../parts/concept_tree.js";
-import { ask } from "../parts/dialog.js";
-import { Field } from "../parts/form.js";
 import { EventName } from "../parts/shot.js";
 import { Side } from "../parts/side.js";
-import { go, relink } from "../route.js";
+import { relink } from "../route.js";
 import { conceptName } from "../wording.js";
-import { DETAILS, searchRequest } from "./request.js";
+import { useCounts } from "./counts.js";
 import { prominence } from "./summaries.js";
 
 /** @param {Record<string, number>} counts */
@@ -18,26 +13,10 @@ function largestFirst(counts) {
   return Object.keys(counts).sort((a, b) => weight(b) - weight(a) || a.localeCompare(b));
 }
 
-/**
- * Counts without the chosen concept, so that its neighbours stay in the tree.
- * @param {URLSearchParams} params
- */
-function useCountsAcrossConcepts(params) {
-  const wider = new URLSearchParams(params);
-  wider.delete("concept");
-  return useLoad(
-    async (signal) => {
-      if (!params.has("concept")) return undefined;
-      const request = { ...(await searchRequest(wider)), k: 1, counts: true };
-      return (await call("Library.Search", request, signal)).counts;
-    },
-    [String(wider), params.has("concept")],
-  ).value;
-}
-
 /** @param {{params: URLSearchParams, counts?: Api.SearchCounts}} props */
 export function Facets({ params, counts }) {
-  const across = useCountsAcrossConcepts(params) ?? counts;
+  // Without the chosen concept, so that its neighbours stay in the tree.
+  const across = useCounts(params, params.has("concept"), "concept").value ?? counts;
   const concepts = across?.concepts ?? {};
   /** @type {(title: string, name: string, found: Record<string, number> | undefined, show: (value: string) => unknown) => unknown} */
   const facet = (title, name, found = {}, show) =>
@@ -58,26 +37,5 @@ export function Facets({ params, counts }) {
       note=${(/** @type {string} */ concept) => concepts[concept].toLocaleString()} />
     ${facet("Events", "event", counts?.events, (event) => html`<${EventName} event=${event} />`)}
     ${facet("Tags", "tag", counts?.tags, conceptName)}
-    <${Button} action=${() => askForDetails(params)}>More filters<//>
   <//>`;
-}
-
-/** @param {URLSearchParams} params */
-function askForDetails(params) {
-  /** @type {(label: string, name: string, options?: object) => unknown} */
-  const field = (label, name, options) =>
-    html`<${Field} label=${label} name=${name} value=${params.get(name)} ...${options} />`;
-  const seconds = { type: "number", min: 0, step: "any" };
-  ask({
-    title: "More filters",
-    verb: "Filter",
-    content: html`<div class="pairs">
-      ${field("Collection", "collection")} ${field("Channel", "channel")}
-      ${field("Aired from", "from", { type: "date" })} ${field("Aired until", "until", { type: "date" })}
-      ${field("Shortest shot, in seconds", "min", seconds)}
-      ${field("Longest shot, in seconds", "max", seconds)}
-    </div>`,
-    submit: (answers) =>
-      go(relink(Object.fromEntries(DETAILS.map((name) => [name, answers.given(name)])))),
-  });
 }

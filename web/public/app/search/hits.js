@@ -1,8 +1,9 @@
 import { html } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
+import { Picture } from "../parts/picture.js";
 import { ShotActions, ShotCard } from "../parts/shot.js";
-import { go, relink } from "../route.js";
-import { clock, counted } from "../wording.js";
+import { go, momentLink, relink } from "../route.js";
+import { clock, conceptName, counted } from "../wording.js";
 
 /** @param {{pages: Api.SearchResponse[], params: URLSearchParams, judged: boolean}} props */
 export function Hits({ pages, params, judged }) {
@@ -27,13 +28,27 @@ export function Hits({ pages, params, judged }) {
  * @param {{match: Api.HitMatch}} props
  */
 function Reasons({ match }) {
-  const told = match.reasons.flatMap(({ kind, text, moment = 0 }) => {
-    if (kind === "words") return html`<q dir="auto">${text}</q>`;
-    if (kind === "clip") return `Your clip starts at ${clock(moment)}`;
-    return kind === "title" ? `Title: ${text}` : [];
+  const told = match.reasons.flatMap((reason) => {
+    if (reason.kind === "clip") return `Your clip starts at ${clock(reason.moment ?? 0)}`;
+    if (reason.kind !== "words") return [];
+    return html`<span>${reason.trackKind === "slide" && "On screen: "}<q dir="auto">${marked(reason)}</q></span>`;
   });
+  for (const shot of match.followedBy) {
+    told.push(html`<a class="sequel" href=${momentLink(shot.videoId, shot.start)}>
+      <${Picture} shot=${shot} />Then ${conceptName(shot.concept)}, at ${clock(shot.start)}
+    </a>`);
+  }
   if (match.groupSize > 1) told.push(`Best of ${counted(match.groupSize, "shot")}`);
   return told.map((reason) => html`<p class="reason">${reason}</p>`);
+}
+
+/** @param {Api.HitReason} reason Its marks count code points, and a string's indices do not. */
+function marked({ text, marks }) {
+  const [points, cuts] = [[...text], [0, ...marks.flatMap(({ start, end }) => [start, end])]];
+  return cuts.map((cut, index) => {
+    const piece = points.slice(cut, cuts[index + 1]).join("");
+    return index % 2 ? html`<mark>${piece}</mark>` : piece;
+  });
 }
 
 /** @param {{shotId: string, params: URLSearchParams}} props */

@@ -1,5 +1,4 @@
 import { html } from "../../vendor/preact.js";
-import { call } from "../api.js";
 import { usePages } from "../loading.js";
 import { Button, More } from "../parts/button.js";
 import { Select } from "../parts/form.js";
@@ -8,9 +7,12 @@ import { go, link, relink, route } from "../route.js";
 import { actsAsAdmin } from "../session.js";
 import { conceptTrail, counted } from "../wording.js";
 import { Chips } from "./chips.js";
+import { useCounts } from "./counts.js";
 import { Facets } from "./facets.js";
 import { Hits } from "./hits.js";
-import { cleared, FILTERS, QUERY, searchRequest } from "./request.js";
+import { KeepAll } from "./keep_all.js";
+import { askForDetails, askForSequel } from "./narrowing.js";
+import { cleared, FILTERS, QUERY, ranksAll, search } from "./request.js";
 import { Summaries } from "./summaries.js";
 
 const PAGE_SIZE = 24;
@@ -24,33 +26,44 @@ const GROUPINGS = Object.entries({
 export function SearchPage() {
   const { params } = route.use();
   const has = (/** @type {string} */ name) => params.has(name);
+  const byClip = has("file"); // which is sent and decoded once, for both hits and counts
   const results = usePages(
-    async (pageToken, signal) => {
-      const request = { ...(await searchRequest(params)), k: PAGE_SIZE, pageToken };
-      return call("Library.Search", { ...request, counts: !pageToken }, signal);
-    },
+    (pageToken, signal) =>
+      search(params, { k: PAGE_SIZE, pageToken, counts: byClip && !pageToken }, signal),
     [String(params)],
   );
-  const counts = results.value?.[0].counts;
+  const counting = useCounts(params, !byClip);
+  const counts = byClip ? results.value?.[0].counts : counting.value;
+  const shown = results.value?.flatMap((page) => page.hits) ?? [];
   const browsing = ![...QUERY, ...FILTERS].some((name) => name !== "concept" && has(name));
+  const tally = counts && !counting.busy && counted(counts.shots, "shot");
   /** @type {(label: string, name: string, options: [string, string][]) => unknown} */
   const choice = (label, name, options) => html`<${Select} label=${label} options=${options}
     value=${params.get(name) ?? ""} choose=${(/** @type {string} */ value) => go(relink({ [name]: value }))} />`;
   return html`<div class="with-side">
     <${Facets} params=${params} counts=${counts} />
     <div class="stack loose" aria-busy=${results.busy}>
-      <${Heading} title=${titleOf(params)}
-        note=${html`<span role="status">${counts ? counted(counts.shots, "shot") : "\u00a0"}</span>`}>
+      <${Heading} title=${headingOf(params)}
+        note=${html`<span role="status">${ranksAll(params) ? "The most alike come first" : tally || "\u00a0"}</span>`}>
         ${(has("like") || has("picture")) && choice("Alike in", "space", SPACES)}
         ${choice("Show", "group", GROUPINGS)}
+        ${
+          shown.length > 0 &&
+          (!browsing || has("concept")) &&
+          html`<${KeepAll} params=${params} shown=${shown} disabled=${results.busy} />`
+        }
       <//>
-      ${!browsing && html`<${Chips} params=${params} />`}
+      <div class="row narrowing">
+        ${!browsing && html`<${Chips} params=${params} />`}
+        <${Button} look="quiet" icon="Plus" action=${() => askForDetails(params)}>More filters<//>
+        <${Button} look="quiet" icon="Plus" action=${() => askForSequel(params)}>Followed by<//>
+      </div>
       ${browsing && html`<${Summaries} concept=${params.get("concept") ?? ""} />`}
       ${loaded(
         results,
         (pages) =>
-          pages[0].hits.length
-            ? html`<${Hits} pages=${pages} params=${params} judged=${!browsing && !has("file")} />
+          shown.length
+            ? html`<${Hits} pages=${pages} params=${params} judged=${!browsing && !byClip} />
               <${More} more=${results.more} />`
             : html`<${NoHits} params=${params} />`,
         "cards",
@@ -60,12 +73,13 @@ export function SearchPage() {
 }
 
 /** @param {URLSearchParams} params */
-function titleOf(params) {
+function headingOf(params) {
   if (params.has("q")) return `“${params.get("q")}”`;
   if (params.has("like")) return "More like this shot";
   if (params.has("picture")) return "Shots like your picture";
   if (params.has("file")) return "Where your clip comes from";
-  return conceptTrail(params.get("concept") ?? "") || "The whole library";
+  if (params.has("concept")) return conceptTrail(params.get("concept") ?? "");
+  return FILTERS.some((name) => params.has(name)) ? "Filtered shots" : "The whole library";
 }
 
 /** @param {{params: URLSearchParams}} props */

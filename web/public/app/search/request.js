@@ -1,12 +1,14 @@
 // The parameters of the search page's link, and the request that they stand for.
-import { ApiError, base64 } from "../api.js";
+import { ApiError, base64, call } from "../api.js";
 
 export const EXAMPLES = ["like", "picture", "file"];
 /** What is looked for. A new search replaces these, and keeps the filters. */
 export const QUERY = ["q", ...EXAMPLES, "space", "loose", "right", "wrong"];
 /** The filters that have a form of their own. */
 export const DETAILS = ["collection", "channel", "from", "until", "min", "max"];
-export const FILTERS = ["concept", "tag", "event", "video", ...DETAILS];
+/** What must come after a hit. */
+export const SEQUEL = ["then", "within"];
+export const FILTERS = ["concept", "tag", "event", "video", ...DETAILS, ...SEQUEL];
 
 const LINKED_PICTURE_SIDE = 320; // the model sees 224 pixels
 const MAX_FILE_BYTES = 20 << 20; // in base64 it still fits a request
@@ -18,6 +20,14 @@ let keptFile;
 /** @param {string[]} names */
 export function cleared(names) {
   return Object.fromEntries(names.map((name) => [name, ""]));
+}
+
+/**
+ * Whether the search only puts the shots in order, so that every one is a hit.
+ * @param {URLSearchParams} params
+ */
+export function ranksAll(params) {
+  return ["like", "picture", "loose", "right"].some((name) => params.has(name));
 }
 
 /**
@@ -58,9 +68,18 @@ async function fileExample(name) {
 
 /**
  * @param {URLSearchParams} params
+ * @param {{k: number, pageToken?: string, counts?: boolean}} options
+ * @param {AbortSignal} [signal]
+ */
+export async function search(params, options, signal) {
+  return call("Library.Search", { ...(await searchRequest(params)), ...options }, signal);
+}
+
+/**
+ * @param {URLSearchParams} params
  * @returns {Promise<import("../api.js").Some<Api.SearchRequest>>}
  */
-export async function searchRequest(params) {
+async function searchRequest(params) {
   const text = (/** @type {string} */ name) => params.get(name) || undefined;
   const number = (/** @type {string} */ name) => (text(name) ? Number(text(name)) : undefined);
   /** @type {(name: string, daysLater: number) => string | undefined} */
@@ -85,6 +104,8 @@ export async function searchRequest(params) {
     // A search needs an example or a filter, and every shot passes this one.
     minDuration: number("min") ?? (["q", ...EXAMPLES].some(text) ? undefined : 0),
     maxDuration: number("max"),
+    // biome-ignore lint/suspicious/noThenProperty: it is no function, so `await` passes over it
+    then: text("then") ? { search: { text: text("then") }, within: number("within") } : undefined,
     groupBy: text("group"),
   };
 }

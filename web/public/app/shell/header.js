@@ -3,7 +3,8 @@ import { usePicks } from "../basket/picks.js";
 import { Button } from "../parts/button.js";
 import { link, route } from "../route.js";
 import { SearchBox } from "../search/box.js";
-import { actsAsAdmin, session } from "../session.js";
+import { actsAsAdmin, session, viewedAs } from "../session.js";
+import { askForOwnPassword } from "./password.js";
 import { signOut } from "./sign_in.js";
 import { ThemeButton } from "./theme.js";
 
@@ -14,17 +15,18 @@ export function Header() {
   const item = (path, name) =>
     html`<a href=${link(path)} aria-current=${path === section && "page"}>${name}</a>`;
   return html`<header class="header">
-    <a class="brand" href=${link("")}><img src="/static/mark.svg" alt="" />Shotbase</a>
+    <a class="brand" href=${link("")}>Shotbase</a>
     <nav class="tabs" aria-label="Main">
       ${item("", "Explore")}
       ${item("videos", "Videos")}
       ${item("threads", "Threads")}
-      ${item("basket", html`Basket ${picked > 0 && html`<span class="count">${picked}</span>`}`)}
+      ${item("basket", html`Basket ${picked > 0 && html`<span class="count">${picked.toLocaleString()}</span>`}`)}
       ${actsAsAdmin() && item("admin", "Admin")}
     </nav>
     <${SearchBox} />
     <div class="row account">
-      <span class="line muted">${session.value.user}</span>
+      <${Button} look="quiet" icon="User" title="Change your password" disabled=${!!viewedAs()}
+        action=${askForOwnPassword}><span class="line">${session.value.user}</span><//>
       <${ThemeButton} />
       <${Button} look="quiet" icon="LogOut" label="Sign out" action=${signOut} />
     </div>

@@ -31,7 +31,7 @@ export function SignIn() {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => panel.current?.querySelector("input")?.focus(), []);
   return html`<main class="sign-in">
-    <p class="brand"><img src="/static/mark.svg" alt="" />Shotbase</p>
+    <p class="brand">Shotbase</p>
     <div class="panel stack" ref=${panel}>
       <${Heading} title="Sign in" note="Search, skim and follow the shots of your library." />
       <${Form} verb="Sign in" submit=${signIn}>
@@ -40,6 +40,6 @@ export function SignIn() {
           autocomplete="current-password" />
       <//>
     </div>
-    <small>On its first start, the server prints the password of the user “admin”.</small>
+    <small>Ask an administrator for a name and a password. In a new library, the server's output tells the password of “admin”.</small>
   </main>`;
 }

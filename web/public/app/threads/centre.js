@@ -5,7 +5,7 @@ import { Picture } from "../parts/picture.js";
 import { EventName } from "../parts/shot.js";
 import { link, momentLink } from "../route.js";
 import { may } from "../session.js";
-import { conceptTrail, range } from "../wording.js";
+import { conceptTrail, range, titleOf } from "../wording.js";
 
 const EXTRA_FRAMES = [0.05, 0.35, 0.65, 0.95];
 const REST_MILLISECONDS = 150; // frames are not fetched for shots that the user only passes
@@ -24,7 +24,7 @@ export function Centre({ shot, thread }) {
   const watch = momentLink(shot.videoId, shot.start);
   return html`<div class="stack">
     <div role="status">
-      <h2 class="line" dir="auto">${shot.video}</h2>
+      <h2 class="line" dir="auto">${titleOf(shot)}</h2>
       <p class="facts">${range(shot)} · ${conceptTrail(shot.concept)}</p>
       <${EventName} event=${shot.event} />
     </div>

@@ -1,11 +1,12 @@
 // What can be done with a whole video.
 import { html } from "../../vendor/preact.js";
-import { call, download } from "../api.js";
+import { askForDetails, askToDelete } from "../admin/video_dialogs.js";
+import { download } from "../api.js";
 import { Button } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
-import { Field, Select } from "../parts/form.js";
+import { Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
-import { go, link, relink, step, withParams } from "../route.js";
+import { link, relink, step, withParams } from "../route.js";
 import { actsAsAdmin, may } from "../session.js";
 import { range } from "../wording.js";
 import { latestAt } from "./reel.js";
@@ -39,17 +40,17 @@ export function VideoActions(watched) {
     tell("Copied a link to this moment.");
   }
   return html`
-    ${
-      actsAsAdmin() &&
-      html`
-      <${Button} look="quiet" icon="Trash2" label="Delete the video" action=${() => askToDelete(video)} />
-      <${Button} look="quiet" icon="Pencil" label="Edit the details" action=${() => askForDetails(video, reload)} />`
-    }
-    <${Button} look="quiet" icon="Search" label="Search in this video" href=${link("", { video: video.videoId })} />
+    <${Button} icon="Search" href=${link("", { video: video.videoId })}>Search this video<//>
     <${Button} icon="Link" action=${copyLink}>Copy link<//>
     ${
       outline.shots.some((shot) => may("export", shot)) &&
       html`<${Button} icon="Download" action=${() => askToExport(watched)}>Export<//>`
+    }
+    ${
+      actsAsAdmin() &&
+      html`
+      <${Button} icon="Pencil" action=${() => askForDetails(video, reload)}>Edit the details<//>
+      <${Button} icon="Trash2" label="Delete the video" action=${() => askToDelete(video)} />`
     }`;
 }
 
@@ -78,49 +79,6 @@ function askToExport({ video, outline, time, skim }) {
       const path = `/media/videos/${video.videoId}/export.${format}`;
       const name = `${video.name.replace(/\.\w+$/, "")}.${format}`;
       return download(withParams(path, new URLSearchParams(), part), name);
-    },
-  });
-}
-
-/**
- * @param {Api.Video} video
- * @param {() => void} reload
- */
-function askForDetails(video, reload) {
-  ask({
-    title: "Edit the details",
-    verb: "Save",
-    content: html`<${Field} label="Title" name="title" value=${video.title} />
-      <div class="pairs">
-        <${Field} label="Collection" name="collection" value=${video.collection} />
-        <${Field} label="Channel" name="channel" value=${video.channel} />
-      </div>
-      <${Field} label="Air time, in UTC" name="aired" type="datetime-local" step="any"
-        value=${video.airTime?.slice(0, 19)} />`,
-    async submit(answers) {
-      const airTime = answers.timestamp("aired");
-      await call("Metadata.SetMetadata", {
-        video: video.videoId,
-        title: answers.text("title"),
-        collection: answers.text("collection"),
-        channel: answers.text("channel"),
-        ...(airTime ? { airTime } : { clearAirTime: true }),
-      });
-      reload();
-    },
-  });
-}
-
-/** @param {Api.Video} video */
-function askToDelete(video) {
-  ask({
-    title: "Delete this video?",
-    verb: "Delete",
-    look: "danger",
-    content: html`<p>“${video.name}” leaves the library, with everything that was mined from it.</p>`,
-    async submit() {
-      await call("Curation.DeleteVideo", { video: video.videoId });
-      go(link("videos"));
     },
   });
 }

@@ -1,31 +1,45 @@
 import { html } from "../../vendor/preact.js";
+import { askToImport } from "../admin/video_dialogs.js";
 import { call, viewed } from "../api.js";
 import { usePages } from "../loading.js";
-import { More } from "../parts/button.js";
+import { Button, More } from "../parts/button.js";
+import { Finder } from "../parts/form.js";
 import { CARD_WIDTH, Frame } from "../parts/picture.js";
-import { Heading, loaded } from "../parts/states.js";
-import { link } from "../route.js";
+import { Empty, Heading, loaded } from "../parts/states.js";
+import { link, route } from "../route.js";
 import { EmptyLibrary } from "../search/page.js";
+import { actsAsAdmin } from "../session.js";
 import { clock, counted } from "../wording.js";
 
 /** @type {Record<string, string>} */
 const WARNINGS = { partial: "Partly damaged", held: "Held for review" };
 
 export function VideoList() {
+  const containing = route.use().params.get("name") ?? "";
   const list = usePages(
-    (pageToken, signal) => call("Library.ListVideos", { pageSize: 60, pageToken }, signal),
-    [],
+    (pageToken, signal) =>
+      call("Library.ListVideos", { containing, pageSize: 60, pageToken }, signal),
+    [containing],
   );
   const videos = list.value?.flatMap((page) => page.videos) ?? [];
-  const note = list.more ? "By name" : `${counted(videos.length, "video")}, by name`;
-  return html`<div class="page wide stack loose">
-    <${Heading} title="Videos" note=${videos.length > 0 && note} />
+  const none = containing
+    ? html`<${Empty} icon="Search" title="No video has that in its name or title" />`
+    : html`<${EmptyLibrary} />`;
+  return html`<div class="page wide stack loose" aria-busy=${list.busy}>
+    <${Heading} title="Videos" note=${list.value ? `${counted(list.value[0].total, "video")}, by file name` : "\u00a0"}>
+      <${Finder} label="Find by name or title" name="name" />
+      ${
+        actsAsAdmin() &&
+        html`<${Button} action=${() => askToImport(list.reload)}>Import details<//>
+          <${Button} icon="Upload" href=${link("admin/jobs")}>Upload<//>`
+      }
+    <//>
     ${loaded(
       list,
       () =>
         videos.length
           ? html`<ul class="cards">${videos.map(card)}</ul><${More} more=${list.more} />`
-          : html`<${EmptyLibrary} />`,
+          : none,
       "cards",
     )}
   </div>`;
@@ -34,7 +48,7 @@ export function VideoList() {
 /** @param {Api.Video} video */
 function card(video) {
   return html`<li class="card" key=${video.videoId}>
-    <a href=${link(`videos/${video.videoId}`)}>
+    <a href=${link(`videos/${video.videoId}`)} title=${[video.title, video.name].join("\n").trim()}>
       <${Frame} src=${viewed(`/media/videos/${video.videoId}/poster.jpg`, { width: CARD_WIDTH })}>
         <span class="stamp">${clock(video.duration)}</span>
       <//>

@@ -1,4 +1,4 @@
-import { html } from "../../vendor/preact.js";
+import { html, useMemo } from "../../vendor/preact.js";
 import { Picture } from "../parts/picture.js";
 import { EventName } from "../parts/shot.js";
 import { capitalised, clock, conceptName, range } from "../wording.js";
@@ -9,19 +9,42 @@ import { latestAt } from "./reel.js";
 const RELATIONS = { temporal: "Back and forth", spatial: "Alike" };
 
 /**
- * Scenes, their groups, and their shots.
- * @param {object} props
- * @param {Api.Outline} props.outline
- * @param {import("../store.js").Store<number>} props.time
- * @param {number} props.skim
- * @param {boolean} props.pictured
- * @param {(time: number) => void} props.show
+ * @typedef {object} Shown
+ * @property {Api.Outline} outline
+ * @property {number} skim
+ * @property {boolean} pictured
+ * @property {(time: number) => void} show
  */
-export function Outline({ outline, time, skim, pictured, show }) {
+
+/**
+ * Scenes, their groups, and their shots.
+ * @param {Shown & {time: import("../store.js").Store<number>}} props
+ */
+export function Outline({ time, ...shown }) {
+  const { outline, skim } = shown;
   const current = time.usePart((now) => latestAt(outline.shots, now));
   const panel = useFollowing(current);
   const skimmed = new Set(outline.skims.find(({ level }) => level === skim)?.shots);
+  return html`<ol class="scroller outline" ref=${panel}>
+    ${outline.scenes.map(
+      ({ shots }, index) => html`<${Scene} index=${index} skimmed=${skimmed}
+        current=${shots.includes(current) ? current : -1} ...${shown} />`,
+    )}
+  </ol>`;
+}
 
+/** @typedef {Shown & {index: number, current: number, skimmed: Set<number>}} SceneProps */
+
+/** @param {SceneProps} props A long video has thousands of shots, so a cut draws few again. */
+function Scene(props) {
+  return useMemo(
+    () => sceneItem(props),
+    [props.outline, props.skim, props.pictured, props.current],
+  );
+}
+
+/** @param {SceneProps} props */
+function sceneItem({ outline, index, current, skimmed, pictured, show }) {
   /** @param {number} index */
   function shotButton(index) {
     const shot = outline.shots[index];
@@ -42,17 +65,14 @@ export function Outline({ outline, time, skim, pictured, show }) {
     </div>`;
   }
 
-  return html`<ol class="scroller outline" ref=${panel}>
-    ${outline.scenes.map(
-      (scene, index) => html`<li data-event=${scene.event}>
-      <div class="row">
-        <h2>Scene ${index + 1}</h2><small>${range(scene)}</small><${EventName} event=${scene.event} />
-      </div>
-      <small>${[capitalised(scene.evidence), recurrence(outline, index)].filter(Boolean).join(" · ")}</small>
-      ${scene.groups.map(group)}
-    </li>`,
-    )}
-  </ol>`;
+  const scene = outline.scenes[index];
+  return html`<li data-event=${scene.event}>
+    <div class="row">
+      <h2>Scene ${index + 1}</h2><small>${range(scene)}</small><${EventName} event=${scene.event} />
+    </div>
+    <small>${[capitalised(scene.evidence), recurrence(outline, index)].filter(Boolean).join(" · ")}</small>
+    ${scene.groups.map(group)}
+  </li>`;
 }
 
 /**

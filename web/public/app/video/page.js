@@ -1,10 +1,11 @@
 import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
+import { askForSubtitles } from "../admin/video_dialogs.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
-import { Tabs } from "../parts/button.js";
+import { Button, Tabs } from "../parts/button.js";
 import { Heading, loaded } from "../parts/states.js";
 import { relink, route } from "../route.js";
-import { may } from "../session.js";
+import { actsAsAdmin, may } from "../session.js";
 import { counted, dateAndTime } from "../wording.js";
 import { VideoActions } from "./actions.js";
 import { CurrentShot } from "./current_shot.js";
@@ -84,6 +85,11 @@ function Video({ video, outline, reload }) {
           reading
             ? loaded(words, (tracks) => html`<${Transcript} tracks=${tracks} ...${shared} />`)
             : html`<${Outline} pictured=${pictured} ...${shared} />`
+        }
+        ${
+          reading &&
+          actsAsAdmin() &&
+          html`<${Button} icon="Plus" action=${() => askForSubtitles(video, reload)}>Add subtitles<//>`
         }
       </section>
     </div>

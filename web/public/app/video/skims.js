@@ -9,6 +9,12 @@ function bounded(level) {
   return Math.min(LEVELS.length, Math.max(1, Math.round(level) || 1));
 }
 
+/** @param {number} level */
+function describe(level) {
+  const parts = LEVELS[level - 1].toLowerCase();
+  return level === 1 ? "Play everything" : `Skim: play only the shots that stand for the ${parts}`;
+}
+
 /** @param {URLSearchParams} params */
 export function skimOf(params) {
   return bounded(Number(params.get("skim")));
@@ -27,7 +33,8 @@ export function Skims({ outline, skim }) {
         (sum, i) => sum + outline.shots[i].end - outline.shots[i].start,
         0,
       );
-      return html`<button aria-pressed=${level === skim} onClick=${() => changeSkim(level)}>
+      return html`<button aria-pressed=${level === skim} title=${describe(level)}
+        onClick=${() => changeSkim(level)}>
         <b>${level}</b>${" "}<strong class="line">${LEVELS[level - 1]}</strong>${" "}
         <small class="line">${counted(shots.length, "shot")} · ${clock(seconds)}</small>
       </button>`;
