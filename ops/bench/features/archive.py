@@ -8,6 +8,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 import numpy as np
 from sqlalchemy import Connection
@@ -16,11 +17,12 @@ from tokenizers import Tokenizer
 from catalog.arrays import Floats, unit_rows
 from catalog.vocabulary import Progress
 from catalog.words import Line, Origin, Track
-from indexer.concepts.encoder import SIGLIP
+from indexer.concepts.encoder import DIMENSIONS, SIGLIP
+from indexer.concepts.filing import file_shots
 from indexer.concepts.reference import embed_reference
 from indexer.events.cues import Cue, ShotCues, Turn
-from indexer.labelling import label_video
-from indexer.mined import MinedVideo
+from indexer.events.labels import EventLabels, label_shots
+from indexer.labelling import Labels
 from ops.bench.generated_videos import SHOT_SECONDS, SHOTS_PER_VIDEO, generated_video, video_name
 from service.library import Library
 from service.store.runs import add_run, save_labels
@@ -39,14 +41,22 @@ _SUBJECTS_PER_VIDEO = 3
 # The last two straddle the detectors' thresholds, and so give tags to some and doubts to others.
 _LIKENESSES = ((0.09, 0.13), (0.0, 0.09), (0.0, 0.065))
 
+_PLOTS = 200  # videos share these sequences of scenes, since judging events is slow
 _SPEAKS, _ANSWERS = (Turn(0, 2.0),), (Turn(0, 2.0), Turn(1, 2.0))
 _SCENE_CUES = [
-    ShotCues(SHOT_SECONDS, shown, shown, 0, audible=True, turns=turns)
+    ShotCues(
+        SHOT_SECONDS,
+        dict.fromkeys(shown, 0.9),
+        dict.fromkeys(shown, 1.0),
+        view=0,
+        audible=True,
+        turns=turns,
+    )
     for shown, turns, scenes_in_twenty in (
-        (dict[str, float](), _SPEAKS, 12),
-        ({Cue.SLIDE: 0.9}, _SPEAKS, 4),
-        ({Cue.FACE: 0.9, Cue.CONVERSATION: 0.9}, _ANSWERS, 3),
-        ({Cue.PROCEDURE: 0.9}, _SPEAKS, 1),
+        ((), _SPEAKS, 12),
+        ((Cue.SLIDE,), _SPEAKS, 4),
+        ((Cue.FACE, Cue.CONVERSATION), _ANSWERS, 3),
+        ((Cue.PROCEDURE,), _SPEAKS, 1),
     )
     for _ in range(scenes_in_twenty)
 ]
@@ -90,10 +100,17 @@ class _Archive:
                 self._add_video(connection, video_name(number), np.random.default_rng([1, number]))
 
     def _add_video(self, connection: Connection, name: str, random: np.random.Generator) -> None:
-        mined = self._mined(random)
+        mined = generated_video(self._embeddings(random))
+        cues, events = _plot(int(random.integers(_PLOTS)))
+        mined = replace(mined, shots=replace(mined.shots, cues=cues))
+        spans, scenes, keyframes = mined.shots.spans, mined.shots.structure.scene, mined.keyframes
+        filing = file_shots(
+            self._filer.scorer, keyframes.embeddings, keyframes.shots, spans, scenes
+        )
+        labels = Labels(filing, events, event_is_pinned=np.zeros(len(spans), np.bool_))
+
         digest = hashlib.sha256(name.encode()).hexdigest()
         video_id = add_video(connection, digest, name, mined.facts)
-        labels = label_video(self._filer.scorer, mined.shots, mined.keyframes, pins=())
         run_id = add_run(connection, video_id, self._model, mined)
         save_labels(connection, run_id, self._filer.stored, labels)
         update_video(
@@ -104,17 +121,9 @@ class _Archive:
             collection=f"collection {random.integers(_COLLECTIONS)}",
             air_time=_FIRST_AIRED + timedelta(days=random.uniform(0, _DAYS)),
         )
-        said = zip(
-            mined.shots.spans, self._sentences(random, SHOTS_PER_VIDEO, _LINE_WORDS), strict=True
-        )
+        said = zip(spans, self._sentences(random, len(spans), _LINE_WORDS), strict=True)
         lines = [Line(span.start + 0.2, span.end - 0.2, text) for span, text in said]
         add_track(connection, video_id, Track(Origin.ADDED, "generated.srt", lines, "en"))
-
-    def _mined(self, random: np.random.Generator) -> MinedVideo:
-        mined = generated_video(self._embeddings(random))
-        scenes = mined.shots.structure.scene
-        kinds = random.integers(len(_SCENE_CUES), size=scenes.max() + 1)[scenes]
-        return replace(mined, shots=replace(mined.shots, cues=[_SCENE_CUES[k] for k in kinds]))
 
     def _embeddings(self, random: np.random.Generator) -> Floats:
         """(shots, d): what a shot shows, plus a look that is its subject's, video's and own."""
@@ -132,6 +141,16 @@ class _Archive:
     def _sentences(self, random: np.random.Generator, count: int, words: int) -> list[str]:
         ranks = np.searchsorted(self._zipf, random.uniform(0, self._zipf[-1], (count, words)))
         return list(map(" ".join, self._words[ranks].tolist()))
+
+
+@cache
+def _plot(number: int) -> tuple[list[ShotCues], EventLabels]:
+    """The cues of a video's shots, and the events that follow from them."""
+    shots = generated_video(np.zeros((SHOTS_PER_VIDEO, DIMENSIONS), np.float32)).shots
+    scenes = shots.structure.scene
+    kinds = np.random.default_rng(number).integers(len(_SCENE_CUES), size=scenes.max() + 1)
+    cues = [_SCENE_CUES[kind] for kind in kinds[scenes]]
+    return cues, label_shots(cues, shots.spans, scenes)
 
 
 def _english_words() -> list[str]:

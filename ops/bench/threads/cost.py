@@ -1,7 +1,6 @@
 """Time and memory to thread generated concept vectors, without the database or the network."""
 
 import resource
-import sys
 from functools import partial
 from time import perf_counter
 
@@ -24,7 +23,6 @@ _TOPICS = 2000
 _NEW_SHOTS = 200
 _COLUMNS, _REACH = 9, 3  # what the SphereBrowser asks for
 _STEPS = 100
-_PEAK_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 
 def generated_scores(count: int) -> Floats:
@@ -73,7 +71,7 @@ def cost_row(count: int) -> Row:
         "unvisited_step_ms": float(np.median(first_steps)),
         "visited_step_ms": float(np.median(later_steps)),
         "all_after_a_new_video_s": rejoined,
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _PEAK_UNIT >> 20,
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10,
     }
 
 

@@ -16,8 +16,8 @@ from indexer.threads.memo import Memo
 from indexer.threads.pruning import conceptual_pruning
 from indexer.threads.recipe import Clustering, Measure, Order, Recipe
 from ops.bench import Row
-from ops.bench.concepts import Filer
 from ops.bench.manifest import read_manifest
+from ops.bench.offline_filing import OfflineFiler
 from ops.bench.threads import threads_over
 
 
@@ -37,7 +37,7 @@ def labelled_stills(data: Path, encoder: Encoder) -> Labelled:
     Random(0).shuffle(entries)
     pictures = (read_picture(entry["path"].read_bytes()) for entry in entries)
     embeddings = np.stack([encoder.embed_picture(picture) for picture in pictures])
-    filing = Filer(encoder).embedded(embeddings)
+    filing = OfflineFiler(encoder).embedded(embeddings)
     labels = np.unique_inverse([entry["label"] for entry in entries]).inverse_indices
     return Labelled("stills", embeddings, filing.scores, filing.concept, labels)
 

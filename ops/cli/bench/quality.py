@@ -29,22 +29,23 @@ class Part(StrEnum):
 @app.command()
 def concepts(data: DataArgument, as_json: JsonFlag = False) -> None:
     """Measure searches by concept, and filing, against published categories."""
-    from ops.bench.concepts import Filer, concept_rows
+    from ops.bench.concepts import concept_rows
+    from ops.bench.offline_filing import OfflineFiler
 
-    print_report({"rows": concept_rows(data, Filer(encoder()))}, as_json)
+    print_report({"rows": concept_rows(data, OfflineFiler(encoder()))}, as_json)
 
 
 @app.command()
 def access(data: OptionalDataArgument = None, as_json: JsonFlag = False) -> None:
     """Time compiling views and, given DATA, measure what a deny on surgery withholds."""
-    from ops.bench.concepts import Filer
     from ops.bench.detection import detection_rows
+    from ops.bench.offline_filing import OfflineFiler
     from ops.bench.views import view_rows
 
     report = {"views": view_rows()}
     if data:
         with progress_bar("splicing and mining") as progress:
-            report["withheld"] = detection_rows(data, Filer(encoder()), progress=progress)
+            report["withheld"] = detection_rows(data, OfflineFiler(encoder()), progress=progress)
     print_report(report, as_json)
 
 

@@ -1,0 +1,56 @@
+"""Filing under the default hierarchy, with no library."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats, Mask
+from catalog.hierarchy_file import default_hierarchy
+from catalog.shots import Shot
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.filing import Filing, file_shots
+from indexer.footage import read_footage
+from indexer.media.stills import read_picture
+from indexer.structure.mining import mine_structure
+from service.filing import Filer
+from service.store.hierarchy import StoredHierarchy
+
+
+class Filed(NamedTuple):
+    shots: list[Shot]
+    filing: Filing
+
+
+class OfflineFiler:
+    """Mines as an ingest does, but for events, and files with the scorer of a new library."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self.hierarchy = default_hierarchy()
+        unstored = StoredHierarchy(self.hierarchy, np.arange(len(self.hierarchy)), version=0)
+        self._scorer = Filer.of(unstored, {}, encoder).scorer
+
+    def video(self, path: Path) -> Filed:
+        footage = read_footage(path, self._encoder.embed_picture, lambda picture: None)
+        scenes = mine_structure(footage.features()).scene
+        spans = [shot.span for shot in footage.shots]
+        filing = file_shots(self._scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
+        return Filed(footage.shots, filing)
+
+    def stills(self, paths: Sequence[Path]) -> Filing:
+        pictures = (read_picture(path.read_bytes()) for path in paths)
+        return self.embedded(np.stack([self._encoder.embed_picture(one) for one in pictures]))
+
+    def embedded(self, embeddings: Floats) -> Filing:
+        """Each as a shot and a scene of its own."""
+        rows = np.arange(len(embeddings))
+        return file_shots(self._scorer, embeddings, rows, np.c_[rows, rows + 1.0], rows)
+
+    def filed_under(self, filing: Filing, path: str) -> Mask:
+        return self.hierarchy.subtree(self.hierarchy.position(path))[filing.concept]
+
+    def closed_by_deny(self, filing: Filing, path: str) -> Mask:
+        denied = self.hierarchy.subtree(self.hierarchy.position(path))
+        return np.asarray(filing.possible[:, denied].any(axis=1))
