@@ -105,7 +105,7 @@ class Selection:
 
 def best_first(contents: Contents, rows: Ints, scores: Floats) -> Ints:
     """The order of all hits. Ties go by video and time, which no other video can disturb."""
-    return np.lexsort((contents.shots.start[rows], contents.shots.video[rows], -scores))
+    return np.lexsort((rows, contents.shots.video[rows], -scores))
 
 
 def of_videos(contents: Contents, video_ids: Iterable[int]) -> Mask:

@@ -21,11 +21,14 @@ _ALL_LANES = 2**LANES - 1
 def answer(
     stored: Store, branches: Branches, gates: Gates, work: Workspace, query: Floats, measure: int,
     width: float, rows: Ints, scores: Floats,
-) -> tuple[int, int]:  # fmt: skip
-    """Fill `rows` and `scores`, for which enough shots are open. Returns nodes and shots seen."""
+) -> tuple[int, int, int]:  # fmt: skip
+    """Fill `rows` and `scores`, for which enough shots are open.
+
+    Returns the nodes and the shots that it saw, and what `keep_best` returns.
+    """
     length = (len(query) + LINE - 1) // LINE * LINE
     if not _copy_query(query, length, work.query):
-        return UNSOUND_QUERY, 0
+        return UNSOUND_QUERY, 0, 0
     strength = peak(work.query, length)
     if measure == Measure.COSINE:  # so that no sum of squares underflows
         for i in range(0, length, LANES):
@@ -38,8 +41,7 @@ def answer(
         count = work.tally[CODES] = _list_rows(gates.rows, work.candidates)
     work.tally[RESCORED] = count
     score_candidates(stored, measure, count, work)
-    keep_best(work, count, rows, scores)
-    return work.tally[FOLLOWED], work.tally[CODES]
+    return work.tally[FOLLOWED], work.tally[CODES], keep_best(work, count, rows, scores)
 
 
 @kernel

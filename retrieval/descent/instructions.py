@@ -93,28 +93,6 @@ def count_bits(_typing: Any, bits: Any) -> Any:
 
 
 @instruction
-def ordered_bits(_typing: Any, number: Any) -> Any:
-    """An integer that sorts as the float32 does."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _flip_negative(builder, builder.bitcast(values[0], _I32))
-
-    return types.int32(types.float32), emit
-
-
-@instruction
-def from_ordered_bits(_typing: Any, bits: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.bitcast(_flip_negative(builder, values[0]), ir.FloatType())
-
-    return types.float32(types.int32), emit
-
-
-def _flip_negative(builder: Any, bits: Any) -> Any:
-    return builder.xor(bits, builder.lshr(builder.ashr(bits, _I32(31)), _I32(1)))
-
-
-@instruction
 def hadamard(_typing: Any, lanes: Any) -> Any:
     """The Walsh-Hadamard transform of order 16, unscaled."""
 

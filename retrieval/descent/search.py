@@ -18,6 +18,7 @@ from retrieval.descent.compiler import entry_point
 from retrieval.descent.descend import Gates
 from retrieval.descent.opening import Opening
 from retrieval.descent.scoring import Measure
+from retrieval.descent.selection import sort_many
 from retrieval.descent.workspace import FOLLOWED, ThreadWorkspace, Workspace, make_workspace
 
 FEW_SHOTS = 200  # scoring so many costs no more than a descent
@@ -69,8 +70,7 @@ def search(
     if opening.tree is not tree:
         raise ValueError("the opening was made for another tree")
     permitted = opening.permitted
-    if k > permitted:
-        k = permitted
+    k = k if k < permitted else permitted
     if k <= 0:
         return Found(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
     query = np.ascontiguousarray(query, _FLOAT)
@@ -88,12 +88,14 @@ def search(
         branches, width = _NO_BRANCHES, EXACT
     width *= opening.widening
     rows, scores = np.empty(k, _ROW), np.empty(k, _FLOAT)
-    nodes, shots = (_answer or warm_up())(
+    nodes, shots, unsorted = (_answer or warm_up())(
         tree.store, branches, opening.gates, work, query, measure, width, rows, scores
     )
     if nodes == UNSOUND_QUERY:
         raise InvalidInput(f"the query holds NaN or a value beyond {LARGEST_VALUE:g}")
-    return tuple.__new__(Found, (rows, scores, nodes, shots))
+    if unsorted:
+        rows, scores = sort_many(work, unsorted, k)
+    return tuple.__new__(Found, (rows, scores, nodes, shots))  # in half the time of Found(...)
 
 
 def last_work() -> Work:
@@ -101,7 +103,7 @@ def last_work() -> Work:
     return Work(*_thread.workspace.tally[:FOLLOWED].tolist())
 
 
-def warm_up() -> Callable[..., tuple[int, int]]:
+def warm_up() -> Callable[..., tuple[int, int, int]]:
     """Compile the search, or load it from numba's cache, so that no query has to."""
     global _answer
     with _compiling:
@@ -144,4 +146,4 @@ _FLOAT, _ROW, _INTERSECTION = np.dtype(np.float32), np.dtype(np.int64), Metric.I
 _NO_BRANCHES = _no_branches()
 _thread = ThreadWorkspace()
 _compiling = threading.Lock()
-_answer: Callable[..., tuple[int, int]] | None = None
+_answer: Callable[..., tuple[int, int, int]] | None = None

@@ -8,9 +8,7 @@ from retrieval.descent.compiler import kernel
 from retrieval.descent.instructions import (
     count_bits,
     filled,
-    from_ordered_bits,
     largest,
-    ordered_bits,
     where,
 )
 from retrieval.descent.lanes import larger
@@ -22,7 +20,6 @@ NOTHING = float("-inf")
 
 _BISECTIONS = 10
 _FEW = 128  # so many are sorted fastest by comparing all pairs
-_LAST_ROW = 2**32 - 1
 
 
 @kernel
@@ -63,8 +60,11 @@ def _count_reaching(scores: Floats, count: int, level: float) -> int:
 
 
 @kernel
-def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats) -> None:
-    """Fill the last two with the best candidates, in order, the lower row first in a tie."""
+def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats) -> int:
+    """Fill the last two with the best candidates, in order, the lower row first in a tie.
+
+    Returns 0, or else how many are left in the workspace for `sort_many`.
+    """
     rows, scores = work.candidates, work.scores
     least, kept = kth_best(work, count, len(best_rows), LOWEST), 0
     for i in range(0, count, LANES):
@@ -72,10 +72,10 @@ def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats)
         store_chosen(rows, kept, chosen, load(rows, i))
         store_chosen(scores, kept, chosen, load(scores, i))
         kept += count_bits(chosen)
-    if kept <= _FEW:
-        _sort_by_counting(rows, scores, kept, best_rows, best_scores)
-    else:
-        _sort_by_heap(rows, scores, kept, best_rows, best_scores)
+    if kept > _FEW:
+        return kept
+    _sort_by_counting(rows, scores, kept, best_rows, best_scores)
+    return 0
 
 
 @kernel
@@ -93,29 +93,16 @@ def _sort_by_counting(
             best_rows[place], best_scores[place] = rows[i], scores[i]
 
 
-@kernel
-def _sort_by_heap(rows: Ints, scores: Floats, count: int, heap: Ints, best_scores: Floats) -> None:
-    """The heap holds keys of a score above a row, with the worst first. It ends up as the rows."""
-    k = len(heap)
-    heap[:] = -(2**63)
-    for i in range(count):
-        key = np.int64(ordered_bits(scores[i])) << 32 | _LAST_ROW - rows[i]
-        if key > heap[0]:
-            _replace_worst(heap, k, key)
-    for last in range(k - 1, -1, -1):
-        worst = heap[0]
-        _replace_worst(heap, last, heap[last])
-        heap[last] = _LAST_ROW - (worst & _LAST_ROW)
-        best_scores[last] = from_ordered_bits(worst >> 32)
+def sort_many(work: Workspace, count: int, k: int) -> tuple[Ints, Floats]:
+    """The best k of the candidates that `keep_best` left unsorted, in the same order."""
+    rows, scores = work.candidates[:count], work.scores[:count]
+    # NumPy sorts plain integers ten times as fast as it finds an order by two keys.
+    keys = _sortable((0 - scores).view(np.int32)).astype(np.int64) << 32 | rows
+    keys.sort()
+    negated = _sortable((keys[:k] >> 32).astype(np.int32)).view(np.float32)
+    return keys[:k] & 0xFFFFFFFF, 0 - negated
 
 
-@kernel
-def _replace_worst(heap: Ints, size: int, key: int) -> None:
-    place, child = 0, 1
-    while child < size:
-        child += heap[min(child + 1, size - 1)] < heap[child]
-        if heap[child] >= key:
-            break
-        heap[place] = heap[child]
-        place, child = child, 2 * child + 1
-    heap[place] = key
+def _sortable(bits: Ints) -> Ints:
+    """Turns the bits of float32 values into integers in their order, and back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
