@@ -13,8 +13,9 @@ from catalog.revision import RevisionReader, bump_revision
 from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
 from retrieval.contents import Contents
-from retrieval.descent.search import warm_up
+from retrieval.descent import search as descent
 from retrieval.media.cache import MediaCache
+from retrieval.words import withholding
 from service.filing import Filer
 from service.models import DEFAULT_MODEL, open_encoder
 from service.state import LiveState
@@ -46,9 +47,10 @@ class Library:
         self.revision.close()
 
     def warm_up(self) -> None:
-        """Load the index and compile the descent, so that the first search does not."""
+        """Load the index and compile the kernels, so that the first search does not."""
         self.live.at(self.revision.read())
-        warm_up()
+        descent.warm_up()
+        withholding.warm_up()
 
     @property
     def encoder(self) -> Encoder:
