@@ -1,8 +1,8 @@
 import errno
 
 import pytest
+from psycopg2 import OperationalError
 
-from catalog.database import NotStarted
 from service.api.calls import failure
 from service.caller import Caller, Claim
 
@@ -11,7 +11,7 @@ from service.caller import Caller, Claim
     ("error", "status", "message"),
     [
         (OSError(errno.ENOSPC, "full", "/srv/data"), "UNAVAILABLE", "the server's disk is full"),
-        (NotStarted("see /srv/data/postgres.log"), "UNAVAILABLE", "the database is unavailable"),
+        (OperationalError("/srv/data/postgres.log"), "UNAVAILABLE", "the database is unavailable"),
         (KeyError("/srv/data"), "INTERNAL", "the server failed; its log has the cause"),
     ],
 )

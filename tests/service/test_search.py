@@ -126,7 +126,7 @@ def test_paging_returns_every_shot_once_while_better_ones_arrive(server, library
     query = add_filed(library, "long.mp4", ["food", "sport"] * 1300)[0]
     seen = []
 
-    for hit in server.admin.all_hits(near(query, k=400)):
+    for hit in server.admin.search_pages(near(query, k=400), None).hits:
         seen.append((hit.video, hit.start))
         if len(seen) == 900:
             add_filed(library, "late.mp4", ["food"] * 600)
