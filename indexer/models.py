@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
+# The libraries read these when they are imported, here or in a child process.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else ONNX Runtime reports to Microsoft
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # it writes each retry past our log
+
 
 @dataclass(frozen=True, slots=True)
 class PublishedModel:
@@ -39,10 +44,12 @@ class PublishedModel:
         try:
             return Path(hf_hub_download(self.repository, filename, revision=self.revision))
         except Exception as error:  # the client passes on those of its several transports
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            reason = error.__cause__ or error  # its own message is the same for every cause
+            cause = str(reason).strip().partition("\n")[0] or type(reason).__name__
             raise Unavailable(
-                f"cannot download {filename} of {self.repository}: {cause.rstrip('.')}. Check the "
-                "network, or set SHOTBASE_MODELS to a models folder copied from another machine."
+                f"cannot download {self.repository} from huggingface.co: {cause.rstrip('.')}. "
+                "Check the network, or run `shotbase models fetch` on another machine, copy its "
+                "folder here, and set SHOTBASE_MODELS to the copy."
             ) from error
 
 

@@ -1,6 +1,7 @@
 """Everything that mining and searching would otherwise download or convert on first use."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,27 +15,28 @@ from indexer.words.whisper import WHISPER, converted_model
 from service.models import open_encoder
 
 
-def fetch_models(settings: Settings, model: str) -> Iterator[str]:
-    """Uses each part once, which also proves that it runs. Yields its name beforehand."""
+def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]) -> None:
+    """Uses each part once, which also proves that it runs."""
     encoder = open_encoder(settings, model)
-    yield "the picture model"
+    announce(f"Preparing the picture model, from {SIGLIP.repository} (813 MB to download, once)")
     embedding = encoder.embed_picture(np.zeros((PICTURE_SIDE, PICTURE_SIDE, 3), np.uint8))
-    yield "the text model"
+    announce("Preparing the text model")
     encoder.embed_text("a picture")
-    yield "the phrases of the default hierarchy"
+    announce("Preparing the phrases of the default hierarchy, which takes a minute")
     embed_reference(encoder)
     look_scores(embedding[np.newaxis], encoder)
     for concept in default_hierarchy().concepts:
         build_detector(concept, encoder)
     if settings.speech:
-        yield "the speech model"
+        announce(f"Preparing the speech model, from {WHISPER.repository} (290 MB)")
         converted_model(settings.models)
 
 
-def download_weights() -> None:
-    """Of the picture and text model, which every job needs."""
-    for filename in ("tokenizer.json", "model.safetensors"):
-        SIGLIP.download(filename)
+def fetch_if_new(settings: Settings, model: str, announce: Callable[[str], None]) -> None:
+    """What every job needs. Left to the jobs, it would look like a hang, or fail once for each."""
+    but_speech = replace(settings, speech=False)
+    if missing_models(but_speech):
+        fetch_models(but_speech, model, announce)
 
 
 def missing_models(settings: Settings) -> list[str]:

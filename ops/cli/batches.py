@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from catalog.database import OUTAGES
 from catalog.vocabulary import Progress, ignore_progress
-from ops.cli.output import progress_bar, say
+from ops.cli.output import counted, progress_bar, say
 from ops.owner_socket import running_server
 from service.jobs.following import Follower, News
 from service.jobs.orders import Order, fingerprint, submit
@@ -92,8 +92,12 @@ def _is_notable(job: Job) -> bool:
     return job.did_work or job.state is not JobState.DONE
 
 
+def _subject(job: Job) -> str:
+    return job.name if job.stage in _OF_A_FILE else f"{job.name} ({job.stage})"
+
+
 def _say_outcome(job: Job) -> None:
-    subject = job.name if job.stage in _OF_A_FILE else f"{job.name} ({job.stage})"
+    subject = _subject(job)
     if job.state is JobState.DONE:
         say(f"{subject}: {job.detail}")
     else:
@@ -114,7 +118,7 @@ class _Bar:
         if (job.id if job else None) != self._job_id:
             self.close()
             if job:
-                label = f"{job.name} ({job.stage}, {news.left} to go)"
+                label = f"Mining {_subject(job)}, {counted(news.left, 'job')} to go"
                 self._progress = self._stack.enter_context(progress_bar(label))
                 self._job_id = job.id
         if job:

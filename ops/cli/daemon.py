@@ -5,10 +5,12 @@ import signal
 import sys
 import time
 
+from catalog.errors import Unavailable
 from ops.cli.batches import show_all_jobs
 from ops.cli.output import say
 from ops.logs import start_logging
 from ops.memory import keep_memory_tidy, share_arenas
+from ops.model_files import fetch_if_new
 from service.library import Library
 
 _log = logging.getLogger(__name__)
@@ -35,6 +37,13 @@ class Daemon:
             _log.info(message)
         else:
             say(message)
+
+    def fetch_models(self, library: Library) -> None:
+        """Much works without them, and whatever needs them tries again."""
+        try:
+            fetch_if_new(library.settings, library.encoder.name, self.announce)
+        except Unavailable as error:
+            _log.warning("mining and searches by text or picture will fail: %s", error)
 
     def run(self, library: Library) -> None:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""

@@ -84,17 +84,18 @@ def remine(
 
 def _run(library: "Library", orders: list["Order"], *, no_wait: bool, as_json: bool) -> None:
     from ops.cli.batches import queue_batch, run_batch
-    from ops.model_files import download_weights, missing_models
+    from ops.model_files import fetch_if_new
 
     if no_wait:
         _, ids = queue_batch(library, orders)
         say(f"Queued {counted(len(ids), 'job')}. {WHO_RUNS_JOBS}")
         report: dict[str, list[Any]] = {"job_ids": ids}
     else:
-        if orders and "picture" in missing_models(library.settings):
-            say("Fetching the picture and text model, which is done once.")
-            download_weights()  # here, so that a failure is told once and not for every file
+        if orders:
+            fetch_if_new(library.settings, library.encoder.name, say)
         report = _report(library, run_batch(library, orders))
+        if failures := report["failures"]:
+            say(f"{counted(len(failures), 'job')} failed. All else is searchable.")
         library.live.index.rebuild_soon()
     if as_json:
         print_json(report)

@@ -27,13 +27,11 @@ def worker() -> None:
     from service.jobs.worker import Worker
 
     daemon = Daemon()
-    with (
-        suppress(KeyboardInterrupt),
-        open_library(Settings.from_environment()) as library,
-        Worker(library),
-    ):
-        daemon.announce("Waiting for jobs; stop with Ctrl+C.")
-        daemon.run(library)
+    with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:
+        daemon.fetch_models(library)
+        with Worker(library):
+            daemon.announce("Waiting for jobs; stop with Ctrl+C.")
+            daemon.run(library)
 
 
 @jobs_app.callback(invoke_without_command=True)
@@ -58,7 +56,8 @@ def jobs(
         for job in listing.jobs
     )
     print_table(("id", "stage", "name", "state", "progress", "detail"), rows)
-    say(", ".join(f"{count:,} {name}" for name, count in sorted(listing.counts.items())))
+    counts = (f"{count:,} {name}" for name, count in sorted(listing.counts.items()) if count)
+    say(", ".join(counts) or "There are no jobs.")
 
 
 @jobs_app.command()

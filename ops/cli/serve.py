@@ -25,7 +25,10 @@ def serve(
     ] = False,
     worker: Annotated[bool, typer.Option(help="Also run mining jobs in this process.")] = True,
 ) -> None:
-    """Serve gRPC and HTTP, and mine and watch each FOLDER."""
+    """Serve gRPC and HTTP, and mine and watch each FOLDER.
+
+    The first start makes the user admin. `shotbase user set-password admin` replaces its password.
+    """
     from contextlib import ExitStack, suppress
 
     from catalog.settings import Settings
@@ -42,6 +45,7 @@ def serve(
     daemon, settings = Daemon(), Settings.from_environment()
     with suppress(KeyboardInterrupt), open_library(settings) as library:
         watchers = [Watcher(library, folder) for folder in folders or []]
+        daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
         library.warm_up()
         with (
             serving_grpc(library, listening) as grpc_address,
@@ -54,10 +58,13 @@ def serve(
             ):
                 daemon.announce(made)
             daemon.announce(f"Serving gRPC on {grpc_address} and HTTP on {url}")
+            daemon.fetch_models(library)
             for watcher in watchers:
                 background.enter_context(watcher)
                 daemon.announce(f"Watching {watcher.folder}")
             if worker:
                 background.enter_context(Worker(library))
             background.callback(listening.stopping.set)
+            if daemon.is_on_screen:
+                daemon.announce(f"Open {url} and sign in. Ctrl+C stops the server.")
             daemon.run(library)

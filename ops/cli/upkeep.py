@@ -72,6 +72,6 @@ def fetch(
     from service.models import parse_model
 
     settings = Settings.from_environment()
-    for part in fetch_models(settings, parse_model(model)):
-        say(f"Preparing {part}")
+    fetch_models(settings, parse_model(model), say)
+    say("To use them on another machine, copy this folder and set SHOTBASE_MODELS to the copy:")
     print(printable(str(settings.models)))

@@ -119,6 +119,7 @@ def _input_and_output(process: BaseProcess) -> bytes:
 def _serve(pipe: Connection, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
     os.nice(niceness)
+    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # they would overwrite the job's own
     # Nothing forks, but under "spawn" a library's locks (tqdm's) have names and outlive a kill.
     multiprocessing.set_start_method("fork", force=True)
     threading.Thread(target=_die_with_parent, daemon=True).start()

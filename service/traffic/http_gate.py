@@ -14,8 +14,9 @@ from werkzeug.wsgi import ClosingIterator
 from catalog.errors import Unauthenticated
 from service.caller import Caller
 from service.library import Library
+from service.traffic.exposition import exposition
 from service.traffic.lanes import ANONYMOUS, LANES, Lane, lane_of
-from service.traffic.metrics import count_request, exposition
+from service.traffic.metrics import count_request
 from service.traffic.readiness import is_ready
 
 IS_AWAITED = "shotbase.is_awaited"  # the server's word on whether the client is still connected

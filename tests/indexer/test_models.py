@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from catalog.errors import Unavailable
+from catalog.settings import Settings
 from indexer.models import made_once
 
 
@@ -46,4 +47,19 @@ def test_failed_download_names_the_model(tmp_path):
     script = "from indexer.models import *; PublishedModel('a/b', 'c' * 40).download('weights')"
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     run = subprocess.run([sys.executable, "-c", script], env=offline, capture_output=True)
-    assert b"Unavailable: cannot download weights of a/b" in run.stderr.splitlines()[-1]
+    assert b"Unavailable: cannot download a/b from huggingface.co" in run.stderr.splitlines()[-1]
+
+
+def test_running_a_model_starts_no_telemetry(encoder, tmp_path):
+    script = (
+        "from catalog.settings import Settings; from indexer.concepts.encoder import Encoder;"
+        "Encoder(Settings.from_environment().models, threads=1).embed_text('a')"
+    )
+    inherited = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    new_home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    models = {"SHOTBASE_MODELS": str(Settings.from_environment().models)}
+    encoder.embed_text("a")
+
+    subprocess.run([sys.executable, "-c", script], env=inherited | new_home | models, check=True)
+
+    assert not list(tmp_path.iterdir())  # where ONNX Runtime would queue its reports

@@ -49,6 +49,7 @@ def test_two_commands_at_once_mine_each_file_once_and_name_the_bad_ones(tmp_path
     assert [line for line in lines.splitlines() if not line.startswith(("a.mp4: ", "z"))] == [
         "error: bad.mp4: not a video in any supported format",
         "error: missing.mp4: No such file or directory",
+        "2 jobs failed. All else is searchable.",
     ]
     videos = json.loads(output)["videos"] + json.loads(other_output)["videos"]
     assert sorted(video["shots"] for video in videos if video["is_new"]) == [1, 2]
