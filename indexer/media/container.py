@@ -2,6 +2,7 @@
 
 import errno
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -22,6 +23,10 @@ _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<MPD", b"<playlist"
 _STILL_BRANDS = {"avif", "heic", "heix", "mif1"}
 # Not EIO, which some demuxers also give for a file that is cut short.
 _STORAGE_ERRORS = {errno.EHOSTDOWN, errno.EMFILE, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
+# PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8; 19 always does.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
+)
 
 
 def open_container(path: Path) -> InputContainer:
@@ -36,7 +41,7 @@ def open_container(path: Path) -> InputContainer:
                 "protocol_whitelist": "file",
             },
             options={"max_pixels": str(MAX_PIXELS)},
-            metadata_errors="replace",
+            **_ANY_TAGS,
         )
     except PermissionError as error:
         raise InvalidInput(f"{path}: no permission to read it") from error
@@ -70,10 +75,9 @@ def video_stream(container: InputContainer, name: str) -> VideoStream:
         raise InvalidInput(f"{name}: not a video: it is a still picture")
     if stream.codec_context is None:
         raise InvalidInput(f"{name}: its video is in a coding that FFmpeg cannot decode")
-    if stream.width * stream.height > MAX_PIXELS:
-        raise InvalidInput(
-            f"{name}: its frames of {stream.width}x{stream.height} exceed {MAX_PIXELS:,} pixels"
-        )
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if width * height > MAX_PIXELS:
+        raise InvalidInput(f"{name}: its frames of {width}x{height} exceed {MAX_PIXELS:,} pixels")
     return stream
 
 

@@ -28,7 +28,6 @@ class Decoder:
     def __init__(self, path: Path, container: InputContainer, *, rough: bool, threads: int) -> None:
         self._path, self._container = path, container
         self.stream = video_stream(container, path.name)
-        self.opening_size = self.stream.width, self.stream.height
         self.clock = Clock(container)
         self.from_beginning = True
         self.lost_data = False  # since the last frame
@@ -39,6 +38,7 @@ class Decoder:
         # AVI stores only the order of decoding, and FFmpeg's guess at the other is often wrong.
         self._by_decoding_time = container.format.name == "avi"
         codec = self.stream.codec_context
+        self.opening_size = codec.width, codec.height
         codec.thread_type, codec.thread_count = "AUTO", threads
         codec.options = {"max_pixels": str(MAX_PIXELS)}
         if rough:

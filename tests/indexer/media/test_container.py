@@ -84,3 +84,12 @@ def test_any_name_is_just_a_name(tmp_path, name):
 def test_real_files_without_video(real_data, name, cause):
     with pytest.raises(InvalidInput, match=cause):
         probe(real_data / "formats" / name)
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    path = write_shots(tmp_path / "a.avi", [RED], codec="mpeg4")
+    content = path.read_bytes()
+    assert b"Lavf" in content  # the muxer's name, in a tag
+    path.write_bytes(content.replace(b"Lavf", "Café".encode("latin-1")))
+    with container.open_container(path) as opened:
+        assert opened.metadata["software"].startswith("Caf\udce9")
