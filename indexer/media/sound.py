@@ -15,7 +15,7 @@ from av.stream import Disposition
 
 from catalog.arrays import Floats
 from indexer.media.clock import Clock
-from indexer.media.container import open_container
+from indexer.media.container import check_storage, open_container
 
 _DRIFT = 0.04  # seconds by which sound may leave its timestamps before it is put back
 _LONGEST_SILENCE = 6 * 3600.0  # a longer gap is a broken timestamp
@@ -60,8 +60,8 @@ def _decoded(clock: Clock, stream: AudioStream, start: float) -> Iterator[AudioF
                 continue
             with suppress(av.FFmpegError):  # the next timestamp shows the gap
                 yield from stream.decode(packet)
-    except av.FFmpegError:
-        return  # reading the frames reports a broken container
+    except av.FFmpegError as error:  # reading the frames reports a broken container
+        check_storage(error)
 
 
 def _mono(
