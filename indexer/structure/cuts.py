@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Floats, Ints, Mask, unit_rows
 from indexer.structure.entropy import entropy_threshold
 from indexer.structure.novelty import colour_distance, novelty
 from indexer.structure.signatures import Signatures
@@ -15,6 +15,7 @@ WINDOW = 30  # frames
 
 _SMALLEST_STEP, _LARGE_STEP = 2.0, 20.0  # levels
 _STILL = 0.3  # levels; the activity of a picture in which nothing moves
+_COMPARABLE = 1 / 6  # of a step; a smaller one beside it is only movement
 _NEIGHBOURS = 4  # on each side
 _NEIGHBOURHOOD = 3.1  # seconds; a frame further off says nothing about the activity here
 _LEAST_PROMINENCE, _PLAIN_PROMINENCE = 1.3, 5.0
@@ -25,15 +26,15 @@ _LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
 _UNRELATED_STILLS, _UNRELATED_FRAMES = 0.72, 0.88
 _DIRECT = 0.75
 _MIXED = 0.04  # the share of another picture that makes a frame mixed
+_LONGEST_REPEAT = 0.6  # seconds for which slow footage holds one picture
+_SAME_WAY = 0.3  # cosine; beside 580 clean cuts, no step reached 0.25
 
 
 def find_cuts(signatures: Signatures) -> list[Transition]:
     """Large steps that motion and lighting do not explain, with any mixed frame beside them."""
-    return [
-        _with_mixed_frames(signatures, frame)
-        for frame in _candidates(signatures.steps)
-        if _is_cut(signatures, frame)
-    ]
+    cuts = (frame for frame in _candidates(signatures.steps) if _is_cut(signatures, frame))
+    jumps = ([*_with_mixed_frames(signatures, cut), *_stages(signatures, cut)] for cut in cuts)
+    return [Transition(min(frames), max(frames)) for frames in jumps]
 
 
 def _candidates(steps: Floats) -> Iterator[int]:
@@ -77,7 +78,7 @@ def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
     """
     times, steps = signatures.times, signatures.steps
     counts = np.abs(times - times[frame]) < _NEIGHBOURHOOD
-    new_pictures = steps > steps[frame] / 6
+    new_pictures = steps > _COMPARABLE * steps[frame]
     recurs = np.count_nonzero(new_pictures[np.abs(times - times[frame]) < _SLOWEST]) > 1
     if recurs and _is_between_repeats(steps, frame):
         counts &= new_pictures
@@ -88,7 +89,13 @@ def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
 
 
 def _is_between_repeats(steps: Floats, frame: int) -> bool:
-    return bool(max(steps[frame - 1], steps[(frame + 1) % len(steps)]) < _STILL + steps[frame] / 50)
+    return bool(_repeats(steps, frame)[[frame - 1, (frame + 1) % len(steps)]].all())
+
+
+def _repeats(steps: Floats, frame: int) -> Mask:
+    """The frames that, beside the step at this one, only repeat the frame before."""
+    repeats: Mask = steps < _STILL + steps[frame] / 50
+    return repeats
 
 
 def _spread(signatures: Signatures, frame: int) -> float:
@@ -109,3 +116,26 @@ def _with_mixed_frames(signatures: Signatures, frame: int) -> Transition:
     torn = sizes[3] > sizes[2] / 4 + 2 * sizes[4]
     torn &= np.abs(moves[2] + moves[3]).sum() > _DIRECT * (sizes[2] + sizes[3])
     return Transition(frame - int(early), frame + int(late or torn))
+
+
+def _stages(signatures: Signatures, frame: int) -> list[int]:
+    """The steps to the adjacent pictures that go the way of this one.
+
+    In slow footage, or footage padded with repeats, a dissolve is only a few such jumps.
+    """
+    times, steps = signatures.times, signatures.steps
+    near = np.abs(times - times[frame]) < _LONGEST_REPEAT
+    pictures = np.flatnonzero(near & ~_repeats(steps, frame))
+    adjacent = [*pictures[pictures < frame][-1:], *pictures[pictures > frame][:1]]
+    return [
+        int(other)
+        for other in adjacent
+        if steps[other] > _COMPARABLE * steps[frame]
+        and _direction(signatures, frame) @ _direction(signatures, other) > _SAME_WAY
+    ]
+
+
+def _direction(signatures: Signatures, frame: int) -> Floats:
+    """A unit vector along the step to this frame, leaving out any change of overall colour."""
+    move = (signatures.vectors[frame] - signatures.vectors[frame - 1]).reshape(-1, 3)
+    return unit_rows((move - move.mean(axis=0)).ravel())

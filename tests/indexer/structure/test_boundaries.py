@@ -81,6 +81,13 @@ def test_torn_frame_belongs_to_both_shots():
     assert transitions([A] * 20 + [np.vstack([B[:60], A[60:]])] + [B] * 20) == [(20, 21)]
 
 
+@pytest.mark.parametrize("repeats", [3, 8])
+def test_mixed_picture_that_is_repeated_belongs_to_both_shots(repeats):
+    ((blend, first),) = transitions([A] * 24 + dissolve(A, B, 1) * repeats + [B] * 24)
+    assert blend <= 24
+    assert 24 + repeats <= first <= 26 + repeats
+
+
 @pytest.mark.parametrize("colour", [BLACK, WHITE])
 def test_fade_through_a_blank_is_one_boundary(colour):
     blank = as_picture(colour)
