@@ -41,7 +41,8 @@ def label_shots(
     for row, (shot, scene) in enumerate(zip(cues, scene_of_shot, strict=True)):
         verdict = verdicts[scene]
         detected[row, EVENTS.index(verdict.event)] = True
-        suspected[row, [EVENTS.index(e) for e in verdict.possible | suggested_events(shot)]] = True
+        may_be = verdict.possible | suggested_events(shot, verdict.talk)
+        suspected[row, [EVENTS.index(event) for event in may_be]] = True
 
     bounds = np.asarray(spans, np.float64).reshape(-1, 2)
     partly_present, present = _reach(bounds, [pin for pin in pins if pin.present])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catalog.vocabulary import Event
-from indexer.events.cues import Cue, ShotCues
+from indexer.events.cues import HOLDS, Cue, ShotCues
 from indexer.events.evidence import evidence
 from indexer.events.scene_facts import SceneFacts
 
@@ -15,6 +15,8 @@ _TEACHING = (Cue.SLIDE, Cue.LECTURER)
 _DRAWINGS = (Cue.CLIP_ART, Cue.SKETCH)
 _PEOPLE = (Cue.FACE, Cue.CONVERSATION)
 _CLINICAL = (Cue.BLOOD, Cue.SKIN_CLOSE_UP, Cue.PROCEDURE, Cue.SCAN)
+_TALK = frozenset({Event.PRESENTATION, Event.DIALOG})
+_MONOLOGUE = 60.0  # seconds; whoever holds the floor this long may be giving a talk
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,7 @@ class Verdict:
     confidence: float
     evidence: str
     possible: frozenset[Event]  # includes `event`
+    talk: frozenset[Event]  # what a talking head in this scene may be part of
 
 
 def judge_scene(
@@ -34,17 +37,16 @@ def judge_scene(
     dialog from the other. So talking heads take the event that they continue in the scene
     `before` or `after`. The confidence and evidence are always the scene's own.
     """
-    facts = SceneFacts(shots)
+    facts, neighbours = SceneFacts(shots), (SceneFacts(before), SceneFacts(after))
     support = _support(facts)
-    event = _best(support)
+    event, whole = _best(support), facts
     if event is Event.OTHER and _talking_heads(facts) >= DOUBT:
-        event = (
-            _continued(facts, SceneFacts(before), SceneFacts([*before, *shots]))
-            or _continued(facts, SceneFacts(after), SceneFacts([*shots, *after]))
-            or event
-        )
-    possible = frozenset(candidate for candidate, score in support.items() if score >= DOUBT)
-    return Verdict(event, round(support[event], 2), evidence(event, facts), possible)
+        event, whole = _continued(facts, *neighbours)
+    # Questions after a lecture are a dialog, and may still be part of the lecture.
+    beside = {_best(_support(n)) for n in neighbours if n.speakers & facts.speakers}
+    talk = _TALK - (_ruled_out(event, whole) - beside)
+    possible = frozenset(e for e, score in _support(facts, talk).items() if score >= DOUBT)
+    return Verdict(event, round(support[event], 2), evidence(event, facts), possible, talk)
 
 
 def explain(event: Event, shots: Sequence[ShotCues]) -> tuple[float, str]:
@@ -53,42 +55,61 @@ def explain(event: Event, shots: Sequence[ShotCues]) -> tuple[float, str]:
     return round(_support(facts)[event], 2), evidence(event, facts)
 
 
-def suggested_events(shot: ShotCues) -> set[Event]:
-    """What a shot may be by itself, in any keyframe, whatever its scene is."""
+def suggested_events(shot: ShotCues, talk: frozenset[Event] = _TALK) -> set[Event]:
+    """What a shot may be by its cues in any keyframe, or as a talking head where `talk` goes on."""
 
     def glimpses(cues: Sequence[Cue]) -> bool:
         return any(shot.peak.get(cue, 0) >= DOUBT for cue in cues)
 
-    talking_head = _talking_heads(SceneFacts([shot])) >= DOUBT
-    suggested = {
-        Event.PRESENTATION: glimpses(_TEACHING) or talking_head,
-        Event.DIALOG: glimpses([Cue.CONVERSATION]) or talking_head,
-        Event.CLINICAL_OPERATION: glimpses(_CLINICAL),
+    signs = {
+        Event.PRESENTATION: _TEACHING,
+        Event.DIALOG: (Cue.CONVERSATION,),
+        Event.CLINICAL_OPERATION: _CLINICAL,
     }
-    return {event for event, is_suggested in suggested.items() if is_suggested}
+    glimpsed = {event for event, cues in signs.items() if glimpses(cues)}
+    return glimpsed | talk if _talking_heads(SceneFacts([shot])) >= DOUBT else glimpsed
 
 
-def _continued(facts: SceneFacts, neighbour: SceneFacts, together: SceneFacts) -> Event | None:
-    same_voice = facts.speakers & neighbour.speakers
-    same_view = {shot.view for shot in facts.shots} & {shot.view for shot in neighbour.shots}
-    if (same_voice or same_view) and _best(_support(together)) is Event.DIALOG:
-        return Event.DIALOG
-    if same_voice and _best(_support(neighbour)) is Event.PRESENTATION:
-        return Event.PRESENTATION
-    return None
+def _continued(
+    facts: SceneFacts, before: SceneFacts, after: SceneFacts
+) -> tuple[Event, SceneFacts]:
+    """The event that talking heads carry on from a scene beside them, and both scenes as one."""
+    for neighbour, first, second in ((before, before, facts), (after, facts, after)):
+        together = SceneFacts([*first.shots, *second.shots])
+        same_voice = facts.speakers & neighbour.speakers
+        same_view = {shot.view for shot in facts.shots} & {shot.view for shot in neighbour.shots}
+        if (same_voice or same_view) and _best(_support(together)) is Event.DIALOG:
+            return Event.DIALOG, together
+        if same_voice and _best(_support(neighbour)) is Event.PRESENTATION:
+            return Event.PRESENTATION, together
+    return Event.OTHER, facts
+
+
+def _ruled_out(event: Event, facts: SceneFacts) -> set[Event]:
+    """What a scene's talking heads are not, because it is so plainly `event`."""
+    if event is Event.DIALOG:
+        seen = facts.cuts_between_faces or facts.fills([Cue.CONVERSATION], 0.5) >= HOLDS
+        if seen and all(turn.seconds < _MONOLOGUE for turn in facts.turns):
+            return {Event.PRESENTATION}
+    elif event is Event.PRESENTATION:
+        seen = facts.count(Cue.SLIDE, *_DRAWINGS) > 0 and not facts.cuts_between_faces
+        if seen and len(facts.speakers) == 1:
+            return {Event.DIALOG}
+    return set()
 
 
 def _best(support: dict[Event, float]) -> Event:
     return max(support, key=support.__getitem__)
 
 
-def _support(facts: SceneFacts) -> dict[Event, float]:
-    """In the order that breaks ties."""
+def _support(facts: SceneFacts, talk: frozenset[Event] = _TALK) -> dict[Event, float]:
+    """In the order that breaks ties. Talking heads lend a little to the events in `talk`."""
     support = {
         Event.CLINICAL_OPERATION: facts.fills(_CLINICAL, 1 / 3),  # silent, narrated or discussed
-        Event.PRESENTATION: max(_presentation(facts), _talking_heads(facts)),
-        Event.DIALOG: max(_dialog(facts), _talking_heads(facts)),
+        Event.PRESENTATION: _presentation(facts),
+        Event.DIALOG: _dialog(facts),
     }
+    support |= {event: max(support[event], _talking_heads(facts)) for event in talk}
     return {**support, Event.OTHER: 1 - max(support.values())}
 
 

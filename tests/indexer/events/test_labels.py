@@ -67,3 +67,26 @@ def test_whatever_is_pinned_present_stays_possible_in_any_order(pins):
     [(event, possible)] = labelled([shot("slide")], pins)
     assert {event, *(pin.label for pin in pins if pin.present)} <= possible
     assert labelled([shot("slide")], pins[::-1]) == [(event, possible)]
+
+
+REVERSE_SHOTS = [shot("face", "AB"[row % 2], view=row % 2) for row in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("scenes", "possible"),
+    [
+        ([REVERSE_SHOTS], {DIALOG}),
+        ([[shot("face", "A"), shot("slide", "A")]], {PRESENTATION}),
+        ([[shot("face", "A")], [shot("slide", "A")]], {PRESENTATION}),
+        ([[shot("face", "A", seconds=20)]], {PRESENTATION, DIALOG}),
+        ([[shot("face", "ABAB", seconds=16)]], {PRESENTATION, DIALOG}),  # or one voice, misheard
+        ([[shot("face lecturer", "A")]], {PRESENTATION, DIALOG}),  # or an interview at a board
+        ([[shot("face", "B"), shot("slide", "A")]], {PRESENTATION, DIALOG}),
+        ([[shot("face", "A", seconds=90, view=0), *REVERSE_SHOTS[1:]]], {PRESENTATION, DIALOG}),
+        ([REVERSE_SHOTS, [shot("slide", "A")]], {PRESENTATION, DIALOG}),  # a lecturer's answers
+    ],
+)
+def test_a_talking_head_may_be_either_event_unless_its_scene_is_plainly_one(scenes, possible):
+    numbers = [number for number, shots in enumerate(scenes) for _ in shots]
+    (_, found), *_ = labelled([cues for shots in scenes for cues in shots], scenes=numbers)
+    assert found - {OTHER} == possible
