@@ -31,6 +31,7 @@ def mine(
     from indexer.description import describe
     from indexer.events.labels import label_shots
     from indexer.mining import mine_video
+    from retrieval.media.encoding import form_of
     from service.files import display_name
     from service.outline_files import OUTLINE_FORMATS, Outlined
     from service.outline_message import outline_message
@@ -46,7 +47,7 @@ def mine(
     if damage:
         say(f"warning: {display_name(file)} is partial: {damage}")
     if output and write:
-        output.write_bytes(write(Outlined(display_name(file), outline)).encode())
+        output.write_bytes(write(Outlined(display_name(file), outline, form_of(file))).encode())
     if as_json:
         print_json({"damage": damage, **as_document(outline)})
     else:
