@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, select
 
+from acl.credentials import Credentials
 from acl.policy import Policy, Principal
 from acl.policy_store import load_policy
-from acl.tokens import Credential, authenticate
 from acl.view import compile_view
 from catalog.database import consistent_read
 from catalog.schema.library import library
@@ -19,7 +19,6 @@ from retrieval.scope import Scope
 from service.live_index import LiveIndex
 
 _SCOPES_KEPT = 64
-_CREDENTIALS_KEPT = 4096
 
 
 class State:
@@ -49,7 +48,7 @@ class LiveState:
 
     def __init__(self, engine: Engine, index_folder: Path) -> None:
         self.index = LiveIndex(engine, index_folder, on_rebuilt=self._swap_index)
-        self.credential = lru_cache(_CREDENTIALS_KEPT)(partial(_credential, engine))
+        self.credential = Credentials(engine).check
         self._engine = engine
         self._loaded: Loaded | None = None
         self._loading = threading.Lock()
@@ -79,16 +78,6 @@ class LiveState:
                 state = old.state
             self._loaded = Loaded(revision, content_revision, state)
             return self._loaded
-
-
-def _credential(engine: Engine, _revision: int, token: str) -> tuple[int, Credential]:
-    """Remembered for the revision that a request read, since every revocation raises it.
-
-    With the revision that it dates from, which may be a later one.
-    """
-    with consistent_read(engine) as connection:
-        revision = connection.execute(select(library.c.revision)).scalar_one()
-        return revision, authenticate(connection, token)
 
 
 def _compile(contents: Contents, policy: Policy, audience: Principal) -> Scope:
