@@ -87,7 +87,7 @@ def _accept_attempt(connection: Connection, name: str, address: str, checked: st
     return True
 
 
-def _hash_of(name: str) -> Select[tuple[str]]:
+def _hash_of(name: str) -> Select[str]:
     return select(users.c.password_hash).filter_by(name=name)
 
 

@@ -76,11 +76,6 @@ class Rule:
         parts = (self.effect, self.level, *labels, *subjects, self.valid_from, self.valid_until)
         return self.name or hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:10]
 
-    @property
-    def concepts(self) -> tuple[str, ...]:
-        """The paths of the concepts and tags that it names."""
-        return tuple(filter(None, (self.target.concept, self.target.tag, *self.exceptions)))
-
     def binds(self, audience: Principal) -> bool:
         """Whether it speaks of this `Policy.audience`."""
         is_named = audience.name in self.users or not audience.roles.isdisjoint(self.roles)
@@ -118,10 +113,6 @@ class Policy:
     @cached_property
     def named_users(self) -> frozenset[str]:
         return frozenset(user for rule in self.rules for user in rule.users)
-
-    @property
-    def named_concepts(self) -> frozenset[str]:
-        return frozenset(path for rule in self.rules for path in rule.concepts)
 
     @property
     def named_videos(self) -> frozenset[int]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 
-from acl.names import account_name
+from acl.names import account_name, composed
+from acl.policy import ADMIN
 from catalog.blame import blaming
 from catalog.errors import InvalidInput, unknown_name
 from catalog.tables import heading_key, read_table
@@ -20,6 +21,7 @@ def read_roster(
     """
     key = column or "user"
     columns = {"roles": ("role", "roles"), key: [heading_key(column)] if column else _USER_HEADINGS}
+    shared = {_known(role, known_roles) for role in given_roles}
     roster: dict[str, list[str]] = {}
     lines: dict[str, int] = {}
     for row in read_table(text, file, key, columns, key_suffices=True).rows:
@@ -30,14 +32,17 @@ def read_roster(
             if lines.setdefault(name.casefold(), row.line) != row.line:
                 raise InvalidInput(f'"{name}" is already on line {lines[name.casefold()]}')
             listed = filter(None, map(str.strip, re.split("[,;]", row.cells.get("roles", ""))))
-            roster[name] = sorted({_known(role, known_roles) for role in (*given_roles, *listed)})
+            roster[name] = sorted(shared | {_known(role, known_roles) for role in listed})
     if not roster:
         raise InvalidInput(f"{file} lists no user")
     return roster
 
 
 def _known(text: str, roles: Collection[str]) -> str:
-    role = account_name("role", text)
-    if role not in roles:
-        raise InvalidInput(unknown_name("role", role, roles))
+    spellings = {role.casefold(): role for role in (*roles, ADMIN)}
+    role = spellings.get(composed(text).casefold())
+    if role == ADMIN:  # in a list of staff, it more likely means an office job
+        raise InvalidInput(f'"{ADMIN}" sees everything, so give it with `shotbase user add`')
+    if role is None:
+        raise InvalidInput(unknown_name("role", text[:200], roles))
     return role

@@ -12,7 +12,9 @@ from indexer.concepts.reference import embed_reference, reference_level, siglip_
 from indexer.media.stills import read_picture
 
 _SHARPNESS = 5.0  # an example's pull halves with every 0.14 of cosine
-_SMOOTHING = 0.05
+_SMOOTHING = 0.05  # the ridge: small, so that a lone example gets 95% of the pull that it needs
+# The log-odds that examples are pulled to: well past the thresholds, so that pictures like them,
+# which get only a part of the pull, cross too.
 _PRESENT_ODDS = 4.0
 _ABSENT_ODDS = -7.0
 

@@ -19,8 +19,8 @@ PLAUSIBLE_ODDS = -3.0
 DETECTED_ODDS = -2.0
 """Enough to say that a concept is there, whatever else is: the threshold of a tag."""
 
-_SUSPICION = -5.0
-_KEYFRAMES_AT_ONCE = 512
+_SUSPICION = -5.0  # enough to raise doubt, in odds that count the lexicon at half its weight
+_KEYFRAMES_AT_ONCE = 512  # bounds the memory of the logits of every description
 
 
 class Evidence(NamedTuple):

@@ -55,7 +55,7 @@ def review(
     from shotbase.v1.admin_pb2 import ListReviewQueueRequest
 
     with connect() as client:
-        listing = pages(client.admin.ListReviewQueue, ListReviewQueueRequest(page_size=1000))
+        listing = pages(client.admin.ListReviewQueue, ListReviewQueueRequest())
         first = next(listing)
         doubts = list(islice((d for page in chain([first], listing) for d in page.doubts), limit))
     if as_json:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from catalog.errors import Refused
+from catalog.errors import InvalidInput, Refused
 from ops.cli.access_options import list_option
 from ops.cli.connection import connect
 from ops.cli.output import JsonFlag, counted, print_json, progress_bar, say
@@ -80,15 +80,20 @@ def _read(
     client: "Client", file: Path, column: str, encoding: str, roles: Sequence[str]
 ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """The roles of each user by the file, and by the library."""
-    from acl.policy import ADMIN
     from acl.roster import read_roster
-    from catalog.tables import decoded
+    from catalog.tables import decoded, encoding_of
     from shotbase.v1.admin_pb2 import GetPolicyRequest, ListUsersRequest
 
-    known = {ADMIN, *(role.name for role in client.admin.GetPolicy(GetPolicyRequest()).roles)}
+    known = {role.name for role in client.admin.GetPolicy(GetPolicyRequest()).roles}
     held = {u.name: list(u.roles) for u in client.admin.ListUsers(ListUsersRequest()).users}
-    text = decoded(file.read_bytes(), file.name, encoding)
-    roster = read_roster(text, file.name, column, roles, known)
+    content = file.read_bytes()
+    roster = read_roster(decoded(content, file.name, encoding), file.name, column, roles, known)
+    accented = [name for name in roster if not name.isascii()]
+    if accented and not encoding and not (guess := encoding_of(content)).lower().startswith("utf"):
+        raise InvalidInput(
+            f'{file.name} is not Unicode. If "{accented[0]}" is right, add --encoding {guess}. '
+            'If not, save the file as "CSV UTF-8".'
+        )
     spellings = {name.casefold(): name for name in held}
     return {spellings.get(name.casefold(), name): roles for name, roles in roster.items()}, held
 

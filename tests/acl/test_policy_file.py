@@ -132,4 +132,5 @@ def test_names_may_be_in_any_script_with_accents_made_either_way():
 def test_rules_follow_renamed_concepts():
     rule = "  - {deny: {concept: medicine}, except: [medicine/surgery], roles: [student]}"
     moved = {"medicine": "health", "medicine/surgery": "health/surgery"}
-    assert parse(ROLES + rule).policy.renamed(moved).named_concepts == {"health", "health/surgery"}
+    [renamed] = parse(ROLES + rule).policy.renamed(moved).rules
+    assert (renamed.target.concept, renamed.exceptions) == ("health", ("health/surgery",))

@@ -27,7 +27,8 @@ def test_rules_follow_a_renamed_concept(database):
         hierarchy = Hierarchy(map(Concept, ["unsorted", "x", "x/b"]))
         follow_hierarchy(connection, hierarchy, {"a": "x", "a/b": "x/b"})
         stored = load_policy(connection)
-    assert (stored.policy.named_concepts, stored.version) == ({"x", "x/b"}, 2)
+    [moved] = stored.policy.rules
+    assert (moved.target.concept, moved.exceptions, stored.version) == ("x", ("x/b",), 2)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_a_list_as_a_registry_saves_it(text, column):
 
 
 def test_a_column_of_roles_adds_to_those_given():
-    roster = read('user,role\nann,"tutor; visitor"\nbob,')
+    roster = read('user,role\nann,"Tutor; visitor"\nbob,')
     assert roster == {"ann": ["student", "tutor", "visitor"], "bob": ["student"]}
 
 
@@ -33,6 +33,7 @@ def test_a_column_of_roles_adds_to_those_given():
         ("user\nann\nAnn", ':3: "Ann" is already on line 2'),
         ("user\n=cmd()", ":2: .* cannot name a user"),
         ("user,role\n,tutor", ":2: the row names no user"),
+        ("user,role\nann,admin", ':2: "admin" sees everything'),
         ("user,role\nann,tuter", ':2: no role "tuter". Did you mean "tutor"'),
     ],
 )

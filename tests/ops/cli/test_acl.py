@@ -88,6 +88,13 @@ def test_a_class_is_enrolled_promoted_and_removed(run, server):
     assert roles() == {}
 
 
+def test_no_account_is_named_by_a_guess_at_the_encoding(run):
+    Path("class.csv").write_text("user\nzoë\n", "cp1252")
+    with pytest.raises(ShotbaseError, match='If "zoë" is right, add --encoding'):
+        run("user import class.csv")
+    assert json.loads(run("user import class.csv --encoding cp1252 --json"))["added"] == ["zoë"]
+
+
 def test_a_concept_is_added_beside_the_others_and_pinned(run):
     def concepts():
         return {c["path"]: c for c in json.loads(run("concepts show --json"))["concepts"]}
