@@ -94,6 +94,17 @@ def clarity(contents: Contents, expression: Expression) -> Floats:
             return reduce(np.maximum, (clarity(contents, one) for one in operands))
 
 
+def _position(hierarchy: Hierarchy, name: str) -> int:
+    """The end of a path will do, such as "soccer" for sport/soccer, if no other path has it."""
+    ending = f"/{name.lower()}"
+    paths = [concept.path for concept in hierarchy.concepts if f"/{concept.path}".endswith(ending)]
+    if not paths or name.lower() in paths:
+        return hierarchy.position(name)
+    if len(paths) > 1:
+        raise InvalidInput(f'several concepts are named "{name}". Use one of: {", ".join(paths)}')
+    return hierarchy.position(paths[0])
+
+
 class _Token(NamedTuple):
     text: str  # empty at the end
     place: int  # of its first character, from 1
@@ -143,7 +154,7 @@ class _Parser:
         if self._names > MAX_NAMES:
             raise self._error(f"an expression names {MAX_NAMES} concepts at most")
         with blaming(self._place):
-            position = self._hierarchy.position(self._ahead[-1].text)
+            position = _position(self._hierarchy, self._ahead[-1].text)
         self._ahead.pop()
         return Name(position, anywhere)
 

@@ -1,6 +1,9 @@
 """A video's outline, over the shots that a caller may have."""
 
+from functools import lru_cache
+
 import numpy as np
+from sqlalchemy import Engine
 
 from catalog import ids
 from catalog.arrays import Mask
@@ -18,16 +21,25 @@ from shotbase.v1.outline_pb2 import Outline
 
 def describe_shots(caller: Caller, video: Video, permitted: Mask) -> Description:
     """`permitted` is over the video's shots, and comes from the caller's scope."""
-    with consistent_read(caller.library.engine) as connection:
+    contents = caller.scope.contents
+    events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
+    rows = tuple(np.flatnonzero(permitted).tolist())
+    return _described(caller.library.engine, video, rows, events)
+
+
+@lru_cache(32)
+def _described(
+    engine: Engine, video: Video, rows: tuple[int, ...], events: tuple[int, ...]
+) -> Description:
+    """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
+    with consistent_read(engine) as connection:
         current = find_video(connection, video.id)
         if current is None or current.run_id != video.run_id:
             raise ids.missing("video", ids.format_id(video.id))
         shots = load_shots(connection, video.run_id)
         pinned = load_pinned_events(connection, video.run_id)
-    contents = caller.scope.contents
-    events = contents.shots.event[contents.rows_of(video)]
-    rows = np.flatnonzero(permitted)
-    return describe(shots.subset(rows), events[rows], pinned[rows])
+    chosen = np.array(rows)
+    return describe(shots.subset(chosen), np.array(events)[chosen], pinned[chosen])
 
 
 def stored_outline(caller: Caller, video: Video, permitted: Mask) -> Outline:

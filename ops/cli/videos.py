@@ -71,8 +71,12 @@ def export(
             help="Footage as .mp4, .mkv, .mov or .webm; the outline as .json, .csv, .vtt or .otio.",
         ),
     ],
-    start: TimeOption = None,
-    end: TimeOption = None,
+    start: Annotated[
+        float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="From: 90 or 1:30.")
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="Until this time.")
+    ] = None,
     skim: Annotated[int, typer.Option(min=0, max=4, help="Only this skim level's shots.")] = 0,
     as_user: AsOption = "",
 ) -> None:

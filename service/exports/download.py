@@ -1,6 +1,9 @@
 """A finished file, which leaves piece by piece for as long as the caller's rights to it last."""
 
+import shutil
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
@@ -14,6 +17,8 @@ from service.caller import Caller
 from service.exports.plans import Plan
 
 _PIECE_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
+_DRAFTS = "export-"
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class Download:
@@ -24,12 +29,14 @@ class Download:
         contents = caller.scope.contents
         video_ids = np.unique(contents.shots.video[plan.rows]).tolist()
         self._videos = [contents.videos[video_id] for video_id in video_ids]
-        with TemporaryDirectory(prefix="export-", dir=caller.library.settings.data) as folder:
+        data = caller.library.settings.data
+        _remove_abandoned(data)
+        with TemporaryDirectory(prefix=_DRAFTS, dir=data) as folder:
             path = Path(folder, f"export{PurePath(plan.name).suffix}")
             plan.write(path)
             self._check_rights()
             self.size = path.stat().st_size
-            self._file = path.open("rb")  # it outlives its name, so no crash can leave it behind
+            self._file = path.open("rb")  # it stays readable once its folder is gone
 
     def __iter__(self) -> Iterator[bytes]:
         while piece := self._file.read(_PIECE_BYTES):
@@ -46,6 +53,15 @@ class Download:
             for video in self._videos:
                 _check_nothing_is_lost(self._caller.scope, now, video)
             self._checked = now
+
+
+def _remove_abandoned(data: Path) -> None:
+    """The drafts of servers that were killed. Another server may be writing a recent one."""
+    for folder in data.glob(f"{_DRAFTS}*"):
+        with suppress(OSError):
+            written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
+            if time.time() - written > _ABANDONED_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _check_nothing_is_lost(before: Scope, now: Scope, video: Video) -> None:

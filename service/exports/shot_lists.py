@@ -72,9 +72,8 @@ def search_hits(caller: Caller, request: SearchRequest, terms: Terms) -> ShotLis
         kept = kept.take(_order_of_airing(query.contents, kept.rows))
 
     def notes() -> Columns:
-        return {"score": np.round(kept.scores.astype(float), 4).tolist()} | _reasons(
-            query.explain(kept.rows)
-        )
+        scores = np.round(kept.scores.astype(float), 4).tolist()
+        return {"score": scores, **_reasons(query.explain(kept.rows))}
 
     return ShotList(kept.rows, notes, len(hits.rows) - len(kept.rows))
 
@@ -87,7 +86,8 @@ def _order_of_airing(contents: Contents, rows: Ints) -> Ints:
         aired = video.metadata.air_time
         return aired.timestamp() if aired else math.inf, video.name, video.id, row
 
-    return np.array(sorted(range(len(rows)), key=lambda index: place(rows[index])))
+    places = [place(row) for row in rows.tolist()]
+    return np.array(sorted(range(len(rows)), key=places.__getitem__))
 
 
 def _reasons(matches: Sequence[Match]) -> dict[str, list[str]]:

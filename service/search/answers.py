@@ -17,7 +17,7 @@ from shotbase.v1 import search_pb2 as pb
 
 
 def answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
-    asked = {
+    asked = {  # as `_for_the_log` would, but faster
         field.name: f"{len(value)} bytes" if isinstance(value, bytes) else value
         for field, value in request.ListFields()
     }

@@ -48,6 +48,15 @@ def test_a_tilde_reaches_shots_that_are_filed_elsewhere():
     assert rows("~a and ~c") == [1, 2]
 
 
+def test_the_end_of_a_path_names_a_concept_unless_several_have_it():
+    hierarchy = Hierarchy([*map(Concept, ["a", "a/b", "a/c", "c", "c/b", "unsorted"])])
+
+    assert rows("B") == rows("a/b") == [1, 5]
+    assert parse_expression("c", hierarchy).position == hierarchy.position("c")
+    with pytest.raises(InvalidInput, match="Use one of: a/b, c/b"):
+        parse_expression("b", hierarchy)
+
+
 def test_the_clearest_case_is_clear_in_every_part():
     scores = clarity(CONTENTS, parse_expression("a and not c", HIERARCHY))
 

@@ -1,6 +1,7 @@
 """Exports of the hits of a search, across videos."""
 
 import csv
+import os
 from datetime import UTC, datetime
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -9,7 +10,7 @@ import pytest
 
 from catalog.vocabulary import Event
 from shotbase.v1.admin_pb2 import AddRuleRequest
-from shotbase.v1.library_pb2 import ExportRequest
+from shotbase.v1.library_pb2 import ExportRequest, ListVideosRequest
 from shotbase.v1.metadata_pb2 import SetMetadataRequest
 from tests.support.numbered_video import DENIED_PITCH, loudness, number_of, play
 from tests.support.planted_videos import RATE, PlantedShot, numbered_video, plant
@@ -102,6 +103,28 @@ def test_what_cannot_be_exported_is_refused_with_its_cause(export, server, lectu
     monkeypatch.setattr("service.exports.footage.MOST_HOURS", 2.5 / 3600)
     with fails_with("INVALID_ARGUMENT", "hours"):
         export("mp4")
+
+
+def test_the_draft_of_a_killed_server_is_removed_and_a_recent_one_kept(export, server):
+    old, recent = (server.library.settings.data / f"export-{name}" for name in ("old", "recent"))
+    for folder in (old, recent):
+        folder.mkdir()
+    os.utime(old, (0, 0))
+
+    export("csv")
+
+    assert (old.exists(), recent.exists()) == (False, True)
+
+
+def test_videos_are_listed_by_a_part_of_their_title_or_name(student, match, lecture):
+    def listed(**fields):
+        page = student.library.ListVideos(ListVideosRequest(**fields))
+        return [video.video_id for video in page.videos], page.total
+
+    assert listed(containing="a PARIS") == ([match.id], 1)
+    assert listed(containing=".mp4", state="ready", page_size=1) == ([lecture.id], 2)
+    assert listed(state="held") == ([], 0)
+    assert student.search(video=match.id)[0].title == "=Finale à Paris"
 
 
 def rows_of(path):

@@ -39,6 +39,9 @@ def test_one_text_finds_pictures_words_titles_and_concepts_and_says_which(server
     assert reasons(reply)["named", 0] == [("title", "Tennis final")]
     assert reasons(reply)["filed", 1] == [("concept", "sport/tennis")]
     assert [m.moment for m in reply.matches if m.HasField("moment")] == [9, 5]
+    said = next(reason for reason in reply.matches[1].reasons if reason.kind == "words")
+    marked = [said.text[mark.start : mark.end].lower() for mark in said.marks]
+    assert (said.track_kind, marked) == ("subtitle", ["tennis"])
     assert (reply.counts.shots, reply.counts.concepts["sport"]) == (6, 1)
     assert places(ask(server.admin, text="tennis", fields=["title"]).hits) == [("named", 0)]
     assert places(ask(server.admin, text="named", fields=["title"]).hits) == []
