@@ -70,7 +70,7 @@ def search(
     if opening.tree is not tree:
         raise ValueError("the opening was made for another tree")
     permitted = opening.permitted
-    k = k if k < permitted else permitted
+    k = min(permitted, k)
     if k <= 0:
         return Found(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
     query = np.ascontiguousarray(query, _FLOAT)
