@@ -1,13 +1,11 @@
 """Subtitle files as plain lines: SRT, WebVTT and ASS, told apart by what they hold."""
 
 import html
-import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile, pairwise, takewhile
 
 import chardet
-from pysubs2 import SSAFile
-from pysubs2.formats.subrip import SubripFormat
 
 from catalog.errors import InvalidInput
 from catalog.words import Line
@@ -15,40 +13,35 @@ from indexer.words.lines import tidied
 
 MAX_BYTES = 16 << 20
 
-_TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d{1,3})(?:[,.:](\d{1,9}))?"
-_WEBVTT_CUE = re.compile(r"^.*-->.*(?:\n(?!.*-->).+)*", re.MULTILINE)
+# The code pages of DOS and old Macs would only be mistaken for these.
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+
+# As players accept it: hours and fractions are optional.
+_TIME = r"(-?)(?:(\d{1,4}): ?)?(\d{1,3}): ?(\d{1,3})(?:[,.:] ?(\d{1,9}))?"
+_ARROW = r"(?:[-\N{EN DASH}\N{EM DASH}]{1,3} ?(?:>|&gt;)|\N{RIGHTWARDS ARROW})"
+_TIMING = re.compile(rf"{_TIME}\s*{_ARROW}\s*{_TIME}(?:\s.*)?")
+_MEANT_AS_TIMING = re.compile(
+    rf"-?\d[\w\s]{{0,9}}:[\w\s:,.]{{0,24}}\d\s*{_ARROW}"  # one of its times is faulty
+    r"|\d+:\d+:\d+[,.]\d{3}\b"  # its arrow is
+)
 _MARKUP = re.compile(
     r"</?(?:[bcisuv]|font|lang|ruby|rt|span)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
 )
 _LINE_BREAK = re.compile(r"\\N|<br ?/?>")
-_ASS_ROW = re.compile(r"^[ \t]*(Format|Dialogue):(.*)", re.MULTILINE)
 _ASS_STYLE = re.compile(r"\{[^{}]*\}")
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_COLUMNS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
-
-
-class _Cues(SubripFormat):
-    """pysubs2's reader, with times as players accept them: hours and fractions are optional."""
-
-    TIMESTAMP = re.compile(rf"(?:^\s*(?=[\d:,.]+\s*-+>)|->\s*){_TIME}")
-
-    @staticmethod
-    def timestamp_to_ms(groups: Sequence[str]) -> int:
-        hours, minutes, seconds, fraction = (group or "0" for group in groups)
-        return round(
-            1000 * (3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}"))
-        )
 
 
 def parse_subtitles(content: bytes, name: str) -> list[Line]:
     """Raises InvalidInput, with the cause, unless the file holds a subtitle."""
     if len(content) > MAX_BYTES:
         raise InvalidInput(f"{name}: a subtitle file has {MAX_BYTES >> 20} MiB at most")
-    encoding = chardet.detect(content, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
-    rows = content.decode(encoding, "replace").splitlines()
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(rows))  # pysubs2 is quadratic in empty rows
-    is_ass = re.search(r"^[ \t]*\[Events\]", text, re.MULTILINE | re.IGNORECASE)
-    if lines := tidied(_dialogue(text, name) if is_ass else _cues(text)):
+    encoding = chardet.detect(content, encoding_era=_IN_USE, max_bytes=MAX_BYTES)["encoding"]
+    text = content.decode(encoding or "utf-8", "replace").replace("\N{BYTE ORDER MARK}", "")
+    rows = re.split(r"\r{0,2}\n|\r", text)
+    is_ass = any(row.strip().lower() == "[events]" for row in rows)
+    if lines := tidied(_dialogue(rows, name) if is_ass else _cues(rows, name)):
         return lines
     raise InvalidInput(f"{name}: it holds no subtitles in SRT, WebVTT or ASS")
 
@@ -60,34 +53,52 @@ def ass_text(styled: str) -> str:
     return re.sub(r"\\[Nn]", "\n", _ASS_STYLE.sub("", styled)).replace(r"\h", " ")
 
 
-def _cues(text: str) -> Iterator[Line]:
-    if text.lstrip().startswith("WEBVTT"):  # pysubs2 would take notes and identifiers for text
-        text = "\n\n0\n".join(_WEBVTT_CUE.findall(text))
-    events = SSAFile()
-    # It drops a number that ends a cue, as that of the next one. So the last cue needs one too.
-    _Cues.from_file(events, io.StringIO(f"{text}\n\n0\n"), "srt", keep_html_tags=True)
-    for event in events:
-        plain = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", event.text)))
-        yield Line(event.start / 1000, event.end / 1000, plain)
+def _cues(rows: Sequence[str], name: str) -> Iterator[Line]:
+    """A faulty timing is refused, or its words would be shown with the cue before."""
+    is_webvtt = next(filter(str.strip, rows), "").lstrip().startswith("WEBVTT")
+    timed = [index for index, row in enumerate(rows) if _MEANT_AS_TIMING.match(row.strip())]
+    for index, following in pairwise([*timed, len(rows)]):
+        if not (timing := _TIMING.fullmatch(row := rows[index].strip())):
+            raise InvalidInput(f'{name}:{index + 1}: no start and end can be read in "{row[:60]}"')
+        below = rows[index + 1 : following]
+        text = _webvtt_text(below) if is_webvtt else _srt_text(below, following == len(rows))
+        said = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
+        yield Line(_seconds(timing.groups()[:5]), _seconds(timing.groups()[5:]), said)
 
 
-def _dialogue(text: str, name: str) -> Iterator[Line]:
-    """A file states the order of its columns, which pysubs2 does not heed."""
+def _webvtt_text(rows: Sequence[str]) -> str:
+    """An empty row ends it. Roll-up captions begin with a row of one space."""
+    return "\n".join(takewhile(str.strip, dropwhile(str.isspace, rows)))
+
+
+def _srt_text(rows: Sequence[str], is_last: bool) -> str:
+    """Up to the number of the next cue, which stands on that cue or after an empty row."""
+    last = max((index for index, row in enumerate(rows) if row.strip()), default=0)
+    stands_on_next = last == len(rows) - 1 and not is_last
+    stands_apart = last > 0 and not rows[last - 1].strip()
+    is_numbered = (stands_on_next or stands_apart) and rows[last].strip().isdecimal()
+    return "\n".join(rows[:last] if is_numbered else rows)
+
+
+def _dialogue(rows: Sequence[str], name: str) -> Iterator[Line]:
+    """A file states the order of its columns."""
     columns = _ASS_COLUMNS.split(",")
-    for kind, row in _ASS_ROW.findall(text):
-        if kind == "Format":
-            stated = [column.strip().lower() for column in row.split(",")]
+    for number, row in enumerate(rows, start=1):
+        kind, _, rest = row.partition(":")
+        if (kind := kind.strip().lower()) == "format":
+            stated = [column.strip().lower() for column in rest.split(",")]
             columns = stated if "text" in stated else columns
-            continue
-        cells = dict(zip(columns, row.split(",", len(columns) - 1), strict=False))
-        start, end = (
-            re.fullmatch(rf"\s*(-?){_TIME}\s*", cells.get(c, "")) for c in ("start", "end")
-        )
-        if not start or not end:
-            raise InvalidInput(f'{name}: no start and end can be read in "Dialogue:{row[:60]}"')
-        yield Line(_seconds(start), _seconds(end), ass_text(cells.get("text", "")))
+        elif kind == "dialogue":
+            cells = dict(zip(columns, rest.split(",", len(columns) - 1), strict=False))
+            start, end = (re.fullmatch(_TIME, cells.get(c, "").strip()) for c in ("start", "end"))
+            if not start or not end:
+                raise InvalidInput(f'{name}:{number}: no start and end can be read in "{row[:60]}"')
+            text = ass_text(cells.get("text", ""))
+            yield Line(_seconds(start.groups()), _seconds(end.groups()), text)
 
 
-def _seconds(time: re.Match[str]) -> float:
-    is_negative, *parts = time.groups()
-    return 0.0 if is_negative else _Cues.timestamp_to_ms(parts) / 1000
+def _seconds(time: Sequence[str | None]) -> float:
+    """From the groups of `_TIME`."""
+    sign, hours, minutes, seconds, fraction = (group or "0" for group in time)
+    whole = 3600 * int(hours) + 60 * int(minutes) + int(seconds)
+    return 0.0 if sign == "-" else whole + float(f".{fraction}")

@@ -52,7 +52,7 @@ Dialogue: 0:00:03.00,0:00:01.50,{\\i1}Grüße aus Köln,\\Nschöne Mädchen & S�
 }
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\r\r\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("kind", FILES)
 def test_every_format_gives_the_same_lines_however_it_is_saved(kind, encoding, newline):
@@ -80,6 +80,23 @@ def test_text_that_only_looks_like_markup_or_times_stays():
     assert line.text == text
 
 
+@pytest.mark.parametrize("arrow", ["-->", " -> ", " \N{EM DASH}> ", " \N{RIGHTWARDS ARROW} "])
+def test_cues_need_no_numbers_and_an_editor_may_change_their_arrows(arrow):
+    file = f"0:01{arrow}0:02\n42\n\n\ufeff0:03{arrow}0:04\nTwo\n3\n0: 05{arrow}0: 06\n1984\n\n4\n"
+
+    assert parse_subtitles(file.encode(), "a") == [(1, 2, "42"), (3, 4, "Two"), (5, 6, "1984")]
+
+
+@pytest.mark.parametrize(
+    "timing", ["00:00:05,000 -->", "00:0O:05,000 --> 00:00:06,000", "00:00:05,000 00:00:06,000"]
+)
+def test_the_words_of_a_faulty_cue_never_take_the_time_of_the_one_before(timing):
+    file = f"1\n00:00:01,000 --> 00:00:02,000\nopen\n\n2\n{timing}\nsecret\n"
+
+    with pytest.raises(InvalidInput, match="a:6: no start and end"):
+        parse_subtitles(file.encode(), "a")
+
+
 def test_a_flood_of_empty_rows_is_one_break():
     content = b"1\n00:00:01,000 --> 00:00:02,000\na" + b"\n" * 500_000 + b"b"
 
@@ -104,7 +121,7 @@ def test_roll_up_captions_give_each_row_once_and_a_true_repeat_stays():
     ids=["empty", "binary", "times", "huge"],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(content, cause):
-    with pytest.raises(InvalidInput, match=f"talk.srt: .*{cause}"):
+    with pytest.raises(InvalidInput, match=f"talk.srt:.*{cause}"):
         parse_subtitles(content, "talk.srt")
 
 
