@@ -19,6 +19,7 @@ _STEADY = 0.7  # of the picture; a presenter may move in the rest
 _ERASED = 0.1  # of the ink
 _LEAST_INK = 60  # pixels
 _MEMORY = 0.8  # of a pixel's movement, from one look to the next
+_RESTLESS = 1.5  # remembered movement; one change adds 1, so new ink is still at rest
 _LONGEST_UNSETTLED = 10.0  # seconds; a page that scrolls or shakes is read this often
 
 
@@ -65,7 +66,7 @@ def pages_of(frames: Iterable[Frame]) -> Iterator[Page]:
         is_steady = is_held or (page is not None and near_movement.mean() <= 1 - _STEADY)
         start = page.start if page else frame.time
         if is_steady:
-            at_rest = (unrest < 1.5) | is_held
+            at_rest = (unrest < _RESTLESS) | is_held
             page = Page(start, frame.end, frame, grey, since, _ink(grey) & at_rest)
         elif page is None or page.ink is None:
             page = Page(start, frame.end, frame, grey, since)

@@ -117,7 +117,8 @@ def _each_once(slides: Iterable[list[Line]]) -> list[Line]:
         if since.keys() <= {line.text for line in slide}:
             shown = [line._replace(start=since.get(line.text, line.start)) for line in slide]
         else:
-            lines, shown = lines + shown, slide
+            lines += shown
+            shown = slide
     return lines + shown
 
 

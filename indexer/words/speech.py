@@ -17,6 +17,10 @@ from indexer.words.whisper import converted_model
 RATE = 16_000
 
 _WINDOW = 30 * RATE  # what Whisper hears at once
+_SUBTITLED = 0.9  # of a piece's voiced time; subtitles leave out a laugh or a hesitation
+_LEAD_IN = 1.0  # seconds of a window that may go to waste before the first voice
+_CUT_SHORT = 0.5  # seconds; a voice that ends this near the end of a window may go on
+_LAST_BREATH = 0.8  # seconds before the end of the voice, which includes its padding
 _SHORTEST_VOICE_MS = 250
 _ANOTHER_LANGUAGE = 0.8  # probability; a few words on their own are often misjudged
 _SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
@@ -31,15 +35,26 @@ class Piece(NamedTuple):
     samples: Floats  # unbroken sound, so that no word can be timed into another stretch
     voiced: list[Span]  # in seconds from `start`
 
+    def share_within(self, spans: Sequence[Span]) -> float:
+        """Of its voiced time. The spans do not overlap."""
+        first, last = (np.array(self.voiced) + self.start).T
+        since, until = np.reshape(spans, (-1, 2, 1)).swapaxes(0, 1)
+        shared = np.minimum(last, until) - np.maximum(first, since)  # (spans, voiced)
+        return float(shared.clip(0).sum() / (last - first).sum())
+
 
 def recognise_speech(
     path: Path,
     duration: float,
     models: Path,
     threads: int | None,
+    subtitled: Sequence[Span] = (),
     progress: Progress = ignore_progress,
 ) -> list[Track]:
-    """One track, or none if nobody speaks. The model is loaded when a voice is first heard."""
+    """One track of the speech that subtitles leave out, or none. Only then is the model loaded.
+
+    The spans of `subtitled` do not overlap.
+    """
 
     def blocks() -> Iterator[Floats]:
         heard = 0.0
@@ -52,6 +67,8 @@ def recognise_speech(
     def words() -> Iterator[Line]:
         language = ""
         for piece in voiced_pieces(blocks()):
+            if piece.share_within(subtitled) >= _SUBTITLED:
+                continue
             model = _model(models, threads)
             detected, probability, _ = model.detect_language(piece.samples)
             if not language or probability >= _ANOTHER_LANGUAGE:
@@ -74,11 +91,11 @@ def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[Piece]:
         voiced = _voiced(held[:_WINDOW])
         if not voiced:
             used = len(held) if len(held) <= _WINDOW else _WINDOW - RATE
-        elif voiced[0].start > 1:
+        elif voiced[0].start > _LEAD_IN:
             used = round(voiced[0].start * RATE)
         else:
-            may_go_on = len(held) > _WINDOW and len(voiced) > 1 and voiced[-1].end > 29.5
-            voiced = voiced[:-1] if may_go_on else voiced
+            may_go_on = len(held) > _WINDOW and voiced[-1].end > _WINDOW / RATE - _CUT_SHORT
+            voiced = voiced[:-1] if may_go_on and len(voiced) > 1 else voiced
             used = round(voiced[-1].end * RATE)
             yield Piece(position / RATE, held[:used], voiced)
         held, position = held[used:], position + used
@@ -133,7 +150,7 @@ def _words(model: Any, piece: Piece, language: str) -> Iterator[Line]:
             for word in segment.words:
                 if span := _while_voiced(Span(float(word.start), float(word.end)), piece.voiced):
                     yield Line(piece.start + span.start, piece.start + span.end, word.word)
-        if segment.end > piece.voiced[-1].end - 0.8:
+        if segment.end > piece.voiced[-1].end - _LAST_BREATH:
             return  # Whisper would go on to find words in the last breath
 
 

@@ -1,15 +1,18 @@
 """Subtitle files that an admin sends, for videos whose folder cannot be written."""
 
+from sqlalchemy import Connection
+
 from catalog.errors import InvalidInput, NotFound
 from catalog.ids import format_id
+from catalog.videos import Video
 from catalog.words import Origin, Track
 from indexer.words.lines import plain
 from indexer.words.sidecars import language_in
 from indexer.words.subtitles import parse_subtitles
 from service.caller import Caller
+from service.jobs.orders import API_QUEUE, Priority, submit, video_order
 from service.store.videos import lock_video
 from service.words import store
-from service.words.mining import drop_speech_if_subtitled
 
 _LONGEST_NAME = 255
 
@@ -27,7 +30,7 @@ def add_subtitles(caller: Caller, video_name: str, name: str, content: bytes) ->
         lock_video(connection, video.id)
         store.delete_tracks(connection, video.id, Origin.ADDED, name=name)
         store.add_track(connection, video.id, track)
-        drop_speech_if_subtitled(connection, video.id)
+        _listen_again(connection, video)
         caller.record(connection, "subtitles.add", video=format_id(video.id), name=name)
     return track
 
@@ -39,7 +42,14 @@ def remove_subtitles(caller: Caller, video_name: str, name: str) -> None:
         lock_video(connection, video.id)
         if not store.delete_tracks(connection, video.id, Origin.ADDED, name=name):
             raise NotFound(f'no subtitles named "{name}" were added to "{video.name}"')
+        _listen_again(connection, video)
         caller.record(connection, "subtitles.remove", video=format_id(video.id), name=name)
+
+
+def _listen_again(connection: Connection, video: Video) -> None:
+    """Speech is recognised where subtitles leave it out, and that has now changed."""
+    if Origin.SPEECH in store.load_readings(connection, video.id):
+        submit(connection, API_QUEUE, [video_order("words", video, Priority.WORDS)])
 
 
 def _checked(name: str) -> str:

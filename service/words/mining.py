@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 
 from catalog.errors import InvalidInput
 from catalog.videos import Video
-from catalog.words import Origin, Track
+from catalog.vocabulary import Span
+from catalog.words import Kind, Origin, Track
 from indexer.words.sidecars import read_sidecars, sidecars_of
 from indexer.words.slides import READER, read_slides, slide_takes
 from indexer.words.speech import recognise_speech
@@ -23,6 +24,7 @@ from service.store.runs import load_shots
 from service.store.sources import sources_of
 from service.store.videos import lock_video
 from service.words import store
+from service.words.coverage import time_covered
 from service.work import Work
 
 # In the order of reading, each with the part of the progress bar that it takes.
@@ -53,15 +55,8 @@ def mine_words(library: Library, video: Video, work: Work) -> str:
         with library.engine.begin() as connection:
             lock_video(connection, video.id)
             store.save_reading(connection, video.id, origin, state, tracks)
-            drop_speech_if_subtitled(connection, video.id)
         outcome += (track.problem or f"{track.key}: {len(track.lines)} lines" for track in tracks)
     return "; ".join(outcome) or "no new words"
-
-
-def drop_speech_if_subtitled(connection: Connection, video_id: int) -> None:
-    """So a video has the same words whether its subtitles came first or last."""
-    if store.has_subtitles(connection, video_id):
-        store.delete_tracks(connection, video_id, Origin.SPEECH)
 
 
 def _due(
@@ -73,9 +68,9 @@ def _due(
         wanted[Origin.BESIDE] = hashlib.sha256(os.fsencode(repr(sidecars))).hexdigest()
     if library.settings.slides:
         wanted[Origin.SLIDES] = READER
-    is_heard = library.settings.speech and video.facts.has_sound
-    if is_heard and not store.has_subtitles(connection, video.id):
-        wanted[Origin.SPEECH] = WHISPER.name
+    if library.settings.speech and video.facts.has_sound:
+        subtitles = store.subtitle_ids(connection, video.id)
+        wanted[Origin.SPEECH] = " ".join([WHISPER.name, *map(str, subtitles)])
     return dict(wanted.items() - store.load_readings(connection, video.id).items())
 
 
@@ -104,12 +99,20 @@ def _read(
         if origin is Origin.INSIDE:
             return share.run(read_streams, path)
         if origin is Origin.SPEECH:
-            duration = video.facts.duration
-            return share.run(recognise_speech, path, duration, settings.models, settings.threads)
+            sound = path, video.facts.duration
+            subtitled = _subtitled(library, video)
+            return share.run(recognise_speech, *sound, settings.models, settings.threads, subtitled)
         with library.engine.connect() as connection:
             shots = load_shots(connection, lock_video(connection, video.id).run_id)
         takes = slide_takes(shots.features.shots, shots.cues, shots.features.visual)
         return share.run(read_slides, path, takes, settings.threads) if takes else []
+
+
+def _subtitled(library: Library, video: Video) -> list[Span]:
+    with library.engine.connect() as connection:
+        tracks = store.load_tracks(connection, video.id)
+    subtitles = (track for track in tracks if track.origin.kind is Kind.SUBTITLE)
+    return time_covered(line for track in subtitles for line in track.lines)
 
 
 class _Share:

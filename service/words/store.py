@@ -1,7 +1,7 @@
 """The rows of tracks. Nothing here knows who may read them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
@@ -49,10 +49,11 @@ def load_readings(connection: Connection, video_id: int) -> dict[Origin, str]:
     return {Origin(origin): state for origin, state in connection.execute(query)}
 
 
-def has_subtitles(connection: Connection, video_id: int) -> bool:
+def subtitle_ids(connection: Connection, video_id: int) -> Sequence[int]:
+    """A track never changes: other lines get another id."""
     origins = [origin for origin in Origin if origin.kind is Kind.SUBTITLE]
-    readable = select(tracks).filter_by(video_id=video_id, problem="")
-    return bool(connection.scalar(select(readable.where(tracks.c.origin.in_(origins)).exists())))
+    query = select(tracks.c.id).filter_by(video_id=video_id, problem="").order_by(tracks.c.id)
+    return connection.scalars(query.where(tracks.c.origin.in_(origins))).all()
 
 
 def words_version(connection: Connection) -> tuple[int, int]:

@@ -13,7 +13,10 @@ from retrieval.media.reel import EVERYTHING, Reel
 from retrieval.scope import Scope
 from retrieval.words.withholding import readable_lines
 from service.caller import Caller
+from service.words.coverage import time_covered
 from service.words.store import load_tracks
+
+_PARTIAL = 0.5  # of the time that the fullest track covers
 
 
 def permitted_tracks(
@@ -28,15 +31,24 @@ def permitted_tracks(
 
 
 def captions(caller: Caller, video: Video, reel: Reel, level: Level, key: str = "") -> Track | None:
-    """One track in the reel's play time: that with this key, or the first that is spoken."""
+    """One track in the reel's play time: that with this key, or else `_default`."""
+    shown = Span(reel.pieces[0].source.start, reel.pieces[-1].source.end)
+    window = EVERYTHING if key else shown  # a track that is silent in the reel still exists
     with caller.library.engine.connect() as connection:
-        tracks = permitted_tracks(connection, caller.scope, video, level)
+        tracks = permitted_tracks(connection, caller.scope, video, level, window)
     played = (track._replace(lines=in_play_time(track.lines, reel)) for track in tracks)
     if not key:
-        return next((t for t in played if t.lines and t.origin.kind is not Kind.SLIDE), None)
+        return _default([one for one in played if one.lines and one.origin.kind is not Kind.SLIDE])
     if chosen := next((track for track in played if track.key == key), None):
         return chosen
     raise NotFound(f'"{video.name}" has no track "{key[:200]}"')
+
+
+def _default(spoken: list[Track]) -> Track | None:
+    """The first that is not partial, as forced subtitles are."""
+    covered = [sum(span.duration for span in time_covered(track.lines)) for track in spoken]
+    pairs = zip(spoken, covered, strict=True)
+    return next((track for track, time in pairs if time >= _PARTIAL * max(covered)), None)
 
 
 def shot_words(connection: Connection, scope: Scope, video: Video) -> dict[int, str]:

@@ -2,20 +2,21 @@ import numpy as np
 import pytest
 
 from catalog.settings import Settings
+from catalog.vocabulary import Span
 from catalog.words import Line
 from indexer.words.speech import RATE, lines_of, recognise_speech, voiced_pieces
 from tests.support.videos import RED, tone, write_shots
 from tests.support.words import SENTENCE, spoken
 
 
-def recognised(path, duration):
-    return recognise_speech(path, duration, Settings.from_environment().models, 1)
+def recognised(path, duration, subtitled=()):
+    return recognise_speech(path, duration, Settings.from_environment().models, 1, subtitled)
 
 
-def test_a_sentence_is_recognised_at_its_time_past_the_first_window(tmp_path):
-    path = write_shots(tmp_path / "a.mp4", [RED], 40, rate=1, sound=spoken(40, 34))
+def test_the_sentence_that_subtitles_leave_out_is_recognised_at_its_time(tmp_path):
+    path = write_shots(tmp_path / "a.mp4", [RED], 40, rate=1, sound=spoken(40, 1, 34))
 
-    [track] = recognised(path, 40)
+    [track] = recognised(path, 40, [Span(0, 5)])
 
     assert " ".join(line.text for line in track.lines) == SENTENCE
     assert track.lines[0].start == pytest.approx(34, abs=0.5)

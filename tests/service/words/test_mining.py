@@ -44,7 +44,7 @@ def silent(library, tmp_path):
     return ingest_file(library, write_shots(tmp_path / "talk.mp4", [RED], 4, rate=2)).video
 
 
-def test_speech_and_slides_are_read_once_switched_on_and_subtitles_displace_speech(
+def test_speech_and_slides_are_read_once_switched_on_and_only_full_subtitles_displace_speech(
     library, mine, tmp_path
 ):
     page = slide("Wound care", "- Clean the skin", "- Check for infection")
@@ -61,8 +61,11 @@ def test_speech_and_slides_are_read_once_switched_on_and_subtitles_displace_spee
     assert stored(library, video)["speech"] == SENTENCE
     assert work.told == sorted(work.told) != []
 
-    (tmp_path / "a.srt").write_bytes(srt((1, 2, "Written")))
-    assert list(mine(video)) == ["beside/a.srt", "slides"]
+    (tmp_path / "a.forced.srt").write_bytes(srt((0, 1, "Bonjour")))
+    assert list(mine(video)) == ["beside/a.forced.srt", "speech", "slides"]
+
+    (tmp_path / "a.srt").write_bytes(srt((1, 4, "Written")))
+    assert list(mine(video)) == ["beside/a.srt", "beside/a.forced.srt", "slides"]
 
 
 def test_subtitle_files_are_followed_as_they_come_change_and_go(library, mine, silent, tmp_path):

@@ -5,9 +5,11 @@ from typer.testing import CliRunner
 from catalog.words import Origin
 from ops.cli.main import app
 from ops.owner_socket import serving_owner
+from service.words.store import save_reading
 from shotbase.v1 import words_pb2 as pb
+from shotbase.v1.jobs_pb2 import ListJobsRequest
 from tests.support.servers import add_filed, fails_with
-from tests.support.words import srt
+from tests.support.words import srt, store_words
 
 LINES = [(1, 2, "a <b> --> c"), (3, 5, "straddling"), (9, 30, "last"), (40, 41, "too late")]
 
@@ -55,8 +57,32 @@ def test_slides_are_captions_only_on_request_and_a_hidden_track_does_not_exist(w
         captions("b", "speech")
 
 
-def test_only_admins_add_subtitles_which_replace_their_namesake_and_the_speech(words):
-    words.add("a", "oo", [(1, 2, "misheard")], origin=Origin.SPEECH)
+def test_captions_pass_over_forced_subtitles(words):
+    words.add("a", "o" * 9, [(i, i + 2, "said") for i in range(0, 36, 2)], origin=Origin.SPEECH)
+    video = words.scope().video("a").id
+
+    def chosen():
+        return words.student.words.GetCaptions(pb.GetCaptionsRequest(clip={"video": "a"})).track
+
+    store_words(words.library, video, [(0, 36, "By a fan"), (3, 5, "Bonjour")], name="forced")
+    assert chosen() == "speech"
+    store_words(words.library, video, [(i, i + 3, "read") for i in range(0, 30, 5)], name="full")
+    assert chosen() == "added/full"
+
+
+def test_a_change_of_subtitles_has_the_speech_heard_again(words):
+    add_filed(words.library, "a", ["sport"])
+    with words.library.engine.begin() as connection:
+        save_reading(connection, words.scope().video("a").id, Origin.SPEECH, "heard", [])
+    admin = words.server.admin
+
+    admin.words.AddSubtitles(pb.AddSubtitlesRequest(video="a", name="a", content=srt((1, 2, "Hi"))))
+
+    assert [job.stage for job in admin.jobs.ListJobs(ListJobsRequest()).jobs] == ["words"]
+
+
+def test_only_admins_add_subtitles_which_replace_their_namesake(words):
+    add_filed(words.library, "a", ["sport"] * 2)
 
     def add(client, *cue, name="a.de.srt"):
         client.words.AddSubtitles(pb.AddSubtitlesRequest(video="a", name=name, content=srt(cue)))
