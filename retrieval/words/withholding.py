@@ -1,10 +1,11 @@
 """Which words a user may read: those whose time lies wholly in one stretch of permitted time."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
@@ -37,8 +38,8 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
     What lies before a video's first frame or after its last does not count.
     """
     shots = scope.contents.shots
-    permitted = scope.view.allows(level)
-    return _rows_shown(shots.start, shots.end, shots.blend_start, permitted, *stretches)
+    times = map(_read_only, (shots.start, shots.end, shots.blend_start))
+    return _rows_shown(*times, scope.view.allows(level), *stretches)
 
 
 def readable_lines(
@@ -51,6 +52,20 @@ def readable_lines(
     rows = rows_shown(scope, level, Stretches.of(scope, video, start, end))
     fitted = map(Line, start.tolist(), end.tolist(), (line.text for line in lines))
     return [(row, line) for row, line in zip(rows.tolist(), fitted, strict=True) if row != WITHHELD]
+
+
+def warm_up() -> None:
+    """Compile the check, or load it from numba's cache, so that no request has to."""
+    no_times, no_rows = np.empty(0), np.empty((0, 2), int)
+    shots = map(_read_only, (no_times, no_times, no_times, np.empty(0, bool)))
+    _rows_shown(*shots, *Stretches(no_rows, no_times, no_times, no_times))
+
+
+def _read_only(column: NDArray[Any]) -> NDArray[Any]:
+    """As a snapshot's columns are. numba would compile again for those that can be written."""
+    view = column.view()
+    view.setflags(write=False)
+    return view
 
 
 @numba.njit(cache=True, nogil=True)
