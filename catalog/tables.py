@@ -14,10 +14,11 @@ from catalog.errors import InvalidInput
 
 MAX_TABLE_BYTES = 16 << 20
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# In a few short cells one code page passes for another, so only the commonest is considered.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as cp1252.'
+_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as cp1250.'
 
 Columns: TypeAlias = Mapping[str, Collection[str]]
 """The headings that each column may have: in lower case, with only letters and digits."""
@@ -35,12 +36,15 @@ class Table(NamedTuple):
     ignored_columns: list[str]
 
 
+def encoding_of(content: bytes) -> str:
+    found = chardet.detect(content, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
+
+
 def decoded(content: bytes, name: str, encoding: str = "") -> str:
-    """Only Unicode is told by its bytes: in a few short cells, one code page passes for another."""
     if len(content) > MAX_TABLE_BYTES:
         raise InvalidInput(f"{name}: it exceeds {MAX_TABLE_BYTES >> 20} MiB; split it")
-    unicode = chardet.detect(content, include_encodings=_UNICODE, no_match_encoding="utf-8")
-    encoding = encoding or unicode["encoding"] or "utf-8"
+    encoding = encoding or encoding_of(content)
     try:
         text = content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeError:
@@ -100,10 +104,8 @@ def _records(text: str, name: str, delimiter: str) -> _Records:
 
 def _table(name: str, header: list[str], columns: list[str | None], records: _Records) -> Table:
     for column in filter(None, columns):
-        if (
-            len(twins := [f'"{h}"' for h, c in zip(header, columns, strict=True) if c == column])
-            > 1
-        ):
+        twins = [f'"{h}"' for h, c in zip(header, columns, strict=True) if c == column]
+        if len(twins) > 1:
             raise InvalidInput(f"{name}: the columns {' and '.join(twins)} both give the {column}")
     rows = []
     for line, record in records:

@@ -17,8 +17,15 @@ app = typer.Typer()
 
 @app.command("eval")
 def evaluate(
-    topics: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    qrels: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    topics: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help='The queries: lines of "ID TEXT".')
+    ],
+    qrels: Annotated[
+        Path,
+        typer.Argument(
+            exists=True, dir_okay=False, help='The judgements: "TOPIC 0 DOCUMENT RELEVANCE".'
+        ),
+    ],
     run: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write a TREC run file here.")
     ] = None,
@@ -34,7 +41,7 @@ def evaluate(
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Average precision for each judged topic, and their mean (MAP)."""
+    """Measure search against relevance judgements: average precision by topic, and MAP."""
     import grpc
 
     from catalog.tables import decoded

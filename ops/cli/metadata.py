@@ -21,15 +21,21 @@ app = typer.Typer()
 metadata = typer.Typer(help="Titles, collections, channels and air times.", no_args_is_help=True)
 app.add_typer(metadata, name="metadata")
 
-EncodingOption = Annotated[str, typer.Option(help="Such as cp1252, if the file is not Unicode.")]
+EncodingOption = Annotated[
+    str, typer.Option(help="Such as cp1250, if the file is neither Unicode nor cp1252.")
+]
 
 
 @metadata.command("set")
 def set_metadata(
     video: VideoArgument,
-    title: str | None = None,
-    collection: str | None = None,
-    channel: str | None = None,
+    title: Annotated[
+        str | None, typer.Option(help="Shown and searched in place of its name.")
+    ] = None,
+    collection: Annotated[
+        str | None, typer.Option(help="The series or set that it belongs to.")
+    ] = None,
+    channel: Annotated[str | None, typer.Option(help="Where it was aired.")] = None,
     air_time: Annotated[
         str | None, typer.Option(metavar="DATE", help="2030-06-30 or 2030-06-30T17:00+02:00.")
     ] = None,
@@ -55,7 +61,7 @@ def set_metadata(
 
 @metadata.command("import")
 def import_metadata(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A CSV file.")],
     date_order: Annotated[str, typer.Option(help="dmy or mdy, for dates like 01/02/2030.")] = "",
     time_zone: Annotated[str, typer.Option(help="For times that state none.")] = "UTC",
     encoding: EncodingOption = "",
@@ -77,6 +83,8 @@ def import_metadata(
     )
     with connect() as client:
         imported = client.metadata.ImportMetadata(request)
+    if imported.assumed_encoding:
+        say(f"Read as {imported.assumed_encoding}. If letters look wrong, repeat with --encoding.")
     if imported.ignored_columns:
         say(f"Ignored columns: {', '.join(imported.ignored_columns)}")
     if imported.unknown_videos:

@@ -1,14 +1,14 @@
 """Running a topic's search, with or without a round of relevance feedback."""
 
 from collections.abc import Collection, Mapping
-from urllib.parse import quote
 
+from ops.evaluation.trec_files import document_of
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchRequest
 
 
 class Searcher:
-    """Ranks documents: shots by their ids, or else videos by their percent-encoded names."""
+    """Ranks documents: shots by their ids, or else videos by their names."""
 
     def __init__(self, client: Client, depth: int, *, by_video: bool, exact: bool = False) -> None:
         self._client, self._depth, self._by_video, self._exact = client, depth, by_video, exact
@@ -42,4 +42,6 @@ class Searcher:
         for field, value in topic.items():
             setattr(request, field, value)
         hits = self._client.search_pages(request, self._depth).hits
-        return {quote(hit.video) if self._by_video else hit.shot_id: hit.shot_id for hit in hits}
+        return {
+            document_of(hit.video) if self._by_video else hit.shot_id: hit.shot_id for hit in hits
+        }

@@ -1,12 +1,17 @@
 """Topics and qrels in, runs out."""
 
+import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeAlias
+from unicodedata import normalize
+from urllib.parse import quote, unquote
 
 from catalog.blame import blaming
 from catalog.errors import InvalidInput
+from catalog.ids import is_id
 from catalog.tables import Row, has_header, read_table
 
 Topics: TypeAlias = dict[str, dict[str, str]]
@@ -24,17 +29,16 @@ _TREC_FIELDS = {
     "topic": re.compile(r"<num>\s*(?:Number:)?([^<]*)", re.IGNORECASE),
     "text": re.compile(r"<title>\s*(?:Topic:)?([^<]*)", re.IGNORECASE),
 }
-_JUDGEMENT = re.compile(r"(\S+)\s+\S+\s+(\S+)\s+([-+]?\d{1,9})")
+_RELEVANCE = re.compile(r"[-+]?\d{1,9}(?:\.\d*)?")
 
 
 def read_topics(text: str, name: str) -> Topics:
     """From TREC's <top> form, a table with a header, or lines of an id and its text."""
     topics: Topics = {}
-    for line, cells in _topic_rows(text, name):
+    for line, typed in _topic_rows(text, name):
         with blaming(f"{name}:{line}"):
-            topic = cells.pop("topic", "")
-            if not re.fullmatch(r"[\w.:/-]+", topic):
-                raise InvalidInput(f'"{topic[:200]}" is no topic id: use letters, digits and -_.')
+            cells = {field: " ".join(cell.split()) for field, cell in typed.items()}
+            topic = _topic_id(cells.pop("topic", ""))
             if not cells:
                 raise InvalidInput(f'topic "{topic[:200]}" has no query')
             if topics.setdefault(topic, cells) != cells:
@@ -49,12 +53,15 @@ def read_qrels(text: str, name: str) -> dict[str, set[str]]:
     judged: dict[str, dict[str, bool]] = {}
     for number, line in _lines(text):
         with blaming(f"{name}:{number}"):
-            if not (fields := _JUDGEMENT.fullmatch(line)):
-                raise InvalidInput(f'expected "TOPIC 0 DOCUMENT RELEVANCE", not "{line[:200]}"')
-            topic, document, relevant = fields[1], fields[2], int(fields[3]) > 0
+            topic, document, relevant = _judgement(line)
             if judged.setdefault(topic, {}).setdefault(document, relevant) != relevant:
                 raise InvalidInput(f'an earlier line judges "{document}" otherwise')
     return {topic: set(filter(found.get, found)) for topic, found in judged.items()}
+
+
+def document_of(video: str) -> str:
+    """A video's name without the spaces that separate the fields of a run."""
+    return quote(normalize("NFC", video))
 
 
 def format_run(rankings: Mapping[str, Sequence[str]]) -> str:
@@ -66,13 +73,38 @@ def format_run(rankings: Mapping[str, Sequence[str]]) -> str:
     )
 
 
+def _topic_id(typed: str) -> str:
+    if not re.fullmatch(r"[\w.:/-]+", topic := normalize("NFKC", typed)):
+        raise InvalidInput(f'"{typed[:200]}" is no topic id: use letters, digits and -_.')
+    return topic
+
+
+def _judgement(line: str) -> tuple[str, str, bool]:
+    match _fields(line):
+        case [topic, _, document, relevance] if _RELEVANCE.fullmatch(relevance):
+            shot_id = normalize("NFKC", document).lower()
+            document = shot_id if is_id(shot_id) else document_of(unquote(document))
+            return _topic_id(topic), document, float(relevance) > 0
+    raise InvalidInput(f'expected "TOPIC 0 DOCUMENT RELEVANCE", not "{line[:200]}"')
+
+
+def _fields(line: str) -> list[str]:
+    """Four cells as a spreadsheet saves them, or else the words of the line."""
+    for delimiter in "\t;,":
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            if len(fields := [cell.strip() for cell in cells if cell.strip()]) == 4:
+                return fields
+    return line.split()
+
+
 def _topic_rows(text: str, name: str) -> Iterator[Row]:
     if _TOP.search(text):
         before, *topics = _TOP.split(text)
         line = 1 + before.count("\n")
         for topic in topics:
             found = {field: pattern.search(topic) for field, pattern in _TREC_FIELDS.items()}
-            yield Row(line, {field: " ".join(at[1].split()) for field, at in found.items() if at})
+            yield Row(line, {field: at[1] for field, at in found.items() if at})
             line += topic.count("\n")
     elif has_header(text, "topic", _COLUMNS):
         yield from read_table(text, name, "topic", _COLUMNS).rows

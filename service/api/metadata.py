@@ -5,7 +5,7 @@ from datetime import datetime
 
 from catalog.errors import NotFound
 from catalog.ids import format_id
-from catalog.tables import decoded
+from catalog.tables import decoded, encoding_of
 from service.air_times import Calendar
 from service.api.messages import video_message
 from service.caller import Caller
@@ -33,12 +33,14 @@ def set_metadata(caller: Caller, request: pb.SetMetadataRequest) -> pb.SetMetada
 def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.ImportMetadataResponse:
     name = request.file_name[:200] or "metadata"
     calendar = Calendar.of(request.date_order, request.time_zone)
-    text = decoded(request.content, name, request.encoding)
-    sheet = read_sheet(caller.scope, text, name, calendar)
+    encoding = request.encoding or encoding_of(request.content)
+    sheet = read_sheet(caller.scope, decoded(request.content, name, encoding), name, calendar)
     if sheet.unknown_videos and not request.skip_unknown:
         video, line = next(iter(sheet.unknown_videos.items()))
         raise NotFound(f'{name}:{line}: no video "{video[:200]}". --skip-unknown passes over it.')
+    is_certain = request.encoding or encoding.lower().startswith("utf")
     return pb.ImportMetadataResponse(
+        assumed_encoding="" if is_certain else encoding,
         videos=_apply(caller, sheet.changes),
         ignored_columns=sheet.ignored_columns,
         unknown_videos=list(sheet.unknown_videos),

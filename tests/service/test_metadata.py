@@ -55,7 +55,8 @@ def test_a_sheet_reads_the_same_however_it_was_saved(admin):
         (CLEAN, {}),
         (excel, {"time_zone": "Europe/Paris"}),
         (tabs.encode("utf-16"), {}),
-        (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
+        (CLEAN.encode("cp1252"), {}),
+        (CLEAN.encode("mac-roman"), {"encoding": "mac-roman"}),
     ):
         clear(admin)
 
@@ -63,6 +64,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(admin):
 
         assert said(reply.videos) == said(admin.videos()) == EXPECTED
         assert list(reply.ignored_columns) == ["Notes"] * (content is excel)
+        assert reply.assumed_encoding == "Windows-1252" * (content == CLEAN.encode("cp1252"))
 
 
 def test_a_faulty_sheet_names_its_line_and_changes_nothing(admin):
@@ -74,7 +76,7 @@ def test_a_faulty_sheet_names_its_line_and_changes_nothing(admin):
         CLEAN + 'b.mp4,"Open\nc.mp4,x\n': "m.csv:4: unexpected end of data",
         "video,date,air time\n": '"date" and "air time" both give',
         "a.mp4,A title\n": 'no header row with a column "video"',
-        CLEAN.encode("cp1252"): "not utf-8 text. Save it as",
+        b"PK\x03\x04" + bytes(range(256)): 'Save it as "CSV UTF-8"',
     }.items():
         with fails_with("INVALID_ARGUMENT", message):
             load(admin, content)

@@ -49,11 +49,13 @@ class ImportMetadataRequest(_message.Message):
     def __init__(self, content: _Optional[bytes] = ..., file_name: _Optional[str] = ..., date_order: _Optional[str] = ..., time_zone: _Optional[str] = ..., encoding: _Optional[str] = ..., skip_unknown: _Optional[bool] = ...) -> None: ...
 
 class ImportMetadataResponse(_message.Message):
-    __slots__ = ("videos", "ignored_columns", "unknown_videos")
+    __slots__ = ("videos", "ignored_columns", "unknown_videos", "assumed_encoding")
     VIDEOS_FIELD_NUMBER: _ClassVar[int]
     IGNORED_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     UNKNOWN_VIDEOS_FIELD_NUMBER: _ClassVar[int]
+    ASSUMED_ENCODING_FIELD_NUMBER: _ClassVar[int]
     videos: _containers.RepeatedCompositeFieldContainer[_types_pb2.Video]
     ignored_columns: _containers.RepeatedScalarFieldContainer[str]
     unknown_videos: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, videos: _Optional[_Iterable[_Union[_types_pb2.Video, _Mapping]]] = ..., ignored_columns: _Optional[_Iterable[str]] = ..., unknown_videos: _Optional[_Iterable[str]] = ...) -> None: ...
+    assumed_encoding: str
+    def __init__(self, videos: _Optional[_Iterable[_Union[_types_pb2.Video, _Mapping]]] = ..., ignored_columns: _Optional[_Iterable[str]] = ..., unknown_videos: _Optional[_Iterable[str]] = ..., assumed_encoding: _Optional[str] = ...) -> None: ...

@@ -29,6 +29,7 @@ def test_average_precision_equals_trec_evals(ranking, grades):
     "text",
     [
         "1 a dog, running\n2 café",
+        "\uff11\xa0a\xa0dog,  running\n\uff12 café",
         "# topics\r\n1\ta dog, running\r\n\r\n2\tcafé\r\n",
         'Topic;Query;Notes\n1;"a dog, running";x\n2;café;\n',
         "<top>\n<num> Number: 1\n<title> a dog,\n running\n<desc> Any dog.\n</top>\n"
@@ -37,6 +38,18 @@ def test_average_precision_equals_trec_evals(ranking, grades):
 )
 def test_topics_come_in_several_forms(text):
     assert read_topics(text, "topics") == TOPICS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 0 00ab12cd34ef5678 1\n1\t0 a 0\n2 0 caf%C3%A9%201.mp4 2",
+        "\uff11\t0\t\uff10\uff10AB12cd34ef5678\t1.0\t\n2\t0\tcafe\u0301 1.mp4\t2",
+        '"1";"0";"00ab12cd34ef5678";"1"\r\n2,0,"café 1.mp4",2\r\n',
+    ],
+)
+def test_qrels_name_the_same_documents_however_they_are_typed(text):
+    assert read_qrels(text, "qrels") == {"1": {"00ab12cd34ef5678"}, "2": {"caf%C3%A9%201.mp4"}}
 
 
 @pytest.mark.parametrize(
