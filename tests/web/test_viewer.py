@@ -150,6 +150,8 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     tab.sign_in(student, at="videos")
     expect(tab.cards).to_contain_text("11 shots")
     tab.check_access()
+    for address in ("**/playlist.m3u8*", "**/0.ts*"):  # a busy server is asked again
+        page.route(address, lambda route: route.fulfill(status=429), times=1)
     tab.cards.get_by_role("link").click()
     expect(player).to_have_attribute("data-state", "playing")
     expect(page.get_by_role("heading", level=1)).to_have_text(lecture.name)
@@ -198,6 +200,6 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     expect(page.locator("video")).to_have_js_property("readyState", 0)
     tab.button("Load it again").click()
     tab.sees("Not found, or not open to you")
-    tab.expect_refusals(404)
+    tab.expect_refusals(404, 429)
     tab.link("Explore").click()
     tab.sees("Nothing is open to you yet")

@@ -27,7 +27,7 @@ export function Review() {
   const total = queue.value?.[0].total;
   return html`
     <${Heading} title="Review"
-      note=${!!total && `${counted(total, "shot")} may show what a deny names. Each stays closed until you pin it.`} />
+      note=${!!total && `${counted(total, "shot")} may show what a deny names. Each stays closed until you answer No.`} />
     ${held.length > 0 && heldTable(held, videos.reload)}
     ${loaded(
       queue,

@@ -5,6 +5,8 @@ import { playTime, sourceTime } from "./reel.js";
 // A short buffer spares the server's encoder, and lets a revocation take hold soon.
 const BUFFER_SECONDS = 6;
 const INTO_THE_FRAME = 0.02; // a seek to the very cut may show the frame before it
+const REFUSALS = [401, 403, 404, 409];
+const BUSY = 429;
 
 /** Streams a video into an element. Its times are the video's own, whatever is skipped. */
 export class Playback {
@@ -69,10 +71,12 @@ export class Playback {
         maxBufferLength: BUFFER_SECONDS,
         maxMaxBufferLength: BUFFER_SECONDS,
         backBufferLength: BUFFER_SECONDS,
+        manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy),
+        fragLoadPolicy: patient(Hls.DefaultConfig.fragLoadPolicy),
       });
       hls.on(Hls.Events.ERROR, (_, { fatal, response }) => {
         const status = response?.code ?? 0;
-        if (fatal || (status >= 400 && status < 500)) fail(streamError(status));
+        if (fatal || REFUSALS.includes(status)) fail(streamError(status));
       });
       signal.addEventListener("abort", () => hls.destroy());
       hls.loadSource(viewed(playlist));
@@ -125,9 +129,22 @@ export class Playback {
   }
 }
 
+/**
+ * hls.js tries again after a server's error, but by itself not when the server is only busy.
+ * @param {import("hls.js").LoadPolicy} policy
+ * @returns {import("hls.js").LoadPolicy}
+ */
+function patient(policy) {
+  const retries = { maxNumRetry: 6, retryDelayMs: 1000, maxRetryDelayMs: 8000 };
+  /** @type {import("hls.js").RetryConfig["shouldRetry"]} */
+  const shouldRetry = (_config, count, _timedOut, response, usually) =>
+    usually || (response?.code === BUSY && count < retries.maxNumRetry);
+  return { default: { ...policy.default, errorRetry: { ...retries, shouldRetry } } };
+}
+
 /** @param {number} status */
 function streamError(status) {
-  return [401, 403, 404, 409].includes(status)
+  return REFUSALS.includes(status)
     ? new ApiError("aborted", "What you may see of this video has changed.")
     : new ApiError("unavailable", "The stream broke off.");
 }
