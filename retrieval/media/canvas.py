@@ -10,7 +10,9 @@ from indexer.media.pictures import Frame
 
 PIXEL_FORMAT = "yuv420p"
 _BT709 = 1  # code points of ITU-T H.273
-_UNSTATED_OR_BT601 = {2, 5, 6}
+_UNSTATED = 2
+_UNSTATED_OR_BT601 = {_UNSTATED, 5, 6}
+_HD_WIDTH, _SD_HEIGHT = 1280, 576
 _SAME_SHAPE = 0.02  # a smaller change of aspect is absorbed by scaling
 
 
@@ -25,6 +27,7 @@ class Canvas:
         # Players guess an unstated matrix; leaving it unstated keeps their guess as it was.
         stated = first.decoded.colorspace
         self._colorspace = stated if stated in _UNSTATED_OR_BT601 else _BT709
+        self._is_bt709 = self._colorspace == _BT709 or _is_unstated_hd(first)
         self._reformatter = VideoReformatter()
 
     def describe_to(self, encoder: VideoCodecContext) -> None:
@@ -39,12 +42,14 @@ class Canvas:
             original = frame.decoded
         else:
             original = VideoFrame.from_ndarray(self._boxed(frame), format="rgb24")
+        # FFmpeg reads an unstated matrix as BT.601, so asking for that leaves the values alone.
+        to_bt709 = self._is_bt709 and not (frame and _is_unstated_hd(frame))
         converted = self._reformatter.reformat(
             original,
             self.width,
             self.height,
             PIXEL_FORMAT,
-            dst_colorspace=Colorspace.ITU709 if self._colorspace == _BT709 else Colorspace.ITU601,
+            dst_colorspace=Colorspace.ITU709 if to_bt709 else Colorspace.ITU601,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )
@@ -67,3 +72,10 @@ class Canvas:
             top, left = (self.height - height) // 2, (self.width - width) // 2
             box[top : top + height, left : left + width] = frame.picture_of_size(width, height)
         return box
+
+
+def _is_unstated_hd(frame: Frame) -> bool:
+    """Players take such a frame for BT.709."""
+    decoded = frame.decoded
+    is_hd = decoded.width >= _HD_WIDTH or decoded.height > _SD_HEIGHT
+    return is_hd and decoded.colorspace == _UNSTATED

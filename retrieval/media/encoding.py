@@ -100,7 +100,7 @@ def encode(
 def form_of(source: Path) -> Form:
     with open_container(source) as container:
         rate, sound = video_stream(container, source.name).guessed_rate, sound_stream(container)
-        channels = min(sound.channels, max(LAYOUTS)) if sound else 0
+        channels = min(sound.codec_context.channels, max(LAYOUTS)) if sound else 0
     return Form(rate if rate and rate <= _FASTEST_RATE else Fraction(30), channels)
 
 
@@ -128,7 +128,7 @@ def _add_video(
 def _add_sound(output: OutputContainer, encoding: Encoding, channels: int) -> AudioStream:
     stream = output.add_stream(encoding.sound_codec, RATE, layout=LAYOUTS[channels])
     assert isinstance(stream, AudioStream)
-    stream.bit_rate = _BITS_PER_CHANNEL * channels
+    stream.codec_context.bit_rate = _BITS_PER_CHANNEL * channels
     stream.codec_context.time_base = Fraction(1, RATE)
     return stream
 
@@ -171,7 +171,8 @@ def _sound_packets(
         return [packet for packet in packets if own.start <= (packet.pts or 0) < own.end]
 
     until = min(total, last + _SOUND_OVERLAP)
-    sounds = [reel_sound(*part, position, until, stream.channels) for part in footage]
+    channels = stream.codec_context.channels
+    sounds = [reel_sound(*part, position, until, channels) for part in footage]
     for samples in chain.from_iterable(sounds):
         frame = sound_frame(samples, RATE)
         frame.pts, frame.time_base = position, Fraction(1, RATE)

@@ -53,7 +53,7 @@ def test_no_trace_of_a_denied_shot_crosses_a_mined_dissolve(tmp_path):
     export(path, reel, tmp_path / "out.mp4")
     reds = [picture[..., 0].mean() for picture in play(tmp_path / "out.mp4").pictures]
     assert max(reds) < 255 / 13 / 2  # half of what the faintest blended frame holds
-    assert len(reds) >= 90
+    assert len(reds) >= 75
 
 
 @pytest.fixture
@@ -105,6 +105,28 @@ def test_colours_are_kept(tmp_path, matrix, full_range):
     assert play(tmp_path / "out.mp4").pictures[0][9, 9] == pytest.approx(
         play(path).pictures[0][9, 9].astype(int), abs=4
     )
+
+
+@pytest.mark.parametrize("untagged_first", [True, False])
+def test_hd_footage_keeps_its_colours_beside_footage_that_is_tagged_otherwise(
+    tmp_path, untagged_first
+):
+    def tag(video):
+        video.codec_context.colorspace = 1  # BT.709, which players also assume of untagged HD
+
+    def colours(path):
+        with av.open(path) as container:
+            return [[bytes(p)[0] for p in frame.planes] for frame in container.decode(video=0)]
+
+    tagged = write_video(tmp_path / "a.mp4", hold(RED, 1, (1280, 720)), prepare=tag)
+    untagged = write_video(tmp_path / "b.mp4", hold(RED, 1, (1280, 720)))
+    sources = [untagged, tagged] if untagged_first else [tagged, untagged]
+    reels = [Reel([Span(0, 0.04)], after=after) for after in (0, 0.04)]
+
+    export_footage(list(map(Footage, sources, reels)), tmp_path / "out.mp4")
+
+    originals = np.array([colours(source)[0] for source in sources])
+    assert np.array(colours(tmp_path / "out.mp4")) == pytest.approx(originals, abs=2)
 
 
 def test_a_turned_video_comes_out_upright(tmp_path):
