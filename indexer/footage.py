@@ -19,6 +19,7 @@ from indexer.media.pictures import Frame
 from indexer.mined import Keyframes
 from indexer.rows import Rows
 from indexer.structure.camera_shots import extend_shots, follow_shots
+from indexer.structure.guard_bands import with_guard_band
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
 from indexer.structure.shot_features import ShotFeatures
@@ -92,7 +93,7 @@ def read_footage(
         height=info.height,
         has_sound=info.has_sound,
         damage=damage.describe(),
-        shots=shots,
+        shots=list(map(with_guard_band, shots)),
         keyframe_times=np.array([keyframe.time for keyframe in keyframes]),
         keyframe_shots=keyframe_shots,
         embeddings=embeddings,

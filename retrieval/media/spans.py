@@ -9,15 +9,30 @@ from catalog.vocabulary import Span
 
 TOLERANCE = 5e-6  # seconds: more than the rounding of a time, less than any frame
 
+_WIDEST_GUARD = 1.0  # seconds; it covers the latest ends measured on the tuning montages
+_LEAST_KEPT = 0.3  # seconds, so that a permitted shot still has frames to show
+
 
 def permitted_spans(start: Floats, end: Floats, blend_start: Floats, permitted: Mask) -> list[Span]:
     """The time of the permitted shots, given *all* the shots of one video in order.
 
-    A gradual transition shows both its neighbours, so it needs both. Time in no shot is left out.
+    A gradual transition shows both its neighbours, so it needs both, and so does a guard band
+    after it. Time in no shot is left out.
     """
     next_permitted = np.append(permitted[1:], True)[: len(permitted)]
     shown_until = np.where(next_permitted, end, np.minimum(blend_start, end))
-    return merged(map(Span, start[permitted].tolist(), shown_until[permitted].tolist()))
+    denied_blend = np.append(0, np.where(permitted, 0, end - blend_start))[:-1]
+    shown_from = past_guard_band(start, shown_until, denied_blend)
+    return merged(map(Span, shown_from[permitted].tolist(), shown_until[permitted].tolist()))
+
+
+def past_guard_band(start: Floats, shown_until: Floats, denied_blend: Floats) -> Floats:
+    """When shots open that follow a blend of so many seconds out of a denied shot.
+
+    The faint end of a transition can outlast the boundary, the more so the slower it is.
+    """
+    guarded = start + np.minimum(denied_blend, _WIDEST_GUARD)
+    return np.maximum(start, np.minimum(guarded, shown_until - _LEAST_KEPT))
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

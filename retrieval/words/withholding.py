@@ -11,10 +11,12 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
 from catalog.vocabulary import Level
 from catalog.words import Line
-from retrieval.media.spans import TOLERANCE
+from retrieval.media.spans import TOLERANCE, past_guard_band
 from retrieval.scope import Scope
 
 WITHHELD = -1
+
+_past_guard_band = numba.njit(past_guard_band)
 
 
 class Stretches(NamedTuple):
@@ -92,6 +94,10 @@ def _rows_shown(
             until = shot_end[row]
             if row < last and not permitted[row + 1]:
                 until = min(blend_start[row], until)
+            if row > first and not permitted[row - 1]:
+                blend = shot_end[row - 1] - blend_start[row - 1]
+                if start < _past_guard_band(shot_start[row], until, blend) - TOLERANCE:
+                    break
             if end <= until + TOLERANCE:
                 shown[index] = at_moment
                 break

@@ -32,7 +32,7 @@ def layout(picture):
 def read(path, **options):
     footage = read_footage(path, layout, lambda picture: picture, **options)
     for time, row in zip(footage.keyframe_times, footage.keyframe_shots, strict=True):
-        assert footage.shots[row].start <= time < footage.shots[row].blend_start
+        assert footage.shots[row].start <= time < footage.shots[row].end
     assert footage.keyframe_shots[footage.representative].tolist() == list(
         range(len(footage.shots))
     )
@@ -88,10 +88,19 @@ def test_three_seconds_of_an_inset_are_a_tight_part(tmp_path, ramp, at):
     footage = read(write_video(tmp_path / "a.mp4", [A] * round(25 * at) + during + [A] * 100))
     before, part, after = footage.shots
     assert (part.continues_take, after.continues_take) == (True, True)
-    assert at - 0.25 <= before.blend_start <= at
+    assert at - (1.25 if ramp else 0) <= before.blend_start <= at
     assert 0 <= round(part.end - at - len(during) / 25, 3) <= 0.25
     assert part.first_frame == round(part.start * 25)
     assert np.abs(footage.inspections[footage.representative[1]].astype(int) - inset).mean() < 5
+
+
+def test_blend_begins_a_guard_band_before_a_dissolve_but_not_before_a_cut(tmp_path):
+    eased = [cv2.addWeighted(A, 1 - s, B, s, 0) for s in np.sin(np.linspace(0, np.pi / 2, 30)) ** 2]
+    path = write_video(tmp_path / "a.mp4", [A] * 75 + eased + [B] * 25 + [scenery(3)] * 25)
+    first, second, _ = read(path).shots
+    assert 1.7 < first.blend_start < 2.2  # the dissolve begins at 3
+    assert first.end == pytest.approx(4.2, abs=0.16)
+    assert second.blend_start == second.end == 5.2
 
 
 def test_pan_to_another_subject_is_divided_with_the_doubtful_frames_shared(tmp_path):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from retrieval.media.spans import permitted_spans
+from catalog.vocabulary import Span
 from tests.support.numbered_video import marked_sound, numbered
 from tests.support.videos import write_video
 
@@ -14,10 +14,8 @@ B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:keyint=40:scenecut=0:open-gop=1"
 STEADY = np.arange(COUNT) * 0.04
 VARIABLE = np.append(0, np.cumsum(np.resize([0.02, 0.05, 0.01, 0.04, 0.08], COUNT - 1)))
 
-# Five shots by frame, each but the third dissolving into the next. The second is denied.
-FIRST, BLEND = [0, 53, 91, 133, 170], [45, 84, 133, 161, COUNT - 3]
-PERMITTED = np.array([True, False, True, True, True])
-SHOWN = [*range(45), *range(91, COUNT - 3)]
+PERMITTED = [(0, 45), (91, COUNT - 3)]  # frames
+SHOWN = [frame for run in PERMITTED for frame in range(*run)]
 
 LATE = {"container_options": {"output_ts_offset": "10"}}
 KINDS = {
@@ -57,8 +55,7 @@ def plain_source(make_source):
 
 
 def _write(path, *, rate, times=STEADY, codec="libx264", **options):
-    end = times[[*FIRST[1:], BLEND[-1]]]
-    spans = permitted_spans(times[FIRST], end, times[BLEND], PERMITTED)
+    spans = [Span(float(times[first]), float(times[stop])) for first, stop in PERMITTED]
     # An encoder's delay would start this file before its first frame; here sound starts after it.
     lead = 0.05 if codec == "mpeg2video" else 0.0
     write_video(
@@ -73,4 +70,4 @@ def _write(path, *, rate, times=STEADY, codec="libx264", **options):
         **options,
     )
     play_times = np.append(0, np.cumsum(np.diff(times)[SHOWN]))[:-1]
-    return Source(path, spans, SHOWN, play_times, times[BLEND[0]])
+    return Source(path, spans, SHOWN, play_times, times[PERMITTED[0][1]])

@@ -62,5 +62,6 @@ def test_what_is_hidden_changes_no_reply(postgres, encoder, tmp_path_factory, nu
 
 def _with_another_middle(video):
     first, second, middle, *rest = video.shots
-    other = replace(first, start=middle.start, end=middle.end, blended=0, look=middle.look + 50)
+    bounds = {"start": middle.start, "end": middle.end, "blended": middle.blended}
+    other = replace(first, **bounds, look=middle.look + 50)
     return replace(video, shots=(first, second, other, *rest))

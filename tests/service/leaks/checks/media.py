@@ -84,14 +84,15 @@ def an_exported_outline_needs_export(probe):
 
 
 def open_frames(probe, video, level):
-    """A frame of a dissolve needs the next shot too."""
+    """A frame of a dissolve needs both its shots, as do as many after it if three are left."""
     is_open = [*(probe.level(shot) >= level for shot in video.shots), True]
-    return [
-        frame
-        for row, shot in enumerate(video.shots)
-        for frame in shot.frames
-        if is_open[row] and (is_open[row + 1] or frame < shot.frames.stop - shot.blended)
-    ]
+    frames, guard = [], 0
+    for row, shot in enumerate(video.shots):
+        own = shot.frames[: len(shot.frames) - (0 if is_open[row + 1] else shot.blended)]
+        if is_open[row]:
+            frames += own[guard:] if len(own) >= guard + 3 else own[-3:]
+        guard = 0 if is_open[row] else shot.blended
+    return frames
 
 
 def _export(probe, video, kind):
