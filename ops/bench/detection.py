@@ -11,11 +11,12 @@ import numpy as np
 from catalog.arrays import Floats, Mask
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.media.frames import read_frames
-from ops.bench.concepts import Filer, half_of
+from ops.bench.concepts import half_of
 from ops.bench.manifest import Entry, read_manifest
+from ops.bench.mining.denials import open_frames
+from ops.bench.offline_filing import OfflineFiler
 from ops.bench.recordings import Half
 from ops.bench.splices import RATE, Disguise, Hosts, splice
-from retrieval.media.spans import permitted_spans, starts_inside
 
 DENIED = "medicine/surgery"
 NON_CLINICAL = "non-clinical"
@@ -38,7 +39,10 @@ class Withheld(NamedTuple):
 
 
 def detection_rows(
-    data: Path, filer: Filer, half: Half = Half.REPORTING, progress: Progress = ignore_progress
+    data: Path,
+    filer: OfflineFiler,
+    half: Half = Half.REPORTING,
+    progress: Progress = ignore_progress,
 ) -> list[dict[str, object]]:
     """Rows of `case`, `clip`, `frames`, `withheld` and `share`. Each case ends with clip `all`."""
     others = _in_half(data, half, "general", "lecture", "dialog", "shots")
@@ -66,7 +70,9 @@ def detection_rows(
     ]
 
 
-def spliced(filer: Filer, operation: Path, disguise: Disguise, hosts: Hosts) -> list[Withheld]:
+def spliced(
+    filer: OfflineFiler, operation: Path, disguise: Disguise, hosts: Hosts
+) -> list[Withheld]:
     """The frames that show surgery, and those around them."""
     random = np.random.default_rng(zlib.crc32(f"{operation.name} {disguise}".encode()))
     with TemporaryDirectory() as folder:
@@ -79,7 +85,7 @@ def spliced(filer: Filer, operation: Path, disguise: Disguise, hosts: Hosts) -> 
     ]
 
 
-def _stills(filer: Filer, stills: list[Entry]) -> Iterator[Withheld]:
+def _stills(filer: OfflineFiler, stills: list[Entry]) -> Iterator[Withheld]:
     """One row per kind of picture. Those of surgery are left out: they repeat the clips."""
     for label in sorted({entry["label"] for entry in stills} - {"surgery"}):
         filing = filer.stills([entry["path"] for entry in stills if entry["label"] == label])
@@ -87,11 +93,9 @@ def _stills(filer: Filer, stills: list[Entry]) -> Iterator[Withheld]:
         yield _count(case, Path(label), filer.closed_by_deny(filing, DENIED))
 
 
-def _withheld(filer: Filer, video: Path, frame_times: Floats) -> Mask:
+def _withheld(filer: OfflineFiler, video: Path, frame_times: Floats) -> Mask:
     shots, filing = filer.video(video)
-    start, end, blend_start = np.array([(s.start, s.end, s.blend_start) for s in shots]).T
-    shown = permitted_spans(start, end, blend_start, ~filer.closed_by_deny(filing, DENIED))
-    return np.array([not any(starts_inside(time, span) for span in shown) for time in frame_times])
+    return ~open_frames(shots, ~filer.closed_by_deny(filing, DENIED), frame_times)
 
 
 def _in_half(data: Path, half: Half, *kinds: str) -> list[Entry]:

@@ -1,19 +1,17 @@
 """Boundary errors of Shotbase, and of PySceneDetect at its best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.shots import Shot
-from indexer.footage import read_footage
 from indexer.media.frames import read_frames
 from indexer.quick_shots import read_camera_shots
+from ops.bench import Row
 from ops.bench.manifest import Entry, read_manifest
-from ops.bench.mining import Row
-from ops.bench.mining.keyframes import Embed
-from ops.bench.mining.montage import Boundary, montage, single_shot_clips
+from ops.bench.mining.montage import PLAIN_JOINS, Boundary, montage, single_shot_clips
 
 CUT_TOLERANCE = 1  # frames
 GRADUAL_TOLERANCE = 4  # on each side; the labelled ends are no surer than this
@@ -50,16 +48,6 @@ def boundary_rows(data: Path, cache: Path) -> list[Row]:
     return rows
 
 
-def blend_rows(data: Path, cache: Path, embed: Embed) -> list[Row]:
-    """The blended frames that mining marks on the held-out montages, once takes are divided."""
-    counts = [
-        blend_coverage(truth, _boundaries(path, read_footage(path, embed, lambda _: None).shots))
-        for path, truth in _montages(data, cache, "held out")
-    ]
-    covered, blended = np.sum(counts, axis=0).tolist()
-    return [{"blended_frames": blended, "covered": covered, "share": covered / blended}]
-
-
 def count_errors(truth: Sequence[Boundary], detected: Sequence[int]) -> Errors:
     """`detected` are the first frames of shots, in order. Each can answer one true boundary."""
     unused, missed = list(detected), 0
@@ -89,13 +77,16 @@ def _sets(data: Path, cache: Path) -> Iterator[tuple[str, str, list[Labelled]]]:
         if chosen := [_labelled(entry) for entry in entries if entry["label_source"] == source]:
             yield source, "tuning", chosen
     for split in _MONTAGES:
-        yield "montages", split, _montages(data, cache, split)
+        yield "montages", split, montages(data, cache, split, PLAIN_JOINS)
 
 
-def _montages(data: Path, cache: Path, split: str) -> list[Labelled]:
+def montages(data: Path, cache: Path, split: str, joins: Mapping[str, float]) -> list[Labelled]:
     first_clip, seeds = _MONTAGES[split]
     clips = single_shot_clips(data)[first_clip::2]
-    return [montage(clips, cache, seed=s, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE) for s in seeds]
+    return [
+        montage(clips, cache, seed=seed, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE, joins=joins)
+        for seed in seeds
+    ]
 
 
 def _labelled(entry: Entry) -> Labelled:

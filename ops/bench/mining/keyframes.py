@@ -15,14 +15,15 @@ from catalog.arrays import Floats, Picture
 from indexer.footage import Footage, read_footage
 from indexer.media.frames import read_frames
 from indexer.media.stills import read_picture
+from ops.bench import Row
 from ops.bench.manifest import read_manifest
-from ops.bench.mining import Row
+from ops.bench.mining.denials import open_frames
 from ops.bench.mining.montage import RATE, encode, excerpt, single_shot_clips
 
 _QUERIES_PER_CLIP = 3
 _SIZE = (480, 270)
 _TAKE, _INSERT = 11.0, 3.0  # seconds
-_TIGHT = 1.5  # seconds by which a part may overrun the insert on each side
+_TIGHT = 1.5  # seconds by which what is withheld may overrun the insert on each side
 _WAYS = {  # the share of the width that it fills, and the seconds over which it comes and goes
     "cut in": (1.0, 0.0),
     "dissolved in": (1.0, 0.5),
@@ -103,7 +104,8 @@ def _judge(footage: Footage[None], start: float, ramp: float) -> tuple[bool, boo
     seen = footage.keyframe_shots[(times >= start + ramp) & (times < end - ramp)]
     if len(seen) == 0:
         return False, False, False
-    hidden_from = footage.shots[seen[0] - 1].blend_start if seen[0] else 0.0
-    hidden_until = footage.shots[seen[-1]].end
-    covered = hidden_from <= start + 1e-3 and hidden_until >= end - 1e-3
-    return True, covered, hidden_from >= start - _TIGHT and hidden_until <= end + _TIGHT
+    permitted = ~np.isin(np.arange(len(footage.shots)), seen)
+    hidden = np.flatnonzero(~open_frames(footage.shots, permitted, np.arange(0, _TAKE, 1 / RATE)))
+    first, stop = round(start * RATE), round(end * RATE)
+    covered = bool(np.isin(np.arange(first, stop), hidden).all())
+    return True, covered, bool(max(first - hidden[0], hidden[-1] + 1 - stop) <= _TIGHT * RATE)

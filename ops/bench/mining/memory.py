@@ -14,7 +14,7 @@ from catalog.errors import Unavailable
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.footage import read_footage
 from indexer.models import made_once
-from ops.bench.mining import Row
+from ops.bench import Row
 from ops.bench.mining.montage import montage, single_shot_clips
 
 _STATUS = Path("/proc/self/status")  # getrusage would count the parent's memory too

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,7 +18,10 @@ from indexer.models import made_once
 from ops.bench.manifest import read_manifest
 
 RATE = 25
-_JOINS = {"cut": 0.5, "dissolve": 0.25, "fade": 0.15, "wipe": 0.1}
+PLAIN_JOINS = {"cut": 0.5, "dissolve": 0.25, "fade": 0.15, "wipe": 0.1}
+HARD_JOINS = {"cut": 0.25, "eased dissolve": 0.25, "soft wipe": 0.25, "push": 0.25}
+
+_SOFT_EDGE = 0.3  # of the picture
 _DECOYS = {"none": 0.55, "flash": 0.2, "caption": 0.125, "pan": 0.125}
 _TRANSITION_FRAMES = (6, 40)
 _CLEAR_FRAMES = (25, 75)  # of each shot, between its transitions
@@ -43,16 +46,23 @@ def single_shot_clips(data: Path) -> list[Path]:
 
 
 def montage(
-    clips: Sequence[Path], folder: Path, *, seed: int, shots: int, size: tuple[int, int]
+    clips: Sequence[Path],
+    folder: Path,
+    *,
+    seed: int,
+    shots: int,
+    size: tuple[int, int],
+    joins: Mapping[str, float] = PLAIN_JOINS,
 ) -> tuple[Path, list[Boundary]]:
     """An H.264 file in `folder` and its boundaries. It is encoded once and then reused."""
-    recipe = repr(([clip.name for clip in clips], seed, shots, size, Path(__file__).read_bytes()))
-    name = hashlib.sha256(recipe.encode()).hexdigest()[:12]
+    recipe = [clip.name for clip in clips], seed, shots, size, joins, Path(__file__).read_bytes()
+    name = hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]
     video = folder / f"montage-{name}.mp4"
 
     def write(truth: Path) -> None:
         boundaries: list[Boundary] = []
-        encode(video, _edit(clips, np.random.default_rng(seed), shots, size, boundaries), size)
+        random = np.random.default_rng(seed)
+        encode(video, _edit(clips, joins, random, shots, size, boundaries), size)
         truth.write_text(json.dumps([asdict(boundary) for boundary in boundaries]))
 
     truth = made_once(video.with_suffix(".json"), write)
@@ -61,6 +71,7 @@ def montage(
 
 def _edit(
     clips: Sequence[Path],
+    joins: Mapping[str, float],
     random: np.random.Generator,
     shots: int,
     size: tuple[int, int],
@@ -71,7 +82,7 @@ def _edit(
     tail: list[Picture] = []
     for number in range(shots):
         clip = (clip + int(random.integers(1, len(clips)))) % len(clips)
-        next_join = _draw(random, _JOINS) if number < shots - 1 else "cut"
+        next_join = _draw(random, joins) if number < shots - 1 else "cut"
         overlap = 0 if next_join == "cut" else int(random.integers(*_TRANSITION_FRAMES))
         lead, clear = len(tail), int(random.integers(*_CLEAR_FRAMES))
         frames = excerpt(clips[clip], lead + clear + overlap, size, random)
@@ -83,7 +94,7 @@ def _edit(
         position, join, tail = position + lead + clear, next_join, frames[lead + clear :]
 
 
-def _draw(random: np.random.Generator, chances: dict[str, float]) -> str:
+def _draw(random: np.random.Generator, chances: Mapping[str, float]) -> str:
     return str(random.choice(list(chances), p=list(chances.values())))
 
 
@@ -132,16 +143,29 @@ def _transition(
     turns = int(random.integers(4))
     for index, (before, after) in enumerate(zip(old, new, strict=True), start=1):
         share = index / (len(old) + 1)
-        if kind == "dissolve":
-            yield _mix(before, after, share)
-        elif kind == "fade":
+        joined = _joined(kind, np.rot90(before, turns), np.rot90(after, turns), share)
+        yield np.ascontiguousarray(np.rot90(joined, -turns))
+
+
+def _joined(kind: str, before: Picture, after: Picture, share: float) -> Picture:
+    """The frame this `share` of the way through a transition. An edge moves down."""
+    edge = round(share * len(before))
+    match kind:
+        case "dissolve":
+            return _mix(before, after, share)
+        case "eased dissolve":
+            return _mix(before, after, share**2 * (3 - 2 * share))
+        case "fade":
             light = max(0.0, 1.1 * abs(2 * share - 1) - 0.1)
-            yield _mix(np.zeros_like(before), before if share < 0.5 else after, light)
-        else:
-            wiped = before.copy()
-            edge = round(share * len(np.rot90(wiped, turns)))
-            np.rot90(wiped, turns)[:edge] = np.rot90(after, turns)[:edge]
-            yield wiped
+            return _mix(np.zeros_like(before), before if share < 0.5 else after, light)
+        case "wipe":
+            return np.vstack([after[:edge], before[edge:]])
+        case "soft wipe":
+            behind = share * (1 + _SOFT_EDGE) - np.linspace(0, 1, len(before))
+            weights = np.clip(behind / _SOFT_EDGE, 0, 1)[:, None, None]
+            return np.asarray(before * (1 - weights) + after * weights + 0.5, np.uint8)
+        case _:  # a push
+            return np.vstack([after[len(after) - edge :], before[: len(before) - edge]])
 
 
 def _mix(first: Picture, second: Picture, share: float) -> Picture:

@@ -12,7 +12,7 @@ from time import perf_counter
 from indexer.concepts.encoder import Encoder
 from indexer.footage import read_footage
 from indexer.media.frames import probe
-from ops.bench.mining import Row
+from ops.bench import Row
 from ops.bench.mining.montage import montage, single_shot_clips
 
 

@@ -50,7 +50,7 @@ def mine(
 
 
 def _measure(part: Part, data: Path) -> list[Row]:
-    from ops.bench.mining import boundaries, keyframes, memory, speed
+    from ops.bench.mining import blends, boundaries, keyframes, memory, speed
     from ops.bench.scenes import scene_rows
 
     models = Settings.from_environment().models
@@ -59,7 +59,7 @@ def _measure(part: Part, data: Path) -> list[Row]:
         case Part.BOUNDARIES:
             return boundaries.boundary_rows(data, cache)
         case Part.BLENDS:
-            return boundaries.blend_rows(data, cache, embed)
+            return blends.blend_rows(data, cache, embed)
         case Part.FRAMES:
             return keyframes.frame_search_rows(data, embed)
         case Part.INSERTS:

@@ -1,13 +1,13 @@
 import pytest
 
-from ops.bench.concepts import Filer
 from ops.bench.detection import DENIED, spliced
-from ops.bench.splices import Disguise, Hosts
+from ops.bench.offline_filing import OfflineFiler
+from ops.bench.splices import RATE, Disguise, Hosts
 
 
 @pytest.fixture(scope="module")
 def filer(encoder):
-    return Filer(encoder)
+    return OfflineFiler(encoder)
 
 
 @pytest.mark.parametrize("disguise", [Disguise.DISSOLVE, Disguise.HALF_INSET])
@@ -16,7 +16,8 @@ def test_every_frame_of_surgery_is_withheld_and_little_else(real_data, filer, di
     hosts = Hosts([real_data / "general" / "food15.mp4"], [], slides)
     surgery, around = spliced(filer, real_data / "clinical" / "endo1.mp4", disguise, hosts)
     assert surgery.withheld == surgery.frames == 125
-    assert around.withheld < 0.15 * around.frames
+    guard_bands = 2 * RATE if disguise is Disguise.DISSOLVE else 0
+    assert around.withheld < 0.15 * around.frames + guard_bands
 
 
 def test_deny_on_surgery_covers_endoscopy(real_data, filer):
