@@ -1,7 +1,9 @@
 """Which words a user may read: those whose time lies wholly in one stretch of permitted time."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -11,12 +13,13 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
 from catalog.vocabulary import Level
 from catalog.words import Line
+from retrieval.media import spans
 from retrieval.media.spans import TOLERANCE, past_guard_band
 from retrieval.scope import Scope
 
 WITHHELD = -1
 
-_past_guard_band = numba.njit(past_guard_band)
+_past_guard_band: Any = numba.njit(past_guard_band)
 
 
 class Stretches(NamedTuple):
@@ -70,7 +73,13 @@ def _read_only(column: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-@numba.njit(cache=True, nogil=True)
+def _compiled(function: Callable[..., Ints]) -> Callable[..., Ints]:
+    """numba's cache notices a change in this file only, and part of the rule lies in `spans`."""
+    function.__qualname__ += f"_{zlib.crc32(Path(spans.__file__).read_bytes()):x}"
+    return cast("Callable[..., Ints]", numba.njit(cache=True, nogil=True)(function))
+
+
+@_compiled
 def _rows_shown(
     shot_start: Floats,
     shot_end: Floats,

@@ -35,7 +35,9 @@ def load_occurrences(
     connection: Connection, stems: Collection[str], track_ids: Ints
 ) -> dict[str, Occurrences]:
     """For each of the stems, in order of place."""
-    joined = func.string_agg(postings.c.occurrences, aggregate_order_by(b"", postings.c.track_id))
+    joined = func.string_agg(
+        postings.c.occurrences, aggregate_order_by(literal(b""), postings.c.track_id)
+    )
     query = (
         select(postings.c.stem, joined)
         .where(postings.c.stem.in_(stems), postings.c.track_id == func.any(_array(track_ids)))
