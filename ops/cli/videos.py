@@ -23,8 +23,11 @@ _VIDEO_HEADER = (
 )
 
 VideoArgument = Annotated[str, typer.Argument(help="A video's file name or id.")]
-TimeOption = Annotated[
-    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="90, 1:30 or 0:01:30.5.")
+StartOption = Annotated[
+    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="From: 90 or 1:30.")
+]
+EndOption = Annotated[
+    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="Until this time.")
 ]
 
 
@@ -71,12 +74,8 @@ def export(
             help="Footage as .mp4, .mkv, .mov or .webm; the outline as .json, .csv, .vtt or .otio.",
         ),
     ],
-    start: Annotated[
-        float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="From: 90 or 1:30.")
-    ] = None,
-    end: Annotated[
-        float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="Until this time.")
-    ] = None,
+    start: StartOption = None,
+    end: EndOption = None,
     skim: Annotated[int, typer.Option(min=0, max=4, help="Only this skim level's shots.")] = 0,
     as_user: AsOption = "",
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from ops.cli.connection import AsOption, connect
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
-from ops.cli.videos import TimeOption, VideoArgument
+from ops.cli.videos import EndOption, StartOption, VideoArgument
 
 app = typer.Typer()
 subtitles = typer.Typer(help="Add subtitles without putting a file beside the video.")
@@ -17,8 +17,8 @@ app.add_typer(subtitles, name="subtitles", no_args_is_help=True)
 @app.command()
 def transcript(
     video: VideoArgument,
-    start: TimeOption = None,
-    end: TimeOption = None,
+    start: StartOption = None,
+    end: EndOption = None,
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
