@@ -9,6 +9,7 @@ A fence marked `no-run` is left out, and one marked `title=FILE` is saved as tha
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sysconfig
@@ -19,12 +20,14 @@ from pathlib import Path
 import pytest
 import yaml
 from PIL import Image
+from typer.testing import CliRunner
 
 from acl.tokens import issue_token
 from acl.users import ensure_admin
 from catalog.settings import Settings
 from indexer.media.frames import read_frames
 from ops.bench.server_process import command, environment
+from ops.cli.main import app
 from ops.owner_socket import serving_owner
 from service.jobs.worker import Worker
 from service.library import Library
@@ -40,6 +43,9 @@ FOOTAGE = {
     "match.mp4": "bigbuckbunny.mp4",
 }
 SECONDS = 12
+
+# A line that needs no shell runs in this process, which is several times as quick.
+PLAIN_COMMAND = re.compile(r"""(shotbase( +([\w./:=+-]+|"[^"$`\\]*"))*( +#.*)?)?""")
 
 
 @pytest.fixture(scope="module")
@@ -126,11 +132,17 @@ class Reader:
             getattr(self, f"run_{block.language}")(code, f"{name_of(page)}:{block.line}")
 
     def run_sh(self, code, place):
-        bash = ["bash", "-eux", "-o", "pipefail", "-c", code]
-        done = subprocess.run(
-            bash, env=self.environment, input="", capture_output=True, text=True, timeout=300
-        )
-        assert done.returncode == 0, f"{place}\n{done.stderr}"
+        if not all(map(PLAIN_COMMAND.fullmatch, code.splitlines())):
+            bash = ["bash", "-eux", "-o", "pipefail", "-c", code]
+            done = subprocess.run(
+                bash, env=self.environment, input="", capture_output=True, text=True, timeout=300
+            )
+            assert done.returncode == 0, f"{place}\n{done.stderr}"
+            return
+        for line in filter(None, code.splitlines()):
+            arguments = shlex.split(line, comments=True)[1:]
+            done = CliRunner().invoke(app, arguments, env=self.environment)
+            assert done.exit_code == 0, f"{place}\n{line}\n{done.output}{done.exception}"
 
     def run_python(self, code, place):
         exec(compile(code, place, "exec"), self.names)
