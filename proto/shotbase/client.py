@@ -127,11 +127,6 @@ class Client:
                 break
         return found
 
-    def all_hits(self, request: search_pb2.SearchRequest) -> Iterator[Shot]:
-        """Every hit, page after page."""
-        for page in pages(self.library.Search, request):
-            yield from page.hits
-
     def browse(self, concept: str = "") -> library_pb2.BrowseResponse:
         return self.library.Browse(library_pb2.BrowseRequest(concept=concept))
 
