@@ -1,5 +1,7 @@
 """The entry point: gathers the commands, and turns errors into one line and an exit status."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated, Any
@@ -87,6 +89,7 @@ def _shotbase(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # else Python searches every module for garbage as it ends
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no crash
     try:
