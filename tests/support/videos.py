@@ -90,11 +90,11 @@ def write_video(
     defaults = {"preset": "veryfast", "crf": "18"} if codec == "libx264" else {}
     with av.open(f"file:{path}", "w", container_options=container_options or {}) as container:
         video = container.add_stream(codec, rate=rate, options=defaults | (options or {}))
-        video.height, video.width = frames[0].shape[:2]
-        video.pix_fmt = pixel_format
-        video.codec_context.time_base, video.codec_context.thread_count = unit, 1
+        encoder = video.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt, encoder.time_base, encoder.thread_count = pixel_format, unit, 1
         if codec != "libx264":
-            video.bit_rate = 2_000_000
+            encoder.bit_rate = 2_000_000
         if prepare:
             prepare(video)
         if sound is not None:
@@ -112,6 +112,6 @@ def write_video(
 def encode_sound(stream, samples, start=0.0):
     """All the packets of an audio stream that holds these mono samples from `start` seconds."""
     frame = av.AudioFrame.from_ndarray(np.asarray(samples, "f4")[None], "flt", "mono")
-    frame.sample_rate, frame.time_base = stream.rate, Fraction(1, stream.rate)
-    frame.pts = round(start * stream.rate)
+    rate = stream.codec_context.sample_rate
+    frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), round(start * rate)
     return [*stream.encode(frame), *stream.encode(None)]
