@@ -15,8 +15,6 @@ _SEARCHED = {"sports_activity": "sport", "vehicle": "transport", "food": "food"}
 _CLIP_CONCEPTS = _SEARCHED | {"animal": "nature/animals", "scenery": "nature"}
 _HITS = 5
 
-Filer = OfflineFiler
-
 
 def half_of(entry: Entry, data: Path) -> Half:
     name = entry["path"].relative_to(data).as_posix()

@@ -32,9 +32,11 @@ text of a phrase:
   call: {Library.Search: {text: "{phrase}"}}
   command: search {phrase}
   page: [search: {q: "{phrase}"}]
-text with counts:  # the page always counts
+text with counts:
   call: {Library.Search: {text: "{description}", counts: true}}
   command: search {description} --counts
+  page: [search: {q: "{description}"}]
+  shows: nav.side h2 + .tree li, main .empty
 search by shot:
   call: {Library.Search: {shot_id: "{shot.shot_id}"}}
   command: search --shot {shot.shot_id}
@@ -70,8 +72,9 @@ search with grouping:
   command: search {description} --group-by video
   page: [search: {q: "{description}", group: video}]
 search for a sequence:
-  call: {Library.Search: {text: "{description}", then: {search: {event: other}, within: 30}}}
-  command: search {description} --then-event other --within 30
+  call: {Library.Search: {text: "{description}", then: {search: {text: "{common_word}"}, within: 30}}}
+  command: search {description} --then {common_word} --within 30
+  page: [search: {q: "{description}", then: "{common_word}", within: "30"}]
 search with feedback:
   call: {Library.Search: {text: "{description}", right: ["{shot.shot_id}"], wrong: ["{other.shot_id}"]}}
   command: search {description} --right {shot.shot_id} --wrong {other.shot_id}
@@ -133,7 +136,7 @@ explain:
   user: admin
   call: {Admin.Explain: {user: viewer, shot_id: "{shot.shot_id}"}}
   command: acl explain {shot.shot_id} --as viewer
-  page: [open: "videos/{shot.video_id}", click: Who may see it, choose: {User: viewer}]
+  page: [open: "videos/{shot.video_id}", click: Who may see it]
   shows: dialog .rule
 review queue:
   user: admin
@@ -211,3 +214,9 @@ hierarchy dry run:
   user: admin
   call: {Curation.ApplyHierarchy: {file: {content: "{hierarchy.base64}"}, dry_run: true}}
   command: concepts apply {hierarchy.path} --dry-run
+  page:
+    - open: admin/concepts
+    - click: Edit the hierarchy
+    - fill: {hierarchy.yaml: "{hierarchy.text}"}
+    - click: Show the effect
+  shows: .dry-run

@@ -11,7 +11,7 @@ from ops.bench.chromium import VIEWPORT, sign_in
 from ops.bench.features.feature import NOBODY, Feature, filled
 from ops.bench.features.interfaces import Timed
 
-_IDLE_PAGE = "basket"  # it asks the server for nothing
+_IDLE_PAGE = "#/basket"  # it asks the server for nothing
 
 # From the next input until a frame is drawn with a new result, or a failure, and nothing loading.
 _WATCH = """([shows, limit]) => {
@@ -32,6 +32,13 @@ _WATCH = """([shows, limit]) => {
       }
     }
   });
+}"""
+# A page that is being left may write its own address back once more.
+_LEAVE = """async address => {
+  do {
+    location.hash = address;
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve, 20)));
+  } while (location.hash !== address);
 }"""
 _OPTION = """({ options }, start) =>
   [...options].map(({ value }) => value).filter(value => value.startsWith(start)).sort()[0]"""
@@ -62,7 +69,7 @@ class WebPage:
             tab.evaluate(_WATCH, [feature.shows, self._milliseconds])
             _take(tab, last)
             outcome = tab.evaluate("outcome")
-            _open(tab, _IDLE_PAGE)
+            tab.evaluate(_LEAVE, _IDLE_PAGE)
         except Error as error:
             raise Unavailable(error.message.partition("\n")[0]) from error
         if feature.user != NOBODY:  # that one has now signed in
@@ -76,7 +83,7 @@ class WebPage:
     def _new_tab(self, user: str) -> Page:
         tab = self._browser.new_page(viewport=VIEWPORT)
         tab.set_default_timeout(self._milliseconds)
-        tab.goto(f"{self._url}/#/{_IDLE_PAGE}")
+        tab.goto(f"{self._url}/{_IDLE_PAGE}")
         if user != NOBODY:
             sign_in(tab, user, self._passwords[user])
             tab.get_by_role("search").wait_for()

@@ -38,6 +38,10 @@ class File(NamedTuple):
     def base64(self) -> str:
         return b64encode(self.path.read_bytes()).decode()
 
+    @property
+    def text(self) -> str:
+        return self.path.read_text("utf-8")
+
 
 class Arguments(dict[str, object]):
     """Those of one call. Each is drawn when it is first named."""
