@@ -9,13 +9,7 @@ from sqlalchemy import Connection, Engine, exc, func, select
 
 from catalog.errors import Unavailable
 
-
-class NotStarted(Unavailable):
-    """The embedded server would not start. The message names server paths, so clients get none."""
-
-
 OUTAGES = (
-    NotStarted,
     psycopg2.OperationalError,
     psycopg2.InterfaceError,
     exc.OperationalError,

@@ -4,7 +4,6 @@ import logging
 import select
 import socket
 import ssl
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -46,9 +45,8 @@ class _Connection(HTTPConnection):
 
     def close(self) -> None:
         """Cheroot leaves its writer to the collector, which tries to send what a client refused."""
-        super().close()  # type: ignore[no-untyped-call]
-        with suppress(OSError, ValueError):
-            self.wfile.raw.close()
+        super().close()
+        self.wfile.raw.close()
 
 
 class _Gateway(wsgi.Gateway_10):

@@ -18,13 +18,15 @@ def backup(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
 ) -> None:
     """Write the database and the uploaded videos to one file. Servers may keep running."""
+    from rich.filesize import decimal
+
     from catalog.settings import Settings
     from ops.backup.writing import back_up
 
     missing = back_up(Settings.from_environment(), file, replace=replace)
     for path in missing:
         say(f"warning: the backup lacks {path}, which is gone")
-    say(f"Wrote {file}, {file.stat().st_size / 1e6:,.1f} MB. Of the videos, it holds only uploads.")
+    say(f"Wrote {file}, {decimal(file.stat().st_size)}. Of the videos, it holds only uploads.")
     if missing:
         raise typer.Exit(1)
 

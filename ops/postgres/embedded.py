@@ -118,7 +118,12 @@ class EmbeddedPostgres:
             server = launch(
                 program, self._cluster, options, log=self._log, keep_open=[running.fileno()]
             )
-        threading.Thread(target=server.wait, name="postgres-reaper", daemon=True).start()
+
+        def reap() -> None:
+            server.wait()
+            shutil.rmtree(sockets, ignore_errors=True)  # else each failed start would leave one
+
+        threading.Thread(target=reap, name="postgres-reaper", daemon=True).start()
 
     def _check_version(self) -> None:
         made_by = int((self._cluster / "PG_VERSION").read_text())

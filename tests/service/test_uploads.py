@@ -1,9 +1,12 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.errors import InvalidInput
-from service.uploads import safe_name
+from catalog.settings import Settings
+from service.uploads import discard_abandoned_uploads, safe_name
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import GetJobRequest, UploadRequest
 from tests.support.jobs import InProcess, clip, jobs_of, listed, work_off
@@ -73,3 +76,16 @@ def test_upload_that_could_not_be_read_is_kept_for_a_retry(library, server, tmp_
     server.admin.upload(clip(tmp_path / "a.mp4", 1))
     work_off(library, Touching())
     assert ([job.state for job in jobs_of(library)], kept(library)) == (["failed"], ["a.mp4"])
+
+
+def test_a_half_received_upload_is_abandoned_only_when_its_file_has_stopped_growing(tmp_path):
+    for name in ("slow", "dead"):
+        file = tmp_path / "uploads" / f".partial-{name}" / "draft" / "a.mp4"
+        file.parent.mkdir(parents=True)
+        file.touch()
+        for path in (*file.parents[:2], *([file] if name == "dead" else [])):
+            os.utime(path, (0, 0))
+
+    discard_abandoned_uploads(Settings(tmp_path, tmp_path))
+
+    assert [path.name for path in (tmp_path / "uploads").iterdir()] == [".partial-slow"]

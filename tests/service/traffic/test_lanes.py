@@ -60,6 +60,7 @@ def test_anonymous_calls_are_refused_before_their_request_arrives(server, hold):
     [
         "/shotbase.v1.Jobs/Upload",
         "/shotbase.v1.Auth/Login",
+        "/shotbase.v1.Library/SearchBatch",
         "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
     ],
 )
