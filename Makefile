@@ -21,11 +21,12 @@ install-tools: $(TESTABLE)  ## Also what the tests and benchmarks need
 test: check  ## Run every check and test
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
 
+# Later Pythons get a NumPy and a PyAV whose types differ, and the annotations can suit only one.
 check: $(TESTABLE)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
-	$(BIN)/mypy
+	@if [ -e $(BIN)/python3.11 ]; then $(BIN)/mypy; else echo "Types are checked on Python 3.11 only."; fi
 
 check-web: $(TESTABLE) web/node_modules  ## Lint and type-check the web page; needs Node.js
 	$(BIN)/python -m ops.web_types > web/api.d.ts
