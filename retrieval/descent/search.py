@@ -87,7 +87,8 @@ def search(
     if exact or branches is None or permitted <= FEW_SHOTS or permitted <= 4 * k:
         branches, width = _NO_BRANCHES, EXACT
     width *= opening.widening
-    rows, scores = np.empty(k, _ROW), np.empty(k, _FLOAT)
+    rows: Ints = np.empty(k, _ROW)
+    scores: Floats = np.empty(k, _FLOAT)
     nodes, shots, unsorted = (_answer or warm_up())(
         tree.store, branches, opening.gates, work, query, measure, width, rows, scores
     )
