@@ -82,7 +82,8 @@ def write_clips(caller: Caller, listed: ShotList, target: Path) -> None:
             cuts.append(timelines.Cut(name, media, Span(0, length)))
         notes = {"file": [cut.name for cut in cuts], **listed.notes()}
         archive.writestr("shots.csv", spreadsheet(scope, listed.rows, notes))
-        archive.writestr("timeline.otio", timelines.timeline("Shots", cuts))
+        if timelines.CAN_BE_WRITTEN:
+            archive.writestr("timeline.otio", timelines.timeline("Shots", cuts))
 
 
 def _clip_name(number: int, video: Video) -> str:
