@@ -30,11 +30,14 @@ def find_transitions(signatures: Signatures) -> list[Transition]:
 
 
 def _detect(signatures: Signatures) -> list[Transition]:
-    spans = changing_spans(signatures)
+    spans, cuts = changing_spans(signatures), find_cuts(signatures)
     gradual = find_fades(signatures)
     gradual += find_wipes(signatures, spans, _frames_of(gradual, len(signatures)))
-    gradual += find_dissolves(signatures, spans, _frames_of(gradual, len(signatures)))
-    return gradual + find_cuts(signatures) + find_slide_changes(signatures)
+    taken = _frames_of(gradual, len(signatures))
+    # Three shots in a row can pass for one dissolve, which would swallow the second.
+    taken[[cut.stop for cut in cuts if cut.start == cut.stop]] = True
+    gradual += find_dissolves(signatures, spans, taken)
+    return gradual + cuts + find_slide_changes(signatures)
 
 
 def _among_all_frames(signatures: Signatures, transition: Transition, unlit: Ints) -> Transition:

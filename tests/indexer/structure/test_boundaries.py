@@ -77,6 +77,11 @@ def test_dissolve_under_a_fixed_caption_is_found():
     assert_covers(transitions([captioned(frame) for frame in frames]), 30, 55)
 
 
+def test_shot_between_two_cuts_is_not_swallowed_by_a_dissolve():
+    between = as_picture((112, 112, 112)) + scenery(3) // 8  # faint, as mixtures are
+    assert transitions([A] * 40 + [between] * 30 + [B] * 40) == [(40, 40), (70, 70)]
+
+
 def test_torn_frame_belongs_to_both_shots():
     assert transitions([A] * 20 + [np.vstack([B[:60], A[60:]])] + [B] * 20) == [(20, 21)]
 
