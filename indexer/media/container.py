@@ -34,7 +34,7 @@ def open_container(path: Path) -> InputContainer:
     if not path.is_file():
         raise InvalidInput(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     try:
-        return av.open(
+        container: InputContainer = av.open(
             f"file:{path.absolute()}",
             container_options={
                 "format_whitelist": f"{_VIDEO_FORMATS},{_SOUND_FORMATS}",
@@ -48,6 +48,7 @@ def open_container(path: Path) -> InputContainer:
     except av.FFmpegError as error:
         check_storage(error)
         raise InvalidInput(f"{path.name}: {_what_it_is(path)}") from error
+    return container
 
 
 def check_storage(error: av.FFmpegError) -> None:

@@ -32,7 +32,8 @@ def past_guard_band(start: Floats, shown_until: Floats, denied_blend: Floats) ->
     The faint end of a transition can outlast the boundary, the more so the slower it is.
     """
     guarded = start + np.minimum(denied_blend, _WIDEST_GUARD)
-    return np.maximum(start, np.minimum(guarded, shown_until - _LEAST_KEPT))
+    opens: Floats = np.maximum(start, np.minimum(guarded, shown_until - _LEAST_KEPT))
+    return opens
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
