@@ -15,6 +15,7 @@ from ops.bench.mining.denials import open_frames
 from ops.bench.mining.keyframes import Embed
 from ops.bench.mining.montage import HARD_JOINS, PLAIN_JOINS, RATE, Boundary
 
+_SEEDS = (7, 8)
 # The share of a keyframe that a shot must make up for a rule to notice it there.
 _NOTICED = {"half": 0.5, "whole": 1.0}
 
@@ -24,7 +25,7 @@ def blend_rows(data: Path, cache: Path, embed: Embed) -> list[Row]:
     rows: list[Row] = []
     for name, joins in (("plain", PLAIN_JOINS), ("hard", HARD_JOINS)):
         counts = {noticed: Counter[str]() for noticed in _NOTICED}
-        for path, truth in montages(data, cache, "held out", joins):
+        for path, truth in montages(data, cache, "held out", _SEEDS, joins):
             mined = read_footage(path, embed, lambda picture: None)
             for noticed, share in _NOTICED.items():
                 counts[noticed].update(

@@ -18,7 +18,7 @@ GRADUAL_TOLERANCE = 4  # on each side; the labelled ends are no surer than this
 
 _MONTAGE_SIZE = (384, 216)
 _MONTAGE_SHOTS = 100
-_MONTAGES = {"held out": (1, (3, 4)), "tuning": (0, (1, 2))}  # the first clip, and the seeds
+_SEEDS = {"held out": (3, 4), "tuning": (1, 2)}
 
 Labelled = tuple[Path, list[Boundary]]
 
@@ -76,13 +76,18 @@ def _sets(data: Path, cache: Path) -> Iterator[tuple[str, str, list[Labelled]]]:
     for source in ("published", "model-labelled"):
         if chosen := [_labelled(entry) for entry in entries if entry["label_source"] == source]:
             yield source, "tuning", chosen
-    for split in _MONTAGES:
-        yield "montages", split, montages(data, cache, split, PLAIN_JOINS)
+    for split, seeds in _SEEDS.items():
+        yield "montages", split, montages(data, cache, split, seeds)
 
 
-def montages(data: Path, cache: Path, split: str, joins: Mapping[str, float]) -> list[Labelled]:
-    first_clip, seeds = _MONTAGES[split]
-    clips = single_shot_clips(data)[first_clip::2]
+def montages(
+    data: Path,
+    cache: Path,
+    split: str,
+    seeds: Sequence[int],
+    joins: Mapping[str, float] = PLAIN_JOINS,
+) -> list[Labelled]:
+    clips = single_shot_clips(data)[int(split == "held out") :: 2]
     return [
         montage(clips, cache, seed=seed, shots=_MONTAGE_SHOTS, size=_MONTAGE_SIZE, joins=joins)
         for seed in seeds
