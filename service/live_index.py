@@ -14,7 +14,7 @@ from indexer.snapshot import Segment, Snapshots
 from retrieval.contents import Contents
 from service.store.hierarchy import load_hierarchy
 from service.store.segments import load_segment
-from service.store.videos import load_videos
+from service.store.videos import ServedVideos, load_videos
 
 # Every change indexes the recent shots again, so their number bounds how long it takes to show.
 _FEW_RECENT = 200
@@ -29,6 +29,7 @@ class LiveIndex:
         self._engine = engine
         self._snapshots = Snapshots(folder)
         self._on_rebuilt = on_rebuilt
+        self._videos = ServedVideos()
         self._base: Segment | None = None
         self._recent: Segment | None = None
         self._rebuilding: threading.Thread | None = None
@@ -37,8 +38,8 @@ class LiveIndex:
 
     def contents(self, connection: Connection) -> Contents:
         """The library as the connection sees it. One thread at a time may ask."""
-        hierarchy, videos = load_hierarchy(connection).hierarchy, load_videos(connection)
-        candidates = (self._snapshots.newest(), self._base)
+        hierarchy, videos = load_hierarchy(connection).hierarchy, self._videos.load(connection)
+        candidates = dict.fromkeys([self._snapshots.newest(), self._base])  # mostly the same one
         base = min(candidates, key=lambda segment: _shots_in(_lacking(segment, videos)))
         if _shots_in(_lacking(base, videos)) > _TOO_MANY_TO_WAIT:
             base = self.rebuild(connection, hierarchy, videos)

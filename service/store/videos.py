@@ -1,9 +1,21 @@
 """The videos' rows."""
 
 from dataclasses import asdict, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, RowMapping, delete, select, update
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Connection,
+    RowMapping,
+    Select,
+    any_,
+    delete,
+    literal,
+    literal_column,
+    select,
+    update,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog import ids
@@ -20,6 +32,10 @@ _MINED = (
     .where(~videos.c.absent)
 )
 _SERVED = _MINED.join(library, library.c.model == runs.c.model)
+# PostgreSQL's xmin is the transaction that last wrote the row.
+_VERSIONS = _SERVED.with_only_columns(
+    videos.c.id, literal_column("videos.xmin"), runs.c.id, runs.c.stamp
+).order_by(videos.c.id)
 
 
 class KnownVideo(NamedTuple):
@@ -41,14 +57,32 @@ def served_model(connection: Connection) -> str:
 
 def load_videos(connection: Connection, model: str | None = None) -> dict[int, Video]:
     """Those that are served, or that would be under another model."""
-    query = _MINED.where(runs.c.model == model) if model else _SERVED
-    rows = connection.execute(query.order_by(videos.c.id)).mappings()
-    return {row["id"]: _video(row) for row in rows}
+    return _load(connection, _MINED.where(runs.c.model == model) if model else _SERVED)
+
+
+class ServedVideos:
+    """`load_videos` for one who asks after every change, and so reads only the changed rows."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Any, ...], Video] = {}
+
+    def load(self, connection: Connection) -> dict[int, Video]:
+        """In a `consistent_read`."""
+        versions = list(map(tuple, connection.execute(_VERSIONS).all()))
+        changed = [version[0] for version in versions if version not in self._known]
+        fresh = (
+            _load(
+                connection, _SERVED.where(videos.c.id == any_(literal(changed, ARRAY(BigInteger))))
+            )
+            if changed
+            else {}
+        )
+        self._known = {key: self._known.get(key) or fresh[key[0]] for key in versions}
+        return {video.id: video for video in self._known.values()}
 
 
 def find_video(connection: Connection, video_id: int) -> Video | None:
-    row = connection.execute(_SERVED.where(videos.c.id == video_id)).mappings().first()
-    return _video(row) if row else None
+    return _load(connection, _SERVED.where(videos.c.id == video_id)).get(video_id)
 
 
 def lock_video(connection: Connection, video_id: int) -> Video:
@@ -90,6 +124,11 @@ def was_deleted(connection: Connection, video_id: int) -> bool:
     """Whether it was deleted, and not added again since."""
     deleted = select(deleted_videos).filter_by(id=video_id).exists()
     return bool(connection.scalar(select(deleted & ~_KNOWN.filter_by(id=video_id).exists())))
+
+
+def _load(connection: Connection, query: Select[*tuple[Any, ...]]) -> dict[int, Video]:
+    rows = connection.execute(query.order_by(videos.c.id)).mappings()
+    return {row["id"]: _video(row) for row in rows}
 
 
 def _video(row: RowMapping) -> Video:

@@ -4,8 +4,10 @@ from functools import partial
 
 import pytest
 
+from catalog.database import consistent_read
 from indexer.snapshot import Snapshots
 from service.library import Library
+from service.store.videos import ServedVideos, load_videos, update_video
 from shotbase.v1.curation_pb2 import AddPinRequest, DeleteVideoRequest, Pin
 from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.servers import Server, add_filed
@@ -87,3 +89,20 @@ def test_a_missing_or_damaged_snapshot_is_rebuilt(library, indexed, harm):
         assert best(server, indexed["a"][5]) == ("a", 20, "sport")
 
     assert len(snapshot(library).shots) == 300
+
+
+def test_only_changed_videos_are_read_again_and_no_change_is_missed(library, indexed):
+    served = ServedVideos()
+
+    def load():
+        with consistent_read(library.engine) as connection:
+            videos = served.load(connection)
+            assert list(videos.items()) == list(load_videos(connection).items())
+            return videos
+
+    changed, other = load().values()
+    for changes in {"held": True}, {"title": "New"}, {"absent": True}, {"absent": False}:
+        with library.changing_content() as connection:
+            update_video(connection, changed.id, **changes)
+        assert load()[other.id] is other
+    assert (load()[changed.id].held, load()[changed.id].metadata.title) == (True, "New")
