@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 _T = TypeVar("_T")
+_Name = TypeVar("_Name", bound=str)
 
 
 class ShotbaseError(Exception):
@@ -45,14 +46,21 @@ class Unavailable(ShotbaseError):
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     """A message for a misspelt name, with the nearest known one."""
+    name = name[:200]
     nearest = get_close_matches(name, list(known), n=1)
     hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return f'no {kind} "{name}".{hint}'
 
 
+def one_of(kind: str, names: Iterable[_Name], text: str) -> _Name:
+    """One of a few names, or of a `StrEnum`'s members, however it is cased or spaced."""
+    known, wanted = list(names), text.strip().lower().replace(" ", "_").replace("-", "_")
+    for name in known:
+        if name == wanted:
+            return name
+    raise InvalidInput(f'no {kind} "{text[:200]}". Use one of: {", ".join(known)}')
+
+
 def choose(kind: str, choices: Mapping[str, _T], text: str) -> _T:
-    """One of a small closed set, however its name is cased or spaced."""
-    try:
-        return choices[text.strip().lower().replace(" ", "_").replace("-", "_")]
-    except KeyError:
-        raise InvalidInput(f'no {kind} "{text[:200]}". Use one of: {", ".join(choices)}') from None
+    """What `one_of` the keys stands for."""
+    return choices[one_of(kind, choices, text)]

@@ -56,7 +56,7 @@ class Hierarchy:
         try:
             return self._positions[path.strip().strip("/").lower()]
         except KeyError:
-            raise InvalidInput(unknown_name("concept", path[:200], self._positions)) from None
+            raise InvalidInput(unknown_name("concept", path, self._positions)) from None
 
     def with_concept(self, concept: Concept) -> "Hierarchy":
         if concept.path in self:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
-from catalog.errors import choose
+from catalog.errors import one_of
 
 Progress: TypeAlias = Callable[[float], None]
 """Told the fraction of a job that is done, from 0 to 1."""
@@ -27,7 +27,7 @@ EVENTS = tuple(Event)
 
 
 def parse_event(text: str) -> Event:
-    return choose("event", {event.value: event for event in Event}, text)
+    return one_of("event", EVENTS, text)
 
 
 class Space(StrEnum):

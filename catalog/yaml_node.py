@@ -82,7 +82,7 @@ class Node:
         """A mapping's values by key. A key that is not `known` is an error."""
         for key, _ in self.entries():
             if key.text() not in known:
-                message = unknown_name("key", key.text()[:200], known)
+                message = unknown_name("key", key.text(), known)
                 raise key.error(f"{message} The keys here are: {', '.join(known)}.")
         return {key.text(): value for key, value in self.entries()}
 

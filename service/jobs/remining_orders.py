@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from catalog.errors import InvalidInput, Refused, choose
+from catalog.errors import InvalidInput, Refused, one_of
 from service.caller import Caller
 from service.jobs.orders import Order, Priority, video_order
 from service.models import parse_model
 from service.remining import check_nothing_is_taught
 from service.store.videos import load_videos, served_model
 
-_STAGES = {stage: stage for stage in ("pictures", "structure", "filing", "words")}
+_STAGES = ("pictures", "structure", "filing", "words")
 
 
 def remining_orders(
     caller: Caller, names: Sequence[str], stage: str, model: str, *, forget_teaching: bool
 ) -> list[Order]:
     """No names mean every video, and no stage means `pictures`."""
-    stage = choose("stage", _STAGES, stage or "pictures")
+    stage = one_of("stage", _STAGES, stage or "pictures")
     if model and (names or stage != "pictures"):
         raise InvalidInput("a model serves the whole library, so name no video or stage with it")
     model = model and parse_model(model)
