@@ -39,6 +39,10 @@ class ShotTable:
         """(shots, 2): start and end."""
         return np.column_stack([self.start, self.end])
 
+    def first_rows(self) -> Ints:
+        """Of each video."""
+        return np.flatnonzero(np.diff(self.video, prepend=-1))
+
     def columns(self) -> dict[str, NDArray[Any]]:
         return {name: getattr(self, name) for name in COLUMNS}
 

@@ -19,6 +19,7 @@ from service.caller import Caller
 from service.outlines import describe_shots
 from service.sources import unchanged_source
 from shotbase.v1.library_pb2 import Clip
+from shotbase.v1.words_pb2 import GetTranscriptRequest
 
 THUMBNAIL_WIDTH = 320
 
@@ -55,10 +56,15 @@ def reel_of(caller: Caller, clip: Clip, level: Level) -> tuple[Video, Reel]:
     return video, Reel(permitted, wanted_spans(caller, video, clip, level))
 
 
-def wanted_spans(caller: Caller, video: Video, clip: Clip, level: Level) -> list[Span]:
-    window = Span(clip.start, clip.end if clip.HasField("end") else math.inf)
+def window_of(request: Clip | GetTranscriptRequest) -> Span:
+    window = Span(request.start, request.end if request.HasField("end") else math.inf)
     if not 0 <= window.start < window.end:
         raise InvalidInput(f"the range from {window.start:g} to {window.end:g} s is not a range")
+    return window
+
+
+def wanted_spans(caller: Caller, video: Video, clip: Clip, level: Level) -> list[Span]:
+    window = window_of(clip)
     if not clip.skim_level:
         return [window]
     if clip.skim_level > max(SkimLevel):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalog.spreadsheets import csv_text
 from catalog.vocabulary import Event, Span
+from retrieval.media.captions import cue_times
 from retrieval.media.encoding import Form
 from service.timelines import UNKNOWN_FORM, Cut, Media, timeline
 from shotbase.documents import as_document
@@ -47,7 +48,7 @@ def as_csv(video: Outlined) -> str:
 def as_chapters(video: Outlined) -> str:
     """WebVTT, with a chapter per scene."""
     cues = (
-        f"{n}\n{_timestamp(scene.start)} --> {_timestamp(scene.end)}\n{_title(n, scene)}\n"
+        f"{n}\n{cue_times(scene.start, scene.end)}\n{_title(n, scene)}\n"
         for n, scene in enumerate(video.outline.scenes, 1)
     )
     return "\n".join(["WEBVTT\n", *cues])
@@ -77,8 +78,3 @@ OUTLINE_FORMATS: dict[str, Callable[[Outlined], str]] = {
 def _title(number: int, scene: Outline.Scene) -> str:
     event = "" if scene.event == Event.OTHER else f": {scene.event.replace('_', ' ')}"
     return f"Scene {number}{event}"
-
-
-def _timestamp(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -12,22 +12,21 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
-    func,
     true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from catalog.schema.base import metadata
+from catalog.schema.base import metadata, moment, required
 
 # One row, so that no reader can see the roles of one version with the rules of another.
 policy = Table(
     "policy",
     metadata,
     Column("only_row", Boolean, primary_key=True, server_default=true()),
-    Column("version", BigInteger, nullable=False),
-    Column("roles", JSONB, nullable=False),
-    Column("rules", JSONB, nullable=False),
-    Column("editors", ARRAY(Text), nullable=False, comment="Who has had a hand in this version"),
+    required("version", BigInteger),
+    required("roles", JSONB),
+    required("rules", JSONB),
+    required("editors", ARRAY(Text), comment="Who has had a hand in this version"),
     CheckConstraint("only_row", name="one_row"),
 )
 
@@ -35,18 +34,18 @@ users = Table(
     "users",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("roles", ARRAY(Text), nullable=False),
-    Column("password_hash", Text, nullable=False),
+    required("roles", ARRAY(Text)),
+    required("password_hash", Text),
 )
 
 tokens = Table(
     "tokens",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("digest", LargeBinary, nullable=False, unique=True, comment="SHA-256 of the secret"),
-    Column("user_name", ForeignKey(users.c.name, ondelete="CASCADE"), nullable=False, index=True),
-    Column("label", Text, nullable=False),
-    Column("created", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    required("digest", LargeBinary, unique=True, comment="SHA-256 of the secret"),
+    required("user_name", ForeignKey(users.c.name, ondelete="CASCADE"), index=True),
+    required("label", Text),
+    moment("created"),
     Column("expires", DateTime(timezone=True)),
 )
 
@@ -54,20 +53,20 @@ login_attempts = Table(
     "login_attempts",
     metadata,
     Column("id", BigInteger, Identity(), primary_key=True),
-    Column("name_digest", LargeBinary, nullable=False),
-    Column("address", Text, nullable=False),
-    Column("time", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    required("name_digest", LargeBinary),
+    required("address", Text),
+    moment("time"),
 )
 
 audit_log = Table(
     "audit_log",
     metadata,
     Column("id", BigInteger, Identity(), primary_key=True),
-    Column("time", DateTime(timezone=True), nullable=False),
-    Column("actor", Text, nullable=False),
-    Column("address", Text, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("detail", Text, nullable=False, comment="JSON; jsonb would refuse some users' text"),
+    required("time", DateTime(timezone=True)),
+    required("actor", Text),
+    required("address", Text),
+    required("action", Text),
+    required("detail", Text, comment="JSON; jsonb would refuse some users' text"),
     Index(None, "actor", "id"),
     Index(None, "time"),
 )

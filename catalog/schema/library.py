@@ -2,15 +2,15 @@
 
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Table, Text, true
 
-from catalog.schema.base import metadata
+from catalog.schema.base import metadata, required
 
 library = Table(
     "library",
     metadata,
     Column("only_row", Boolean, primary_key=True, server_default=true()),
-    Column("revision", BigInteger, nullable=False, server_default="0"),
-    Column("content_revision", BigInteger, nullable=False, server_default="0"),
-    Column("hierarchy_version", BigInteger, nullable=False, server_default="0"),
+    required("revision", BigInteger, server_default="0"),
+    required("content_revision", BigInteger, server_default="0"),
+    required("hierarchy_version", BigInteger, server_default="0"),
     Column("hierarchy_editor", Text, comment="Null while it is the default hierarchy"),
     Column("model", Text, comment="Whose mining runs are served"),
     CheckConstraint("only_row", name="one_row"),

@@ -26,8 +26,12 @@ def in_play_time(lines: Iterable[Line], reel: Reel) -> list[Line]:
 
 
 def webvtt(lines: Iterable[Line]) -> str:
-    cues = (f"{_stamp(start)} --> {_stamp(end)}\n{_escaped(text)}\n" for start, end, text in lines)
+    cues = (f"{cue_times(start, end)}\n{_escaped(text)}\n" for start, end, text in lines)
     return "\n".join(["WEBVTT\n", *cues])
+
+
+def cue_times(start: float, end: float) -> str:
+    return " --> ".join(WebVTTFormat.ms_to_timestamp(_milliseconds(time)) for time in (start, end))
 
 
 def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[Packet[Any]]":
@@ -48,12 +52,8 @@ def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[
             len(body).to_bytes(2) + body if codec == "mov_text" else _escaped(text).encode()
         )
         packet.stream, packet.time_base = stream, Fraction(1, 1000)
-        packet.pts, packet.dts, packet.duration, packet.is_keyframe = (
-            start,
-            start,
-            end - start,
-            True,
-        )
+        packet.pts = packet.dts = start
+        packet.duration, packet.is_keyframe = end - start, True
         packets.append(packet)
     return packets
 
@@ -76,7 +76,3 @@ def _escaped(text: str) -> str:
 
 def _milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
-
-
-def _stamp(seconds: float) -> str:
-    return WebVTTFormat.ms_to_timestamp(_milliseconds(seconds))
