@@ -46,7 +46,6 @@ def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
     parts = []
     for placed, opening in zip(contents.placed, selection.openings(example.space), strict=True):
         found = search(
-            placed.segment.trees[example.space],
             opening,
             example.vector,
             count,

@@ -52,7 +52,6 @@ class Work(NamedTuple):
 
 
 def search(
-    tree: Tree,
     opening: Opening,
     query: Floats,
     k: int,
@@ -67,9 +66,7 @@ def search(
     `width` scales the calibrated margins: above 1, recall and time rise. A `metric` other than
     intersection, with optional `weights` for Euclidean distance, is for concept vectors, and exact.
     """
-    if opening.tree is not tree:
-        raise ValueError("the opening was made for another tree")
-    permitted = opening.permitted
+    tree, permitted = opening.tree, opening.permitted
     k = min(permitted, k)
     if k <= 0:
         return Found(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)

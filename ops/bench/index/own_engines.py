@@ -28,9 +28,9 @@ class Descent:
         return [[{"width": 1.0}]]
 
     def asker(self, case: Case, setting: Setting) -> Ask:
-        tree, queries, width = self._tree, list(case.queries), setting["width"]
-        opening = open_branches(tree, case.mask)
-        return lambda i: search(tree, opening, queries[i], K, width=width).rows
+        queries, width = list(case.queries), setting["width"]
+        opening = open_branches(self._tree, case.mask)
+        return lambda i: search(opening, queries[i], K, width=width).rows
 
     def work(self, case: Case) -> dict[str, float]:
         """The mean of each of Eq. 25's counts."""

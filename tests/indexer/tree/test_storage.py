@@ -12,7 +12,7 @@ from tests.support.trees import SHOTS, sample, unsorted_tree
 
 
 def answer(tree, query):
-    found = search(tree, open_branches(tree, np.arange(len(tree)) % 2 == 0), query, 10)
+    found = search(open_branches(tree, np.arange(len(tree)) % 2 == 0), query, 10)
     return found.rows.tolist(), found.scores.tolist(), found.shots_compared
 
 

@@ -21,7 +21,7 @@ def measure(tree, vectors, mask, queries, k=10):
     else:
         scores = [similarities(tree.space, query, vectors) for query in queries]
     for query, truth in zip(queries, scores, strict=True):
-        found = search(tree, opening, query, k)
+        found = search(opening, query, k)
         recalls.append(np.mean(truth[found.rows] >= np.partition(truth[mask], -k)[-k]))
         compared.append(found.shots_compared / mask.sum())
     return np.mean(recalls), np.mean(compared)

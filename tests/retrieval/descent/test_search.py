@@ -20,7 +20,7 @@ def open_all(tree):
 @pytest.mark.parametrize("space", Space)
 def test_exact_scores_are_the_true_similarities(space):
     tree, vectors, *_, queries = sample(space)
-    found = search(tree, open_all(tree), queries[0], SHOTS, exact=True)
+    found = search(open_all(tree), queries[0], SHOTS, exact=True)
     tolerance = 3e-3 if space is Space.SEMANTIC else 1e-6
     truth = similarities(space, queries[0], vectors)
     assert found.scores == pytest.approx(truth[found.rows], abs=tolerance)
@@ -40,8 +40,8 @@ def test_a_page_is_full_permitted_ordered_and_truly_scored(space, denied, share,
     tree, _, concept, _, queries = sample(space)
     mask = ~np.isin(concept, list(denied)) & (np.random.default_rng(seed).random(SHOTS) < share)
     opening = open_branches(tree, mask)
-    found = search(tree, opening, queries[seed], k, width=width)
-    exact = search(tree, opening, queries[seed], SHOTS, exact=True)
+    found = search(opening, queries[seed], k, width=width)
+    exact = search(opening, queries[seed], SHOTS, exact=True)
     assert sorted(exact.rows) == np.flatnonzero(mask).tolist()
     assert np.array_equal(np.lexsort((exact.rows, -exact.scores)), np.arange(mask.sum()))
     assert len(found.rows) == min(k, mask.sum())
@@ -56,7 +56,7 @@ def test_a_page_is_full_permitted_ordered_and_truly_scored(space, denied, share,
 @pytest.mark.parametrize("space", Space)
 def test_a_score_does_not_depend_on_the_rest_of_the_library(space):
     tree, vectors, *_, queries = sample(space)
-    found = search(tree, open_all(tree), queries[0], 10)
+    found = search(open_all(tree), queries[0], 10)
     for row, score in zip(found.rows, found.scores, strict=True):
         alone = unsorted_tree(space, vectors[[row]])
         assert search(alone, open_all(alone), queries[0], 1).scores == [score]
@@ -64,9 +64,9 @@ def test_a_score_does_not_depend_on_the_rest_of_the_library(space):
 
 def test_closed_branches_are_not_visited():
     tree, _, concept, _, queries = sample(Space.SEMANTIC)
-    search(tree, open_all(tree), queries[0], 10, width=1000)
+    search(open_all(tree), queries[0], 10, width=1000)
     everything = last_work()
-    search(tree, open_branches(tree, concept == 2), queries[0], 10, width=1000)
+    search(open_branches(tree, concept == 2), queries[0], 10, width=1000)
     assert last_work().cells < everything.cells / 5
     assert (last_work().codes, everything.codes) == ((concept == 2).sum(), SHOTS)
 
@@ -80,8 +80,8 @@ def test_copies_and_zero_vectors_tie_by_row(space, count, dimensions):
     tree = unsorted_tree(space, vectors)
     for k in 5, 300:
         expected = [*range(0, count, 2), *range(1, count, 2)][:k]
-        assert search(tree, open_all(tree), vectors[0], k).rows.tolist() == expected
-    found = search(tree, open_all(tree), np.zeros(dimensions), 5)
+        assert search(open_all(tree), vectors[0], k).rows.tolist() == expected
+    found = search(open_all(tree), np.zeros(dimensions), 5)
     assert (found.rows.tolist(), found.scores.any()) == (list(range(count))[:5], False)
 
 
@@ -89,19 +89,19 @@ def test_copies_and_zero_vectors_tie_by_row(space, count, dimensions):
 @pytest.mark.parametrize("value", [0, 0.25])
 def test_a_library_of_one_vector_over_and_over(space, value):
     tree = unsorted_tree(space, np.full((2100, 266), value))
-    assert search(tree, open_all(tree), np.ones(266), 3).rows.tolist() == [0, 1, 2]
+    assert search(open_all(tree), np.ones(266), 3).rows.tolist() == [0, 1, 2]
 
 
 def test_an_empty_tree_finds_nothing():
     tree = unsorted_tree(Space.SEMANTIC, np.zeros((0, 0)))
-    assert len(search(tree, open_all(tree), np.ones(768), 10).rows) == 0
+    assert len(search(open_all(tree), np.ones(768), 10).rows) == 0
 
 
 @pytest.mark.parametrize("scale", [1e-25, 1e-6, 1e9])
 def test_cosine_ignores_the_length_and_layout_of_the_query(scale):
     tree, *_, queries = sample(Space.SEMANTIC)
     strided = np.repeat(queries[0].astype(">f8") * scale, 2)[::2]
-    plain, scaled = (search(tree, open_all(tree), q, 5, width=3) for q in (queries[0], strided))
+    plain, scaled = (search(open_all(tree), q, 5, width=3) for q in (queries[0], strided))
     assert scaled.scores == pytest.approx(plain.scores, abs=1e-4)
 
 
@@ -113,7 +113,7 @@ def test_distances_between_concept_vectors():
         ({"metric": Metric.EUCLIDEAN, "weights": weights}, np.sqrt(apart**2 @ weights)),
         ({"metric": Metric.EUCLIDEAN}, np.linalg.norm(apart, axis=1)),
     ]:
-        found = search(tree, open_all(tree), queries[0], 10, **options)
+        found = search(open_all(tree), queries[0], 10, **options)
         assert found.rows.tolist() == np.argsort(distances)[:10].tolist()
         assert -found.scores == pytest.approx(distances[found.rows], rel=1e-5)
 
@@ -133,13 +133,11 @@ def test_distances_between_concept_vectors():
 def test_a_bad_query_is_refused(query, options, message):
     tree = sample(Space.SEMANTIC).tree
     with pytest.raises(InvalidInput, match=message):
-        search(tree, open_all(tree), query, 10, **options)
+        search(open_all(tree), query, 10, **options)
 
 
-def test_an_opening_fits_only_its_own_tree():
-    tree, other = sample(Space.SEMANTIC).tree, sample(Space.CONCEPT).tree
-    with pytest.raises(ValueError, match="another tree"):
-        search(tree, open_all(other), np.ones(200), 10)
+def test_a_mask_of_another_length_is_refused():
+    tree = sample(Space.SEMANTIC).tree
     with pytest.raises(ValueError, match="6000 shots"):
         open_branches(tree, np.ones(10, np.bool_))
 
@@ -153,7 +151,7 @@ def test_threads_that_alternate_between_trees_get_the_answers_of_one():
         jobs += [(open_all(sample(space).tree), query) for query in sample(space).queries[:5]]
 
     def ask(job):
-        return search(job[0].tree, *job, 20).rows.tolist()
+        return search(*job, 20).rows.tolist()
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ask, jobs * 50)) == [ask(job) for job in jobs] * 50
