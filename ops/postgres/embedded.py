@@ -8,7 +8,6 @@ import fcntl
 import os
 import shutil
 import signal
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from filelock import FileLock
 
 from catalog.errors import Unavailable
 from ops.postgres.programs import find_programs, hand_over, launch, major_version
+from ops.short_paths import short_path
 
 SUPERUSER = "shotbase"
 DATABASE = "postgres"
@@ -36,6 +36,7 @@ _CLUSTER_OPTIONS = (
 )
 _SERVER_OPTIONS = (
     "--listen_addresses=",
+    "--unix_socket_directories=.",  # the cluster's folder
     "--unix_socket_permissions=0700",
     "--max_connections=300",  # several busy servers may share the folder
     "--logging_collector=off",  # some distributions turn it on, which would move the log
@@ -46,7 +47,7 @@ _SERVER_OPTIONS = (
 
 class _Postmaster(NamedTuple):
     pid: int
-    sockets: Path
+    sockets: Path  # from the cluster's folder
     ready: bool
 
 
@@ -73,7 +74,7 @@ class EmbeddedPostgres:
                 if self._is_running():
                     postmaster = self._postmaster()
                     if postmaster and postmaster.ready:
-                        return postmaster.sockets
+                        return short_path(self._cluster) / postmaster.sockets
                 elif started:
                     break
                 else:
@@ -95,7 +96,6 @@ class EmbeddedPostgres:
             for _ in _polls():
                 if not self._is_running():
                     break
-            postmaster.sockets.rmdir()
 
     def _create_cluster(self) -> None:
         draft = self._cluster.with_suffix(".draft")
@@ -108,22 +108,15 @@ class EmbeddedPostgres:
         draft.rename(self._cluster)
 
     def _start(self) -> None:
-        (self._cluster / "postmaster.pid").unlink(missing_ok=True)
-        # A socket's path may hold only about 100 bytes, so it cannot live in the data folder.
-        sockets = Path(tempfile.mkdtemp(prefix="shotbase-postgres-", dir="/tmp"))
-        hand_over(sockets)
-        program, options = self._programs / "postgres", ["-k", str(sockets), *_SERVER_OPTIONS]
+        for stale in (self._cluster / "postmaster.pid", *self._cluster.glob(".s.PGSQL.*")):
+            stale.unlink(missing_ok=True)  # the process id in it may now be another program's
+        program = self._programs / "postgres"
         with _lock_file(self._running) as running:
             fcntl.flock(running, fcntl.LOCK_EX)
             server = launch(
-                program, self._cluster, options, log=self._log, keep_open=[running.fileno()]
+                program, self._cluster, _SERVER_OPTIONS, log=self._log, keep_open=[running.fileno()]
             )
-
-        def reap() -> None:
-            server.wait()
-            shutil.rmtree(sockets, ignore_errors=True)  # else each failed start would leave one
-
-        threading.Thread(target=reap, name="postgres-reaper", daemon=True).start()
+        threading.Thread(target=server.wait, name="postgres-reaper", daemon=True).start()
 
     def _check_version(self) -> None:
         made_by = int((self._cluster / "PG_VERSION").read_text())

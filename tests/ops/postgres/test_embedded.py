@@ -25,7 +25,7 @@ from pathlib import Path
 from catalog.settings import Settings
 from ops.postgres.embedded import EmbeddedPostgres
 server = EmbeddedPostgres(Path(sys.argv[1]), Settings.from_environment().postgres)
-print(server.socket_folder(), flush=True)
+print((server.socket_folder() / "postmaster.pid").read_text().split()[0], flush=True)
 sys.stdin.read()
 server.close()
 """
@@ -66,11 +66,11 @@ def test_processes_that_start_together_share_one_server_and_the_last_stops_it(da
 
 def test_a_killed_user_leaves_nothing_in_the_way(data):
     with other_process(data) as victim:
-        sockets = victim.stdout.readline().strip()
+        postmaster = victim.stdout.readline()
         victim.kill()
 
     with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
-        assert str(server.socket_folder()) == sockets
+        assert (server.socket_folder() / "postmaster.pid").read_text().startswith(postmaster)
     assert not is_running(data)
 
 
@@ -94,6 +94,7 @@ def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data):
         engine = embedded_engine(server)
         assert execute(engine, "SHOW listen_addresses") == ""
         engine.dispose()
+        assert (data / "postgres" / ".s.PGSQL.5432").is_socket()
         sockets = server.socket_folder().stat()
 
     assert sockets.st_uid != pwd.getpwnam("nobody").pw_uid or os.geteuid() != 0
