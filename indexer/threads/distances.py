@@ -10,8 +10,8 @@ from catalog.arrays import Floats
 from indexer.structure.visual import st_sim
 from indexer.threads.recipe import Measure
 
-Points: TypeAlias = Any
-"""A row for each shot: an array or, for words, a SciPy sparse array."""
+Points: TypeAlias = Floats
+"""A row for each shot."""
 
 Distance: TypeAlias = Callable[[Points, Points], Floats]
 
@@ -54,8 +54,7 @@ def visual(first: Floats, second: Floats) -> Floats:
 def cosine(first: Points, second: Points) -> Floats:
     products = first @ second.T
     lengths = np.sqrt(np.outer((first * first).sum(axis=1), (second * second).sum(axis=1)))
-    dense = products if isinstance(products, np.ndarray) else products.toarray()
-    distances: Floats = 1 - dense / np.maximum(lengths, _TINY)
+    distances: Floats = 1 - products / np.maximum(lengths, _TINY)
     return distances
 
 

@@ -16,7 +16,6 @@ from indexer.threads.cluster_threads import Material
 from indexer.threads.memo import Memo, digest
 from indexer.threads.pruning import computational_pruning, conceptual_pruning
 from indexer.threads.recipe import Measure, Recipe
-from indexer.threads.word_vectors import word_vectors
 from retrieval.contents import Contents
 from retrieval.threads.timeline import Timeline
 
@@ -47,15 +46,6 @@ class Materials:
     def visual(self, permitted: Mask) -> Material:
         """A shot's region is its commonest colour."""
         return self._of_vectors(Space.VISUAL, permitted, self._colours, distances.visual, "visual")
-
-    def words(self, counts: Ints) -> Material:
-        """From the `term_counts` of permitted words, by row. Rarity is judged among those alone."""
-        ids = self.contents.shots.id
-        vectors = word_vectors(counts, len(ids))
-        zeros = np.zeros(len(ids), np.uint8)
-        name = "words", digest(ids[counts[:, 0]], counts[:, 1:])
-        members = np.diff(vectors.indptr) > 0
-        return Material(members, ids, zeros, vectors.__getitem__, distances.cosine, zeros, name)
 
     def _of_vectors(
         self, space: Space, members: Mask, regions: Ints, distance: distances.Distance, name: object

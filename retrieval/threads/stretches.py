@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
 from catalog.arrays import Ints
-from indexer.threads.cluster_threads import ClusterThreads
 
 Locate: TypeAlias = Callable[[int], tuple[Ints, int]]
 """From a permitted shot's row to the rows of its thread, and its index among them."""
@@ -39,6 +38,12 @@ def stretch(locate: Locate, row: int, reach: int) -> Stretch:
     return Stretch(thread[first : index + reach + 1], index - first, first, len(thread))
 
 
-def locate_in(threads: ClusterThreads, row: int) -> tuple[Ints, int]:
-    thread = threads.thread_of(row)
+def along(locate: Locate, origin: int) -> Locate:
+    """Keeps to the thread of the shot at `origin`, for the shots that it holds."""
+    thread, _ = locate(origin)
+    return lambda row: locate_in(lambda _: thread, row) if row in thread else locate(row)
+
+
+def locate_in(thread_of: Callable[[int], Ints], row: int) -> tuple[Ints, int]:
+    thread = thread_of(row)
     return thread, int((thread == row).argmax()) if len(thread) else 0

@@ -1,12 +1,13 @@
 """shotbase.v1.Threads"""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from catalog.errors import InvalidInput, choose
-from retrieval.threads.stretches import Kind, stretch
+from catalog.errors import InvalidInput, NotFound, choose
+from retrieval.threads.stretches import Kind, along, stretch
 from service.api.messages import shot_fields
 from service.caller import Caller
 from service.threads.locating import threads_of, time_threads
@@ -25,6 +26,9 @@ def get_neighbourhood(
     across, down = _count(request, "across", 4, MAX_AROUND), _count(request, "down", 3, MAX_AROUND)
     kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
     times, locate = stretch(time_threads(caller), row, across), threads_of(caller, kind)
+    if request.along:
+        with suppress(NotFound):
+            locate = along(locate, caller.scope.shot(request.along))
     columns = [stretch(locate, middle, down) for middle in times.rows.tolist()]
     rows = np.concatenate([times.rows, *(column.rows for column in columns)])
     shots = dict(zip(rows.tolist(), shot_fields(caller.scope, rows), strict=True))

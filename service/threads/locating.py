@@ -1,6 +1,7 @@
 """A caller's threads of each kind."""
 
-from functools import partial
+from functools import lru_cache, partial
+from weakref import proxy
 
 import numpy as np
 from sqlalchemy import Connection, select
@@ -16,8 +17,10 @@ from retrieval.threads.materials import Materials
 from retrieval.threads.stretches import Kind, Locate, locate_in
 from retrieval.threads.timeline import TimeThreads
 from service.caller import Caller
-from service.threads.words import permitted_terms
+from service.threads.words import WordThreads
 from service.words.store import words_version
+
+_WORD_THREADS_KEPT = 128  # for each view; a screen of the SphereBrowser shows nine
 
 
 def time_threads(caller: Caller) -> Locate:
@@ -37,9 +40,13 @@ def threads_of(caller: Caller, kind: Kind) -> Locate:
             words = words_version(connection)
 
     def make(materials: Materials) -> Locate:
-        material = _material(caller, kind, recipe, materials)
         by_air_time = materials.timeline.by_air_time
-        return partial(locate_in, ClusterThreads(material, recipe, live.memo, by_air_time))
+        if kind is Kind.WORDS:
+            around = WordThreads(library.engine, proxy(caller.scope), recipe, by_air_time)
+            return partial(locate_in, lru_cache(_WORD_THREADS_KEPT)(around.thread_of))
+        material = _material(caller, kind, recipe, materials)
+        threads = ClusterThreads(material, recipe, live.memo, by_air_time)
+        return partial(locate_in, threads.thread_of)
 
     return live.of(caller.scope, kind, (recipe, words), make)
 
@@ -50,8 +57,6 @@ def _material(caller: Caller, kind: Kind, recipe: Recipe, materials: Materials) 
     if kind is Kind.VISUAL:
         return materials.visual(found)
     with consistent_read(library.engine) as connection:
-        if kind is Kind.WORDS:
-            return materials.words(permitted_terms(connection, scope, library.threads.memo))
         weights = _detector_qualities(connection, scope.contents)
     return materials.semantic(found, recipe, weights)
 

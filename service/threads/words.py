@@ -1,36 +1,87 @@
-"""The terms of the words that a user may preview, shot by shot."""
+"""Word threads: each gathered around one shot, from the index of the words that a user may read."""
 
-from functools import partial
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Engine
 
 from catalog.arrays import Ints
-from catalog.schema.words import tracks
-from catalog.videos import Video
 from catalog.vocabulary import Level
-from indexer.threads.memo import Memo, digest
-from indexer.threads.word_vectors import term_counts
+from indexer.threads.distances import cosine
+from indexer.threads.ordering import closest_neighbour_order
+from indexer.threads.recipe import Order, Recipe
+from indexer.threads.shared_words import Spread, sharing_most, telling_stems
+from indexer.words.postings import TRACK_SHIFT, Occurrences
 from retrieval.scope import Scope
-from service.words.transcripts import shot_words
+from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
+from service.words.index import all_tracks, load_occurrences
+from service.words.transcripts import shot_text
+
+_FIRST_VIDEOS = 64
+_GROWTH = 4  # of the videos read, from one batch to the next
+_ENOUGH_SHOTS = 200  # to judge how rare a stem is, and to fill a thread
 
 
-def permitted_terms(connection: Connection, scope: Scope, memo: Memo) -> Ints:
-    """`term_counts` by row. A video is read again only if its words or its open shots changed."""
-    contents, previewed = scope.contents, scope.view.allows(Level.PREVIEW)
-    versions = select(tracks.c.video_id, func.count(), func.sum(tracks.c.id))
-    versions = versions.group_by(tracks.c.video_id).order_by(tracks.c.video_id)
-    parts = [term_counts({})]
-    for video_id, *version in connection.execute(versions).all():
-        video = contents.videos.get(video_id)
-        if video and previewed[rows := contents.rows_of(video)].any():
-            key = "terms", video.id, video.stamp, *version, digest(previewed[rows])
-            counts = memo.get(key, partial(_terms_by_position, connection, scope, video))
-            parts.append(counts + np.array([rows.start, 0, 0], counts.dtype))
-    return np.concatenate(parts)
+class _Batch(NamedTuple):
+    tracks: Ints  # rising ids
+    video_rows: Ints  # (tracks, 2): the video's first row, and the row after its last
+    shots: int  # that may be previewed, here and in the batches before
 
 
-def _terms_by_position(connection: Connection, scope: Scope, video: Video) -> Ints:
-    first = scope.contents.rows_of(video).start
-    texts = shot_words(connection, scope, video)
-    return term_counts({row - first: text for row, text in texts.items()})
+class WordThreads:
+    """Videos are read in growing batches, and a common stem only in the first few.
+
+    The batches follow from the videos that may be previewed alone, so hidden words move nothing.
+    """
+
+    def __init__(
+        self, engine: Engine, scope: Scope, recipe: Recipe, by_air_time: Callable[[Ints], Ints]
+    ) -> None:
+        self._engine, self._scope = engine, scope
+        self._recipe, self._by_air_time = recipe, by_air_time
+        with engine.connect() as connection:
+            self._batches = list(_batches(scope, *all_tracks(connection)))
+
+    def thread_of(self, row: int) -> Ints:
+        """The rows of the shot's thread, in order; none if it shares no word."""
+        with self._engine.connect() as connection:
+            stems = telling_stems(shot_text(connection, self._scope, row))
+            spreads = self._spreads(connection, stems)
+        rows, points = sharing_most(
+            row, spreads, self._scope.contents.shots.id, self._recipe.longest
+        )
+        if not len(rows) or self._recipe.order is Order.AIR_TIME:
+            return self._by_air_time(rows)
+        return rows[closest_neighbour_order(points, cosine)]
+
+    def _spreads(self, connection: Connection, stems: list[str]) -> list[Spread]:
+        spreads = dict.fromkeys(stems, Spread(np.empty(0, np.intp), 0))
+        for batch in self._batches:
+            if scarce := [stem for stem in stems if len(spreads[stem].rows) < _ENOUGH_SHOTS]:
+                for stem, found in load_occurrences(connection, scarce, batch.tracks).items():
+                    rows = np.union1d(spreads[stem].rows, self._rows(batch, found))
+                    spreads[stem] = Spread(rows, batch.shots)
+        return list(spreads.values())
+
+    def _rows(self, batch: _Batch, found: Occurrences) -> Ints:
+        """The shots that hold the middles of the readable lines."""
+        video_rows = batch.video_rows[batch.tracks.searchsorted(found["place"] >> TRACK_SHIFT)]
+        start, end = found["start"] / 1000, found["end"] / 1000
+        lines = Stretches(video_rows, start, end, (start + end) / 2)
+        rows = rows_shown(self._scope, Level.PREVIEW, lines)
+        return rows[rows != WITHHELD]
+
+
+def _batches(scope: Scope, tracks: Ints, of_video: Ints) -> Iterator[_Batch]:
+    """In order of the videos' ids, which are hashes: so the first ones are a fair sample."""
+    contents = scope.contents
+    previewed = contents.shots.video[scope.view.allows(Level.PREVIEW)]
+    videos, shots = np.unique(previewed, return_counts=True)
+    first, stop = 0, _FIRST_VIDEOS
+    while first < len(videos):
+        inside = np.isin(of_video, videos[first:stop])
+        slices = (contents.rows_of(contents.videos[video]) for video in of_video[inside].tolist())
+        video_rows = np.array([(rows.start, rows.stop) for rows in slices], int).reshape(-1, 2)
+        yield _Batch(tracks[inside], video_rows, int(shots[:stop].sum()))
+        first, stop = stop, stop * _GROWTH

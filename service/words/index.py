@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 import numpy as np
-from sqlalchemy import BigInteger, BindParameter, Connection, func, literal, or_, select, true
+from sqlalchemy import BigInteger, BindParameter, Connection, Text, func, literal, or_, select, true
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from catalog.arrays import Ints
@@ -11,6 +11,14 @@ from catalog.schema.words import lines, postings, tracks
 from catalog.words import Line, Origin
 from indexer.words.postings import OCCURRENCE, REACH, Occurrences, Placed
 from indexer.words.terms import terms_of
+
+
+def all_tracks(connection: Connection) -> tuple[Ints, Ints]:
+    """Their rising ids, and their videos."""
+    query = select(*map(func.array_agg, (tracks.c.id, tracks.c.video_id)))
+    ids, videos = (np.array(found or [], int) for found in connection.execute(query).one())
+    order = np.argsort(ids)
+    return ids[order], videos[order]
 
 
 def tracks_holding(
@@ -35,16 +43,16 @@ def load_occurrences(
     connection: Connection, stems: Collection[str], track_ids: Ints
 ) -> dict[str, Occurrences]:
     """For each of the stems, in order of place."""
+    wanted = func.unnest(literal(list(stems), ARRAY(Text))).table_valued("stem").render_derived()
     joined = func.string_agg(
         postings.c.occurrences, aggregate_order_by(literal(b""), postings.c.track_id)
     )
-    query = (
-        select(postings.c.stem, joined)
-        .where(postings.c.stem.in_(stems), postings.c.track_id == func.any(_array(track_ids)))
-        .group_by(postings.c.stem)
+    # Asked for several stems at once, the planner would read every posting of the tracks.
+    of_stem = select(joined).where(
+        postings.c.stem == wanted.c.stem, postings.c.track_id == func.any(_array(track_ids))
     )
-    found = dict(connection.execute(query).all())
-    return {stem: np.frombuffer(found.get(stem, b""), OCCURRENCE) for stem in stems}
+    found = connection.execute(select(wanted.c.stem, of_stem.scalar_subquery()))
+    return {stem: np.frombuffer(packed or b"", OCCURRENCE) for stem, packed in found}
 
 
 def load_lines_near(connection: Connection, places: Ints) -> list[Placed]:

@@ -1,7 +1,5 @@
 """The words of one video that a user may read."""
 
-from collections import defaultdict
-
 from sqlalchemy import Connection
 
 from catalog.errors import NotFound
@@ -51,10 +49,14 @@ def _default(spoken: list[Track]) -> Track | None:
     return next((track for track, time in pairs if time >= _PARTIAL * max(covered)), None)
 
 
-def shot_words(connection: Connection, scope: Scope, video: Video) -> dict[int, str]:
-    """By row of the library's table, the permitted lines whose middle falls in each shot."""
-    texts = defaultdict[int, list[str]](list)
-    for track in load_tracks(connection, video.id):
-        for row, line in readable_lines(scope, video, Level.PREVIEW, track.lines):
-            texts[row].append(line.text)
-    return {row: " ".join(lines) for row, lines in texts.items()}
+def shot_text(connection: Connection, scope: Scope, row: int) -> str:
+    """The permitted lines whose middle falls in a shot."""
+    shots = scope.contents.shots
+    video = scope.contents.videos[int(shots.video[row])]
+    window = Span(float(shots.start[row]), float(shots.end[row]))
+    return " ".join(
+        line.text
+        for track in load_tracks(connection, video.id, window)
+        for holder, line in readable_lines(scope, video, Level.PREVIEW, track.lines)
+        if holder == row
+    )

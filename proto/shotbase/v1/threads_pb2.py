@@ -25,29 +25,29 @@ _sym_db = _symbol_database.Default()
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/threads.proto\x12\x0bshotbase.v1\x1a\x17shotbase/v1/types.proto\"t\n\x17GetNeighbourhoodRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x13\n\x06\x61\x63ross\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04\x64own\x18\x04 \x01(\rH\x01\x88\x01\x01\x42\t\n\x07_acrossB\x07\n\x05_down\"P\n\x18GetNeighbourhoodResponse\x12$\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x13.shotbase.v1.Column\x12\x0e\n\x06\x63\x65ntre\x18\x02 \x01(\r\"n\n\x06\x43olumn\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\x12!\n\x06\x62\x65\x66ore\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12 \n\x05\x61\x66ter\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Shot\"O\n\x10GetThreadRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x12\n\x05reach\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_reach\"e\n\x11GetThreadResponse\x12 \n\x05shots\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12\x0e\n\x06\x63\x65ntre\x18\x02 \x01(\r\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\x0e\n\x06length\x18\x04 \x01(\r\"\x88\x02\n\x0eThreadSettings\x12\x15\n\x08\x64istance\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nclustering\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05order\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x07longest\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x16\n\tthreshold\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x17\n\nmost_shots\x18\x06 \x01(\rH\x05\x88\x01\x01\x12\x12\n\x05top_n\x18\x07 \x01(\rH\x06\x88\x01\x01\x42\x0b\n\t_distanceB\r\n\x0b_clusteringB\x08\n\x06_orderB\n\n\x08_longestB\x0c\n\n_thresholdB\r\n\x0b_most_shotsB\x08\n\x06_top_n\"G\n\x17\x43onfigureThreadsRequest\x12,\n\x07\x63hanges\x18\x01 \x01(\x0b\x32\x1b.shotbase.v1.ThreadSettings\"I\n\x18\x43onfigureThreadsResponse\x12-\n\x08settings\x18\x01 \x01(\x0b\x32\x1b.shotbase.v1.ThreadSettings2\x97\x02\n\x07Threads\x12_\n\x10GetNeighbourhood\x12$.shotbase.v1.GetNeighbourhoodRequest\x1a%.shotbase.v1.GetNeighbourhoodResponse\x12J\n\tGetThread\x12\x1d.shotbase.v1.GetThreadRequest\x1a\x1e.shotbase.v1.GetThreadResponse\x12_\n\x10\x43onfigureThreads\x12$.shotbase.v1.ConfigureThreadsRequest\x1a%.shotbase.v1.ConfigureThreadsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/threads.proto\x12\x0bshotbase.v1\x1a\x17shotbase/v1/types.proto\"\x83\x01\n\x17GetNeighbourhoodRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x13\n\x06\x61\x63ross\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04\x64own\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\r\n\x05\x61long\x18\x05 \x01(\tB\t\n\x07_acrossB\x07\n\x05_down\"P\n\x18GetNeighbourhoodResponse\x12$\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x13.shotbase.v1.Column\x12\x0e\n\x06\x63\x65ntre\x18\x02 \x01(\r\"n\n\x06\x43olumn\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\x12!\n\x06\x62\x65\x66ore\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12 \n\x05\x61\x66ter\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Shot\"O\n\x10GetThreadRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x12\n\x05reach\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_reach\"e\n\x11GetThreadResponse\x12 \n\x05shots\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12\x0e\n\x06\x63\x65ntre\x18\x02 \x01(\r\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\x0e\n\x06length\x18\x04 \x01(\r\"\x88\x02\n\x0eThreadSettings\x12\x15\n\x08\x64istance\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x17\n\nclustering\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05order\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x07longest\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x16\n\tthreshold\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x17\n\nmost_shots\x18\x06 \x01(\rH\x05\x88\x01\x01\x12\x12\n\x05top_n\x18\x07 \x01(\rH\x06\x88\x01\x01\x42\x0b\n\t_distanceB\r\n\x0b_clusteringB\x08\n\x06_orderB\n\n\x08_longestB\x0c\n\n_thresholdB\r\n\x0b_most_shotsB\x08\n\x06_top_n\"G\n\x17\x43onfigureThreadsRequest\x12,\n\x07\x63hanges\x18\x01 \x01(\x0b\x32\x1b.shotbase.v1.ThreadSettings\"I\n\x18\x43onfigureThreadsResponse\x12-\n\x08settings\x18\x01 \x01(\x0b\x32\x1b.shotbase.v1.ThreadSettings2\x97\x02\n\x07Threads\x12_\n\x10GetNeighbourhood\x12$.shotbase.v1.GetNeighbourhoodRequest\x1a%.shotbase.v1.GetNeighbourhoodResponse\x12J\n\tGetThread\x12\x1d.shotbase.v1.GetThreadRequest\x1a\x1e.shotbase.v1.GetThreadResponse\x12_\n\x10\x43onfigureThreads\x12$.shotbase.v1.ConfigureThreadsRequest\x1a%.shotbase.v1.ConfigureThreadsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shotbase.v1.threads_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_start=67
-  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_end=183
-  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_start=185
-  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_end=265
-  _globals['_COLUMN']._serialized_start=267
-  _globals['_COLUMN']._serialized_end=377
-  _globals['_GETTHREADREQUEST']._serialized_start=379
-  _globals['_GETTHREADREQUEST']._serialized_end=458
-  _globals['_GETTHREADRESPONSE']._serialized_start=460
-  _globals['_GETTHREADRESPONSE']._serialized_end=561
-  _globals['_THREADSETTINGS']._serialized_start=564
-  _globals['_THREADSETTINGS']._serialized_end=828
-  _globals['_CONFIGURETHREADSREQUEST']._serialized_start=830
-  _globals['_CONFIGURETHREADSREQUEST']._serialized_end=901
-  _globals['_CONFIGURETHREADSRESPONSE']._serialized_start=903
-  _globals['_CONFIGURETHREADSRESPONSE']._serialized_end=976
-  _globals['_THREADS']._serialized_start=979
-  _globals['_THREADS']._serialized_end=1258
+  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_start=68
+  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_end=199
+  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_start=201
+  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_end=281
+  _globals['_COLUMN']._serialized_start=283
+  _globals['_COLUMN']._serialized_end=393
+  _globals['_GETTHREADREQUEST']._serialized_start=395
+  _globals['_GETTHREADREQUEST']._serialized_end=474
+  _globals['_GETTHREADRESPONSE']._serialized_start=476
+  _globals['_GETTHREADRESPONSE']._serialized_end=577
+  _globals['_THREADSETTINGS']._serialized_start=580
+  _globals['_THREADSETTINGS']._serialized_end=844
+  _globals['_CONFIGURETHREADSREQUEST']._serialized_start=846
+  _globals['_CONFIGURETHREADSREQUEST']._serialized_end=917
+  _globals['_CONFIGURETHREADSRESPONSE']._serialized_start=919
+  _globals['_CONFIGURETHREADSRESPONSE']._serialized_end=992
+  _globals['_THREADS']._serialized_start=995
+  _globals['_THREADS']._serialized_end=1274
 # @@protoc_insertion_point(module_scope)

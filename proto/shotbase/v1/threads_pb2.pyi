@@ -8,16 +8,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class GetNeighbourhoodRequest(_message.Message):
-    __slots__ = ("shot_id", "kind", "across", "down")
+    __slots__ = ("shot_id", "kind", "across", "down", "along")
     SHOT_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     ACROSS_FIELD_NUMBER: _ClassVar[int]
     DOWN_FIELD_NUMBER: _ClassVar[int]
+    ALONG_FIELD_NUMBER: _ClassVar[int]
     shot_id: str
     kind: str
     across: int
     down: int
-    def __init__(self, shot_id: _Optional[str] = ..., kind: _Optional[str] = ..., across: _Optional[int] = ..., down: _Optional[int] = ...) -> None: ...
+    along: str
+    def __init__(self, shot_id: _Optional[str] = ..., kind: _Optional[str] = ..., across: _Optional[int] = ..., down: _Optional[int] = ..., along: _Optional[str] = ...) -> None: ...
 
 class GetNeighbourhoodResponse(_message.Message):
     __slots__ = ("columns", "centre")

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
-from indexer.threads.distances import cosine, semantic_distance
+from indexer.threads.distances import semantic_distance
 from indexer.threads.recipe import Measure
-from indexer.threads.word_vectors import term_counts, word_vectors
 
 POINTS = np.array([[0.8, 0.6, 0], [0, 0.8, 0.6]], np.float32)
 
@@ -25,18 +23,3 @@ def test_a_worked_example(measure, expected):
     assert distance(POINTS, POINTS) == pytest.approx(table, abs=1e-6)
     assert distance(POINTS[:1], POINTS) == pytest.approx(table[:1], abs=1e-6)
     assert np.isfinite(distance(0 * POINTS, 0 * POINTS)).all()
-
-
-def test_sparse_points_are_as_far_apart_as_dense_ones():
-    sparse = csr_array(2 * POINTS)
-    assert cosine(sparse, sparse) == pytest.approx(cosine(POINTS, POINTS), abs=1e-6)
-
-
-def test_a_rare_word_joins_more_than_a_common_one_and_a_single_one_nothing():
-    texts = {0: "the stitches", 1: "The stitch", 2: "the goal", 3: "the goal", 5: "alone"}
-
-    vectors = word_vectors(term_counts(texts), 6)
-
-    assert np.diff(vectors.indptr).tolist() == [2, 2, 2, 2, 0, 0]
-    apart = cosine(vectors, vectors)[0]
-    assert (apart[1], apart[2] > 0.8) == (pytest.approx(0, abs=1e-6), True)

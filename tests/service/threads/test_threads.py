@@ -104,7 +104,7 @@ def test_word_threads_use_only_words_that_may_be_previewed(server):
 
     say(server, "a.mp4", {0: "a secret", 1: "Secrets!", 2: "late goal", 3: "goals", 5: "silence"})
 
-    assert set(thread(server.admin, shots[0], "words")) == set(shots[:4])
+    assert set(thread(server.admin, shots[0], "words")) == set(shots[:2])
     assert set(thread(student, shots[2], "words")) == set(shots[2:4])
     assert [thread(student, shots[shot], "words") for shot in (0, 1, 5)] == [[]] * 3
 
@@ -115,6 +115,43 @@ def test_word_threads_gather_shots_on_one_topic(server):
     say(server, "a.mp4", {shot: topics[shot % 3] for shot in range(18)})
 
     assert set(thread(server.admin, shots[1], "words")) == set(shots[1::3])
+
+
+def test_a_walk_keeps_to_the_word_thread_on_which_it_began(server):
+    shots = added(server, "a.mp4", ["sport", "sport", "sport", "food"])
+    say(server, "a.mp4", {0: "goal", 1: "goal, save", 2: "save", 3: "save"})
+    server.apply(POLICY % "find")
+    student = server.user("ann", "student")
+
+    def column(along):
+        request = pb.GetNeighbourhoodRequest(shot_id=shots[1], kind="words", across=0, along=along)
+        [found] = student.threads.GetNeighbourhood(request).columns
+        return set(ids([*found.before, *found.after]))
+
+    assert column(shots[0]) == {shots[0]}
+    assert column("") == column(shots[3]) == {shots[0], shots[2]}
+
+
+def test_a_common_word_is_read_in_few_videos_and_a_rare_one_in_all(server, monkeypatch):
+    monkeypatch.setattr("service.threads.words._FIRST_VIDEOS", 1)
+    monkeypatch.setattr("service.threads.words._ENOUGH_SHOTS", 5)
+    server.apply(POLICY % "find")
+    student = server.user("ann", "student")
+    videos = [added(server, f"{name}.mp4", ["sport"] * 6) for name in "abc"]
+    for name in "abc":
+        say(server, f"{name}.mp4", dict.fromkeys(range(6), "the") | {0: "the suture"})
+
+    def seen():
+        return [thread(student, shot, "words") for shots in videos for shot in shots[:2]]
+
+    before = seen()
+    assert {*before[0]} == {shots[0] for shots in videos}
+    assert {len(common) for common in before[1::2]} == {6, 7}
+
+    for name in "def":
+        added(server, f"{name}.mp4", ["food"] * 6)
+        say(server, f"{name}.mp4", dict.fromkeys(range(6), "the suture"))
+    assert seen() == before
 
 
 def test_a_hidden_video_moves_no_thread(server):

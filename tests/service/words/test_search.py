@@ -9,7 +9,7 @@ from catalog.words import Origin
 from service.words import search
 from service.words.search import find_words
 from service.words.store import delete_tracks
-from service.words.transcripts import shot_words
+from service.words.transcripts import shot_text
 from shotbase.v1.search_pb2 import SearchRequest
 
 
@@ -100,7 +100,8 @@ def test_words_that_touch_hidden_time_neither_match_nor_show(words):
     assert words.snippets("straddling", "sam") == words.snippets("secret", "sam") == []
     with words.library.engine.connect() as connection:
         scope = words.scope("sam")
-        assert shot_words(connection, scope, scope.video("a")) == {0: "open before", 2: "after it"}
+        texts = [shot_text(connection, scope, row) for row in range(3)]
+    assert texts == ["open before", "", "after it"]
 
 
 def test_no_phrase_spans_hidden_time_even_if_that_is_silent(words):

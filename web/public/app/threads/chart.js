@@ -11,6 +11,8 @@ export class Chart {
   shots = new Map();
   /** @type {Map<string, string>} */
   #links = new Map();
+  /** The shot whose thread is being followed up or down. */
+  along = "";
 
   /** @param {string} kind */
   constructor(kind) {
@@ -19,7 +21,7 @@ export class Chart {
 
   /** @param {string} shotId */
   request(shotId) {
-    return { shotId, kind: this.kind, ...ASKED };
+    return { shotId, kind: this.kind, along: this.along, ...ASKED };
   }
 
   /**
@@ -47,9 +49,11 @@ export class Chart {
   learn({ columns, centre }) {
     const times = columns.map(({ shot }) => /** @type {Api.Shot} */ (shot));
     this.#join(times, centre, ASKED.across, "earlier", "later");
-    columns.forEach(({ before, after }, index) => {
+    // Word threads overlap, and the links of the centre's must hold.
+    for (const index of [...columns.keys(), centre]) {
+      const { before, after } = columns[index];
       this.#join([...before, times[index], ...after], before.length, ASKED.down, "up", "down");
-    });
+    }
   }
 
   forget() {

@@ -58,6 +58,7 @@ export class Journey {
    * @param {string} thread
    */
   #arrive(shotId, thread) {
+    if (thread !== this.chart.kind || !this.chart.along) this.chart.along = shotId;
     this.position.set({ shotId, thread, settled: false });
     this.#ask();
   }
