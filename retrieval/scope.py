@@ -1,8 +1,8 @@
 """The library as one `View` shows it. Every read starts here."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from unicodedata import normalize
 
@@ -62,6 +62,11 @@ class Scope:
         ordered = self.contents.videos_in_order
         first = bisect_left(ordered, start, key=lambda video: (video.name, format_id(video.id)))
         return filter(self.shot_count, (ordered[index] for index in range(first, len(ordered))))
+
+    @cached_property
+    def all_videos(self) -> Sequence[Video]:
+        """Kept, since every page of a listing counts them."""
+        return list(self.videos())
 
     def shot_count(self, video: Video) -> int:
         return int(np.count_nonzero(self.view.allows(Level.FIND)[self.contents.rows_of(video)]))

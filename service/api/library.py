@@ -1,7 +1,7 @@
 """shotbase.v1.Library"""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 
 import numpy as np
@@ -82,8 +82,8 @@ def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosR
     )
 
 
-def _videos_matching(scope: Scope, request: pb.ListVideosRequest) -> list[Video]:
-    videos = list(scope.videos())
+def _videos_matching(scope: Scope, request: pb.ListVideosRequest) -> Sequence[Video]:
+    videos = scope.all_videos
     if request.state:
         state = choose("state", _STATES, request.state)
         videos = [video for video in videos if video.state == state]

@@ -1,6 +1,5 @@
 """Shots and videos as the messages that several calls share."""
 
-from dataclasses import asdict
 from typing import Any
 
 from catalog.arrays import Floats, Ints
@@ -43,11 +42,19 @@ def shot_fields(scope: Scope, rows: Ints, scores: Floats | None = None) -> list[
 
 
 def video_message(scope: Scope, video: Video) -> pb.Video:
+    facts, metadata = video.facts, video.metadata
     return pb.Video(
         video_id=format_id(video.id),
         name=video.name,
         state=video.state,
         shots=scope.shot_count(video),
-        **asdict(video.facts),
-        **asdict(video.metadata),
+        duration=facts.duration,
+        width=facts.width,
+        height=facts.height,
+        has_sound=facts.has_sound,
+        damage=facts.damage,
+        title=metadata.title,
+        collection=metadata.collection,
+        channel=metadata.channel,
+        air_time=metadata.air_time,
     )
