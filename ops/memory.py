@@ -2,11 +2,13 @@
 
 import ctypes
 import gc
+import os
 import platform
 import threading
 import time
 
 _TIDY_SECONDS = 10
+_REST_PER_TIDYING = 1000  # requests wait for it, so it takes at most a thousandth of the time
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
@@ -15,10 +17,10 @@ def share_arenas() -> None:
     """Call it before threads start.
 
     glibc spreads threads over eight arenas a core, and each keeps the pages of its busiest moment.
-    Python runs one thread at a time, so it gains nothing from more than two.
+    One a core is enough: the models and decoders run without the GIL, but on no more cores.
     """
     if _GLIBC:
-        _GLIBC.mallopt(_M_ARENA_MAX, 2)
+        _GLIBC.mallopt(_M_ARENA_MAX, max(2, len(os.sched_getaffinity(0))))
 
 
 def keep_memory_tidy() -> None:
@@ -33,8 +35,11 @@ def keep_memory_tidy() -> None:
 
 
 def _keep_tidying() -> None:
+    took = 0.0
     while True:
-        time.sleep(_TIDY_SECONDS)
+        time.sleep(max(_TIDY_SECONDS, _REST_PER_TIDYING * took))
+        start = time.thread_time()
         gc.collect()
         if _GLIBC:
             _GLIBC.malloc_trim(0)
+        took = time.thread_time() - start
