@@ -11,14 +11,15 @@ import grpc
 
 MAX_REQUEST_BYTES = 32 << 20  # the server's limit
 
-READS = (
-    {"service": "shotbase.v1.Library"},
-    {"service": "shotbase.v1.Jobs", "method": "GetJob"},
-    {"service": "shotbase.v1.Threads", "method": "GetNeighbourhood"},
-    {"service": "shotbase.v1.Threads", "method": "GetThread"},
-    {"service": "shotbase.v1.Words", "method": "GetCaptions"},
-    {"service": "shotbase.v1.Words", "method": "GetTranscript"},
-)
+READS = {  # by service
+    "Admin": ("GetPolicy", "Explain", "ListReviewQueue", "ListUsers", "ListTokens", "ListAudit"),
+    "Auth": ("WhoAmI",),
+    "Curation": ("GetHierarchy", "GetRefiling", "ListPins"),
+    "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
+    "Library": ("",),  # all of its methods
+    "Threads": ("GetNeighbourhood", "GetThread"),
+    "Words": ("GetCaptions", "GetTranscript"),
+}
 _EXPORT = {"service": "shotbase.v1.Library", "method": "Export"}  # a read of any length
 _RETRY_POLICY = {  # about three seconds of pauses in all
     "maxAttempts": 5,
@@ -98,5 +99,10 @@ def is_local(address: str) -> bool:
 def _service_config(timeout: float | None, retry: bool) -> str:
     retrying = {"retryPolicy": _RETRY_POLICY} if retry else {}
     deadline = {} if timeout is None else {"timeout": f"{timeout:f}s"}
-    methods = [{"name": READS, **retrying, **deadline}, {"name": [_EXPORT], **retrying}]
+    reads = [
+        {"service": f"shotbase.v1.{service}", "method": method}
+        for service, methods in READS.items()
+        for method in methods
+    ]
+    methods = [{"name": reads, **retrying, **deadline}, {"name": [_EXPORT], **retrying}]
     return json.dumps({"methodConfig": methods})

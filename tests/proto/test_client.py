@@ -4,16 +4,17 @@ from threading import Event
 
 import grpc
 import pytest
-from google.protobuf import descriptor_pool
 
-from service.api.calls import MAX_REQUEST_BYTES
+from service.api.calls import MAX_REQUEST_BYTES, SERVICES
 from shotbase import Client, SearchRequest, channel
 from shotbase.search_options import SearchOptions
-from shotbase.v1.admin_pb2 import ApplyPolicyRequest
+from shotbase.v1.admin_pb2 import ApplyPolicyRequest, GetPolicyRequest
 from shotbase.v1.auth_pb2 import WhoAmIRequest
 from shotbase.v1.jobs_pb2 import CancelJobRequest
 from tests.support.planted_videos import footage
 from tests.support.servers import add_filed, fails_with
+
+READING_VERBS = ("Get", "List", "Search", "Browse", "Explain", "Export", "Who")
 
 
 class Troubled(grpc.GenericRpcHandler):
@@ -59,6 +60,12 @@ def test_a_read_is_tried_again():
         assert (client.search("a dog"), server.calls) == ([], 2)
 
 
+def test_an_administrators_read_is_tried_again():
+    server = Troubled(busy_at_first)
+    with server.client() as client:
+        assert (client.admin.GetPolicy(GetPolicyRequest()).version, server.calls) == (0, 2)
+
+
 def test_a_change_is_not_repeated():
     with Troubled(busy_at_first).client() as client, fails_with("RESOURCE_EXHAUSTED"):
         client.admin.ApplyPolicy(ApplyPolicyRequest())
@@ -90,9 +97,14 @@ def test_the_client_agrees_with_the_contract():
 
     assert SearchOptions.__optional_keys__ == set(fields) - left_to_the_client
     assert channel.MAX_REQUEST_BYTES == MAX_REQUEST_BYTES
-    for read in channel.READS:
-        service = descriptor_pool.Default().FindServiceByName(read["service"])
-        assert read.get("method") in [None, *service.methods_by_name]
+
+
+def test_every_read_and_no_change_is_tried_again():
+    for service in SERVICES:
+        listed = channel.READS.get(service.name, ())
+        reads = {name for name in service.methods_by_name if name.startswith(READING_VERBS)}
+
+        assert set(service.methods_by_name if "" in listed else listed) == reads
 
 
 def test_mistakes_are_named_before_anything_is_sent(tmp_path):
