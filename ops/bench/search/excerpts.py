@@ -1,20 +1,20 @@
 """Whether a re-encoded, resized excerpt leads to its source and its offset."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from fractions import Fraction
 from pathlib import Path
 
-import av
 import numpy as np
 
 from catalog.vocabulary import Progress
 from indexer.media.frames import probe, read_frames
+from indexer.media.pictures import Frame
 from indexer.media.sound import read_sound
 from ops.bench import Row
 from ops.bench.manifest import Entry
 from ops.bench.search import share
+from ops.bench.video_files import Sound, write_video
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchRequest
 
@@ -54,26 +54,23 @@ def excerpt(path: Path, start: float, scale: float, *, sound: bool) -> bytes:
     """An MP4 file of low quality, at another size and frame rate."""
     info, file = probe(path), io.BytesIO()
     width, height = (2 * round(scale * side / 2) for side in (info.width, info.height))
-    with av.open(file, "w", "mp4") as container, closing(read_frames(path, start)) as frames:
-        video = container.add_stream("libx264", _FRAME_RATE, {"crf": "30", "preset": "veryfast"})
-        video.width, video.height = width, height
-        if sound:
-            audio = container.add_stream("aac", _SOUND_RATE, layout="mono")
-            with closing(
-                read_sound(path, _SOUND_RATE, start=start, block_seconds=SECONDS)
-            ) as heard:
-                samples = next(heard, np.zeros(_SOUND_RATE, np.float32))
-            block = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-            block.sample_rate, block.time_base, block.pts = _SOUND_RATE, Fraction(1, _SOUND_RATE), 0
-            container.mux([*audio.encode(block), *audio.encode(None)])
+    pictures = (frame.picture_of_size(width, height) for frame in _on_show(path, start))
+    write_video(file, pictures, _FRAME_RATE, _sound(path, start) if sound else None, crf=30)
+    return file.getvalue()
+
+
+def _on_show(path: Path, start: float) -> Iterator[Frame]:
+    with closing(read_frames(path, start)) as frames:
         frame = next(frames)
         for index in range(SECONDS * _FRAME_RATE):
             while frame.end <= start + index / _FRAME_RATE and (later := next(frames, None)):
                 frame = later
-            picture = av.VideoFrame.from_ndarray(frame.picture_of_size(width, height), "rgb24")
-            container.mux(video.encode(picture))
-        container.mux(video.encode(None))
-    return file.getvalue()
+            yield frame
+
+
+def _sound(path: Path, start: float) -> Sound:
+    with closing(read_sound(path, _SOUND_RATE, start=start, block_seconds=SECONDS)) as heard:
+        return Sound(next(heard, np.zeros(_SOUND_RATE, np.float32)), _SOUND_RATE)
 
 
 def _located(client: Client, clip: bytes) -> tuple[str, float]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import numpy as np
 import yaml
 from PIL import Image, ImageOps
@@ -14,6 +13,7 @@ from indexer.models import PublishedModel
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
 from ops.bench.search import share
+from ops.bench.video_files import Sound, write_video
 from service.api.library import search
 from service.caller import Caller, Claim
 from service.ingest import ingest_file
@@ -80,7 +80,8 @@ def _write_speech(path: Path, sentences: Sequence[str]) -> list[Phrase]:
     samples = np.concatenate(sound)
     samples += np.random.default_rng(0).normal(0, _NOISE, len(samples))
     grey = np.full((120, 160, 3), 90, np.uint8)
-    _write(path, [grey] * (1 + len(samples) * _FRAME_RATE // _SOUND_RATE), samples)
+    pictures = [grey] * (1 + len(samples) * _FRAME_RATE // _SOUND_RATE)
+    write_video(path, pictures, _FRAME_RATE, Sound(samples, _SOUND_RATE))
     return phrases
 
 
@@ -109,19 +110,5 @@ def _write_slides(path: Path, folder: Path, slides: Mapping[str, Sequence[str]])
         with Image.open(folder / name) as slide:
             fitted = np.asarray(ImageOps.pad(slide.convert("RGB"), _SIZE))
         pictures += [fitted] * (_SLIDE_SECONDS * _FRAME_RATE)
-    _write(path, pictures, np.zeros(_SOUND_RATE, np.float32))
+    write_video(path, pictures, _FRAME_RATE, Sound(np.zeros(_SOUND_RATE, np.float32), _SOUND_RATE))
     return phrases
-
-
-def _write(path: Path, pictures: Sequence[Picture], samples: Floats) -> None:
-    height, width, _ = pictures[0].shape
-    sound = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
-    sound.sample_rate, sound.pts = _SOUND_RATE, 0
-    frames = [av.VideoFrame.from_ndarray(picture, format="rgb24") for picture in pictures]
-    with av.open(f"file:{path}", "w") as output:
-        video = output.add_stream("libx264", _FRAME_RATE, {"preset": "veryfast", "threads": "1"})
-        video.width, video.height = width, height
-        audio = output.add_stream("aac", _SOUND_RATE, layout="mono")
-        output.mux(audio.encode(sound) + audio.encode(None))
-        for frame in [*frames, None]:
-            output.mux(video.encode(frame))
