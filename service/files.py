@@ -9,11 +9,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from catalog.errors import InvalidInput
-
-SUBTITLES = {".ass", ".srt", ".ssa", ".vtt"}
+from catalog.words import SUBTITLE_SUFFIXES
 
 # What lies beside videos in a folder. Anything else is tried, so no video is passed over unsaid.
-_COMPANIONS = SUBTITLES.union(
+_COMPANIONS = SUBTITLE_SUFFIXES.union(
     (".bmp", ".heic", ".jpeg", ".jpg", ".png", ".psd", ".svg", ".thm", ".tif", ".tiff", ".webp"),
     (".aac", ".flac", ".m4a", ".mp3", ".wav"),
     (".csv", ".htm", ".html", ".json", ".jsonl", ".log", ".md", ".nfo", ".pdf", ".rtf", ".txt"),

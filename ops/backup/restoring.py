@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -30,9 +29,9 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import reach_database
+from service.drafts import draft_folder, sync
 from service.jobs.orders import ordered_path
 from service.store.sources import sources_within
-from service.uploads import sync
 
 _IS_UNUSED = """
     SELECT revision = 0 AND NOT EXISTS (SELECT FROM users) AND NOT EXISTS (SELECT FROM job_reports)
@@ -136,7 +135,7 @@ def _unpack_uploads(archive: ZipFile, uploads: Path) -> None:
     """Folders are named by content, so any that a killed restore left are as good as new ones."""
     uploads.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     uploads.mkdir(mode=0o700, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=uploads) as draft:
+    with draft_folder(uploads) as draft:
         archive.extractall(draft, [n for n in archive.namelist() if n.startswith(f"{UPLOADS}/")])
         for folder in list(Path(draft, UPLOADS).glob("*")):
             for path in (*folder.iterdir(), folder):

@@ -27,8 +27,8 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import has_database, reach_database
+from service.drafts import sync
 from service.store.sources import GONE, sources_within
-from service.uploads import sync
 
 
 def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[Path]:
