@@ -79,7 +79,12 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+def _flush(*_: object, **_options: object) -> None:
+    """While typer still ends quietly on a closed pipe. At exit, Python would report it."""
+    sys.stdout.flush()
+
+
+@app.callback(result_callback=_flush)
 def _shotbase(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")

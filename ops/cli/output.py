@@ -32,16 +32,22 @@ def print_message(message: "Message") -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
+    """A line for each row: in columns on a terminal, and else divided by tabs, as `cut` expects."""
+    table = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    lines = _aligned(table) if sys.stdout.isatty() else map("\t".join, table)
+    if title:
+        print(printable(title))
+    print("\n".join(lines), flush=True)  # before any remark on standard error
 
-    columns = (Column(name, overflow="fold") for name in header)
-    table = Table(*columns, title=printable(title), box=box.SIMPLE_HEAD, show_edge=False)
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    width = None if sys.stdout.isatty() else 1000  # a pipe gets one line per row
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+def _aligned(table: Sequence[Sequence[str]]) -> Iterator[str]:
+    """rich's own tables take half a millisecond a row, and would fold an id in two."""
+    from rich.cells import cell_len, set_cell_size
+
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    rule = ["\N{BOX DRAWINGS LIGHT HORIZONTAL}" * width for width in widths]
+    for row in (table[0], rule, *table[1:]):
+        yield "  ".join(map(set_cell_size, row, widths)).rstrip()
 
 
 def print_report(report: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:

@@ -51,7 +51,7 @@ def hits(run, options=""):
 
 
 def test_a_restriction_is_rehearsed_explained_and_lifted(run):
-    assert re.search(r"student +3 \(\+3 -0\)", run("acl apply policy.yaml --dry-run"))
+    assert re.search(r"student\t3 \(\+3 -0\)", run("acl apply policy.yaml --dry-run"))
     run("acl apply policy.yaml")
     run("user add ann --role student")
     told = run(f"acl explain {hits(run)[1]['shot_id']} --as ann")
@@ -88,9 +88,20 @@ def test_a_class_is_enrolled_promoted_and_removed(run, server):
     assert roles() == {}
 
 
+def test_a_list_neither_demotes_nor_removes_an_admin(run):
+    for name, role in (("teacher", "--role admin"), ("other", "--role admin"), ("ann", "")):
+        run(f"user add {name} {role}")
+    before = run("user list --json")
+    Path("class.csv").write_text("user\nann\nTeacher\n")
+    for command in ("import class.csv --set-roles", "remove-listed class.csv"):
+        with pytest.raises(ShotbaseError, match="lists the admin teacher"):
+            run(f"user {command}")
+    assert run("user list --json") == before
+
+
 def test_no_account_is_named_by_a_guess_at_the_encoding(run):
     Path("class.csv").write_text("user\nzoë\n", "cp1252")
-    with pytest.raises(ShotbaseError, match='If "zoë" is right, add --encoding'):
+    with pytest.raises(ShotbaseError, match=r"not Unicode.*zoë.*--encoding"):
         run("user import class.csv")
     assert json.loads(run("user import class.csv --encoding cp1252 --json"))["added"] == ["zoë"]
 

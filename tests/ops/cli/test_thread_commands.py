@@ -23,6 +23,6 @@ def test_a_thread_and_its_settings_are_shown(library, monkeypatch):
         thread = run(f"thread {shot}")
         settings = run("thread-settings --order air-time")
 
-    assert re.search(rf"of 6\b.*\b0 +{shot} +match.mp4", thread, re.DOTALL)
+    assert re.search(rf"of 6\b.*\b0\t{shot}\tmatch.mp4", thread, re.DOTALL)
     assert thread.count("sport") == 6
-    assert re.search(r"order +air_time", settings)
+    assert re.search(r"order\tair_time", settings)
