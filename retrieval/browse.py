@@ -75,7 +75,7 @@ def _summary(contents: Contents, position: int, rows: Ints, count: int) -> Ints:
     """The clearest shots, taking turns among videos so that one cannot fill the summary."""
     if count == 0 or len(rows) == 0:
         return rows[:0]
-    scores = np.zeros(len(rows)) if position == ROOT else contents.scores(position)[rows]
+    scores = np.zeros(len(rows)) if position == ROOT else contents.scores_of(rows, position)
     rows = top(contents, Ranking(rows, scores), _CANDIDATES).rows
     videos = contents.shots.video[rows]
     by_video = np.argsort(videos, kind="stable")

@@ -70,6 +70,15 @@ class Contents:
         parts = [placed.segment.scores[position][placed.current] for placed in self.placed]
         return np.concatenate([np.empty(0), *parts], dtype=np.float32)
 
+    def scores_of(self, rows: Ints, position: int) -> Floats:
+        """The same of some rising rows, without reading the others."""
+        parts = [np.empty(0)]
+        for placed in self.placed:
+            first, stop = rows.searchsorted([placed.rows.start, placed.rows.stop])
+            own_rows = placed.current[rows[first:stop] - placed.first_row]
+            parts.append(placed.segment.scores[position][own_rows])
+        return np.concatenate(parts, dtype=np.float32)
+
     @cached_property
     def videos_in_order(self) -> list[Video]:
         return sorted(self.videos.values(), key=lambda video: (video.name, video.id))
@@ -81,7 +90,7 @@ class Contents:
 
     @cached_property
     def _first_rows(self) -> dict[int, int]:
-        firsts = np.flatnonzero(np.diff(self.shots.video, prepend=-1))
+        firsts = self.shots.first_rows()
         return dict(zip(self.shots.video[firsts].tolist(), firsts.tolist(), strict=True))
 
 
