@@ -23,6 +23,7 @@ class Lock(IntEnum):
 
     SCHEMA = 0x5B01
     FILING = 0x5B02  # shared while a video is filed, exclusive while the hierarchy changes
+    STOP_REFILING = 0x5B03  # held by whoever waits for a change of hierarchy to give up
     LOGIN_ATTEMPTS = 0x5B10
 
 

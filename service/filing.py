@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import Connection
 
 from catalog.videos import Video
 from indexer.concepts.detector import Detector, build_detector
+from indexer.concepts.difference import GONE, Difference
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.reference import embed_reference
 from indexer.concepts.scorer import Scorer
@@ -40,6 +42,14 @@ class Filer:
 
     def by_concept_id(self) -> dict[int, Detector]:
         return dict(zip(self.stored.ids.tolist(), self.detectors, strict=True))
+
+    def difference(self, new: "Filer") -> Difference:
+        """Concepts are matched by id."""
+        positions = {concept_id: place for place, concept_id in enumerate(new.stored.ids.tolist())}
+        successors = np.array([positions.get(kept, GONE) for kept in self.stored.ids.tolist()])
+        return Difference.between(
+            self.stored.hierarchy, self.detectors, new.stored.hierarchy, new.detectors, successors
+        )
 
     def file(
         self, connection: Connection, video: Video, shots: MinedShots, keyframes: Keyframes

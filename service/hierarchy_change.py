@@ -1,6 +1,6 @@
 """Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -9,26 +9,29 @@ import numpy as np
 from sqlalchemy import Connection, select, update
 
 from acl.dry_run import AccessState, Impact, dry_run
-from acl.policy import Policy
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
-from catalog.database import Lock, hold
+from catalog.database import consistent_read
 from catalog.errors import Conflict, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.schema.library import library as counters
+from catalog.shot_table import ShotTable
 from indexer.concepts.detector import Detector, build_detector
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.reference import embed_reference
 from service.caller import Caller
 from service.filing import Filer
 from service.library import Library
-from service.store.detectors import load_detectors, save_detectors
+from service.refiling import Filed, Refiling
+from service.store.detectors import save_detectors
 from service.store.hierarchy import (
     StoredHierarchy,
     delete_other_concepts,
-    load_hierarchy,
+    hierarchy_version,
     save_concepts,
 )
-from service.store.pins import load_pins
-from service.store.segments import load_shot_table
+from service.store.pins import StoredPin, load_pins
+from service.store.refiling_status import Stage, load_status, report, stop_if_cancelled
 from service.store.videos import load_videos
 
 
@@ -49,35 +52,46 @@ def apply_hierarchy(
     based_on: int | None,
     is_dry_run: bool,
 ) -> HierarchyChange:
-    """A dry run makes the same change and takes it back, so its figures cannot differ."""
+    """A dry run writes and locks nothing, and ends with its request. A change outlasts its own."""
     library = caller.library
-    with _rehearsal(library) if is_dry_run else library.changing_content(alone=True) as connection:
-        old = load_hierarchy(connection)
+    with consistent_read(library.engine) if is_dry_run else _changing_alone(caller) as connection:
+        current = library.filer(connection)
+        old = current.stored
         _check_base(connection, old, based_on, caller.actor, is_dry_run)
         renames = _applicable(renames, old.hierarchy)
-        kept = _kept_ids(connection, old, hierarchy, renames)
+        pins = load_pins(connection)
+        kept = _kept_ids(old, hierarchy, renames, pins)
         policy = load_policy(connection).policy
         new_policy = policy_under(policy, hierarchy, renames)
-        before = _access_state(connection, policy, old.hierarchy)
+        detectors = _kept_detectors(library.encoder, current, hierarchy, kept)
+        filed = Filed.read(caller, connection, old.hierarchy)
 
-        detectors = _kept_detectors(library, connection, old, hierarchy, kept)
-        new = StoredHierarchy(
-            hierarchy, save_concepts(connection, hierarchy, kept), old.version + 1
-        )
-        refile_all(library, connection, Filer.of(new, detectors, library.encoder))
-        delete_other_concepts(connection, new.ids)
+        if is_dry_run:  # no row has a negative id
+            ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
+        else:
+            ids = save_concepts(connection, hierarchy, kept)
+        new = StoredHierarchy(hierarchy, ids, old.version + 1)
+        filer = Filer.of(new, detectors, library.encoder)
+        refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
+        after = _foresee(caller, refiling) if is_dry_run else _carry_out(library, refiling)
 
-        after = _access_state(connection, new_policy, hierarchy)
+        held = [video.id for video in filed.videos.values() if video.held]
         change = HierarchyChange(
             old.version if is_dry_run else new.version,
             [concept.path for concept in hierarchy.concepts if concept.path not in kept],
             [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
-            int(np.count_nonzero(old.ids[before.shots.concept] != new.ids[after.shots.concept])),
-            dry_run(before, after, list_users(connection), datetime.now(UTC)),
+            int(np.count_nonzero(old.ids[filed.shots.concept] != new.ids[after.concept])),
+            dry_run(
+                AccessState(policy, old.hierarchy, filed.shots, held),
+                AccessState(new_policy, hierarchy, after, held),
+                list_users(connection),
+                datetime.now(UTC),
+            ),
         )
         if is_dry_run:
             return change
-        publish(library, connection, new)
+        delete_other_concepts(connection, new.ids)
+        _publish(library, connection, new)
         follow_hierarchy(connection, hierarchy, renames)
         connection.execute(update(counters).values(hierarchy_editor=caller.actor))
         detail = {"added": change.added, "removed": change.removed, "renamed": renames}
@@ -85,30 +99,62 @@ def apply_hierarchy(
         return change
 
 
-def refile_all(library: Library, connection: Connection, filer: Filer) -> None:
-    save_detectors(connection, library.encoder.name, filer.by_concept_id())
-    for video in load_videos(connection).values():
-        filer.refile(connection, video)
-
-
-def publish(library: Library, connection: Connection, stored: StoredHierarchy) -> None:
-    """Index the new filing before it is committed, so that no search has to wait for it."""
-    library.live.index.rebuild(connection, stored.hierarchy, load_videos(connection))
-    connection.execute(update(counters).values(hierarchy_version=stored.version))
+def adopt_detector(caller: Caller, taught_from: Filer, position: int, detector: Detector) -> None:
+    library, old = caller.library, taught_from.stored
+    with _changing_alone(caller) as connection:
+        if hierarchy_version(connection) != old.version:
+            raise Conflict("the hierarchy changed during the training; try again")
+        new = replace(old, version=old.version + 1)
+        detectors = taught_from.by_concept_id() | {int(old.ids[position]): detector}
+        filer = Filer.of(new, detectors, library.encoder)
+        filed = Filed.read(caller, connection, old.hierarchy)
+        pins, difference = load_pins(connection), taught_from.difference(filer)
+        _carry_out(library, Refiling(connection, filed, pins, difference, filer))
+        _publish(library, connection, new)
+        caller.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)
 
 
 @contextmanager
-def _rehearsal(library: Library) -> Iterator[Connection]:
-    """A transaction that is never committed."""
+def _changing_alone(caller: Caller) -> Iterator[Connection]:
+    """A second change is refused at once: it would wait for minutes, and then be out of date."""
+    library = caller.library
     with library.engine.connect() as connection:
-        hold(connection, Lock.FILING)
+        if load_status(connection, of_dry_run=False):
+            raise Conflict("another change of the hierarchy is under way; try again when it ends")
+    with library.changing_content(alone=True) as connection:
+        report(connection, Stage.FILING, 0)
+        caller.stop_if_gone()  # until now, there was nothing to cancel
         yield connection
 
 
-def _access_state(connection: Connection, policy: Policy, hierarchy: Hierarchy) -> AccessState:
-    videos = load_videos(connection).values()
-    held = [video.id for video in videos if video.held]
-    return AccessState(policy, hierarchy, load_shot_table(connection, hierarchy, videos), held)
+def _foresee(caller: Caller, refiling: Refiling) -> ShotTable:
+    def progress(fraction: float) -> None:
+        caller.stop_if_gone()
+        report(refiling.connection, Stage.DRY_RUN, fraction)
+
+    return refiling.foresee(embed_reference(caller.library.encoder), progress)
+
+
+def _carry_out(library: Library, refiling: Refiling) -> ShotTable:
+    connection = refiling.connection
+
+    def progress(fraction: float) -> None:
+        stop_if_cancelled(connection)
+        report(connection, Stage.FILING, fraction)
+
+    save_detectors(connection, library.encoder.name, refiling.filer.by_concept_id())
+    return refiling.carry_out(progress)
+
+
+def _publish(library: Library, connection: Connection, stored: StoredHierarchy) -> None:
+    """Index the new filing before it is committed, so that no search has to wait for it.
+
+    That replaces the snapshot on disk, so from here on the change cannot be cancelled.
+    """
+    report(connection, Stage.INDEXING, 0)
+    stop_if_cancelled(connection)
+    library.live.index.rebuild(connection, stored.hierarchy, load_videos(connection))
+    connection.execute(update(counters).values(hierarchy_version=stored.version))
 
 
 def _check_base(
@@ -129,10 +175,10 @@ def _applicable(renames: Mapping[str, str], old: Hierarchy) -> dict[str, str]:
 
 
 def _kept_ids(
-    connection: Connection, old: StoredHierarchy, new: Hierarchy, renames: Mapping[str, str]
+    old: StoredHierarchy, new: Hierarchy, renames: Mapping[str, str], pins: Sequence[StoredPin]
 ) -> dict[str, int]:
     """By new path. Refuses to drop a concept that a pin names."""
-    pinned = {stored.pin.label for stored in load_pins(connection)}
+    pinned = {stored.pin.label for stored in pins}
     kept = {}
     for position, concept in enumerate(old.hierarchy.concepts):
         path = renames.get(concept.path, concept.path)
@@ -147,19 +193,15 @@ def _kept_ids(
 
 
 def _kept_detectors(
-    library: Library,
-    connection: Connection,
-    old: StoredHierarchy,
-    new: Hierarchy,
-    kept: Mapping[str, int],
+    encoder: Encoder, current: Filer, new: Hierarchy, kept: Mapping[str, int]
 ) -> dict[int, Detector]:
     """What a concept was taught outlives new descriptions, but not new example pictures."""
-    stored = load_detectors(connection, library.encoder.name)
+    old, stored = current.stored, current.by_concept_id()
     old_concepts = dict(zip(old.ids.tolist(), old.hierarchy.concepts, strict=True))
     detectors = {}
     for concept in new.concepts:
         concept_id = kept.get(concept.path)
         if concept_id in stored and concept.examples == old_concepts[concept_id].examples:
-            described = build_detector(replace(concept, examples=()), library.encoder)
+            described = build_detector(replace(concept, examples=()), encoder)
             detectors[concept_id] = replace(stored[concept_id], descriptions=described.descriptions)
     return detectors

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from catalog.arrays import Floats, Mask
 from catalog.database import consistent_read
-from catalog.errors import Conflict, InvalidInput, Refused
+from catalog.errors import InvalidInput, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event
@@ -18,9 +18,7 @@ from indexer.concepts.detector import embed_examples
 from indexer.concepts.reference import embed_reference
 from indexer.concepts.teaching import Training, train_detector
 from service.caller import Caller
-from service.filing import Filer
-from service.hierarchy_change import publish, refile_all
-from service.store.hierarchy import hierarchy_version
+from service.hierarchy_change import adopt_detector
 from service.store.pins import load_pins
 from service.store.runs import load_keyframes
 from service.store.videos import load_videos
@@ -66,7 +64,11 @@ def teach(
     reference = embed_reference(encoder)
     training = train_detector(filer.detectors[position], reference, embeddings, present, sources)
     if adopt:
-        _adopt(caller, filer, position, training)
+        if not training.improved:
+            raise Refused(
+                "the taught detector does no better on held-out pictures, so the old stays"
+            )
+        adopt_detector(caller, filer, position, training.detector)
     return training, present
 
 
@@ -90,17 +92,3 @@ def _pinned_lessons(
             (present if pin.present else absent)[inside] = True
         labelled = present != absent
         yield Lesson(keyframes.embeddings[labelled], present[labelled])
-
-
-def _adopt(caller: Caller, taught_from: Filer, position: int, training: Training) -> None:
-    if not training.improved:
-        raise Refused("the taught detector does no better on held-out pictures, so the old stays")
-    library, old = caller.library, taught_from.stored
-    with library.changing_content(alone=True) as connection:
-        if hierarchy_version(connection) != old.version:
-            raise Conflict("the hierarchy changed during the training; try again")
-        new = replace(old, version=old.version + 1)
-        detectors = taught_from.by_concept_id() | {int(old.ids[position]): training.detector}
-        refile_all(library, connection, Filer.of(new, detectors, library.encoder))
-        publish(library, connection, new)
-        caller.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)

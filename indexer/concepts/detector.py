@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from catalog.arrays import Floats, Mask
-from catalog.errors import InvalidInput
+from catalog.blame import blaming
 from catalog.hierarchy import UNSORTED, Concept
 from indexer.concepts.encoder import DIMENSIONS, Encoder
-from indexer.concepts.reference import embed_reference, reference_level, siglip_logits
+from indexer.concepts.reference import cosines, embed_reference, reference_level, siglip_logits
 from indexer.media.stills import read_picture
 
 _SHARPNESS = 5.0  # an example's pull halves with every 0.14 of cosine
@@ -30,7 +30,15 @@ class Detector:
 
     def correction(self, embeddings: Floats) -> Floats:
         """What the examples add to the log-odds of pictures (k, d). It fades with distance."""
-        return _likeness(embeddings, self.examples) @ self.pulls
+        return (_likeness(embeddings, self.examples) @ self.pulls).astype(np.float32)
+
+    def sees_as(self, other: "Detector") -> bool:
+        """Whether the two find the same evidence in every picture."""
+        return (
+            np.array_equal(self.descriptions, other.descriptions)
+            and np.array_equal(self.examples, other.examples)
+            and np.array_equal(self.pulls, other.pulls)
+        )
 
 
 def build_detector(concept: Concept, encoder: Encoder) -> Detector:
@@ -49,10 +57,8 @@ def embed_examples(concept: Concept, encoder: Encoder) -> Floats:
     """(examples, d)."""
     embeddings = np.empty((len(concept.examples), DIMENSIONS), np.float32)
     for row, example in enumerate(concept.examples):
-        try:
+        with blaming(f'example {row + 1} of "{concept.path}"'):
             embeddings[row] = encoder.embed_picture(read_picture(example))
-        except InvalidInput as error:
-            raise InvalidInput(f'example {row + 1} of "{concept.path}": {error}') from None
     return embeddings
 
 
@@ -75,4 +81,4 @@ def fit(detector: Detector, reference: Floats, examples: Floats, present: Mask) 
 
 def _likeness(first: Floats, second: Floats) -> Floats:
     """The Gaussian kernel between unit vectors."""
-    return np.exp(_SHARPNESS * (first @ second.T - 1))
+    return np.exp(_SHARPNESS * (cosines(first, second) - 1))

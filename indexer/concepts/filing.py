@@ -13,7 +13,7 @@ from catalog.vocabulary import Event, Span
 from indexer.concepts.scorer import DETECTED_ODDS, NEVER, PLAUSIBLE_ODDS, Evidence, Scorer
 from indexer.pins import covered, overlapped
 
-_SCENE_PULL = 2.0  # the most log-odds that a scene adds to a concept
+SCENE_PULL = 2.0  # the most log-odds that a scene adds to a concept
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ def file_shots(
     keyframes = np.bincount(keyframe_shots, minlength=len(shots))
     mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
-    preference = odds + _SCENE_PULL * _scene_support(scorer, odds, scene_of_shot)
+    preference = odds + SCENE_PULL * _scene_support(scorer, odds, scene_of_shot)
     fits = (odds >= PLAUSIBLE_ODDS) & ~hierarchy.is_tag[:, None]
     tagged = (odds >= DETECTED_ODDS) & hierarchy.is_tag[:, None]
 
@@ -71,7 +71,7 @@ def file_shots(
     possible[concept, shots] = True
     tagged = (tagged & ~pinned.partly_absent) | (pinned.present & hierarchy.is_tag[:, None])
 
-    scores = np.select([pinned.present, pinned.absent], [1, 0], _probability(odds))
+    scores = np.select([pinned.present, pinned.absent], [1, 0], probability(odds))
     scores = np.maximum(scores, scorer.best_below(scores)).astype(np.float32)
     return Filing(concept, scores.T.copy(), tagged.T.copy(), possible.T.copy())
 
@@ -117,7 +117,7 @@ def _scene_support(scorer: Scorer, odds: Floats, scene_of_shot: Ints) -> Floats:
 
     A scene of sport favours whichever sport a shot shows, but cannot make it fit one.
     """
-    scores = _probability(np.maximum(odds, scorer.best_below(odds)))
+    scores = probability(np.maximum(odds, scorer.best_below(odds)))
     _, scene, sizes = np.unique(scene_of_shot, return_inverse=True, return_counts=True)
     scene_scores = _totals(scores, scene, len(sizes)) / sizes
     support: Floats = scene_scores[scorer.clusters][:, scene]
@@ -144,6 +144,6 @@ def _totals(values: Floats | Mask, groups: Ints, count: int) -> Floats:
     return totals
 
 
-def _probability(odds: Floats) -> Floats:
-    probability: Floats = 1 / (1 + np.exp(-np.maximum(odds, NEVER)))
-    return probability
+def probability(odds: Floats) -> Floats:
+    scores: Floats = 1 / (1 + np.exp(-np.maximum(odds, NEVER)))
+    return scores

@@ -37,7 +37,7 @@ _LOGIT_SCALE = 117.3308
 _LOGIT_BIAS = -12.9324
 
 # A last member of the lexicon. Without it, any weak match wins on a picture that no phrase fits.
-_NONE_OF_THESE = -6.0
+NONE_OF_THESE = -6.0
 
 
 def embed_reference(encoder: Encoder, progress: Progress = ignore_progress) -> Floats:
@@ -47,11 +47,25 @@ def embed_reference(encoder: Encoder, progress: Progress = ignore_progress) -> F
 
 def siglip_logits(texts: Floats, pictures: Floats) -> Floats:
     """(texts, pictures): the model's own log-odds that the text is the picture's caption."""
-    return texts @ pictures.T * _LOGIT_SCALE + _LOGIT_BIAS
+    return (cosines(texts, pictures) * _LOGIT_SCALE + _LOGIT_BIAS).astype(np.float32)
+
+
+def cosines(first: Floats, second: Floats) -> Floats:
+    """Between unit vectors, in float64.
+
+    A matrix product rounds by its shape. In float32, a picture on a threshold would be filed by
+    how many others, and how many descriptions, were scored with it.
+    """
+    products: Floats = np.matmul(first, second.T, dtype=np.float64)
+    return products
+
+
+def cosine_of(logit: float) -> float:
+    return (logit - _LOGIT_BIAS) / _LOGIT_SCALE
 
 
 def reference_level(reference: Floats, pictures: Floats) -> Floats:
     """(pictures,): the logit that a description needs to be as likely as the whole lexicon."""
     logits = siglip_logits(reference, pictures)
-    level: Floats = np.log(np.exp(logits, dtype=np.float64).sum(axis=0) + np.exp(_NONE_OF_THESE))
+    level: Floats = np.log(np.exp(logits, dtype=np.float64).sum(axis=0) + np.exp(NONE_OF_THESE))
     return level.astype(np.float32)

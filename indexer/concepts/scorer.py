@@ -8,7 +8,7 @@ import numpy as np
 from catalog.arrays import Floats, Mask
 from catalog.hierarchy import ROOT, Hierarchy
 from indexer.concepts.detector import Detector
-from indexer.concepts.reference import reference_level, siglip_logits
+from indexer.concepts.reference import NONE_OF_THESE, cosine_of, reference_level, siglip_logits
 
 NEVER = -50.0
 """The log-odds of what has no detector."""
@@ -21,6 +21,11 @@ DETECTED_ODDS = -2.0
 
 _SUSPICION = -5.0  # enough to raise doubt, in odds that count the lexicon at half its weight
 _KEYFRAMES_AT_ONCE = 512  # bounds the memory of the logits of every description
+
+LEAST_DOUBTED_COSINE = (
+    cosine_of(min(PLAUSIBLE_ODDS + NONE_OF_THESE, _SUSPICION + NONE_OF_THESE / 2)) - 1e-4
+)
+"""Below it, with room for rounding, a description raises no doubt whatever the lexicon says."""
 
 
 class Evidence(NamedTuple):

@@ -11,6 +11,7 @@ from ops.cli.access_options import DryRunFlag, list_option
 from ops.cli.connection import connect
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
 from ops.cli.policy_output import print_impacts
+from ops.cli.refiling import watched
 
 if TYPE_CHECKING:
     from shotbase.v1.curation_pb2 import ApplyHierarchyResponse
@@ -74,7 +75,8 @@ def add(
         request = ApplyHierarchyRequest(
             file={"content": content, "examples": files}, based_on=old.version, dry_run=dry_run
         )
-        _print_change(client.curation.ApplyHierarchy(request), as_json, dry_run)
+        change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
+    _print_change(change, as_json, dry_run)
 
 
 @app.command()
@@ -103,7 +105,8 @@ def apply(
     parse_hierarchy(sent.content, sent.name, attach)
     with connect() as client:
         request = ApplyHierarchyRequest(file=sent, based_on=based_on, dry_run=dry_run)
-        _print_change(client.curation.ApplyHierarchy(request), as_json, dry_run)
+        change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
+    _print_change(change, as_json, dry_run)
 
 
 @app.command()
@@ -126,7 +129,7 @@ def train(
         adopt=adopt,
     )
     with connect() as client:
-        result = client.curation.TrainConcept(request)
+        result = watched(client, client.curation.TrainConcept.future(request), dry_run=not adopt)
     if as_json:
         print_message(result)
         return
@@ -143,6 +146,16 @@ def train(
     advice = "Better: repeat with --adopt to use it." if result.improved else "No better."
     pictures = f"{result.present_pictures} pictures with it and {result.absent_pictures} without"
     say(f"Taught from {pictures}. {'Adopted.' if adopt else advice}")
+
+
+@app.command()
+def cancel() -> None:
+    """Take back the change of hierarchy or detector that is under way."""
+    from shotbase.v1.curation_pb2 import CancelRefilingRequest
+
+    with connect() as client:
+        client.curation.CancelRefiling(CancelRefilingRequest())
+    say("Cancelled. Nothing was changed.")
 
 
 def _print_change(change: "ApplyHierarchyResponse", as_json: bool, dry_run: bool) -> None:

@@ -15,6 +15,7 @@ from service.admin.messages import impact_message
 from service.admin.paging import last_id, page_size
 from service.api.messages import shot_fields
 from service.caller import Caller
+from service.store import refiling_status
 from service.store.hierarchy import load_hierarchy
 from service.store.pins import StoredPin, latest_pins
 from service.teaching import teach
@@ -54,6 +55,23 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
         refiled_shots=change.refiled_shots,
         impacts=map(impact_message, change.impacts),
     )
+
+
+def get_refiling(caller: Caller, request: pb.GetRefilingRequest) -> pb.GetRefilingResponse:
+    with caller.library.engine.connect() as connection:
+        status = refiling_status.load_status(connection, of_dry_run=request.dry_run)
+    if status is None:
+        return pb.GetRefilingResponse()
+    return pb.GetRefilingResponse(stage=status.stage, progress=status.fraction)
+
+
+def cancel_refiling(
+    caller: Caller, _request: pb.CancelRefilingRequest
+) -> pb.CancelRefilingResponse:
+    with caller.library.engine.begin() as connection:
+        refiling_status.cancel(connection)
+        caller.record(connection, "hierarchy.cancel")
+    return pb.CancelRefilingResponse()
 
 
 def train_concept(caller: Caller, request: pb.TrainConceptRequest) -> pb.TrainConceptResponse:

@@ -89,8 +89,12 @@ def save_labels(
         possible_events=bit_sets(labels.events.possible),
         scores=labels.filing.scores,
     )
-    changes = {"hierarchy_version": stored.version, "stamp": secrets.randbits(63)}
+    changes = {"hierarchy_version": stored.version, "stamp": new_stamp()}
     connection.execute(update(runs).filter_by(id=run_id).values(changes))
+
+
+def new_stamp() -> int:
+    return secrets.randbits(63)
 
 
 def load_shots(connection: Connection, run_id: int) -> MinedShots:

@@ -27,7 +27,7 @@ from shotbase.v1 import admin_pb2 as shotbase_dot_v1_dot_admin__pb2
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ashotbase/v1/curation.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17shotbase/v1/admin.proto\x1a\x17shotbase/v1/types.proto\"\x9b\x01\n\rHierarchyFile\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x0c\n\x04name\x18\x02 \x01(\t\x12:\n\x08\x65xamples\x18\x03 \x03(\x0b\x32(.shotbase.v1.HierarchyFile.ExamplesEntry\x1a/\n\rExamplesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\x15\n\x13GetHierarchyRequest\"\xcd\x01\n\x14GetHierarchyResponse\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.HierarchyFile\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12;\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32).shotbase.v1.GetHierarchyResponse.Concept\x1a=\n\x07\x43oncept\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06is_tag\x18\x02 \x01(\x08\x12\x14\n\x0c\x64\x65scriptions\x18\x03 \x03(\t\"v\n\x15\x41pplyHierarchyRequest\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.HierarchyFile\x12\x15\n\x08\x62\x61sed_on\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\x42\x0b\n\t_based_on\"\x86\x01\n\x16\x41pplyHierarchyResponse\x12\x0f\n\x07version\x18\x01 \x01(\x04\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\t\x12\x0f\n\x07removed\x18\x03 \x03(\t\x12\x15\n\rrefiled_shots\x18\x04 \x01(\r\x12$\n\x07impacts\x18\x05 \x03(\x0b\x32\x13.shotbase.v1.Impact\"a\n\x13TrainConceptRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\x0c\x12\x18\n\x10\x63ounter_examples\x18\x03 \x03(\x0c\x12\r\n\x05\x61\x64opt\x18\x04 \x01(\x08\"\xa6\x02\n\x14TrainConceptResponse\x12\x39\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32).shotbase.v1.TrainConceptResponse.Quality\x12\x38\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32).shotbase.v1.TrainConceptResponse.Quality\x12\x10\n\x08improved\x18\x03 \x01(\x08\x12\x18\n\x10present_pictures\x18\x04 \x01(\r\x12\x17\n\x0f\x61\x62sent_pictures\x18\x05 \x01(\r\x1aT\n\x07Quality\x12\x16\n\tprecision\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06recall\x18\x02 \x01(\x01\x12\x13\n\x0b\x64\x65ny_recall\x18\x03 \x01(\x01\x42\x0c\n\n_precision\"\xd9\x01\n\x03Pin\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\x12\r\n\x05video\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x01\x12\x10\n\x03\x65nd\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x07\x63oncept\x18\x05 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\x06 \x01(\tH\x00\x12\x0e\n\x06\x61\x62sent\x18\x07 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x08 \x01(\t\x12)\n\x05\x61\x64\x64\x65\x64\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nvideo_name\x18\n \x01(\tB\x07\n\x05labelB\x06\n\x04_end\"?\n\rAddPinRequest\x12\x1d\n\x03pin\x18\x01 \x01(\x0b\x32\x10.shotbase.v1.Pin\x12\x0f\n\x07shot_id\x18\x02 \x01(\t\"B\n\x0e\x41\x64\x64PinResponse\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\x12 \n\x05shots\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Shot\"G\n\x0fListPinsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"K\n\x10ListPinsResponse\x12\x1e\n\x04pins\x18\x01 \x03(\x0b\x32\x10.shotbase.v1.Pin\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10RemovePinRequest\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\"\x13\n\x11RemovePinResponse\"#\n\x12\x44\x65leteVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteVideoResponse\"$\n\x13ReleaseVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x16\n\x14ReleaseVideoResponse2\x8e\x05\n\x08\x43uration\x12S\n\x0cGetHierarchy\x12 .shotbase.v1.GetHierarchyRequest\x1a!.shotbase.v1.GetHierarchyResponse\x12Y\n\x0e\x41pplyHierarchy\x12\".shotbase.v1.ApplyHierarchyRequest\x1a#.shotbase.v1.ApplyHierarchyResponse\x12S\n\x0cTrainConcept\x12 .shotbase.v1.TrainConceptRequest\x1a!.shotbase.v1.TrainConceptResponse\x12\x41\n\x06\x41\x64\x64Pin\x12\x1a.shotbase.v1.AddPinRequest\x1a\x1b.shotbase.v1.AddPinResponse\x12G\n\x08ListPins\x12\x1c.shotbase.v1.ListPinsRequest\x1a\x1d.shotbase.v1.ListPinsResponse\x12J\n\tRemovePin\x12\x1d.shotbase.v1.RemovePinRequest\x1a\x1e.shotbase.v1.RemovePinResponse\x12P\n\x0b\x44\x65leteVideo\x12\x1f.shotbase.v1.DeleteVideoRequest\x1a .shotbase.v1.DeleteVideoResponse\x12S\n\x0cReleaseVideo\x12 .shotbase.v1.ReleaseVideoRequest\x1a!.shotbase.v1.ReleaseVideoResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ashotbase/v1/curation.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17shotbase/v1/admin.proto\x1a\x17shotbase/v1/types.proto\"\x9b\x01\n\rHierarchyFile\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x0c\n\x04name\x18\x02 \x01(\t\x12:\n\x08\x65xamples\x18\x03 \x03(\x0b\x32(.shotbase.v1.HierarchyFile.ExamplesEntry\x1a/\n\rExamplesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\x15\n\x13GetHierarchyRequest\"\xcd\x01\n\x14GetHierarchyResponse\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.HierarchyFile\x12\x0f\n\x07version\x18\x02 \x01(\x04\x12;\n\x08\x63oncepts\x18\x03 \x03(\x0b\x32).shotbase.v1.GetHierarchyResponse.Concept\x1a=\n\x07\x43oncept\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06is_tag\x18\x02 \x01(\x08\x12\x14\n\x0c\x64\x65scriptions\x18\x03 \x03(\t\"v\n\x15\x41pplyHierarchyRequest\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.HierarchyFile\x12\x15\n\x08\x62\x61sed_on\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\x42\x0b\n\t_based_on\"\x86\x01\n\x16\x41pplyHierarchyResponse\x12\x0f\n\x07version\x18\x01 \x01(\x04\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\t\x12\x0f\n\x07removed\x18\x03 \x03(\t\x12\x15\n\rrefiled_shots\x18\x04 \x01(\r\x12$\n\x07impacts\x18\x05 \x03(\x0b\x32\x13.shotbase.v1.Impact\"%\n\x12GetRefilingRequest\x12\x0f\n\x07\x64ry_run\x18\x01 \x01(\x08\"6\n\x13GetRefilingResponse\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x10\n\x08progress\x18\x02 \x01(\x01\"\x17\n\x15\x43\x61ncelRefilingRequest\"\x18\n\x16\x43\x61ncelRefilingResponse\"a\n\x13TrainConceptRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\x0c\x12\x18\n\x10\x63ounter_examples\x18\x03 \x03(\x0c\x12\r\n\x05\x61\x64opt\x18\x04 \x01(\x08\"\xa6\x02\n\x14TrainConceptResponse\x12\x39\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32).shotbase.v1.TrainConceptResponse.Quality\x12\x38\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32).shotbase.v1.TrainConceptResponse.Quality\x12\x10\n\x08improved\x18\x03 \x01(\x08\x12\x18\n\x10present_pictures\x18\x04 \x01(\r\x12\x17\n\x0f\x61\x62sent_pictures\x18\x05 \x01(\r\x1aT\n\x07Quality\x12\x16\n\tprecision\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06recall\x18\x02 \x01(\x01\x12\x13\n\x0b\x64\x65ny_recall\x18\x03 \x01(\x01\x42\x0c\n\n_precision\"\xd9\x01\n\x03Pin\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\x12\r\n\x05video\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x01\x12\x10\n\x03\x65nd\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x07\x63oncept\x18\x05 \x01(\tH\x00\x12\x0f\n\x05\x65vent\x18\x06 \x01(\tH\x00\x12\x0e\n\x06\x61\x62sent\x18\x07 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x08 \x01(\t\x12)\n\x05\x61\x64\x64\x65\x64\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nvideo_name\x18\n \x01(\tB\x07\n\x05labelB\x06\n\x04_end\"?\n\rAddPinRequest\x12\x1d\n\x03pin\x18\x01 \x01(\x0b\x32\x10.shotbase.v1.Pin\x12\x0f\n\x07shot_id\x18\x02 \x01(\t\"B\n\x0e\x41\x64\x64PinResponse\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\x12 \n\x05shots\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Shot\"G\n\x0fListPinsRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"K\n\x10ListPinsResponse\x12\x1e\n\x04pins\x18\x01 \x03(\x0b\x32\x10.shotbase.v1.Pin\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x10RemovePinRequest\x12\x0e\n\x06pin_id\x18\x01 \x01(\x03\"\x13\n\x11RemovePinResponse\"#\n\x12\x44\x65leteVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteVideoResponse\"$\n\x13ReleaseVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\x16\n\x14ReleaseVideoResponse2\xbb\x06\n\x08\x43uration\x12S\n\x0cGetHierarchy\x12 .shotbase.v1.GetHierarchyRequest\x1a!.shotbase.v1.GetHierarchyResponse\x12Y\n\x0e\x41pplyHierarchy\x12\".shotbase.v1.ApplyHierarchyRequest\x1a#.shotbase.v1.ApplyHierarchyResponse\x12S\n\x0cTrainConcept\x12 .shotbase.v1.TrainConceptRequest\x1a!.shotbase.v1.TrainConceptResponse\x12P\n\x0bGetRefiling\x12\x1f.shotbase.v1.GetRefilingRequest\x1a .shotbase.v1.GetRefilingResponse\x12Y\n\x0e\x43\x61ncelRefiling\x12\".shotbase.v1.CancelRefilingRequest\x1a#.shotbase.v1.CancelRefilingResponse\x12\x41\n\x06\x41\x64\x64Pin\x12\x1a.shotbase.v1.AddPinRequest\x1a\x1b.shotbase.v1.AddPinResponse\x12G\n\x08ListPins\x12\x1c.shotbase.v1.ListPinsRequest\x1a\x1d.shotbase.v1.ListPinsResponse\x12J\n\tRemovePin\x12\x1d.shotbase.v1.RemovePinRequest\x1a\x1e.shotbase.v1.RemovePinResponse\x12P\n\x0b\x44\x65leteVideo\x12\x1f.shotbase.v1.DeleteVideoRequest\x1a .shotbase.v1.DeleteVideoResponse\x12S\n\x0cReleaseVideo\x12 .shotbase.v1.ReleaseVideoRequest\x1a!.shotbase.v1.ReleaseVideoResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,34 +50,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPLYHIERARCHYREQUEST']._serialized_end=633
   _globals['_APPLYHIERARCHYRESPONSE']._serialized_start=636
   _globals['_APPLYHIERARCHYRESPONSE']._serialized_end=770
-  _globals['_TRAINCONCEPTREQUEST']._serialized_start=772
-  _globals['_TRAINCONCEPTREQUEST']._serialized_end=869
-  _globals['_TRAINCONCEPTRESPONSE']._serialized_start=872
-  _globals['_TRAINCONCEPTRESPONSE']._serialized_end=1166
-  _globals['_TRAINCONCEPTRESPONSE_QUALITY']._serialized_start=1082
-  _globals['_TRAINCONCEPTRESPONSE_QUALITY']._serialized_end=1166
-  _globals['_PIN']._serialized_start=1169
-  _globals['_PIN']._serialized_end=1386
-  _globals['_ADDPINREQUEST']._serialized_start=1388
-  _globals['_ADDPINREQUEST']._serialized_end=1451
-  _globals['_ADDPINRESPONSE']._serialized_start=1453
-  _globals['_ADDPINRESPONSE']._serialized_end=1519
-  _globals['_LISTPINSREQUEST']._serialized_start=1521
-  _globals['_LISTPINSREQUEST']._serialized_end=1592
-  _globals['_LISTPINSRESPONSE']._serialized_start=1594
-  _globals['_LISTPINSRESPONSE']._serialized_end=1669
-  _globals['_REMOVEPINREQUEST']._serialized_start=1671
-  _globals['_REMOVEPINREQUEST']._serialized_end=1705
-  _globals['_REMOVEPINRESPONSE']._serialized_start=1707
-  _globals['_REMOVEPINRESPONSE']._serialized_end=1726
-  _globals['_DELETEVIDEOREQUEST']._serialized_start=1728
-  _globals['_DELETEVIDEOREQUEST']._serialized_end=1763
-  _globals['_DELETEVIDEORESPONSE']._serialized_start=1765
-  _globals['_DELETEVIDEORESPONSE']._serialized_end=1786
-  _globals['_RELEASEVIDEOREQUEST']._serialized_start=1788
-  _globals['_RELEASEVIDEOREQUEST']._serialized_end=1824
-  _globals['_RELEASEVIDEORESPONSE']._serialized_start=1826
-  _globals['_RELEASEVIDEORESPONSE']._serialized_end=1848
-  _globals['_CURATION']._serialized_start=1851
-  _globals['_CURATION']._serialized_end=2505
+  _globals['_GETREFILINGREQUEST']._serialized_start=772
+  _globals['_GETREFILINGREQUEST']._serialized_end=809
+  _globals['_GETREFILINGRESPONSE']._serialized_start=811
+  _globals['_GETREFILINGRESPONSE']._serialized_end=865
+  _globals['_CANCELREFILINGREQUEST']._serialized_start=867
+  _globals['_CANCELREFILINGREQUEST']._serialized_end=890
+  _globals['_CANCELREFILINGRESPONSE']._serialized_start=892
+  _globals['_CANCELREFILINGRESPONSE']._serialized_end=916
+  _globals['_TRAINCONCEPTREQUEST']._serialized_start=918
+  _globals['_TRAINCONCEPTREQUEST']._serialized_end=1015
+  _globals['_TRAINCONCEPTRESPONSE']._serialized_start=1018
+  _globals['_TRAINCONCEPTRESPONSE']._serialized_end=1312
+  _globals['_TRAINCONCEPTRESPONSE_QUALITY']._serialized_start=1228
+  _globals['_TRAINCONCEPTRESPONSE_QUALITY']._serialized_end=1312
+  _globals['_PIN']._serialized_start=1315
+  _globals['_PIN']._serialized_end=1532
+  _globals['_ADDPINREQUEST']._serialized_start=1534
+  _globals['_ADDPINREQUEST']._serialized_end=1597
+  _globals['_ADDPINRESPONSE']._serialized_start=1599
+  _globals['_ADDPINRESPONSE']._serialized_end=1665
+  _globals['_LISTPINSREQUEST']._serialized_start=1667
+  _globals['_LISTPINSREQUEST']._serialized_end=1738
+  _globals['_LISTPINSRESPONSE']._serialized_start=1740
+  _globals['_LISTPINSRESPONSE']._serialized_end=1815
+  _globals['_REMOVEPINREQUEST']._serialized_start=1817
+  _globals['_REMOVEPINREQUEST']._serialized_end=1851
+  _globals['_REMOVEPINRESPONSE']._serialized_start=1853
+  _globals['_REMOVEPINRESPONSE']._serialized_end=1872
+  _globals['_DELETEVIDEOREQUEST']._serialized_start=1874
+  _globals['_DELETEVIDEOREQUEST']._serialized_end=1909
+  _globals['_DELETEVIDEORESPONSE']._serialized_start=1911
+  _globals['_DELETEVIDEORESPONSE']._serialized_end=1932
+  _globals['_RELEASEVIDEOREQUEST']._serialized_start=1934
+  _globals['_RELEASEVIDEOREQUEST']._serialized_end=1970
+  _globals['_RELEASEVIDEORESPONSE']._serialized_start=1972
+  _globals['_RELEASEVIDEORESPONSE']._serialized_end=1994
+  _globals['_CURATION']._serialized_start=1997
+  _globals['_CURATION']._serialized_end=2824
 # @@protoc_insertion_point(module_scope)

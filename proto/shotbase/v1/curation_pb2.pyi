@@ -75,6 +75,28 @@ class ApplyHierarchyResponse(_message.Message):
     impacts: _containers.RepeatedCompositeFieldContainer[_admin_pb2.Impact]
     def __init__(self, version: _Optional[int] = ..., added: _Optional[_Iterable[str]] = ..., removed: _Optional[_Iterable[str]] = ..., refiled_shots: _Optional[int] = ..., impacts: _Optional[_Iterable[_Union[_admin_pb2.Impact, _Mapping]]] = ...) -> None: ...
 
+class GetRefilingRequest(_message.Message):
+    __slots__ = ("dry_run",)
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    dry_run: bool
+    def __init__(self, dry_run: _Optional[bool] = ...) -> None: ...
+
+class GetRefilingResponse(_message.Message):
+    __slots__ = ("stage", "progress")
+    STAGE_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    stage: str
+    progress: float
+    def __init__(self, stage: _Optional[str] = ..., progress: _Optional[float] = ...) -> None: ...
+
+class CancelRefilingRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class CancelRefilingResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class TrainConceptRequest(_message.Message):
     __slots__ = ("concept", "examples", "counter_examples", "adopt")
     CONCEPT_FIELD_NUMBER: _ClassVar[int]

@@ -50,6 +50,16 @@ class CurationStub:
                 request_serializer=shotbase_dot_v1_dot_curation__pb2.TrainConceptRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_curation__pb2.TrainConceptResponse.FromString,
                 _registered_method=True)
+        self.GetRefiling = channel.unary_unary(
+                '/shotbase.v1.Curation/GetRefiling',
+                request_serializer=shotbase_dot_v1_dot_curation__pb2.GetRefilingRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_curation__pb2.GetRefilingResponse.FromString,
+                _registered_method=True)
+        self.CancelRefiling = channel.unary_unary(
+                '/shotbase.v1.Curation/CancelRefiling',
+                request_serializer=shotbase_dot_v1_dot_curation__pb2.CancelRefilingRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_curation__pb2.CancelRefilingResponse.FromString,
+                _registered_method=True)
         self.AddPin = channel.unary_unary(
                 '/shotbase.v1.Curation/AddPin',
                 request_serializer=shotbase_dot_v1_dot_curation__pb2.AddPinRequest.SerializeToString,
@@ -89,6 +99,7 @@ class CurationServicer:
 
     def ApplyHierarchy(self, request, context):
         """Installs a hierarchy and re-files every shot, all or nothing.
+        A dry run ends with its call. A change goes on until it is done or CancelRefiling ends it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -96,6 +107,20 @@ class CurationServicer:
 
     def TrainConcept(self, request, context):
         """Learns a detector from pins and pictures, and reports its held-out quality.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRefiling(self, request, context):
+        """How far a change of hierarchy or detector has come, or a dry run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelRefiling(self, request, context):
+        """Takes back the change that is under way. Refused once it is being indexed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -152,6 +177,16 @@ def add_CurationServicer_to_server(servicer, server):
                     servicer.TrainConcept,
                     request_deserializer=shotbase_dot_v1_dot_curation__pb2.TrainConceptRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_curation__pb2.TrainConceptResponse.SerializeToString,
+            ),
+            'GetRefiling': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRefiling,
+                    request_deserializer=shotbase_dot_v1_dot_curation__pb2.GetRefilingRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_curation__pb2.GetRefilingResponse.SerializeToString,
+            ),
+            'CancelRefiling': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelRefiling,
+                    request_deserializer=shotbase_dot_v1_dot_curation__pb2.CancelRefilingRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_curation__pb2.CancelRefilingResponse.SerializeToString,
             ),
             'AddPin': grpc.unary_unary_rpc_method_handler(
                     servicer.AddPin,
@@ -261,6 +296,60 @@ class Curation:
             '/shotbase.v1.Curation/TrainConcept',
             shotbase_dot_v1_dot_curation__pb2.TrainConceptRequest.SerializeToString,
             shotbase_dot_v1_dot_curation__pb2.TrainConceptResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRefiling(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Curation/GetRefiling',
+            shotbase_dot_v1_dot_curation__pb2.GetRefilingRequest.SerializeToString,
+            shotbase_dot_v1_dot_curation__pb2.GetRefilingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelRefiling(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Curation/CancelRefiling',
+            shotbase_dot_v1_dot_curation__pb2.CancelRefilingRequest.SerializeToString,
+            shotbase_dot_v1_dot_curation__pb2.CancelRefilingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,9 +35,15 @@ class CurationStub:
     def __new__(cls, channel: _aio.Channel) -> CurationAsyncStub: ...
     GetHierarchy: _grpc.UnaryUnaryMultiCallable[_curation_pb2.GetHierarchyRequest, _curation_pb2.GetHierarchyResponse]
     ApplyHierarchy: _grpc.UnaryUnaryMultiCallable[_curation_pb2.ApplyHierarchyRequest, _curation_pb2.ApplyHierarchyResponse]
-    """Installs a hierarchy and re-files every shot, all or nothing."""
+    """Installs a hierarchy and re-files every shot, all or nothing.
+    A dry run ends with its call. A change goes on until it is done or CancelRefiling ends it.
+    """
     TrainConcept: _grpc.UnaryUnaryMultiCallable[_curation_pb2.TrainConceptRequest, _curation_pb2.TrainConceptResponse]
     """Learns a detector from pins and pictures, and reports its held-out quality."""
+    GetRefiling: _grpc.UnaryUnaryMultiCallable[_curation_pb2.GetRefilingRequest, _curation_pb2.GetRefilingResponse]
+    """How far a change of hierarchy or detector has come, or a dry run."""
+    CancelRefiling: _grpc.UnaryUnaryMultiCallable[_curation_pb2.CancelRefilingRequest, _curation_pb2.CancelRefilingResponse]
+    """Takes back the change that is under way. Refused once it is being indexed."""
     AddPin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]
     """It replaces any pin of the same label on exactly the same range."""
     ListPins: _grpc.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]
@@ -55,9 +61,15 @@ class CurationAsyncStub(CurationStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetHierarchy: _aio.UnaryUnaryMultiCallable[_curation_pb2.GetHierarchyRequest, _curation_pb2.GetHierarchyResponse]  # type: ignore[assignment]
     ApplyHierarchy: _aio.UnaryUnaryMultiCallable[_curation_pb2.ApplyHierarchyRequest, _curation_pb2.ApplyHierarchyResponse]  # type: ignore[assignment]
-    """Installs a hierarchy and re-files every shot, all or nothing."""
+    """Installs a hierarchy and re-files every shot, all or nothing.
+    A dry run ends with its call. A change goes on until it is done or CancelRefiling ends it.
+    """
     TrainConcept: _aio.UnaryUnaryMultiCallable[_curation_pb2.TrainConceptRequest, _curation_pb2.TrainConceptResponse]  # type: ignore[assignment]
     """Learns a detector from pins and pictures, and reports its held-out quality."""
+    GetRefiling: _aio.UnaryUnaryMultiCallable[_curation_pb2.GetRefilingRequest, _curation_pb2.GetRefilingResponse]  # type: ignore[assignment]
+    """How far a change of hierarchy or detector has come, or a dry run."""
+    CancelRefiling: _aio.UnaryUnaryMultiCallable[_curation_pb2.CancelRefilingRequest, _curation_pb2.CancelRefilingResponse]  # type: ignore[assignment]
+    """Takes back the change that is under way. Refused once it is being indexed."""
     AddPin: _aio.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]  # type: ignore[assignment]
     """It replaces any pin of the same label on exactly the same range."""
     ListPins: _aio.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]  # type: ignore[assignment]
@@ -84,7 +96,9 @@ class CurationServicer(metaclass=_abc_1.ABCMeta):
         request: _curation_pb2.ApplyHierarchyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_curation_pb2.ApplyHierarchyResponse, _abc.Awaitable[_curation_pb2.ApplyHierarchyResponse]]:
-        """Installs a hierarchy and re-files every shot, all or nothing."""
+        """Installs a hierarchy and re-files every shot, all or nothing.
+        A dry run ends with its call. A change goes on until it is done or CancelRefiling ends it.
+        """
 
     @_abc_1.abstractmethod
     def TrainConcept(
@@ -93,6 +107,22 @@ class CurationServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_curation_pb2.TrainConceptResponse, _abc.Awaitable[_curation_pb2.TrainConceptResponse]]:
         """Learns a detector from pins and pictures, and reports its held-out quality."""
+
+    @_abc_1.abstractmethod
+    def GetRefiling(
+        self,
+        request: _curation_pb2.GetRefilingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_curation_pb2.GetRefilingResponse, _abc.Awaitable[_curation_pb2.GetRefilingResponse]]:
+        """How far a change of hierarchy or detector has come, or a dry run."""
+
+    @_abc_1.abstractmethod
+    def CancelRefiling(
+        self,
+        request: _curation_pb2.CancelRefilingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_curation_pb2.CancelRefilingResponse, _abc.Awaitable[_curation_pb2.CancelRefilingResponse]]:
+        """Takes back the change that is under way. Refused once it is being indexed."""
 
     @_abc_1.abstractmethod
     def AddPin(

@@ -1,4 +1,13 @@
+from contextlib import suppress
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from catalog.errors import Conflict
+from service.store import refiling
 from service.store.hierarchy import load_hierarchy
+from service.store.refiling_status import stop_if_cancelled
 from shotbase.v1 import curation_pb2 as pb
 from shotbase.v1.admin_pb2 import GetPolicyRequest
 from tests.support.clinic import HIERARCHY, filed
@@ -95,3 +104,61 @@ def test_two_admins_cannot_overwrite_each_other_unknowingly(server, ward):
             apply(other, read.file.content.decode(), based_on=base)
 
     assert list(apply(other, read.file.content.decode(), based_on=version).removed) == ["food"]
+
+
+@pytest.fixture
+def paused(monkeypatch):
+    """Holds a change after its first batch is written: `reached` tells so, and `go` frees it."""
+    gate, update = SimpleNamespace(reached=Event(), go=Event()), refiling.update_filings
+
+    def update_and_wait(*given):
+        update(*given)
+        gate.reached.set()
+        gate.go.wait(60)
+
+    monkeypatch.setattr(refiling, "update_filings", update_and_wait)
+    yield gate
+    gate.go.set()
+
+
+def begin(server, paused):
+    request = pb.ApplyHierarchyRequest(file={"content": WITH_FOOD.encode()})
+    call = server.admin.curation.ApplyHierarchy.future(request)
+    assert paused.reached.wait(60)
+    return call
+
+
+def stage(server):
+    return server.admin.curation.GetRefiling(pb.GetRefilingRequest()).stage
+
+
+def test_a_change_is_seen_and_cancelled_while_reads_go_on(server, library, ward, paused):
+    shots = filed(server.admin, ward.id)
+    before = stored(library)
+    change = begin(server, paused)
+
+    assert (stage(server), filed(server.admin, ward.id)) == ("filing", shots)
+    assert apply(server.admin, WITH_FOOD, dry_run=True).refiled_shots == 1
+    with fails_with("ABORTED", "another change"):
+        apply(server.admin, RENAMED)
+    cancelling = server.admin.curation.CancelRefiling.future(pb.CancelRefilingRequest())
+    with library.engine.connect() as connection, suppress(Conflict):  # until it has asked
+        while not cancelling.done():
+            stop_if_cancelled(connection)
+    paused.go.set()
+
+    cancelling.result()
+    with fails_with("ABORTED", "was cancelled"):
+        change.result()
+    assert (stored(library), filed(server.admin, ward.id), stage(server)) == (before, shots, "")
+    with fails_with("FAILED_PRECONDITION", "no change"):
+        server.admin.curation.CancelRefiling(pb.CancelRefilingRequest())
+
+
+def test_a_change_outlasts_its_call(server, library, ward, paused):
+    begin(server, paused).cancel()
+    paused.go.set()
+
+    with library.changing_content():  # waits for the change
+        pass
+    assert filed(server.admin, ward.id)[3] == "food"

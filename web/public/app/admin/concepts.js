@@ -11,6 +11,7 @@ import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
 import { conceptName, conceptTrail } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
+import { Refiling } from "./refiling.js";
 
 /** @param {string} concept */
 const href = (concept) => link("admin/concepts", { concept });
@@ -35,6 +36,7 @@ export function Concepts() {
             Edit the hierarchy
           <//>
         <//>
+        <${Refiling} />
         ${conceptTable(listed)}
       </div>
     </div>`;
@@ -70,6 +72,7 @@ function edit({ file, version }, reload) {
       <${Field} tag="textarea" label="hierarchy.yaml" name="hierarchy" rows="14" wrap="off"
         value=${new TextDecoder().decode(bytes)} spellcheck=${false}
         hint="Add a concept with a line such as “glacier: a glacier in the mountains”. To rename one and keep its rules and pins, give it “was: old/path”." />
+      <${Refiling} dryRun /><${Refiling} />
     <//>`,
   );
 }
