@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple, TypeAlias
 
 import chardet
@@ -14,11 +14,18 @@ from catalog.errors import InvalidInput
 
 MAX_TABLE_BYTES = 16 << 20
 
-# In a few short cells one code page passes for another, so only the commonest is considered.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Unicode, and the code pages in which Excel saves plain "CSV". Each further one would add doubt.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5hkscs"),
+)
+_COMMONEST = "Windows-1252"
+_CLEAR_LEAD = 1.5  # in short sheets of 19 languages, no misreading led the next by so much
+_SHOWN = 15  # characters on each side of a doubtful one
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as cp1250.'
+_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as Windows-1252.'
 
 Columns: TypeAlias = Mapping[str, Collection[str]]
 """The headings that each column may have: in lower case, with only letters and digits."""
@@ -36,15 +43,25 @@ class Table(NamedTuple):
     ignored_columns: list[str]
 
 
-def encoding_of(content: bytes) -> str:
-    found = chardet.detect(content, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS)
-    return found["encoding"] or "utf-8"
+def encoding_of(content: bytes, name: str) -> str:
+    """In a few short cells one code page passes for another, so a close second is refused."""
+    found = chardet.detect_all(
+        content, ignore_threshold=True, max_bytes=MAX_TABLE_BYTES, include_encodings=_ENCODINGS
+    )
+    least = found[0]["confidence"] / _CLEAR_LEAD
+    likely = [one["encoding"] or "utf-8" for one in found if one["confidence"] >= least]
+    if not likely[0].lower().startswith(("ascii", "utf")) and _is_mostly_utf8(content):
+        raise InvalidInput(f"{name}: it mixes UTF-8 with another encoding. {_RESAVE}")
+    likely.sort(key=lambda encoding: encoding != _COMMONEST)
+    for other in likely[1:]:
+        _check_agreement(content, name, likely[0], other)
+    return likely[0]
 
 
 def decoded(content: bytes, name: str, encoding: str = "") -> str:
     if len(content) > MAX_TABLE_BYTES:
         raise InvalidInput(f"{name}: it exceeds {MAX_TABLE_BYTES >> 20} MiB; split it")
-    encoding = encoding or encoding_of(content)
+    encoding = encoding or encoding_of(content, name)
     try:
         text = content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeError:
@@ -73,6 +90,24 @@ def has_header(text: str, key: str, columns: Columns) -> bool:
 
 def heading_key(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell.lower())
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """As when two files were joined. Any code page would garble the greater part."""
+    text = content.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 2 * text.count("\N{REPLACEMENT CHARACTER}") <= beyond_ascii
+
+
+def _check_agreement(content: bytes, name: str, *encodings: str) -> None:
+    texts = [content.decode(encoding, "replace") for encoding in encodings]
+    if len(set(texts)) > 1:
+        at = next(at for at, (one, other) in enumerate(zip_longest(*texts)) if one != other)
+        readings = " or ".join(
+            f"{text[max(at - _SHOWN, 0) : at + _SHOWN]!r} in {encoding}"
+            for text, encoding in zip(texts, encodings, strict=True)
+        )
+        raise InvalidInput(f"{name}: it is not Unicode, and could read {readings}. {_RESAVE}")
 
 
 def _find_header(

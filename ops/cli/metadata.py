@@ -22,7 +22,7 @@ metadata = typer.Typer(help="Titles, collections, channels and air times.", no_a
 app.add_typer(metadata, name="metadata")
 
 EncodingOption = Annotated[
-    str, typer.Option(help="Such as cp1250, if the file is neither Unicode nor cp1252.")
+    str, typer.Option(help="Such as cp1252, if the file leaves it in doubt.")
 ]
 
 

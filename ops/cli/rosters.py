@@ -80,6 +80,7 @@ def _read(
     client: "Client", file: Path, column: str, encoding: str, roles: Sequence[str]
 ) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """The roles of each user by the file, and by the library."""
+    from acl.policy import ADMIN
     from acl.roster import read_roster
     from catalog.tables import decoded, encoding_of
     from shotbase.v1.admin_pb2 import GetPolicyRequest, ListUsersRequest
@@ -89,13 +90,21 @@ def _read(
     content = file.read_bytes()
     roster = read_roster(decoded(content, file.name, encoding), file.name, column, roles, known)
     accented = [name for name in roster if not name.isascii()]
-    if accented and not encoding and not (guess := encoding_of(content)).lower().startswith("utf"):
+    guess = encoding_of(content, file.name) if accented and not encoding else None
+    if guess and not guess.lower().startswith("utf"):
         raise InvalidInput(
             f'{file.name} is not Unicode. If "{accented[0]}" is right, add --encoding {guess}. '
             'If not, save the file as "CSV UTF-8".'
         )
     spellings = {name.casefold(): name for name in held}
-    return {spellings.get(name.casefold(), name): roles for name, roles in roster.items()}, held
+    roster = {spellings.get(name.casefold(), name): roles for name, roles in roster.items()}
+    # A class list may well name its teacher, who would be demoted or removed with the class.
+    if admins := [name for name in roster if ADMIN in held.get(name, ())]:
+        raise Refused(
+            f"{file.name} lists the admin {', '.join(admins[:10])}, and a list changes no admin. "
+            "Take that row out."
+        )
+    return roster, held
 
 
 def _add(client: "Client", new: Mapping[str, list[str]], passwords: Path) -> None:

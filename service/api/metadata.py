@@ -6,12 +6,12 @@ from datetime import datetime
 from catalog.errors import NotFound
 from catalog.ids import format_id
 from catalog.tables import decoded, encoding_of
+from service.admin.messages import moment_of
 from service.air_times import Calendar
 from service.api.messages import video_message
 from service.caller import Caller
 from service.metadata import Changes, change_metadata
 from service.metadata_file import read_sheet
-from service.search.filters import moment_of
 from shotbase.v1 import metadata_pb2 as pb
 from shotbase.v1.types_pb2 import Video
 
@@ -23,7 +23,7 @@ def set_metadata(caller: Caller, request: pb.SetMetadataRequest) -> pb.SetMetada
         if request.HasField(name)
     }
     if request.HasField("air_time"):
-        changes["air_time"] = moment_of(request.air_time)
+        changes["air_time"] = moment_of(request, "air_time")
     elif request.clear_air_time:
         changes["air_time"] = None
     (video,) = _apply(caller, {caller.scope.video(request.video).id: changes})
@@ -33,12 +33,12 @@ def set_metadata(caller: Caller, request: pb.SetMetadataRequest) -> pb.SetMetada
 def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.ImportMetadataResponse:
     name = request.file_name[:200] or "metadata"
     calendar = Calendar.of(request.date_order, request.time_zone)
-    encoding = request.encoding or encoding_of(request.content)
+    encoding = request.encoding or encoding_of(request.content, name)
     sheet = read_sheet(caller.scope, decoded(request.content, name, encoding), name, calendar)
     if sheet.unknown_videos and not request.skip_unknown:
         video, line = next(iter(sheet.unknown_videos.items()))
         raise NotFound(f'{name}:{line}: no video "{video[:200]}". --skip-unknown passes over it.')
-    is_certain = request.encoding or encoding.lower().startswith("utf")
+    is_certain = request.encoding or encoding.lower().startswith(("ascii", "utf"))
     return pb.ImportMetadataResponse(
         assumed_encoding="" if is_certain else encoding,
         videos=_apply(caller, sheet.changes),

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from catalog.errors import InvalidInput
+from catalog.tables import decoded
 from service.air_times import Calendar
 from shotbase.v1.metadata_pb2 import ImportMetadataRequest, SetMetadataRequest
 from tests.support.servers import add_filed, fails_with
@@ -67,6 +68,27 @@ def test_a_sheet_reads_the_same_however_it_was_saved(admin):
         assert reply.assumed_encoding == "Windows-1252" * (content == CLEAN.encode("cp1252"))
 
 
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        ("Вечерние новости", "cp1251"),
+        ("Příliš žluťoučký kůň", "cp1250"),
+        ("手術の講義", "shift_jis"),
+        ("新闻联播节目", "gbk"),
+    ],
+)
+def test_a_sheet_in_another_code_page_is_read_rightly(title, encoding):
+    text = f"video,title\r\na.mp4,{title}\r\n"
+    assert decoded(text.encode(encoding), "m.csv") == text
+
+
+def test_a_sheet_that_two_code_pages_fit_is_refused_with_both_readings(admin):
+    content = "video,title\r\na.mp4,Győr\r\n".encode("cp1250")
+    with fails_with("INVALID_ARGUMENT", "Győr\\r\\n' in Windows-1250"):
+        load(admin, content)
+    assert load(admin, content, encoding="Windows-1250").videos[0].title == "Győr"
+
+
 def test_a_faulty_sheet_names_its_line_and_changes_nothing(admin):
     for content, message in {
         CLEAN + "b.mp4,,01/02/2020": 'm.csv:4: "01/02/2020" could be two dates',
@@ -76,6 +98,7 @@ def test_a_faulty_sheet_names_its_line_and_changes_nothing(admin):
         CLEAN + 'b.mp4,"Open\nc.mp4,x\n': "m.csv:4: unexpected end of data",
         "video,date,air time\n": '"date" and "air time" both give',
         "a.mp4,A title\n": 'no header row with a column "video"',
+        CLEAN.encode() + b"b.mp4,caf\xe9\n": "it mixes UTF-8 with another encoding",
         b"PK\x03\x04" + bytes(range(256)): 'Save it as "CSV UTF-8"',
     }.items():
         with fails_with("INVALID_ARGUMENT", message):
