@@ -43,9 +43,14 @@ class Deleted(Refused):
 
 
 def ingest_file(
-    library: Library, path: Path, work: Work | None = None, *, unless_deleted: bool = False
+    library: Library,
+    path: Path,
+    work: Work | None = None,
+    *,
+    unless_deleted: bool = False,
+    hold: bool = False,
 ) -> Ingested:
-    """Mine a file, unless the library has its content already."""
+    """Mine a file, unless the library has its content already. `hold` is for a new video only."""
     path, work = canonical(path), work or Work()
     with _reading(path):
         state = file_state(path)
@@ -70,7 +75,7 @@ def ingest_file(
         _check_unchanged(source)
         with library.changing_content() as connection:
             check_model(connection, model)
-            return Ingested(_store(library, connection, source, digest, mined), is_new)
+            return Ingested(_store(library, connection, source, digest, mined, hold=hold), is_new)
 
 
 def serve_run(library: Library, connection: Connection, video_id: int, mined: MinedVideo) -> None:
@@ -92,14 +97,22 @@ def check_model(connection: Connection, model: str) -> None:
 
 
 def _store(
-    library: Library, connection: Connection, source: Source, digest: str, mined: MinedVideo | None
+    library: Library,
+    connection: Connection,
+    source: Source,
+    digest: str,
+    mined: MinedVideo | None,
+    *,
+    hold: bool,
 ) -> Video:
     video_id, name = source.video_id, display_name(source.path)
     known = videos.lock_known_video(connection, video_id)
     if mined and not known:
         videos.add_video(connection, digest, name, mined.facts)
     if not known or known.absent:
-        is_held = (known and known.held) or _replaces_protected(connection, source, not known)
+        is_held = (known.held if known else hold) or _replaces_protected(
+            connection, source, not known
+        )
         videos.update_video(connection, video_id, absent=False, held=is_held)
         action = "video.return" if known else "video.add"
         record(connection, entry(OWNER.name, action, video=ids.format_id(video_id), name=name))

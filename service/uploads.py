@@ -1,29 +1,24 @@
 """Videos that clients send. The library keeps them in its data folder, by content hash."""
 
 import hashlib
-import os
 import shutil
-import tempfile
-import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from catalog import ids
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from service.caller import Caller
+from service.drafts import draft_folder, remove_abandoned, sync
 from service.jobs.orders import API_QUEUE, Priority, file_order, submit
 from service.store.jobs import Job, find_job
 
 MAX_UPLOAD_BYTES = 200 << 30
 
 _MAX_NAME_BYTES = 255
-_PARTIAL = ".partial-"
-_ABANDONED_SECONDS = 24 * 3600
 
 
-def upload(caller: Caller, name: str, chunks: Iterable[bytes], size: int = 0) -> Job:
+def upload(caller: Caller, name: str, chunks: Iterable[bytes], size: int, *, hold: bool) -> Job:
     """Keep a file and queue its mining. Both are on disk when this returns.
 
     `size` is the number of bytes announced, or 0 if that is unknown.
@@ -35,7 +30,7 @@ def upload(caller: Caller, name: str, chunks: Iterable[bytes], size: int = 0) ->
         raise Unavailable(f"the upload could not be stored: {error.strerror or error}") from error
     caller.anew().require_admin()  # an upload can outlast its sender's rights
     video_id = ids.video_id(path.parent.name)
-    order = file_order("upload", path, Priority.ASKED_FILE)._replace(video_id=video_id)
+    order = file_order("upload", path, Priority.ASKED_FILE, hold=hold)._replace(video_id=video_id)
     with library.engine.begin() as connection:
         [job_id] = submit(connection, API_QUEUE, [order])
         caller.record(connection, "video.upload", video=ids.format_id(video_id), name=name)
@@ -59,11 +54,7 @@ def discard_upload(settings: Settings, content_hash: str) -> None:
 
 def discard_abandoned_uploads(settings: Settings) -> None:
     """Those that a killed server left half received."""
-    for partial in _folder(settings).glob(f"{_PARTIAL}*"):
-        with suppress(OSError):
-            written = max(path.stat().st_mtime for path in (partial, *partial.rglob("*")))
-            if time.time() - written > _ABANDONED_SECONDS:
-                shutil.rmtree(partial)
+    remove_abandoned(_folder(settings))
 
 
 def _folder(settings: Settings) -> Path:
@@ -76,7 +67,7 @@ def _keep(settings: Settings, name: str, chunks: Iterable[bytes], size: int) -> 
     _check_size(size)
     if size > (free := shutil.disk_usage(uploads).free):
         raise Unavailable(f"the upload has {size:,} bytes, and the disk has room for {free:,}")
-    with tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=uploads) as partial:
+    with draft_folder(uploads) as partial:
         draft = Path(partial, "draft")
         draft.mkdir()
         kept = uploads / _receive(draft / name, chunks, size)
@@ -109,12 +100,3 @@ def _receive(path: Path, chunks: Iterable[bytes], size: int) -> str:
 def _check_size(size: int) -> None:
     if size > MAX_UPLOAD_BYTES:
         raise InvalidInput(f"an upload may have at most {MAX_UPLOAD_BYTES:,} bytes")
-
-
-def sync(path: Path) -> None:
-    """Wait until a file, or the list of a folder, is on disk."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)

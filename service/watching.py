@@ -14,9 +14,9 @@ from typing import Self
 
 from catalog.database import OUTAGES
 from catalog.errors import InvalidInput
+from catalog.words import SUBTITLE_SUFFIXES
 from service.absence import note_gone
 from service.files import (
-    SUBTITLES,
     files_within,
     is_companion,
     size_in,
@@ -41,7 +41,12 @@ class Watcher:
     """Scans for as long as its `with` block. Any number may watch the same folder."""
 
     def __init__(
-        self, library: Library, folder: Path, settle_seconds: float = SETTLE_SECONDS
+        self,
+        library: Library,
+        folder: Path,
+        settle_seconds: float = SETTLE_SECONDS,
+        *,
+        hold: bool = False,
     ) -> None:
         """A folder that is not there is taken for a mount that is away, if it has held videos."""
         self.folder = folder.resolve()
@@ -50,6 +55,7 @@ class Watcher:
                 raise InvalidInput(f"{folder}: no such folder")
         self._library = library
         self._settle_seconds = settle_seconds
+        self._hold = hold
         self._last_scan: Mapping[Path, str] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_scanning, name="watcher", daemon=True)
@@ -101,7 +107,7 @@ class Watcher:
 
         with self._library.engine.begin() as connection:
             orders = [
-                file_order("watch", path, priority(path), state=_own(news[path]))
+                file_order("watch", path, priority(path), state=_own(news[path]), hold=self._hold)
                 for path in claim_sightings(connection, news)
             ]
             submit(connection, WATCHED_QUEUE, orders)
@@ -128,7 +134,7 @@ class Watcher:
 def _survey(folder: Path) -> dict[Path, str]:
     """Each video file's state, followed by those of the subtitles that begin with its stem."""
     files = [folder] if folder.is_file() else list(files_within(folder))
-    subtitles = _subtitle_states(path for path in files if path.suffix.lower() in SUBTITLES)
+    subtitles = _subtitle_states(path for path in files if path.suffix.lower() in SUBTITLE_SUFFIXES)
     return {
         path: " ".join([state, *subtitles.get((path.parent, path.stem.casefold()), [])])
         for path in files

@@ -38,12 +38,14 @@ class Daemon:
         else:
             say(message)
 
-    def fetch_models(self, library: Library) -> None:
-        """Much works without them, and whatever needs them tries again."""
+    def fetch_models(self, library: Library) -> bool:
+        """Whether they are here. Much works without them, and whatever needs them tries again."""
         try:
             fetch_if_new(library.settings, library.encoder.name, self.announce)
         except Unavailable as error:
             _log.warning("mining and searches by text or picture will fail: %s", error)
+            return False
+        return True
 
     def run(self, library: Library) -> None:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""

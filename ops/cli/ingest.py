@@ -16,6 +16,9 @@ WHO_RUNS_JOBS = "`shotbase serve` or `worker` runs jobs, and `shotbase jobs` sho
 
 app = typer.Typer()
 
+HoldFlag = Annotated[
+    bool, typer.Option("--hold", help="Show new videos only to admins, until `shotbase release`.")
+]
 _Said = Annotated[str | None, typer.Option(help="Set it for every video given.")]
 _NoWait = Annotated[
     bool, typer.Option("--no-wait", help="Only queue the jobs, for a server or workers.")
@@ -30,6 +33,7 @@ def ingest(
     channel: _Said = None,
     air_time: _Said = None,
     words: Annotated[bool, typer.Option(help="Also read subtitles, slides and speech.")] = True,
+    hold: HoldFlag = False,
     no_wait: _NoWait = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -45,7 +49,7 @@ def ingest(
     said["air_time"] = air_time and parse_moment(air_time).isoformat()
     metadata = tidied({name: text for name, text in said.items() if text is not None})
     orders = [
-        file_order("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata)
+        file_order("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata, hold=hold)
         for path in files_to_mine(paths)
     ]
     if not orders:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ops.cli.ingest import HoldFlag
+
 app = typer.Typer()
 
 _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")]
@@ -15,6 +17,7 @@ def serve(
     folders: Annotated[
         list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Videos to mine and watch.")
     ] = None,
+    hold: HoldFlag = False,
     grpc_port: _Port = 50051,
     http_port: _Port = 8080,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -38,13 +41,14 @@ def serve(
     from ops.owner_socket import serving_owner
     from ops.wiring import open_library
     from service.jobs.worker import Worker
+    from service.search.text import warm_up_texts
     from service.watching import Watcher
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
     listening.check_ports()  # now, since loading the library may take a minute
     daemon, settings = Daemon(), Settings.from_environment()
     with suppress(KeyboardInterrupt), open_library(settings) as library:
-        watchers = [Watcher(library, folder) for folder in folders or []]
+        watchers = [Watcher(library, folder, hold=hold) for folder in folders or []]
         daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
         library.warm_up()
         with (
@@ -58,7 +62,8 @@ def serve(
             ):
                 daemon.announce(made)
             daemon.announce(f"Serving gRPC on {grpc_address} and HTTP on {url}")
-            daemon.fetch_models(library)
+            if daemon.fetch_models(library):
+                warm_up_texts(library)
             for watcher in watchers:
                 background.enter_context(watcher)
                 daemon.announce(f"Watching {watcher.folder}")

@@ -182,10 +182,15 @@ class Client:
         finally:
             draft.unlink(missing_ok=True)
 
-    def upload(self, path: str | Path) -> jobs_pb2.Job:
-        """Send a video to be mined; for admins. `wait` follows the job that it returns."""
+    def upload(self, path: str | Path, *, hold: bool = False) -> jobs_pb2.Job:
+        """Send a video to be mined; for admins. `wait` follows the job that it returns.
+
+        With `hold`, only admins see a new video until it is released.
+        """
         with Path(path).open("rb") as file:
-            opening = jobs_pb2.UploadRequest(name=Path(path).name, size=Path(path).stat().st_size)
+            opening = jobs_pb2.UploadRequest(
+                name=Path(path).name, size=Path(path).stat().st_size, hold=hold
+            )
             chunks = iter(partial(file.read, _UPLOAD_CHUNK_BYTES), b"")
             rest = (jobs_pb2.UploadRequest(data=chunk) for chunk in chunks)
             return self.jobs.Upload(chain([opening], rest))

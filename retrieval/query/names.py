@@ -49,7 +49,7 @@ def title_of(video: Video) -> str:
     return video.metadata.title or PurePath(video.name).stem
 
 
-_title_stems = lru_cache(1 << 16)(stems_of)
+_title_stems = lru_cache(1 << 20)(stems_of)  # read in cycles, so a smaller one would never hit
 
 
 @lru_cache(4)

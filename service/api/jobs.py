@@ -6,9 +6,10 @@ from itertools import chain
 from sqlalchemy import Connection
 
 from catalog import ids
-from catalog.errors import InvalidInput, Refused, choose
+from catalog.errors import InvalidInput, Refused, one_of
 from service import uploads
 from service.absence import forget_absent
+from service.admin.paging import last_id, page_size
 from service.caller import Caller
 from service.jobs.orders import API_QUEUE, submit
 from service.jobs.remining_orders import remining_orders
@@ -17,17 +18,13 @@ from service.store.jobs import Job, JobState
 from service.store.videos import load_absent_videos
 from shotbase.v1 import jobs_pb2 as pb
 
-_PAGE_SIZE = 100
-_MAX_PAGE_SIZE = 1000
-_STATES = {state.value: state for state in JobState}
-
 
 def upload(caller: Caller, requests: Iterator[pb.UploadRequest]) -> pb.Job:
     first = next(requests, pb.UploadRequest())
     if not first.size:
         raise InvalidInput("the first message of an upload needs the file's name and size")
     chunks = (request.data for request in chain([first], requests))
-    return job_message(uploads.upload(caller, first.name, chunks, first.size))
+    return job_message(uploads.upload(caller, first.name, chunks, first.size, hold=first.hold))
 
 
 def remine(caller: Caller, request: pb.RemineRequest) -> pb.RemineResponse:
@@ -48,20 +45,16 @@ def get_job(caller: Caller, request: pb.GetJobRequest) -> pb.Job:
 
 
 def list_jobs(caller: Caller, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
-    size, token = request.page_size or _PAGE_SIZE, request.page_token
-    if size > _MAX_PAGE_SIZE:
-        raise InvalidInput(f"a page holds at most {_MAX_PAGE_SIZE} jobs, not {size}")
-    if token and not ids.is_id(token):
-        raise InvalidInput("the page token is not one that ListJobs gave")
-    wanted = [jobs.older_than(int(token, 16))] if token else []
+    size, before = page_size(request.page_size), last_id(request.page_token)
+    wanted = [] if before is None else [jobs.older_than(before)]
     if request.state:
-        wanted.append(jobs.in_state(choose("state", _STATES, request.state)))
+        wanted.append(jobs.in_state(one_of("state", JobState, request.state)))
     with caller.library.engine.connect() as connection:
         found = jobs.load_jobs(connection, *wanted, limit=size + 1)
         counts = jobs.count_jobs(connection)
     return pb.ListJobsResponse(
         jobs=map(job_message, found[:size]),
-        next_page_token=ids.format_id(found[size - 1].id) if found[size:] else "",
+        next_page_token=str(found[size - 1].id) if found[size:] else "",
         counts={state.value: count for state, count in counts.items()},
     )
 

@@ -10,6 +10,7 @@ from catalog.errors import InvalidInput
 from service.http.browser import AS_USER
 
 _M = TypeVar("_M", bound=Message)
+_TRUTHS = {"true": True, "false": False}  # protobuf reads numbers from text, but not these
 
 
 class JsonCodec:
@@ -34,8 +35,16 @@ def json_response(message: Message) -> Response:
 
 def from_query(message: _M, **from_path: str) -> _M:
     """A URL's parameters are named as the message's fields."""
-    fields = {name: value for name, value in request.args.items() if name != AS_USER}
+    fields: dict[str, str | bool] = {
+        name: _TRUTHS.get(value, value) if _is_flag(message, name) else value
+        for name, value in request.args.items()
+        if name != AS_USER
+    }
     try:
         return ParseDict(fields | from_path, message)
     except ParseError as error:
         raise InvalidInput(str(error).partition("\n")[0]) from None
+
+
+def _is_flag(message: Message, name: str) -> bool:
+    return isinstance(getattr(message, name, None), bool)

@@ -5,8 +5,9 @@ from functools import partial
 from flask import Blueprint, Response, g, request
 
 from service.api.jobs import job_message
-from service.http.json_messages import json_response
+from service.http.json_messages import from_query, json_response
 from service.uploads import MAX_UPLOAD_BYTES, upload
+from shotbase.v1.jobs_pb2 import UploadRequest
 
 _CHUNK_BYTES = 1 << 20
 
@@ -18,5 +19,6 @@ def video() -> Response:
     g.caller.require_admin()
     request.max_content_length = MAX_UPLOAD_BYTES
     chunks = iter(partial(request.stream.read, _CHUNK_BYTES), b"")
-    job = upload(g.caller, request.args.get("name", ""), chunks, request.content_length or 0)
+    wanted = from_query(UploadRequest())  # so that a misspelt `hold` is refused
+    job = upload(g.caller, wanted.name, chunks, request.content_length or 0, hold=wanted.hold)
     return json_response(job_message(job))

@@ -31,29 +31,34 @@ class Outcome(NamedTuple):
 
 
 def _ingest(
-    library: Library, work: Work, path: str, words: bool, metadata: Mapping[str, str]
+    library: Library,
+    work: Work,
+    path: str,
+    words: bool,
+    metadata: Mapping[str, str],
+    hold: bool = False,
 ) -> Outcome:
-    ingested = ingest_file(library, ordered_path(path), work)
+    ingested = ingest_file(library, ordered_path(path), work, hold=hold)
     if metadata:
         _describe(library, ingested.video, metadata)
     return _added(library, ingested, words=words)
 
 
-def _upload(library: Library, work: Work, path: str) -> Outcome:
+def _upload(library: Library, work: Work, path: str, hold: bool = False) -> Outcome:
     try:
-        return _added(library, ingest_file(library, ordered_path(path), work))
+        return _added(library, ingest_file(library, ordered_path(path), work, hold=hold))
     except InvalidInput as error:
         if not isinstance(error, Unreadable):
             discard_upload(library.settings, ordered_path(path).parent.name)
         raise
 
 
-def _watch(library: Library, work: Work, path: str, state: str) -> Outcome:
+def _watch(library: Library, work: Work, path: str, state: str, hold: bool = False) -> Outcome:
     """A file that has moved on from `state` is no failure: its watcher queues it again."""
     file = ordered_path(path)
     try:
         if state_if_there(file) in (state, None):
-            ingested = ingest_file(library, file, work, unless_deleted=True)
+            ingested = ingest_file(library, file, work, unless_deleted=True, hold=hold)
             return _added(library, ingested, is_watched=True)
     except Deleted:
         return Outcome("left out, since an administrator deleted it", did_work=False)
@@ -81,7 +86,7 @@ def _added(library: Library, ingested: Ingested, *, words: bool = True, **option
     notes = [
         _shots(video) if is_new else "already in the library",
         video.facts.damage and f"partial: {video.facts.damage}",
-        video.held and "held for review, since it replaces a video with denies or pins",
+        video.held and "held for review: only admins see it until it is released",
     ]
     detail = "; ".join(note for note in notes if note)
     is_due = words and words_are_due(library, video)
@@ -100,7 +105,7 @@ def _words(
         if not is_watched:
             raise
         return Outcome("put off until its watcher sees the file again", did_work=False)
-    return Outcome(detail, did_work=detail != "no new words")
+    return Outcome(detail or "no new words", did_work=bool(detail))
 
 
 def _remine(

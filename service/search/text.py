@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 
 from catalog.arrays import Floats, Ints
-from catalog.errors import InvalidInput, choose
+from catalog.errors import InvalidInput, one_of
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.reference import embed_reference
 from retrieval.query.feedback import Marks
-from retrieval.query.names import Stems, stems_of
+from retrieval.query.names import Stems, stems_of, titled_videos
 from retrieval.query.query import Query, Reason
 from retrieval.query.text import (
     ByText,
@@ -23,13 +23,14 @@ from retrieval.query.text import (
 )
 from retrieval.selection import Selection
 from service.caller import Caller
+from service.library import Library
 from service.search.examples import example_of, space_of
 from service.words.search import find_words
 from shotbase.v1.search_pb2 import SearchRequest
 
 MAX_TEXT = 1000  # characters
 
-_FIELDS = {name: name for name in ("picture", "concept", "words", "title")}
+_FIELDS = ("picture", "concept", "words", "title")
 _PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
 
 
@@ -39,7 +40,7 @@ def text_query(caller: Caller, request: SearchRequest, selection: Selection, mar
         raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
     if not text.strip() or len(text) > MAX_TEXT:
         raise InvalidInput(f"the text must have from 1 to {MAX_TEXT} characters")
-    fields = {choose("field", _FIELDS, field) for field in request.fields or _FIELDS}
+    fields = {one_of("field", _FIELDS, field) for field in request.fields or _FIELDS}
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
@@ -61,6 +62,15 @@ def text_query(caller: Caller, request: SearchRequest, selection: Selection, mar
     moved = description.example._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
     description = description._replace(example=moved, is_marked=True)
     return ByText(selection, description, evidence, loose=True)
+
+
+def warm_up_texts(library: Library) -> None:
+    """Load the text model and index the titles, so that the first search does not."""
+    contents = library.live.at(library.revision.read()).state.contents
+    encoder = library.encoder_of(contents)
+    encoder.embed_text("a")
+    _mean_reference(encoder)
+    titled_videos(contents, stems_of("a"))
 
 
 def _evidence(

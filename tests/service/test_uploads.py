@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from catalog.errors import InvalidInput
 from catalog.settings import Settings
 from service.uploads import discard_abandoned_uploads, safe_name
-from shotbase.v1.curation_pb2 import DeleteVideoRequest
+from shotbase.v1.curation_pb2 import DeleteVideoRequest, ReleaseVideoRequest
 from shotbase.v1.jobs_pb2 import GetJobRequest, UploadRequest
-from tests.support.jobs import InProcess, clip, jobs_of, listed, work_off
+from tests.support.jobs import OPEN_POLICY, InProcess, clip, jobs_of, listed, work_off
 from tests.support.servers import fails_with
 
 
@@ -34,6 +34,20 @@ def test_upload_is_kept_once_mined_and_deleted_with_its_video(library, server, t
     assert listed(server.admin) == [("Über uns.mp4", "ready")]
     server.admin.curation.DeleteVideo(DeleteVideoRequest(video=job.video_id))
     assert kept(library) == []
+
+
+def test_a_held_upload_is_hidden_until_it_is_released_and_then_stays_open(
+    library, server, tmp_path
+):
+    server.apply(OPEN_POLICY)
+    student, path = server.user("ann", "student"), clip(tmp_path / "a.mp4", 1)
+    server.admin.upload(path, hold=True)
+    work_off(library)
+    assert (listed(server.admin), listed(student)) == ([("a.mp4", "held")], [])
+    server.admin.curation.ReleaseVideo(ReleaseVideoRequest(video="a.mp4"))
+    server.admin.upload(path, hold=True)
+    work_off(library)
+    assert listed(student) == [("a.mp4", "ready")]
 
 
 def test_bad_upload_leaves_nothing(library, server):

@@ -36,6 +36,16 @@ def minings(library):
     return sum(job.did_work for job in jobs_of(library, "watch"))
 
 
+def test_a_watcher_may_hold_what_is_new(library, server, folder):
+    ingest_file(library, folder / "a.mp4")
+    clip(folder / "b.mp4", 2)
+    watcher = Watcher(library, folder, settle_seconds=0, hold=True)
+    for _ in range(2):
+        watcher.scan()
+    work_off(library)
+    assert listed(server.admin) == [("a.mp4", "ready"), ("b.mp4", "held")]
+
+
 def test_file_waits_while_it_is_being_copied(library, folder):
     content = (folder / "a.mp4").read_bytes()
     (folder / "a.mp4").rename(folder / "b.mp4.part")

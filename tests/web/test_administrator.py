@@ -54,12 +54,14 @@ def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
     tab.link("Upload videos").click()
     page.route("**/uploads?name=still.png", lambda _: None)  # a line that carries nothing
     with page.expect_request("**/uploads?name=still.png"):
-        page.get_by_role("region", name="Uploads").locator("input").set_input_files(picture)
+        page.get_by_role("region", name="Uploads").locator("[type=file]").set_input_files(picture)
     expect(page.get_by_role("progressbar", name="Sent")).to_be_visible()
     tab.button("Cancel the upload").click()
-    page.get_by_role("region", name="Uploads").locator("input").set_input_files(video)
+    page.get_by_label("Hold the next videos").check()
+    page.get_by_role("region", name="Uploads").locator("[type=file]").set_input_files(video)
     drop(tab, notes)
     expect(tab.row("walk.mp4").filter(has_text="Upload")).to_contain_text("Done", timeout=600_000)
+    expect(tab.row("walk.mp4").filter(has_text="Upload")).to_contain_text("held for review")
     expect(tab.row("notes.mp4")).to_contain_text(re.compile("Failed.*not a video.*Retry"))
     expect(tab.row("still.png")).to_have_count(0)
     tab.check_access()

@@ -32,14 +32,16 @@ class Job(_message.Message):
     def __init__(self, job_id: _Optional[int] = ..., stage: _Optional[str] = ..., name: _Optional[str] = ..., video_id: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., detail: _Optional[str] = ..., failures: _Optional[int] = ..., queued: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class UploadRequest(_message.Message):
-    __slots__ = ("name", "size", "data")
+    __slots__ = ("name", "size", "data", "hold")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    HOLD_FIELD_NUMBER: _ClassVar[int]
     name: str
     size: int
     data: bytes
-    def __init__(self, name: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+    hold: bool
+    def __init__(self, name: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ..., hold: _Optional[bool] = ...) -> None: ...
 
 class RemineRequest(_message.Message):
     __slots__ = ("videos", "stage", "model", "forget_teaching")

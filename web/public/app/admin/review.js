@@ -82,7 +82,7 @@ function heldTable(videos, reload) {
     videos,
     {
       "Held video": ({ videoId, name }) => html`<a href=${link(`videos/${videoId}`)}>${name}</a>`,
-      Why: () => "It replaced a file that had its own denies or pins.",
+      Why: () => "It was added on hold, or replaced a file that had its own denies or pins.",
       Actions: ({ videoId }) => html`<${Button}
       action=${() => call("Curation.ReleaseVideo", { video: videoId }).then(reload)}>Release<//>`,
     },

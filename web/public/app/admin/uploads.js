@@ -7,10 +7,11 @@ import { Icon } from "../parts/icon.js";
 import { Store } from "../store.js";
 import { capitalised, percent } from "../wording.js";
 
-/** @typedef {{file: File, request: XMLHttpRequest, sent: number, failure: string}} Upload */
+/** @typedef {{file: File, hold: boolean, request: XMLHttpRequest, sent: number, failure: string}} Upload */
 
 /** @type {Store<Upload[]>} */
 export const uploads = new Store([]);
+const holding = new Store(false);
 let queue = Promise.resolve();
 
 addEventListener("beforeunload", (event) => {
@@ -20,7 +21,13 @@ addEventListener("beforeunload", (event) => {
 /** @param {File[]} files */
 function add(files) {
   for (const file of files) {
-    const upload = { file, request: new XMLHttpRequest(), sent: 0, failure: "" };
+    const upload = {
+      file,
+      hold: holding.value,
+      request: new XMLHttpRequest(),
+      sent: 0,
+      failure: "",
+    };
     uploads.set([...uploads.value, upload]);
     queue = queue.then(() => (uploads.value.includes(upload) ? send(upload) : undefined));
   }
@@ -37,13 +44,14 @@ function remove(upload) {
  * @param {Upload} upload
  */
 async function send(upload) {
-  const { file, request } = upload;
+  const { file, hold, request } = upload;
   /** @param {Partial<Upload>} news */
   function update(news) {
     Object.assign(upload, news);
     uploads.set([...uploads.value]);
   }
-  request.open("POST", `/uploads?${new URLSearchParams({ name: file.name })}`);
+  const params = new URLSearchParams({ name: file.name, ...(hold && { hold: "true" }) });
+  request.open("POST", `/uploads?${params}`);
   request.setRequestHeader(PAGE_HEADER, "1");
   request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total });
   await new Promise((resolve) => {
@@ -64,6 +72,10 @@ export function Uploads() {
       <p><strong>Drop videos here</strong><small>Each is mined as soon as it has arrived.</small></p>
       <${FileButton} look="primary" multiple take=${add}>Choose files<//>
     </div>
+    <div class="checks"><label>
+      <input type="checkbox" checked=${holding.use()} onChange=${() => holding.set(!holding.value)} />
+      Hold the next videos for review: only admins see them until they are released
+    </label></div>
     ${underWay.map(
       (upload) => html`<div class="row upload">
       <strong class="line" dir="auto">${upload.file.name}</strong>
