@@ -2,12 +2,14 @@
 
 import logging
 from contextlib import suppress
+from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from acl.audit import Entry, record
+from acl.strangers import Strangers
 from catalog.errors import Unavailable
 
 _log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ class AuditWriter:
         self._interval = interval
         self._capacity = capacity
         self._waiting: list[Entry] = []
+        self._latest: dict[tuple[str, str], Entry] = {}
+        self._strangers = Strangers()
         self._failing = False
         self._adding = Lock()
         self._writing = Lock()
@@ -40,8 +44,23 @@ class AuditWriter:
             if self._closed.is_set():
                 raise Unavailable("the server is stopping")
             self._waiting.append(entry)
+            self._latest[entry.actor, entry.action] = entry
+
+    def add_of_stranger(self, entry: Entry) -> None:
+        """For a sender who has not signed in, and whom no rate limit holds back."""
+        with self._adding:
+            if self._strangers.is_first(entry):
+                self._waiting.append(entry)
+
+    def latest(self, actor: str, action: str) -> Entry | None:
+        """Of those that this process has added."""
+        return self._latest.get((actor, action))
 
     def flush(self) -> None:
+        with self._adding:
+            now = datetime.now(UTC)
+            if self._closed.is_set() or self._strangers.is_due(now):
+                self._waiting += self._strangers.sum_up(now)
         with self._writing:
             batch = self._waiting.copy()
             if not batch:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, Engine, Select, delete, func, insert, select
 
 from acl.audit import entry, record
+from acl.audit_writer import AuditWriter
 from acl.names import composed
 from acl.passwords import hash_password, verify_password
 from acl.tokens import IssuedToken, issue_token
@@ -25,26 +26,37 @@ MAX_FOR_NAME = 50
 MAX_AT_ADDRESS = 200
 
 
-def log_in(engine: Engine, name: str, password: str, address: str) -> IssuedToken:
+def log_in(
+    engine: Engine, audit: AuditWriter, name: str, password: str, address: str
+) -> IssuedToken:
     """`address` is the caller's host, without its port. Every outcome is audited."""
     name = composed(name)
-    password_hash = _begin_attempt(engine, name, address)
+    password_hash = _begin_attempt(engine, audit, name, address)
     verified = verify_password(password, password_hash)
     with engine.begin() as connection:
         if verified and _accept_attempt(connection, name, address, password_hash):
             issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
             record(connection, entry(name, "login", address, token=issued.token.id))
             return issued
-        record(connection, entry(_actor(name, password_hash), "login.failed", address))
+    # The throttle bounds the failures of each user, but unknown names are endless.
+    add = audit.add if password_hash else audit.add_of_stranger
+    add(entry(_actor(name, password_hash), "login.failed", address))
     raise Unauthenticated("the name or the password is wrong")
 
 
 def change_password(
-    engine: Engine, name: str, old: str, new: str, address: str, *, kept_token: str
+    engine: Engine,
+    audit: AuditWriter,
+    name: str,
+    old: str,
+    new: str,
+    address: str,
+    *,
+    kept_token: str,
 ) -> None:
     """A wrong `old` counts as a failed login, so a stolen token is no help in guessing it."""
     new_hash = hash_password(new)
-    old_hash = _begin_attempt(engine, name, address)
+    old_hash = _begin_attempt(engine, audit, name, address)
     if verify_password(old, old_hash):
         with engine.begin() as connection:
             # Locks are always taken in one order: the library, the user, the attempts.
@@ -63,7 +75,7 @@ def forget_failures(connection: Connection, name: str) -> None:
     connection.execute(delete(attempts).filter_by(name_digest=_digest(composed(name))))
 
 
-def _begin_attempt(engine: Engine, name: str, address: str) -> str | None:
+def _begin_attempt(engine: Engine, audit: AuditWriter, name: str, address: str) -> str | None:
     """The user's password hash, if there is such a user.
 
     An attempt is counted as failed before the password is checked, so that attempts made at once,
@@ -73,7 +85,7 @@ def _begin_attempt(engine: Engine, name: str, address: str) -> str | None:
         password_hash = connection.scalar(_hash_of(name)) if name.isprintable() else None
         if _count_attempt(connection, _digest(name), address):
             return password_hash
-        record(connection, entry(_actor(name, password_hash), "login.throttled", address))
+    audit.add_of_stranger(entry(_actor(name, password_hash), "login.throttled", address))
     raise LimitExceeded(f"too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")
 
 

@@ -83,7 +83,8 @@ class Caller:
 
     def audit(self, action: str, **detail: object) -> None:
         """Log a read. Call it before the answer leaves."""
-        self.library.audit.add(self.entry(action, **detail))
+        writer = self.library.audit
+        (writer.add if self.actor else writer.add_of_stranger)(self.entry(action, **detail))
 
     def record(self, connection: Connection, action: str, **detail: object) -> None:
         """Log a change in its own transaction, so that the two stand or fall together."""

@@ -8,8 +8,10 @@ from shotbase.v1 import auth_pb2 as pb
 
 
 def login(caller: Caller, request: pb.LoginRequest) -> pb.LoginResponse:
-    engine, address = caller.library.engine, caller.claim.address
-    issued = acl.login.log_in(engine, request.user, request.password, address)
+    library, address = caller.library, caller.claim.address
+    issued = acl.login.log_in(
+        library.engine, library.audit, request.user, request.password, address
+    )
     return pb.LoginResponse(token=issued.secret, expires=issued.token.expires)
 
 
@@ -27,6 +29,7 @@ def change_password(caller: Caller, request: pb.ChangePasswordRequest) -> pb.Cha
         raise Refused("this changes only a signed-in user's own password")
     acl.login.change_password(
         caller.library.engine,
+        caller.library.audit,
         caller.principal.name,
         request.old_password,
         request.new_password,

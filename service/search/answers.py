@@ -1,19 +1,27 @@
 """A search's response, and its entry in the audit log."""
 
+import json
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from acl.audit import MAX_TEXT, Entry
 from retrieval.query.counts import count_shots
 from retrieval.query.query import Match, Reason
 from retrieval.scope import Scope
 from retrieval.search import check_paging, page_of
 from service.api.messages import shot_fields
 from service.caller import Caller
+from service.search.examples import MAX_MARKS
 from service.search.queries import DEFAULT_HITS, PLAIN_FIELDS, plain_search, query_of
 from shotbase.v1 import search_pb2 as pb
+
+_SAME_SITTING = timedelta(minutes=1)
+# Counts cover every concept, so the concept that a search chose makes no other question.
+_BESIDE_THE_QUESTION = {"k", "page_token", "group_by", "counts", "only_counts", "concept", "hits"}
 
 
 def answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
@@ -21,6 +29,8 @@ def answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
         field.name: f"{len(value)} bytes" if isinstance(value, bytes) else value
         for field, value in request.ListFields()
     }
+    if request.only_counts:
+        return _counts_answer(caller, request)
     if not PLAIN_FIELDS.issuperset(asked):
         return _composed_answer(caller, request)
     hits, next_token = plain_search(caller, request)
@@ -35,6 +45,22 @@ def answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
 
 def audit_search(caller: Caller, request: pb.SearchRequest, hits: int) -> None:
     caller.audit("search", **_for_the_log(request), hits=hits)
+
+
+def _counts_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
+    """Those of the search that the user has just made need no entry of their own."""
+    counts = count_shots(caller.scope.contents, query_of(caller, request).matching())
+    counting = caller.entry("search", **_for_the_log(request), hits=0)
+    latest = caller.library.audit.latest(caller.actor, "search")
+    is_recent = latest and counting.time - latest.time < _SAME_SITTING
+    if not (latest and is_recent and _question(latest) == _question(counting)):
+        caller.library.audit.add(counting)
+    return pb.SearchResponse(counts=counts._asdict())
+
+
+def _question(entry: Entry) -> tuple[str, dict[str, Any]]:
+    asked = json.loads(entry.detail)
+    return entry.address, {name: asked[name] for name in asked.keys() - _BESIDE_THE_QUESTION}
 
 
 def _composed_answer(caller: Caller, request: pb.SearchRequest) -> pb.SearchResponse:
@@ -70,14 +96,19 @@ def _reason_message(reason: Reason) -> pb.HitReason:
 
 
 def _for_the_log(value: Any) -> Any:
-    """A request or a part of it as plain data, with files by their size alone."""
+    """A request or a part of it as plain data, with files by their size alone.
+
+    Texts and lists are cut, since a field that the search ignores may be of any length.
+    """
     match value:
         case bytes():
             return f"{len(value)} bytes"
-        case str() | int() | float():
+        case str():
+            return value[:MAX_TEXT]
+        case int() | float():
             return value
         case Timestamp():
             return value.ToJsonString()
         case Message():
             return {field.name: _for_the_log(part) for field, part in value.ListFields()}
-    return [_for_the_log(item) for item in value]
+    return [_for_the_log(item) for item in value[:MAX_MARKS]]

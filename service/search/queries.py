@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from catalog.errors import InvalidInput, choose
+from catalog.errors import InvalidInput, one_of
 from catalog.vocabulary import Space
 from retrieval.descent.search import WIDEST
 from retrieval.query.clip import ByClip, read_clip
@@ -33,8 +33,7 @@ PLAIN_FIELDS = frozenset(
     | {"k", "page_token", "exact", "width"}
 )
 """A request with no others is a plain search: one example at most, with no reasons to give."""
-
-_GROUPINGS = {grouping.value: grouping for grouping in Grouping}
+_OF_THE_FIRST_STEP = frozenset({"k", "page_token", "group_by", "counts", "only_counts"})
 
 
 def plain_search(caller: Caller, request: SearchRequest) -> Page:
@@ -48,7 +47,7 @@ def plain_search(caller: Caller, request: SearchRequest) -> Page:
 
 
 def query_of(caller: Caller, request: SearchRequest) -> Query:
-    grouping = choose("grouping", _GROUPINGS, request.group_by) if request.group_by else None
+    grouping = one_of("grouping", Grouping, request.group_by) if request.group_by else None
     steps = _steps(request)
     query = _step_query(caller, steps[-1])
     for step in reversed(steps[:-1]):
@@ -77,7 +76,7 @@ def _steps(request: SearchRequest) -> list[SearchRequest]:
             raise InvalidInput(f"a sequence has {MAX_STEPS} steps at most")
         if not 0 <= then.within <= MAX_WITHIN:
             raise InvalidInput(f"within is from 0 to {MAX_WITHIN:,} seconds, not {then.within:g}")
-        if any((then.search.k, then.search.page_token, then.search.group_by, then.search.counts)):
+        if _OF_THE_FIRST_STEP.intersection(field.name for field, _ in then.search.ListFields()):
             raise InvalidInput("k, paging, grouping and counts belong to a sequence's first step")
         steps.append(then.search)
     return steps

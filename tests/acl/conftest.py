@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 from passlib.hash import argon2
 
+from acl.audit_writer import AuditWriter
 from acl.passwords import hash_password
 from acl.policy import Policy, Role
 from acl.policy_store import save_policy
@@ -16,3 +19,9 @@ def staffed(database, monkeypatch):
         add_user(connection, "root", ["admin"], hash_password("root's password"))
         add_user(connection, "ann", ["student"], hash_password("ann's password"))
     return database
+
+
+@pytest.fixture
+def audit(database):
+    with closing(AuditWriter(database)) as writer:
+        yield writer

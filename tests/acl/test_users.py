@@ -13,12 +13,12 @@ from catalog.schema.library import library
 from catalog.vocabulary import Level
 
 
-def test_the_first_admin_gets_a_random_password_once(database):
+def test_the_first_admin_gets_a_random_password_once(database, audit):
     with database.begin() as connection:
         password = ensure_admin(connection)
         assert ensure_admin(connection) is None
         assert connection.scalar(text("SELECT password_hash FROM users")).startswith("$argon2id$")
-    assert log_in(database, "admin", password, "here").token.user == "admin"
+    assert log_in(database, audit, "admin", password, "here").token.user == "admin"
 
 
 @pytest.mark.parametrize(

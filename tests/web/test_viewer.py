@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from acl.audit import AuditFilter, read_entries
 from ops.bench.chromium import sign_in
 from shotbase.v1.library_pb2 import GetVideoRequest
 from tests.support.browsers import PASSWORD
@@ -17,7 +18,7 @@ from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, planted_
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
 
 
-def test_signing_in_searching_and_saving_a_basket(new_tab, lecture, student):
+def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, student):
     tab = new_tab()
     page, ids = tab.page, [shot.id for shot in lecture.shots]
 
@@ -56,6 +57,10 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, lecture, student):
     page.keyboard.press("/")
     page.keyboard.type("scalpel\n")
     tab.sees("No shot matches")
+    expect(page.get_by_role("status").filter(has_text="0 shots")).to_be_visible()
+    library.audit.flush()
+    with library.engine.connect() as connection:
+        assert len(read_entries(connection, AuditFilter(containing="scalpel"), 10)) == 1
     search.fill("sentence 9")
     search.press("Enter")
     expect(card(9).locator("q")).to_contain_text(words_of(9))

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shotbase/v1/search.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17shotbase/v1/types.proto\"\xfb\x04\n\rSearchRequest\x12\x11\n\x07shot_id\x18\x01 \x01(\tH\x00\x12\x0f\n\x05image\x18\x02 \x01(\x0cH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x10\n\x06vector\x18\x04 \x01(\x0cH\x00\x12\x0e\n\x04\x63lip\x18\x0e \x01(\x0cH\x00\x12\x10\n\x08shot_ids\x18\x0f \x03(\t\x12\x0e\n\x06images\x18\x10 \x03(\x0c\x12\r\n\x05space\x18\x05 \x01(\t\x12\x0e\n\x06\x66ields\x18\x11 \x03(\t\x12\r\n\x05loose\x18\x12 \x01(\x08\x12\r\n\x05right\x18\x13 \x03(\t\x12\r\n\x05wrong\x18\x14 \x03(\t\x12\x0f\n\x07\x63oncept\x18\x06 \x01(\t\x12\r\n\x05\x65vent\x18\x07 \x01(\t\x12\r\n\x05video\x18\x08 \x01(\t\x12\x12\n\ncollection\x18\x15 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x16 \x01(\t\x12.\n\naired_from\x18\x17 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x61ired_until\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x0cmin_duration\x18\x19 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x0cmax_duration\x18\x1a \x01(\x01H\x02\x88\x01\x01\x12\x1f\n\x04then\x18\x1b \x01(\x0b\x32\x11.shotbase.v1.Then\x12\x10\n\x08group_by\x18\x1c \x01(\t\x12\x0e\n\x06\x63ounts\x18\x1d \x01(\x08\x12\t\n\x01k\x18\t \x01(\r\x12\x12\n\npage_token\x18\n \x01(\t\x12\r\n\x05\x65xact\x18\x0b \x01(\x08\x12\r\n\x05width\x18\x0c \x01(\x01\x12\x0e\n\x06metric\x18\r \x01(\tB\t\n\x07\x65xampleB\x0f\n\r_min_durationB\x0f\n\r_max_duration\"B\n\x04Then\x12*\n\x06search\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequest\x12\x0e\n\x06within\x18\x02 \x01(\x01\"\xcc\x01\n\x0eSearchResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x15\n\rnodes_visited\x18\x03 \x01(\r\x12\x16\n\x0eshots_compared\x18\x04 \x01(\r\x12&\n\x07matches\x18\x05 \x03(\x0b\x32\x15.shotbase.v1.HitMatch\x12)\n\x06\x63ounts\x18\x06 \x01(\x0b\x32\x19.shotbase.v1.SearchCounts\"\x8f\x01\n\x08HitMatch\x12\'\n\x07reasons\x18\x01 \x03(\x0b\x32\x16.shotbase.v1.HitReason\x12\x13\n\x06moment\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\ngroup_size\x18\x03 \x01(\r\x12&\n\x0b\x66ollowed_by\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.ShotB\t\n\x07_moment\"\x82\x01\n\tHitReason\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x06moment\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\ntrack_kind\x18\x04 \x01(\t\x12%\n\x05marks\x18\x05 \x03(\x0b\x32\x16.shotbase.v1.TextRangeB\t\n\x07_moment\"\'\n\tTextRange\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"\xcf\x02\n\x0cSearchCounts\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x39\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\'.shotbase.v1.SearchCounts.ConceptsEntry\x12\x31\n\x04tags\x18\x03 \x03(\x0b\x32#.shotbase.v1.SearchCounts.TagsEntry\x12\x35\n\x06\x65vents\x18\x04 \x03(\x0b\x32%.shotbase.v1.SearchCounts.EventsEntry\x1a/\n\rConceptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a+\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a-\n\x0b\x45ventsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"B\n\x12SearchBatchRequest\x12,\n\x08searches\x18\x01 \x03(\x0b\x32\x1a.shotbase.v1.SearchRequest\"C\n\x13SearchBatchResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.shotbase.v1.SearchResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shotbase/v1/search.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17shotbase/v1/types.proto\"\x90\x05\n\rSearchRequest\x12\x11\n\x07shot_id\x18\x01 \x01(\tH\x00\x12\x0f\n\x05image\x18\x02 \x01(\x0cH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x10\n\x06vector\x18\x04 \x01(\x0cH\x00\x12\x0e\n\x04\x63lip\x18\x0e \x01(\x0cH\x00\x12\x10\n\x08shot_ids\x18\x0f \x03(\t\x12\x0e\n\x06images\x18\x10 \x03(\x0c\x12\r\n\x05space\x18\x05 \x01(\t\x12\x0e\n\x06\x66ields\x18\x11 \x03(\t\x12\r\n\x05loose\x18\x12 \x01(\x08\x12\r\n\x05right\x18\x13 \x03(\t\x12\r\n\x05wrong\x18\x14 \x03(\t\x12\x0f\n\x07\x63oncept\x18\x06 \x01(\t\x12\r\n\x05\x65vent\x18\x07 \x01(\t\x12\r\n\x05video\x18\x08 \x01(\t\x12\x12\n\ncollection\x18\x15 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x16 \x01(\t\x12.\n\naired_from\x18\x17 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x61ired_until\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x19\n\x0cmin_duration\x18\x19 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x0cmax_duration\x18\x1a \x01(\x01H\x02\x88\x01\x01\x12\x1f\n\x04then\x18\x1b \x01(\x0b\x32\x11.shotbase.v1.Then\x12\x10\n\x08group_by\x18\x1c \x01(\t\x12\x0e\n\x06\x63ounts\x18\x1d \x01(\x08\x12\x13\n\x0bonly_counts\x18\x1e \x01(\x08\x12\t\n\x01k\x18\t \x01(\r\x12\x12\n\npage_token\x18\n \x01(\t\x12\r\n\x05\x65xact\x18\x0b \x01(\x08\x12\r\n\x05width\x18\x0c \x01(\x01\x12\x0e\n\x06metric\x18\r \x01(\tB\t\n\x07\x65xampleB\x0f\n\r_min_durationB\x0f\n\r_max_duration\"B\n\x04Then\x12*\n\x06search\x18\x01 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequest\x12\x0e\n\x06within\x18\x02 \x01(\x01\"\xcc\x01\n\x0eSearchResponse\x12\x1f\n\x04hits\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x15\n\rnodes_visited\x18\x03 \x01(\r\x12\x16\n\x0eshots_compared\x18\x04 \x01(\r\x12&\n\x07matches\x18\x05 \x03(\x0b\x32\x15.shotbase.v1.HitMatch\x12)\n\x06\x63ounts\x18\x06 \x01(\x0b\x32\x19.shotbase.v1.SearchCounts\"\x8f\x01\n\x08HitMatch\x12\'\n\x07reasons\x18\x01 \x03(\x0b\x32\x16.shotbase.v1.HitReason\x12\x13\n\x06moment\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\ngroup_size\x18\x03 \x01(\r\x12&\n\x0b\x66ollowed_by\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.ShotB\t\n\x07_moment\"\x82\x01\n\tHitReason\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x06moment\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\ntrack_kind\x18\x04 \x01(\t\x12%\n\x05marks\x18\x05 \x03(\x0b\x32\x16.shotbase.v1.TextRangeB\t\n\x07_moment\"\'\n\tTextRange\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"\xcf\x02\n\x0cSearchCounts\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x39\n\x08\x63oncepts\x18\x02 \x03(\x0b\x32\'.shotbase.v1.SearchCounts.ConceptsEntry\x12\x31\n\x04tags\x18\x03 \x03(\x0b\x32#.shotbase.v1.SearchCounts.TagsEntry\x12\x35\n\x06\x65vents\x18\x04 \x03(\x0b\x32%.shotbase.v1.SearchCounts.EventsEntry\x1a/\n\rConceptsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a+\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x1a-\n\x0b\x45ventsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"B\n\x12SearchBatchRequest\x12,\n\x08searches\x18\x01 \x03(\x0b\x32\x1a.shotbase.v1.SearchRequest\"C\n\x13SearchBatchResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.shotbase.v1.SearchResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,27 +40,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEARCHCOUNTS_EVENTSENTRY']._loaded_options = None
   _globals['_SEARCHCOUNTS_EVENTSENTRY']._serialized_options = b'8\001'
   _globals['_SEARCHREQUEST']._serialized_start=100
-  _globals['_SEARCHREQUEST']._serialized_end=735
-  _globals['_THEN']._serialized_start=737
-  _globals['_THEN']._serialized_end=803
-  _globals['_SEARCHRESPONSE']._serialized_start=806
-  _globals['_SEARCHRESPONSE']._serialized_end=1010
-  _globals['_HITMATCH']._serialized_start=1013
-  _globals['_HITMATCH']._serialized_end=1156
-  _globals['_HITREASON']._serialized_start=1159
-  _globals['_HITREASON']._serialized_end=1289
-  _globals['_TEXTRANGE']._serialized_start=1291
-  _globals['_TEXTRANGE']._serialized_end=1330
-  _globals['_SEARCHCOUNTS']._serialized_start=1333
-  _globals['_SEARCHCOUNTS']._serialized_end=1668
-  _globals['_SEARCHCOUNTS_CONCEPTSENTRY']._serialized_start=1529
-  _globals['_SEARCHCOUNTS_CONCEPTSENTRY']._serialized_end=1576
-  _globals['_SEARCHCOUNTS_TAGSENTRY']._serialized_start=1578
-  _globals['_SEARCHCOUNTS_TAGSENTRY']._serialized_end=1621
-  _globals['_SEARCHCOUNTS_EVENTSENTRY']._serialized_start=1623
-  _globals['_SEARCHCOUNTS_EVENTSENTRY']._serialized_end=1668
-  _globals['_SEARCHBATCHREQUEST']._serialized_start=1670
-  _globals['_SEARCHBATCHREQUEST']._serialized_end=1736
-  _globals['_SEARCHBATCHRESPONSE']._serialized_start=1738
-  _globals['_SEARCHBATCHRESPONSE']._serialized_end=1805
+  _globals['_SEARCHREQUEST']._serialized_end=756
+  _globals['_THEN']._serialized_start=758
+  _globals['_THEN']._serialized_end=824
+  _globals['_SEARCHRESPONSE']._serialized_start=827
+  _globals['_SEARCHRESPONSE']._serialized_end=1031
+  _globals['_HITMATCH']._serialized_start=1034
+  _globals['_HITMATCH']._serialized_end=1177
+  _globals['_HITREASON']._serialized_start=1180
+  _globals['_HITREASON']._serialized_end=1310
+  _globals['_TEXTRANGE']._serialized_start=1312
+  _globals['_TEXTRANGE']._serialized_end=1351
+  _globals['_SEARCHCOUNTS']._serialized_start=1354
+  _globals['_SEARCHCOUNTS']._serialized_end=1689
+  _globals['_SEARCHCOUNTS_CONCEPTSENTRY']._serialized_start=1550
+  _globals['_SEARCHCOUNTS_CONCEPTSENTRY']._serialized_end=1597
+  _globals['_SEARCHCOUNTS_TAGSENTRY']._serialized_start=1599
+  _globals['_SEARCHCOUNTS_TAGSENTRY']._serialized_end=1642
+  _globals['_SEARCHCOUNTS_EVENTSENTRY']._serialized_start=1644
+  _globals['_SEARCHCOUNTS_EVENTSENTRY']._serialized_end=1689
+  _globals['_SEARCHBATCHREQUEST']._serialized_start=1691
+  _globals['_SEARCHBATCHREQUEST']._serialized_end=1757
+  _globals['_SEARCHBATCHRESPONSE']._serialized_start=1759
+  _globals['_SEARCHBATCHRESPONSE']._serialized_end=1826
 # @@protoc_insertion_point(module_scope)

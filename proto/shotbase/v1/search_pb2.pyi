@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchRequest(_message.Message):
-    __slots__ = ("shot_id", "image", "text", "vector", "clip", "shot_ids", "images", "space", "fields", "loose", "right", "wrong", "concept", "event", "video", "collection", "channel", "aired_from", "aired_until", "min_duration", "max_duration", "then", "group_by", "counts", "k", "page_token", "exact", "width", "metric")
+    __slots__ = ("shot_id", "image", "text", "vector", "clip", "shot_ids", "images", "space", "fields", "loose", "right", "wrong", "concept", "event", "video", "collection", "channel", "aired_from", "aired_until", "min_duration", "max_duration", "then", "group_by", "counts", "only_counts", "k", "page_token", "exact", "width", "metric")
     SHOT_ID_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -36,6 +36,7 @@ class SearchRequest(_message.Message):
     THEN_FIELD_NUMBER: _ClassVar[int]
     GROUP_BY_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_COUNTS_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     EXACT_FIELD_NUMBER: _ClassVar[int]
@@ -65,12 +66,13 @@ class SearchRequest(_message.Message):
     then: Then
     group_by: str
     counts: bool
+    only_counts: bool
     k: int
     page_token: str
     exact: bool
     width: float
     metric: str
-    def __init__(self, shot_id: _Optional[str] = ..., image: _Optional[bytes] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., clip: _Optional[bytes] = ..., shot_ids: _Optional[_Iterable[str]] = ..., images: _Optional[_Iterable[bytes]] = ..., space: _Optional[str] = ..., fields: _Optional[_Iterable[str]] = ..., loose: _Optional[bool] = ..., right: _Optional[_Iterable[str]] = ..., wrong: _Optional[_Iterable[str]] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., aired_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., aired_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., min_duration: _Optional[float] = ..., max_duration: _Optional[float] = ..., then: _Optional[_Union[Then, _Mapping]] = ..., group_by: _Optional[str] = ..., counts: _Optional[bool] = ..., k: _Optional[int] = ..., page_token: _Optional[str] = ..., exact: _Optional[bool] = ..., width: _Optional[float] = ..., metric: _Optional[str] = ...) -> None: ...
+    def __init__(self, shot_id: _Optional[str] = ..., image: _Optional[bytes] = ..., text: _Optional[str] = ..., vector: _Optional[bytes] = ..., clip: _Optional[bytes] = ..., shot_ids: _Optional[_Iterable[str]] = ..., images: _Optional[_Iterable[bytes]] = ..., space: _Optional[str] = ..., fields: _Optional[_Iterable[str]] = ..., loose: _Optional[bool] = ..., right: _Optional[_Iterable[str]] = ..., wrong: _Optional[_Iterable[str]] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., aired_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., aired_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., min_duration: _Optional[float] = ..., max_duration: _Optional[float] = ..., then: _Optional[_Union[Then, _Mapping]] = ..., group_by: _Optional[str] = ..., counts: _Optional[bool] = ..., only_counts: _Optional[bool] = ..., k: _Optional[int] = ..., page_token: _Optional[str] = ..., exact: _Optional[bool] = ..., width: _Optional[float] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class Then(_message.Message):
     __slots__ = ("search", "within")

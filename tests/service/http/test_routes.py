@@ -3,7 +3,9 @@ import tracemalloc
 
 import pytest
 
+from acl.audit import AuditFilter, read_entries
 from catalog.ids import format_id
+from tests.support.jobs import work_off
 from tests.support.numbered_video import play
 from tests.support.planted_videos import FRAMES, footage, id_of
 
@@ -48,7 +50,7 @@ def test_a_download_holds_the_clip_and_leaves_no_file_behind(admin, library, vid
     assert play(response.content).numbers == list(range(10, FRAMES))
     assert response.headers["content-disposition"].startswith("attachment")
     assert response.headers["cache-control"] == "no-store"
-    assert not list(library.settings.data.glob("export-*"))
+    assert not list(library.settings.data.glob(".partial-*"))
 
 
 def test_a_basket_keeps_its_order_and_text_stays_text(admin, video):
@@ -86,6 +88,27 @@ def test_an_upload_is_kept_whole_and_queued(admin, library):
     assert job["videoId"] == format_id(id_of(footage(0)))
     [kept] = library.settings.data.glob("uploads/*/*")
     assert kept.read_bytes() == footage(0)
+
+
+def test_an_upload_is_held_if_asked_and_a_misspelt_hold_is_refused(admin, library):
+    def send(**params):
+        return admin.post("/uploads", params={"name": "b.mp4", **params}, content=footage(0))
+
+    assert [send(hold="yes").status_code, send(held="true").status_code] == [400, 400]
+    send(hold="true")
+    work_off(library)
+
+    [video] = admin.post("/shotbase.v1.Library/ListVideos", json={}).json()["videos"]
+    assert video["state"] == "held"
+
+
+def test_a_visitor_s_refusals_add_one_entry(visitor, library):
+    for number in range(20):
+        assert visitor.get(f"/media/shots/{number}.jpg").status_code == 401
+
+    library.audit.flush()
+    with library.engine.connect() as connection:
+        assert len(read_entries(connection, AuditFilter(action="refused"), 100)) == 1
 
 
 def test_a_refused_upload_is_not_held_in_memory(visitor):

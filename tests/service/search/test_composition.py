@@ -127,14 +127,40 @@ def test_the_log_holds_the_request_and_only_the_size_of_its_files(admin, library
 
     ask(admin, concept="food", then=then)
 
-    library.audit.flush()
-    with library.engine.connect() as connection:
-        (entry,) = read_entries(connection, AuditFilter(action="search"), 10).values()
-    assert json.loads(entry.detail)["then"]["search"] == {
+    [logged] = searches_logged(library)
+    assert logged["then"]["search"] == {
         "images": [f"{len(picture)} bytes"],
         "space": "visual",
         "aired_from": "2020-05-01T00:00:00Z",
     }
+
+
+def searches_logged(library):
+    library.audit.flush()
+    with library.engine.connect() as connection:
+        found = read_entries(connection, AuditFilter(action="search"), 10).values()
+    return [json.loads(entry.detail) for entry in found][::-1]
+
+
+def test_the_log_cuts_a_field_that_the_search_ignores(admin, library):
+    ask(admin, concept="food", then={"search": {"concept": "sport", "metric": "x" * 100_000}})
+    ask(admin, text="food", fields=["concept"] * 100_000)
+
+    sequence, text = searches_logged(library)
+    assert (len(sequence["then"]["search"]["metric"]), len(text["fields"])) == (1000, 100)
+
+
+def test_only_the_counts_of_another_question_are_logged(admin, library):
+    ask(admin, concept="food", video="day.mp4", k=5)
+    food = ask(admin, concept="food", video="day.mp4", only_counts=True)
+    everything = ask(admin, video="day.mp4", only_counts=True)
+    ask(admin, concept="food", only_counts=True)
+
+    assert (food.counts.shots, everything.counts.shots, len(food.hits)) == (3, len(DAY), 0)
+    assert searches_logged(library) == [
+        {"concept": "food", "video": "day.mp4", "k": 5, "hits": 3},
+        {"concept": "food", "only_counts": True, "hits": 0},
+    ]
 
 
 def test_a_bad_request_names_its_fault(admin):

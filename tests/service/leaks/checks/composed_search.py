@@ -17,6 +17,8 @@ def negation_counts_and_groups_cover_only_permitted_shots(probe):
     assert sizes == Counter(shot.video for shot in shots)
     assert dict(reply.counts.events) == Counter(shot.event for shot in shots)
     assert dict(reply.counts.tags) == Counter(tag for shot in shots for tag in shot.tags)
+    alone = probe.call("Library.Search", concept=f"not {path}", only_counts=True)
+    assert alone.counts == reply.counts
 
 
 @checks("Library.Search")

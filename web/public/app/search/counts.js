@@ -3,16 +3,15 @@ import { search } from "./request.js";
 
 /**
  * Counting looks at every shot, so it is a request of its own, for which no hit waits.
- * @param {URLSearchParams} params
- * @param {boolean} wanted
+ * It follows the hits, and then shares their entry in the audit log.
+ * @param {URLSearchParams | undefined} params Of the hits on show, if counts are wanted.
  * @param {string} [without] A filter to leave out.
  */
-export function useCounts(params, wanted, without = "") {
+export function useCounts(params, without = "") {
   const counted = new URLSearchParams(params);
   for (const name of ["group", without]) counted.delete(name);
   return useLoad(
-    async (signal) =>
-      wanted ? (await search(counted, { k: 1, counts: true }, signal)).counts : undefined,
-    [String(counted), wanted],
+    async (signal) => params && (await search(counted, { onlyCounts: true }, signal)).counts,
+    [String(counted), !params],
   );
 }

@@ -4,7 +4,6 @@ import { EventName } from "../parts/shot.js";
 import { Side } from "../parts/side.js";
 import { relink } from "../route.js";
 import { conceptName } from "../wording.js";
-import { useCounts } from "./counts.js";
 import { prominence } from "./summaries.js";
 
 /** @param {Record<string, number>} counts */
@@ -13,10 +12,8 @@ function largestFirst(counts) {
   return Object.keys(counts).sort((a, b) => weight(b) - weight(a) || a.localeCompare(b));
 }
 
-/** @param {{params: URLSearchParams, counts?: Api.SearchCounts}} props */
-export function Facets({ params, counts }) {
-  // Without the chosen concept, so that its neighbours stay in the tree.
-  const across = useCounts(params, params.has("concept"), "concept").value ?? counts;
+/** @param {{params: URLSearchParams, counts?: Api.SearchCounts, across?: Api.SearchCounts}} props */
+export function Facets({ params, counts, across }) {
   const concepts = across?.concepts ?? {};
   /** @type {(title: string, name: string, found: Record<string, number> | undefined, show: (value: string) => unknown) => unknown} */
   const facet = (title, name, found = {}, show) =>

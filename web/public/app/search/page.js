@@ -28,20 +28,25 @@ export function SearchPage() {
   const has = (/** @type {string} */ name) => params.has(name);
   const byClip = has("file"); // which is sent and decoded once, for both hits and counts
   const results = usePages(
-    (pageToken, signal) =>
-      search(params, { k: PAGE_SIZE, pageToken, counts: byClip && !pageToken }, signal),
+    async (pageToken, signal) => ({
+      ...(await search(params, { k: PAGE_SIZE, pageToken, counts: byClip && !pageToken }, signal)),
+      params,
+    }),
     [String(params)],
   );
-  const counting = useCounts(params, !byClip);
-  const counts = byClip ? results.value?.[0].counts : counting.value;
+  const answered = results.value?.[0].params;
+  const counting = useCounts(answered?.has("file") ? undefined : answered);
+  const counts = results.value?.[0].counts ?? counting.value;
+  // Without the chosen concept, so that its neighbours stay in the tree.
+  const across = useCounts(answered?.has("concept") ? answered : undefined, "concept").value;
   const shown = results.value?.flatMap((page) => page.hits) ?? [];
   const browsing = ![...QUERY, ...FILTERS].some((name) => name !== "concept" && has(name));
-  const tally = counts && !counting.busy && counted(counts.shots, "shot");
+  const tally = counts && !results.busy && !counting.busy && counted(counts.shots, "shot");
   /** @type {(label: string, name: string, options: [string, string][]) => unknown} */
   const choice = (label, name, options) => html`<${Select} label=${label} options=${options}
     value=${params.get(name) ?? ""} choose=${(/** @type {string} */ value) => go(relink({ [name]: value }))} />`;
   return html`<div class="with-side">
-    <${Facets} params=${params} counts=${counts} />
+    <${Facets} params=${params} counts=${counts} across=${across ?? counts} />
     <div class="stack loose" aria-busy=${results.busy}>
       <${Heading} title=${headingOf(params)}
         note=${html`<span role="status">${ranksAll(params) ? "The most alike come first" : tally || "\u00a0"}</span>`}>

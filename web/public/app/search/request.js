@@ -68,7 +68,7 @@ async function fileExample(name) {
 
 /**
  * @param {URLSearchParams} params
- * @param {{k: number, pageToken?: string, counts?: boolean}} options
+ * @param {{k?: number, pageToken?: string, counts?: boolean, onlyCounts?: boolean}} options
  * @param {AbortSignal} [signal]
  */
 export async function search(params, options, signal) {
