@@ -22,7 +22,10 @@ export function RuleForm({ access, concepts, rule }) {
   const denies = effect === "deny";
   const paths = concepts.filter(({ isTag }) => !isTag).map(({ path }) => path);
   const tags = concepts.filter(({ isTag }) => isTag).map(({ path }) => [path, conceptName(path)]);
-  const narrower = paths.filter((path) => concept && path !== concept && isWithin(path, concept));
+  // Without a concept, those that the rule has are still offered, or saving would drop them.
+  const narrower = paths.filter((path) =>
+    concept ? path !== concept && isWithin(path, concept) : rule.exceptions?.includes(path),
+  );
   const levels = Object.entries(denies ? DENIED : ALLOWED).map(([level, words]) => [
     level,
     denies ? `May not ${words.replace(/ of$/, "")}` : `May ${words}`,
