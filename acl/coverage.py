@@ -120,8 +120,7 @@ class Coverage:
     @cached_property
     def _video_runs(self) -> tuple[dict[int, int], Ints]:
         """Each video's place among the runs of adjacent rows, and the runs' bounds."""
-        video = self._shots.video
-        firsts = np.flatnonzero(np.diff(video, prepend=-1))
+        video, firsts = self._shots.video, self._shots.first_rows()
         runs = dict(zip(video[firsts].tolist(), range(len(firsts)), strict=True))
         if len(runs) != len(firsts):  # a deny would reach only one of the runs
             raise ValueError("the rows of a video must be adjacent")

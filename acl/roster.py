@@ -44,5 +44,5 @@ def _known(text: str, roles: Collection[str]) -> str:
     if role == ADMIN:  # in a list of staff, it more likely means an office job
         raise InvalidInput(f'"{ADMIN}" sees everything, so give it with `shotbase user add`')
     if role is None:
-        raise InvalidInput(unknown_name("role", text[:200], roles))
+        raise InvalidInput(unknown_name("role", text, roles))
     return role

@@ -72,7 +72,7 @@ def read_names(node: Node | None, kind: str, known: Collection[str]) -> tuple[st
     items = {item.parse(composed): item for item in (node.items() if node else ())}
     for name, item in items.items():
         if name not in known:
-            raise item.error(unknown_name(kind, name[:200], known))
+            raise item.error(unknown_name(kind, name, known))
     return tuple(sorted(items))
 
 
@@ -126,7 +126,7 @@ def _concept(hierarchy: Hierarchy, text: str) -> str:
 def _tag(hierarchy: Hierarchy, text: str) -> str:
     if text.lower() not in hierarchy:
         tags = (concept.path for concept in hierarchy.concepts if concept.is_tag)
-        raise InvalidInput(unknown_name("tag", text[:200], tags))
+        raise InvalidInput(unknown_name("tag", text, tags))
     if not hierarchy.is_tag[hierarchy.position(text)]:
         raise InvalidInput(f'"{text}" is a concept, not a tag: name it under "concept"')
     return text.lower()

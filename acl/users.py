@@ -32,7 +32,7 @@ def find_user(connection: Connection, name: str) -> Principal:
         roles = connection.scalar(select(users.c.roles).where(users.c.name == name))
         if roles is not None:
             return Principal(name, frozenset(roles))
-    raise NotFound(unknown_name("user", name[:200], connection.scalars(select(users.c.name))))
+    raise NotFound(unknown_name("user", name, connection.scalars(select(users.c.name))))
 
 
 def add_user(connection: Connection, name: str, roles: Iterable[str], password_hash: str) -> None:
@@ -93,7 +93,7 @@ def _known_roles(policy: Policy, roles: Iterable[str]) -> list[str]:
     held = sorted(set(map(composed, roles)))
     for role in held:
         if role not in policy.role_names:
-            message = unknown_name("role", role[:200], policy.role_names)
+            message = unknown_name("role", role, policy.role_names)
             raise InvalidInput(f"{message} Roles come from the policy, or `shotbase role add`.")
     return held
 

@@ -11,18 +11,16 @@ from unicodedata import normalize
 
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Progress, ignore_progress
-from catalog.words import Origin, Track
+from catalog.words import SUBTITLE_SUFFIXES, Origin, Track
 from indexer.words.lines import plain
 from indexer.words.subtitles import MAX_BYTES, parse_subtitles
-
-SUFFIXES = {".ass", ".srt", ".ssa", ".vtt"}
 
 _LABEL = re.compile(r"[^\W\d_]+(?:[-_]\w+)*")  # a language, or a word such as `forced`
 _LANGUAGE = re.compile(
     r"(?!(?:cc|sdh|avi|flv|mkv|mov|mpg|wmv)$)[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE
 )
 _MOST_LABELS = 3
-_NOT_VIDEOS = SUFFIXES | {".bak", ".json", ".txt"}
+_NOT_VIDEOS = SUBTITLE_SUFFIXES | {".bak", ".json", ".txt"}
 _CLOCK_STEP_NS = 3 * 10**9  # a folder may change again this soon and keep its time
 
 
@@ -70,7 +68,7 @@ def _paired(folder: Path, _changed: int) -> dict[str, list[str]]:
             called[_caseless(Path(name).stem)].append(name)
     paired = defaultdict[str, list[str]](list)
     for name in sorted(names, key=lambda name: name.count(".")):
-        if Path(name).suffix.lower() in SUFFIXES:
+        if Path(name).suffix.lower() in SUBTITLE_SUFFIXES:
             base = next((base for base in _bases(name) if _caseless(base) in called), "")
             alike = called.get(_caseless(base), [])
             for owner in [owner for owner in alike if owner.startswith(base)] or alike:

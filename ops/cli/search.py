@@ -1,9 +1,8 @@
 """`shotbase search` and `shotbase browse`"""
 
-from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -13,10 +12,7 @@ from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
 from ops.cli.output import JsonFlag, print_message, print_table
 from ops.cli.saving import save
-from ops.cli.search_output import SHOT_HEADER, print_answer, shot_cells
-
-if TYPE_CHECKING:
-    from shotbase.v1.types_pb2 import Shot
+from ops.cli.search_output import print_answer
 
 app = typer.Typer()
 
@@ -160,7 +156,3 @@ def browse(
         for node in nodes
     )
     print_table(("kind", "name", "shots", "representative shots"), rows)
-
-
-def print_shots(shots: Iterable["Shot"]) -> None:
-    print_table(SHOT_HEADER, map(shot_cells, shots))

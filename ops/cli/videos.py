@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from acl.times import parse_seconds
+from ops.cli.access_options import EndOption, StartOption
 from ops.cli.connection import AsOption, connect
 from ops.cli.mine import print_outline
 from ops.cli.output import JsonFlag, clock, print_message, say
@@ -23,12 +23,6 @@ _VIDEO_HEADER = (
 )
 
 VideoArgument = Annotated[str, typer.Argument(help="A video's file name or id.")]
-StartOption = Annotated[
-    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="From: 90 or 1:30.")
-]
-EndOption = Annotated[
-    float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="Until this time.")
-]
 
 
 @app.command()

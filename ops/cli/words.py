@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from ops.cli.access_options import EndOption, StartOption
 from ops.cli.connection import AsOption, connect
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
-from ops.cli.videos import EndOption, StartOption, VideoArgument
+from ops.cli.videos import VideoArgument
 
 app = typer.Typer()
 subtitles = typer.Typer(help="Add subtitles without putting a file beside the video.")

@@ -67,5 +67,5 @@ def merged(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
 
 def first_of_video(contents: Contents, rows: Ints) -> Ints:
     """For each row, the first row of its video."""
-    firsts = np.flatnonzero(np.diff(contents.shots.video, prepend=-1))
+    firsts = contents.shots.first_rows()
     return firsts[firsts.searchsorted(rows, "right") - 1]

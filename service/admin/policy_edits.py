@@ -93,7 +93,7 @@ def remove_role(caller: Caller, name: str) -> PolicyChange:
         if name == ADMIN:
             raise Refused(f'the role "{ADMIN}" is built in')
         if name not in policy.role_names:
-            raise NotFound(unknown_name("role", name[:200], policy.role_names))
+            raise NotFound(unknown_name("role", name, policy.role_names))
         naming = [f"rule {r.id}" for r in policy.rules if name in (*r.roles, *r.unless_roles)]
         naming += [f'role "{role.name}"' for role in policy.roles if name in role.inherits]
         if naming:
@@ -107,7 +107,7 @@ def _find_rule(policy: Policy, rule_id: str) -> Rule:
     rules = {rule.id: rule for rule in policy.rules}
     if rule := rules.get(composed(rule_id)):
         return rule
-    raise NotFound(f"{unknown_name('rule', rule_id[:200], rules)} See `shotbase acl show`.")
+    raise NotFound(f"{unknown_name('rule', rule_id, rules)} See `shotbase acl show`.")
 
 
 def _check_base(stored: StoredPolicy, based_on: int | None, actor: str) -> None:

@@ -30,7 +30,7 @@ def rule_names(connection: Connection, current: Policy, hierarchy: Hierarchy) ->
     def find_video(text: str) -> NamedVideo:
         found = known_videos().get(composed(text))
         if not found:
-            raise InvalidInput(unknown_name("video", text[:200], known_videos()))
+            raise InvalidInput(unknown_name("video", text, known_videos()))
         if len(found) > 1:
             ids = ", ".join(format_id(video.id) for video in sorted(found)[:10])
             raise InvalidInput(f'"{text}" could be any of several videos. Use an id: {ids}')

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import numpy as np
 
-from catalog.errors import InvalidInput, NotFound, choose
+from catalog.errors import InvalidInput, NotFound, one_of
 from catalog.folding import fold
 from catalog.hierarchy import ROOT
 from catalog.ids import format_id
@@ -31,7 +31,7 @@ MAX_SHOTS = 1000
 MAX_VIDEOS_PER_PAGE = 1000
 
 _REPRESENTATIVES = 4
-_STATES = {state: state for state in ("ready", "partial", "held")}
+_STATES = ("ready", "partial", "held")
 
 search = answer
 
@@ -85,7 +85,7 @@ def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosR
 def _videos_matching(scope: Scope, request: pb.ListVideosRequest) -> Sequence[Video]:
     videos = scope.all_videos
     if request.state:
-        state = choose("state", _STATES, request.state)
+        state = one_of("state", _STATES, request.state)
         videos = [video for video in videos if video.state == state]
     if request.containing:
         part = fold(one_line("containing", request.containing))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from catalog.errors import InvalidInput, NotFound, choose
+from catalog.errors import InvalidInput, NotFound, one_of
 from retrieval.threads.stretches import Kind, along, stretch
 from service.api.messages import shot_fields
 from service.caller import Caller
@@ -16,8 +16,6 @@ from shotbase.v1 import threads_pb2 as pb
 
 MAX_AROUND = 20
 MAX_REACH = 1000
-
-_KINDS = {kind.value: kind for kind in Kind}
 
 
 def get_neighbourhood(
@@ -65,7 +63,7 @@ def configure_threads(
 
 
 def _kind(text: str) -> Kind:
-    return choose("kind of thread", _KINDS, text or Kind.SEMANTIC)
+    return one_of("kind of thread", Kind, text or Kind.SEMANTIC)
 
 
 def _count(request: Any, name: str, default: int, most: int) -> int:

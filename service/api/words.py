@@ -1,13 +1,10 @@
 """shotbase.v1.Words"""
 
-import math
-
-from catalog.errors import InvalidInput
 from catalog.ids import format_id
-from catalog.vocabulary import Level, Span
+from catalog.vocabulary import Level
 from retrieval.media.captions import webvtt
 from service.caller import Caller
-from service.media import reel_of
+from service.media import reel_of, window_of
 from service.words import added
 from service.words.transcripts import captions, permitted_tracks
 from shotbase.v1 import words_pb2 as pb
@@ -17,9 +14,7 @@ def get_transcript(caller: Caller, request: pb.GetTranscriptRequest) -> pb.GetTr
     scope = caller.scope
     video = scope.video(request.video)
     scope.permitted(video, Level.PREVIEW)
-    window = Span(request.start, request.end if request.HasField("end") else math.inf)
-    if not 0 <= window.start < window.end:
-        raise InvalidInput(f"the range from {window.start:g} to {window.end:g} s is not a range")
+    window = window_of(request)
     with caller.library.engine.connect() as connection:
         tracks = permitted_tracks(connection, scope, video, Level.PREVIEW, window)
     caller.audit("words.transcript", video=format_id(video.id))

@@ -1,11 +1,7 @@
 """A finished file, which leaves piece by piece for as long as the caller's rights to it last."""
 
-import shutil
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -14,11 +10,10 @@ from catalog.ids import format_id
 from catalog.videos import Video
 from retrieval.scope import Scope
 from service.caller import Caller
+from service.drafts import draft_folder, remove_abandoned
 from service.exports.plans import Plan
 
 _PIECE_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
-_DRAFTS = "export-"
-_ABANDONED_SECONDS = 24 * 3600
 
 
 class Download:
@@ -30,8 +25,8 @@ class Download:
         video_ids = np.unique(contents.shots.video[plan.rows]).tolist()
         self._videos = [contents.videos[video_id] for video_id in video_ids]
         data = caller.library.settings.data
-        _remove_abandoned(data)
-        with TemporaryDirectory(prefix=_DRAFTS, dir=data) as folder:
+        remove_abandoned(data)
+        with draft_folder(data) as folder:
             path = Path(folder, f"export{PurePath(plan.name).suffix}")
             plan.write(path)
             self._check_rights()
@@ -53,15 +48,6 @@ class Download:
             for video in self._videos:
                 _check_nothing_is_lost(self._caller.scope, now, video)
             self._checked = now
-
-
-def _remove_abandoned(data: Path) -> None:
-    """The drafts of servers that were killed. Another server may be writing a recent one."""
-    for folder in data.glob(f"{_DRAFTS}*"):
-        with suppress(OSError):
-            written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
-            if time.time() - written > _ABANDONED_SECONDS:
-                shutil.rmtree(folder)
 
 
 def _check_nothing_is_lost(before: Scope, now: Scope, video: Video) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.arrays import Ints, Mask
-from catalog.errors import InvalidInput, Unavailable, choose
+from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
@@ -50,7 +50,7 @@ def plan_export(caller: Caller, request: ExportRequest) -> Plan:
     if subject is None:
         raise InvalidInput("an export needs a clip, a search or a basket")
     kinds = [*_REELS, *OUTLINE_FORMATS] if subject == "clip" else _TERMS
-    kind = choose("format", {kind: kind for kind in kinds}, request.format or "mp4")
+    kind = one_of("format", kinds, request.format or "mp4")
     if subject == "clip":
         return _plan_clip(caller, request.clip, kind)
     if subject == "search":

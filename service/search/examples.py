@@ -6,7 +6,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
 from catalog.blame import blaming
-from catalog.errors import InvalidInput, Unavailable, choose
+from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.vocabulary import Space, Span
 from indexer.concepts.filing import file_shots
 from indexer.media.stills import read_picture
@@ -23,17 +23,14 @@ from shotbase.v1.search_pb2 import SearchRequest
 MAX_EXAMPLES = 16
 MAX_MARKS = 100
 
-_SPACES = {space.value: space for space in Space}
-_METRICS = {metric.value: metric for metric in Metric}
-
 
 def space_of(request: SearchRequest) -> Space:
-    return choose("space", _SPACES, request.space) if request.space else Space.SEMANTIC
+    return one_of("space", Space, request.space) if request.space else Space.SEMANTIC
 
 
 def example_of(caller: Caller, request: SearchRequest, space: Space, vector: Floats) -> Example:
     """A vector, to be looked for as the request says."""
-    metric = choose("metric", _METRICS, request.metric) if request.metric else Metric.INTERSECTION
+    metric = one_of("metric", Metric, request.metric) if request.metric else Metric.INTERSECTION
     weights = None
     if metric is Metric.EUCLIDEAN:
         weights = np.array([detector.quality for detector in _filer(caller).detectors])

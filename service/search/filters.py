@@ -1,13 +1,10 @@
 """The filters of a request."""
 
-from datetime import UTC, datetime
-
-from google.protobuf.timestamp_pb2 import Timestamp
-
 from catalog.errors import InvalidInput
 from catalog.vocabulary import parse_event
 from retrieval.scope import Scope
 from retrieval.selection import Details, Filter
+from service.admin.messages import moment_of
 from service.metadata import one_line
 from shotbase.v1.search_pb2 import SearchRequest
 
@@ -25,8 +22,8 @@ def details_of(request: SearchRequest) -> Details | None:
     details = Details(
         one_line("collection", request.collection),
         one_line("channel", request.channel),
-        moment_of(request.aired_from) if request.HasField("aired_from") else None,
-        moment_of(request.aired_until) if request.HasField("aired_until") else None,
+        moment_of(request, "aired_from"),
+        moment_of(request, "aired_until"),
         request.min_duration if request.HasField("min_duration") else None,
         request.max_duration if request.HasField("max_duration") else None,
     )
@@ -36,10 +33,3 @@ def details_of(request: SearchRequest) -> Details | None:
     if not 0 <= shortest <= (shortest if longest is None else longest):
         raise InvalidInput("durations are seconds from 0 up, and the least cannot exceed the most")
     return None if details == Details() else details
-
-
-def moment_of(timestamp: Timestamp) -> datetime:
-    try:
-        return timestamp.ToDatetime(UTC)
-    except ValueError:
-        raise InvalidInput("a date must lie between the years 1 and 9999") from None

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.postgresql import insert
 
-from catalog.errors import choose
+from catalog.errors import one_of
 from catalog.revision import bump_revision
 from catalog.schema.threads import thread_settings
 from indexer.threads.recipe import Clustering, Measure, Order, Recipe
@@ -34,6 +34,5 @@ def change_recipe(connection: Connection, changes: Mapping[str, Any]) -> None:
 def _changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
     values = dict(changes)
     for name in changes.keys() & _CHOICES.keys():
-        choices = {choice.value: choice for choice in _CHOICES[name]}
-        values[name] = choose(name, choices, changes[name])
+        values[name] = one_of(name, _CHOICES[name], changes[name])
     return replace(recipe, **values)

@@ -43,7 +43,7 @@ def words_are_due(library: Library, video: Video) -> bool:
 
 
 def mine_words(library: Library, video: Video, work: Work) -> str:
-    """Returns what was found, in a few words. A subtitle file that cannot be read is named."""
+    """Returns what was found, if anything. A subtitle file that cannot be read is named."""
     outcome: list[str] = []
     for origin, share in _SHARES.items():
         with library.engine.connect() as connection:
@@ -56,7 +56,7 @@ def mine_words(library: Library, video: Video, work: Work) -> str:
             lock_video(connection, video.id)
             store.save_reading(connection, video.id, origin, state, tracks)
         outcome += (track.problem or f"{track.key}: {len(track.lines)} lines" for track in tracks)
-    return "; ".join(outcome) or "no new words"
+    return "; ".join(outcome)
 
 
 def _due(

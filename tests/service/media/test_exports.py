@@ -106,7 +106,7 @@ def test_what_cannot_be_exported_is_refused_with_its_cause(export, server, lectu
 
 
 def test_the_draft_of_a_killed_server_is_removed_and_a_recent_one_kept(export, server):
-    old, recent = (server.library.settings.data / f"export-{name}" for name in ("old", "recent"))
+    old, recent = (server.library.settings.data / f".partial-{name}" for name in ("old", "recent"))
     for folder in (old, recent):
         folder.mkdir()
     os.utime(old, (0, 0))

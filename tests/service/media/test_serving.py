@@ -67,7 +67,7 @@ def test_an_export_holds_no_denied_frame_or_sound_and_is_audited(
 
     assert_only_permitted(play(tmp_path / "export.mp4"))
     assert [entry["spans"] for entry in audited(server, "media.export")] == [[[0, 0.8], [2, 4]]]
-    assert not list(server.library.settings.data.glob("export-*"))
+    assert not list(server.library.settings.data.glob(".partial-*"))
 
 
 def test_a_thumbnail_stops_short_of_a_dissolve_into_a_denied_shot(server, student, lecture):
