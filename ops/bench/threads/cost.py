@@ -81,4 +81,4 @@ def _step_times(threads: ClusterThreads, steps: Ints) -> list[float]:
 
 def _step(threads: ClusterThreads, rows: Ints) -> None:
     for row in rows.tolist():
-        stretch(partial(locate_in, threads), row, _REACH)
+        stretch(partial(locate_in, threads.thread_of), row, _REACH)
