@@ -1,4 +1,4 @@
-"""Options that the commands for rules, users and concepts share."""
+"""Options that several commands share."""
 
 from typing import Annotated, Any
 
@@ -16,6 +16,9 @@ StartOption = Annotated[
 ]
 EndOption = Annotated[
     float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="By default, its end.")
+]
+EncodingOption = Annotated[
+    str, typer.Option(help="Such as cp1252, if the file leaves it in doubt.")
 ]
 
 

@@ -9,6 +9,7 @@ import typer
 
 from acl.times import format_moment, parse_moment
 from catalog.errors import InvalidInput
+from ops.cli.access_options import EncodingOption
 from ops.cli.connection import connect
 from ops.cli.output import JsonFlag, counted, print_message, print_table, printable, say
 from ops.cli.search import read_upload
@@ -20,10 +21,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 metadata = typer.Typer(help="Titles, collections, channels and air times.", no_args_is_help=True)
 app.add_typer(metadata, name="metadata")
-
-EncodingOption = Annotated[
-    str, typer.Option(help="Such as cp1252, if the file leaves it in doubt.")
-]
 
 
 @metadata.command("set")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog.errors import InvalidInput, Refused
-from ops.cli.access_options import list_option
+from ops.cli.access_options import EncodingOption, list_option
 from ops.cli.connection import connect
 from ops.cli.output import JsonFlag, counted, print_json, progress_bar, say
 
@@ -19,7 +19,6 @@ app = typer.Typer()
 
 _File = Annotated[Path, typer.Argument(help='CSV with a column "user", and perhaps "roles".')]
 _Column = Annotated[str, typer.Option(help='The heading above the names, if not "user".')]
-_Encoding = Annotated[str, typer.Option(help="Such as cp1252, if the file is not Unicode.")]
 
 
 @app.command("import")
@@ -33,7 +32,7 @@ def import_users(
         bool, typer.Option("--set-roles", help="Replace the roles of those who exist already.")
     ] = False,
     column: _Column = "",
-    encoding: _Encoding = "",
+    encoding: EncodingOption = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Add the users that a spreadsheet lists, such as a class."""
@@ -61,7 +60,7 @@ def import_users(
 
 @app.command()
 def remove_listed(
-    file: _File, column: _Column = "", encoding: _Encoding = "", as_json: JsonFlag = False
+    file: _File, column: _Column = "", encoding: EncodingOption = "", as_json: JsonFlag = False
 ) -> None:
     """Remove the users that a spreadsheet lists."""
     from shotbase.v1.admin_pb2 import RemoveUserRequest
