@@ -73,36 +73,29 @@ class Refiling:
 
     def foresee(self, reference: Floats, progress: Progress) -> ShotTable:
         """What `carry_out` would return. It files only the scenes that the change can reach."""
-        difference = self.difference
-        after = difference.renumbered(self.filed.shots)
-        contested = difference.contested(self.filed.shots, self.filed.scores)
-        is_rearranged = difference.is_rearranged
-        for batch in self._batches(progress):
-            if not (is_rearranged or batch.pins):
-                reached = contested[batch.rows] | self._doubted(batch, reference)
-                scenes = self._scenes(batch)
-                chosen = np.flatnonzero(np.isin(scenes, scenes[reached]))
-                batch = _Batch(batch.rows[chosen], batch.shots.subset(chosen), ())
-            if len(batch.rows):
-                keyframes = store.load_keyframes_of(self.connection, batch.shots)
-                _enter(after, batch, self._file(batch, keyframes))
+        after = self.difference.renumbered(self.filed.shots)
+        batches = self._batches(progress)
+        if not self.difference.is_rearranged:
+            batches = self._reached(batches, reference)
+        for batch, filing in self._filings(batches):
+            _enter(after, batch, filing)
         return after
 
     def carry_out(self, progress: Progress) -> ShotTable:
         """Store the new filing of every shot, for a changed detector moves every concept vector."""
         after = self.difference.renumbered(self.filed.shots)
-        for batch, filing in self._filed(progress):
+        for batch, filing in self._filings(self._batches(progress)):
             store.update_filings(self.connection, self.filer.stored, batch.shots, filing)
             _enter(after, batch, filing)
         run_ids = [video.run_id for video in self.filed.videos.values()]
         store.restamp(self.connection, self.filer.stored, run_ids)
         return after
 
-    def _filed(self, progress: Progress) -> Iterator[tuple[_Batch, Filing]]:
+    def _filings(self, batches: Iterator[_Batch]) -> Iterator[tuple[_Batch, Filing]]:
         """Other threads do the arithmetic, while this one reads ahead and writes behind."""
         started: deque[tuple[_Batch, Future[Filing]]] = deque()
         with ThreadPoolExecutor(_FILING_THREADS, "refiling") as threads:
-            for batch in self._batches(progress):
+            for batch in batches:
                 keyframes = store.load_keyframes_of(self.connection, batch.shots)
                 started.append((batch, threads.submit(self._file, batch, keyframes)))
                 if len(started) > _FILING_THREADS:
@@ -131,6 +124,18 @@ class Refiling:
                 moved = replace(stored.pin, label=int(self.difference.successors[label]))
                 by_video[stored.video_id].append(moved)
         return by_video
+
+    def _reached(self, batches: Iterator[_Batch], reference: Floats) -> Iterator[_Batch]:
+        """Those scenes of the batches whose labels may change."""
+        contested = self.difference.contested(self.filed.shots, self.filed.scores)
+        for batch in batches:
+            if batch.pins:
+                yield batch
+                continue
+            scenes, reached = self._scenes(batch), self._doubted(batch, reference)
+            chosen = np.flatnonzero(np.isin(scenes, scenes[reached | contested[batch.rows]]))
+            if len(chosen):
+                yield _Batch(batch.rows[chosen], batch.shots.subset(chosen), ())
 
     def _doubted(self, batch: _Batch, reference: Floats) -> Mask:
         """The shots in which a changed detector sees something, before or after the change."""

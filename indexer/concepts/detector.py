@@ -81,4 +81,5 @@ def fit(detector: Detector, reference: Floats, examples: Floats, present: Mask) 
 
 def _likeness(first: Floats, second: Floats) -> Floats:
     """The Gaussian kernel between unit vectors."""
-    return np.exp(_SHARPNESS * (cosines(first, second) - 1))
+    likeness: Floats = np.exp(_SHARPNESS * (cosines(first, second) - 1))
+    return likeness

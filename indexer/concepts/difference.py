@@ -45,8 +45,8 @@ class Difference:
         for was, now in enumerate(successors):
             if now != GONE and old_detectors[was].sees_as(new_detectors[now]):
                 lost[was] = gained[now] = False
-        changed = [old_detectors[position] for position in np.flatnonzero(lost)]
-        changed += [new_detectors[position] for position in np.flatnonzero(gained)]
+        changed = [old_detectors[position] for position in np.flatnonzero(lost).tolist()]
+        changed += [new_detectors[position] for position in np.flatnonzero(gained).tolist()]
         clusters = [
             top
             for top in old.children(ROOT)

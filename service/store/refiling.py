@@ -1,6 +1,6 @@
 """Keyframes and filings of many videos at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +110,7 @@ def _read(
     shots: Shots,
     source: FromClause,
     wanted: ColumnElement[bool],
-    order: Sequence[ColumnElement[int]] = (),
+    order: Iterable[ColumnElement[int]] = (),
 ) -> Found:
     query = select(*source.c["run_id", "shot", "embedding"]).where(wanted).order_by(*order)
     columns = read_columns(connection, query)

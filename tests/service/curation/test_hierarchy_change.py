@@ -1,10 +1,11 @@
 from contextlib import suppress
-from threading import Event
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
 
 from catalog.errors import Conflict
+from ops.cli import refiling as command
 from service.store import refiling
 from service.store.hierarchy import load_hierarchy
 from service.store.refiling_status import stop_if_cancelled
@@ -132,7 +133,18 @@ def stage(server):
     return server.admin.curation.GetRefiling(pb.GetRefilingRequest()).stage
 
 
-def test_a_change_is_seen_and_cancelled_while_reads_go_on(server, library, ward, paused):
+def test_a_change_is_seen_and_cancelled_while_reads_go_on(
+    server, library, ward, paused, monkeypatch
+):
+    def press_ctrl_c(label):
+        raise KeyboardInterrupt(label)
+
+    def go_on_when_cancelled():
+        with library.engine.connect() as connection, suppress(Conflict):
+            while not paused.go.wait(0.01):
+                stop_if_cancelled(connection)
+        paused.go.set()
+
     shots = filed(server.admin, ward.id)
     before = stored(library)
     change = begin(server, paused)
@@ -141,15 +153,11 @@ def test_a_change_is_seen_and_cancelled_while_reads_go_on(server, library, ward,
     assert apply(server.admin, WITH_FOOD, dry_run=True).refiled_shots == 1
     with fails_with("ABORTED", "another change"):
         apply(server.admin, RENAMED)
-    cancelling = server.admin.curation.CancelRefiling.future(pb.CancelRefilingRequest())
-    with library.engine.connect() as connection, suppress(Conflict):  # until it has asked
-        while not cancelling.done():
-            stop_if_cancelled(connection)
-    paused.go.set()
+    monkeypatch.setattr(command, "progress_bar", press_ctrl_c)
+    Thread(target=go_on_when_cancelled, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt, match="Filing shots"):
+        command.watched(server.admin, change, dry_run=False)
 
-    cancelling.result()
-    with fails_with("ABORTED", "was cancelled"):
-        change.result()
     assert (stored(library), filed(server.admin, ward.id), stage(server)) == (before, shots, "")
     with fails_with("FAILED_PRECONDITION", "no change"):
         server.admin.curation.CancelRefiling(pb.CancelRefilingRequest())

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from hashlib import sha256
 from random import Random
 
 import numpy as np
@@ -48,32 +49,39 @@ def owner(library):
     return Caller(library, Claim("", is_owner=True))
 
 
-def fill(library, videos=4):
-    """Logits crowd around the thresholds, so that doubts and near ties are common."""
-    install_hierarchy(library, Hierarchy(START))
-    random, encoder = np.random.default_rng(0), library.encoder
+def add(library, name, shots, logits):
+    """A video of scenes of four shots, whose keyframes have these logits for `TEXTS`."""
+    encoder, rows = library.encoder, np.unique(shots)
     duals = np.linalg.pinv(np.vstack([encoder.embed_phrases(TEXTS), embed_reference(encoder)])).T
-    rows = np.arange(SHOTS)
-    for number in range(videos):
-        shots = np.repeat(rows, random.integers(1, 3, SHOTS))
-        shape = (len(shots), len(TEXTS))
-        shown = random.choice([-14, -7], shape) + random.normal(0, 0.03, shape)
-        is_faint = random.random((SHOTS // 4, len(TEXTS))) < 0.4  # throughout a scene
-        logits = np.where(is_faint[shots // 4], -9.1, shown)
-        vectors = (cosine_of(logits) @ duals[: len(TEXTS)]).astype(np.float32)
-        vectors -= 0.1 * duals[len(TEXTS) :].sum(axis=0)  # the lexicon describes none of them
-        mined = generated_video(unit_rows(vectors[:SHOTS]))
-        mined = replace(
-            mined,
-            shots=replace(mined.shots, structure=Structure(rows, rows // 4, rows // 4)),
-            keyframes=Keyframes(shots, np.arange(len(shots), dtype=float), vectors),
-        )
-        with library.changing_content() as connection:
-            video_id = add_video(connection, f"{number + 1:02x}" * 32, str(number), mined.facts)
-            add_run(connection, video_id, encoder.name, mined)
-            video = find_video(connection, video_id)
-            library.filer(connection).refile(connection, video)
+    vectors = (cosine_of(logits) @ duals[: len(TEXTS)]).astype(np.float32)
+    vectors -= 0.1 * duals[len(TEXTS) :].sum(axis=0)  # far from the lexicon, so odds are 6 more
+    mined = generated_video(unit_rows(vectors[rows]))
+    mined = replace(
+        mined,
+        shots=replace(mined.shots, structure=Structure(rows, rows // 4, rows // 4)),
+        keyframes=Keyframes(shots, np.arange(len(shots), dtype=float), vectors),
+    )
+    with library.changing_content() as connection:
+        video_id = add_video(connection, sha256(name.encode()).hexdigest(), name, mined.facts)
+        add_run(connection, video_id, encoder.name, mined)
+        video = find_video(connection, video_id)
+        library.filer(connection).refile(connection, video)
     return video
+
+
+def add_random(library, seed):
+    """Logits crowd around the thresholds, so that doubts and near ties are common."""
+    random = np.random.default_rng(seed)
+    shots = np.repeat(np.arange(SHOTS), random.integers(1, 3, SHOTS))
+    shape = (len(shots), len(TEXTS))
+    shown = random.choice([-14, -7], shape) + random.normal(0, 0.03, shape)
+    is_faint = random.random((SHOTS // 4, len(TEXTS))) < 0.4  # throughout a scene
+    return add(library, str(seed), shots, np.where(is_faint[shots // 4], -9.1, shown))
+
+
+@pytest.fixture(autouse=True)
+def start(library):
+    install_hierarchy(library, Hierarchy(START))
 
 
 def picture():
@@ -129,7 +137,8 @@ def foreseen(monkeypatch):
 
 
 def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, foreseen):
-    random, concepts, video = Random(0), START, fill(library)
+    random, concepts = Random(0), START
+    *_, video = (add_random(library, seed) for seed in range(4))
     for pin in (
         Pin(Span(0, 30), "a", True),
         Pin(Span(21, 90), "a", False),
@@ -161,7 +170,7 @@ def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, for
 
 
 def test_a_dry_run_reads_no_keyframe_that_a_change_cannot_reach(library, monkeypatch):
-    fill(library, videos=1)
+    add_random(library, 0)
     unseen = Concept("kites", ("a photo",))  # of the lexicon, which no keyframe resembles
     read, load = [], store.read_columns
     monkeypatch.setattr(store, "read_columns", lambda *given: read.append(load(*given)) or read[-1])
@@ -171,3 +180,14 @@ def test_a_dry_run_reads_no_keyframe_that_a_change_cannot_reach(library, monkeyp
     )
 
     assert (change.added, [len(columns["shot"]) for columns in read]) == (["kites"], [0])
+
+
+def test_a_dry_run_sees_a_faint_concept_tip_a_near_tie_through_the_scene(library):
+    logits = np.tile([-14, -14, -14, -14, -14, -9.1], (4, 1))
+    logits[0, [0, 2]] = -7, -6.98
+    add(library, "tie", np.arange(4), logits)
+    hierarchy = Hierarchy([*START, Concept("a/soup", (TEXTS[5],))])
+
+    change = apply_hierarchy(owner(library), hierarchy, {}, based_on=None, is_dry_run=True)
+
+    assert change.refiled_shots == 1
