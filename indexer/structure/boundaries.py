@@ -8,6 +8,7 @@ from indexer.structure.dissolves import find_dissolves
 from indexer.structure.fades import blank_frames, find_fades
 from indexer.structure.flashes import find_flashes
 from indexer.structure.novelty import NEW_PICTURE, novelty
+from indexer.structure.pushes import find_pushes
 from indexer.structure.signatures import Signatures
 from indexer.structure.slide_changes import find_slide_changes
 from indexer.structure.spans import changing_spans
@@ -31,7 +32,7 @@ def find_transitions(signatures: Signatures) -> list[Transition]:
 
 def _detect(signatures: Signatures) -> list[Transition]:
     spans, cuts = changing_spans(signatures), find_cuts(signatures)
-    gradual = find_fades(signatures)
+    gradual = find_fades(signatures) + find_pushes(signatures)
     gradual += find_wipes(signatures, spans, _frames_of(gradual, len(signatures)))
     taken = _frames_of(gradual, len(signatures))
     # Three shots in a row can pass for one dissolve, which would swallow the second.

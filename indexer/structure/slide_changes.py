@@ -11,7 +11,7 @@ from indexer.structure.signatures import Signatures
 from indexer.structure.transition import Transition
 
 _HOLD = 0.4  # seconds for which a slide stands still on each side of its change
-_LONGEST_CROSSFADE = 1.5
+_LONGEST_EFFECT = 1.5  # seconds of a crossfade, push, wipe or any other way to turn the page
 _SMALLEST_STEP = 0.04  # levels
 _QUIET, _INK = 5, 14  # levels
 _MOSTLY_QUIET = 0.7  # of the picture; a presenter may move in the rest
@@ -37,19 +37,12 @@ def find_slide_changes(signatures: Signatures) -> list[Transition]:
     alone = (steps > _SMALLEST_STEP) & (np.diff(signatures.times, prepend=np.inf) > 2)
     cuts = [Transition(frame, frame) for frame in np.flatnonzero(sudden | alone).tolist()]
     bursts = runs(steps > _SMALLEST_STEP / 2 + 1.5 * median(steps.tolist()))
-    crossfades = [
+    effects = [
         Transition(max(1, start - 1), min(stop, len(steps) - 1))
         for start, stop in bursts
-        if 2 < stop - start <= signatures.frames_in(_LONGEST_CROSSFADE)
-        and _is_mixture(*signatures.fine[[start - 1, (start + stop) // 2 - 1, stop - 1]])
+        if 2 < stop - start <= signatures.frames_in(_LONGEST_EFFECT)
     ]
-    return [change for change in cuts + crossfades if _is_rewritten(signatures, change, reach)]
-
-
-def _is_mixture(old: Bytes, middle: Bytes, new: Bytes) -> bool:
-    """Whether the middle frame is near the mean of the others, as no moving thing leaves it."""
-    mean = cv2.addWeighted(old, 0.5, new, 0.5, 0)
-    return cv2.norm(middle, mean) < 0.25 * cv2.norm(old, new)
+    return [change for change in cuts + effects if _is_rewritten(signatures, change, reach)]
 
 
 def _is_rewritten(signatures: Signatures, transition: Transition, reach: int) -> bool:

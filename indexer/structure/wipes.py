@@ -15,6 +15,7 @@ from indexer.structure.transition import Transition
 _LEAST_CHANGE = 8.0  # levels
 _LEAST_DIRECTNESS = 0.15
 _MOST_BEND = 0.75
+_EDGE_WIDTHS = (12, 4)  # that make up the way of a wipe: with a hard edge, and with a soft one
 _SWITCH = 16  # levels
 _LEAST_SWITCHED = 0.4  # of the picture
 _BANDS = 8
@@ -34,15 +35,19 @@ def find_wipes(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transi
         if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.5:
             continue
         tried[first : last + 1] = True
-        if wipe := _wipe_near(signatures, first, last, taken):
+        lags = dict.fromkeys(max(2, (last - first) // edges) for edges in _EDGE_WIDTHS)
+        wipes = (_wipe_near(signatures, first, last, taken, lag) for lag in lags)
+        if wipe := next(filter(None, wipes), None):
             taken[wipe.start : wipe.stop] = True
             found.append(wipe)
     return found
 
 
-def _wipe_near(signatures: Signatures, first: int, last: int, taken: Mask) -> Transition | None:
+def _wipe_near(
+    signatures: Signatures, first: int, last: int, taken: Mask, lag: int
+) -> Transition | None:
+    """One whose edge takes about `lag` frames to pass a place."""
     low, high = surroundings(signatures, first, last, taken)
-    lag = max(2, (last - first) // 12)
     when, switched = _switches(signatures.coarse[low:high], lag)
     if switched.mean() < _LEAST_SWITCHED or not _is_orderly(when, switched, lag):
         return None

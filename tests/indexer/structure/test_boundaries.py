@@ -11,20 +11,22 @@ from hypothesis import strategies as st
 
 from indexer.media.pictures import Display, Frame
 from indexer.structure.camera_shots import extend_shots, follow_shots
-from indexer.structure.signatures import sample
+from indexer.structure.pushes import find_pushes
+from indexer.structure.signatures import Signatures, sample
 from tests.support.videos import BLACK, BLUE, RED, WHITE, as_picture, dissolve, hold, pan, scenery
 
 A, B = scenery(1), scenery(2)
 
 
-def shots_of(pictures, rate=25):
-    def samples():
-        for index, picture in enumerate(pictures):
-            decoded = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
-            yield sample(Frame(index / rate, (index + 1) / rate, decoded, Display(decoded, 1)))
+def samples_of(pictures, rate=25):
+    for index, picture in enumerate(pictures):
+        decoded = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
+        yield sample(Frame(index / rate, (index + 1) / rate, decoded, Display(decoded, 1)))
 
+
+def shots_of(pictures, rate=25):
     shots = []
-    for stretch in follow_shots(samples()):
+    for stretch in follow_shots(samples_of(pictures, rate)):
         extend_shots(shots, stretch)
     return shots
 
@@ -118,6 +120,51 @@ def test_wipe_is_covered_whole(shape):
     assert_covers(transitions(old[:30] + wipe + new[20:]), 30, 50)
 
 
+def soft_wipe(old, new, count):
+    across = np.linspace(0, 1, old.shape[1])[:, None]
+    shares = np.arange(1, count + 1) / (count + 1)
+    weights = [np.clip((1.3 * share - across) / 0.3, 0, 1) for share in shares]
+    return [(old * (1 - weight) + new * weight).astype(np.uint8) for weight in weights]
+
+
+def push(old, new, count, turns=0, eased=False):
+    strip, shares = (
+        np.hstack([np.rot90(old, turns), np.rot90(new, turns)]),
+        np.linspace(0, 1, count + 2),
+    )
+    width = strip.shape[1] // 2
+    lefts = np.rint(width * (shares**2 * (3 - 2 * shares) if eased else shares)).astype(int)
+    return [np.rot90(strip[:, left : left + width], -turns) for left in lefts[1:-1]]
+
+
+def test_wipe_with_a_soft_edge_is_found_but_for_its_faint_ends():
+    old, new = A // 3, B // 3
+    [found] = transitions([old] * 30 + soft_wipe(old, new, 50) + [new] * 30)
+    assert found == pytest.approx((30, 80), abs=3)
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(("length", "eased"), [(8, False), (20, True), (40, False)])
+def test_push_is_covered_whole(turns, length, eased):
+    frames = [A] * 30 + push(A, B, length, turns, eased) + [B] * 30
+    assert_covers(transitions(frames), 30, 30 + length)
+
+
+def test_push_in_footage_padded_with_repeats_is_covered_whole():
+    frames = [frame for frame in [A] * 15 + push(A, B, 10) + [B] * 15 for _ in range(2)]
+    assert_covers(transitions(frames), 30, 50)
+
+
+@pytest.mark.parametrize("with_post", [False, True])
+def test_pan_by_exactly_one_picture_is_no_push(with_post):
+    wide = scenery(1, (320, 120))
+    if with_post:
+        wide[:85, 155:165] = WHITE
+    left, right = np.hsplit(wide, 2)
+    frames = [left] * 30 + push(left, right, 15) + [right] * 30
+    assert find_pushes(Signatures.from_samples(list(samples_of(frames)))) == []
+
+
 @pytest.mark.parametrize("strengths", [[1.0], [0.5], [0.9, 0.6, 0.3], [1.0] * 4])
 def test_flash_is_no_boundary(strengths):
     frames = pan(1, 60)
@@ -149,9 +196,10 @@ def test_slide_changes_but_does_not_when_it_gains_a_line():
     assert transitions([page for page in pages for _ in range(20)]) == [(40, 40)]
 
 
-def test_slide_that_crossfades_is_found():
+@pytest.mark.parametrize("effect", [dissolve, push])
+def test_slide_that_changes_gradually_is_found(effect):
     old, new = slide("Anatomy of the liver", "Segments"), slide("Risks of the method", "Bleeding")
-    assert_covers(transitions([old] * 30 + dissolve(old, new, 10) + [new] * 30), 30, 40)
+    assert_covers(transitions([old] * 30 + effect(old, new, 10) + [new] * 30), 30, 40)
 
 
 @pytest.mark.parametrize("repeats", [1, 12])
