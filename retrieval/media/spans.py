@@ -6,11 +6,9 @@ import numpy as np
 
 from catalog.arrays import Floats, Mask
 from catalog.vocabulary import Span
+from indexer.structure.guard_bands import past_guard_band
 
 TOLERANCE = 5e-6  # seconds: more than the rounding of a time, less than any frame
-
-_WIDEST_GUARD = 1.0  # seconds; it covers the latest ends measured on the tuning montages
-_LEAST_KEPT = 0.3  # seconds, so that a permitted shot still has frames to show
 
 
 def permitted_spans(start: Floats, end: Floats, blend_start: Floats, permitted: Mask) -> list[Span]:
@@ -24,16 +22,6 @@ def permitted_spans(start: Floats, end: Floats, blend_start: Floats, permitted: 
     denied_blend = np.append(0, np.where(permitted, 0, end - blend_start))[:-1]
     shown_from = past_guard_band(start, shown_until, denied_blend)
     return merged(map(Span, shown_from[permitted].tolist(), shown_until[permitted].tolist()))
-
-
-def past_guard_band(start: Floats, shown_until: Floats, denied_blend: Floats) -> Floats:
-    """When shots open that follow a blend of so many seconds out of a denied shot.
-
-    The faint end of a transition can outlast the boundary, the more so the slower it is.
-    """
-    guarded = start + np.minimum(denied_blend, _WIDEST_GUARD)
-    opens: Floats = np.maximum(start, np.minimum(guarded, shown_until - _LEAST_KEPT))
-    return opens
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

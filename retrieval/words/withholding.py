@@ -13,13 +13,14 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
 from catalog.vocabulary import Level
 from catalog.words import Line
+from indexer.structure import guard_bands
 from retrieval.media import spans
-from retrieval.media.spans import TOLERANCE, past_guard_band
+from retrieval.media.spans import TOLERANCE
 from retrieval.scope import Scope
 
 WITHHELD = -1
 
-_past_guard_band: Any = numba.njit(past_guard_band)
+_past_guard_band: Any = numba.njit(guard_bands.past_guard_band)
 
 
 class Stretches(NamedTuple):
@@ -74,8 +75,9 @@ def _read_only(column: NDArray[Any]) -> NDArray[Any]:
 
 
 def _compiled(function: Callable[..., Ints]) -> Callable[..., Ints]:
-    """numba's cache notices a change in this file only, and part of the rule lies in `spans`."""
-    function.__qualname__ += f"_{zlib.crc32(Path(spans.__file__).read_bytes()):x}"
+    """numba's cache notices a change in this file only, and parts of the rule lie elsewhere."""
+    sources = Path(spans.__file__).read_bytes() + Path(guard_bands.__file__).read_bytes()
+    function.__qualname__ += f"_{zlib.crc32(sources):x}"
     return cast("Callable[..., Ints]", numba.njit(cache=True, nogil=True)(function))
 
 

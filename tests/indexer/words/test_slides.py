@@ -7,6 +7,7 @@ from indexer.media.frames import read_frames
 from indexer.structure.visual import visual_features
 from indexer.words.pages import pages_of
 from indexer.words.slides import read_slides, reading_order, slide_takes
+from retrieval.media.spans import permitted_spans
 from tests.support import cues
 from tests.support.videos import scenery, write_shots, write_video
 from tests.support.words import SLIDE_SIZE, slide
@@ -33,6 +34,20 @@ def test_no_frame_outside_the_takes_is_read(tmp_path):
     [track] = read_slides(path, [Span(0, 4)], 1)
 
     assert [line.text for line in track.lines] == ["Heart valves"]
+
+
+def test_text_between_crossfades_lies_in_the_time_that_denied_neighbours_leave(tmp_path):
+    path = write_shots(tmp_path / "a.mp4", [DECK[2], DECK[0], DECK[2]], 4, size=SLIDE_SIZE, rate=2)
+    shots = [Shot(0, 0, 4, 3.1), Shot(8, 4, 8, 6.8), Shot(16, 8, 12, 12)]
+    visual = np.array([visual_features(DECK[0])] * 3)
+    bounds = np.array([(shot.start, shot.end, shot.blend_start) for shot in shots]).T
+    [shown] = permitted_spans(*bounds, np.array([False, True, False]))
+
+    takes = slide_takes(shots, [cues.shot("slide")] * 3, visual)
+    [track] = read_slides(path, takes[1:2], 1)
+
+    assert shown == pytest.approx((4.9, 6.8))
+    assert track.lines == [(*shown, "Heart valves")]
 
 
 def test_a_presenter_in_the_corner_turns_no_page(tmp_path):
