@@ -70,7 +70,7 @@ class WordThreads:
         start, end = found["start"] / 1000, found["end"] / 1000
         lines = Stretches(video_rows, start, end, (start + end) / 2)
         rows = rows_shown(self._scope, Level.PREVIEW, lines)
-        return rows[rows != WITHHELD]
+        return rows.compress(rows != WITHHELD)
 
 
 def _batches(scope: Scope, tracks: Ints, of_video: Ints) -> Iterator[_Batch]:

@@ -1,9 +1,9 @@
 """Reading the word index. Nothing here knows who may read the words."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from sqlalchemy import BigInteger, BindParameter, Connection, Text, func, literal, or_, select, true
+from sqlalchemy import BigInteger, Cast, Connection, Text, func, literal, or_, select, true
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from catalog.arrays import Ints
@@ -78,5 +78,6 @@ def load_lines_near(connection: Connection, places: Ints) -> list[Placed]:
     ]
 
 
-def _array(numbers: Ints) -> BindParameter[list[int]]:
-    return literal(numbers.tolist(), ARRAY(BigInteger))
+def _array(numbers: Ints) -> Cast[Sequence[int]]:
+    """As one literal. The driver would write an expression for each number, to be parsed singly."""
+    return literal("{" + ",".join(map(str, numbers.tolist())) + "}").cast(ARRAY(BigInteger))
