@@ -27,7 +27,8 @@ from retrieval.selection import Selection
 SECONDS_USED = 6.0  # from the start of a clip
 
 _MOST_FRAMES = 1500  # of a clip, whatever times it gives them
-_PROBES = (0.15, 0.5, 0.85)  # how far into the clip the frames lie that look for candidates
+_PROBES = (0.5, 0.15, 0.85)  # how far into the clip the frames lie that look for candidates
+_SAME_VIEW = 0.8  # likeness of two of those frames, past which only the first is embedded
 _CANDIDATES = {Space.SEMANTIC: 8, Space.VISUAL: 3}  # for each of those frames
 _RIVAL = 0.1  # a shot whose likeness is further behind the best one's is not decoded
 _MOST_DECODED = 300.0  # seconds of the library, for one search
@@ -54,10 +55,15 @@ def read_clip(path: Path, embed: Callable[[Picture], Floats]) -> Clip:
         prints = alignment.prints_of(chain([first], islice(rest, _MOST_FRAMES)))
     duration = min(float(prints.ends[-1]), first.time + SECONDS_USED)
     probes = []
+    embedded: list[Floats] = []
     for share in _PROBES:
-        with closing(read_frames(path, first.time + share * (duration - first.time))) as frames:
+        time = first.time + share * (duration - first.time)
+        with closing(read_frames(path, time)) as frames:
             picture = next(frames, first).picture(KEYFRAME_SIDE)
-        probes.append(Example(Space.SEMANTIC, embed(picture)))
+        look = prints.vectors[prints.times.searchsorted(time, "right") - 1]
+        if all(look @ other < _SAME_VIEW for other in embedded):
+            embedded.append(look)
+            probes.append(Example(Space.SEMANTIC, embed(picture)))
         probes.append(Example(Space.VISUAL, visual_features(picture)))
     return Clip(duration, prints, _loudness(path, Span(0, min(duration, SECONDS_USED))), probes)
 

@@ -6,6 +6,7 @@ import pytest
 
 from catalog.settings import Settings
 from ops.bench.search.excerpts import excerpt
+from retrieval.query.clip import read_clip
 from service.ingest import ingest_file
 from service.library import Library
 from tests.support.databases import scratch_database
@@ -84,3 +85,12 @@ def test_a_missing_source_is_not_taken_for_no_match(served, folder):
             located(served.admin, moved, 0.5)
     finally:
         moved.rename(folder / "pans.mp4")
+
+
+@pytest.mark.parametrize(("name", "views"), [("still.mp4", [1]), ("pans.mp4", [2, 3])])
+def test_each_view_of_a_clip_is_embedded_once(folder, name, views):
+    embedded = []
+
+    read_clip(folder / name, embedded.append)
+
+    assert len(embedded) in views
