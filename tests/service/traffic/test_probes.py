@@ -85,8 +85,9 @@ def test_a_forwarded_address_counts_only_behind_a_proxy(library):
         ):
             with fails_with("UNAUTHENTICATED"):
                 AuthStub(channel).Login(LoginRequest(user="a"), metadata=list(forwarded.items()))
-            httpx.post(f"{server.url}/shotbase.v1.Auth/Login", json={}, headers=forwarded)
+            httpx.post(f"{server.url}/shotbase.v1.Auth/WhoAmI", json={}, headers=forwarded)
 
+    library.audit.flush()
     with library.engine.connect() as connection:
         addresses = connection.scalars(select(audit_log.c.address).order_by(audit_log.c.id))
         assert list(addresses) == ["127.0.0.1"] * 2 + ["192.0.2.7"] * 2
