@@ -2,7 +2,6 @@
 
 import errno
 from pathlib import Path
-from typing import Any
 
 import av
 from av.container import InputContainer
@@ -23,10 +22,6 @@ _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<MPD", b"<playlist"
 _STILL_BRANDS = {"avif", "heic", "heix", "mif1"}
 # Not EIO, which some demuxers also give for a file that is cut short.
 _STORAGE_ERRORS = {errno.EHOSTDOWN, errno.EMFILE, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
-# PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8; 19 always does.
-_ANY_TAGS: dict[str, Any] = (
-    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
-)
 
 
 def open_container(path: Path) -> InputContainer:
@@ -41,7 +36,7 @@ def open_container(path: Path) -> InputContainer:
                 "protocol_whitelist": "file",
             },
             options={"max_pixels": str(MAX_PIXELS)},
-            **_ANY_TAGS,
+            metadata_errors="surrogateescape",
         )
     except PermissionError as error:
         raise InvalidInput(f"{path}: no permission to read it") from error
