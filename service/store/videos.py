@@ -34,7 +34,7 @@ _MINED = (
 _SERVED = _MINED.join(library, library.c.model == runs.c.model)
 # PostgreSQL's xmin is the transaction that last wrote the row.
 _VERSIONS = _SERVED.with_only_columns(
-    videos.c.id, literal_column("videos.xmin"), runs.c.id, runs.c.stamp
+    videos.c.id, literal_column("videos.xmin", BigInteger), runs.c.id, runs.c.stamp
 ).order_by(videos.c.id)
 
 
