@@ -16,7 +16,7 @@ from retrieval.contents import Contents
 from retrieval.descent import search as descent
 from retrieval.media.cache import MediaCache
 from retrieval.words import withholding
-from service.filing import Filer
+from service.mining.filing import Filer
 from service.models import DEFAULT_MODEL, open_encoder
 from service.state import LiveState
 from service.store.detectors import load_detectors

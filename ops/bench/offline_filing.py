@@ -14,7 +14,7 @@ from indexer.concepts.filing import Filing, file_shots
 from indexer.footage import read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
-from service.filing import Filer
+from service.mining.filing import Filer
 from service.store.hierarchy import StoredHierarchy
 
 

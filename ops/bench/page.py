@@ -14,7 +14,7 @@ from ops.bench import Row
 from ops.bench.chromium import VIEWPORT, chromium, sign_in
 from ops.bench.scratch_library import enrol, scratch_library
 from ops.listeners import Listening, serving_http
-from service.ingest import ingest_file
+from service.mining.ingest import ingest_file
 
 # From following a link until the first frame is on the screen.
 _TIME_TO_PLAY = """address => new Promise((resolve, reject) => {

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog.errors import InvalidInput
-from ops.cli.access_options import DryRunFlag, list_option
+from ops.cli.access.policy_output import print_impacts
 from ops.cli.connection import connect
+from ops.cli.options import DryRunFlag, list_option
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
-from ops.cli.policy_output import print_impacts
 from ops.cli.refiling import watched
 
 if TYPE_CHECKING:

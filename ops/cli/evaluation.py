@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from catalog.errors import InvalidInput, ShotbaseError
-from ops.cli.access_options import EncodingOption
 from ops.cli.connection import AsOption, connect
+from ops.cli.options import EncodingOption
 from ops.cli.output import JsonFlag, print_json, print_table, say
 from ops.cli.search import read_upload
 

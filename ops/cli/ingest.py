@@ -41,9 +41,9 @@ def ingest(
     from acl.times import parse_moment
     from catalog.settings import Settings
     from ops.wiring import open_library
-    from service.files import files_to_mine
     from service.jobs.orders import Priority, file_order
-    from service.metadata import tidied
+    from service.metadata.changes import tidied
+    from service.sources.files import files_to_mine
 
     said = {"title": title, "collection": collection, "channel": channel}
     said["air_time"] = air_time and parse_moment(air_time).isoformat()

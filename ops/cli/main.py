@@ -11,8 +11,6 @@ from typer.core import TyperGroup
 
 from catalog.errors import ShotbaseError
 from ops.cli import (
-    acl,
-    audit,
     bench,
     concepts,
     evaluation,
@@ -21,17 +19,15 @@ from ops.cli import (
     metadata,
     mine,
     pins,
-    roles,
     search,
     serve,
     shots,
     threads,
-    tokens,
     upkeep,
-    users,
     videos,
     words,
 )
+from ops.cli.access import acl, audit, roles, tokens, users
 from ops.cli.output import say
 
 _IN_THE_ORDER_OF_THE_HELP = (

@@ -9,8 +9,8 @@ import typer
 
 from acl.times import format_moment, parse_moment
 from catalog.errors import InvalidInput
-from ops.cli.access_options import EncodingOption
 from ops.cli.connection import connect
+from ops.cli.options import EncodingOption
 from ops.cli.output import JsonFlag, counted, print_message, print_table, printable, say
 from ops.cli.search import read_upload
 from ops.cli.videos import VideoArgument

@@ -32,9 +32,9 @@ def mine(
     from indexer.events.labels import label_shots
     from indexer.mining import mine_video
     from retrieval.media.encoding import form_of
-    from service.files import display_name
-    from service.outline_files import OUTLINE_FORMATS, Outlined
-    from service.outline_message import outline_message
+    from service.outlines.files import OUTLINE_FORMATS, Outlined
+    from service.outlines.message import outline_message
+    from service.sources.files import display_name
     from shotbase.documents import as_document
 
     write = output and choose("format", OUTLINE_FORMATS, output.suffix[1:])

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from catalog.errors import InvalidInput
-from ops.cli.access_options import EndOption, EventOption, StartOption, list_option
 from ops.cli.connection import connect
+from ops.cli.options import EndOption, EventOption, StartOption, list_option
 from ops.cli.output import JsonFlag, clock, print_json, print_table, say
 
 app = typer.Typer(name="pin", help="Overrule the detectors where they err.", no_args_is_help=True)

@@ -42,7 +42,7 @@ def serve(
     from ops.wiring import open_library
     from service.jobs.worker import Worker
     from service.search.text import warm_up_texts
-    from service.watching import Watcher
+    from service.sources.watching import Watcher
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
     listening.check_ports()  # now, since loading the library may take a minute

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.access_options import EndOption, StartOption
 from ops.cli.connection import AsOption, connect
 from ops.cli.mine import print_outline
+from ops.cli.options import EndOption, StartOption
 from ops.cli.output import JsonFlag, clock, print_message, say
 from ops.cli.saving import save
 from ops.cli.search_output import print_filled_columns

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.access_options import EndOption, StartOption
 from ops.cli.connection import AsOption, connect
+from ops.cli.options import EndOption, StartOption
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
 from ops.cli.videos import VideoArgument
 
@@ -51,7 +51,7 @@ def add(
 ) -> None:
     """Store a subtitle file's words. They replace those added under the same file name."""
     from indexer.words.subtitles import MAX_BYTES
-    from service.files import display_name
+    from service.sources.files import display_name
     from shotbase.v1.words_pb2 import AddSubtitlesRequest
 
     with file.open("rb") as opened:

@@ -10,15 +10,15 @@ from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Event, Span, parse_event
 from indexer.pins import overlapped
-from service import curation, hierarchy_change
 from service.admin.messages import impact_message
 from service.admin.paging import last_id, page_size
 from service.api.messages import shot_fields
 from service.caller import Caller
+from service.curation import hierarchy_change, video_changes
+from service.curation.teaching import teach
 from service.store import refiling_status
 from service.store.hierarchy import load_hierarchy
 from service.store.pins import StoredPin, latest_pins
-from service.teaching import teach
 from shotbase.v1 import curation_pb2 as pb
 
 
@@ -93,7 +93,7 @@ def add_pin(caller: Caller, request: pb.AddPinRequest) -> pb.AddPinResponse:
         raise InvalidInput("a pin needs a concept or an event")
     video, span = _pinned_range(caller, request)
     label = parse_event(pin.event) if pin.HasField("event") else pin.concept
-    pin_id = curation.add_pin(caller, video, span, label, present=not pin.absent)
+    pin_id = video_changes.add_pin(caller, video, span, label, present=not pin.absent)
 
     scope = caller.anew().scope
     rows = scope.contents.rows_of(scope.video(format_id(video.id)))
@@ -114,17 +114,17 @@ def list_pins(caller: Caller, request: pb.ListPinsRequest) -> pb.ListPinsRespons
 
 
 def remove_pin(caller: Caller, request: pb.RemovePinRequest) -> pb.RemovePinResponse:
-    curation.remove_pin(caller, request.pin_id)
+    video_changes.remove_pin(caller, request.pin_id)
     return pb.RemovePinResponse()
 
 
 def delete_video(caller: Caller, request: pb.DeleteVideoRequest) -> pb.DeleteVideoResponse:
-    curation.delete_video(caller, caller.scope.video(request.video))
+    video_changes.delete_video(caller, caller.scope.video(request.video))
     return pb.DeleteVideoResponse()
 
 
 def release_video(caller: Caller, request: pb.ReleaseVideoRequest) -> pb.ReleaseVideoResponse:
-    curation.release_video(caller, caller.scope.video(request.video))
+    video_changes.release_video(caller, caller.scope.video(request.video))
     return pb.ReleaseVideoResponse()
 
 

@@ -7,12 +7,12 @@ from sqlalchemy import Connection
 
 from catalog import ids
 from catalog.errors import InvalidInput, Refused, one_of
-from service import uploads
-from service.absence import forget_absent
 from service.admin.paging import last_id, page_size
 from service.caller import Caller
 from service.jobs.orders import API_QUEUE, submit
 from service.jobs.remining_orders import remining_orders
+from service.sources import uploads
+from service.sources.absence import forget_absent
 from service.store import jobs
 from service.store.jobs import Job, JobState
 from service.store.videos import load_absent_videos

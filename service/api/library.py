@@ -14,14 +14,14 @@ from catalog.videos import Video
 from catalog.vocabulary import Level
 from retrieval import browse as browsing
 from retrieval.scope import Scope
-from service import media
 from service.api.messages import shot_fields, video_message
 from service.caller import Caller
 from service.exports.download import Download
 from service.exports.plans import plan_export
-from service.media_addresses import playlist_path
-from service.metadata import one_line
-from service.outlines import stored_outline
+from service.media import serving
+from service.media.addresses import playlist_path
+from service.metadata.changes import one_line
+from service.outlines.stored import stored_outline
 from service.search.answers import answer
 from shotbase.v1 import library_pb2 as pb
 from shotbase.v1 import search_pb2
@@ -121,12 +121,12 @@ def get_shots(caller: Caller, request: pb.GetShotsRequest) -> pb.GetShotsRespons
 
 def get_thumbnail(caller: Caller, request: pb.GetThumbnailRequest) -> pb.GetThumbnailResponse:
     position = request.position if request.HasField("position") else None
-    jpeg = media.thumbnail(caller, request.shot_id, request.width, position)
+    jpeg = serving.thumbnail(caller, request.shot_id, request.width, position)
     return pb.GetThumbnailResponse(jpeg=jpeg)
 
 
 def get_playback(caller: Caller, request: pb.GetPlaybackRequest) -> pb.GetPlaybackResponse:
-    video, reel = media.reel_of(caller, request.clip, Level.PLAY)
+    video, reel = serving.reel_of(caller, request.clip, Level.PLAY)
     return pb.GetPlaybackResponse(
         playlist=playlist_path(video, request.clip),
         spans=[piece.source._asdict() for piece in reel.pieces],

@@ -7,11 +7,11 @@ from catalog.errors import NotFound
 from catalog.ids import format_id
 from catalog.tables import decoded, encoding_of
 from service.admin.messages import moment_of
-from service.air_times import Calendar
 from service.api.messages import video_message
 from service.caller import Caller
-from service.metadata import Changes, change_metadata
-from service.metadata_file import read_sheet
+from service.metadata.air_times import Calendar
+from service.metadata.changes import Changes, change_metadata
+from service.metadata.sheet import read_sheet
 from shotbase.v1 import metadata_pb2 as pb
 from shotbase.v1.types_pb2 import Video
 

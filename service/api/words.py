@@ -4,7 +4,7 @@ from catalog.ids import format_id
 from catalog.vocabulary import Level
 from retrieval.media.captions import webvtt
 from service.caller import Caller
-from service.media import reel_of, window_of
+from service.media.serving import reel_of, window_of
 from service.words import added
 from service.words.transcripts import captions, permitted_tracks
 from shotbase.v1 import words_pb2 as pb

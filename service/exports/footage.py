@@ -20,11 +20,11 @@ from retrieval.media.encoding import Footage, form_of
 from retrieval.media.export import export
 from retrieval.media.reel import Reel
 from retrieval.scope import Scope
-from service import timelines
 from service.caller import Caller
+from service.exports import timelines
 from service.exports.shot_lists import ShotList
 from service.exports.tables import spreadsheet
-from service.media import decoding
+from service.media.serving import decoding
 from service.words.transcripts import captions
 
 MOST_HOURS = 6  # the file waits whole on the server's disk

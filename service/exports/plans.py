@@ -18,14 +18,13 @@ from retrieval.media.encoding import Form, form_of
 from retrieval.media.export import FORMATS
 from retrieval.media.reel import Reel
 from retrieval.query.names import title_of
-from service import timelines
 from service.caller import Caller
-from service.exports import footage
+from service.exports import footage, timelines
 from service.exports.shot_lists import ShotList, Terms, basket_shots, search_hits
 from service.exports.tables import spreadsheet, trec_run
-from service.media import decoding, wanted_spans
-from service.outline_files import OUTLINE_FORMATS, Outlined
-from service.outlines import stored_outline
+from service.media.serving import decoding, wanted_spans
+from service.outlines.files import OUTLINE_FORMATS, Outlined
+from service.outlines.stored import stored_outline
 from shotbase.v1.library_pb2 import Clip, ExportRequest
 
 _REELS = [suffix.removeprefix(".") for suffix in FORMATS]

@@ -9,9 +9,9 @@ from catalog.ids import format_id
 from catalog.vocabulary import Level
 from retrieval.media import hls
 from retrieval.media.thumbnails import THUMBNAIL_TYPE
-from service import media
 from service.api.library import get_thumbnail
 from service.http.json_messages import from_query
+from service.media import serving
 from shotbase.v1.library_pb2 import Clip, GetThumbnailRequest
 
 media_routes = Blueprint("media", __name__, url_prefix="/media")
@@ -36,7 +36,7 @@ def poster(video: str) -> Response:
 
 @media_routes.get("/videos/<video>/playlist.m3u8")
 def playlist(video: str) -> Response:
-    _, reel = media.reel_of(g.caller, from_query(Clip(), video=video), Level.PLAY)
+    _, reel = serving.reel_of(g.caller, from_query(Clip(), video=video), Level.PLAY)
     fingerprint, query = reel.fingerprint(), urlencode(request.args)
     text = hls.playlist(reel, lambda number: f"{fingerprint}/{number}.ts?{query}".rstrip("?"))
     return Response(text, mimetype=hls.PLAYLIST_TYPE)
@@ -44,5 +44,5 @@ def playlist(video: str) -> Response:
 
 @media_routes.get("/videos/<video>/<fingerprint>/<int:number>.ts")
 def segment(video: str, fingerprint: str, number: int) -> Response:
-    data = media.segment(g.caller, from_query(Clip(), video=video), fingerprint, number)
+    data = serving.segment(g.caller, from_query(Clip(), video=video), fingerprint, number)
     return Response(data, mimetype=hls.SEGMENT_TYPE)

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, g, request
 
 from service.api.jobs import job_message
 from service.http.json_messages import from_query, json_response
-from service.uploads import MAX_UPLOAD_BYTES, upload
+from service.sources.uploads import MAX_UPLOAD_BYTES, upload
 from shotbase.v1.jobs_pb2 import UploadRequest
 
 _CHUNK_BYTES = 1 << 20

@@ -15,8 +15,8 @@ from service.jobs.orders import submit
 from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
 from service.jobs.stages import STAGES
 from service.library import Library
+from service.mining.work import Work
 from service.store.jobs import find_job, report
-from service.work import Work
 
 TRIES = 3
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, insert
 
 from catalog.schema.jobs import job_reports
 from catalog.videos import Video
-from service.files import canonical, display_name
+from service.sources.files import canonical, display_name
 from service.store.jobs import dismiss_jobs, in_queue, of_orders, waiting_jobs
 
 # Workers take from every queue. A command that waits for its jobs has a queue of its own.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from catalog.errors import InvalidInput, Refused, one_of
 from service.caller import Caller
 from service.jobs.orders import Order, Priority, video_order
+from service.mining.remining import check_nothing_is_taught
 from service.models import parse_model
-from service.remining import check_nothing_is_taught
 from service.store.videos import load_videos, served_model
 
 _STAGES = ("pictures", "structure", "filing", "words")

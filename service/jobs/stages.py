@@ -10,17 +10,17 @@ from acl.users import OWNER
 from catalog.errors import InvalidInput, Unavailable
 from catalog.ids import format_id
 from catalog.videos import Video
-from service import remining
-from service.files import state_if_there, was_removed
-from service.ingest import Deleted, Ingested, Unreadable, ingest_file
 from service.jobs.orders import Order, Priority, ordered_path, video_order
 from service.library import Library
-from service.metadata import change_metadata
-from service.sources import FileGone
+from service.metadata.changes import change_metadata
+from service.mining import remining
+from service.mining.ingest import Deleted, Ingested, Unreadable, ingest_file
+from service.mining.work import Work
+from service.sources.files import state_if_there, was_removed
+from service.sources.finding import FileGone
+from service.sources.uploads import discard_upload
 from service.store.videos import find_video
-from service.uploads import discard_upload
 from service.words.mining import mine_words, words_are_due
-from service.work import Work
 
 
 class Outcome(NamedTuple):

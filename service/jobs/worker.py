@@ -19,8 +19,8 @@ from service.jobs.sandbox import Sandbox
 from service.jobs.session import SILENT_SECONDS, Session
 from service.jobs.stages import STAGES
 from service.library import Library
+from service.sources.uploads import discard_abandoned_uploads
 from service.store.jobs import forget_old_jobs, report
-from service.uploads import discard_abandoned_uploads
 
 MOST_INTERRUPTIONS = 10
 HISTORY = timedelta(days=30)

@@ -16,7 +16,7 @@ from retrieval.query.query import Reason
 from retrieval.ranking import Example
 from retrieval.scope import Scope
 from service.caller import Caller
-from service.filing import Filer
+from service.mining.filing import Filer
 from service.store.segments import dimensions
 from shotbase.v1.search_pb2 import SearchRequest
 

@@ -5,7 +5,7 @@ from catalog.vocabulary import parse_event
 from retrieval.scope import Scope
 from retrieval.selection import Details, Filter
 from service.admin.messages import moment_of
-from service.metadata import one_line
+from service.metadata.changes import one_line
 from shotbase.v1.search_pb2 import SearchRequest
 
 

@@ -18,7 +18,7 @@ from retrieval.query.sequence import Followed
 from retrieval.search import Page, search
 from retrieval.selection import Filter, Selection
 from service.caller import Caller
-from service.media import decoding
+from service.media.serving import decoding
 from service.search import examples
 from service.search.filters import details_of, filter_of
 from service.search.text import text_query

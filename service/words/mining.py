@@ -17,15 +17,15 @@ from indexer.words.slides import READER, read_slides, slide_takes
 from indexer.words.speech import recognise_speech
 from indexer.words.streams import read_streams
 from indexer.words.whisper import WHISPER
-from service.files import file_state
 from service.library import Library
-from service.sources import unchanged_source
+from service.mining.work import Work
+from service.sources.files import file_state
+from service.sources.finding import unchanged_source
 from service.store.runs import load_shots
 from service.store.sources import sources_of
 from service.store.videos import lock_video
 from service.words import store
 from service.words.coverage import time_covered
-from service.work import Work
 
 # In the order of reading, each with the part of the progress bar that it takes.
 _SHARES = {

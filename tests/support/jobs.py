@@ -6,8 +6,8 @@ from ops.bench.workers.processes import wait_for_jobs
 from service.jobs.orders import API_QUEUE, Priority, file_order, submit
 from service.jobs.sandbox import Sandbox
 from service.jobs.worker import Worker
+from service.mining.work import Work
 from service.store.jobs import load_jobs
-from service.work import Work
 from shotbase.v1.curation_pb2 import AddPinRequest, ListPinsRequest, Pin
 from tests.support.videos import scenery, write_shots
 

@@ -21,7 +21,7 @@ from indexer.labelling import Labels
 from indexer.mined import Keyframes, MinedShots, MinedVideo
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
-from service.files import file_state
+from service.sources.files import file_state
 from service.store.hierarchy import delete_other_concepts, load_hierarchy, save_concepts
 from service.store.runs import add_run, save_labels
 from service.store.sources import Source, save_source

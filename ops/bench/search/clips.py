@@ -7,8 +7,8 @@ from catalog.vocabulary import Progress
 from ops.bench.manifest import Entry
 from ops.bench.scratch_library import scratch_library
 from ops.owner_socket import serving_owner
-from service.ingest import ingest_file
-from service.metadata import change_metadata
+from service.metadata.changes import change_metadata
+from service.mining.ingest import ingest_file
 from shotbase import Client
 
 KINDS = ("general", "lecture", "dialog", "clinical", "shots")

@@ -16,9 +16,9 @@ from ops.bench.search import share
 from ops.bench.video_files import Sound, write_video
 from service.api.library import search
 from service.caller import Caller, Claim
-from service.ingest import ingest_file
+from service.mining.ingest import ingest_file
+from service.mining.work import Work
 from service.words.mining import mine_words
-from service.work import Work
 from shotbase.v1.search_pb2 import SearchRequest
 
 PIPER = PublishedModel("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")

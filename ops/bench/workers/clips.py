@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog import ids
 from ops.bench.mining.montage import RATE, encode
-from service.files import content_hash
+from service.sources.files import content_hash
 
 
 def write_clip(path: Path, seed: int, shots: int, size: tuple[int, int] = (96, 64)) -> str:

@@ -30,7 +30,7 @@ from ops.bench.server_process import ServerProcess
 from ops.bench.workers.processes import WorkerProcess, wait_for_jobs, wait_until
 from ops.bench.workers.workload import DENIED_TAG, STUDENT, Ledger, Workload
 from ops.wiring import open_library
-from service.files import state_if_there
+from service.sources.files import state_if_there
 from service.store.jobs import JobState, count_jobs
 from service.store.pins import load_pins
 from service.store.sightings import load_sightings

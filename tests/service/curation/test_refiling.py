@@ -17,9 +17,9 @@ from indexer.concepts.reference import cosine_of, embed_reference
 from indexer.mined import Keyframes
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
-from service import curation, refiling
 from service.caller import Caller, Claim
-from service.hierarchy_change import apply_hierarchy
+from service.curation import refiling, video_changes
+from service.curation.hierarchy_change import apply_hierarchy
 from service.store import refiling as store
 from service.store.runs import add_run
 from service.store.segments import load_shot_table, load_vectors
@@ -145,14 +145,14 @@ def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, for
         Pin(Span(3, 50), "t", True),
         Pin(Span(3, 50), Event.DIALOG, True),
     ):
-        curation.add_pin(owner(library), video, pin.span, pin.label, pin.present)
+        video_changes.add_pin(owner(library), video, pin.span, pin.label, pin.present)
     kinds = ["add", "tag", "child", "child", "describe", "describe", "remove", "move"]
     moved = 0
     for step, kind in enumerate([*random.sample(kinds, len(kinds)), "teach"]):
         concepts, renames = edited(concepts, kind, random, f"n{step}")
         hierarchy, caller = Hierarchy(concepts), owner(library)
         if step % 3 == 0 and caller.scope:  # what it has in memory goes out of date
-            curation.add_pin(owner(library), video, Span(0, step + 1), "t", present=False)
+            video_changes.add_pin(owner(library), video, Span(0, step + 1), "t", present=False)
 
         foretold = apply_hierarchy(caller, hierarchy, renames, based_on=None, is_dry_run=True)
         made = apply_hierarchy(caller, hierarchy, renames, based_on=None, is_dry_run=False)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from retrieval.media import thumbnails
-from service.files import file_state
+from service.sources.files import file_state
 from service.store.sources import Source, save_source
 from shotbase.v1.admin_pb2 import ListAuditRequest
 from shotbase.v1.library_pb2 import GetPlaybackRequest, GetThumbnailRequest
@@ -148,7 +148,7 @@ def test_one_failed_read_of_a_touched_source_is_not_remembered(
 
     os.utime(source, (1, 1))
     with monkeypatch.context() as patch, fails_with("UNAVAILABLE", "missing or has changed"):
-        patch.setattr("service.sources.content_hash", failing)
+        patch.setattr("service.sources.finding.content_hash", failing)
         thumbnail(student, lecture.shots[2])
 
     assert number_of(thumbnail(student, lecture.shots[2])) == 25

@@ -7,8 +7,8 @@ import pytest
 from catalog.settings import Settings
 from ops.bench.search.excerpts import excerpt
 from retrieval.query.clip import read_clip
-from service.ingest import ingest_file
 from service.library import Library
+from service.mining.ingest import ingest_file
 from tests.support.databases import scratch_database
 from tests.support.searches import ask
 from tests.support.servers import Server, fails_with

@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 
 from catalog.schema.concepts import concepts, detectors
 from service.caller import Caller, Claim
-from service.metadata import change_metadata
+from service.metadata.changes import change_metadata
 from service.threads.locating import _detector_qualities
 from shotbase.v1 import threads_pb2 as pb
 from tests.support.servers import add_filed, fails_with

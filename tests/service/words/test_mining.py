@@ -5,11 +5,11 @@ from sqlalchemy import delete, func, select
 
 from catalog.schema.mined import runs
 from catalog.schema.words import postings
-from service.ingest import ingest_file
+from service.mining.ingest import ingest_file
+from service.mining.work import Work
 from service.store.videos import delete_video
 from service.words.mining import mine_words, words_are_due
 from service.words.store import load_tracks, words_version
-from service.work import Work
 from tests.support.videos import RED, write_shots
 from tests.support.words import SENTENCE, SLIDE_SIZE, slide, spoken, srt
 

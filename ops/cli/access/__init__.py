@@ -1,0 +1,1 @@
+"""The commands for rules, roles, users, tokens and the audit log."""

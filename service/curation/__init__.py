@@ -1,0 +1,1 @@
+"""What administrators teach the library: pins, the hierarchy, detectors."""

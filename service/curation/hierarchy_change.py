@@ -1,0 +1,207 @@
+"""Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import numpy as np
+from sqlalchemy import Connection, select, update
+
+from acl.dry_run import AccessState, Impact, dry_run
+from acl.policy_store import follow_hierarchy, load_policy, policy_under
+from acl.users import list_users
+from catalog.database import consistent_read
+from catalog.errors import Conflict, Refused
+from catalog.hierarchy import Hierarchy
+from catalog.schema.library import library as counters
+from catalog.shot_table import ShotTable
+from indexer.concepts.detector import Detector, build_detector
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.reference import embed_reference
+from service.caller import Caller
+from service.curation.refiling import Filed, Refiling
+from service.library import Library
+from service.mining.filing import Filer
+from service.store.detectors import save_detectors
+from service.store.hierarchy import (
+    StoredHierarchy,
+    delete_other_concepts,
+    hierarchy_version,
+    save_concepts,
+)
+from service.store.pins import StoredPin, load_pins
+from service.store.refiling_status import Stage, load_status, report, stop_if_cancelled
+from service.store.videos import load_videos
+
+
+@dataclass(frozen=True, slots=True)
+class HierarchyChange:
+    version: int
+    added: list[str]
+    removed: list[str]
+    refiled_shots: int
+    impacts: list[Impact]
+
+
+def apply_hierarchy(
+    caller: Caller,
+    hierarchy: Hierarchy,
+    renames: Mapping[str, str],
+    *,
+    based_on: int | None,
+    is_dry_run: bool,
+) -> HierarchyChange:
+    """A dry run writes and locks nothing, and ends with its request. A change outlasts its own."""
+    library = caller.library
+    with consistent_read(library.engine) if is_dry_run else _changing_alone(caller) as connection:
+        current = library.filer(connection)
+        old = current.stored
+        _check_base(connection, old, based_on, caller.actor, is_dry_run)
+        renames = _applicable(renames, old.hierarchy)
+        pins = load_pins(connection)
+        kept = _kept_ids(old, hierarchy, renames, pins)
+        policy = load_policy(connection).policy
+        new_policy = policy_under(policy, hierarchy, renames)
+        detectors = _kept_detectors(library.encoder, current, hierarchy, kept)
+        filed = Filed.read(caller, connection, old.hierarchy)
+
+        if is_dry_run:  # no row has a negative id
+            ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
+        else:
+            ids = save_concepts(connection, hierarchy, kept)
+        new = StoredHierarchy(hierarchy, ids, old.version + 1)
+        filer = Filer.of(new, detectors, library.encoder)
+        refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
+        after = _foresee(caller, refiling) if is_dry_run else _carry_out(library, refiling)
+
+        held = [video.id for video in filed.videos.values() if video.held]
+        change = HierarchyChange(
+            old.version if is_dry_run else new.version,
+            [concept.path for concept in hierarchy.concepts if concept.path not in kept],
+            [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
+            int(np.count_nonzero(old.ids[filed.shots.concept] != new.ids[after.concept])),
+            dry_run(
+                AccessState(policy, old.hierarchy, filed.shots, held),
+                AccessState(new_policy, hierarchy, after, held),
+                list_users(connection),
+                datetime.now(UTC),
+            ),
+        )
+        if is_dry_run:
+            return change
+        delete_other_concepts(connection, new.ids)
+        _publish(library, connection, new)
+        follow_hierarchy(connection, hierarchy, renames)
+        connection.execute(update(counters).values(hierarchy_editor=caller.actor))
+        detail = {"added": change.added, "removed": change.removed, "renamed": renames}
+        caller.record(connection, "hierarchy.apply", version=new.version, **detail)
+        return change
+
+
+def adopt_detector(caller: Caller, taught_from: Filer, position: int, detector: Detector) -> None:
+    library, old = caller.library, taught_from.stored
+    with _changing_alone(caller) as connection:
+        if hierarchy_version(connection) != old.version:
+            raise Conflict("the hierarchy changed during the training; try again")
+        new = replace(old, version=old.version + 1)
+        detectors = taught_from.by_concept_id() | {int(old.ids[position]): detector}
+        filer = Filer.of(new, detectors, library.encoder)
+        filed = Filed.read(caller, connection, old.hierarchy)
+        pins, difference = load_pins(connection), taught_from.difference(filer)
+        _carry_out(library, Refiling(connection, filed, pins, difference, filer))
+        _publish(library, connection, new)
+        caller.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)
+
+
+@contextmanager
+def _changing_alone(caller: Caller) -> Iterator[Connection]:
+    """A second change is refused at once: it would wait for minutes, and then be out of date."""
+    library = caller.library
+    with library.engine.connect() as connection:
+        if load_status(connection, of_dry_run=False):
+            raise Conflict("another change of the hierarchy is under way; try again when it ends")
+    with library.changing_content(alone=True) as connection:
+        report(connection, Stage.FILING, 0)
+        caller.stop_if_gone()  # until now, there was nothing to cancel
+        yield connection
+
+
+def _foresee(caller: Caller, refiling: Refiling) -> ShotTable:
+    def progress(fraction: float) -> None:
+        caller.stop_if_gone()
+        report(refiling.connection, Stage.DRY_RUN, fraction)
+
+    return refiling.foresee(embed_reference(caller.library.encoder), progress)
+
+
+def _carry_out(library: Library, refiling: Refiling) -> ShotTable:
+    connection = refiling.connection
+
+    def progress(fraction: float) -> None:
+        stop_if_cancelled(connection)
+        report(connection, Stage.FILING, fraction)
+
+    save_detectors(connection, library.encoder.name, refiling.filer.by_concept_id())
+    return refiling.carry_out(progress)
+
+
+def _publish(library: Library, connection: Connection, stored: StoredHierarchy) -> None:
+    """Index the new filing before it is committed, so that no search has to wait for it.
+
+    That replaces the snapshot on disk, so from here on the change cannot be cancelled.
+    """
+    report(connection, Stage.INDEXING, 0)
+    stop_if_cancelled(connection)
+    library.live.index.rebuild(connection, stored.hierarchy, load_videos(connection))
+    connection.execute(update(counters).values(hierarchy_version=stored.version))
+
+
+def _check_base(
+    connection: Connection, old: StoredHierarchy, based_on: int | None, actor: str, is_dry_run: bool
+) -> None:
+    editor = connection.scalar(select(counters.c.hierarchy_editor))
+    is_blind = based_on is None and editor not in (None, actor) and not is_dry_run
+    if is_blind or based_on not in (None, old.version):
+        raise Conflict(
+            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. Read it "
+            f"with `shotbase concepts show`, then apply yours with --based-on {old.version}."
+        )
+
+
+def _applicable(renames: Mapping[str, str], old: Hierarchy) -> dict[str, str]:
+    """A file keeps its `was:` lines after they have taken effect."""
+    return {was: now for was, now in renames.items() if was in old and now not in old}
+
+
+def _kept_ids(
+    old: StoredHierarchy, new: Hierarchy, renames: Mapping[str, str], pins: Sequence[StoredPin]
+) -> dict[str, int]:
+    """By new path. Refuses to drop a concept that a pin names."""
+    pinned = {stored.pin.label for stored in pins}
+    kept = {}
+    for position, concept in enumerate(old.hierarchy.concepts):
+        path = renames.get(concept.path, concept.path)
+        if path in new:
+            kept[path] = int(old.ids[position])
+        elif position in pinned:
+            raise Refused(
+                f'"{concept.path}" cannot go while pins name it. Remove them first, or say '
+                f"`was: {concept.path}` on the concept that takes its place."
+            )
+    return kept
+
+
+def _kept_detectors(
+    encoder: Encoder, current: Filer, new: Hierarchy, kept: Mapping[str, int]
+) -> dict[int, Detector]:
+    """What a concept was taught outlives new descriptions, but not new example pictures."""
+    old, stored = current.stored, current.by_concept_id()
+    old_concepts = dict(zip(old.ids.tolist(), old.hierarchy.concepts, strict=True))
+    detectors = {}
+    for concept in new.concepts:
+        concept_id = kept.get(concept.path)
+        if concept_id in stored and concept.examples == old_concepts[concept_id].examples:
+            described = build_detector(replace(concept, examples=()), encoder)
+            detectors[concept_id] = replace(stored[concept_id], descriptions=described.descriptions)
+    return detectors

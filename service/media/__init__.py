@@ -1,0 +1,1 @@
+"""Thumbnails and playback for a caller."""

@@ -1,0 +1,1 @@
+"""Titles, collections, channels and air times."""

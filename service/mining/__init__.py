@@ -1,0 +1,1 @@
+"""A file in, a filed video out, and the same again with another model."""

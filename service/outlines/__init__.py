@@ -1,0 +1,1 @@
+"""A video's structure and events, as a message and as files."""

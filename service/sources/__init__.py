@@ -1,0 +1,1 @@
+"""The files that videos come from: watched, uploaded, changed or gone."""
