@@ -99,9 +99,12 @@ def _packets(clock: Clock, stream: AudioStream, start: float) -> Iterator["Packe
 
 
 def _smear(stream: AudioStream, frame: AudioFrame) -> float:
-    """A lossy codec spreads a sound over its frame, and a coarse clock misplaces it by a tick."""
+    """How far from its true time a sound may be heard.
+
+    A lossy codec spreads it over a window of two frames, and a coarse clock misplaces it by a tick.
+    """
     codec = stream.codec_context.codec
-    spread = max(frame.samples / frame.sample_rate, _LEAST_SMEAR) if codec.lossy else 0.0
+    spread = max(2 * frame.samples / frame.sample_rate, _LEAST_SMEAR) if codec.lossy else 0.0
     return spread + (tick(stream) if tick(stream) * frame.sample_rate > 1.5 else 0.0)
 
 

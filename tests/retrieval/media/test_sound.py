@@ -49,6 +49,16 @@ def test_denied_noise_does_not_bleed_into_permitted_silence(tmp_path, name, code
     assert abs(np.diff(heard(path, Reel(SPANS)))).max() < 1e-3
 
 
+def test_a_whole_transform_window_beside_denied_sound_is_silent(tmp_path):
+    rate = 16_000
+    path = write_video(tmp_path / "a.mp4", numbered(75), sound=noise(rate), sound_rate=rate)
+
+    audible = np.flatnonzero(abs(heard(path, Reel([Span(1, 2)]))) > 1e-3) / RATE
+
+    window = 2048 / rate  # AAC's
+    assert [audible[0], 1 - audible[-1]] == pytest.approx([window, window], abs=0.002)
+
+
 def test_a_clip_inside_permitted_time_loses_nothing_at_its_edges(tmp_path):
     path = write_video(tmp_path / "a.mp4", numbered(75), sound=noise(RATE), sound_rate=RATE)
     clip = heard(path, Reel([Span(0, 3)], [Span(1, 2)]))
