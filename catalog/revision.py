@@ -1,12 +1,16 @@
 """The one number that tells every process whether anything that it has cached may be stale."""
 
-from queue import Empty, SimpleQueue
+import threading
 
 import psycopg2.extensions
 from sqlalchemy import Connection, Engine, select, update
 
 from catalog.database import OUTAGES
 from catalog.schema.library import library
+
+_MOST_READERS = (
+    8  # a read is brief, and PostgreSQL has few connections to give
+)
 
 
 def lock_library(connection: Connection) -> None:
@@ -30,27 +34,32 @@ class RevisionReader:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._idle: SimpleQueue[psycopg2.extensions.cursor] = SimpleQueue()
+        self._idle: list[psycopg2.extensions.cursor] = []
+        self._turns = threading.Semaphore(_MOST_READERS)
 
     def read(self) -> int:
+        with self._turns:
+            return self._read()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().connection.close()
+
+    def _read(self) -> int:
         while True:
             try:
-                cursor = self._idle.get_nowait()
-            except Empty:
+                cursor = self._idle.pop()
+            except IndexError:
                 return self._read_with(self._new_cursor())
             try:
                 return self._read_with(cursor)
             except OUTAGES:  # it may date from before a restart
                 cursor.connection.close()
 
-    def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().connection.close()
-
     def _read_with(self, cursor: psycopg2.extensions.cursor) -> int:
         cursor.execute("EXECUTE read_revision")
         [(revision,)] = cursor.fetchall()
-        self._idle.put(cursor)
+        self._idle.append(cursor)
         return int(revision)
 
     def _new_cursor(self) -> psycopg2.extensions.cursor:
