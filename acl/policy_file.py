@@ -1,7 +1,6 @@
 """The policy file: roles, rules, and the version of the policy that it was edited from."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ import yaml
 from acl.names import account_name
 from acl.policy import ADMIN, Policy, Role, Rule
 from acl.rule_text import Document, Names, read_names, read_rule, rule_document
+from catalog.edited_version import parse_version, version_line
 from catalog.errors import InvalidInput
 from catalog.yaml_file import parse_yaml
 from catalog.yaml_node import Node
@@ -40,7 +40,7 @@ def parse_policy(content: bytes | str, file: str, names: Names) -> PolicyFile:
         rule = read_rule(item, policy, names)
         if rules.setdefault(rule.id, rule) != rule:
             raise item.error(f'another rule is already named "{rule.id}"')
-    version = given["version"].parse(_parse_version) if "version" in given else None
+    version = given["version"].parse(parse_version) if "version" in given else None
     return PolicyFile(Policy(policy.roles, tuple(rules.values())), version)
 
 
@@ -77,7 +77,7 @@ def roles_document(roles: tuple[Role, ...]) -> Document:
 def dump_policy(policy: Policy, version: int, video_names: Mapping[int, str]) -> str:
     """A file that `parse_policy` reads back. Comments give the rules' ids and the videos' names."""
     roles = roles_document(policy.roles).items()
-    lines = [f"version: {version}  # applying this file fails if the policy has changed since"]
+    lines = [version_line(version)]
     lines.append("roles:" if roles else "roles: {}")
     lines += [f"  {_one_line({name: role})[1:-1]}" for name, role in roles]
     lines.append("rules:" if policy.rules else "rules: []")
@@ -105,9 +105,3 @@ def _one_line(document: Document) -> str:
         width=2**30,
     )
     return text.strip()
-
-
-def _parse_version(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", text):
-        raise InvalidInput(f'"{text[:200]}" is not a version that `shotbase acl show` printed')
-    return int(text)

@@ -5,10 +5,11 @@ import re
 import unicodedata
 from collections.abc import Callable
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
+from catalog.edited_version import parse_version, version_line
 from catalog.errors import InvalidInput
 from catalog.hierarchy import ROOT, UNSORTED, Concept, Hierarchy
 from catalog.yaml_file import parse_yaml
@@ -25,33 +26,40 @@ _NAME = re.compile(r"\w[\w-]{0,63}")
 _KEYS = ("descriptions", "examples", "was")
 
 
+class HierarchyFile(NamedTuple):
+    hierarchy: Hierarchy
+    renames: dict[str, str]  # from old path to new, as its `was` keys ask
+    version: int | None  # that it was edited from
+
+
 def parse_hierarchy(
     content: bytes | str, source_name: str, load_example: Callable[[str], bytes]
-) -> tuple[Hierarchy, dict[str, str]]:
-    """The hierarchy, and the renames that its `was` keys ask for, from old path to new.
+) -> HierarchyFile:
+    """The children of a renamed concept are renamed with it. An old path need not have existed.
 
-    The children of a renamed concept are renamed with it. An old path need not have existed.
     `load_example` is given a picture's name as written, and may raise `InvalidInput`.
     """
     document = parse_yaml(content, source_name)
-    sections = document.fields("concepts", "tags")
+    sections = document.fields("version", "concepts", "tags")
     if "concepts" not in sections or not sections["concepts"].definitions():
         raise document.error('no concepts: name at least one under "concepts:"')
     reader = _Reader(load_example)
     reader.read_level(sections["concepts"])
     if "tags" in sections:
         reader.read_level(sections["tags"], is_tag=True)
-    return Hierarchy([*reader.concepts.values(), Concept(UNSORTED)]), reader.renames()
+    hierarchy = Hierarchy([*reader.concepts.values(), Concept(UNSORTED)])
+    version = sections["version"].parse(parse_version) if "version" in sections else None
+    return HierarchyFile(hierarchy, reader.renames(), version)
 
 
 def default_hierarchy() -> Hierarchy:
     folder = resources.files("catalog")
     name = "default_hierarchy.yaml"
     content = (folder / name).read_bytes()
-    return parse_hierarchy(content, name, lambda example: (folder / example).read_bytes())[0]
+    return parse_hierarchy(content, name, lambda example: (folder / example).read_bytes()).hierarchy
 
 
-def format_hierarchy(hierarchy: Hierarchy) -> tuple[bytes, dict[str, bytes]]:
+def format_hierarchy(hierarchy: Hierarchy, version: int) -> tuple[bytes, dict[str, bytes]]:
     """A file that parses back to the hierarchy, and the pictures that it names."""
     pictures = {}
 
@@ -78,7 +86,7 @@ def format_hierarchy(hierarchy: Hierarchy) -> tuple[bytes, dict[str, bytes]]:
         "tags": entries([position for position in top if hierarchy.is_tag[position]]),
     }
     text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
-    return text.encode(), pictures
+    return f"{version_line(version)}\n{text}".encode(), pictures
 
 
 class _Reader:

@@ -36,7 +36,6 @@ def show(
 
     with connect() as client:
         found = client.curation.GetHierarchy(GetHierarchyRequest())
-    say(f"Hierarchy version {found.version}")
     if output:
         output.write_bytes(found.file.content)
         for name, picture in found.file.examples.items():
@@ -70,10 +69,10 @@ def add(
     concept = Concept(concept_path(path), tuple(descriptions or ()), pictures, is_tag)
     with connect() as client:
         old = client.curation.GetHierarchy(GetHierarchyRequest())
-        hierarchy, _ = parse_hierarchy(old.file.content, "hierarchy", old.file.examples.__getitem__)
-        content, files = format_hierarchy(hierarchy.with_concept(concept))
+        read = parse_hierarchy(old.file.content, "hierarchy", old.file.examples.__getitem__)
+        content, files = format_hierarchy(read.hierarchy.with_concept(concept), old.version)
         request = ApplyHierarchyRequest(
-            file={"content": content, "examples": files}, based_on=old.version, dry_run=dry_run
+            file={"content": content, "examples": files}, dry_run=dry_run
         )
         change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
     _print_change(change, as_json, dry_run)
@@ -84,7 +83,7 @@ def apply(
     file: Annotated[Path, typer.Argument(help="YAML, as `concepts show` prints it.")],
     dry_run: DryRunFlag = False,
     based_on: Annotated[
-        int | None, typer.Option(min=0, help="The version that you edited.")
+        int | None, typer.Option(min=0, help="The version to replace, if not the file's own.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -25,7 +25,7 @@ from shotbase.v1 import curation_pb2 as pb
 def get_hierarchy(caller: Caller, _request: pb.GetHierarchyRequest) -> pb.GetHierarchyResponse:
     with caller.library.engine.connect() as connection:
         stored = load_hierarchy(connection)
-    content, pictures = format_hierarchy(stored.hierarchy)
+    content, pictures = format_hierarchy(stored.hierarchy, stored.version)
     file = pb.HierarchyFile(content=content, examples=pictures)
     response = pb.GetHierarchyResponse(version=stored.version, file=file)
     for concept in stored.hierarchy.concepts:
@@ -43,10 +43,10 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
             raise InvalidInput(f'the picture "{name}" was not sent with the hierarchy')
         return file.examples[name]
 
-    hierarchy, renames = parse_hierarchy(file.content, file.name or "hierarchy", load_example)
-    based_on = request.based_on if request.HasField("based_on") else None
+    parsed = parse_hierarchy(file.content, file.name or "hierarchy", load_example)
+    based_on = request.based_on if request.HasField("based_on") else parsed.version
     change = hierarchy_change.apply_hierarchy(
-        caller, hierarchy, renames, based_on=based_on, is_dry_run=request.dry_run
+        caller, parsed.hierarchy, parsed.renames, based_on=based_on, is_dry_run=request.dry_run
     )
     return pb.ApplyHierarchyResponse(
         version=change.version,

@@ -164,8 +164,8 @@ def _check_base(
     is_blind = based_on is None and editor not in (None, actor) and not is_dry_run
     if is_blind or based_on not in (None, old.version):
         raise Conflict(
-            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. Read it "
-            f"with `shotbase concepts show`, then apply yours with --based-on {old.version}."
+            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. Edit what "
+            f"`shotbase concepts show` prints, or replace it with --based-on {old.version}."
         )
 
 

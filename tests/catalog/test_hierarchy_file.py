@@ -15,11 +15,11 @@ def load_example(name):
 
 
 def parse(text):
-    return parse_hierarchy(text, "h.yaml", load_example)
+    return parse_hierarchy(text, "h.yaml", load_example)[:2]
 
 
 def read_back(hierarchy):
-    content, pictures = format_hierarchy(hierarchy)
+    content, pictures = format_hierarchy(hierarchy, 1)
     return parse_hierarchy(content, "h.yaml", pictures.__getitem__)[0]
 
 

@@ -95,6 +95,16 @@ def test_a_dry_run_foretells_the_change_and_changes_nothing(server, library, war
     assert list(filed(student, ward.id)) == [0, 2]
 
 
+def test_a_file_that_was_read_before_another_change_is_refused(server, ward):
+    read = server.admin.curation.GetHierarchy(pb.GetHierarchyRequest()).file.content.decode()
+    apply(server.admin, WITH_FOOD)
+
+    with fails_with("ABORTED"):
+        apply(server.admin, read)
+    fresh = server.admin.curation.GetHierarchy(pb.GetHierarchyRequest()).file.content.decode()
+    assert not apply(server.admin, fresh).removed
+
+
 def test_two_admins_cannot_overwrite_each_other_unknowingly(server, ward):
     other = server.user("bob", "admin")
     read = other.curation.GetHierarchy(pb.GetHierarchyRequest())
