@@ -92,10 +92,11 @@ def test_only_this_machine_is_local():
 
 
 def test_the_client_agrees_with_the_contract():
-    left_to_the_client = {"text", "image", "clip", "shot_id", "k", "page_token", "counts"}
+    left_to_the_client = {"text", "image", "clip", "shot_id", "k", "page_token"}
+    for_whole_responses = {"counts", "only_counts"}
     fields = SearchRequest.DESCRIPTOR.fields_by_name
 
-    assert SearchOptions.__optional_keys__ == set(fields) - left_to_the_client
+    assert SearchOptions.__optional_keys__ == set(fields) - left_to_the_client - for_whole_responses
     assert channel.MAX_REQUEST_BYTES == MAX_REQUEST_BYTES
 
 

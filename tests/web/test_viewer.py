@@ -110,9 +110,10 @@ def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lectu
     page, counting = tab.page, []
 
     def hold_counts(route):
-        return (
-            counting.append(route) if route.request.post_data_json["counts"] else route.continue_()
-        )
+        if route.request.post_data_json.get("onlyCounts"):
+            counting.append(route)
+        else:
+            route.continue_()
 
     page.route("**/Search", hold_counts)
     page.route("**/*.jpg*", lambda route: route.fulfill(status=204))

@@ -59,7 +59,7 @@ def test_a_score_does_not_depend_on_the_rest_of_the_library(space):
     found = search(open_all(tree), queries[0], 10)
     for row, score in zip(found.rows, found.scores, strict=True):
         alone = unsorted_tree(space, vectors[[row]])
-        assert search(alone, open_all(alone), queries[0], 1).scores == [score]
+        assert search(open_all(alone), queries[0], 1).scores == [score]
 
 
 def test_closed_branches_are_not_visited():
