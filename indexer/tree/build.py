@@ -18,7 +18,7 @@ from indexer.tree.tree import Tree
 FEWEST_BRANCHED = 2000  # fewer shots are scanned in some tens of microseconds, and need no branches
 MOST_DIMENSIONS = 16_000  # as in pgvector; the descent's integer sums cannot overflow below it
 
-_CELL_SIZES = 12, 56
+_CELL_SIZES = 12, 100
 
 
 def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints) -> Tree:
@@ -71,4 +71,4 @@ def _grow(
 
 def _cell_size(shots: int) -> int:
     """The few shots of a small scene node lie far apart, and only small cells can be tight."""
-    return int(np.clip(2.6 * np.cbrt(shots), *_CELL_SIZES))
+    return int(np.clip(np.sqrt(shots), *_CELL_SIZES))

@@ -29,7 +29,7 @@ from retrieval.descent.workspace import (
 )
 
 _BAND = 0.5  # standard deviations of the scores in a typical cell
-_AHEAD = 2  # centres whose fans are fetched from memory while one is followed
+_AHEAD = 4  # centres whose fans are fetched from memory while one is followed
 _BAND_GROWTH = 1.1  # bounds the number of bands, however far the descent has to go
 
 
@@ -87,6 +87,8 @@ def _follow_inner(
         taken, left = take_band(work.inner_fans[swept:inner], level, work)
         best, swept = max(best, left), inner
         work.tally[FOLLOWED] += taken
+        for centre in work.band[: min(_AHEAD, taken)]:
+            fetch_fans_below(fans, centre)
         for place, centre in enumerate(work.band[:taken]):
             if place + _AHEAD < taken:
                 fetch_fans_below(fans, work.band[place + _AHEAD])

@@ -17,8 +17,8 @@ from retrieval.descent.products import dot_nibbles
 from retrieval.descent.selection import first_lanes
 from retrieval.descent.workspace import CODES, Workspace
 
-_AHEAD = 16  # blocks fetched from memory while one is scanned
-_FINE_AHEAD = 32  # and fine codes
+_AHEAD = 40  # blocks fetched from memory while one is scanned
+_FINE_AHEAD = 96  # and fine codes
 _LOW_NIBBLES = 0x0F0F0F0F
 
 

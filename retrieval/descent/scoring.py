@@ -17,7 +17,7 @@ from retrieval.descent.memory import element, load, prefetch, store
 from retrieval.descent.products import dot_bytes
 from retrieval.descent.workspace import Workspace
 
-_AHEAD = 8  # rows fetched from memory while one is scored
+_AHEAD = 48  # rows fetched from memory while one is scored
 _WILD = 1e30
 
 
