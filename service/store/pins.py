@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, delete, insert, select
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
 from catalog.errors import NotFound
 from catalog.schema.concepts import concepts
@@ -38,15 +38,16 @@ def latest_pins(
 def add_pin(
     connection: Connection, stored: StoredHierarchy, video_id: int, pin: Pin, author: str
 ) -> int:
-    """It replaces any earlier word on the same label and range."""
+    """A pin on the same label and range is changed, and keeps its id. Lock the video first."""
     label: dict[str, object] = (
         {"event": pin.label}
         if isinstance(pin.label, Event)
         else {"concept_id": int(stored.ids[pin.label])}
     )
     subject = {"video_id": video_id, **pin.span._asdict(), **label}
-    connection.execute(delete(pins).filter_by(**subject))
-    write = insert(pins).values(present=pin.present, author=author, **subject)
+    known = connection.scalar(select(pins.c.id).filter_by(**subject))
+    target = insert(pins).values(subject) if known is None else update(pins).filter_by(id=known)
+    write = target.values(present=pin.present, author=author, added=func.now())
     return int(connection.execute(write.returning(pins.c.id)).scalar_one())
 
 

@@ -127,7 +127,7 @@ class CurationServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddPin(self, request, context):
-        """It replaces any pin of the same label on exactly the same range.
+        """It replaces any pin of the same label on exactly the same range, and keeps its id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -45,7 +45,7 @@ class CurationStub:
     CancelRefiling: _grpc.UnaryUnaryMultiCallable[_curation_pb2.CancelRefilingRequest, _curation_pb2.CancelRefilingResponse]
     """Takes back the change that is under way. Refused once it is being indexed."""
     AddPin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]
-    """It replaces any pin of the same label on exactly the same range."""
+    """It replaces any pin of the same label on exactly the same range, and keeps its id."""
     ListPins: _grpc.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]
     """Lists pins, the latest first."""
     RemovePin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]
@@ -71,7 +71,7 @@ class CurationAsyncStub(CurationStub):
     CancelRefiling: _aio.UnaryUnaryMultiCallable[_curation_pb2.CancelRefilingRequest, _curation_pb2.CancelRefilingResponse]  # type: ignore[assignment]
     """Takes back the change that is under way. Refused once it is being indexed."""
     AddPin: _aio.UnaryUnaryMultiCallable[_curation_pb2.AddPinRequest, _curation_pb2.AddPinResponse]  # type: ignore[assignment]
-    """It replaces any pin of the same label on exactly the same range."""
+    """It replaces any pin of the same label on exactly the same range, and keeps its id."""
     ListPins: _aio.UnaryUnaryMultiCallable[_curation_pb2.ListPinsRequest, _curation_pb2.ListPinsResponse]  # type: ignore[assignment]
     """Lists pins, the latest first."""
     RemovePin: _aio.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]  # type: ignore[assignment]
@@ -130,7 +130,7 @@ class CurationServicer(metaclass=_abc_1.ABCMeta):
         request: _curation_pb2.AddPinRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_curation_pb2.AddPinResponse, _abc.Awaitable[_curation_pb2.AddPinResponse]]:
-        """It replaces any pin of the same label on exactly the same range."""
+        """It replaces any pin of the same label on exactly the same range, and keeps its id."""
 
     @_abc_1.abstractmethod
     def ListPins(

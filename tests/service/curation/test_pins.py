@@ -37,11 +37,12 @@ def test_any_overlap_closes_and_only_full_cover_opens(server, ward, student):
 
 
 def test_a_second_word_on_the_same_range_replaces_the_first(server, ward, student):
-    pin(server, concept=SURGERY, end=1)
-    pin(server, concept=SURGERY, end=1, absent=True)
+    first = pin(server, concept=SURGERY, end=1)
+    second = pin(server, concept=SURGERY, end=1, absent=True)
 
     assert list(filed(student, ward.id)) == [0, 2, 3]
     assert len(server.admin.curation.ListPins(pb.ListPinsRequest()).pins) == 1
+    assert second == first  # so a client that sends a pin again can still remove it
 
 
 def test_pins_are_paged_from_the_latest(server, ward):
