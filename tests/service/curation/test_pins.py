@@ -42,7 +42,7 @@ def test_a_second_word_on_the_same_range_replaces_the_first(server, ward, studen
 
     assert list(filed(student, ward.id)) == [0, 2, 3]
     assert len(server.admin.curation.ListPins(pb.ListPinsRequest()).pins) == 1
-    assert second == first  # so a client that sends a pin again can still remove it
+    assert second.pin_id == first.pin_id  # or one who sent it twice could not remove it
 
 
 def test_pins_are_paged_from_the_latest(server, ward):
