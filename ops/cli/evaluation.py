@@ -45,9 +45,10 @@ def evaluate(
     import grpc
 
     from catalog.tables import decoded
+    from catalog.trec_runs import format_run
     from ops.evaluation.precision import average_precision
     from ops.evaluation.runs import Searcher
-    from ops.evaluation.trec_files import format_run, read_qrels, read_topics
+    from ops.evaluation.trec_files import read_qrels, read_topics
 
     if run and run.exists() and (run.samefile(topics) or run.samefile(qrels)):
         raise InvalidInput(f"--run would overwrite {run}")

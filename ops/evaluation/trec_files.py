@@ -1,9 +1,9 @@
-"""Topics and qrels in, runs out."""
+"""Topics, qrels and the names of their documents."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeAlias
 from unicodedata import normalize
@@ -62,15 +62,6 @@ def read_qrels(text: str, name: str) -> dict[str, set[str]]:
 def document_of(video: str) -> str:
     """A video's name without the spaces that separate the fields of a run."""
     return quote(normalize("NFC", video))
-
-
-def format_run(rankings: Mapping[str, Sequence[str]]) -> str:
-    """Scores count down, since trec_eval orders by them and would break a tie in its own way."""
-    return "".join(
-        f"{topic} Q0 {document} {rank} {len(ranking) - rank + 1} shotbase\n"
-        for topic, ranking in rankings.items()
-        for rank, document in enumerate(ranking, start=1)
-    )
 
 
 def _topic_id(typed: str) -> str:

@@ -7,6 +7,7 @@ from catalog.arrays import Ints
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
 from catalog.spreadsheets import csv_text
+from catalog.trec_runs import format_run
 from retrieval.scope import Scope
 from service.api.messages import shot_fields
 from service.exports.shot_lists import Columns
@@ -25,13 +26,10 @@ def spreadsheet(scope: Scope, rows: Ints, notes: Columns) -> bytes:
 
 
 def trec_run(scope: Scope, rows: Ints, topic: str) -> bytes:
-    """trec_eval ranks by the score, so that falls down the list."""
     if not re.fullmatch(r"[\w.-]{1,64}", topic):
         raise InvalidInput(f'a topic is one word, such as 149, not "{topic[:64]}"')
-    return "".join(
-        f"{topic} Q0 {format_id(shot)} {rank} {len(rows) + 1 - rank} shotbase\n"
-        for rank, shot in enumerate(scope.contents.shots.id[rows].tolist(), 1)
-    ).encode()
+    shot_ids = list(map(format_id, scope.contents.shots.id[rows].tolist()))
+    return format_run({topic: shot_ids}).encode()
 
 
 def _cells(scope: Scope, rows: Ints) -> Iterator[list[object]]:

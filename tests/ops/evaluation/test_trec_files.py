@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.errors import InvalidInput
+from catalog.trec_runs import format_run
 from ops.evaluation.precision import average_precision
-from ops.evaluation.trec_files import format_run, read_qrels, read_topics
+from ops.evaluation.trec_files import read_qrels, read_topics
 
 DOCUMENTS = st.sampled_from("abcdefghijkl")
 TOPICS = {"1": {"text": "a dog, running"}, "2": {"text": "café"}}
