@@ -8,9 +8,7 @@ from sqlalchemy import Connection, Engine, select, update
 from catalog.database import OUTAGES
 from catalog.schema.library import library
 
-_MOST_READERS = (
-    8  # a read is brief, and PostgreSQL has few connections to give
-)
+_MOST_READERS = 8  # a read is brief, and PostgreSQL has few connections to give
 
 
 def lock_library(connection: Connection) -> None:
