@@ -70,13 +70,8 @@ class ServedVideos:
         """In a `consistent_read`."""
         versions = list(map(tuple, connection.execute(_VERSIONS).all()))
         changed = [version[0] for version in versions if version not in self._known]
-        fresh = (
-            _load(
-                connection, _SERVED.where(videos.c.id == any_(literal(changed, ARRAY(BigInteger))))
-            )
-            if changed
-            else {}
-        )
+        is_changed = videos.c.id == any_(literal(changed, ARRAY(BigInteger)))
+        fresh = _load(connection, _SERVED.where(is_changed)) if changed else {}
         self._known = {key: self._known.get(key) or fresh[key[0]] for key in versions}
         return {video.id: video for video in self._known.values()}
 
