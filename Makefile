@@ -29,7 +29,7 @@ check: $(TESTABLE)
 	@if [ -e $(BIN)/python3.11 ]; then $(BIN)/mypy; else echo "Types are checked on Python 3.11 only."; fi
 
 check-web: $(TESTABLE) web/node_modules  ## Lint and type-check the web page; needs Node.js
-	$(BIN)/python -m ops.web_types > web/api.d.ts
+	$(BIN)/python web/api_types.py > web/api.d.ts
 	npm --prefix web run check
 
 vendor: web/node_modules  ## Copy the web page's libraries again after a change to web/package.json

@@ -1,1 +1,1 @@
-"""Command line, process wiring, embedded PostgreSQL and benchmarks."""
+"""Command line, process wiring, embedded PostgreSQL and the timing of searches."""

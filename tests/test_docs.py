@@ -5,10 +5,12 @@ import re
 import pytest
 from typer.main import get_command
 
+from benchmarks.__main__ import app as benchmarks
 from ops.cli.main import app
 from tests.support.manual import PAGES, blocks, inline_code, name_of
 
 SHOTBASE = get_command(app)
+PROGRAMS = {"shotbase": SHOTBASE, "python -m benchmarks": get_command(benchmarks)}
 each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
@@ -17,10 +19,10 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def all_commands(command=SHOTBASE, path="shotbase"):
-    yield path, command
-    for name, child in getattr(command, "commands", {}).items():
-        yield from all_commands(child, f"{path} {name}")
+def all_commands(commands=PROGRAMS, prefix=""):
+    for name, command in commands.items():
+        yield prefix + name, command
+        yield from all_commands(getattr(command, "commands", {}), f"{prefix}{name} ")
 
 
 def options_of(command):
@@ -32,10 +34,11 @@ def options_in(text):
 
 
 def unknown_words(shell):
-    """The commands and options that this text gives to `shotbase`, but that it lacks."""
+    """The commands and options that this text gives to one of the programs, but that it lacks."""
     unquoted = re.sub(r"\"[^\"$]*\"|'[^']*'", "TEXT", shell.replace("\\\n", " "))
-    for arguments in re.findall(r"(?<![^\s(/])shotbase +([^|;&#)\n]*)", unquoted):
-        command = SHOTBASE
+    call = rf"(?<![^\s(/])({'|'.join(PROGRAMS)}) +([^|;&#)\n]*)"
+    for program, arguments in re.findall(call, unquoted):
+        command = PROGRAMS[program]
         for word in arguments.split():
             if not hasattr(command, "commands") or not re.fullmatch(r"[a-z][a-z-]*", word):
                 break

@@ -1,6 +1,6 @@
 """Speech or not: a Gaussian mixture for each, over the 14 clip features.
 
-scikit-learn fits them (ops/fit_speech.py). Scoring is a few lines of NumPy, which spares mining
+scikit-learn fits them (benchmarks/events/fit_speech.py). Scoring is a few lines of NumPy, which spares mining
 the import.
 """
 

@@ -1,4 +1,4 @@
-"""The benchmarks. Each gives rows, which `shotbase bench` prints as tables or as JSON."""
+"""`shotbase bench index` and `serve`. Each gives rows, to be printed as tables or as JSON."""
 
 from typing import Any, TypeAlias
 

@@ -30,7 +30,7 @@ def environment(settings: Settings) -> dict[str, str]:
     }
 
 
-class Daemon:
+class CommandProcess:
     """Runs until the end of its `with`. `log` holds the last lines of its standard error."""
 
     def __init__(self, arguments: Sequence[str | Path], variables: Mapping[str, str]) -> None:
@@ -57,7 +57,7 @@ class Daemon:
         raise Unavailable(f"the process ended before it was ready: {''.join(self.log)}")
 
 
-class ServerProcess(Daemon):
+class ServerProcess(CommandProcess):
     """`shotbase serve` on free loopback ports, ready when it is made."""
 
     def __init__(self, settings: Settings, *arguments: str | Path) -> None:

@@ -12,6 +12,7 @@ from acl.policy import Effect, Rule, Target
 from catalog.hierarchy import Hierarchy
 from catalog.vocabulary import Level
 from ops.bench import Row
+from ops.bench.generated_policy import generated_policy
 from ops.bench.index.cases import Case, K
 from ops.bench.index.engine import Ask, Engine, Setting
 from ops.bench.index.pgvector_engine import Pgvector
@@ -21,7 +22,6 @@ from ops.bench.scratch_library import enrol
 from ops.bench.server_process import ServerProcess
 from ops.bench.stopwatch import seconds_of
 from ops.bench.stored_vectors import SHOTS_PER_VIDEO, add_rows, rows_of
-from ops.bench.views import synthetic_policy
 from service.caller import Caller, Claim
 from service.library import Library
 from shotbase import Client
@@ -117,7 +117,7 @@ class ServingBench:
         """What a request does before it searches, timed here between real searches."""
         library, random = self._library, np.random.default_rng(0)
         shots = library.live.at(library.revision.read()).state.contents.shots
-        rules = synthetic_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
+        rules = generated_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
         password = enrol(library, "ruled", [_EVERYTHING, *rules])
         requests, searches, checks = _requests(case), [], []
         with Client(address, retry=False) as client:

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from acl.passwords import hash_password
-from ops.bench.chromium import sign_in
+from benchmarks.chromium import sign_in
 
 PASSWORD = "correct horse battery"
 PATIENCE = 60_000  # milliseconds; only a failing test waits that long

@@ -2,7 +2,7 @@
 
 import time
 
-from ops.bench.workers.processes import wait_for_jobs
+from benchmarks.workers.processes import wait_for_jobs
 from service.jobs.orders import API_QUEUE, Priority, file_order, submit
 from service.jobs.sandbox import Sandbox
 from service.jobs.worker import Worker

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from acl.users import add_user
-from ops.bench.chromium import chromium, find_chromium
+from benchmarks.chromium import chromium, find_chromium
 from tests.support.browsers import Tab, password_hash
 from tests.support.web_library import plant_lecture
 

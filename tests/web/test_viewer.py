@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from acl.audit import AuditFilter, read_entries
-from ops.bench.chromium import sign_in
+from benchmarks.chromium import sign_in
 from shotbase.v1.library_pb2 import GetVideoRequest
 from tests.support.browsers import PASSWORD
 from tests.support.numbered_video import play

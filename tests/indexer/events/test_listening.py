@@ -4,10 +4,10 @@ from itertools import pairwise, repeat
 import numpy as np
 import pytest
 
+from benchmarks.recordings import whole_sound
 from catalog.vocabulary import Span
 from indexer.events.clips import CLIP_FEATURES, RATE, measure_clip
 from indexer.events.listening import ShotSound, hear, listen
-from ops.bench.recordings import whole_sound
 from tests.support.videos import RED, tone, write_shots
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 4 * RATE).astype("f4")

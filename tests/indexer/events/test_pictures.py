@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.events.picture_cues import SKIN_TONES
 from indexer.events.pictures import measure_picture
 from indexer.media.stills import read_picture
-from ops.bench.events.picture_cues import SKIN_TONES
 from tests.support.videos import BLACK, BLUE, GREEN, WHITE, as_picture, scenery
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.events.picture_cues import SKIN_TONES, recoloured
 from catalog.vocabulary import Event
 from indexer.events.cues import HOLDS
 from indexer.events.keyframe_cues import keyframe_cues
@@ -11,7 +12,6 @@ from indexer.events.pictures import measure_picture
 from indexer.events.rules import judge_scene
 from indexer.media.stills import read_picture
 from indexer.mining import mine_video
-from ops.bench.events.picture_cues import SKIN_TONES, recoloured
 from tests.support.videos import BLACK, as_picture, scenery, write_shots
 
 

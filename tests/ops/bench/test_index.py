@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from ops.cli.bench.index import app
 from typer.testing import CliRunner
 
 from catalog.errors import InvalidInput
@@ -12,7 +13,6 @@ from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.run import hold_out
 from ops.bench.index.sweep import Trial, climb, sweep
 from ops.bench.index.vectors import Vectors, file_under, read_vectors
-from ops.cli.bench.index import app
 from tests.support.servers import add_filed
 from tests.support.trees import PARENTS, sample
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
-from ops.bench.workers.processes import wait_for_jobs
+from benchmarks.workers.processes import wait_for_jobs
 from service.jobs.sandbox import Sandbox
 from service.jobs.worker import MOST_INTERRUPTIONS, Worker
 from service.store.jobs import forget_old_jobs

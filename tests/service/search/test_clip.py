@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.search.excerpts import excerpt
 from catalog.settings import Settings
-from ops.bench.search.excerpts import excerpt
 from retrieval.query.clip import read_clip
 from service.library import Library
 from service.mining.ingest import ingest_file

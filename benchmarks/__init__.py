@@ -1,0 +1,1 @@
+"""The developers' measurements. Run from a checkout: `python -m benchmarks NAME`."""

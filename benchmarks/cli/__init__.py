@@ -1,0 +1,1 @@
+"""The commands of `python -m benchmarks`, each of which prints tables or JSON."""

@@ -1,0 +1,97 @@
+"""`python -m benchmarks concepts`, `access`, `search` and `threads`"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from benchmarks.cli.inputs import DataArgument, OptionalDataArgument, encoder
+from ops.bench import Row
+from ops.cli.output import JsonFlag, print_report, progress_bar, say
+
+app = typer.Typer()
+
+_THREADED_SHOTS = (45_765, 1_000_000)  # the Threads paper's collection, and a large one
+
+
+class Part(StrEnum):
+    TEXTS = "texts"
+    FEEDBACK = "feedback"
+    EXCERPTS = "excerpts"
+    PHRASES = "phrases"
+
+
+@app.command()
+def concepts(data: DataArgument, as_json: JsonFlag = False) -> None:
+    """Measure searches by concept, and filing, against published categories."""
+    from benchmarks.concepts import concept_rows
+    from benchmarks.offline_filing import OfflineFiler
+
+    print_report({"rows": concept_rows(data, OfflineFiler(encoder()))}, as_json)
+
+
+@app.command()
+def access(data: OptionalDataArgument = None, as_json: JsonFlag = False) -> None:
+    """Time compiling views and, given DATA, measure what a deny on surgery withholds."""
+    from benchmarks.detection import detection_rows
+    from benchmarks.offline_filing import OfflineFiler
+    from benchmarks.views import view_rows
+
+    report = {"views": view_rows()}
+    if data:
+        with progress_bar("splicing and mining") as progress:
+            report["withheld"] = detection_rows(data, OfflineFiler(encoder()), progress=progress)
+    print_report(report, as_json)
+
+
+@app.command()
+def search(
+    data: DataArgument,
+    only: Annotated[list[Part] | None, typer.Option(help="Run this part. May be repeated.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure how well texts, excerpts and feedback find things, in a scratch library."""
+    from benchmarks.manifest import read_manifest
+    from benchmarks.search import clips, excerpts, feedback, phrases, texts
+
+    parts, rows = set(only or Part), []
+    if parts - {Part.PHRASES}:
+        entries = read_manifest(data, *clips.KINDS)
+        with (
+            progress_bar("mining, then searching") as progress,
+            clips.served_clips(entries, progress) as client,
+        ):
+            if Part.TEXTS in parts:
+                rows += texts.caption_rows(client, entries) + texts.absence_rows(client)
+            if Part.FEEDBACK in parts:
+                rows += feedback.feedback_rows(client, entries)
+            if Part.EXCERPTS in parts:
+                rows += excerpts.excerpt_rows(client, entries, progress)
+    if Part.PHRASES in parts:
+        say("measuring phrases")
+        rows += phrases.phrase_rows(data)
+    print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def threads(
+    data: OptionalDataArgument = None,
+    shots: Annotated[
+        list[int] | None, typer.Option(min=1, help="How many shots to generate. May be repeated.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure the time and memory that threading takes or, given DATA, how good threads are."""
+    rows: list[Row] = []
+    if data:
+        from benchmarks.threads.quality import labelled_episodes, labelled_stills, quality_rows
+
+        for labelled in labelled_episodes(data), labelled_stills(data, encoder()):
+            rows += quality_rows(labelled)
+    else:
+        from benchmarks.threads.cost import cost_row
+
+        for count in sorted(shots or _THREADED_SHOTS):
+            say(f"threading {count:,} generated shots")
+            rows.append(cost_row(count))
+    print_report({"quality" if data else "cost": rows}, as_json)

@@ -1,0 +1,118 @@
+"""`python -m benchmarks features`, `web`, `load`, `scale`, `workers` and `crashes`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ops.cli.output import JsonFlag, print_json, print_report, progress_bar, say
+
+app = typer.Typer()
+
+_Videos = Annotated[int, typer.Option(min=2, max=10_000, help="Generated, of 50 shots each.")]
+
+
+@app.command()
+def features(
+    videos: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="To mine.")],
+    *,
+    shots: Annotated[int, typer.Option(min=0, max=5_000_000, help="To generate besides.")] = 0,
+    library: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Keep the library here, for the next run.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(help="grpc, http, cli, page, or part of a feature's name. May be repeated."),
+    ] = None,
+    seconds: Annotated[float, typer.Option(min=0, help="For each row's later calls.")] = 0.4,
+    limit: Annotated[float, typer.Option(min=0.001, help="Seconds that a call may take.")] = 20,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time every feature through each interface, on a scratch library."""
+    from benchmarks.features.feature import choose
+    from benchmarks.features.library import filled_library, size_of
+    from benchmarks.features.run import Pace, feature_rows, side_by_side
+
+    chosen, interfaces = choose(only or [])
+    rows = []
+    with (
+        progress_bar("filling the library") as progress,
+        filled_library(library, videos, shots, progress) as filled,
+    ):
+        size, pace = size_of(filled), Pace(seconds, limit)
+        for row in feature_rows(filled.settings, videos, chosen, interfaces, pace):
+            say(", ".join(f"{key} {value}" for key, value in row.items()))
+            rows.append(row)
+    if as_json:
+        print_json(size | {"rows": rows})
+    else:
+        title = f"{size['shots']:,} shots. Milliseconds: first call / median of later calls"
+        print_report({title: side_by_side(rows)}, as_json=False)
+
+
+@app.command()
+def web(
+    videos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="To mine.")],
+    steps: Annotated[int, typer.Option(min=1, help="Keys to press in the SphereBrowser.")] = 120,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time playback and the SphereBrowser in Chromium, on a scratch library of VIDEOS."""
+    from benchmarks.page import page_rows
+
+    print_report({"rows": page_rows(videos, steps)}, as_json)
+
+
+@app.command()
+def load(
+    minutes: Annotated[
+        float, typer.Option(min=0.01, max=600, help="How long the load lasts.")
+    ] = 10,
+    clients: Annotated[int, typer.Option(min=1, max=64, help="That ask at once.")] = 32,
+    videos: _Videos = 200,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put a mixed load on a scratch library's server, then overload it. Fails on any error."""
+    from benchmarks.load.mixed import load_report
+
+    with progress_bar("loading") as progress:
+        report = load_report(60 * minutes, clients, videos, progress)
+    print_report(report, as_json)
+    if report["errors"]:
+        raise typer.Exit(1)
+
+
+@app.command()
+def scale(videos: _Videos = 60, as_json: JsonFlag = False) -> None:
+    """Time the main commands on a scratch library, and on one of ten times the videos."""
+    from benchmarks.load.scale import scale_rows
+
+    with progress_bar("measuring") as progress:
+        rows = list(scale_rows(videos, progress))
+    print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def workers(
+    videos: Annotated[int, typer.Option(min=1, help="Generated clips of ten shots.")] = 24,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time one single-threaded worker against two, in a scratch library."""
+    from benchmarks.workers.scaling import scaling_rows
+
+    print_report({"rows": list(scaling_rows(videos))}, as_json)
+
+
+@app.command()
+def crashes(
+    kills: Annotated[int, typer.Option(min=1, help="Of a worker, the server or PostgreSQL.")] = 50,
+    seed: Annotated[int, typer.Option(min=0, help="Chooses the victims and the pauses.")] = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Kill a scratch library's processes under load. Fails if anything is lost or exposed."""
+    from benchmarks.workers.crashes import crash_report
+
+    with progress_bar("killing") as progress:
+        report = crash_report(kills, seed, progress)
+    print_report(report, as_json)
+    if any(report["faults"][0].values()):
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Events, picture cues and speakers: `python -m benchmarks events`."""

@@ -1,0 +1,146 @@
+"""Timing features beside a running server, which is started anew after a call that overran."""
+
+import shutil
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median, median_low
+from time import perf_counter
+from typing import NamedTuple
+
+import grpc
+
+from benchmarks.features.feature import ADMIN, NOBODY, VIEWER, Feature, Interface, filled
+from benchmarks.features.interfaces import CommandLine, Grpc, Http, Timed, Timer
+from benchmarks.features.library import reset_access
+from benchmarks.features.subjects import Arguments, subjects
+from catalog.errors import ShotbaseError
+from catalog.settings import Settings
+from ops.bench import Row
+from ops.bench.scratch_library import scratch_folder
+from ops.bench.server_process import ServerProcess
+from ops.owner_socket import running_server
+from service.sources.files import display_name, files_to_mine
+from shotbase import Client
+
+_MOST_CALLS = 10
+_PATIENCE_FOR_A_SECOND_LATER_CALL = 4  # times the seconds of a row
+
+
+class Pace(NamedTuple):
+    seconds: float  # spent on the later calls of a row
+    limit: float  # seconds that one call may take
+
+    def is_enough(self, calls: int, spent: float) -> bool:
+        patience = _PATIENCE_FOR_A_SECOND_LATER_CALL if calls == 2 else 1
+        return calls >= _MOST_CALLS or (calls > 1 and spent > patience * self.seconds)
+
+
+def feature_rows(
+    settings: Settings,
+    videos: Path,
+    features: Sequence[Feature],
+    interfaces: Sequence[Interface],
+    pace: Pace,
+) -> Iterator[Row]:
+    pending = deque(features)
+    while pending:
+        with ExitStack() as stack:
+            rig = _Rig(stack, settings, videos, pace)
+            while pending and not rig.is_stuck:
+                feature = pending.popleft()
+                for interface in filter(feature.is_offered_by, interfaces):
+                    place = {"feature": feature.name, "interface": interface.value}
+                    yield place | rig.measure(feature, interface)
+
+
+class _Rig:
+    """A server, and the clients of each interface. They last as long as the stack."""
+
+    def __init__(self, stack: ExitStack, settings: Settings, videos: Path, pace: Pace) -> None:
+        self.is_stuck = False
+        self._stack, self._settings, self._pace = stack, settings, pace
+        self._folder = stack.enter_context(scratch_folder())
+        self._server = server = stack.enter_context(ServerProcess(settings))
+        with Client(str(running_server(settings))) as owner:
+            self._passwords = reset_access(owner)
+        clients = {
+            user: stack.enter_context(Client(server.address, timeout=None, retry=False))
+            for user in (ADMIN, VIEWER, NOBODY)
+        }
+        tokens = {user: clients[user].login(user, word) for user, word in self._passwords.items()}
+        files = {display_name(path): path for path in files_to_mine([videos])}
+        self._draws = subjects(clients[VIEWER], clients[ADMIN], files, self._folder)
+        self._grpc = Grpc(clients, pace.limit)
+        self._timers: dict[Interface, Timer] = {
+            Interface.GRPC: self._grpc,
+            Interface.HTTP: Http(server.url, tokens, pace.limit),
+            Interface.CLI: CommandLine(settings, pace.limit),
+        }
+
+    def measure(self, feature: Feature, interface: Interface) -> Row:
+        if self.is_stuck:
+            return {"problem": "not tried"}
+        calls: list[Timed] = []
+        problem = ""
+        try:
+            timer = self._timers.get(interface) or self._open_page()
+            self._server.wait_until_idle()
+            calls.append(self._call(timer, feature))
+            start = perf_counter()
+            while not self._pace.is_enough(len(calls), perf_counter() - start):
+                calls.append(self._call(timer, feature))
+        except TimeoutError:
+            self.is_stuck, problem = True, f"over {self._pace.limit:g} s"
+            self._server.process.kill()  # it is still at work on that call
+        except (ShotbaseError, ConnectionError, grpc.RpcError) as error:
+            self.is_stuck, problem = self._server.process.poll() is not None, f"failed: {error}"
+        return _figures(calls) | ({"problem": problem} if problem else {})
+
+    def _call(self, timer: Timer, feature: Feature) -> Timed:
+        arguments = Arguments(self._draws, password=self._passwords[VIEWER], folder=self._folder)
+        if feature.before:
+            user = VIEWER if "Library.Search" in feature.before else ADMIN
+            _, arguments["before"] = self._grpc.ask(user, filled(feature.before, arguments))
+        if feature.uncached:
+            self._server.wait_until_idle()
+            shutil.rmtree(self._settings.data / "media", ignore_errors=True)
+        return timer.time(feature, arguments)
+
+    def _open_page(self) -> Timer:
+        from benchmarks.chromium import chromium  # the other interfaces need no Playwright
+        from benchmarks.features.page import WebPage
+
+        browser, server = self._stack.enter_context(chromium()), self._server
+        page = WebPage(
+            browser, server.url, self._passwords, server.wait_until_idle, self._pace.limit
+        )
+        return self._timers.setdefault(Interface.PAGE, page)
+
+
+def _figures(calls: Sequence[Timed]) -> Row:
+    milliseconds = [1000 * call.seconds for call in calls]
+    row: Row = {"calls": len(calls)}
+    if calls:
+        row["first_ms"] = round(milliseconds[0], 1)
+    if calls[1:]:
+        row["later_ms"] = round(median(milliseconds[1:]), 1)
+    if items := [call.items for call in calls if call.items is not None]:
+        row["items"] = median_low(items)
+    return row
+
+
+def side_by_side(rows: Sequence[Row]) -> list[Row]:
+    """A row for each feature, with a column for each interface."""
+    interfaces = [one.value for one in Interface if any(row["interface"] == one for row in rows)]
+    table: dict[str, Row] = {}
+    for row in rows:
+        blank = {"feature": row["feature"], **dict.fromkeys(interfaces, "")}
+        cells = table.setdefault(row["feature"], blank)
+        times = (row[key] for key in ("first_ms", "later_ms") if key in row)
+        parts = [f"{time:,.{1 if time < 10 else 0}f}" for time in times]
+        cells[row["interface"]] = " / ".join(filter(None, [*parts, row.get("problem")]))
+        if "items" in row:
+            cells["items"] = row["items"]
+    return list(table.values())

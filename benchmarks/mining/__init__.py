@@ -1,0 +1,1 @@
+"""The parts of `python -m benchmarks mine` that concern shots, keyframes and the picture pass."""

@@ -1,0 +1,19 @@
+"""`python -m benchmarks threads`: how good threads are, and what they cost."""
+
+import numpy as np
+
+from catalog.arrays import Floats, Ints, Mask
+from indexer.threads.cluster_threads import ClusterThreads, Material
+from indexer.threads.distances import semantic_distance
+from indexer.threads.memo import Memo
+from indexer.threads.recipe import Recipe
+
+
+def threads_over(
+    vectors: Floats, regions: Ints, members: Mask, recipe: Recipe, memo: Memo
+) -> ClusterThreads:
+    """Semantic threads of shots that aired in the order of their rows."""
+    ids = np.random.default_rng(0).permutation(len(vectors))
+    distance = semantic_distance(recipe.distance, np.ones(vectors.shape[1]))
+    material = Material(members, ids, regions, vectors.__getitem__, distance, ids, recipe.distance)
+    return ClusterThreads(material, recipe, memo, by_air_time=np.sort)

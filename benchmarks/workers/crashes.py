@@ -1,0 +1,186 @@
+"""Seeded kill -9s of a worker, a server and their PostgreSQL, under a workload with a ledger."""
+
+import os
+import signal
+import time
+from collections import Counter
+from collections.abc import Sized
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from threading import Event
+from typing import Self
+
+from sqlalchemy import Connection, Engine, func, select
+
+from acl.audit import AuditFilter, read_entries
+from acl.policy import ADMIN, Effect, Rule, Target
+from acl.policy_store import load_policy
+from acl.tokens import issue_token
+from acl.users import ensure_admin
+from benchmarks.workers.processes import WorkerProcess, wait_for_jobs, wait_until
+from benchmarks.workers.workload import DENIED_TAG, STUDENT, Ledger, Workload
+from catalog.ids import format_id
+from catalog.schema.jobs import queued_jobs
+from catalog.schema.mined import filings, shots
+from catalog.settings import Settings
+from catalog.vocabulary import Level, Progress
+from ops.bench import Row
+from ops.bench.scratch_library import enrol, scratch_folder, scratch_settings
+from ops.bench.server_process import ServerProcess
+from ops.wiring import open_library
+from service.sources.files import state_if_there
+from service.store.jobs import JobState, count_jobs
+from service.store.pins import load_pins
+from service.store.sightings import load_sightings
+from service.store.videos import load_absent_videos, load_videos
+from shotbase import Client
+
+FAULTS = ("lost", "duplicated", "incomplete", "exposed", "failed_jobs", "unexpected_errors")
+
+_VICTIMS = ("worker", "server", "postgres")
+_PATIENCE_SECONDS = 300
+
+
+class _Rig:
+    """A server with its own worker, one more worker, and the PostgreSQL that they start."""
+
+    def __init__(self, settings: Settings, watched: Path) -> None:
+        self._settings, self._watched = settings, watched
+        self.server = ServerProcess(settings, watched)
+        self._worker = WorkerProcess(settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.server, self._worker:
+            pass
+
+    def kill(self, victim: str) -> None:
+        """Shotbase is started again as a service manager would. PostgreSQL is left to it."""
+        if victim == "worker":
+            self._worker.process.kill()
+            self._worker.process.wait()
+            self._worker = WorkerProcess(self._settings)
+        elif victim == "server":
+            self.server.process.kill()
+            self.server.process.wait()
+            self.server = ServerProcess(self._settings, self._watched)
+        else:
+            pid = (self._settings.data / "postgres" / "postmaster.pid").read_text().split()[0]
+            backends = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+            for process in (pid, *backends):
+                with suppress(ProcessLookupError):
+                    os.kill(int(process), signal.SIGKILL)
+
+
+def crash_report(kills: int, seed: int, progress: Progress) -> dict[str, list[Row]]:
+    random = Random(seed)
+    victims = [_VICTIMS[number % len(_VICTIMS)] for number in range(kills)]
+    random.shuffle(victims)
+    with scratch_folder() as folder:
+        settings = scratch_settings(folder / "data")
+        workload, tokens, stop = Workload(folder, seed), _set_up(settings), Event()
+        ledger = workload.ledger
+        with _Rig(settings, workload.watched) as rig, ThreadPoolExecutor() as pool:
+
+            def client(user: str) -> Client:
+                return Client(rig.server.address, token=tokens[user], retry=False)
+
+            loops = [
+                pool.submit(workload.repeat, workload.write, lambda: client(ADMIN), stop),
+                pool.submit(workload.repeat, workload.read, lambda: client(STUDENT), stop),
+            ]
+            try:
+                for number, victim in enumerate(victims, 1):
+                    _wait_for_hits(ledger)
+                    time.sleep(random.uniform(0, 2))
+                    rig.kill(victim)
+                    progress(number / kills)
+                _wait_for_hits(ledger)
+            finally:
+                stop.set()
+            for loop in loops:
+                loop.result()
+            with open_library(settings) as library:
+                _wait_for_watcher(library.engine, ledger)
+                wait_for_jobs(library.engine, _PATIENCE_SECONDS)
+                with client(STUDENT) as student:
+                    workload.read(student)
+                with library.engine.connect() as connection:
+                    report = compare(connection, ledger)
+    return {"kills": [dict(Counter(victims))], **report}
+
+
+def _set_up(settings: Settings) -> dict[str, str]:
+    """Returns a token for each user."""
+    rules = [
+        Rule(Effect.ALLOW, Target(), Level.PLAY),
+        Rule(Effect.DENY, Target(tag=DENIED_TAG), Level.FIND),
+    ]
+    with open_library(settings) as library:
+        enrol(library, STUDENT, rules)
+        with library.engine.begin() as connection:
+            ensure_admin(connection)
+            return {user: issue_token(connection, user, None).secret for user in (ADMIN, STUDENT)}
+
+
+def _wait_for_hits(ledger: Ledger) -> None:
+    """Of a search that began after now, which shows that the service has recovered."""
+    searches = ledger.searches
+    wait_until(
+        lambda: ledger.searches > searches + 1, "no search found anything", _PATIENCE_SECONDS
+    )
+
+
+def _wait_for_watcher(engine: Engine, ledger: Ledger) -> None:
+    def has_queued_all() -> bool:
+        with engine.connect() as connection:
+            return all(
+                load_sightings(connection, path).get(path) == state_if_there(path)
+                for path in map(Path.resolve, ledger.watched)
+            )
+
+    wait_until(has_queued_all, "the watcher did not queue every file", _PATIENCE_SECONDS)
+
+
+def compare(connection: Connection, ledger: Ledger) -> dict[str, list[Row]]:
+    videos = {format_id(video.id): video for video in load_videos(connection).values()}
+    known = len(videos) + len(load_absent_videos(connection))
+    rules = Counter(rule.id for rule in load_policy(connection).policy.rules)
+    pins = {known.id for known in load_pins(connection)}
+    additions = read_entries(connection, AuditFilter(action="video.add"), limit=known + 1000)
+    files = ledger.uploads | set(ledger.watched.values())
+    lost: list[Sized] = [
+        files - videos.keys(),
+        ledger.denies.keys() - rules.keys(),
+        ledger.lifted & rules.keys(),
+        ledger.pins.keys() - pins,
+    ]
+    stored, filed = (
+        Counter(connection.scalars(select(table.c.run_id))) for table in (shots, filings)
+    )
+    tries = select(func.count()).select_from(queued_jobs).where(queued_jobs.c.attempts > 1)
+    done = {
+        "uploads": len(ledger.uploads),
+        "watched_files": len(ledger.watched),
+        "overwritten": len(ledger.replacements),
+        "rule_changes": len(ledger.denies) + 2 * len(ledger.lifted),
+        "pins": len(ledger.pins),
+        "hits_checked": ledger.hits_checked,
+        "calls_unavailable": ledger.outages,
+        "jobs_resumed": connection.scalar(tries),
+    }
+    counts = (
+        sum(map(len, lost)),
+        max(len(additions) - known, 0) + rules.total() - len(rules),
+        sum(not stored[v.run_id] == filed[v.run_id] == v.shot_count > 0 for v in videos.values()),
+        ledger.exposed,
+        count_jobs(connection)[JobState.FAILED],
+        ledger.unexpected.total(),
+    )
+    errors = [{"error": error, "times": times} for error, times in ledger.unexpected.items()]
+    faults = dict(zip(FAULTS, counts, strict=True))
+    return {"workload": [done], "faults": [faults], **({"errors": errors} if errors else {})}

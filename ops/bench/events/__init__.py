@@ -1,1 +1,0 @@
-"""Events, picture cues and speakers: `shotbase bench events`."""

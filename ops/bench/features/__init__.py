@@ -1,1 +1,0 @@
-"""`shotbase bench features`: every feature, timed through each interface that offers it."""
