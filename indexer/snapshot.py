@@ -20,8 +20,7 @@ from numpy.typing import NDArray
 from catalog.arrays import Floats
 from catalog.shot_table import COLUMNS, ShotTable
 from catalog.vocabulary import Space
-from indexer.tree.storage import DamagedTree
-from indexer.tree.tree import Tree
+from indexer.tree.tree import DamagedTree, Tree
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -44,9 +44,9 @@ def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
         return Ranking(rows[:count], scores[:count])
 
     parts = []
-    for placed, opening in zip(contents.placed, selection.openings(example.space), strict=True):
+    for placed, filtered in zip(contents.placed, selection.trees(example.space), strict=True):
         found = search(
-            opening,
+            filtered,
             example.vector,
             count,
             exact=example.exact,

@@ -14,7 +14,7 @@ from catalog.videos import Metadata
 from catalog.vocabulary import EVENTS, Event, Level, Space
 from retrieval.concept_expression import clarity, parse_expression, satisfying
 from retrieval.contents import Contents
-from retrieval.descent.opening import Opening, open_branches
+from retrieval.descent.filtering import FilteredTree, filter_tree
 from retrieval.media.spans import TOLERANCE
 
 
@@ -73,18 +73,18 @@ class Selection:
     def without(self, rows: Ints) -> "Selection":
         return self.narrowed(~self.only(rows).mask) if len(rows) else self
 
-    def openings(self, space: Space) -> list[Opening]:
+    def trees(self, space: Space) -> list[FilteredTree]:
         """One for each of `contents.placed`."""
-        if space not in self._openings:
-            openings = []
+        if space not in self._trees:
+            trees = []
             for placed in self.contents.placed:
                 own = self.mask[placed.rows]
                 if len(own) < len(placed.segment.shots):
                     own = np.zeros(len(placed.segment.shots), np.bool_)
                     own[placed.current] = self.mask[placed.rows]
-                openings.append(open_branches(placed.segment.trees[space], own))
-            self._openings[space] = openings
-        return self._openings[space]
+                trees.append(filter_tree(placed.segment.trees[space], own))
+            self._trees[space] = trees
+        return self._trees[space]
 
     @property
     def clearest(self) -> tuple[Ints, Floats]:
@@ -99,7 +99,7 @@ class Selection:
     def _hold(self, mask: Mask) -> None:
         self.mask = mask
         self.size = int(np.count_nonzero(mask))
-        self._openings: dict[Space, list[Opening]] = {}
+        self._trees: dict[Space, list[FilteredTree]] = {}
         self._clearest = None
 
 

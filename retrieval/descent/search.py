@@ -16,7 +16,7 @@ from indexer.tree.tree import Tree
 from retrieval.descent.answer import EXACT, UNSOUND_QUERY, answer
 from retrieval.descent.compiler import entry_point
 from retrieval.descent.descend import Gates
-from retrieval.descent.opening import Opening
+from retrieval.descent.filtering import FilteredTree
 from retrieval.descent.scoring import Measure
 from retrieval.descent.selection import sort_many
 from retrieval.descent.workspace import FOLLOWED, ThreadWorkspace, Workspace, make_workspace
@@ -33,14 +33,14 @@ class Metric(StrEnum):
     EUCLIDEAN = "euclidean"
 
 
-class Found(NamedTuple):
+class Neighbours(NamedTuple):
     rows: Ints  # input rows, best first; the lower row first in a tie
     scores: Floats
     nodes_visited: int  # centres followed, all of which lead to a permitted shot
     shots_compared: int  # permitted shots whose code or vector was read
 
 
-class Work(NamedTuple):
+class Comparisons(NamedTuple):
     """How many things one search compared at each level (ClassMiner, Eq. 25)."""
 
     cluster_centres: int
@@ -52,7 +52,7 @@ class Work(NamedTuple):
 
 
 def search(
-    opening: Opening,
+    filtered: FilteredTree,
     query: Floats,
     k: int,
     *,
@@ -60,45 +60,47 @@ def search(
     width: float = 1.0,
     metric: Metric = Metric.INTERSECTION,
     weights: Floats | None = None,
-) -> Found:
+) -> Neighbours:
     """The k open shots most like the query, or all of them if there are fewer.
 
     `width` scales the calibrated margins: above 1, recall and time rise. A `metric` other than
     intersection, with optional `weights` for Euclidean distance, is for concept vectors, and exact.
     """
-    tree, permitted = opening.tree, opening.permitted
+    tree, permitted = filtered.tree, filtered.permitted
     k = min(permitted, k)
     if k <= 0:
-        return Found(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
+        return Neighbours(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
     query = np.ascontiguousarray(query, _FLOAT)
     if query.shape != (tree.dimensions,):
         raise InvalidInput(f"the query needs {tree.dimensions} values, and has shape {query.shape}")
     if not 0 < width <= WIDEST:
         raise InvalidInput(f"the width is {width}; it must be above 0 and at most {WIDEST:g}")
-    if _thread.last_fitted != opening.capacity:
-        _thread.fit(opening.capacity)
-    work, measure = _thread.workspace, opening.measure
+    if _thread.last_fitted != filtered.capacity:
+        _thread.fit(filtered.capacity)
+    work, measure = _thread.workspace, filtered.measure
     if metric != _INTERSECTION:
         measure, exact = _prepare_distance(tree, metric, weights, work), True
     branches = tree.branches
     if exact or branches is None or permitted <= FEW_SHOTS or permitted <= 4 * k:
         branches, width = _NO_BRANCHES, EXACT
-    width *= opening.widening
+    width *= filtered.widening
     rows: Ints = np.empty(k, _ROW)
     scores: Floats = np.empty(k, _FLOAT)
     nodes, shots, unsorted = (_answer or warm_up())(
-        tree.store, branches, opening.gates, work, query, measure, width, rows, scores
+        tree.store, branches, filtered.gates, work, query, measure, width, rows, scores
     )
     if nodes == UNSOUND_QUERY:
         raise InvalidInput(f"the query holds NaN or a value beyond {LARGEST_VALUE:g}")
     if unsorted:
         rows, scores = sort_many(work, unsorted, k)
-    return tuple.__new__(Found, (rows, scores, nodes, shots))  # in half the time of Found(...)
+    return tuple.__new__(
+        Neighbours, (rows, scores, nodes, shots)
+    )  # in half the time of Neighbours(...)
 
 
-def last_work() -> Work:
+def last_comparisons() -> Comparisons:
     """Of this thread's latest search."""
-    return Work(*_thread.workspace.tally[:FOLLOWED].tolist())
+    return Comparisons(*_thread.workspace.tally[:FOLLOWED].tolist())
 
 
 def warm_up() -> Callable[..., tuple[int, int, int]]:

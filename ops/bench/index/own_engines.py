@@ -9,8 +9,8 @@ from catalog.arrays import Floats, Ints
 from indexer.tree.tree import Tree
 from ops.bench.index.cases import Case, K
 from ops.bench.index.engine import Ask, Setting
-from retrieval.descent.opening import open_branches
-from retrieval.descent.search import Work, last_work, search
+from retrieval.descent.filtering import filter_tree
+from retrieval.descent.search import Comparisons, last_comparisons, search
 
 _GATHERED = 64  # rows at a time, so that their copies stay in the cache
 
@@ -29,16 +29,18 @@ class Descent:
 
     def asker(self, case: Case, setting: Setting) -> Ask:
         queries, width = list(case.queries), setting["width"]
-        opening = open_branches(self._tree, case.mask)
-        return lambda i: search(opening, queries[i], K, width=width).rows
+        filtered = filter_tree(self._tree, case.mask)
+        return lambda i: search(filtered, queries[i], K, width=width).rows
 
     def work(self, case: Case) -> dict[str, float]:
         """The mean of each of Eq. 25's counts."""
         ask, counts = self.asker(case, {"width": 1.0}), []
         for i in range(len(case.queries)):
             ask(i)
-            counts.append(last_work())
-        return dict(zip(Work._fields, np.mean(counts, axis=0).round(1).tolist(), strict=True))
+            counts.append(last_comparisons())
+        return dict(
+            zip(Comparisons._fields, np.mean(counts, axis=0).round(1).tolist(), strict=True)
+        )
 
 
 class SweptDescent(Descent):

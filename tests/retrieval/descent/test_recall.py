@@ -8,20 +8,20 @@ from catalog.vocabulary import Space
 from indexer.tree import nodes
 from indexer.tree.build import build_tree
 from indexer.tree.spaces import similarities
-from retrieval.descent.opening import open_branches
-from retrieval.descent.search import last_work, search
+from retrieval.descent.filtering import filter_tree
+from retrieval.descent.search import last_comparisons, search
 from tests.support.trees import PARENTS, SHOTS, sample, unsorted_tree
 
 
 def measure(tree, vectors, mask, queries, k=10):
     """Recall, and the share of permitted shots that were compared."""
-    opening, recalls, compared = open_branches(tree, mask), [], []
+    filtered, recalls, compared = filter_tree(tree, mask), [], []
     if tree.space is Space.SEMANTIC:
         scores = queries @ vectors.T
     else:
         scores = [similarities(tree.space, query, vectors) for query in queries]
     for query, truth in zip(queries, scores, strict=True):
-        found = search(opening, query, k)
+        found = search(filtered, query, k)
         recalls.append(np.mean(truth[found.rows] >= np.partition(truth[mask], -k)[-k]))
         compared.append(found.shots_compared / mask.sum())
     return np.mean(recalls), np.mean(compared)
@@ -50,7 +50,7 @@ def test_through_several_levels_of_inner_centres(monkeypatch):
     tree = build_tree(Space.SEMANTIC, vectors, concept, event, PARENTS)
     for mask in concept >= 0, concept == 7:
         assert measure(tree, vectors, mask, queries)[0] >= 0.95
-        assert last_work().inner_centres > 0
+        assert last_comparisons().inner_centres > 0
 
 
 def test_with_no_structure_to_use():

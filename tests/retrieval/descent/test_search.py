@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
 from indexer.tree.spaces import similarities
-from retrieval.descent.opening import open_branches
-from retrieval.descent.search import Metric, last_work, search
+from retrieval.descent.filtering import filter_tree
+from retrieval.descent.search import Metric, last_comparisons, search
 from tests.support.trees import SHOTS, draw, sample, unsorted_tree
 
 
 def open_all(tree):
-    return open_branches(tree, np.ones(len(tree), np.bool_))
+    return filter_tree(tree, np.ones(len(tree), np.bool_))
 
 
 @pytest.mark.parametrize("space", Space)
@@ -39,9 +39,9 @@ def test_exact_scores_are_the_true_similarities(space):
 def test_a_page_is_full_permitted_ordered_and_truly_scored(space, denied, share, k, width, seed):
     tree, _, concept, _, queries = sample(space)
     mask = ~np.isin(concept, list(denied)) & (np.random.default_rng(seed).random(SHOTS) < share)
-    opening = open_branches(tree, mask)
-    found = search(opening, queries[seed], k, width=width)
-    exact = search(opening, queries[seed], SHOTS, exact=True)
+    filtered = filter_tree(tree, mask)
+    found = search(filtered, queries[seed], k, width=width)
+    exact = search(filtered, queries[seed], SHOTS, exact=True)
     assert sorted(exact.rows) == np.flatnonzero(mask).tolist()
     assert np.array_equal(np.lexsort((exact.rows, -exact.scores)), np.arange(mask.sum()))
     assert len(found.rows) == min(k, mask.sum())
@@ -65,10 +65,10 @@ def test_a_score_does_not_depend_on_the_rest_of_the_library(space):
 def test_closed_branches_are_not_visited():
     tree, _, concept, _, queries = sample(Space.SEMANTIC)
     search(open_all(tree), queries[0], 10, width=1000)
-    everything = last_work()
-    search(open_branches(tree, concept == 2), queries[0], 10, width=1000)
-    assert last_work().cells < everything.cells / 5
-    assert (last_work().codes, everything.codes) == ((concept == 2).sum(), SHOTS)
+    everything = last_comparisons()
+    search(filter_tree(tree, concept == 2), queries[0], 10, width=1000)
+    assert last_comparisons().cells < everything.cells / 5
+    assert (last_comparisons().codes, everything.codes) == ((concept == 2).sum(), SHOTS)
 
 
 @pytest.mark.parametrize("space", [Space.SEMANTIC, Space.CONCEPT])
@@ -139,7 +139,7 @@ def test_a_bad_query_is_refused(query, options, message):
 def test_a_mask_of_another_length_is_refused():
     tree = sample(Space.SEMANTIC).tree
     with pytest.raises(ValueError, match="6000 shots"):
-        open_branches(tree, np.ones(10, np.bool_))
+        filter_tree(tree, np.ones(10, np.bool_))
 
 
 def test_threads_that_alternate_between_trees_get_the_answers_of_one():

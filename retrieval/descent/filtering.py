@@ -17,7 +17,7 @@ _MOST_WIDENING = 0.4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Opening:
+class FilteredTree:
     """About two bits a shot, for one tree. It may be kept, and shared between threads."""
 
     tree: Tree
@@ -33,7 +33,7 @@ class Opening:
         return sum(gate.nbytes for gate in self.gates)
 
 
-def open_branches(tree: Tree, mask: Mask) -> Opening:
+def filter_tree(tree: Tree, mask: Mask) -> FilteredTree:
     """Open the shots that `mask` holds, by input row, and every centre above them."""
     if mask.shape != (len(tree),) or mask.dtype != np.bool_:
         raise ValueError(f"{len(tree)} shots need as many booleans, not {mask.shape} {mask.dtype}")
@@ -46,7 +46,7 @@ def open_branches(tree: Tree, mask: Mask) -> Opening:
         widening = _widening(tree.branches.fans, centres)
     gates, permitted = Gates(_lane_sets(rows), slots, centres), int(np.count_nonzero(rows))
     measure = int(MEASURES[tree.space])
-    return Opening(tree, gates, permitted, widening, measure, capacity_needed(tree))
+    return FilteredTree(tree, gates, permitted, widening, measure, capacity_needed(tree))
 
 
 def _widening(fans: Fans, open_centres: Ints) -> float:

@@ -4,15 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.vocabulary import Space
-from indexer.tree.storage import DamagedTree
-from indexer.tree.tree import Tree
-from retrieval.descent.opening import open_branches
+from indexer.tree.tree import DamagedTree, Tree
+from retrieval.descent.filtering import filter_tree
 from retrieval.descent.search import search
 from tests.support.trees import SHOTS, sample, unsorted_tree
 
 
 def answer(tree, query):
-    found = search(open_branches(tree, np.arange(len(tree)) % 2 == 0), query, 10)
+    found = search(filter_tree(tree, np.arange(len(tree)) % 2 == 0), query, 10)
     return found.rows.tolist(), found.scores.tolist(), found.shots_compared
 
 
