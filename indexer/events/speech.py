@@ -1,7 +1,7 @@
 """Speech or not: a Gaussian mixture for each, over the 14 clip features.
 
-scikit-learn fits them (benchmarks/events/fit_speech.py). Scoring is a few lines of NumPy, which spares mining
-the import.
+scikit-learn fits them (benchmarks/events/fit_speech.py). Scoring is a few lines of NumPy,
+which spares mining the import.
 """
 
 import json
