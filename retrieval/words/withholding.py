@@ -1,9 +1,8 @@
 """Which words a user may read: those whose time lies wholly in one stretch of permitted time."""
 
-import zlib
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -13,6 +12,7 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.videos import Video
 from catalog.vocabulary import Level
 from catalog.words import Line
+from indexer.compiling import compile_cached
 from indexer.structure import guard_bands
 from retrieval.media import spans
 from retrieval.media.spans import TOLERANCE
@@ -45,7 +45,8 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
     """
     shots = scope.contents.shots
     times = map(_read_only, (shots.start, shots.end, shots.blend_start))
-    return _rows_shown(*times, scope.view.allows(level), *stretches)
+    rows: Ints = _rows_shown(*times, scope.view.allows(level), *stretches)
+    return rows
 
 
 def readable_lines(
@@ -74,14 +75,7 @@ def _read_only(column: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-def _compiled(function: Callable[..., Ints]) -> Callable[..., Ints]:
-    """numba's cache notices a change in this file only, and parts of the rule lie elsewhere."""
-    sources = Path(spans.__file__).read_bytes() + Path(guard_bands.__file__).read_bytes()
-    function.__qualname__ += f"_{zlib.crc32(sources):x}"
-    return cast("Callable[..., Ints]", numba.njit(cache=True, nogil=True)(function))
-
-
-@_compiled
+@partial(compile_cached, sources=[spans, guard_bands])
 def _rows_shown(
     shot_start: Floats,
     shot_end: Floats,
