@@ -6,6 +6,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
+from indexer.tree.build import FEWEST_BRANCHED
 from retrieval.contents import Contents
 from retrieval.descent.search import Metric, search
 from retrieval.selection import Selection, best_first
@@ -37,29 +38,35 @@ class Ranking(NamedTuple):
 
 
 def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
-    """Fewer than `count` only if the selection holds no more."""
+    """Fewer than `count` only if the selection holds no more.
+
+    Hidden shots shape the trees, and with them the work and the near misses of a descent. So few
+    shots are scanned, as in a library of those alone, and only the work of a scan is told.
+    """
     contents = selection.contents
     if example is None or not contents.placed:
         rows, scores = selection.clearest
         return Ranking(rows[:count], scores[:count])
 
+    is_scan = example.exact or example.metric != Metric.INTERSECTION
+    is_scan = is_scan or selection.size < FEWEST_BRANCHED
+    ranking = _search_segments(selection, example, count, exact=is_scan)
+    return ranking if is_scan else Ranking(ranking.rows, ranking.scores)
+
+
+def _search_segments(selection: Selection, example: Example, count: int, *, exact: bool) -> Ranking:
+    space, vector, _, width, metric, weights = example
     parts = []
-    for placed, filtered in zip(contents.placed, selection.trees(example.space), strict=True):
+    for placed, tree in zip(selection.contents.placed, selection.trees(space), strict=True):
         found = search(
-            filtered,
-            example.vector,
-            count,
-            exact=example.exact,
-            width=example.width,
-            metric=example.metric,
-            weights=example.weights,
+            tree, vector, count, exact=exact, width=width, metric=metric, weights=weights
         )
         parts.append(Ranking(placed.table_rows(found.rows), *found[1:]))
     if len(parts) == 1:
         return parts[0]
     all_rows, all_scores, visited, compared = zip(*parts, strict=True)
     rows, scores = np.concatenate(all_rows), np.concatenate(all_scores)
-    return top(contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
+    return top(selection.contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
 
 
 def top(contents: Contents, hits: Ranking, count: int) -> Ranking:

@@ -4,12 +4,14 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from catalog.arrays import unit_rows
 from catalog.ids import format_id
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import DIMENSIONS
 from ops.bench.generated_videos import add_generated, certain_labels, generated_video
+from retrieval import ranking
 from service.library import Library
 from service.store.hierarchy import load_hierarchy
 from service.store.runs import save_labels
@@ -45,6 +47,55 @@ def refile(library, video_id, concept):
         save_labels(connection, video.run_id, load_hierarchy(connection), labels)
 
 
+def watch_descents(monkeypatch):
+    """The nodes that each search of a tree really visits from now on."""
+    visited, search = [], ranking.search
+
+    def watched(*arguments, **options):
+        found = search(*arguments, **options)
+        visited.append(found.nodes_visited)
+        return found
+
+    monkeypatch.setattr(ranking, "search", watched)
+    return visited
+
+
+def grow(library, concept, videos):
+    for number in range(videos):
+        add(library, f"{concept} {number}".replace("/", " "), concept)
+    library.live.index.rebuild_soon()
+    library.live.index.wait()
+
+
+@pytest.mark.parametrize(("videos", "is_descended"), [(3, False), (5, True)])
+def test_the_reported_work_does_not_tell_of_hidden_videos(
+    library, server, tmp_path, monkeypatch, videos, is_descended
+):
+    Clinic(library, tmp_path)
+    grow(library, "sport", videos)
+    server.apply(POLICY)
+    student = server.user("ann", "student")
+    shots = [hit.shot_id for hit in student.search(video="sport 0", k=6)]
+    questions = [{"shot_id": shot, "space": space} for shot in shots for space in Space]
+    questions += [{"shot_ids": shots[:2]}, {"shot_id": shots[0], "group_by": "video"}]
+    requests = [
+        SearchRequest(**question, **effort)
+        for question in questions
+        for effort in ({}, {"width": 0.01}, {"exact": True})
+    ]
+    before = [student.library.Search(request) for request in requests]
+
+    grow(library, "medicine/surgery", 3)
+    descents = watch_descents(monkeypatch)
+    for request, old in zip(requests, before, strict=True):
+        new, is_scan = student.library.Search(request), request.exact or not is_descended
+        assert (new.nodes_visited, new.shots_compared) == (0, old.shots_compared)
+        assert new == old or not is_scan
+        if not (request.shot_ids or request.group_by):
+            assert new.shots_compared == (videos * len(VECTORS) if is_scan else 0)
+    assert any(descents) == is_descended
+
+
 def test_hidden_shots_are_no_hits_and_move_no_exact_result(
     postgres, library, server, tmp_path, monkeypatch
 ):
@@ -67,13 +118,16 @@ def test_hidden_shots_are_no_hits_and_move_no_exact_result(
         delete_video(connection, ids["deleted"])
 
     examples = [hit.shot_id for hit in student.search(video="open", k=15)]
+    descents = watch_descents(monkeypatch)
+    monkeypatch.setattr(ranking, "FEWEST_BRANCHED", 0)  # or so few permitted shots are scanned
     permitted = {format_id(ids[name]) for name in ("open", "opened later", "recent")}
     for space in Space:
         for example in examples:
             reply = student.library.Search(SearchRequest(shot_id=example, space=space, k=20))
             assert len(reply.hits) == 20
             assert {hit.video_id for hit in reply.hits} <= permitted
-            assert reply.nodes_visited > 0 or space is not Space.SEMANTIC
+            assert any(descents) or space is not Space.SEMANTIC
+            descents.clear()
 
     settings = replace(library.settings, data=tmp_path / "twin")
     with (
