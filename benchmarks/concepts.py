@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.manifest import Entry, read_manifest
-from benchmarks.offline_filing import Filed, OfflineFiler
+from benchmarks.offline_filing import FiledVideo, OfflineFiler
 from benchmarks.recordings import Half
 from indexer.concepts.filing import Filing
 from ops.bench import Row
@@ -40,7 +40,9 @@ def concept_rows(data: Path, filer: OfflineFiler) -> list[Row]:
     return rows
 
 
-def _search(filer: OfflineFiler, clips: list[tuple[Entry, Filed]], path: str) -> list[str | None]:
+def _search(
+    filer: OfflineFiler, clips: list[tuple[Entry, FiledVideo]], path: str
+) -> list[str | None]:
     """The categories of the best shots filed under a concept. A missing hit is None."""
     position = filer.hierarchy.position(path)
     found = [

@@ -18,7 +18,7 @@ from service.mining.filing import Filer
 from service.store.hierarchy import StoredHierarchy
 
 
-class Filed(NamedTuple):
+class FiledVideo(NamedTuple):
     shots: list[Shot]
     filing: Filing
 
@@ -32,12 +32,12 @@ class OfflineFiler:
         unstored = StoredHierarchy(self.hierarchy, np.arange(len(self.hierarchy)), version=0)
         self._scorer = Filer.of(unstored, {}, encoder).scorer
 
-    def video(self, path: Path) -> Filed:
+    def video(self, path: Path) -> FiledVideo:
         footage = read_footage(path, self._encoder.embed_picture, lambda picture: None)
         scenes = mine_structure(footage.features()).scene
         spans = [shot.span for shot in footage.shots]
         filing = file_shots(self._scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
-        return Filed(footage.shots, filing)
+        return FiledVideo(footage.shots, filing)
 
     def stills(self, paths: Sequence[Path]) -> Filing:
         pictures = (read_picture(path.read_bytes()) for path in paths)

@@ -14,9 +14,8 @@ from catalog.errors import InvalidInput
 from catalog.shots import Shot
 from indexer.structure.labels import renumber
 from indexer.structure.mining import mine_as_published, mine_structure
-from indexer.structure.scene_starts import SCENES_PER_SHOT
-from indexer.structure.shot_features import ShotFeatures
-from indexer.structure.similarity import cosine
+from indexer.structure.scenes import SCENES_PER_SHOT
+from indexer.structure.similarity import ShotFeatures, cosine
 from indexer.structure.visual import VISUAL_SIZE, st_sim
 
 _FRAME_RATE = 25  # the files give frames only, and the methods use only relative durations
@@ -30,7 +29,7 @@ class Scores(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class _Video:
+class _LabelledVideo:
     features: ShotFeatures
     truth: Ints
 
@@ -90,21 +89,21 @@ _METHODS: dict[str, Callable[[ShotFeatures], Ints]] = {
 }
 
 
-def _read_sets(data: Path) -> dict[str, list[_Video]]:
+def _read_sets(data: Path) -> dict[str, list[_LabelledVideo]]:
     paths = [entry["path"] for entry in read_manifest(data, "scenes")]
     if len(paths) < 2:
         raise InvalidInput(f"{data} lists fewer than two videos of the kind 'scenes'")
     videos = [_read_video(path) for path in paths]
     means = np.array([video.features.appearance().mean(axis=0) for video in videos])
     unrelated = 1 - float((means @ means.T)[np.triu_indices(len(means), 1)].mean())
-    sets: dict[str, list[_Video]] = {}
+    sets: dict[str, list[_LabelledVideo]] = {}
     for path, video in zip(paths, videos, strict=True):
-        calibrated = _Video(replace(video.features, unrelated=unrelated), video.truth)
+        calibrated = _LabelledVideo(replace(video.features, unrelated=unrelated), video.truth)
         sets.setdefault(path.stem.rstrip("0123456789").upper(), []).append(calibrated)
     return sets
 
 
-def _read_video(path: Path) -> _Video:
+def _read_video(path: Path) -> _LabelledVideo:
     """VGG19 features stand in for the embedding, and a hue histogram for colour and texture."""
     with np.load(path) as file:
         frames = file["shots"]
@@ -118,4 +117,4 @@ def _read_video(path: Path) -> _Video:
     visual[:, : hues.shape[1]] = hues / np.maximum(hues.sum(axis=1, keepdims=True), 1)
     times = (frames + np.array([0, 1])) / _FRAME_RATE
     shots = [Shot(int(f), s, e, e) for f, (s, e) in zip(frames[:, 0], times.tolist(), strict=True)]
-    return _Video(ShotFeatures(shots, visual, semantic), renumber(truth))
+    return _LabelledVideo(ShotFeatures(shots, visual, semantic), renumber(truth))

@@ -19,14 +19,14 @@ class SceneEvent(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Description:
+class VideoDescription:
     outline: Outline
     shot_events: list[Event]
     scene_events: list[SceneEvent]
     speakers: list[list[int]]  # of each shot, numbered from 1 in order of first speaking
 
 
-def describe(shots: MinedShots, events: Ints, event_is_pinned: Mask) -> Description:
+def describe(shots: MinedShots, events: Ints, event_is_pinned: Mask) -> VideoDescription:
     """`events` holds each shot's index in `EVENTS`."""
     outlined = outline(shots.features, shots.structure)
     durations = shots.features.durations()
@@ -44,4 +44,4 @@ def describe(shots: MinedShots, events: Ints, event_is_pinned: Mask) -> Descript
         for cues in shots.cues
     ]
     scene_events = [scene_event(list(scene.shots)) for scene in outlined.scenes]
-    return Description(outlined, [EVENTS[event] for event in events], scene_events, speakers)
+    return VideoDescription(outlined, [EVENTS[event] for event in events], scene_events, speakers)

@@ -22,8 +22,8 @@ from indexer.structure.camera_shots import extend_shots, follow_shots
 from indexer.structure.guard_bands import with_guard_band
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
-from indexer.structure.shot_features import ShotFeatures
 from indexer.structure.signatures import Sample, sample
+from indexer.structure.similarity import ShotFeatures
 from indexer.structure.visual import visual_features
 
 KEYFRAME_SIDE = 480  # pixels, on the long side

@@ -10,7 +10,7 @@ from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.events.cues import ShotCues
 from indexer.structure.labels import Structure
-from indexer.structure.shot_features import ShotFeatures
+from indexer.structure.similarity import ShotFeatures
 
 
 @dataclass(frozen=True, slots=True)

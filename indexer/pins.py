@@ -1,6 +1,6 @@
 """Which shots an administrator's pins reach: any overlap restricts, and only full cover opens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -22,3 +22,11 @@ def covered(shots: Floats, pinned: Iterable[Span]) -> Mask:
     for start, end in sorted(pinned):
         reached = np.where(start <= reached, np.maximum(reached, end), reached)
     return (reached >= shots[:, 1]) & (reached > shots[:, 0])
+
+
+def reached(shots: Floats, pinned: Mapping[int, list[Span]], labels: int) -> tuple[Mask, Mask]:
+    """`overlapped` and `covered`, each (labels, n), given the spans pinned with each label."""
+    partly, wholly = np.zeros((2, labels, len(shots)), np.bool_)
+    for label, spans in pinned.items():
+        partly[label], wholly[label] = overlapped(shots, spans), covered(shots, spans)
+    return partly, wholly

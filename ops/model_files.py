@@ -10,7 +10,7 @@ from catalog.settings import Settings
 from indexer.concepts.detector import build_detector
 from indexer.concepts.encoder import PICTURE_SIDE, SIGLIP
 from indexer.concepts.reference import embed_reference
-from indexer.events.looks import look_scores
+from indexer.events.keyframe_cues import prompt_scores
 from indexer.words.whisper import WHISPER, converted_model
 from service.models import open_encoder
 
@@ -24,7 +24,7 @@ def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]
     encoder.embed_text("a picture")
     announce("Preparing the phrases of the default hierarchy, which takes a minute")
     embed_reference(encoder)
-    look_scores(embedding[np.newaxis], encoder)
+    prompt_scores(embedding[np.newaxis], encoder)
     for concept in default_hierarchy().concepts:
         build_detector(concept, encoder)
     if settings.speech:

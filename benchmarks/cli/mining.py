@@ -14,7 +14,7 @@ from ops.cli.output import JsonFlag, print_report, progress_bar, say
 app = typer.Typer()
 
 
-class Part(StrEnum):
+class MiningPart(StrEnum):
     BOUNDARIES = "boundaries"
     BLENDS = "blends"
     FRAMES = "frames"
@@ -28,39 +28,41 @@ class Part(StrEnum):
 @app.command()
 def mine(
     data: DataArgument,
-    only: Annotated[list[Part] | None, typer.Option(help="Run this part. May be repeated.")] = None,
+    only: Annotated[
+        list[MiningPart] | None, typer.Option(help="Run this part. May be repeated.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure shots, keyframes and scenes, beside PySceneDetect."""
     report = {}
-    for part in only or Part:
+    for part in only or MiningPart:
         say(f"measuring {part}")
         report[part.value] = _measure(part, data)
     print_report(report, as_json)
 
 
-def _measure(part: Part, data: Path) -> list[Row]:
+def _measure(part: MiningPart, data: Path) -> list[Row]:
     from benchmarks.mining import blends, boundaries, keyframes, memory, speed
     from benchmarks.scenes import scene_rows
 
     models = Settings.from_environment().models
     cache, embed = models / "montages", encoder().embed_picture
     match part:
-        case Part.BOUNDARIES:
+        case MiningPart.BOUNDARIES:
             return boundaries.boundary_rows(data, cache)
-        case Part.BLENDS:
+        case MiningPart.BLENDS:
             return blends.blend_rows(data, cache, embed)
-        case Part.FRAMES:
+        case MiningPart.FRAMES:
             return keyframes.frame_search_rows(data, embed)
-        case Part.INSERTS:
+        case MiningPart.INSERTS:
             return keyframes.insert_rows(data, embed)
-        case Part.SCENES:
+        case MiningPart.SCENES:
             return scene_rows(data)
-        case Part.SPEED:
+        case MiningPart.SPEED:
             return speed.shots_speed_rows(data, cache)
-        case Part.PIPELINE:
+        case MiningPart.PIPELINE:
             return speed.pipeline_rows(data, cache, models)
-        case Part.MEMORY:
+        case MiningPart.MEMORY:
             return memory.memory_rows(data, cache)
 
 

@@ -14,7 +14,7 @@ app = typer.Typer()
 _THREADED_SHOTS = (45_765, 1_000_000)  # the Threads paper's collection, and a large one
 
 
-class Part(StrEnum):
+class SearchPart(StrEnum):
     TEXTS = "texts"
     FEEDBACK = "feedback"
     EXCERPTS = "excerpts"
@@ -47,27 +47,29 @@ def access(data: OptionalDataArgument = None, as_json: JsonFlag = False) -> None
 @app.command()
 def search(
     data: DataArgument,
-    only: Annotated[list[Part] | None, typer.Option(help="Run this part. May be repeated.")] = None,
+    only: Annotated[
+        list[SearchPart] | None, typer.Option(help="Run this part. May be repeated.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure how well texts, excerpts and feedback find things, in a scratch library."""
     from benchmarks.manifest import read_manifest
     from benchmarks.search import clips, excerpts, feedback, phrases, texts
 
-    parts, rows = set(only or Part), []
-    if parts - {Part.PHRASES}:
+    parts, rows = set(only or SearchPart), []
+    if parts - {SearchPart.PHRASES}:
         entries = read_manifest(data, *clips.KINDS)
         with (
             progress_bar("mining, then searching") as progress,
             clips.served_clips(entries, progress) as client,
         ):
-            if Part.TEXTS in parts:
+            if SearchPart.TEXTS in parts:
                 rows += texts.caption_rows(client, entries) + texts.absence_rows(client)
-            if Part.FEEDBACK in parts:
+            if SearchPart.FEEDBACK in parts:
                 rows += feedback.feedback_rows(client, entries)
-            if Part.EXCERPTS in parts:
+            if SearchPart.EXCERPTS in parts:
                 rows += excerpts.excerpt_rows(client, entries, progress)
-    if Part.PHRASES in parts:
+    if SearchPart.PHRASES in parts:
         say("measuring phrases")
         rows += phrases.phrase_rows(data)
     print_report({"rows": rows}, as_json)

@@ -20,7 +20,7 @@ from benchmarks.manifest import Entry
 from benchmarks.recordings import Half, mixed, recordings, sound_by_speaker, whole_sound
 from catalog.arrays import Floats
 from indexer.events.clips import CLIP_FEATURES, RATE, clips_of
-from indexer.events.speech import PARAMETERS
+from indexer.events.listening import PARAMETERS
 
 _OPEN_LICENCE = re.compile(r"CC-BY-\d|^public domain$|^repo MIT$")
 _COMPONENTS = 4

@@ -22,7 +22,7 @@ _MINED_EVENTS = [event for event in EVENTS if event is not Event.OTHER]
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SceneOutcome:
     """What becomes of a file that holds one scene."""
 
     mined: Event  # that of most of its time, when Shotbase finds the scenes itself
@@ -31,12 +31,12 @@ class Outcome:
     possible: dict[Event, float]  # the share of its time that a deny on each event closes
 
 
-def mine_file(path: Path, encoder: Encoder) -> Outcome:
+def mine_file(path: Path, encoder: Encoder) -> SceneOutcome:
     video = mine_video(path, encoder)
     shots = video.shots
     labels = label_shots(shots.cues, shots.spans, shots.structure.scene)
     shares = shots.features.durations() / shots.features.durations().sum()
-    return Outcome(
+    return SceneOutcome(
         mined=EVENTS[np.bincount(labels.event, shares).argmax()],
         given_bounds=judge_scene(shots.cues).event,
         published=as_published(path, video),
@@ -46,7 +46,7 @@ def mine_file(path: Path, encoder: Encoder) -> Outcome:
 
 def mine_scenes(
     data: Path, half: Half, encoder: Encoder, *, seed: int, progress: Progress
-) -> list[tuple[AssembledScene, Outcome]]:
+) -> list[tuple[AssembledScene, SceneOutcome]]:
     mined = []
     with TemporaryDirectory() as folder:
         for scene in assemble(data, half, Path(folder), seed):
@@ -55,7 +55,7 @@ def mine_scenes(
     return mined
 
 
-def event_rows(mined: Sequence[tuple[AssembledScene, Outcome]]) -> list[dict[str, object]]:
+def event_rows(mined: Sequence[tuple[AssembledScene, SceneOutcome]]) -> list[dict[str, object]]:
     truth = [scene.event for scene, _ in mined]
     methods = {
         "shotbase": [outcome.mined for _, outcome in mined],
@@ -87,7 +87,7 @@ def table_1(truth: Sequence[Event], found: Sequence[Event]) -> list[dict[str, ob
     return [*(row(event, [event]) for event in _MINED_EVENTS), row("average", _MINED_EVENTS)]
 
 
-def mistake_rows(mined: Sequence[tuple[AssembledScene, Outcome]]) -> list[dict[str, object]]:
+def mistake_rows(mined: Sequence[tuple[AssembledScene, SceneOutcome]]) -> list[dict[str, object]]:
     wrong = Counter((s.script, s.event, o.mined) for s, o in mined if o.mined is not s.event)
     return [
         {"script": script, "event": event, "taken_for": found, "scenes": count}
@@ -95,7 +95,7 @@ def mistake_rows(mined: Sequence[tuple[AssembledScene, Outcome]]) -> list[dict[s
     ]
 
 
-def deny_rows(mined: Sequence[tuple[AssembledScene, Outcome]]) -> list[dict[str, object]]:
+def deny_rows(mined: Sequence[tuple[AssembledScene, SceneOutcome]]) -> list[dict[str, object]]:
     """The share of time that a deny on each event closes, in its own scenes and in the rest."""
 
     def closed(event: Event, own: bool) -> float:

@@ -11,8 +11,7 @@ from benchmarks.recordings import Half
 from catalog.arrays import Floats, Mask, Picture
 from indexer.concepts.encoder import Encoder
 from indexer.events.cues import HOLDS, Cue
-from indexer.events.keyframe_cues import keyframe_cues
-from indexer.events.looks import look_scores
+from indexer.events.keyframe_cues import keyframe_cues, prompt_scores
 from indexer.events.pictures import measure_picture
 from indexer.events.rules import DOUBT
 from indexer.media.stills import read_picture
@@ -74,7 +73,7 @@ def recoloured(picture: Picture, colour: str) -> Picture:
 
 def _scores(pictures: Sequence[Picture], encoder: Encoder) -> dict[Cue, Floats]:
     embeddings = np.array([encoder.embed_picture(picture) for picture in pictures])
-    return keyframe_cues(list(map(measure_picture, pictures)), look_scores(embeddings, encoder))
+    return keyframe_cues(list(map(measure_picture, pictures)), prompt_scores(embeddings, encoder))
 
 
 def _row(cue: Cue, truth: Mask, found: Mask) -> dict[str, object]:

@@ -17,7 +17,7 @@ from indexer.events.cues import Cue, ShotCues
 from indexer.events.keyframe_cues import REGION, SKIN_CLOSE_UP
 from indexer.events.listening import listen
 from indexer.events.pictures import PictureMeasures, measure_picture
-from indexer.events.voices import Voice, delta_bic
+from indexer.events.speakers import Voice, delta_bic
 from indexer.footage import KEYFRAME_SIDE
 from indexer.media.frames import read_frames
 from indexer.mined import MinedVideo

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.events.sources import Source, sources
+from benchmarks.events.sources import PictureSource, sources
 from benchmarks.recordings import Half, mixed, recordings, whole_sound
 from benchmarks.video_files import Sound, write_video
 from catalog.arrays import Floats, Picture
@@ -97,7 +97,7 @@ def scene_count() -> int:
 
 
 @cache
-def pictures_of(source: Source) -> list[Picture]:
+def pictures_of(source: PictureSource) -> list[Picture]:
     """A source at the scenes' frame rate, with black bars where its shape differs."""
     if source.end is None:
         return [_fitted(read_picture(source.path.read_bytes()), _SIZE)]
@@ -115,7 +115,7 @@ def pictures_of(source: Source) -> list[Picture]:
 def _frames(
     words: Sequence[str],
     beats: Sequence[int],
-    pictures: dict[str, list[Source]],
+    pictures: dict[str, list[PictureSource]],
     random: np.random.Generator,
 ) -> list[Picture]:
     shuffled = {role: random.permutation(len(found)) for role, found in pictures.items()}

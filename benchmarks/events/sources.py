@@ -37,7 +37,7 @@ _EXCERPTS: dict[Half, dict[str, dict[str, tuple[float, float]]]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class PictureSource:
     """A still, or the part of a clip between two times."""
 
     path: Path
@@ -45,22 +45,22 @@ class Source:
     end: float | None = None  # None for a still
 
 
-def sources(data: Path, half: Half) -> dict[str, list[Source]]:
+def sources(data: Path, half: Half) -> dict[str, list[PictureSource]]:
     """By the roles above, the labels of the stills, and `food`, `sport` and `general`."""
     clips = {
         e["path"].stem: e["path"] for e in read_manifest(data, "lecture", "dialog", "clinical")
     }
-    found: defaultdict[str, list[Source]] = defaultdict(list)
+    found: defaultdict[str, list[PictureSource]] = defaultdict(list)
     for role, excerpts in _EXCERPTS[half].items():
         if missing := sorted(excerpts.keys() - clips.keys()):
             raise InvalidInput(f"the manifest in {data} lacks the clips {', '.join(missing)}")
-        found[role] += [Source(clips[name], *times) for name, times in excerpts.items()]
+        found[role] += [PictureSource(clips[name], *times) for name, times in excerpts.items()]
     for entry in stills(data, half):
         role = "surgery" if entry["label"] == "endoscopy" else entry["label"]
-        found[role].append(Source(entry["path"]))
+        found[role].append(PictureSource(entry["path"]))
     for entry in general_clips(data, half):
         role = next((r for r in ("food", "sport") if entry["label"].startswith(r)), "general")
-        found[role].append(Source(entry["path"], 0, 2))
+        found[role].append(PictureSource(entry["path"], 0, 2))
     return dict(found)
 
 
@@ -84,7 +84,7 @@ def general_clips(data: Path, half: Half) -> list[Entry]:
     return read_manifest(data, "general")[list(Half).index(half) :: 2]
 
 
-def excerpts(data: Path, half: Half) -> list[tuple[str, Source]]:
+def excerpts(data: Path, half: Half) -> list[tuple[str, PictureSource]]:
     """Every clip of `sources` with its role."""
     return [
         (role, source)

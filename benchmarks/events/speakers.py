@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.recordings import Half, recordings, sound_by_speaker, whole_sound
 from catalog.arrays import Floats, Mask
 from indexer.events.clips import CLIP_SECONDS, RATE, clips_of
-from indexer.events.speech import speech_odds
-from indexer.events.voices import Voice, delta_bic
+from indexer.events.listening import speech_odds
+from indexer.events.speakers import Voice, delta_bic
 
 _STRETCH_SECONDS = 4.5  # a usual shot
 _QUIETER = 10 ** (-20 / 20)
@@ -20,17 +20,17 @@ _PENALTIES = np.arange(1, 3.01, 0.1)
 
 
 @dataclass(frozen=True, slots=True)
-class _Heard:
+class _HeardUtterance:
     whole: Voice
     representative: Voice
 
 
 @dataclass(frozen=True, slots=True)
-class _Stretch:
+class _Utterance:
     speaker: str
     company: frozenset[str]  # stretches are compared if they share anyone here
-    loud: _Heard
-    quiet: _Heard
+    loud: _HeardUtterance
+    quiet: _HeardUtterance
 
 
 def speaker_rows(data: Path, half: Half) -> list[dict[str, object]]:
@@ -56,23 +56,25 @@ def speaker_rows(data: Path, half: Half) -> list[dict[str, object]]:
     return rows
 
 
-def _changes(first: _Heard, second: _Heard) -> bool:
+def _changes(first: _HeardUtterance, second: _HeardUtterance) -> bool:
     return bool(delta_bic(first.whole, [second.whole])[0] < 0)
 
 
-def _paper_changes(penalty: float, first: _Heard, second: _Heard) -> bool:
+def _paper_changes(penalty: float, first: _HeardUtterance, second: _HeardUtterance) -> bool:
     change = delta_bic(first.representative, [second.representative], penalty=penalty, drift=0)
     return bool(change[0] < 0)
 
 
 def _balanced_accuracy(
-    differ: Mask, pairs: Sequence[tuple[_Heard, _Heard]], test: Callable[[_Heard, _Heard], bool]
+    differ: Mask,
+    pairs: Sequence[tuple[_HeardUtterance, _HeardUtterance]],
+    test: Callable[[_HeardUtterance, _HeardUtterance], bool],
 ) -> float:
     found = np.array([test(*pair) for pair in pairs])
     return round(float(found[differ].mean() + (~found[~differ]).mean()) / 2, 3)
 
 
-def _corpora(data: Path, half: Half) -> dict[str, list[_Stretch]]:
+def _corpora(data: Path, half: Half) -> dict[str, list[_Utterance]]:
     found = recordings(data, half)
     readers = frozenset(entry["speaker"] for entry in found.readers)
     return {
@@ -91,12 +93,12 @@ def _corpora(data: Path, half: Half) -> dict[str, list[_Stretch]]:
     }
 
 
-def _stretches(speaker: str, company: frozenset[str], sound: Floats) -> list[_Stretch]:
+def _stretches(speaker: str, company: frozenset[str], sound: Floats) -> list[_Utterance]:
     if len(sound) < CLIP_SECONDS * RATE:
         return []
     pieces = np.array_split(sound, max(round(len(sound) / RATE / _STRETCH_SECONDS), 1))
     return [
-        _Stretch(speaker, company, _heard(p), _heard(_as_16_bits(p * _QUIETER))) for p in pieces
+        _Utterance(speaker, company, _heard(p), _heard(_as_16_bits(p * _QUIETER))) for p in pieces
     ]
 
 
@@ -104,7 +106,9 @@ def _as_16_bits(sound: Floats) -> Floats:
     return np.round(sound * 2**15) / 2**15
 
 
-def _heard(sound: Floats) -> _Heard:
+def _heard(sound: Floats) -> _HeardUtterance:
     clips = clips_of(sound)
     representative = max(clips, key=lambda clip: speech_odds(clip.features))
-    return _Heard(Voice.of(np.vstack([c.mfccs for c in clips])), Voice.of(representative.mfccs))
+    return _HeardUtterance(
+        Voice.of(np.vstack([c.mfccs for c in clips])), Voice.of(representative.mfccs)
+    )

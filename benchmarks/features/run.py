@@ -47,7 +47,7 @@ def feature_rows(
     pending = deque(features)
     while pending:
         with ExitStack() as stack:
-            rig = _Rig(stack, settings, videos, pace)
+            rig = _FeatureBench(stack, settings, videos, pace)
             while pending and not rig.is_stuck:
                 feature = pending.popleft()
                 for interface in filter(feature.is_offered_by, interfaces):
@@ -55,7 +55,7 @@ def feature_rows(
                     yield place | rig.measure(feature, interface)
 
 
-class _Rig:
+class _FeatureBench:
     """A server, and the clients of each interface. They last as long as the stack."""
 
     def __init__(self, stack: ExitStack, settings: Settings, videos: Path, pace: Pace) -> None:

@@ -13,7 +13,7 @@ from acl.tokens import issue_token
 from acl.users import add_user
 from benchmarks.load.filling import add_videos
 from benchmarks.load.overload import overload_rows
-from benchmarks.load.traffic import Subjects, Tally, keep_asking
+from benchmarks.load.traffic import RequestTally, Subjects, keep_asking
 from benchmarks.workers.clips import write_clip
 from benchmarks.workers.processes import wait_for_jobs
 from catalog.vocabulary import Progress
@@ -48,7 +48,7 @@ def load_report(
         _apply_policy(admin, 0)
         subjects = _subjects(library, admin)
         tokens = [_enrol(library, f"viewer{number}", "viewer") for number in range(clients)]
-        tally, stop = Tally(), threading.Event()
+        tally, stop = RequestTally(), threading.Event()
 
         def every(pause: float, kind: str, act: Callable[[int], object]) -> None:
             for number in count(1):
@@ -124,7 +124,7 @@ def _memory_rows(server: ServerProcess, seconds: float, progress: Progress) -> I
         yield {"seconds": round(monotonic() - start), "resident_mib": server.resident_bytes() >> 20}
 
 
-def _error_rows(library: Library, tally: Tally) -> Iterator[Row]:
+def _error_rows(library: Library, tally: RequestTally) -> Iterator[Row]:
     for (kind, error), times in tally.errors.most_common():
         yield {"request": kind, "error": error, "count": times}
     with library.engine.connect() as connection:

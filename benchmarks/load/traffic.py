@@ -35,7 +35,7 @@ class Subjects(NamedTuple):
     shots_with_frames: Sequence[str]
 
 
-class Tally:
+class RequestTally:
     def __init__(self) -> None:
         self.errors: Counter[tuple[str, str]] = Counter()
         self._seconds: dict[str, array[float]] = defaultdict(lambda: array("f"))
@@ -64,7 +64,7 @@ def latencies(seconds: Sequence[float]) -> dict[str, float]:
 
 
 def keep_asking(
-    client: Client, subjects: Subjects, seed: int, tally: Tally, stop: threading.Event
+    client: Client, subjects: Subjects, seed: int, tally: RequestTally, stop: threading.Event
 ) -> None:
     random = Random(seed)
     pick = random.choice

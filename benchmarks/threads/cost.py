@@ -10,12 +10,12 @@ from benchmarks.threads import threads_over
 from catalog.arrays import Floats, Ints
 from indexer.threads.cluster_threads import ClusterThreads
 from indexer.threads.memo import Memo
+from indexer.threads.options import ThreadOptions
 from indexer.threads.pruning import conceptual_pruning
-from indexer.threads.recipe import Recipe
 from indexer.tree.spaces import chunks
 from ops.bench import Row
 from ops.bench.stopwatch import seconds_of
-from retrieval.threads.stretches import locate_in, stretch
+from retrieval.threads.windows import locate_in, window
 
 CONCEPTS = 101
 
@@ -41,14 +41,14 @@ def generated_scores(count: int) -> Floats:
 
 def cost_row(count: int) -> Row:
     """The peak is the process's so far, so measure small sizes first."""
-    scores, recipe = generated_scores(count + _NEW_SHOTS), Recipe()
+    scores, options = generated_scores(count + _NEW_SHOTS), ThreadOptions()
     filed = scores.argmax(axis=1)
     steps = np.random.default_rng(1).integers(count, size=(_STEPS, _COLUMNS))
 
     def opened(shots: int, memo: Memo) -> ClusterThreads:
-        members = conceptual_pruning(scores.max(axis=1), recipe.threshold)
+        members = conceptual_pruning(scores.max(axis=1), options.threshold)
         members[shots:] = False
-        return threads_over(scores, filed, members, recipe, memo)
+        return threads_over(scores, filed, members, options, memo)
 
     list(opened(_NEW_SHOTS, Memo()))  # imports SciPy
     first_steps = _step_times(opened(count, Memo()), steps)
@@ -81,4 +81,4 @@ def _step_times(threads: ClusterThreads, steps: Ints) -> list[float]:
 
 def _step(threads: ClusterThreads, rows: Ints) -> None:
     for row in rows.tolist():
-        stretch(partial(locate_in, threads.thread_of), row, _REACH)
+        window(partial(locate_in, threads.thread_of), row, _REACH)

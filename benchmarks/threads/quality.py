@@ -16,8 +16,8 @@ from catalog.errors import InvalidInput
 from indexer.concepts.encoder import Encoder
 from indexer.media.stills import read_picture
 from indexer.threads.memo import Memo
+from indexer.threads.options import Clustering, DistanceKind, ThreadOptions, ThreadOrder
 from indexer.threads.pruning import conceptual_pruning
-from indexer.threads.recipe import Clustering, Measure, Order, Recipe
 from ops.bench import Row
 
 
@@ -56,20 +56,24 @@ def labelled_episodes(data: Path) -> Labelled:
 
 
 def quality_rows(shots: Labelled) -> Iterator[Row]:
-    """The default recipe, each change of one choice in it, and orders that know no clusters."""
-    default = Recipe() if shots.scores is not None else Recipe(distance=Measure.COSINE)
-    recipes = [replace(default, distance=one) for one in Measure if shots.scores is not None]
-    recipes += [replace(default, clustering=one) for one in Clustering]
-    recipes += [replace(default, order=one) for one in Order]
+    """The default options, each change of one choice in it, and orders that know no clusters."""
+    default = (
+        ThreadOptions() if shots.scores is not None else ThreadOptions(distance=DistanceKind.COSINE)
+    )
+    variants = [replace(default, distance=one) for one in DistanceKind if shots.scores is not None]
+    variants += [replace(default, clustering=one) for one in Clustering]
+    variants += [replace(default, order=one) for one in ThreadOrder]
     members, memo = np.ones(len(shots.labels), np.bool_), Memo()
     if shots.scores is not None:
         members = conceptual_pruning(shots.scores.max(axis=1), default.threshold)
     random, found = np.random.default_rng(0), {}
-    for recipe in dict.fromkeys([default, *recipes]):
-        is_embedded = recipe.distance is Measure.COSINE or shots.scores is None
+    for options in dict.fromkeys([default, *variants]):
+        is_embedded = options.distance is DistanceKind.COSINE or shots.scores is None
         vectors = shots.embeddings if is_embedded else np.asarray(shots.scores)
-        found[recipe] = list(threads_over(vectors, shots.filed, members, recipe, memo))
-        yield _row(shots, f"{recipe.distance}, {recipe.clustering}, {recipe.order}", found[recipe])
+        found[options] = list(threads_over(vectors, shots.filed, members, options, memo))
+        yield _row(
+            shots, f"{options.distance}, {options.clustering}, {options.order}", found[options]
+        )
     yield _row(shots, "default clusters, random order", [*map(random.permutation, found[default])])
     yield _row(shots, "no clusters, air time", [np.arange(len(members))])
     yield _row(shots, "no clusters, random order", [random.permutation(len(members))])

@@ -43,7 +43,7 @@ _VICTIMS = ("worker", "server", "postgres")
 _PATIENCE_SECONDS = 300
 
 
-class _Rig:
+class _Processes:
     """A server with its own worker, one more worker, and the PostgreSQL that they start."""
 
     def __init__(self, settings: Settings, watched: Path) -> None:
@@ -84,7 +84,7 @@ def crash_report(kills: int, seed: int, progress: Progress) -> dict[str, list[Ro
         settings = scratch_settings(folder / "data")
         workload, tokens, stop = Workload(folder, seed), _set_up(settings), Event()
         ledger = workload.ledger
-        with _Rig(settings, workload.watched) as rig, ThreadPoolExecutor() as pool:
+        with _Processes(settings, workload.watched) as rig, ThreadPoolExecutor() as pool:
 
             def client(user: str) -> Client:
                 return Client(rig.server.address, token=tokens[user], retry=False)

@@ -13,15 +13,15 @@ from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.hierarchy import ROOT, Hierarchy
 from catalog.shot_table import ShotTable
 from indexer.concepts.detector import Detector
-from indexer.concepts.filing import SCENE_PULL, probability
-from indexer.concepts.scorer import PLAUSIBLE_ODDS
+from indexer.concepts.filing import probability
+from indexer.concepts.scorer import PLAUSIBLE_ODDS, SCENE_BONUS
 
 GONE = -2
 """The new position of a concept that was removed."""
 
 _SCORE_ERROR = 1e-3  # relative; the index keeps scores as float16
 # A detector without a doubt scores less than is plausible, so it moves a preference less than this.
-_MOST_SWAY = SCENE_PULL * float(probability(np.array(PLAUSIBLE_ODDS)))
+_MOST_SHIFT = SCENE_BONUS * float(probability(np.array(PLAUSIBLE_ODDS)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +86,7 @@ class Difference:
             with np.errstate(divide="ignore"):
                 odds = np.log(score / (1 - score))
             support = np.bincount(scene, score)[scene] / sizes
-            return np.where(odds >= PLAUSIBLE_ODDS, odds + SCENE_PULL * support, -np.inf)
+            return np.where(odds >= PLAUSIBLE_ODDS, odds + SCENE_BONUS * support, -np.inf)
 
         tops = [top for top in old.children(ROOT) if not old.is_tag[top]]
         winner, to_beat = np.zeros(len(shots), np.intp), np.zeros(len(shots))
@@ -94,7 +94,7 @@ class Difference:
             is_filed = old.subtree(top)[shots.concept]
             winner[is_filed], to_beat[is_filed] = top, preference(top, -_SCORE_ERROR)[is_filed]
         # The winner may lose support while its rival gains some.
-        to_beat -= _MOST_SWAY * min(len(self.clusters), 2)
+        to_beat -= _MOST_SHIFT * min(len(self.clusters), 2)
         winner_changes = np.isin(winner, self.clusters)
         for top in tops:
             is_rival = (winner != top) & (preference(top, _SCORE_ERROR) > to_beat)

@@ -10,10 +10,15 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event, Span
-from indexer.concepts.scorer import DETECTED_ODDS, NEVER, PLAUSIBLE_ODDS, Evidence, Scorer
-from indexer.pins import covered, overlapped
-
-SCENE_PULL = 2.0  # the most log-odds that a scene adds to a concept
+from indexer.concepts.scorer import (
+    DETECTED_ODDS,
+    NEVER,
+    PLAUSIBLE_ODDS,
+    SCENE_BONUS,
+    Detections,
+    Scorer,
+)
+from indexer.pins import reached
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +61,12 @@ def file_shots(
     keyframes = np.bincount(keyframe_shots, minlength=len(shots))
     mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
-    preference = odds + SCENE_PULL * _scene_support(scorer, odds, scene_of_shot)
+    preference = odds + SCENE_BONUS * _scene_support(scorer, odds, scene_of_shot)
     fits = (odds >= PLAUSIBLE_ODDS) & ~hierarchy.is_tag[:, None]
     tagged = (odds >= DETECTED_ODDS) & hierarchy.is_tag[:, None]
 
-    suspected = _suspected(scorer, evidence, pinned.absent[:, keyframe_shots])
-    possible = (_totals(suspected, keyframe_shots, len(shots)) > 0) | (keyframes == 0)
+    doubted = _doubted(scorer, evidence, pinned.absent[:, keyframe_shots])
+    possible = (_totals(doubted, keyframe_shots, len(shots)) > 0) | (keyframes == 0)
     possible[_choose(hierarchy, preference, fits), shots] = True
     possible = (possible & ~pinned.absent) | pinned.partly_present
 
@@ -86,14 +91,8 @@ def _read_pins(hierarchy: Hierarchy, shots: Floats, pins: Sequence[Pin]) -> _Pin
         for position in reach:
             (present if pin.present else absent).setdefault(int(position), []).append(pin.span)
 
-    def reached(spans_by_position: dict[int, list[Span]]) -> tuple[Mask, Mask]:
-        partly, wholly = np.zeros((2, len(hierarchy), len(shots)), np.bool_)
-        for position, spans in spans_by_position.items():
-            partly[position], wholly[position] = overlapped(shots, spans), covered(shots, spans)
-        return partly, wholly
-
-    partly_present, wholly_present = reached(present)
-    partly_absent, wholly_absent = reached(absent)
+    partly_present, wholly_present = reached(shots, present, len(hierarchy))
+    partly_absent, wholly_absent = reached(shots, absent, len(hierarchy))
     return _Pinned(
         partly_present,
         wholly_present & ~partly_absent,
@@ -102,10 +101,10 @@ def _read_pins(hierarchy: Hierarchy, shots: Floats, pins: Sequence[Pin]) -> _Pin
     )
 
 
-def _suspected(scorer: Scorer, evidence: Evidence, absent: Mask) -> Mask:
+def _doubted(scorer: Scorer, evidence: Detections, absent: Mask) -> Mask:
     """(positions, keyframes): the doubts that no narrower suspect explains better.
 
-    An ultrasound scan also looks like `medicine`. Were both suspected, no exception to a deny on
+    An ultrasound scan also looks like `medicine`. Were both doubted, no exception to a deny on
     `medicine` could open it. The narrower one stays, so a deny on the whole subtree still holds.
     """
     suspects = np.where(evidence.doubt & ~absent, evidence.odds, -np.inf)

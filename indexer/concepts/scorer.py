@@ -13,31 +13,35 @@ from indexer.concepts.reference import NONE_OF_THESE, cosine_of, reference_level
 NEVER = -50.0
 """The log-odds of what has no detector."""
 
+# docs/benchmarks/concepts.md measures what these thresholds file and withhold.
 PLAUSIBLE_ODDS = -3.0
 """Enough to file a shot that fits nothing better, and to raise doubt."""
 
 DETECTED_ODDS = -2.0
 """Enough to say that a concept is there, whatever else is: the threshold of a tag."""
 
-_SUSPICION = -5.0  # enough to raise doubt, in odds that count the lexicon at half its weight
+SCENE_BONUS = 2.0
+"""The most log-odds that a shot's scene adds to a concept in filing."""
+
+_DOUBT_ODDS = -5.0  # enough to raise doubt, in odds that count the lexicon at half its weight
 _KEYFRAMES_AT_ONCE = 512  # bounds the memory of the logits of every description
 
 LEAST_DOUBTED_COSINE = (
-    cosine_of(min(PLAUSIBLE_ODDS + NONE_OF_THESE, _SUSPICION + NONE_OF_THESE / 2)) - 1e-4
+    cosine_of(min(PLAUSIBLE_ODDS + NONE_OF_THESE, _DOUBT_ODDS + NONE_OF_THESE / 2)) - 1e-4
 )
 """Below it, with room for rounding, a description raises no doubt whatever the lexicon says."""
 
 
-class Evidence(NamedTuple):
+class Detections(NamedTuple):
     """Both (detectors, keyframes)."""
 
     odds: Floats  # log-odds against the reference lexicon
     doubt: Mask  # whether the keyframe may show the concept
 
 
-def weigh(detectors: Sequence[Detector], reference: Floats, embeddings: Floats) -> Evidence:
+def weigh(detectors: Sequence[Detector], reference: Floats, embeddings: Floats) -> Detections:
     """Each detector's evidence in keyframes (k, d), whatever the other detectors are."""
-    return _Bank(detectors, reference).weigh(embeddings)
+    return _DetectorStack(detectors, reference).weigh(embeddings)
 
 
 class Scorer:
@@ -49,7 +53,7 @@ class Scorer:
         if len(detectors) != len(hierarchy):
             raise ValueError(f"{len(detectors)} detectors for {len(hierarchy)} concepts")
         self.hierarchy = hierarchy
-        self.weigh = _Bank(detectors, reference).weigh
+        self.weigh = _DetectorStack(detectors, reference).weigh
         parents = enumerate(hierarchy.parents.tolist())
         self._upward = [(child, parent) for child, parent in parents if parent != ROOT][::-1]
         self.clusters = np.arange(len(hierarchy))  # the top-level concept above each position
@@ -64,7 +68,7 @@ class Scorer:
         return best
 
 
-class _Bank:
+class _DetectorStack:
     def __init__(self, detectors: Sequence[Detector], reference: Floats) -> None:
         counts = np.array([len(detector.descriptions) for detector in detectors])
         self._size = len(detectors)
@@ -74,15 +78,15 @@ class _Bank:
         self._taught = {row: d for row, d in enumerate(detectors) if len(d.pulls)}
         self._reference = reference
 
-    def weigh(self, embeddings: Floats) -> Evidence:
+    def weigh(self, embeddings: Floats) -> Detections:
         shape = (self._size, len(embeddings))
-        evidence = Evidence(np.empty(shape, np.float32), np.empty(shape, np.bool_))
+        evidence = Detections(np.empty(shape, np.float32), np.empty(shape, np.bool_))
         for first in range(0, len(embeddings), _KEYFRAMES_AT_ONCE):
             block = slice(first, first + _KEYFRAMES_AT_ONCE)
             evidence.odds[:, block], evidence.doubt[:, block] = self._weigh_block(embeddings[block])
         return evidence
 
-    def _weigh_block(self, embeddings: Floats) -> Evidence:
+    def _weigh_block(self, embeddings: Floats) -> Detections:
         logits = np.full((self._size, len(embeddings)), NEVER, np.float32)
         by_description = siglip_logits(self._descriptions, embeddings)
         logits[self._described] = np.maximum.reduceat(by_description, self._firsts)
@@ -90,9 +94,9 @@ class _Bank:
         odds = logits - level
         # The lexicon may describe most of a picture, as when an operation is inset in a slide.
         # So doubt also arises from odds that count the lexicon at half its weight.
-        doubt = np.maximum(odds - PLAUSIBLE_ODDS, logits - level / 2 - _SUSPICION)
+        doubt = np.maximum(odds - PLAUSIBLE_ODDS, logits - level / 2 - _DOUBT_ODDS)
         for row, detector in self._taught.items():
             correction = detector.correction(embeddings)
             odds[row] += correction
             doubt[row] += np.maximum(correction, 0)  # teaching never costs a deny its recall
-        return Evidence(odds, doubt >= 0)
+        return Detections(odds, doubt >= 0)

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from catalog.arrays import Floats, Mask
-from indexer.events.mel_filters import mel_filters
+from catalog.errors import Unavailable
+from catalog.settings import Settings
+from indexer.models import made_once
 
 RATE = 16_000
 CLIP_SECONDS = 2.0
@@ -51,14 +53,16 @@ _LAG_COSINES = np.cos(
     2 * np.pi * np.outer(_FREQUENCIES[_PITCH_BAND], _PITCH_LAGS) / RATE, dtype="f4"
 )
 
+_LOWEST, _HIGHEST = 60, 7000  # Hz
+
 
 @dataclass(frozen=True, slots=True)
-class Clip:
+class ClipMeasures:
     features: Floats  # (14,), named by CLIP_FEATURES
     mfccs: Floats  # (frames, 14), of the frames that are not silence
 
 
-def clips_of(samples: Floats) -> list[Clip]:
+def clips_of(samples: Floats) -> list[ClipMeasures]:
     """Measure mono sound that fits in memory, in equal clips. Silent ones are left out."""
     pieces = np.array_split(samples, clip_count(len(samples) / RATE))
     return [measure_clip(piece) for piece in pieces if is_audible(piece)]
@@ -74,7 +78,7 @@ def is_audible(samples: Floats) -> bool:
     return len(samples) >= RATE // 2 and bool(_INAUDIBLE < samples.std(dtype=np.float64) < 1e6)
 
 
-def measure_clip(samples: Floats) -> Clip:
+def measure_clip(samples: Floats) -> ClipMeasures:
     """Measure mono sound at `RATE` that `is_audible`."""
     from scipy.fft import rfft
 
@@ -94,7 +98,7 @@ def measure_clip(samples: Floats) -> Clip:
         *_spectrum_features(power[sounding]),
         np.log(np.abs(mfccs[4:] - mfccs[:-4]).mean() + 0.01),
     )
-    return Clip(np.array(features, dtype=np.float64), mfccs[sounding])
+    return ClipMeasures(np.array(features, dtype=np.float64), mfccs[sounding])
 
 
 def _volume_features(volume: Floats, sounding: Mask) -> tuple[float, ...]:
@@ -153,3 +157,21 @@ def _cosines() -> Floats:
     from scipy.fft import dct
 
     return dct(np.eye(_MELS, dtype=np.float32), norm="ortho")[:, 1 : MFCCS + 1]
+
+
+@cache
+def mel_filters(rate: int, fft: int, mels: int) -> Floats:
+    """(frequencies, mels): librosa's, kept in the models folder since its import takes seconds."""
+
+    def make() -> Floats:
+        from librosa.filters import mel
+
+        filters = mel(sr=rate, n_fft=fft, n_mels=mels, fmin=_LOWEST, fmax=_HIGHEST)
+        return np.ascontiguousarray(filters.T)
+
+    name = f"{rate}-{fft}-{mels}-{_LOWEST}-{_HIGHEST}.npy"
+    path = Settings.from_environment().models / "mel-filters" / name
+    try:
+        return np.asarray(np.load(made_once(path, lambda file: np.save(file, make()))))
+    except Unavailable:  # a read-only folder costs only time
+        return make()

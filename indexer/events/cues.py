@@ -70,6 +70,6 @@ class ShotCues:
         return cls(**{**stored, "turns": tuple(Turn(**turn) for turn in stored["turns"])})
 
 
-def against(values: Floats | float, threshold: float, full: float = 1.0) -> Floats:
+def rescaled(values: Floats | float, threshold: float, full: float = 1.0) -> Floats:
     """Rescale so that `threshold` just holds, and `full` or more scores 1."""
     return np.asarray(np.interp(values, (0, threshold, full), (0, HOLDS, 1)))

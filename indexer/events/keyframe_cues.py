@@ -1,15 +1,19 @@
 """The cues of each keyframe: pixel measures, confirmed by concept scores (section 4.1).
 
 A cue scores as its weakest condition, so a red car, which has the colour of blood and not the look
-of surgery, scores nothing.
+of surgery, scores nothing. The thresholds were chosen on the labelled stills and clips of
+`python -m benchmarks events DATA` (docs/benchmarks/events.md).
 """
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
+import yaml
 
 from catalog.arrays import Floats
-from indexer.events.cues import Cue, against
+from indexer.concepts.encoder import Encoder
+from indexer.events.cues import Cue, rescaled
 from indexer.events.pictures import PictureMeasures
 
 FACE_CLOSE_UP = 0.1  # of the picture's area, as in the paper
@@ -17,17 +21,19 @@ SKIN_CLOSE_UP = 0.2
 REGION = 0.03
 LIT = 0.005
 
+_SHARPNESS = 100  # logits per unit of cosine, near the scale at which SigLIP was trained
+
 
 def keyframe_cues(
-    measures: Sequence[PictureMeasures], looks: Mapping[str, Floats]
+    measures: Sequence[PictureMeasures], classes: Mapping[str, Floats]
 ) -> dict[Cue, Floats]:
-    """(keyframes,) scores for every cue, given the `look_scores` of the same keyframes."""
+    """(keyframes,) scores for every cue, given the `prompt_scores` of the same keyframes."""
 
     def measured(name: str, threshold: float) -> Floats:
-        return against(np.array([getattr(m, name) for m in measures]), threshold, 1.3 * threshold)
+        return rescaled(np.array([getattr(m, name) for m in measures]), threshold, 1.3 * threshold)
 
     def looks_like(*names: str, threshold: float = 0.5) -> Floats:
-        return against(np.sum([looks[name] for name in names], axis=0), threshold)
+        return rescaled(np.sum([classes[name] for name in names], axis=0), threshold)
 
     people = ("person", "conversation", "lecturer")
     medical = ("surgery", "skin", "treatment")
@@ -82,3 +88,13 @@ def _all(*conditions: Floats) -> Floats:
 
 def _any(*conditions: Floats) -> Floats:
     return np.asarray(np.max(conditions, axis=0))
+
+
+def prompt_scores(embeddings: Floats, encoder: Encoder) -> dict[str, Floats]:
+    """Zero-shot classification: for each class of prompts.yaml, (pictures,) its probability."""
+    classes = yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes())
+    phrases = [phrase for phrases in classes.values() for phrase in phrases]
+    owners = np.array([name for name, phrases in classes.items() for _ in phrases])
+    logits = _SHARPNESS * (embeddings @ encoder.embed_phrases(phrases).T)
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return {name: weights[:, owners == name].sum(axis=1) / weights.sum(axis=1) for name in classes}

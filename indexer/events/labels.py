@@ -10,7 +10,7 @@ from catalog.shots import Pin
 from catalog.vocabulary import EVENTS, Event, Span
 from indexer.events.cues import ShotCues
 from indexer.events.rules import Verdict, judge_scene, suggested_events
-from indexer.pins import covered, overlapped
+from indexer.pins import reached
 from indexer.structure.labels import members
 
 
@@ -57,8 +57,6 @@ def label_shots(
 
 def _reach(shots: Floats, pins: Sequence[Pin]) -> tuple[Mask, Mask]:
     """(shots, events) twice: overlapped by that event's pins, and covered by them."""
-    spans = [[pin.span for pin in pins if pin.label is event] for event in EVENTS]
-    return (
-        np.column_stack([overlapped(shots, pinned) for pinned in spans]),
-        np.column_stack([covered(shots, pinned) for pinned in spans]),
-    )
+    spans = {n: [pin.span for pin in pins if pin.label is event] for n, event in enumerate(EVENTS)}
+    partly, wholly = reached(shots, spans, len(EVENTS))
+    return partly.T, wholly.T

@@ -1,8 +1,10 @@
 """One pass over a video's sound, which tells who speaks in each shot (ClassMiner, section 4.2)."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,12 +14,12 @@ from catalog.arrays import Floats
 from catalog.vocabulary import Span
 from indexer.events.clips import RATE, clip_count, is_audible, measure_clip
 from indexer.events.cues import Turn, joined
-from indexer.events.speakers import Speakers
-from indexer.events.speech import speech_odds
-from indexer.events.voices import Voice
+from indexer.events.speakers import Speakers, Voice
 from indexer.media.sound import read_sound
 
 _FEWEST_FRAMES = 40  # for a covariance of 14 coefficients
+
+PARAMETERS = Path(__file__).with_name("speech.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class ShotSound:
 
 
 @dataclass(slots=True)
-class _Heard:
+class _SpeechSoFar:
     audible: bool = False
     clip_seconds: list[float] = field(default_factory=list)  # of each clip of speech
     voice: Voice | None = None
@@ -45,7 +47,7 @@ def listen(path: Path, spans: Sequence[Span]) -> list[ShotSound]:
 
 def hear(blocks: Iterable[Floats], spans: Sequence[Span]) -> list[ShotSound]:
     """As `listen`, from consecutive blocks of mono sound at `RATE` that start at time zero."""
-    shots = [_Heard() for _ in spans]
+    shots = [_SpeechSoFar() for _ in spans]
     speakers = Speakers()
     for index, samples in _clips(iter(blocks), spans):
         if not is_audible(samples):
@@ -83,3 +85,29 @@ def _clips(blocks: Iterator[Floats], spans: Sequence[Span]) -> Iterator[tuple[in
                 passed = min(max(start - held_from, 0), len(held))
                 held, held_from = np.concatenate([held[passed:], block]), held_from + passed
             yield index, held[max(start - held_from, 0) : max(end - held_from, 0)]
+
+
+def speech_odds(features: Floats) -> float:
+    """The log odds that a clip with these (14,) features is speech, by two Gaussian mixtures.
+
+    scikit-learn fits them (benchmarks/events/fit_speech.py). Scoring is a few lines of NumPy,
+    which spares mining the import.
+    """
+    speech, other = (_log_density(features, **_mixtures()[name]) for name in ("speech", "other"))
+    return speech - other
+
+
+def _log_density(features: Floats, weights: Floats, means: Floats, whitening: Floats) -> float:
+    """Up to a constant. `whitening` holds the Cholesky factor of each component's precision."""
+    distances = (np.einsum("kf,kfg->kg", features - means, whitening) ** 2).sum(axis=1)
+    scales = np.log(np.diagonal(whitening, axis1=1, axis2=2)).sum(axis=1)
+    return float(np.logaddexp.reduce(np.log(weights) + scales - distances / 2))
+
+
+@cache
+def _mixtures() -> dict[str, dict[str, Floats]]:
+    mixtures = json.loads(PARAMETERS.read_bytes())["mixtures"]
+    return {
+        name: {field: np.array(values) for field, values in mixture.items()}
+        for name, mixture in mixtures.items()
+    }

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from catalog.vocabulary import Event
 from indexer.events.cues import HOLDS, Cue, ShotCues
-from indexer.events.evidence import evidence
 from indexer.events.scene_facts import SceneFacts
 
 DOUBT = 0.15
@@ -17,6 +16,27 @@ _PEOPLE = (Cue.FACE, Cue.CONVERSATION)
 _CLINICAL = (Cue.BLOOD, Cue.SKIN_CLOSE_UP, Cue.PROCEDURE, Cue.SCAN)
 _TALK = frozenset({Event.PRESENTATION, Event.DIALOG})
 _MONOLOGUE = 60.0  # seconds; whoever holds the floor this long may be giving a talk
+
+_EVIDENCE_WORDS = {
+    Event.PRESENTATION: {
+        Cue.SLIDE: "slides",
+        Cue.LECTURER: "a lecturer",
+        Cue.CLIP_ART: "clip art",
+        Cue.SKETCH: "sketches",
+        Cue.FACE: "faces",
+    },
+    Event.DIALOG: {Cue.FACE: "faces", Cue.CONVERSATION: "people in conversation"},
+    Event.CLINICAL_OPERATION: {
+        Cue.PROCEDURE: "a medical procedure",
+        Cue.BLOOD: "blood-red regions",
+        Cue.SKIN_CLOSE_UP: "skin in close-up",
+        Cue.SCAN: "medical scans",
+    },
+}
+_EVIDENCE_WORDS[Event.OTHER] = {
+    Cue.BLACK: "black frames",
+    **{cue: name for signs in _EVIDENCE_WORDS.values() for cue, name in signs.items()},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +66,13 @@ def judge_scene(
     beside = {_best(_support(n)) for n in neighbours if n.speakers & facts.speakers}
     talk = _TALK - (_ruled_out(event, whole) - beside)
     possible = frozenset(e for e, score in _support(facts, talk).items() if score >= DOUBT)
-    return Verdict(event, round(support[event], 2), evidence(event, facts), possible, talk)
+    return Verdict(event, round(support[event], 2), _evidence(event, facts), possible, talk)
 
 
 def explain(event: Event, shots: Sequence[ShotCues]) -> tuple[float, str]:
     """The confidence and evidence that these shots alone give for a scene's stored event."""
     facts = SceneFacts(shots)
-    return round(_support(facts)[event], 2), evidence(event, facts)
+    return round(_support(facts)[event], 2), _evidence(event, facts)
 
 
 def suggested_events(shot: ShotCues, talk: frozenset[Event] = _TALK) -> set[Event]:
@@ -142,3 +162,24 @@ def _dialog(facts: SceneFacts) -> float:
         (facts.may_be_speaking, min(together, 0.6)),
     )
     return max((score for applies, score in signs if applies), default=0.0)
+
+
+def _evidence(event: Event, facts: SceneFacts) -> str:
+    """The reasons for an event, in plain words: "slides in 6 of 8 shots, one speaker"."""
+    total = len(facts.shots)
+    seen = [
+        f"{name} in {count} of {total} shots" if total > 1 else name
+        for cue, name in _EVIDENCE_WORDS[event].items()
+        if (count := facts.count(cue))
+    ]
+    if event is Event.DIALOG and facts.cuts_between_faces:
+        seen.append("cuts back and forth")
+    return ", ".join([*(seen or ["no picture cues"]), _voices(facts)])
+
+
+def _voices(facts: SceneFacts) -> str:
+    if len(facts.speakers) > 1:
+        return f"{len(facts.speakers)} speakers" + (" taking turns" if facts.take_turns else "")
+    if facts.speakers:
+        return "one speaker"
+    return "no speech" if facts.audible else "no sound"

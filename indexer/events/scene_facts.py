@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import fmean
 
-from indexer.events.cues import Cue, ShotCues, Turn, against, joined
-from indexer.events.views import returns
+from indexer.events.camera_views import returns
+from indexer.events.cues import Cue, ShotCues, Turn, joined, rescaled
 
 # A laugh or a cough can pass for one clip of a new voice, so a speaker must say more than that.
 _LEAST_SECONDS = 3.0
@@ -30,7 +30,7 @@ class SceneFacts:
         seconds = sum(shot.seconds for shot in showing)
         strength = sum(shot.seconds * shot.score(*cues) for shot in showing) / seconds
         whole = sum(shot.seconds for shot in self._lit)
-        return min(strength, float(against(seconds / whole, share)))
+        return min(strength, float(rescaled(seconds / whole, share)))
 
     @cached_property
     def audible(self) -> bool:

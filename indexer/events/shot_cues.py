@@ -1,29 +1,27 @@
 """From a video's keyframes and sound to the stored cues of each shot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from catalog.arrays import Floats
-from indexer.concepts.encoder import Encoder
+from catalog.arrays import Floats, Ints
+from indexer.events.camera_views import number_views, voice_contrasts
 from indexer.events.cues import Cue, ShotCues
-from indexer.events.keyframe_cues import keyframe_cues
 from indexer.events.listening import ShotSound
-from indexer.events.looks import look_scores
-from indexer.events.pictures import PictureMeasures
-from indexer.events.views import number_views, voice_contrasts
-from indexer.footage import Footage
 from indexer.structure.labels import members
+from indexer.structure.similarity import ShotFeatures
 
 
 def shot_cues(
-    footage: Footage[PictureMeasures], sounds: Sequence[ShotSound], encoder: Encoder
+    features: ShotFeatures,
+    keyframe_shots: Ints,
+    cues: Mapping[Cue, Floats],
+    sounds: Sequence[ShotSound],
 ) -> list[ShotCues]:
-    """`footage` was read with `measure_picture`, and `sounds` come from `listen` on its shots."""
-    cues = keyframe_cues(footage.inspections, look_scores(footage.embeddings, encoder))
+    """`cues` come from `keyframe_cues`, and `sounds` from `listen` on the same shots."""
     scores = np.column_stack([cues[cue] for cue in Cue])
-    keyframes = members(footage.keyframe_shots)
-    views = number_views(footage.keyframes.mean_per_shot())
+    keyframes = members(keyframe_shots)
+    views = number_views(features.semantic)
     contrasts = voice_contrasts(views, [sound.voice for sound in sounds])
     return [
         ShotCues(
@@ -36,7 +34,7 @@ def shot_cues(
             voice_contrast=contrast,
         )
         for shot, rows, view, sound, contrast in zip(
-            footage.shots, keyframes, views, sounds, contrasts, strict=True
+            features.shots, keyframes, views, sounds, contrasts, strict=True
         )
     ]
 

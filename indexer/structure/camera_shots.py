@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from catalog.shots import Shot
-from indexer.structure.boundaries import SHORTEST_BLANK_SHOT, find_transitions
-from indexer.structure.fades import blank_frames
 from indexer.structure.signatures import Sample, Signatures
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.boundaries import SHORTEST_BLANK_SHOT, find_transitions
+from indexer.structure.transitions.spans import Transition
 
 _BEHIND, _BLOCK, _AHEAD = 1.5, 8.0, 3.0  # seconds of a window; the middle part is decided
 _FEWEST, _MOST = 8, 60  # frames that count as one of those seconds
@@ -103,7 +102,7 @@ class _Window:
         sides = [slice(0, start)] * (self._offset == self._run_start) + [slice(stop, None)] * final
         return start < stop and any(
             (frames.ends[side] - frames.times[side]).sum() < SHORTEST_BLANK_SHOT
-            and blank_frames(frames)[side].all()
+            and frames.blank[side].all()
             for side in sides
         )
 

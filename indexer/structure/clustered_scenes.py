@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from catalog.arrays import Floats, Ints
+from indexer.structure.groups import representative_group
 from indexer.structure.labels import renumber
-from indexer.structure.scenes import representative_group
 from indexer.structure.similarity import Similarity, group_similarities
 
 MOST_SCENES = 512  # clustered at once: the scheme needs all their pairs
@@ -28,7 +28,7 @@ def cluster_scenes(
     for first in range(0, len(scenes), MOST_SCENES):
         stretch = slice(first, first + MOST_SCENES)
         labels[stretch] = first + _most_valid(
-            _Clustering(similarity, scenes[stretch], durations), alike
+            _SceneClusters(similarity, scenes[stretch], durations), alike
         )
     return renumber(labels)
 
@@ -48,7 +48,7 @@ def validity(within: Floats, between: Floats) -> float:
     return float(ratios.max(axis=1).mean())
 
 
-class _Clustering:
+class _SceneClusters:
     """Clusters of scenes. A centroid is the representative of all the cluster's groups."""
 
     def __init__(
@@ -84,7 +84,7 @@ class _Clustering:
         return groups[representative_group(self._similarity, groups, self._durations)]
 
 
-def _most_valid(clustering: _Clustering, alike: float) -> Ints:
+def _most_valid(clustering: _SceneClusters, alike: float) -> Ints:
     """Merge the nearest pair again and again, and keep the most valid stage (Eq. 16)."""
     counts = cluster_counts(len(clustering.labels))
     stages = []

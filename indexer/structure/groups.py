@@ -1,12 +1,21 @@
-"""Groups, their classes and their representative shots (ClassMiner 3.2)."""
+"""Groups, their classes, their merging and their representatives (ClassMiner 3.2 to 3.4)."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from indexer.structure.entropy import entropy_threshold
-from indexer.structure.similarity import Similarity, blocks
+from indexer.structure.labels import number_runs
+from indexer.structure.similarity import (
+    BLOCK,
+    Similarity,
+    blocks,
+    group_similarities,
+    group_similarity,
+)
 
 REACH = 2  # how many shots to either side a shot is compared with
 RIGHT_MARGIN = 0.1  # the paper's allowance under T2
@@ -20,7 +29,7 @@ class Correlations(NamedTuple):
     next_left: Floats  # CL(i+1), Eq. 4
     next_right: Floats  # CR(i+1), Eq. 5
 
-    def bridge(self) -> Floats:
+    def match_across(self) -> Floats:
         """The best match across the start of shot i, between the two shots on either side."""
         return np.maximum(self.left, self.next_left)
 
@@ -96,3 +105,25 @@ def _like_seed(similarity: Similarity, group: Ints, threshold: float) -> Mask:
     if len(group) > 1:
         alike[1:] = similarity(group[:1], group[1:])[0] > threshold
     return alike
+
+
+def neighbour_similarities(similarity: Similarity, groups: Sequence[Ints]) -> Floats:
+    """SG(i), between each group and the next (Eq. 10)."""
+    return np.array([group_similarity(similarity, *pair) for pair in pairwise(groups)])
+
+
+def merge_groups(similarity: Similarity, groups: Sequence[Ints]) -> Ints:
+    """The scene of each group: neighbours join where they are more alike than the threshold TG."""
+    neighbours = neighbour_similarities(similarity, groups)
+    return number_runs(np.append(True, neighbours <= entropy_threshold(neighbours)))[: len(groups)]
+
+
+def representative_group(similarity: Similarity, groups: Sequence[Ints], durations: Floats) -> int:
+    """Which group is most like the others (Eq. 11); of two, that with more shots, then time."""
+    if len(groups) <= 2:
+        return max(range(len(groups)), key=lambda i: (len(groups[i]), durations[groups[i]].sum()))
+    means = [
+        group_similarities(similarity, groups[first : first + BLOCK], groups).mean(axis=1)
+        for first in range(0, len(groups), BLOCK)
+    ]
+    return int(np.concatenate(means).argmax())

@@ -4,14 +4,10 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from indexer.structure.clustered_scenes import cluster_scenes
-from indexer.structure.groups import correlations, group_starts, group_thresholds
+from indexer.structure.groups import correlations, group_starts, group_thresholds, merge_groups
 from indexer.structure.labels import Structure, members, number_runs
-from indexer.structure.scene_starts import scene_starts
-from indexer.structure.scenes import merge_groups
-from indexer.structure.shot_features import ShotFeatures
-from indexer.structure.similarity import Similarity, cosine
-
-ALIKE = 0.55  # share of the unrelated distance under which shots share a group, scenes a cluster
+from indexer.structure.scenes import scene_starts
+from indexer.structure.similarity import ALIKE, ShotFeatures, Similarity, cosine
 
 
 def mine_structure(features: ShotFeatures) -> Structure:
@@ -20,11 +16,11 @@ def mine_structure(features: ShotFeatures) -> Structure:
         return Structure(*np.zeros((3, 0), np.intp))
     vectors, durations = features.appearance(), features.durations()
     similarity, alike = cosine(vectors), 1 - ALIKE * features.unrelated
-    # Eq. 6 would cut the first shot off an A-B-A-B exchange; a bridge keeps the exchange whole.
-    bridged = correlations(similarity, len(features)).bridge() > alike
+    # Eq. 6 would cut the first shot off an A-B-A-B exchange; a match across it does not.
+    matched = correlations(similarity, len(features)).match_across() > alike
     in_take = np.array([shot.continues_take for shot in features.shots])
-    opens_scene = scene_starts(vectors, durations, features.unrelated, joined=bridged & in_take)
-    opens_group = opens_scene | ~bridged
+    opens_scene = scene_starts(vectors, durations, features.unrelated, joined=matched & in_take)
+    opens_group = opens_scene | ~matched
     scene_of_group = number_runs(opens_scene[opens_group])
     return _clustered(similarity, number_runs(opens_group), scene_of_group, durations, alike)
 

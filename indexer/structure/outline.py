@@ -1,4 +1,4 @@
-"""A video's groups, scenes and clustered scenes, with their classes and representatives.
+"""A video's groups, scenes and clustered scenes, their representatives, and its skims.
 
 Everything is worked out from the rows given and refers to them by position. So an outline of the
 permitted shots says nothing about the others.
@@ -6,19 +6,21 @@ permitted shots says nothing about the others.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.shots import Shot
 from catalog.vocabulary import Span
-from indexer.structure.groups import is_temporal, representative_shot, shot_clusters
+from indexer.structure.groups import (
+    is_temporal,
+    representative_group,
+    representative_shot,
+    shot_clusters,
+)
 from indexer.structure.labels import Structure, members, renumber
-from indexer.structure.scenes import representative_group
-from indexer.structure.shot_features import ShotFeatures
-from indexer.structure.similarity import Similarity, cosine
-
-SAME_VIEW = 0.25  # Th, as a share of the unrelated distance: nearer shots show one view
+from indexer.structure.similarity import SAME_VIEW, ShotFeatures, Similarity, cosine
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +109,39 @@ def _representatives(
 
 def _distinct(labels: Ints) -> tuple[int, ...]:
     return tuple(dict.fromkeys(labels.tolist()))
+
+
+class SkimLevel(IntEnum):
+    """Whose representative shots a skim shows (ClassMiner 5). Each is part of the one before."""
+
+    SHOTS = 1
+    GROUPS = 2
+    SCENES = 3
+    CLUSTERED_SCENES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Skim:
+    shots: tuple[int, ...]  # rows of the outline, in time order
+    compression_ratio: float  # the paper's FCR: the share of the outlined time that is shown
+
+
+def skim(outline: Outline, level: SkimLevel) -> Skim:
+    rows = tuple(sorted(_shown(outline, level)))
+    whole = sum(shot.span.duration for shot in outline.shots)
+    shown = sum(outline.shots[row].span.duration for row in rows)
+    return Skim(rows, shown / whole if whole else 1.0)
+
+
+def _shown(outline: Outline, level: SkimLevel) -> set[int]:
+    if level == SkimLevel.SHOTS:
+        return set(range(len(outline.shots)))
+    if level == SkimLevel.GROUPS:
+        return {row for group in outline.groups for row in group.representative_shots}
+    groups = [scene.representative_group for scene in outline.scenes]
+    if level == SkimLevel.CLUSTERED_SCENES:
+        # A cluster's centroid need not represent its own scene; showing that scene's
+        # representative keeps the levels nested.
+        centroids = (outline.groups[c.representative_group] for c in outline.clustered_scenes)
+        groups = [groups[outline.structure.scene[centroid.shots[0]]] for centroid in centroids]
+    return {row for group in groups for row in outline.groups[group].representative_shots}

@@ -8,10 +8,12 @@ from statistics import median
 import cv2
 import numpy as np
 
-from catalog.arrays import Bytes, Floats, Ints
+from catalog.arrays import Bytes, Floats, Ints, Mask
 from indexer.media.pictures import Frame
 
 _SAMPLED_SIZES = ((256, 144), (64, 36), (64, 36))
+_BLANK = 2.0  # levels of contrast
+_TROUGH = 0.15  # a quick fade through black may miss black, and only dip to this share
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,16 @@ class Signatures:
         """(n,) standard deviation of luma."""
         squares = mean_of_rows(self.luma.reshape(len(self), -1), squared=True)
         return np.sqrt(np.maximum(squares - self.brightness**2, 0))
+
+    @cached_property
+    def blank(self) -> Mask:
+        """(n,) True where a frame shows nothing, or is the bottom of a deep dip in contrast."""
+        contrast = self.contrast
+        padded = np.pad(contrast, 6, mode="edge")
+        around = np.lib.stride_tricks.sliding_window_view(padded, 13)
+        shoulders = np.minimum(around[:, :6].max(axis=1), around[:, 7:].max(axis=1))
+        trough: Mask = (contrast == around.min(axis=1)) & (contrast < _TROUGH * shoulders)
+        return (contrast < _BLANK) | trough
 
     @cached_property
     def detail(self) -> Floats:

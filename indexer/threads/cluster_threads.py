@@ -14,8 +14,8 @@ from catalog.arrays import Ints, Mask
 from indexer.threads.clustering import MOST_LINKED, cluster_count, kmeans, linked
 from indexer.threads.distances import Distance, Points
 from indexer.threads.memo import Memo, digest
+from indexer.threads.options import Clustering, ThreadOptions, ThreadOrder
 from indexer.threads.ordering import closest_neighbour_order
-from indexer.threads.recipe import Clustering, Order, Recipe
 
 SMALLEST_REGION = 500
 """Smaller regions are pooled, so a small library is clustered as a whole."""
@@ -25,7 +25,7 @@ _FEWEST_DIVIDED = 16  # a smaller pool would give threads of two or three shots
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Material:
+class ThreadInput:
     """What threads are made of. Arrays have a row for each shot, member or not."""
 
     members: Mask
@@ -50,29 +50,33 @@ class ClusterThreads:
     """Two callers may work out the same part at once, and get the same result."""
 
     def __init__(
-        self, material: Material, recipe: Recipe, memo: Memo, by_air_time: Callable[[Ints], Ints]
+        self,
+        inputs: ThreadInput,
+        options: ThreadOptions,
+        memo: Memo,
+        by_air_time: Callable[[Ints], Ints],
     ) -> None:
-        self._material = material
-        self._recipe = recipe
+        self._inputs = inputs
+        self._options = options
         self._memo = memo
         self._by_air_time = by_air_time
-        sizes = np.bincount(material.regions[material.members])
+        sizes = np.bincount(inputs.regions[inputs.members])
         self._region_of = np.where(sizes < SMALLEST_REGION, _POOL, np.arange(len(sizes)))
         self._regions: dict[int, _Cluster] = {}
 
     def thread_of(self, row: int) -> Ints:
         """The rows of the shot's thread, in order; none if it is no member."""
-        material = self._material
-        if not material.members[row]:
+        inputs = self._inputs
+        if not inputs.members[row]:
             return np.empty(0, np.intp)
-        cluster = self._region(int(self._region_of[material.regions[row]]))
+        cluster = self._region(int(self._region_of[inputs.regions[row]]))
         while cluster.labels is not None:
-            label = cluster.labels[cluster.ids.searchsorted(material.ids[row])]
+            label = cluster.labels[cluster.ids.searchsorted(inputs.ids[row])]
             cluster = self._part(cluster, int(label))
         return self._thread(cluster)
 
     def __iter__(self) -> Iterator[Ints]:
-        left = self._material.members.copy()
+        left = self._inputs.members.copy()
         for row in np.flatnonzero(left).tolist():
             if left[row]:
                 thread = self.thread_of(row)
@@ -81,13 +85,13 @@ class ClusterThreads:
 
     def _region(self, region: int) -> _Cluster:
         if region not in self._regions:
-            material = self._material
+            inputs = self._inputs
             labels = np.flatnonzero(self._region_of == region)
-            rows = np.flatnonzero(material.members & np.isin(material.regions, labels))
-            count = cluster_count(len(rows), self._recipe.longest)
+            rows = np.flatnonzero(inputs.members & np.isin(inputs.regions, labels))
+            count = cluster_count(len(rows), self._options.longest)
             if region == _POOL and len(rows) >= _FEWEST_DIVIDED:  # it mixes subjects, however few
                 count = max(count, round(math.sqrt(len(rows) / 2)))
-            rows = rows[np.argsort(material.ids[rows])].astype(np.int32)
+            rows = rows[np.argsort(inputs.ids[rows])].astype(np.int32)
             self._regions[region] = self._cluster(rows, count)
         return self._regions[region]
 
@@ -96,24 +100,24 @@ class ClusterThreads:
             rows = cluster.rows[cluster.labels == label]
             # Dividing what single link left would only peel off one shot after another.
             is_final = self._is_linked(cluster.rows)
-            count = 1 if is_final else cluster_count(len(rows), self._recipe.longest)
+            count = 1 if is_final else cluster_count(len(rows), self._options.longest)
             cluster.parts[label] = self._cluster(rows, count)
         return cluster.parts[label]
 
     def _cluster(self, rows: Ints, count: int) -> _Cluster:
-        step = self._recipe.clustering, count
+        step = self._options.clustering, count
         labels = self._once(step, rows, lambda: self._divide(rows, count)) if count > 1 else None
-        return _Cluster(rows, self._material.ids[rows], labels)
+        return _Cluster(rows, self._inputs.ids[rows], labels)
 
     def _divide(self, rows: Ints, count: int) -> Ints:
-        points, distance = self._material.points, self._material.distance
+        points, distance = self._inputs.points, self._inputs.distance
         if not self._is_linked(rows):
             return kmeans(points, rows, count, distance)
-        is_single = self._recipe.clustering is Clustering.SINGLE_LINK
+        is_single = self._options.clustering is Clustering.SINGLE_LINK
         return linked(points(rows), count, distance, "single" if is_single else "complete")
 
     def _is_linked(self, rows: Ints) -> bool:
-        return self._recipe.clustering is not Clustering.KMEANS and len(rows) <= MOST_LINKED
+        return self._options.clustering is not Clustering.KMEANS and len(rows) <= MOST_LINKED
 
     def _thread(self, cluster: _Cluster) -> Ints:
         if cluster.thread is None:
@@ -121,14 +125,14 @@ class ClusterThreads:
         return cluster.thread
 
     def _ordered(self, rows: Ints) -> Ints:
-        if self._recipe.order is Order.AIR_TIME:
+        if self._options.order is ThreadOrder.AIR_TIME:
             return self._by_air_time(rows)
-        points, distance = self._material.points, self._material.distance
+        points, distance = self._inputs.points, self._inputs.distance
         return rows[
             self._once("order", rows, lambda: closest_neighbour_order(points(rows), distance))
         ]
 
     def _once(self, step: Hashable, rows: Ints, compute: Callable[[], Ints]) -> Ints:
-        material = self._material
-        shots = digest(material.ids[rows], material.versions[rows])
-        return self._memo.get((material.name, step, shots), compute)
+        inputs = self._inputs
+        shots = digest(inputs.ids[rows], inputs.versions[rows])
+        return self._memo.get((inputs.name, step, shots), compute)

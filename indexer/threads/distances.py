@@ -8,7 +8,7 @@ import numpy as np
 
 from catalog.arrays import Floats
 from indexer.structure.visual import st_sim
-from indexer.threads.recipe import Measure
+from indexer.threads.options import DistanceKind
 
 Points: TypeAlias = Floats
 """A row for each shot."""
@@ -18,12 +18,12 @@ Distance: TypeAlias = Callable[[Points, Points], Floats]
 _TINY = 1e-30  # divides in place of zero, for an empty vector
 
 
-def semantic_distance(measure: Measure, weights: Floats) -> Distance:
-    distances: dict[Measure, Distance] = {
-        Measure.INTERSECTION: intersection,
-        Measure.MANHATTAN: manhattan,
-        Measure.EUCLIDEAN: partial(weighted_euclidean, weights=weights),
-        Measure.COSINE: cosine,
+def semantic_distance(measure: DistanceKind, weights: Floats) -> Distance:
+    distances: dict[DistanceKind, Distance] = {
+        DistanceKind.INTERSECTION: intersection,
+        DistanceKind.MANHATTAN: manhattan,
+        DistanceKind.EUCLIDEAN: partial(weighted_euclidean, weights=weights),
+        DistanceKind.COSINE: cosine,
     }
     return distances[measure]
 

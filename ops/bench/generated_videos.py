@@ -15,7 +15,7 @@ from indexer.events.labels import EventLabels
 from indexer.labelling import Labels
 from indexer.mined import Keyframes, MinedShots, MinedVideo
 from indexer.structure.labels import Structure
-from indexer.structure.shot_features import ShotFeatures
+from indexer.structure.similarity import ShotFeatures
 from indexer.structure.visual import COLOUR_BINS, TEXTURE_BINS
 from service.library import Library
 from service.store.hierarchy import load_hierarchy

@@ -14,7 +14,7 @@ from catalog.settings import Settings
 from ops.cli.output import JsonFlag, print_json, print_report, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from ops.bench.index.run import Report, Run
+    from ops.bench.index.run import IndexBench, Report
     from ops.bench.index.vectors import Vectors
 
 app = typer.Typer(name="bench", help="Time searches beside their peers.", no_args_is_help=True)
@@ -50,7 +50,7 @@ def index(
     from threadpoolctl import threadpool_limits
 
     from ops.bench.index.cases import make_cases
-    from ops.bench.index.run import Run
+    from ops.bench.index.run import IndexBench
     from ops.bench.index.vectors import read_text_queries
 
     peers = [] if no_peers else _installed_peers(peer)
@@ -59,7 +59,7 @@ def index(
         plots.mkdir(parents=True, exist_ok=True)
     library, held_out, is_generated = _split_vectors(vectors, shots)
     words = read_text_queries(text, library.vectors.shape[1]) if text else None
-    run = Run(library, make_cases(library, held_out, words, queries), is_generated, say)
+    run = IndexBench(library, make_cases(library, held_out, words, queries), is_generated, say)
     with threadpool_limits(1):
         run.time_own_engines()
         run.time_growth()
@@ -132,7 +132,7 @@ def _installed_peers(named: Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(named or installed))
 
 
-def _time_peers(run: "Run", peers: Sequence[str], *, were_named: bool) -> None:
+def _time_peers(run: "IndexBench", peers: Sequence[str], *, were_named: bool) -> None:
     from ops.bench.index.faiss_engines import Faiss
     from ops.bench.index.pgvector_engine import Pgvector
     from ops.postgres.connection import open_database

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from catalog.errors import InvalidInput, NotFound, one_of
-from retrieval.threads.stretches import Kind, along, stretch
+from retrieval.threads.windows import ThreadKind, along, window
 from service.api.messages import shot_fields
 from service.caller import Caller
 from service.threads.locating import threads_of, time_threads
-from service.threads.settings import change_recipe, load_recipe
+from service.threads.settings import change_options, load_options
 from shotbase.v1 import threads_pb2 as pb
 
 MAX_AROUND = 20
@@ -23,11 +23,11 @@ def get_neighbourhood(
 ) -> pb.GetNeighbourhoodResponse:
     across, down = _count(request, "across", 4, MAX_AROUND), _count(request, "down", 3, MAX_AROUND)
     kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
-    times, locate = stretch(time_threads(caller), row, across), threads_of(caller, kind)
+    times, locate = window(time_threads(caller), row, across), threads_of(caller, kind)
     if request.along:
         with suppress(NotFound):
             locate = along(locate, caller.scope.shot(request.along))
-    columns = [stretch(locate, middle, down) for middle in times.rows.tolist()]
+    columns = [window(locate, middle, down) for middle in times.rows.tolist()]
     rows = np.concatenate([times.rows, *(column.rows for column in columns)])
     shots = dict(zip(rows.tolist(), shot_fields(caller.scope, rows), strict=True))
     return pb.GetNeighbourhoodResponse(
@@ -46,7 +46,7 @@ def get_neighbourhood(
 def get_thread(caller: Caller, request: pb.GetThreadRequest) -> pb.GetThreadResponse:
     reach = _count(request, "reach", 10, MAX_REACH)
     kind, row = _kind(request.kind), caller.scope.shot(request.shot_id)
-    rows, centre, offset, length = stretch(threads_of(caller, kind), row, reach)
+    rows, centre, offset, length = window(threads_of(caller, kind), row, reach)
     shots = shot_fields(caller.scope, rows)
     return pb.GetThreadResponse(shots=shots, centre=centre, offset=offset, length=length)
 
@@ -57,13 +57,13 @@ def configure_threads(
     caller.require_admin()
     with caller.library.engine.begin() as connection:
         if changes := {field.name: value for field, value in request.changes.ListFields()}:
-            change_recipe(connection, changes)
+            change_options(connection, changes)
             caller.record(connection, "threads.configure", **changes)
-        return pb.ConfigureThreadsResponse(settings=asdict(load_recipe(connection)))
+        return pb.ConfigureThreadsResponse(settings=asdict(load_options(connection)))
 
 
-def _kind(text: str) -> Kind:
-    return one_of("kind of thread", Kind, text or Kind.SEMANTIC)
+def _kind(text: str) -> ThreadKind:
+    return one_of("kind of thread", ThreadKind, text or ThreadKind.SEMANTIC)
 
 
 def _count(request: Any, name: str, default: int, most: int) -> int:

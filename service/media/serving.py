@@ -10,7 +10,7 @@ from catalog.errors import Conflict, InvalidInput, NotFound, Unavailable
 from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
-from indexer.structure.skims import SkimLevel, skim
+from indexer.structure.outline import SkimLevel, skim
 from retrieval.media.hls import segment_sources
 from retrieval.media.reel import Reel
 from retrieval.media.spans import clipped

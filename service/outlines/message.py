@@ -1,11 +1,11 @@
 """A description as an `Outline` message, without what only a library knows: ids and concepts."""
 
-from indexer.description import Description
-from indexer.structure.skims import SkimLevel, skim
+from indexer.description import VideoDescription
+from indexer.structure.outline import SkimLevel, skim
 from shotbase.v1.outline_pb2 import Outline
 
 
-def outline_message(description: Description, duration: float) -> Outline:
+def outline_message(description: VideoDescription, duration: float) -> Outline:
     found = description.outline
     message = Outline(duration=duration)
     previous_end = None

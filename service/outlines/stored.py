@@ -11,7 +11,7 @@ from catalog.database import consistent_read
 from catalog.shot_table import members_of
 from catalog.videos import Video
 from catalog.vocabulary import Level
-from indexer.description import Description, describe
+from indexer.description import VideoDescription, describe
 from service.caller import Caller
 from service.outlines.message import outline_message
 from service.store.runs import load_pinned_events, load_shots
@@ -19,7 +19,7 @@ from service.store.videos import find_video
 from shotbase.v1.outline_pb2 import Outline
 
 
-def describe_shots(caller: Caller, video: Video, permitted: Mask) -> Description:
+def describe_shots(caller: Caller, video: Video, permitted: Mask) -> VideoDescription:
     """`permitted` is over the video's shots, and comes from the caller's scope."""
     contents = caller.scope.contents
     events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
@@ -30,7 +30,7 @@ def describe_shots(caller: Caller, video: Video, permitted: Mask) -> Description
 @lru_cache(32)
 def _described(
     engine: Engine, video: Video, rows: tuple[int, ...], events: tuple[int, ...]
-) -> Description:
+) -> VideoDescription:
     """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
     with consistent_read(engine) as connection:
         current = find_video(connection, video.id)

@@ -17,7 +17,7 @@ from indexer.events.cues import ShotCues
 from indexer.labelling import Labels
 from indexer.mined import Keyframes, MinedShots, MinedVideo
 from indexer.structure.labels import Structure
-from indexer.structure.shot_features import ShotFeatures
+from indexer.structure.similarity import ShotFeatures
 from service.store.hierarchy import StoredHierarchy
 
 _SHOT = tuple(field.name for field in fields(Shot))

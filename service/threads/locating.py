@@ -10,12 +10,12 @@ from catalog.arrays import Floats
 from catalog.database import consistent_read
 from catalog.schema.concepts import concepts, detectors
 from catalog.vocabulary import Level
-from indexer.threads.cluster_threads import ClusterThreads, Material
-from indexer.threads.recipe import Recipe
+from indexer.threads.cluster_threads import ClusterThreads, ThreadInput
+from indexer.threads.options import ThreadOptions
 from retrieval.contents import Contents
-from retrieval.threads.materials import Materials
-from retrieval.threads.stretches import Kind, Locate, locate_in
+from retrieval.threads.inputs import ThreadInputFactory
 from retrieval.threads.timeline import TimeThreads
+from retrieval.threads.windows import Locate, ThreadKind, locate_in
 from service.caller import Caller
 from service.threads.words import WordThreads
 from service.words.store import words_version
@@ -26,39 +26,41 @@ _WORD_THREADS_KEPT = 128  # for each view; a screen of the SphereBrowser shows n
 def time_threads(caller: Caller) -> Locate:
     found = caller.scope.view.allows(Level.FIND)
     return caller.library.threads.of(
-        caller.scope, Kind.TIME, None, lambda made: TimeThreads(made.timeline, found).locate
+        caller.scope, ThreadKind.TIME, None, lambda made: TimeThreads(made.timeline, found).locate
     )
 
 
-def threads_of(caller: Caller, kind: Kind) -> Locate:
-    if kind is Kind.TIME:
+def threads_of(caller: Caller, kind: ThreadKind) -> Locate:
+    if kind is ThreadKind.TIME:
         return time_threads(caller)
     library, live = caller.library, caller.library.threads
-    recipe, words = live.recipe_at(library.revision.read()), None
-    if kind is Kind.WORDS:
+    options, words = live.options_at(library.revision.read()), None
+    if kind is ThreadKind.WORDS:
         with library.engine.connect() as connection:
             words = words_version(connection)
 
-    def make(materials: Materials) -> Locate:
-        by_air_time = materials.timeline.by_air_time
-        if kind is Kind.WORDS:
-            around = WordThreads(library.engine, proxy(caller.scope), recipe, by_air_time)
+    def make(factory: ThreadInputFactory) -> Locate:
+        by_air_time = factory.timeline.by_air_time
+        if kind is ThreadKind.WORDS:
+            around = WordThreads(library.engine, proxy(caller.scope), options, by_air_time)
             return partial(locate_in, lru_cache(_WORD_THREADS_KEPT)(around.thread_of))
-        material = _material(caller, kind, recipe, materials)
-        threads = ClusterThreads(material, recipe, live.memo, by_air_time)
+        inputs = _inputs(caller, kind, options, factory)
+        threads = ClusterThreads(inputs, options, live.memo, by_air_time)
         return partial(locate_in, threads.thread_of)
 
-    return live.of(caller.scope, kind, (recipe, words), make)
+    return live.of(caller.scope, kind, (options, words), make)
 
 
-def _material(caller: Caller, kind: Kind, recipe: Recipe, materials: Materials) -> Material:
+def _inputs(
+    caller: Caller, kind: ThreadKind, options: ThreadOptions, factory: ThreadInputFactory
+) -> ThreadInput:
     library, scope = caller.library, caller.scope
     found = scope.view.allows(Level.FIND)
-    if kind is Kind.VISUAL:
-        return materials.visual(found)
+    if kind is ThreadKind.VISUAL:
+        return factory.visual(found)
     with consistent_read(library.engine) as connection:
         weights = _detector_qualities(connection, scope.contents)
-    return materials.semantic(found, recipe, weights)
+    return factory.semantic(found, options, weights)
 
 
 def _detector_qualities(connection: Connection, contents: Contents) -> Floats:

@@ -10,19 +10,19 @@ from sqlalchemy.dialects.postgresql import insert
 from catalog.errors import one_of
 from catalog.revision import bump_revision
 from catalog.schema.threads import thread_settings
-from indexer.threads.recipe import Clustering, Measure, Order, Recipe
+from indexer.threads.options import Clustering, DistanceKind, ThreadOptions, ThreadOrder
 
-_CHOICES = {"distance": Measure, "clustering": Clustering, "order": Order}
+_CHOICES = {"distance": DistanceKind, "clustering": Clustering, "order": ThreadOrder}
 
 
-def load_recipe(connection: Connection) -> Recipe:
+def load_options(connection: Connection) -> ThreadOptions:
     rows = connection.execute(select(thread_settings))
-    return _changed(Recipe(), {row.name: row.value for row in rows})
+    return _changed(ThreadOptions(), {row.name: row.value for row in rows})
 
 
-def change_recipe(connection: Connection, changes: Mapping[str, Any]) -> None:
+def change_options(connection: Connection, changes: Mapping[str, Any]) -> None:
     """It holds for the next request on every server process."""
-    checked = _changed(Recipe(), changes)
+    checked = _changed(ThreadOptions(), changes)
     bump_revision(connection)
     upsert = insert(thread_settings)
     connection.execute(
@@ -31,8 +31,8 @@ def change_recipe(connection: Connection, changes: Mapping[str, Any]) -> None:
     )
 
 
-def _changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+def _changed(options: ThreadOptions, changes: Mapping[str, Any]) -> ThreadOptions:
     values = dict(changes)
     for name in changes.keys() & _CHOICES.keys():
         values[name] = one_of(name, _CHOICES[name], changes[name])
-    return replace(recipe, **values)
+    return replace(options, **values)

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Engine
 from catalog.arrays import Ints
 from catalog.vocabulary import Level
 from indexer.threads.distances import cosine
+from indexer.threads.options import ThreadOptions, ThreadOrder
 from indexer.threads.ordering import closest_neighbour_order
-from indexer.threads.recipe import Order, Recipe
-from indexer.threads.shared_words import Spread, sharing_most, telling_stems
+from indexer.threads.shared_words import StemRows, longest_stems, sharing_most
 from indexer.words.postings import TRACK_SHIFT, Occurrences
 from retrieval.scope import Scope
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
@@ -36,33 +36,37 @@ class WordThreads:
     """
 
     def __init__(
-        self, engine: Engine, scope: Scope, recipe: Recipe, by_air_time: Callable[[Ints], Ints]
+        self,
+        engine: Engine,
+        scope: Scope,
+        options: ThreadOptions,
+        by_air_time: Callable[[Ints], Ints],
     ) -> None:
         self._engine, self._scope = engine, scope
-        self._recipe, self._by_air_time = recipe, by_air_time
+        self._options, self._by_air_time = options, by_air_time
         with engine.connect() as connection:
             self._batches = list(_batches(scope, *all_tracks(connection)))
 
     def thread_of(self, row: int) -> Ints:
         """The rows of the shot's thread, in order; none if it shares no word."""
         with self._engine.connect() as connection:
-            stems = telling_stems(shot_text(connection, self._scope, row))
-            spreads = self._spreads(connection, stems)
+            stems = longest_stems(shot_text(connection, self._scope, row))
+            stem_rows = self._stem_rows(connection, stems)
         rows, points = sharing_most(
-            row, spreads, self._scope.contents.shots.id, self._recipe.longest
+            row, stem_rows, self._scope.contents.shots.id, self._options.longest
         )
-        if not len(rows) or self._recipe.order is Order.AIR_TIME:
+        if not len(rows) or self._options.order is ThreadOrder.AIR_TIME:
             return self._by_air_time(rows)
         return rows[closest_neighbour_order(points, cosine)]
 
-    def _spreads(self, connection: Connection, stems: list[str]) -> list[Spread]:
-        spreads = dict.fromkeys(stems, Spread(np.empty(0, np.intp), 0))
+    def _stem_rows(self, connection: Connection, stems: list[str]) -> list[StemRows]:
+        stem_rows = dict.fromkeys(stems, StemRows(np.empty(0, np.intp), 0))
         for batch in self._batches:
-            if scarce := [stem for stem in stems if len(spreads[stem].rows) < _ENOUGH_SHOTS]:
+            if scarce := [stem for stem in stems if len(stem_rows[stem].rows) < _ENOUGH_SHOTS]:
                 for stem, found in load_occurrences(connection, scarce, batch.tracks).items():
-                    rows = np.union1d(spreads[stem].rows, self._rows(batch, found))
-                    spreads[stem] = Spread(rows, batch.shots)
-        return list(spreads.values())
+                    rows = np.union1d(stem_rows[stem].rows, self._rows(batch, found))
+                    stem_rows[stem] = StemRows(rows, batch.shots)
+        return list(stem_rows.values())
 
     def _rows(self, batch: _Batch, found: Occurrences) -> Ints:
         """The shots that hold the middles of the readable lines."""

@@ -13,8 +13,8 @@ from benchmarks.recordings import Half, recordings
 from catalog.errors import InvalidInput
 from catalog.vocabulary import EVENTS
 from indexer.events.clips import CLIP_FEATURES
+from indexer.events.listening import PARAMETERS
 from indexer.events.pictures import PictureMeasures
-from indexer.events.speech import PARAMETERS
 from tests.support.cues import shot
 
 PRESENTATION, DIALOG, CLINICAL, OTHER = EVENTS

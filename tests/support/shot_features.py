@@ -4,7 +4,7 @@ import numpy as np
 
 from catalog.arrays import unit_rows
 from catalog.shots import Shot
-from indexer.structure.shot_features import ShotFeatures
+from indexer.structure.similarity import ShotFeatures
 
 
 def spelt(word, *, one_take=False, seconds=4.0):

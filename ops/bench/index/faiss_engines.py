@@ -15,7 +15,7 @@ _WIDEST_GRAPH_SEARCH = 8192
 _TRAINING_PER_LIST = 40
 
 
-class Recipe(NamedTuple):
+class FaissIndex(NamedTuple):
     factory: str  # {d} is the number of dimensions after PCA, and {pairs} half of that
     pca: int | None = None
     lists_per_root: float = 2.0  # inverted lists, over the square root of the number of shots
@@ -24,13 +24,13 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "faiss-flat": Recipe("Flat", by_product=True),
-    "faiss-hnsw": Recipe("HNSW32,SQ8"),
-    "faiss-hnsw-pca": Recipe("PCA{d},HNSW32,SQ8,Refine(SQfp16)", pca=96, construction=100),
-    "faiss-ivf": Recipe("IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", None, 1.0, by_product=True),
-    "faiss-ivf-pca64": Recipe("PCAR{d},IVF{lists},PQ{d}x4fs,Refine(SQfp16)", pca=64),
-    "faiss-ivf-pca128": Recipe("PCAR{d},IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", 128, 1.0),
-    "faiss-rabitq": Recipe("PCAR{d},IVF{lists},RaBitQfs,Refine(SQfp16)", pca=256),
+    "faiss-flat": FaissIndex("Flat", by_product=True),
+    "faiss-hnsw": FaissIndex("HNSW32,SQ8"),
+    "faiss-hnsw-pca": FaissIndex("PCA{d},HNSW32,SQ8,Refine(SQfp16)", pca=96, construction=100),
+    "faiss-ivf": FaissIndex("IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", None, 1.0, by_product=True),
+    "faiss-ivf-pca64": FaissIndex("PCAR{d},IVF{lists},PQ{d}x4fs,Refine(SQfp16)", pca=64),
+    "faiss-ivf-pca128": FaissIndex("PCAR{d},IVF{lists},PQ{pairs}x4fs,Refine(SQfp16)", 128, 1.0),
+    "faiss-rabitq": FaissIndex("PCAR{d},IVF{lists},RaBitQfs,Refine(SQfp16)", pca=256),
 }
 
 

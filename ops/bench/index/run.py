@@ -55,7 +55,7 @@ def hold_out(
     return library.take(slice(held, shots and held + shots)), library.take(slice(held))
 
 
-class Run:
+class IndexBench:
     def __init__(
         self, library: Vectors, cases: Sequence[Case], generated: bool, say: Callable[[str], None]
     ) -> None:

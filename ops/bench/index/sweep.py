@@ -21,7 +21,7 @@ _PLATEAU = 0.002
 _NOISE = 1.15  # a setting that is this much slower than another is truly slower
 
 
-class Trial(NamedTuple):
+class TimedSetting(NamedTuple):
     setting: Setting
     recall: float
     median_us: float
@@ -31,14 +31,14 @@ class Trial(NamedTuple):
         return self.recall >= TARGET_RECALL
 
 
-def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Trial]]:
+def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[TimedSetting, list[TimedSetting]]:
     """The best trial, timed afresh, and every trial. If none suffices, the best has most recall."""
-    trials: list[Trial] = []
+    trials: list[TimedSetting] = []
 
     def fastest_us() -> float:
         return min((trial.median_us for trial in trials if trial.suffices), default=math.inf)
 
-    def attempt(setting: Setting) -> Trial:
+    def attempt(setting: Setting) -> TimedSetting:
         hopeless = 2e-6 * fastest_us() * len(case.queries)
         trials.append(_time_pass(engine, case, vectors, setting, min(hopeless, _PASS_SECONDS)))
         return trials[-1]
@@ -61,7 +61,9 @@ def sweep(engine: Engine, case: Case, vectors: Floats) -> tuple[Trial, list[Tria
     return min(passes, key=lambda trial: trial.median_us), trials
 
 
-def climb(ladder: Sequence[Setting], attempt: Callable[[Setting], Trial], limit_us: float) -> None:
+def climb(
+    ladder: Sequence[Setting], attempt: Callable[[Setting], TimedSetting], limit_us: float
+) -> None:
     """Stride up a ladder, then bisect, to its lowest rung that suffices within the time limit."""
     low, high, stride = -1, len(ladder), max(len(ladder) // 6, 1)
     recall = 0.0
@@ -80,7 +82,7 @@ def climb(ladder: Sequence[Setting], attempt: Callable[[Setting], Trial], limit_
 
 def _time_pass(
     engine: Engine, case: Case, vectors: Floats, setting: Setting, budget: float = _PASS_SECONDS
-) -> Trial:
+) -> TimedSetting:
     ask, clock = engine.asker(case, setting), time.perf_counter
     answers, seconds, deadline = [], [], clock() + budget
     for i in range(len(case.queries)):
@@ -89,4 +91,4 @@ def _time_pass(
         seconds.append(clock() - start)
         if start > deadline and len(answers) >= _FEWEST_QUERIES:
             break
-    return Trial(setting, case.recall(vectors, answers), 1e6 * statistics.median(seconds))
+    return TimedSetting(setting, case.recall(vectors, answers), 1e6 * statistics.median(seconds))

@@ -6,8 +6,7 @@ import pytest
 from benchmarks.events.picture_cues import SKIN_TONES, recoloured
 from catalog.vocabulary import Event
 from indexer.events.cues import HOLDS
-from indexer.events.keyframe_cues import keyframe_cues
-from indexer.events.looks import look_scores
+from indexer.events.keyframe_cues import keyframe_cues, prompt_scores
 from indexer.events.pictures import measure_picture
 from indexer.events.rules import judge_scene
 from indexer.media.stills import read_picture
@@ -21,7 +20,7 @@ def still(real_data):
 
 
 def cues_of(picture, encoder):
-    looks = look_scores(np.array([encoder.embed_picture(picture)]), encoder)
+    looks = prompt_scores(np.array([encoder.embed_picture(picture)]), encoder)
     scores = keyframe_cues([measure_picture(picture)], looks)
     return {cue for cue, [score] in scores.items() if score >= HOLDS}
 

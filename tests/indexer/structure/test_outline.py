@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from catalog.vocabulary import Span
 from indexer.structure.labels import Structure
 from indexer.structure.mining import mine_structure
-from indexer.structure.outline import in_temporal_group, outline
+from indexer.structure.outline import Skim, SkimLevel, in_temporal_group, outline, skim
 from tests.support.shot_features import spelt
 
 FEATURES = spelt("ABABCCD", seconds=[1, 4, 2, 3, 1, 2, 1])
@@ -43,3 +45,24 @@ def test_any_subset_has_a_whole_outline(shots):
     assert all(scene.representative_group in scene.groups for scene in result.scenes)
     flags = [result.groups[group].is_temporal for group in result.structure.group]
     assert in_temporal_group(features, structure).tolist() == flags
+
+
+def test_four_levels_and_their_compression_ratios():
+    features = spelt("AABCAA", seconds=[1, 2, 3, 4, 4, 6])
+    labels = np.array([[0, 0, 1, 2, 3, 3], [0, 0, 0, 1, 2, 2], [0, 0, 0, 1, 1, 1]])
+    whole = outline(features, Structure(*labels))
+    assert [skim(whole, level) for level in SkimLevel] == [
+        Skim((0, 1, 2, 3, 4, 5), 1.0),
+        Skim((1, 2, 3, 5), 0.75),
+        Skim((1, 3, 5), 0.6),
+        Skim((1, 5), 0.4),
+    ]
+
+
+@given(st.text("AaBbCD", min_size=1, max_size=40))
+def test_each_level_is_part_of_the_one_before_and_none_is_empty(word):
+    features = spelt(word)
+    whole = outline(features, mine_structure(features))
+    levels = [set(skim(whole, level).shots) for level in SkimLevel]
+    assert all(finer >= coarser for finer, coarser in pairwise(levels))
+    assert levels[-1]

@@ -1,26 +1,35 @@
+from itertools import product
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from indexer.structure.scenes import merge_groups, neighbour_similarities, representative_group
-from tests.support.shot_features import digits, on_a_line
-
-LINE = on_a_line(0.0, 0.1, 0.2, 0.25, 0.9, 1.0)
-GROUPS = np.split(np.arange(6), [2, 3, 4, 5])
-DURATIONS = np.array([1.0, 1.0, 5.0, 7.0, 1.0, 1.0])
+from indexer.structure.scenes import LONGEST_SCENE, coherent_starts
 
 
-def test_eq_10_compares_each_group_with_the_next():
-    assert neighbour_similarities(LINE, GROUPS) == pytest.approx([0.9, 0.95, 0.35, 0.9])
+def cost(starts, vectors, weights, penalties):
+    total = penalties[starts].sum()
+    for rows in np.split(np.arange(len(starts)), np.flatnonzero(starts)[1:]):
+        mean = np.average(vectors[rows], axis=0, weights=weights[rows])
+        total += weights[rows] @ ((vectors[rows] - mean) ** 2).sum(axis=1)
+    return total
 
 
-def test_runs_of_similar_groups_merge_into_scenes():
-    assert digits(merge_groups(LINE, GROUPS)) == "00011"
+@given(st.integers(1, 6), st.integers(0, 1000))
+def test_no_division_costs_less(count, seed):
+    random = np.random.default_rng(seed)
+    vectors, weights = random.normal(size=(count, 2)), random.uniform(0.2, 2, count)
+    variants = random.uniform(0, 3, (2, count))
+    every = [np.array([True, *rest]) for rest in product([False, True], repeat=count - 1)]
+    for starts, penalties in zip(
+        coherent_starts(vectors, weights, variants), variants, strict=True
+    ):
+        least = min(cost(other, vectors, weights, penalties) for other in every)
+        assert cost(starts, vectors, weights, penalties) == pytest.approx(least)
 
 
-def test_eq_11_picks_the_group_most_like_the_others():
-    assert representative_group(LINE, GROUPS[:3], DURATIONS) == 1
-
-
-def test_of_two_groups_more_shots_win_and_then_more_time():
-    assert representative_group(LINE, GROUPS[:2], DURATIONS) == 0
-    assert representative_group(LINE, GROUPS[1:3], DURATIONS) == 1
+def test_stretches_are_found_across_blocks_up_to_the_longest():
+    vectors = np.repeat(np.eye(3), [300, LONGEST_SCENE, 200], axis=0)
+    [starts] = coherent_starts(vectors, np.ones(len(vectors)), np.ones((1, len(vectors))))
+    assert np.flatnonzero(starts).tolist() == [0, 300, 300 + LONGEST_SCENE]

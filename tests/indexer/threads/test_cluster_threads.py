@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.threads.cluster_threads import SMALLEST_REGION, ClusterThreads, Material
+from indexer.threads.cluster_threads import SMALLEST_REGION, ClusterThreads, ThreadInput
 from indexer.threads.distances import manhattan
 from indexer.threads.memo import Memo
-from indexer.threads.recipe import Clustering, Recipe
+from indexer.threads.options import Clustering, ThreadOptions
 
 
 def material_of(points, regions=None, ids=None, members=None):
@@ -16,29 +16,29 @@ def material_of(points, regions=None, ids=None, members=None):
     ids = np.random.default_rng(0).permutation(count) if ids is None else ids
     regions = np.zeros(count, int) if regions is None else regions
     members = np.ones(count, bool) if members is None else members
-    return Material(members, ids, regions, points.__getitem__, manhattan, 0 * ids, "test")
+    return ThreadInput(members, ids, regions, points.__getitem__, manhattan, 0 * ids, "test")
 
 
-def threads(material, memo=None, **recipe):
-    found = ClusterThreads(material, Recipe(**recipe), memo or Memo(), np.sort)
-    return {tuple(material.ids[thread].tolist()) for thread in found}
+def threads(inputs, memo=None, **options):
+    found = ClusterThreads(inputs, ThreadOptions(**options), memo or Memo(), np.sort)
+    return {tuple(inputs.ids[thread].tolist()) for thread in found}
 
 
 @pytest.mark.parametrize("clustering", Clustering)
 def test_distinct_subjects_get_a_thread_each(clustering):
     subject = np.arange(50) % 5
-    material = material_of(np.eye(5)[subject] + np.random.default_rng(0).normal(0, 0.01, (50, 5)))
+    inputs = material_of(np.eye(5)[subject] + np.random.default_rng(0).normal(0, 0.01, (50, 5)))
 
-    found = threads(material, clustering=clustering)
+    found = threads(inputs, clustering=clustering)
 
-    assert set(map(frozenset, found)) == {frozenset(material.ids[subject == s]) for s in range(5)}
+    assert set(map(frozenset, found)) == {frozenset(inputs.ids[subject == s]) for s in range(5)}
 
 
 def test_single_link_follows_a_chain_that_complete_link_cuts():
-    material = material_of(np.r_[np.arange(15.0), 17.0, 20.0][:, None])
+    inputs = material_of(np.r_[np.arange(15.0), 17.0, 20.0][:, None])
 
     def sizes(clustering):
-        return sorted(map(len, threads(material, clustering=clustering)))
+        return sorted(map(len, threads(inputs, clustering=clustering)))
 
     assert sizes(Clustering.SINGLE_LINK) == [1, 1, 15]
     assert max(sizes(Clustering.COMPLETE_LINK)) <= 10
@@ -80,7 +80,7 @@ def test_a_new_shot_leaves_other_regions_alone_and_a_step_reads_only_its_own():
         return points[rows]
 
     whole = replace(material_of(points, regions), points=reading)
-    ClusterThreads(whole, Recipe(), Memo(), np.sort).thread_of(1)
+    ClusterThreads(whole, ThreadOptions(), Memo(), np.sort).thread_of(1)
     assert read == {1}
     threads(replace(whole, members=np.arange(count) > 0), memo)
     read.clear()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from indexer.threads.distances import semantic_distance
-from indexer.threads.recipe import Measure
+from indexer.threads.options import DistanceKind
 
 POINTS = np.array([[0.8, 0.6, 0], [0, 0.8, 0.6]], np.float32)
 
@@ -10,10 +10,10 @@ POINTS = np.array([[0.8, 0.6, 0], [0, 0.8, 0.6]], np.float32)
 @pytest.mark.parametrize(
     ("measure", "expected"),
     [
-        (Measure.EUCLIDEAN, (0.64 * 0.5 + 0.04) ** 0.5),
-        (Measure.MANHATTAN, 1.6),
-        (Measure.INTERSECTION, 1 - 0.6 / 2.2),
-        (Measure.COSINE, 1 - 0.48),
+        (DistanceKind.EUCLIDEAN, (0.64 * 0.5 + 0.04) ** 0.5),
+        (DistanceKind.MANHATTAN, 1.6),
+        (DistanceKind.INTERSECTION, 1 - 0.6 / 2.2),
+        (DistanceKind.COSINE, 1 - 0.48),
     ],
 )
 def test_a_worked_example(measure, expected):

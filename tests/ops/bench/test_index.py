@@ -11,7 +11,7 @@ from ops.bench.index.cases import make_case, make_cases
 from ops.bench.index.generated import generate
 from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.run import hold_out
-from ops.bench.index.sweep import Trial, climb, sweep
+from ops.bench.index.sweep import TimedSetting, climb, sweep
 from ops.bench.index.vectors import Vectors, file_under, read_vectors
 from tests.support.servers import add_filed
 from tests.support.trees import PARENTS, sample
@@ -97,7 +97,7 @@ def test_the_sweep_finds_the_lowest_setting_that_suffices(lowest):
 
     def attempt(setting):
         tried.append(setting)
-        return Trial(setting, float(setting >= lowest), 1.0)
+        return TimedSetting(setting, float(setting >= lowest), 1.0)
 
     climb(range(40), attempt, np.inf)
     assert lowest in tried

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import add
 
 from catalog.arrays import Floats
-from indexer.events.voices import Voice, delta_bic
+from indexer.events.speakers import Voice, delta_bic
 
 _SAME_VIEW = 0.85  # cosine
 _LOOK_BACK = 8  # shots or parts

@@ -6,7 +6,7 @@ import numpy as np
 
 from catalog.arrays import Bytes, Floats
 from indexer.structure.signatures import Signatures
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import Transition
 
 _SLOWEST = 0.2  # pictures a second
 _LONGEST_PAUSE = 0.15  # seconds; slow footage is padded with repeated frames

@@ -1,7 +1,7 @@
 import av
 
 from indexer.media.pictures import Display, Frame
-from indexer.structure.changes import locate_change
+from indexer.structure.keyframes import locate_change
 from indexer.structure.signatures import Signatures, sample
 from tests.support.videos import WHITE, dissolve, scenery
 

@@ -6,11 +6,10 @@ import numpy as np
 from catalog.arrays import Floats, Mask
 from indexer.structure.novelty import changed_in_place, detail_kept, novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.spans import Spans, surroundings
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import Spans, Transition, search_spans, surroundings
 
 _FULL_DIP = 0.45  # an even mixture of unrelated pictures keeps about half of their detail
-_MOST_DOUBT = 1.2
+_MOST_MISFIT = 1.2
 _LEAST_NOVELTY = 0.4
 _LEAST_COVER = 0.3
 _LEAST_EVIDENCE = 0.22
@@ -23,31 +22,28 @@ def find_dissolves(signatures: Signatures, spans: Spans, taken: Mask) -> list[Tr
     """Dissolves among the `spans`, clear of the frames that other transitions have `taken`."""
     detail = signatures.detail + 1  # this rough measure only orders the spans for trial
     dip = 2 * detail[(spans.first + spans.last) // 2] / (detail[spans.first] + detail[spans.last])
-    doubt = spans.bend + np.maximum(dip, _FULL_DIP)
-    taken, tried, found = taken.copy(), np.zeros_like(taken), []
-    for row in np.argsort(doubt, kind="stable")[: np.count_nonzero(doubt < _MOST_DOUBT)]:
-        first, last = int(spans.first[row]), int(spans.last[row])
-        if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.7:
-            continue
-        tried[first : last + 1] = True
-        if _is_dissolve(signatures, first, last, float(spans.bend[row])):
-            dissolve = _extent(signatures, first, last, taken)
-            taken[dissolve.start : dissolve.stop] = True
-            found.append(dissolve)
-    return found
+    misfit = spans.bend + np.maximum(dip, _FULL_DIP)
+    rows = np.argsort(misfit, kind="stable")[: np.count_nonzero(misfit < _MOST_MISFIT)]
+
+    def dissolve_in(row: int, taken: Mask) -> Transition | None:
+        first, last = spans.ends(row)
+        is_one = _is_dissolve(signatures, first, last, float(spans.bend[row]))
+        return _extent(signatures, first, last, taken) if is_one else None
+
+    return search_spans(spans, rows, taken, dissolve_in, most_tried=0.7)
 
 
 def _is_dissolve(signatures: Signatures, first: int, last: int, bend: float) -> bool:
     """The picture must be replaced all over and in place, and lose detail all over on the way."""
     cover = _cover(signatures, first, last)
     kept, kept_by_block = detail_kept(signatures, first, last)
-    wanting = _LEAST_EVIDENCE + 2 * bend + kept + kept_by_block / 2 - cover
-    if cover < _LEAST_COVER or wanting > 1.4:  # more than novelty and the rest could make up
+    shortfall = _LEAST_EVIDENCE + 2 * bend + kept + kept_by_block / 2 - cover
+    if cover < _LEAST_COVER or shortfall > 1.4:  # more than novelty and the rest could make up
         return False
     new = novelty(signatures, first, last)
-    if new < max(_LEAST_NOVELTY, wanting - 0.5):
+    if new < max(_LEAST_NOVELTY, shortfall - 0.5):
         return False
-    return new + changed_in_place(signatures, first, last) / 2 > wanting
+    return new + changed_in_place(signatures, first, last) / 2 > shortfall
 
 
 def _cover(signatures: Signatures, first: int, last: int) -> float:

@@ -9,7 +9,7 @@ from catalog.arrays import Floats, Ints, Mask, unit_rows
 from indexer.structure.entropy import entropy_threshold
 from indexer.structure.novelty import colour_distance, novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import Transition
 
 WINDOW = 30  # frames
 

@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.events.speakers import Speakers
-from indexer.events.views import voice_contrasts
-from indexer.events.voices import Voice, delta_bic
+from indexer.events.camera_views import voice_contrasts
+from indexer.events.speakers import Speakers, Voice, delta_bic
 
 
 def frames(speaker, count=150, take=0):

@@ -6,7 +6,7 @@ from enum import StrEnum
 from catalog.errors import InvalidInput
 
 
-class Measure(StrEnum):
+class DistanceKind(StrEnum):
     """The distance of semantic threads."""
 
     INTERSECTION = "intersection"
@@ -21,7 +21,7 @@ class Clustering(StrEnum):
     COMPLETE_LINK = "complete_link"
 
 
-class Order(StrEnum):
+class ThreadOrder(StrEnum):
     CLOSEST_NEIGHBOUR = "closest_neighbour"
     AIR_TIME = "air_time"
 
@@ -35,10 +35,10 @@ _RANGES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
-    distance: Measure = Measure.INTERSECTION
+class ThreadOptions:
+    distance: DistanceKind = DistanceKind.INTERSECTION
     clustering: Clustering = Clustering.KMEANS
-    order: Order = Order.CLOSEST_NEIGHBOUR
+    order: ThreadOrder = ThreadOrder.CLOSEST_NEIGHBOUR
     longest: int = 200  # a cluster of more shots is divided
     threshold: float = 0.01  # the paper's Gamma
     most_shots: int = 0  # no limit

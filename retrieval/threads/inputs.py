@@ -12,15 +12,15 @@ from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.structure.visual import COLOUR_BINS
 from indexer.threads import distances
-from indexer.threads.cluster_threads import Material
+from indexer.threads.cluster_threads import ThreadInput
 from indexer.threads.memo import Memo, digest
+from indexer.threads.options import DistanceKind, ThreadOptions
 from indexer.threads.pruning import computational_pruning, conceptual_pruning
-from indexer.threads.recipe import Measure, Recipe
 from retrieval.contents import Contents
 from retrieval.threads.timeline import Timeline
 
 
-class Materials:
+class ThreadInputFactory:
     """Shared by all views of one `Contents`: its columns hold facts of each shot on its own."""
 
     def __init__(self, contents: Contents, memo: Memo) -> None:
@@ -33,39 +33,39 @@ class Materials:
     def timeline(self) -> Timeline:
         return Timeline(self.contents)
 
-    def semantic(self, permitted: Mask, recipe: Recipe, weights: Floats) -> Material:
+    def semantic(self, permitted: Mask, options: ThreadOptions, weights: Floats) -> ThreadInput:
         """A shot's region is the concept that it is filed under."""
         return self._of_vectors(
-            Space.SEMANTIC if recipe.distance is Measure.COSINE else Space.CONCEPT,
-            self._unpruned(permitted, recipe),
+            Space.SEMANTIC if options.distance is DistanceKind.COSINE else Space.CONCEPT,
+            self._unpruned(permitted, options),
             self.contents.shots.concept,
-            distances.semantic_distance(recipe.distance, weights),
-            name=(recipe.distance, digest(weights)),
+            distances.semantic_distance(options.distance, weights),
+            name=(options.distance, digest(weights)),
         )
 
-    def visual(self, permitted: Mask) -> Material:
+    def visual(self, permitted: Mask) -> ThreadInput:
         """A shot's region is its commonest colour."""
         return self._of_vectors(Space.VISUAL, permitted, self._colours, distances.visual, "visual")
 
     def _of_vectors(
         self, space: Space, members: Mask, regions: Ints, distance: distances.Distance, name: object
-    ) -> Material:
+    ) -> ThreadInput:
         points = partial(_vectors, self.contents, space)
         ids = self.contents.shots.id
-        return Material(members, ids, regions, points, distance, self._stamps, name)
+        return ThreadInput(members, ids, regions, points, distance, self._stamps, name)
 
-    def _unpruned(self, permitted: Mask, recipe: Recipe) -> Mask:
+    def _unpruned(self, permitted: Mask, options: ThreadOptions) -> Mask:
         contents = self.contents
-        if not 0 < recipe.most_shots < np.count_nonzero(permitted):
-            return permitted & conceptual_pruning(self._peaks, recipe.threshold)
+        if not 0 < options.most_shots < np.count_nonzero(permitted):
+            return permitted & conceptual_pruning(self._peaks, options.threshold)
         rows = np.flatnonzero(permitted)
         rows = rows[np.argsort(contents.shots.id[rows])]
         selected = computational_pruning(
             lambda concept: contents.scores(concept)[rows],
             len(contents.hierarchy),
-            most=recipe.most_shots,
-            top_n=recipe.top_n,
-            threshold=recipe.threshold,
+            most=options.most_shots,
+            top_n=options.top_n,
+            threshold=options.threshold,
         )
         kept = np.zeros_like(permitted)
         kept[rows[selected]] = True

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 from librosa.filters import mel
 
-from indexer.events.mel_filters import mel_filters
+from indexer.events.clips import mel_filters
 
 uncached = mel_filters.__wrapped__
 EXPECTED = mel(sr=16_000, n_fft=768, n_mels=40, fmin=60, fmax=7000).T

@@ -1,4 +1,4 @@
-# What a keyframe may look like. The phrases compete for each picture, and a look's score is the
+# What a keyframe may look like. The phrases compete for each picture, and a class's score is the
 # sum over its phrases. They are fixed, so events do not move with the library's hierarchy.
 slide:
   - a presentation slide

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from catalog.arrays import Bytes, Mask
-from indexer.structure.flashes import runs
 from indexer.structure.signatures import Signatures
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import Transition, runs
 
 _HOLD = 0.4  # seconds for which a slide stands still on each side of its change
 _LONGEST_EFFECT = 1.5  # seconds of a crossfade, push, wipe or any other way to turn the page

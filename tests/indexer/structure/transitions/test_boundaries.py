@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from indexer.media.pictures import Display, Frame
 from indexer.structure.camera_shots import extend_shots, follow_shots
-from indexer.structure.pushes import find_pushes
 from indexer.structure.signatures import Signatures, sample
+from indexer.structure.transitions.pushes import find_pushes
 from tests.support.videos import BLACK, BLUE, RED, WHITE, as_picture, dissolve, hold, pan, scenery
 
 A, B = scenery(1), scenery(2)

@@ -1,36 +1,32 @@
-"""Fades to and from a blank frame of any colour."""
+"""Changes of light: a fade to or from a blank frame parts two shots, and a flash does not."""
 
+import cv2
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
-from indexer.structure.flashes import runs
+from indexer.structure.novelty import novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.spans import LONGEST_TRANSITION
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import LONGEST_TRANSITION, Transition, runs
 
-_BLANK = 2.0  # levels of contrast
-_TROUGH = 0.15  # a quick fade through black may miss black, and only dip to this share
+# Fades
 _LEAST_RISE = 6.0  # levels of contrast
 _LONGEST_TAIL = 0.6  # seconds of near blank that still belong to a fade
 _LEVELLED = 0.45  # the share of its mean slope below which a fade has ended
 _LEAST_COVER = 0.3  # of the picture
 
-
-def blank_frames(signatures: Signatures) -> Mask:
-    """(n,) True where a frame shows nothing, or is the bottom of a deep dip in contrast."""
-    contrast = signatures.contrast
-    padded = np.pad(contrast, 6, mode="edge")
-    around = np.lib.stride_tricks.sliding_window_view(padded, 13)
-    shoulders = np.minimum(around[:, :6].max(axis=1), around[:, 7:].max(axis=1))
-    trough: Mask = (contrast == around.min(axis=1)) & (contrast < _TROUGH * shoulders)
-    return (contrast < _BLANK) | trough
+# Flashes
+_LONGEST_FLASH = 0.3  # seconds
+_EDGE, _PEAK = 4.0, 12.0  # levels above the frames around
+_WASHED_OUT = 60.0  # levels gained, after which the subject may be past telling
+_MOST_DARKENED, _LEAST_LIT = 0.08, 0.3  # of the picture
+_SAME_SUBJECT = 0.45
 
 
 def find_fades(signatures: Signatures) -> list[Transition]:
     """Each fade out and each fade in by itself: the frames over which contrast falls or rises."""
     contrast, longest = signatures.contrast, max(3, signatures.frames_in(LONGEST_TRANSITION))
     fades = []
-    for start, stop in runs(blank_frames(signatures)):
+    for start, stop in runs(signatures.blank):
         last = start + _fall(contrast[start:stop])
         first = stop - 1 - _fall(contrast[start:stop][::-1])
         if out := _fade(signatures, np.arange(last, -1, -1)[:longest]):
@@ -72,3 +68,26 @@ def _rise(contrast: Floats) -> int:
         if slope < max(_LEVELLED * risen / length, 0.02):
             return length
     return len(contrast) - 1
+
+
+def find_flashes(signatures: Signatures) -> Mask:
+    """(n,) True in a brief burst of light. A brief bright picture of something else is a shot."""
+    brightness = signatures.brightness
+    width = max(1, signatures.frames_in(_LONGEST_FLASH) // 2) * 2 + 1
+    excess = cv2.morphologyEx(brightness, cv2.MORPH_TOPHAT, np.ones((width, 1), np.uint8)).ravel()
+    lit = np.zeros(len(signatures), np.bool_)
+    for start, stop in runs(excess > _EDGE):
+        if start == 0 or stop == len(lit) or excess[start:stop].max() < _PEAK:
+            continue
+        peak = start + int(excess[start:stop].argmax())
+        brief = signatures.times[stop] - signatures.times[start] <= 2 * _LONGEST_FLASH
+        lit[start:stop] = brief and any(_lights(signatures, peak, s) for s in (start - 1, stop))
+    return lit
+
+
+def _lights(signatures: Signatures, peak: int, side: int) -> bool:
+    """Whether frame `peak` is frame `side` under more light, which darkens next to nothing."""
+    gain = signatures.coarse[peak, ..., 0].astype(np.int16) - signatures.coarse[side, ..., 0]
+    if np.mean(gain < -_PEAK) > _MOST_DARKENED or np.mean(gain > _PEAK) < _LEAST_LIT:
+        return False
+    return bool(gain.mean() > _WASHED_OUT or novelty(signatures, peak, side) < _SAME_SUBJECT)

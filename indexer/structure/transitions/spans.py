@@ -1,6 +1,6 @@
-"""Spans of many lengths over which the picture changes much, but never at one stroke."""
+"""Runs of frames: a transition, and the spans in which the detectors look for a gradual one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import cv2
@@ -17,14 +17,33 @@ _LEAST_CHANGE = 5.0  # levels
 _ONE_STROKE = 0.7  # a step that is this share of a change makes it a cut
 
 
+class Transition(NamedTuple):
+    """Frames `start` to `stop` - 1 show both shots, and `stop` is the first of the new one.
+
+    At a cut the two are equal.
+    """
+
+    start: int
+    stop: int
+
+
+def runs(mask: Mask) -> list[tuple[int, int]]:
+    """Start and stop of each run of True."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 class Spans(NamedTuple):
-    """One row per span, from frame `first` to frame `last`."""
+    """Where the picture changes much, but never at one stroke. A row per span, ends included."""
 
     first: Ints
     last: Ints
     change: Floats  # mean absolute difference of its ends, in levels
     bend: Floats  # distance of the middle frame from the mean of the ends, over that of the ends
     directness: Floats  # `change` over the sum of its steps
+
+    def ends(self, row: int) -> tuple[int, int]:
+        return int(self.first[row]), int(self.last[row])
 
 
 def changing_spans(signatures: Signatures) -> Spans:
@@ -33,6 +52,30 @@ def changing_spans(signatures: Signatures) -> Spans:
     if not columns:
         return Spans(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0))
     return Spans(*map(np.concatenate, columns))
+
+
+def search_spans(
+    spans: Spans,
+    rows: Ints,
+    taken: Mask,
+    find: Callable[[int, Mask], Transition | None],
+    *,
+    most_tried: float,
+) -> list[Transition]:
+    """What `find` sees in these rows of `spans`, tried in order, given the frames taken so far.
+
+    A span is skipped if it holds a taken frame, or over the share `most_tried` was tried.
+    """
+    taken, tried, found = taken.copy(), np.zeros_like(taken), []
+    for row in rows.tolist():
+        first, last = spans.ends(row)
+        if taken[first + 1 : last].any() or tried[first : last + 1].mean() > most_tried:
+            continue
+        tried[first : last + 1] = True
+        if transition := find(row, taken):
+            taken[transition.start : transition.stop] = True
+            found.append(transition)
+    return found
 
 
 def surroundings(signatures: Signatures, first: int, last: int, taken: Mask) -> tuple[int, int]:

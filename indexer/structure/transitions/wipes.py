@@ -9,8 +9,7 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Mask
 from indexer.structure.novelty import novelty
 from indexer.structure.signatures import Signatures
-from indexer.structure.spans import Spans, surroundings
-from indexer.structure.transition import Transition
+from indexer.structure.transitions.spans import Spans, Transition, search_spans, surroundings
 
 _LEAST_CHANGE = 8.0  # levels
 _LEAST_DIRECTNESS = 0.15
@@ -28,19 +27,16 @@ def find_wipes(signatures: Signatures, spans: Spans, taken: Mask) -> list[Transi
     """Wipes among the `spans`, clear of the frames that other transitions have `taken`."""
     likely = (spans.change > _LEAST_CHANGE) & (spans.last - spans.first >= 4)
     likely &= (spans.directness > _LEAST_DIRECTNESS) & (spans.bend < _MOST_BEND)
-    merit = np.where(likely, spans.change * spans.directness**0.3, 0)
-    taken, tried, found = taken.copy(), np.zeros_like(taken), []
-    for row in np.argsort(-merit, kind="stable")[: np.count_nonzero(likely)]:
-        first, last = int(spans.first[row]), int(spans.last[row])
-        if taken[first + 1 : last].any() or tried[first : last + 1].mean() > 0.5:
-            continue
-        tried[first : last + 1] = True
+    score = np.where(likely, spans.change * spans.directness**0.3, 0)
+    rows = np.argsort(-score, kind="stable")[: np.count_nonzero(likely)]
+
+    def wipe_in(row: int, taken: Mask) -> Transition | None:
+        first, last = spans.ends(row)
         lags = dict.fromkeys(max(2, (last - first) // edges) for edges in _EDGE_WIDTHS)
         wipes = (_wipe_near(signatures, first, last, taken, lag) for lag in lags)
-        if wipe := next(filter(None, wipes), None):
-            taken[wipe.start : wipe.stop] = True
-            found.append(wipe)
-    return found
+        return next(filter(None, wipes), None)
+
+    return search_spans(spans, rows, taken, wipe_in, most_tried=0.5)
 
 
 def _wipe_near(

@@ -10,14 +10,14 @@ Locate: TypeAlias = Callable[[int], tuple[Ints, int]]
 """From a permitted shot's row to the rows of its thread, and its index among them."""
 
 
-class Kind(StrEnum):
+class ThreadKind(StrEnum):
     SEMANTIC = "semantic"
     VISUAL = "visual"
     WORDS = "words"
     TIME = "time"
 
 
-class Stretch(NamedTuple):
+class ThreadWindow(NamedTuple):
     rows: Ints  # none if the shot is in no thread
     centre: int  # the shot's index in `rows`
     offset: int  # of `rows` in the thread
@@ -32,10 +32,10 @@ class Stretch(NamedTuple):
         return self.rows[self.centre + 1 :]
 
 
-def stretch(locate: Locate, row: int, reach: int) -> Stretch:
+def window(locate: Locate, row: int, reach: int) -> ThreadWindow:
     thread, index = locate(row)
     first = max(index - reach, 0)
-    return Stretch(thread[first : index + reach + 1], index - first, first, len(thread))
+    return ThreadWindow(thread[first : index + reach + 1], index - first, first, len(thread))
 
 
 def along(locate: Locate, origin: int) -> Locate:

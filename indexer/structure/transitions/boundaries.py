@@ -3,17 +3,15 @@
 import numpy as np
 
 from catalog.arrays import Ints, Mask
-from indexer.structure.cuts import find_cuts
-from indexer.structure.dissolves import find_dissolves
-from indexer.structure.fades import blank_frames, find_fades
-from indexer.structure.flashes import find_flashes
 from indexer.structure.novelty import NEW_PICTURE, novelty
-from indexer.structure.pushes import find_pushes
 from indexer.structure.signatures import Signatures
-from indexer.structure.slide_changes import find_slide_changes
-from indexer.structure.spans import changing_spans
-from indexer.structure.transition import Transition
-from indexer.structure.wipes import find_wipes
+from indexer.structure.transitions.cuts import find_cuts
+from indexer.structure.transitions.dissolves import find_dissolves
+from indexer.structure.transitions.lighting import find_fades, find_flashes
+from indexer.structure.transitions.pushes import find_pushes
+from indexer.structure.transitions.slide_changes import find_slide_changes
+from indexer.structure.transitions.spans import Transition, changing_spans
+from indexer.structure.transitions.wipes import find_wipes
 
 SHORTEST_BLANK_SHOT = 0.6  # seconds; a briefer blank is part of a transition
 
@@ -61,13 +59,13 @@ def _frames_of(transitions: list[Transition], count: int) -> Mask:
 
 def _joined(signatures: Signatures, transitions: list[Transition]) -> list[Transition]:
     """Those that touch, or have only a brief blank between them, become one."""
-    blank, joined = blank_frames(signatures), list[Transition]()
+    joined: list[Transition] = []
     for start, stop in sorted(transitions):
         if joined:
             previous = joined[-1]
             pause = signatures.times[start] - signatures.times[previous.stop]
             if start <= previous.stop or (
-                pause < SHORTEST_BLANK_SHOT and blank[previous.stop : start].all()
+                pause < SHORTEST_BLANK_SHOT and signatures.blank[previous.stop : start].all()
             ):
                 joined[-1] = Transition(previous.start, max(previous.stop, stop))
                 continue
@@ -81,6 +79,6 @@ def _is_glitch(signatures: Signatures, transition: Transition) -> bool:
     return bool(
         0 < start < stop
         and signatures.times[stop] - signatures.times[start] < _LONGEST_GLITCH
-        and blank_frames(signatures)[start:stop].any()
+        and signatures.blank[start:stop].any()
         and novelty(signatures, start - 1, stop) < _SAME_PICTURE
     )
