@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 import av
 
@@ -13,7 +13,7 @@ from catalog.arrays import Floats, Picture
 class Sound(NamedTuple):
     samples: Floats  # mono
     rate: int
-    codec: str = "aac"
+    codec: Literal["aac", "mp3"] = "aac"
 
 
 def write_video(
