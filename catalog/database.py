@@ -5,17 +5,21 @@ from contextlib import contextmanager
 from enum import IntEnum
 
 import psycopg2
-from sqlalchemy import Connection, Engine, exc, func, select
+import psycopg2.errors
+import psycopg2.extensions
+from sqlalchemy import Connection, Engine, exc, func, select, text
 
 from catalog.errors import Unavailable
 
 OUTAGES = (
     psycopg2.OperationalError,
     psycopg2.InterfaceError,
+    psycopg2.errors.ReadOnlySqlTransaction,  # the primary was demoted
     exc.OperationalError,
     exc.InterfaceError,
     exc.TimeoutError,
 )
+_SERVER_LEFT = ("08", "57P", "25006")  # the connection failed; it stops; it is read-only now
 
 
 class Lock(IntEnum):
@@ -40,9 +44,32 @@ def consistent_read(engine: Engine) -> Iterator[Connection]:
         yield connection.execution_options(isolation_level="REPEATABLE READ")
 
 
+def lift_time_limit(connection: Connection) -> None:
+    """For a transaction that takes as long as the library is large, such as a backup."""
+    connection.execute(text("SET LOCAL statement_timeout = 0"))
+
+
+def is_demoted(connection: psycopg2.extensions.connection) -> bool:
+    """Then what it reads may be stale. The server reports this with its answers, unasked."""
+    reports = ("in_hot_standby", "default_transaction_read_only")
+    return any(connection.get_parameter_status(name) == "on" for name in reports)
+
+
+def is_interruption(error: BaseException) -> bool:
+    """Whether the server went away, as against refusing or cancelling one statement."""
+    return isinstance(error, OUTAGES) and (_code(error) or "08").startswith(_SERVER_LEFT)
+
+
 def outage(error: Exception) -> Unavailable:
-    cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-    return Unavailable(f"the database is unavailable: {cause}")
+    lines = str(getattr(error, "orig", error)).strip().splitlines()
+    # A failure to connect has a line for each host. The server's own errors go on to quote data.
+    causes = lines[:1] if _code(error) else [line for line in lines if line[:1].strip()]
+    return Unavailable(f"the database is unavailable: {'; '.join(causes)}")
+
+
+def _code(error: BaseException) -> str | None:
+    """PostgreSQL's SQLSTATE. There is none when the connection fails."""
+    return getattr(getattr(error, "orig", error), "pgcode", None)
 
 
 @contextmanager

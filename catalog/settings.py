@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -28,13 +29,14 @@ class Settings:
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
-    postgres: Path | None = None  # the embedded server's programs; None selects the packaged ones
+    postgres: Path | None = None  # the embedded server's programs; None selects conda-forge's
 
     @classmethod
     def from_environment(cls) -> "Settings":
+        data = _folder("SHOTBASE_DATA") or user_data_path("shotbase")
         return cls(
-            data=_folder("SHOTBASE_DATA") or user_data_path("shotbase"),
-            models=_folder("SHOTBASE_MODELS") or user_cache_path("shotbase") / "models",
+            data=data,
+            models=_folder("SHOTBASE_MODELS") or _default_models(data),
             database_url=os.environ.get("SHOTBASE_DATABASE_URL") or None,
             threads=_count("SHOTBASE_THREADS"),
             speech=choice("SHOTBASE_SPEECH", _SWITCH, "on"),
@@ -48,6 +50,25 @@ class Settings:
 
 def choice(variable: str, choices: Mapping[str, _T], default: str) -> _T:
     return choose(f"{variable} setting", choices, os.environ.get(variable) or default)
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(above for above in (path, *path.parents) if os.path.lexists(above))
+
+
+def is_writable(folder: Path) -> bool:
+    """Whether this account can write in the folder, or else make it."""
+    existing = nearest_existing(folder)
+    return os.access(existing, os.W_OK | os.X_OK) and existing.is_dir()
+
+
+def _default_models(data: Path) -> Path:
+    """A service's account often has no home, or none that it may write."""
+    with suppress(RuntimeError):  # no home is known
+        cached = user_cache_path("shotbase") / "models"
+        if cached.is_absolute() and is_writable(cached):
+            return cached
+    return data / "models"
 
 
 def _folder(variable: str) -> Path | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine, exc, text
 
-from catalog.database import Lock, hold
+from catalog.database import Lock, hold, lift_time_limit
 from catalog.errors import Refused
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def upgrade(engine: Engine) -> None:
     """Migrate in one transaction. Processes that start together take turns."""
     with engine.begin() as connection:
         check_server(connection)
+        lift_time_limit(connection)
         hold(connection, Lock.SCHEMA)
         current, known = current_schema(connection), known_schemas()
         if current is not None and current not in known:

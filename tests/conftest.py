@@ -9,6 +9,7 @@ from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
 from migrations.upgrade import upgrade
 from ops.postgres.embedded import EmbeddedPostgres
+from ops.postgres.programs import find_programs
 from service.library import Library
 from tests.support.databases import external_url, scratch_database
 from tests.support.servers import Server
@@ -49,10 +50,15 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def postgres(tmp_path_factory):
+def programs():
+    """PostgreSQL's. The first run on a machine downloads them."""
+    return find_programs(Settings.from_environment())
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory, programs):
     """One embedded server, with a migrated database to copy from."""
-    folder, programs = tmp_path_factory.mktemp("postgres"), Settings.from_environment().postgres
-    with closing(EmbeddedPostgres(folder, programs)) as server:
+    with closing(EmbeddedPostgres(tmp_path_factory.mktemp("postgres"), programs)) as server:
         with scratch_database(server, template="template0", name="migrated", keep=True) as engine:
             upgrade(engine)
         yield server

@@ -17,6 +17,7 @@ from catalog.errors import Refused
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_folder, scratch_settings
 from ops.postgres.embedded import DATABASE, SUPERUSER, EmbeddedPostgres
+from ops.postgres.programs import find_programs
 from ops.wiring import open_library
 from service.jobs.orders import API_QUEUE, Priority, file_order, submit
 from service.library import Library
@@ -46,7 +47,7 @@ def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> Row:
     """Workers have their own data folders, and know the database only by its URL."""
     with ExitStack() as stack:
         settings = scratch_settings(folder)
-        server = EmbeddedPostgres(folder / "database", settings.postgres)
+        server = EmbeddedPostgres(folder / "database", find_programs(settings))
         stack.callback(server.close)
         host = {"host": str(server.socket_folder()), "port": "5432"}
         url = URL.create("postgresql", SUPERUSER, database=DATABASE, query=host)

@@ -1,7 +1,7 @@
 """The layout of a backup: a ZIP file of a manifest, each table's rows, and the uploaded videos.
 
-Rows travel by COPY on Shotbase's own connection, since the packaged pg_dump cannot speak TLS and
-refuses newer servers. A backup holds no SQL, so restoring one runs none of its author's.
+Rows travel by COPY on Shotbase's own connection, since pg_dump may be absent, and refuses newer
+servers. A backup holds no SQL, so restoring one runs none of its author's.
 """
 
 from typing import IO, NamedTuple

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 import psycopg2
 from sqlalchemy import Connection, exc, text, update
 
-from catalog.database import OUTAGES, Lock, hold
+from catalog.database import OUTAGES, Lock, hold, lift_time_limit
 from catalog.errors import InvalidInput, Refused
 from catalog.schema.videos import sources
 from catalog.settings import Settings
@@ -83,6 +83,7 @@ def _checked(backup: Path) -> Iterator[tuple[ZipFile, Manifest]]:
 
 def _fill(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
     check_server(connection)
+    lift_time_limit(connection)
     hold(connection, Lock.SCHEMA)
     _require_empty(connection, manifest.schema)
     migrate(connection, manifest.schema)

@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from sqlalchemy import Connection
 
-from catalog.database import consistent_read
+from catalog.database import consistent_read, lift_time_limit
 from catalog.errors import InvalidInput, Refused
 from catalog.settings import Settings
 from migrations.upgrade import current_schema
@@ -41,7 +41,11 @@ def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[
         _whole_or_not_at_all(target) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
     ):
-        with reach_database(settings) as engine, consistent_read(engine) as connection:
+        with (
+            reach_database(settings, standby_will_do=True) as engine,
+            consistent_read(engine) as connection,
+        ):
+            lift_time_limit(connection)
             _write_database(archive, connection, uploads)
             named = {s.path for s in sources_within(connection, uploads) if s.state != GONE}
         # An upload is on disk before any row names it, so the files are listed second.

@@ -39,6 +39,7 @@ def serve(
     from ops.first_admin import make_first_admin
     from ops.listeners import Listening, serving_grpc, serving_http
     from ops.owner_socket import serving_owner
+    from ops.postgres.connection import lacks_postgres
     from ops.wiring import open_library
     from service.jobs.worker import Worker
     from service.search.text import warm_up_texts
@@ -47,6 +48,8 @@ def serve(
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
     listening.check_ports()  # now, since loading the library may take a minute
     daemon, settings = Daemon(), Settings.from_environment()
+    if lacks_postgres(settings):
+        daemon.announce("Downloading PostgreSQL, from conda-forge (42 MB, once)")
     with suppress(KeyboardInterrupt), open_library(settings) as library:
         watchers = [Watcher(library, folder, hold=hold) for folder in folders or []]
         daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")

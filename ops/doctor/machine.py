@@ -8,11 +8,12 @@ from pathlib import Path
 import av
 
 from catalog.errors import Unavailable
-from catalog.settings import Settings
+from catalog.settings import Settings, is_writable, nearest_existing
 from indexer.models import check_device
 from ops.doctor.findings import Finding, offenders
 from ops.first_admin import password_file
 from ops.model_files import missing_models
+from ops.postgres.connection import lacks_postgres
 from retrieval.media.export import FORMATS
 
 _LITTLE_ROOM = 2 << 30
@@ -29,14 +30,16 @@ def check_machine(settings: Settings) -> Iterator[Finding]:
     yield _folder("models folder", settings.models, "SHOTBASE_MODELS")
     remedy = "They download on first use. To have them now, run `shotbase models fetch`."
     yield offenders("missing models", missing_models(settings), "warning", remedy)
+    if lacks_postgres(settings):
+        yield Finding("PostgreSQL", "warning", "its packages are not here", remedy)
     yield _device(settings.device)
     lacking = sorted(_needed_codecs() - av.codecs_available)
     yield offenders("missing codecs", lacking, "fault", "Install PyAV's own wheel.")
 
 
 def _folder(check: str, folder: Path, variable: str) -> Finding:
-    existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+    existing = nearest_existing(folder)
+    if not is_writable(folder):
         remedy = f"Set {variable} to a folder that this account may write."
         return Finding(check, "fault", f"{existing} is not a writable folder", remedy)
     free = shutil.disk_usage(existing).free

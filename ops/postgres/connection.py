@@ -1,18 +1,24 @@
 """An engine on the database that the settings name, with its schema up to date."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import psycopg2
+from psycopg2.errors import ReadOnlySqlTransaction
+from psycopg2.extensions import parse_dsn
 from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError, DisconnectionError, OperationalError
 
-from catalog.database import reporting_outages
+from catalog.database import is_demoted, reporting_outages
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from migrations.upgrade import upgrade
 from ops.postgres.embedded import CLUSTER, DATABASE, SUPERUSER, EmbeddedPostgres
+from ops.postgres.packages import package_folder
+from ops.postgres.programs import find_programs
 
 _DRIVER = "postgresql+psycopg2"
 # When a machine vanishes, both ends notice within a minute, and its locks are freed.
@@ -25,6 +31,7 @@ _UNLESS_THE_URL_SAYS = {
     "fallback_application_name": "shotbase",
 }
 _POOLED_CONNECTIONS = 25
+_SEVERAL_HOSTS = re.compile(r"([\w+]+://(?:[^@]*@)?+)([^/?]*,[^/?]*)(.*)")
 
 
 @contextmanager
@@ -39,15 +46,22 @@ def has_database(settings: Settings) -> bool:
     return bool(settings.database_url) or (settings.data / CLUSTER).exists()
 
 
+def lacks_postgres(settings: Settings) -> bool:
+    """Whether reaching the database would first download its programs."""
+    has_own = settings.database_url or settings.postgres
+    return not has_own and not package_folder(settings.models).exists()
+
+
 @contextmanager
-def reach_database(settings: Settings) -> Iterator[Engine]:
+def reach_database(settings: Settings, *, standby_will_do: bool = False) -> Iterator[Engine]:
     """With its schema left as it is."""
     with ExitStack() as stack, reporting_outages():
         if settings.database_url:
-            engine = _engine(_external_url(settings.database_url))
+            url = _external_url(settings.database_url)
+            engine = _engine(url) if standby_will_do else _primary_engine(url)
             event.listen(engine, "connect", _ask_for_keepalives)
         else:
-            server = EmbeddedPostgres(settings.data, settings.postgres)
+            server = EmbeddedPostgres(settings.data, find_programs(settings))
             engine = embedded_engine(stack.enter_context(closing(server)))
         stack.callback(engine.dispose)
         yield engine
@@ -66,6 +80,24 @@ def embedded_engine(server: EmbeddedPostgres, database: str = DATABASE) -> Engin
     return engine
 
 
+def _primary_engine(url: URL) -> Engine:
+    """Follows a failover: it uses whichever of the URL's hosts can be written."""
+    engine = _engine(url.set(query={"target_session_attrs": "read-write", **url.query}))
+
+    @event.listens_for(engine, "checkout")
+    def leave_if_demoted(connection: Any, _record: object, _proxy: object) -> None:
+        if is_demoted(connection):
+            raise DisconnectionError("the server is read-only")  # so the pool connects again
+
+    @event.listens_for(engine, "handle_error")
+    def refused_write_is_outage(context: ExceptionContext) -> None:
+        if isinstance(refusal := context.original_exception, ReadOnlySqlTransaction):
+            context.is_disconnect = True
+            raise OperationalError(None, None, refusal, connection_invalidated=True)
+
+    return engine
+
+
 def _ask_for_keepalives(connection: Any, _record: object) -> None:
     """By statement, since the connection's `options` are the URL's to give."""
     with connection.cursor() as cursor:
@@ -75,12 +107,20 @@ def _ask_for_keepalives(connection: Any, _record: object) -> None:
 
 def _external_url(text: str) -> URL:
     try:
-        url = make_url(text)
-    except (ArgumentError, ValueError):
+        url = _parse_url(text)
+    except (ArgumentError, ValueError, psycopg2.ProgrammingError):
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise InvalidInput("SHOTBASE_DATABASE_URL must look like postgresql://user@host/database")
     return url.set(drivername=_DRIVER)
+
+
+def _parse_url(text: str) -> URL:
+    """SQLAlchemy takes several hosts only in the query; PostgreSQL's own form lists them first."""
+    if several := _SEVERAL_HOSTS.fullmatch(text):
+        before, hosts, after = several.groups()
+        return make_url(before + after).update_query_dict(parse_dsn(f"postgresql://{hosts}"))
+    return make_url(text)
 
 
 def _engine(url: URL) -> Engine:

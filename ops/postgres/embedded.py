@@ -10,7 +10,6 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,14 +17,17 @@ from typing import IO, NamedTuple
 from filelock import FileLock
 
 from catalog.errors import Unavailable
-from ops.postgres.programs import find_programs, hand_over, launch, major_version
+from ops.postgres.programs import hand_over, launch, major_version
 from ops.short_paths import short_path
 
 SUPERUSER = "shotbase"
 DATABASE = "postgres"
 CLUSTER = "postgres"  # within the data folder
 
-_PATIENCE_SECONDS = 120
+_FIRST_START_SECONDS = 120
+_RESTART_SECONDS = 10  # after which callers fail at once, so that none holds up a shutdown
+_CLEAN_STOP_SECONDS = 5
+_STOP_SECONDS = 30
 _POLL_SECONDS = 0.005
 _CLUSTER_OPTIONS = (
     f"--username={SUPERUSER}",
@@ -52,9 +54,10 @@ class _Postmaster(NamedTuple):
 
 
 class EmbeddedPostgres:
-    def __init__(self, data: Path, programs: Path | None = None) -> None:
-        """`programs` is the folder of a PostgreSQL to run in place of the packaged one."""
-        self._programs = find_programs(programs)
+    def __init__(self, data: Path, programs: Path) -> None:
+        self._programs = programs
+        self._patience = _FIRST_START_SECONDS
+        self._deadline: float | None = None  # for the start that is under way
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._cluster = data / CLUSTER
         self._log = data / "postgres.log"
@@ -66,36 +69,44 @@ class EmbeddedPostgres:
 
     def socket_folder(self) -> Path:
         """Where the server listens, once it does. Starts it, also after a crash."""
-        with self._turn:
-            if not self._cluster.exists():
-                self._create_cluster()
-            started = False
-            for _ in _polls():
-                if self._is_running():
-                    postmaster = self._postmaster()
-                    if postmaster and postmaster.ready:
-                        return short_path(self._cluster) / postmaster.sockets
-                elif started:
-                    break
-                else:
+        started = False
+        while True:
+            with self._turn:  # for one look only, or nobody could leave during a recovery
+                if self._presence.closed:
+                    raise Unavailable("the embedded PostgreSQL was closed")
+                if not self._is_running():
+                    if started:
+                        self._check_version()
+                        raise self._failure("did not start")
                     self._start()
-                    started = True
-        self._check_version()
-        raise self._failure("did not start")
+                    started, self._deadline = True, None
+                elif (postmaster := self._postmaster()) and postmaster.ready:
+                    self._patience, self._deadline = _RESTART_SECONDS, None
+                    return short_path(self._cluster) / postmaster.sockets
+                self._deadline = self._deadline or time.monotonic() + self._patience
+                if time.monotonic() > self._deadline:
+                    raise self._failure("is still starting")
+            time.sleep(_POLL_SECONDS)
 
     def close(self) -> None:
         """Leave, and stop the server unless another process still uses it."""
         with self._turn, self._presence:
-            is_last = _try_lock(self._presence)
-            if is_last and self._is_running() and (postmaster := self._postmaster()):
-                self._stop(postmaster)
+            if _try_lock(self._presence):
+                try:
+                    self._stop(signal.SIGINT, _CLEAN_STOP_SECONDS)
+                finally:
+                    # While it recovers from a crash, PostgreSQL may never finish a clean stop.
+                    # This one loses no commit either: the next start replays the log.
+                    self._stop(signal.SIGQUIT, _STOP_SECONDS)
 
-    def _stop(self, postmaster: _Postmaster) -> None:
-        with suppress(OSError):  # it may be dying already
-            os.kill(postmaster.pid, signal.SIGINT)
-            for _ in _polls():
-                if not self._is_running():
-                    break
+    def _stop(self, how: signal.Signals, seconds: float) -> None:
+        deadline, told = time.monotonic() + seconds, False
+        while self._is_running() and time.monotonic() < deadline:
+            if not told and (postmaster := self._postmaster()):  # a new one has yet to write it
+                with suppress(ProcessLookupError):
+                    os.kill(postmaster.pid, how)
+                told = True
+            time.sleep(_POLL_SECONDS)
 
     def _create_cluster(self) -> None:
         draft = self._cluster.with_suffix(".draft")
@@ -108,6 +119,8 @@ class EmbeddedPostgres:
         draft.rename(self._cluster)
 
     def _start(self) -> None:
+        if not self._cluster.exists():
+            self._create_cluster()
         for stale in (self._cluster / "postmaster.pid", *self._cluster.glob(".s.PGSQL.*")):
             stale.unlink(missing_ok=True)  # the process id in it may now be another program's
         program = self._programs / "postgres"
@@ -164,10 +177,3 @@ def _try_lock(file: IO[bytes]) -> bool:
     except BlockingIOError:
         return False
     return True
-
-
-def _polls() -> Iterator[None]:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        yield
-        time.sleep(_POLL_SECONDS)

@@ -31,6 +31,8 @@ _RETRY_POLICY = {  # about three seconds of pauses in all
 _OPTIONS = {
     "grpc.max_receive_message_length": -1,
     "grpc.max_send_message_length": MAX_REQUEST_BYTES,
+    # A request that outgrows this buffer, of 256 KiB by default, is not tried again.
+    "grpc.per_rpc_retry_buffer_size": MAX_REQUEST_BYTES + (1 << 20),
     # gRPC's own pause grows to two minutes, during which a restarted server would seem down.
     "grpc.max_reconnect_backoff_ms": 1000,
     # Ends a call whose server has vanished. Servers hang up on pings under five minutes apart.

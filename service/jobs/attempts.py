@@ -9,7 +9,7 @@ from procrastinate import BaseRetryStrategy, JobContext, RetryDecision, jobs
 from procrastinate.exceptions import JobAborted
 from sqlalchemy.exc import DBAPIError
 
-from catalog.database import OUTAGES, outage
+from catalog.database import OUTAGES, is_interruption, outage
 from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
 from service.jobs.orders import submit
 from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
@@ -19,6 +19,7 @@ from service.mining.work import Work
 from service.store.jobs import find_job, report
 
 TRIES = 3
+MOST_INTERRUPTIONS = 10
 
 _BAD_INPUT = (InvalidInput, NotFound, Refused)
 _FORESEEN = (ShotbaseError, OSError, MemoryError, DBAPIError, *OUTAGES)
@@ -41,7 +42,7 @@ class Retry(BaseRetryStrategy):
         if isinstance(exception, _Failed):
             return None
         wait = 0 if isinstance(exception, JobAborted) else _PAUSE_SECONDS
-        if _is_interruption(exception):  # these alone are not counted, and so may go on
+        if is_interruption(exception):
             wait = min(2**job.attempts, _LONGEST_WAIT_SECONDS)
         return RetryDecision(retry_in={"seconds": wait})
 
@@ -94,10 +95,10 @@ class Attempt(Work):
             submit(connection, job.queue, outcome.next_orders)
 
     def _is_last_try(self, error: Exception) -> bool:
-        """Records the failure. Bad input and faults get one try; a lost database costs none."""
+        """Records the failure. Bad input and faults get one try, and a lost database the most."""
         is_bad_input = isinstance(error, _BAD_INPUT)
         is_fault = isinstance(error, Unforeseen) or not isinstance(error, _FORESEEN)
-        counts = not is_bad_input and not _is_interruption(error)
+        counts = not is_bad_input and not is_interruption(error)
         cause = _cause(error)
         if is_fault:
             _log.error("job %d: %s", self._job_id, cause, exc_info=error)
@@ -106,13 +107,9 @@ class Attempt(Work):
         with self._library.engine.begin() as connection:
             failures = find_job(connection, self._job_id).failures + counts
             report(connection, self._job_id, progress=0, detail=cause, failures=failures)
-        return is_bad_input or is_fault or failures >= TRIES
-
-
-def _is_interruption(error: BaseException) -> bool:
-    """PostgreSQL gives no code when the connection fails, and one of class 57 when it stops."""
-    original = getattr(error, "orig", error)
-    return isinstance(error, OUTAGES) and (getattr(original, "pgcode", "") or "57").startswith("57")
+        tries = self._context.job.attempts + 1
+        is_spent = failures >= TRIES if counts else tries >= MOST_INTERRUPTIONS
+        return is_bad_input or is_fault or is_spent
 
 
 def _cause(error: Exception) -> str:

@@ -14,7 +14,7 @@ from procrastinate.jobs import Status
 from sqlalchemy import Connection
 
 from catalog.database import OUTAGES, outage
-from service.jobs.attempts import TRIES, Attempt, Retry
+from service.jobs.attempts import MOST_INTERRUPTIONS, TRIES, Attempt, Retry
 from service.jobs.sandbox import Sandbox
 from service.jobs.session import SILENT_SECONDS, Session
 from service.jobs.stages import STAGES
@@ -22,7 +22,6 @@ from service.library import Library
 from service.sources.uploads import discard_abandoned_uploads
 from service.store.jobs import forget_old_jobs, report
 
-MOST_INTERRUPTIONS = 10
 HISTORY = timedelta(days=30)
 
 _POLL_SECONDS = 0.25

@@ -15,16 +15,15 @@ from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine, open_database
 from ops.postgres.embedded import EmbeddedPostgres
-from ops.postgres.programs import find_programs
 from tests.support.databases import external_url
 
-PROGRAMS = Settings.from_environment().postgres
 HOLD_OPEN = """
 import sys
 from pathlib import Path
 from catalog.settings import Settings
 from ops.postgres.embedded import EmbeddedPostgres
-server = EmbeddedPostgres(Path(sys.argv[1]), Settings.from_environment().postgres)
+from ops.postgres.programs import find_programs
+server = EmbeddedPostgres(Path(sys.argv[1]), find_programs(Settings.from_environment()))
 print((server.socket_folder() / "postmaster.pid").read_text().split()[0], flush=True)
 sys.stdin.read()
 server.close()
@@ -64,18 +63,18 @@ def test_processes_that_start_together_share_one_server_and_the_last_stops_it(da
         assert not is_running(data)
 
 
-def test_a_killed_user_leaves_nothing_in_the_way(data):
+def test_a_killed_user_leaves_nothing_in_the_way(data, programs):
     with other_process(data) as victim:
         postmaster = victim.stdout.readline()
         victim.kill()
 
-    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+    with closing(EmbeddedPostgres(data, programs)) as server:
         assert (server.socket_folder() / "postmaster.pid").read_text().startswith(postmaster)
     assert not is_running(data)
 
 
-def test_a_killed_server_comes_back_with_every_commit(data):
-    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+def test_a_killed_server_comes_back_with_every_commit(data, programs):
+    with closing(EmbeddedPostgres(data, programs)) as server:
         engine = embedded_engine(server)
         execute(engine, "CREATE TABLE kept AS SELECT 42 AS answer")
         postmaster = int((data / "postgres" / "postmaster.pid").read_text().split()[0])
@@ -89,8 +88,8 @@ def test_a_killed_server_comes_back_with_every_commit(data):
         engine.dispose()
 
 
-def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data):
-    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data, programs):
+    with closing(EmbeddedPostgres(data, programs)) as server:
         engine = embedded_engine(server)
         assert execute(engine, "SHOW listen_addresses") == ""
         engine.dispose()
@@ -118,15 +117,18 @@ def test_a_wrong_url_is_refused_without_repeating_its_password(tmp_path):
 
 
 def test_a_folder_without_the_programs_is_refused_before_anything_is_made(tmp_path):
-    with pytest.raises(Unavailable, match="lacks the programs initdb and postgres"):
-        EmbeddedPostgres(tmp_path / "data", tmp_path)
+    with (
+        pytest.raises(Unavailable, match="lacks the programs initdb and postgres"),
+        open_database(Settings(tmp_path / "data", tmp_path, postgres=tmp_path)),
+    ):
+        pass
     assert not list(tmp_path.iterdir())
 
 
-def test_the_chosen_programs_are_run_and_must_be_of_the_clusters_version(data, tmp_path):
-    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+def test_the_chosen_programs_are_run_and_must_be_of_the_clusters_version(data, programs, tmp_path):
+    with closing(EmbeddedPostgres(data, programs)) as server:
         server.socket_folder()
-    marker, programs = data / "postgres" / "PG_VERSION", find_programs(PROGRAMS)
+    marker = data / "postgres" / "PG_VERSION"
     version = marker.read_text().strip()
     marker.write_text("12\n")
     try:
@@ -139,8 +141,8 @@ def test_the_chosen_programs_are_run_and_must_be_of_the_clusters_version(data, t
         marker.write_text(f"{version}\n")
 
 
-def test_a_failed_statement_is_not_logged(data):
-    with closing(EmbeddedPostgres(data, PROGRAMS)) as server:
+def test_a_failed_statement_is_not_logged(data, programs):
+    with closing(EmbeddedPostgres(data, programs)) as server:
         engine = embedded_engine(server)
         with pytest.raises(DataError):
             execute(engine, "SELECT 'hunter2', 1 / 0")

@@ -14,17 +14,15 @@ from ops.backup.restoring import restore
 from ops.backup.writing import back_up
 from ops.doctor.database import check_database
 from ops.postgres.connection import open_database
-from ops.postgres.programs import find_programs, hand_over, launch, major_version
+from ops.postgres.programs import hand_over, launch, major_version
 from ops.wiring import open_library
 from tests.support.jobs import eventually, jobs_of, listed, queue_files, work_off
 from tests.support.servers import Server, add_filed
 
-PROGRAMS = Settings.from_environment().postgres
-
 
 @pytest.fixture(scope="module")
-def port(tmp_path_factory):
-    programs, cluster = find_programs(PROGRAMS), tmp_path_factory.mktemp("cluster")
+def port(tmp_path_factory, programs):
+    cluster = tmp_path_factory.mktemp("cluster")
     log = tmp_path_factory.mktemp("log") / "postgres.log"
     hand_over(cluster)
     assert launch(programs / "initdb", cluster, ["-U", "dba", "--no-sync"], log=log).wait() == 0
@@ -67,7 +65,7 @@ def new_database(port, tmp_path):
 
 
 @pytest.mark.usefixtures("encoder")
-def test_an_ordinary_role_runs_jobs_backs_up_and_restores(new_database, tmp_path):
+def test_an_ordinary_role_runs_jobs_backs_up_and_restores(new_database, programs, tmp_path):
     first, second = new_database("first"), new_database("second")
     with open_library(first) as library:
         add_filed(library, "a.mp4", ["food", "sport"])
@@ -81,7 +79,7 @@ def test_an_ordinary_role_runs_jobs_backs_up_and_restores(new_database, tmp_path
         assert listed(server.admin) == [("a.mp4", "ready")]
         assert [hit.concept for hit in server.admin.search(concept="food")] == ["food"]
         assert [job.state for job in jobs_of(library)] == ["failed"]
-    version = major_version(find_programs(PROGRAMS))
+    version = major_version(programs)
     assert next(check_database(second, deep=False)).detail.startswith(f"PostgreSQL {version}.")
 
 
@@ -97,8 +95,8 @@ def test_each_mistake_in_the_set_up_is_named(new_database):
             pass
 
 
-def test_a_server_without_pgvector_is_refused(new_database):
-    if major_version(find_programs(PROGRAMS)) < 18:
+def test_a_server_without_pgvector_is_refused(new_database, programs):
+    if major_version(programs) < 18:
         pytest.skip("only PostgreSQL 18 can hide its extensions")
     hiding = "ALTER DATABASE plain SET extension_control_path = '/nowhere'"
 
