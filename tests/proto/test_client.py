@@ -15,6 +15,7 @@ from tests.support.planted_videos import footage
 from tests.support.servers import add_filed, fails_with
 
 READING_VERBS = ("Get", "List", "Search", "Browse", "Explain", "Export", "Who")
+_ANY_SIZE = ("grpc.max_receive_message_length", -1)
 
 
 class Troubled(grpc.GenericRpcHandler):
@@ -33,7 +34,7 @@ class Troubled(grpc.GenericRpcHandler):
 
     @contextmanager
     def client(self, **options):
-        server = grpc.server(ThreadPoolExecutor(1), [self])
+        server = grpc.server(ThreadPoolExecutor(1), [self], options=[_ANY_SIZE])
         port = server.add_insecure_port("127.0.0.1:0")
         server.start()
         try:
@@ -58,6 +59,12 @@ def test_a_read_is_tried_again():
     server = Troubled(busy_at_first)
     with server.client() as client:
         assert (client.search("a dog"), server.calls) == ([], 2)
+
+
+def test_a_read_with_a_large_example_is_tried_again():
+    server = Troubled(busy_at_first)
+    with server.client() as client:
+        assert (client.search(clip=bytes(MAX_REQUEST_BYTES - 100)), server.calls) == ([], 2)
 
 
 def test_an_administrators_read_is_tried_again():

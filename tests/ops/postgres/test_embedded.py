@@ -5,7 +5,9 @@ import signal
 import stat
 import subprocess
 import sys
-from contextlib import closing
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import pytest
 from sqlalchemy import text
@@ -16,6 +18,7 @@ from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine, open_database
 from ops.postgres.embedded import EmbeddedPostgres
 from tests.support.databases import external_url
+from tests.support.jobs import eventually
 
 HOLD_OPEN = """
 import sys
@@ -150,3 +153,46 @@ def test_a_failed_statement_is_not_logged(data, programs):
 
     log = (data / "postgres.log").read_text()
     assert ("division by zero" in log, "hunter2" in log) == (True, False)
+
+
+def crash(server, engine):
+    """Kills one process, after which PostgreSQL ends the others and recovers."""
+    execute(engine, "CREATE TABLE IF NOT EXISTS spared AS SELECT generate_series(1, 99999) AS n")
+    log = server.socket_folder().resolve().parent / "postgres.log"
+    before = log.read_text().count("reinitializing")
+    os.kill(execute(engine, "SELECT pg_backend_pid()"), signal.SIGKILL)
+    while log.read_text().count("reinitializing") == before:
+        time.sleep(0.001)
+
+
+def is_gone(data):
+    with (data / "postgres.running").open() as running, suppress(BlockingIOError):
+        fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+def test_a_server_that_is_recovering_is_stopped_and_keeps_every_commit(data, programs):
+    with closing(EmbeddedPostgres(data, programs)) as server:
+        engine = embedded_engine(server)
+        crash(server, engine)
+    engine.dispose()
+    assert is_gone(data)
+
+    with open_database(Settings(data, data, postgres=programs)) as engine:
+        assert execute(engine, "SELECT count(*) FROM spared") == 99999
+
+
+def test_whoever_waits_for_a_start_neither_holds_up_the_stop_nor_starts_again(programs, tmp_path):
+    with closing(EmbeddedPostgres(tmp_path, programs)) as server:
+        server.socket_folder()
+    (tmp_path / "postgres" / "standby.signal").touch()  # so that recovery never ends
+    with (tmp_path / "postgres" / "postgresql.auto.conf").open("a") as options:
+        options.write("hot_standby = off\n")
+
+    with ThreadPoolExecutor() as threads, closing(EmbeddedPostgres(tmp_path, programs)) as server:
+        waiting = threads.submit(server.socket_folder)
+        eventually(lambda: is_running(tmp_path))
+
+    assert "was closed" in str(waiting.exception())
+    assert is_gone(tmp_path)

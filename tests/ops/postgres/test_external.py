@@ -2,20 +2,26 @@
 
 import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
 import psycopg2
 import pytest
+from sqlalchemy import text
 
+from catalog.database import OUTAGES, is_interruption
 from catalog.errors import Refused, Unavailable
 from catalog.settings import Settings
+from migrations.upgrade import upgrade
 from ops.backup.restoring import restore
 from ops.backup.writing import back_up
 from ops.doctor.database import check_database
 from ops.postgres.connection import open_database
 from ops.postgres.programs import hand_over, launch, major_version
 from ops.wiring import open_library
+from tests.support.databases import scratch_database
 from tests.support.jobs import eventually, jobs_of, listed, queue_files, work_off
 from tests.support.servers import Server, add_filed
 
@@ -115,3 +121,64 @@ def test_the_url_may_change_the_options_of_its_connections(new_database):
         options = connection.connection.driver_connection.get_dsn_parameters()
 
     assert (options["connect_timeout"], options["keepalives_idle"]) == ("45", "30")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql://shotbase:p%40ss@127.0.0.1:{closed},127.0.0.1:{port}/{name}",
+        "postgres://shotbase:p%40ss@[::ffff:127.0.0.1]:{port},localhost:{port}/{name}?sslmode=allow",
+        "postgresql://shotbase:p%40ss@/{name}?host=127.0.0.1:{closed}&host=127.0.0.1:{port}",
+    ],
+)
+def test_a_url_may_list_several_hosts(new_database, port, form):
+    name = f"several_{len(form)}"
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = form.format(closed=closed.getsockname()[1], port=port, name=name)
+        with open_database(replace(new_database(name), database_url=url)) as engine:
+            assert serving_port(engine) == port
+
+
+def serving_port(engine):
+    with engine.connect() as connection:
+        return connection.scalar(text("SELECT current_setting('port')::int"))
+
+
+def demote(port, to="on"):
+    administer(port, "postgres", f"ALTER SYSTEM SET default_transaction_read_only = {to}")
+    administer(port, "postgres", "SELECT pg_reload_conf()")
+
+
+def test_a_demoted_primary_is_an_outage_and_is_left_for_the_new_one(
+    new_database, port, postgres, tmp_path
+):
+    old = new_database("failing_over")
+    hosts = f"host=127.0.0.1,{postgres.socket_folder()}&port={port},5432"
+    both = replace(old, database_url=f"postgresql://shotbase:p%40ss@/failing_over?{hosts}")
+    with scratch_database(postgres, name="failing_over"), open_database(both) as engine:
+        with engine.connect() as busy:
+            assert serving_port(engine) == port  # by a second connection, which then lies idle
+            demote(port)
+            try:
+                eventually(lambda: serving_port(engine) == 5432)
+                with pytest.raises(OUTAGES) as refused:
+                    busy.execute(text("DELETE FROM library"))
+                with pytest.raises(Unavailable, match="read-only"), open_database(old):
+                    pass
+                back_up(old, tmp_path / "from a standby.zip")
+            finally:
+                demote(port, "off")
+        assert is_interruption(refused.value)
+
+
+def test_a_statement_timeout_spares_migrations_and_backups(new_database, port, tmp_path):
+    hasty = "CREATE EXTENSION vector; ALTER DATABASE hasty SET statement_timeout = 500"
+    settings = new_database("hasty", statement=hasty)
+    with open_database(settings) as engine, ThreadPoolExecutor() as threads:
+        with engine.begin() as connection:
+            connection.execute(text("LOCK alembic_version"))
+            waiting = [threads.submit(upgrade, engine)]
+            waiting.append(threads.submit(back_up, settings, tmp_path / "slow.zip"))
+            time.sleep(1.5)
+        assert [each.exception() for each in waiting] == [None, None]

@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import text
 
 from benchmarks.workers.processes import wait_for_jobs
+from service.jobs import attempts
 from service.jobs.sandbox import Sandbox
 from service.jobs.worker import MOST_INTERRUPTIONS, Worker
 from service.store.jobs import forget_old_jobs
@@ -150,3 +151,27 @@ def test_listing_pages_and_old_jobs_go_unless_they_failed(library, server, tmp_p
         forget_old_jobs(connection, timedelta(0))
     assert [(job.id, job.state) for job in jobs_of(library)] == [(n, "failed") for n in ids[1:]]
     assert jobs.RetryJob(RetryJobRequest(all=True)).queued == 2
+
+
+@pytest.mark.parametrize(
+    ("statement", "failures", "cause"),
+    [
+        ("SET LOCAL statement_timeout = 1; SELECT pg_sleep(9)", 3, "statement timeout"),
+        ("SELECT pg_terminate_backend(pg_backend_pid())", 0, "the database is unavailable"),
+    ],
+)
+def test_a_statement_that_always_fails_is_not_tried_for_ever(
+    library, tmp_path, monkeypatch, statement, failures, cause
+):
+    class Failing(InProcess):
+        def run(self, function, arguments, progress):
+            with library.engine.begin() as connection:
+                connection.execute(text(statement))
+
+    monkeypatch.setattr(attempts, "MOST_INTERRUPTIONS", 2)
+    (tmp_path / "a.mp4").touch()
+    queue_files(library, tmp_path / "a.mp4")
+    work_off(library, Failing())
+
+    [job] = jobs_of(library)
+    assert (job.state, job.failures, cause in job.detail) == ("failed", failures, True)

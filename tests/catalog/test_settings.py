@@ -1,0 +1,22 @@
+import pytest
+
+from catalog.settings import Settings
+
+
+@pytest.fixture(autouse=True)
+def _no_folder_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("SHOTBASE_DATA", str(tmp_path / "data"))
+    for variable in ("SHOTBASE_MODELS", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+
+
+def test_models_are_kept_in_the_users_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+    assert Settings.from_environment().models == tmp_path / ".cache/shotbase/models"
+
+
+def test_without_a_writable_home_they_are_kept_in_the_data_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", "/dev/null")
+
+    assert Settings.from_environment().models == tmp_path / "data/models"
