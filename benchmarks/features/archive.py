@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from tokenizers import Tokenizer
 
 from catalog.arrays import Floats, unit_rows
+from catalog.settings import Settings
 from catalog.vocabulary import Progress
 from catalog.words import Line, Origin, Track
 from indexer.concepts.encoder import DIMENSIONS, SIGLIP
@@ -155,6 +156,7 @@ def _plot(number: int) -> tuple[list[ShotCues], EventLabels]:
 
 def _english_words() -> list[str]:
     """The whole words of the text model's vocabulary, which lists the commonest first."""
-    ranks = Tokenizer.from_file(str(SIGLIP.download("tokenizer.json"))).get_vocab()
+    definition = SIGLIP.download(Settings.from_environment().models, "tokenizer.json")
+    ranks = Tokenizer.from_file(str(definition)).get_vocab()
     pieces = sorted(ranks, key=ranks.__getitem__)
     return [piece[1:] for piece in pieces if re.fullmatch("\u2581[a-z]{2,}", piece)]

@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 from benchmarks.search import share
 from benchmarks.video_files import Sound, write_video
 from catalog.arrays import Floats, Picture
+from catalog.settings import Settings
 from indexer.models import PublishedModel
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
@@ -89,10 +90,13 @@ def _spoken(sentences: Sequence[Sequence[str]]) -> Iterator[list[Floats]]:
     """The voices take equal shares, one after the other, and use no chance."""
     from piper import PiperVoice, SynthesisConfig  # which the other parts do without
 
+    models = Settings.from_environment().models
     config = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)
     for name, its_sentences in zip(_VOICES, np.array_split(sentences, len(_VOICES)), strict=True):
         model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
-        voice = PiperVoice.load(PIPER.download(model), PIPER.download(f"{model}.json"))
+        voice = PiperVoice.load(
+            PIPER.download(models, model), PIPER.download(models, f"{model}.json")
+        )
         for pieces in its_sentences.tolist():
             yield [
                 np.concatenate(

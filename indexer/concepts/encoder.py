@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,17 @@ DIMENSIONS = 768
 PICTURE_SIDE = 224
 
 _PATCH_SIDE = 16
+_TOKENIZER = "tokenizer.json"
 _TOKENS = 64
 _PADDING_TOKEN = 1
+
+Tower: TypeAlias = Literal["picture", "text"]
+
+
+def squeezed(picture: Picture) -> Picture:
+    """The whole picture as the square that the model sees, as in training."""
+    size = PICTURE_SIDE, PICTURE_SIDE
+    return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC))
 
 
 class Encoder:
@@ -49,6 +58,7 @@ class Encoder:
         threads: int | None = None,
         device: str = "cpu",
     ) -> None:
+        self._models = models
         self._folder = SIGLIP.folder(models)
         self._precision: Precision = precision
         self._threads = threads
@@ -57,13 +67,26 @@ class Encoder:
         self._towers: dict[str, InferenceSession] = {}
         self._tokenizer: Tokenizer | None = None
 
-    def embed_picture(self, picture: Picture) -> Floats:
-        """A unit vector (768,). The whole picture is squeezed to a square, as in training."""
-        square = Image.fromarray(picture).resize(
-            (PICTURE_SIDE, PICTURE_SIDE), Image.Resampling.BICUBIC
+    def fetch(self, tower: Tower, patience: float = -1) -> None:
+        """Download and convert the files of a tower, if need be. `patience` is `made_once`'s."""
+        if tower in self._towers:
+            return
+        if tower == "text":
+            made_once(
+                self._folder / _TOKENIZER,
+                lambda path: shutil.copyfile(SIGLIP.download(self._models, _TOKENIZER), path),
+                patience,
+            )
+        made_once(
+            self._graph(tower),
+            lambda path: _convert(self._models, tower, self._precision, path),
+            patience,
         )
+
+    def embed_picture(self, picture: Picture) -> Floats:
+        """A unit vector (768,)."""
         across = PICTURE_SIDE // _PATCH_SIDE
-        grid = np.asarray(square).reshape(across, _PATCH_SIDE, across, -1).swapaxes(1, 2)
+        grid = squeezed(picture).reshape(across, _PATCH_SIDE, across, -1).swapaxes(1, 2)
         return self._run("picture", grid.reshape(1, across**2, -1) / np.float32(127.5) - 1)
 
     def embed_text(self, text: str) -> Floats:
@@ -86,27 +109,28 @@ class Encoder:
         )
         return np.fromfile(kept, np.float32)
 
-    def _run(self, tower: Literal["picture", "text"], values: NDArray[Any]) -> Floats:
+    def _graph(self, tower: Tower) -> Path:
+        return self._folder / f"{tower}-{self._precision}.onnx"
+
+    def _run(self, tower: Tower, values: NDArray[Any]) -> Floats:
+        self.fetch(tower)  # not under the lock, where the other tower's users would wait for it
         with self._loading:
             if tower not in self._towers:
                 self._towers[tower] = self._load(tower)
         (output,) = self._towers[tower].run(None, {"input": values})
         return unit_rows(output[0, 0])
 
-    def _load(self, tower: str) -> "InferenceSession":
+    def _load(self, tower: Tower) -> "InferenceSession":
         import onnxruntime
 
-        graph = made_once(
-            self._folder / f"{tower}-{self._precision}.onnx",
-            lambda path: _convert(tower, self._precision, path),
-        )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads or 0
         # Spinning threads would take the cores from the decoder.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return open_session(graph, options, self._device)
+        return open_session(self._graph(tower), options, self._device)
 
     def _tokenize(self, text: str) -> list[int]:
+        self.fetch("text")
         with self._loading:
             self._tokenizer = self._tokenizer or self._load_tokenizer()
         ids: list[int] = self._tokenizer.encode(text).ids
@@ -115,21 +139,17 @@ class Encoder:
     def _load_tokenizer(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        definition = made_once(
-            self._folder / "tokenizer.json",
-            lambda path: shutil.copyfile(SIGLIP.download("tokenizer.json"), path),
-        )
-        tokenizer = Tokenizer.from_file(str(definition))
+        tokenizer = Tokenizer.from_file(str(self._folder / _TOKENIZER))
         tokenizer.enable_truncation(_TOKENS)
         tokenizer.enable_padding(length=_TOKENS, pad_id=_PADDING_TOKEN)
         return tokenizer
 
 
-def _convert(tower: str, precision: "Precision", path: Path) -> None:
+def _convert(models: Path, tower: Tower, precision: "Precision", path: Path) -> None:
     from safetensors import safe_open
 
     from indexer.concepts.towers import picture_tower, text_tower
 
     build = picture_tower if tower == "picture" else text_tower
-    with safe_open(SIGLIP.download("model.safetensors"), "numpy") as checkpoint:
+    with safe_open(SIGLIP.download(models, "model.safetensors"), "numpy") as checkpoint:
         path.write_bytes(build(checkpoint.get_tensor, precision).SerializeToString())

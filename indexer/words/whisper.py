@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +16,25 @@ WHISPER = PublishedModel("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb05
 
 def converted_model(models: Path) -> Path:
     """The folder that faster-whisper loads. The first call on a machine downloads 290 MB."""
-    return made_once(WHISPER.folder(models) / "int8", _convert)
+    return made_once(WHISPER.folder(models) / "int8", partial(_convert, models))
 
 
-def _convert(target: Path) -> None:
+def _convert(models: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
-    sizes = json.loads(WHISPER.download("config.json").read_bytes())
-    generation = json.loads(WHISPER.download("generation_config.json").read_bytes())
-    tokens_file = WHISPER.download("tokenizer.json")
+    download = partial(WHISPER.download, models)
+    sizes = json.loads(download("config.json").read_bytes())
+    generation = json.loads(download("generation_config.json").read_bytes())
+    tokens_file = download("tokenizer.json")
     spec = WhisperSpec(
         sizes["encoder_layers"],
         sizes["encoder_attention_heads"],
         sizes["decoder_layers"],
         sizes["decoder_attention_heads"],
     )
-    _Weights(load_file(WHISPER.download("model.safetensors"))).fill(spec)
+    _Weights(load_file(download("model.safetensors"))).fill(spec)
     tokenizer = Tokenizer.from_file(str(tokens_file))
     spec.register_vocabulary([tokenizer.id_to_token(i) for i in range(sizes["vocab_size"])])
     spec.config.suppress_ids = generation["suppress_tokens"]

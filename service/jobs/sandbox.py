@@ -1,5 +1,6 @@
 """A child process for reading users' files, so that a decoder can crash or hang and do no harm."""
 
+import mmap
 import multiprocessing
 import os
 import signal
@@ -15,11 +16,13 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from catalog.errors import ShotbaseError
 from catalog.vocabulary import Progress
+from indexer.models import is_preparing
 
 STALL_SECONDS = 120.0
 BACKGROUND_NICENESS = 10
 
 _POLL_SECONDS = 0.1
+_HEARTBEAT_SECONDS = 0.5
 
 _T = TypeVar("_T")
 
@@ -64,6 +67,15 @@ class Sandbox:
             raise result.error
         return cast(_T, result.value)
 
+    @property
+    def is_started(self) -> bool:
+        return self._child is not None
+
+    def memory(self) -> int:
+        """The bytes that the child holds, by Linux's count."""
+        pages = _counters(self._child.process, "statm").split() if self._child else []
+        return int(pages[1]) * mmap.PAGESIZE if pages else 0
+
     def close(self) -> None:
         if child := self._child:
             self._child = None
@@ -91,17 +103,18 @@ class Sandbox:
                 message = _receive(child)
                 if isinstance(message, _Result):
                     return message
-                fraction, last_active = message, time.monotonic()
-            elif (now := _input_and_output(child.process)) != activity:
+                fraction, last_active = fraction if message is None else message, time.monotonic()
+            elif (now := _counters(child.process, "io")) != activity:  # it reads its file
                 activity, last_active = now, time.monotonic()
             elif time.monotonic() - last_active > self._stall_seconds:
                 raise Crashed(f"the decoder made no progress for {self._stall_seconds:g} s")
             progress(fraction)
 
 
-def _receive(child: _Child) -> _Result | float:
+def _receive(child: _Child) -> _Result | float | None:
+    """The result, the progress, or a mere sign of life."""
     try:
-        return cast(_Result | float, child.pipe.recv())
+        return cast(_Result | float | None, child.pipe.recv())
     except (EOFError, OSError):
         child.process.join(1)
         code = child.process.exitcode or 0
@@ -109,10 +122,9 @@ def _receive(child: _Child) -> _Result | float:
         raise Crashed(f"the decoder crashed ({cause})") from None
 
 
-def _input_and_output(process: BaseProcess) -> bytes:
-    """Linux's counters, which move while a step that reports no progress reads its file."""
+def _counters(process: BaseProcess, name: str) -> bytes:
     with suppress(OSError):
-        return Path(f"/proc/{process.pid}/io").read_bytes()
+        return Path(f"/proc/{process.pid}/{name}").read_bytes()
     return b""
 
 
@@ -122,11 +134,17 @@ def _serve(pipe: Connection, niceness: int) -> None:
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # they would overwrite the job's own
     # Nothing forks, but under "spawn" a library's locks (tqdm's) have names and outlive a kill.
     multiprocessing.set_start_method("fork", force=True)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    sending = threading.Lock()
+
+    def send(message: _Result | float | None) -> None:
+        with sending:
+            pipe.send(message)
+
+    threading.Thread(target=_keep_in_touch, args=(send,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
             function, arguments = pipe.recv()
-            pipe.send(_call(function, *arguments, lambda fraction: pipe.send(float(fraction))))
+            send(_call(function, *arguments, lambda fraction: send(float(fraction))))
 
 
 def _call(function: Callable[..., object], *arguments: object) -> _Result:
@@ -141,7 +159,12 @@ def _call(function: Callable[..., object], *arguments: object) -> _Result:
         return _Result(None, failure)
 
 
-def _die_with_parent() -> None:
+def _keep_in_touch(send: Callable[[None], None]) -> None:
+    """Tells the parent that waiting for a model is no hang, and ends the child when it is gone."""
     if parent := multiprocessing.parent_process():
-        parent.join()
+        with suppress(OSError):
+            while parent.is_alive():
+                if is_preparing():
+                    send(None)
+                parent.join(_HEARTBEAT_SECONDS)
         os._exit(1)

@@ -1,13 +1,21 @@
 import os
+import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from catalog.errors import Unavailable
 from catalog.settings import Settings
+from indexer.concepts.encoder import SIGLIP, Encoder
 from indexer.models import made_once
+
+COMMIT = "c" * 40
 
 
 def test_many_callers_share_one_writing(tmp_path):
@@ -43,11 +51,64 @@ def test_unwritable_folder_names_the_remedy(tmp_path):
         made_once(tmp_path / "file" / "model", lambda path: path.touch())
 
 
-def test_failed_download_names_the_model(tmp_path):
-    script = "from indexer.models import *; PublishedModel('a/b', 'c' * 40).download('weights')"
-    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    run = subprocess.run([sys.executable, "-c", script], env=offline, capture_output=True)
-    assert b"Unavailable: cannot download a/b from huggingface.co" in run.stderr.splitlines()[-1]
+def test_impatient_caller_does_not_queue_behind_a_download(tmp_path):
+    folder = SIGLIP.folder(tmp_path)
+    folder.mkdir()
+    with FileLock(folder / ".lock"), pytest.raises(Unavailable, match="still being downloaded"):
+        Encoder(tmp_path).fetch("text", patience=0.1)
+
+
+def downloading(hub, home, models, times=1):
+    """What each try gives or raises. The Hub's client reads its settings once, when imported."""
+    script = f"""
+from indexer.models import *
+for _ in range({times}):
+    try:
+        print(PublishedModel("a/b", "{COMMIT}").download(Path("{models}"), "weights").read_text())
+    except Unavailable as error:
+        print(error)
+"""
+    environment = {
+        "HOME": str(home),
+        "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
+        "HF_HUB_ETAG_TIMEOUT": "1",
+    }
+    root = Path(__file__).parents[2]
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, env=environment, cwd=root, text=True).splitlines()
+
+
+def test_silent_hub_is_tried_once_and_every_caller_gets_the_cause(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        [message] = set(downloading(hub, tmp_path, tmp_path, times=3))
+        hub.setblocking(False)
+        hub.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            hub.accept()
+
+    assert message.startswith("cannot download a/b from huggingface.co: timed out. Check the")
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        for header in {"X-Repo-Commit": COMMIT, "ETag": "e", "Content-Length": "5"}.items():
+            self.send_header(*header)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"whole")
+
+
+def test_download_needs_no_home_folder(tmp_path):
+    (home := tmp_path / "home").touch()  # even root can neither read nor write below a file
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        found = downloading(hub.socket, home, tmp_path / "models")
+        hub.shutdown()
+
+    assert found == ["whole"]
 
 
 def test_running_a_model_starts_no_telemetry(encoder, tmp_path):

@@ -6,6 +6,7 @@ import signal
 import time
 
 from catalog.errors import InvalidInput
+from indexer.models import made_once
 
 _kept = []
 
@@ -30,6 +31,15 @@ def behave(how, progress):
                 progress(0.5)
                 time.sleep(0.1)
     return os.getpid(), os.nice(0)
+
+
+def swell(size, _progress):
+    _kept.append(b"x" * size)
+    time.sleep(600)
+
+
+def await_model(path, _progress):
+    return made_once(path, lambda file: (time.sleep(3), file.write_text("mine"))).read_text()
 
 
 def mine_as_named(_settings, _model, path, progress):

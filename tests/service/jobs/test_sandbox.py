@@ -1,15 +1,17 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from catalog.errors import InvalidInput
 from catalog.vocabulary import ignore_progress
 from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
-from tests.support.decoders import behave
+from tests.support.decoders import await_model, behave
 
 
 @pytest.fixture
@@ -40,6 +42,15 @@ def test_child_is_replaced_after_a_crash_or_a_hang(run, how, cause):
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
     assert run("work")[0] != pid
+
+
+def test_waiting_for_a_model_is_no_hang(tmp_path):
+    with closing(Sandbox(niceness=0, stall_seconds=2)) as sandbox:
+        sandbox.run(behave, ["work"], ignore_progress)
+        (another_process := FileLock(tmp_path / ".lock", thread_local=False)).acquire()
+        threading.Timer(3, another_process.release).start()
+
+        assert sandbox.run(await_model, [tmp_path / "model"], ignore_progress) == "mine"
 
 
 def test_cancelling_kills_a_child_that_does_not_listen(run):
