@@ -20,7 +20,10 @@ def read_picture(data: bytes) -> Picture:
         with Image.open(BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise InvalidInput(too_large)
-            return np.array(_opaque(_eight_bit(ImageOps.exif_transpose(image))))
+            ImageOps.exif_transpose(image, in_place=True)
+            picture = _opaque(_eight_bit(image))
+            image.close()  # frees its pixels, which leaving the block does not
+        return np.array(picture)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InvalidInput(too_large) from error
     except UnidentifiedImageError as error:
@@ -43,12 +46,15 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow would clip deep grey. Scanners use 10 to 16 bits, so the peak sets the scale."""
     if not image.mode.startswith(("I", "F")):
         return image
-    grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)
-    white = 2 ** np.ceil(np.log2(max(float(grey.max()), 1.0)))
-    return Image.fromarray((grey * (255 / white)).round().astype(np.uint8))
+    grey = np.array(image, np.float32)  # the steps work in place: it may take 256 MB
+    grey[~np.isfinite(grey) | (grey < 0)] = 0
+    grey *= 255 / 2 ** np.ceil(np.log2(max(float(grey.max()), 1.0)))
+    return Image.fromarray(grey.round(out=grey).astype(np.uint8))
 
 
 def _opaque(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    page, layer = Image.new("RGB", image.size, "white"), image.convert("RGBA")
+    page.paste(layer, mask=layer)
+    return page

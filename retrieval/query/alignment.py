@@ -1,12 +1,16 @@
 """Where an excerpt lies in a stretch of video, by tiny pictures and by its loudness."""
 
 from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats, unit_rows
+from catalog.vocabulary import Span
 from indexer.media.pictures import Frame
+from indexer.media.sound import read_sound
 
 STEP = 0.02  # seconds between the offsets tried, and between values of a loudness curve
 SOUND_RATE = 8000
@@ -62,6 +66,12 @@ def loudness(samples: Floats) -> Floats:
     steps = samples[: len(samples) // size * size].reshape(-1, size)
     curve: Floats = np.log(np.sqrt(np.square(steps).mean(axis=1)) + _QUIET)
     return curve
+
+
+def loudness_during(path: Path, span: Span) -> Floats:
+    blocks = read_sound(path, SOUND_RATE, start=span.start, block_seconds=span.duration)
+    with closing(blocks):
+        return loudness(next(blocks, np.zeros(0, np.float32)))
 
 
 def sound_agreement(excerpt: Floats, source: Floats) -> Floats:

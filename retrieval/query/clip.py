@@ -2,34 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
-from itertools import chain, islice, takewhile
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
 from catalog.errors import Unavailable
 from catalog.videos import Video
-from catalog.vocabulary import Level, Space, Span
-from indexer.footage import KEYFRAME_SIDE
+from catalog.vocabulary import Level, Progress, Space, Span
 from indexer.media.frames import read_frames
-from indexer.media.sound import read_sound
-from indexer.structure.visual import visual_features
+from indexer.media.pictures import Frame
 from retrieval.media.spans import TOLERANCE, clipped, merged, starts_inside
 from retrieval.query import alignment
-from retrieval.query.alignment import SOUND_RATE, STEP, Prints
+from retrieval.query.alignment import STEP
+from retrieval.query.opening import SECONDS_USED, Opening
 from retrieval.query.query import Match, Query, Reason
 from retrieval.ranking import Example, Ranking, rank, top
 from retrieval.scope import Scope
 from retrieval.selection import Selection
 
-SECONDS_USED = 6.0  # from the start of a clip
-
-_MOST_FRAMES = 1500  # of a clip, whatever times it gives them
-_PROBES = (0.5, 0.15, 0.85)  # how far into the clip the frames lie that look for candidates
-_SAME_VIEW = 0.8  # likeness of two of those frames, past which only the first is embedded
-_CANDIDATES = {Space.SEMANTIC: 8, Space.VISUAL: 3}  # for each of those frames
+_CANDIDATES = {Space.SEMANTIC: 8, Space.VISUAL: 3}  # for each probe
 _RIVAL = 0.1  # a shot whose likeness is further behind the best one's is not decoded
 _MOST_DECODED = 300.0  # seconds of the library, for one search
 _SAME_FOOTAGE = 0.9  # picture agreement
@@ -39,44 +33,29 @@ _CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
 OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[list[Path]]]
 
 
-class Clip(NamedTuple):
-    """The opening of an uploaded file."""
-
-    duration: float
-    prints: Prints
-    loudness: Floats
-    probes: list[Example]
-
-
-def read_clip(path: Path, embed: Callable[[Picture], Floats]) -> Clip:
-    with closing(read_frames(path)) as frames:
-        first = next(frames)
-        rest = takewhile(lambda frame: frame.time < first.time + SECONDS_USED, frames)
-        prints = alignment.prints_of(chain([first], islice(rest, _MOST_FRAMES)))
-    duration = min(float(prints.ends[-1]), first.time + SECONDS_USED)
-    probes = []
-    embedded: list[Floats] = []
-    for share in _PROBES:
-        time = first.time + share * (duration - first.time)
-        with closing(read_frames(path, time)) as frames:
-            picture = next(frames, first).picture(KEYFRAME_SIDE)
-        look = prints.vectors[prints.times.searchsorted(time, "right") - 1]
-        if all(look @ other < _SAME_VIEW for other in embedded):
-            embedded.append(look)
-            probes.append(Example(Space.SEMANTIC, embed(picture)))
-        probes.append(Example(Space.VISUAL, visual_features(picture)))
-    return Clip(duration, prints, _loudness(path, Span(0, min(duration, SECONDS_USED))), probes)
+def probes_of(clip: Opening, embed: Callable[[Picture], Floats]) -> list[Example]:
+    semantic = [Example(Space.SEMANTIC, embed(view)) for view in clip.views]
+    return semantic + [Example(Space.VISUAL, features) for features in clip.visual]
 
 
 class ByClip(Query):
     """Only frames and sound that the user may play are compared.
 
     A hit is the shot that holds most of the clip. Its moment is where the clip starts.
+    `progress` is called for each frame that is decoded, and may raise to stop the search.
     """
 
-    def __init__(self, scope: Scope, selection: Selection, clip: Clip, source: OpenSource) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        selection: Selection,
+        clip: Opening,
+        probes: list[Example],
+        source: OpenSource,
+        progress: Progress,
+    ) -> None:
         super().__init__(selection.narrowed(scope.view.allows(Level.PLAY)))
-        self._scope, self._clip = scope, clip
+        self._scope, self._clip, self._probes, self._progress = scope, clip, probes, progress
         found: list[tuple[float, int, float]] = []
         missing = None
         for video, stretches in self._stretches().items():
@@ -105,7 +84,7 @@ class ByClip(Query):
     def _candidates(self) -> list[int]:
         """Rows, the likeliest first."""
         behind: dict[int, float] = {}
-        for probe in self._clip.probes:
+        for probe in self._probes:
             rows, scores, *_ = rank(self.selection, probe, _CANDIDATES[probe.space])
             for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
                 behind[row] = min(behind.get(row, np.inf), float(scores[0]) - score)
@@ -126,8 +105,13 @@ class ByClip(Query):
 
     def _locate(self, video: Video, path: Path, stretch: Span) -> tuple[float, int, float] | None:
         """The score, row and moment of the clip's best place in a stretch, if it is there."""
+
+        def goes_on(frame: Frame) -> bool:
+            self._progress(0)
+            return frame.time < stretch.end
+
         with closing(read_frames(path, stretch.start + TOLERANCE)) as frames:
-            during = takewhile(lambda frame: frame.time < stretch.end, frames)
+            during = takewhile(goes_on, frames)
             prints = alignment.prints_of(f for f in during if starts_inside(f.time, stretch))
         if not len(prints.times):
             return None
@@ -147,7 +131,8 @@ class ByClip(Query):
         """From 0 to 1, for each `STEP` into the stretch at which the clip's sound fits."""
         if not len(self._clip.loudness):
             return np.zeros(0)
-        agreement = alignment.sound_agreement(self._clip.loudness, _loudness(path, stretch))
+        heard = alignment.loudness_during(path, stretch)
+        agreement = alignment.sound_agreement(self._clip.loudness, heard)
         beyond_chance: Floats = np.maximum(agreement - _CHANCE_SOUND, 0) / (1 - _CHANCE_SOUND)
         return beyond_chance
 
@@ -157,9 +142,3 @@ class ByClip(Query):
         shared = np.minimum(shots.end, span.end) - np.maximum(shots.start, span.start)
         shared[~self.selection.mask[rows]] = 0
         return int(rows.start + shared.argmax()) if shared.max() > 2 * STEP else None
-
-
-def _loudness(path: Path, span: Span) -> Floats:
-    blocks = read_sound(path, SOUND_RATE, start=span.start, block_seconds=span.duration)
-    with closing(blocks):
-        return alignment.loudness(next(blocks, np.zeros(0, np.float32)))

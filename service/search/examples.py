@@ -1,15 +1,16 @@
 """The examples of a request, and the shots that it marks, as vectors."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints, Picture
+from catalog.arrays import Floats, Ints
 from catalog.blame import blaming
 from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.vocabulary import Space, Span
+from indexer.concepts.encoder import Encoder, Tower, squeezed
 from indexer.concepts.filing import file_shots
-from indexer.media.stills import read_picture
 from indexer.structure.visual import visual_features
 from retrieval.descent.search import Metric
 from retrieval.query.query import Reason
@@ -17,11 +18,14 @@ from retrieval.ranking import Example
 from retrieval.scope import Scope
 from service.caller import Caller
 from service.mining.filing import Filer
+from service.search.decoders import DECODERS, reduced_picture
 from service.store.segments import dimensions
 from shotbase.v1.search_pb2 import SearchRequest
 
 MAX_EXAMPLES = 16
 MAX_MARKS = 100
+
+_PATIENCE = 3.0  # seconds; a search that waits holds one of the server's threads
 
 
 def space_of(request: SearchRequest) -> Space:
@@ -46,7 +50,7 @@ def first_vector(
         case "shot_id":
             return scope.contents.vector(scope.shot(request.shot_id), space)
         case "image":
-            return _picture_vector(caller, read_picture(request.image), space)
+            return _picture_vector(caller, request.image, space)
     return None
 
 
@@ -63,7 +67,7 @@ def all_vectors(caller: Caller, request: SearchRequest, space: Space) -> dict[Re
         vectors["vector"] = _given_vector(request.vector, size)
     for number, image in enumerate(images, start=1):
         with blaming(name := f"picture {number}"):
-            vectors[name] = _picture_vector(caller, read_picture(image), space)
+            vectors[name] = _picture_vector(caller, image, space)
     return {Reason("example", name): vector for name, vector in vectors.items()}
 
 
@@ -78,6 +82,13 @@ def shot_vectors(scope: Scope, rows: Ints, space: Space) -> Floats:
     return vectors.reshape(len(rows), dimensions(space, scope.contents.hierarchy))
 
 
+def ready_encoder(caller: Caller, tower: Tower) -> Encoder:
+    """A search fetches a model that is missing, but does not queue behind another's download."""
+    encoder = caller.library.encoder_of(caller.scope.contents)
+    encoder.fetch(tower, _PATIENCE)
+    return encoder
+
+
 def _given_vector(data: bytes, size: int) -> Floats:
     if len(data) != 4 * size:
         raise InvalidInput(
@@ -86,10 +97,13 @@ def _given_vector(data: bytes, size: int) -> Floats:
     return np.frombuffer(data, "<f4")
 
 
-def _picture_vector(caller: Caller, picture: Picture, space: Space) -> Floats:
+def _picture_vector(caller: Caller, data: bytes, space: Space) -> Floats:
+    decode = partial(DECODERS.run, caller.actor, caller.stop_if_gone, reduced_picture, data)
     if space is Space.VISUAL:
-        return visual_features(picture)
-    embedding = caller.library.encoder_of(caller.scope.contents).embed_picture(picture)
+        features: Floats = decode(visual_features)
+        return features
+    square = decode(squeezed)
+    embedding = ready_encoder(caller, "picture").embed_picture(square)
     if space is Space.SEMANTIC:
         return embedding
     only = np.zeros(1, np.intp)

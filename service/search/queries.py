@@ -9,10 +9,11 @@ import numpy as np
 from catalog.errors import InvalidInput, one_of
 from catalog.vocabulary import Space
 from retrieval.descent.search import WIDEST
-from retrieval.query.clip import ByClip, read_clip
+from retrieval.query.clip import ByClip, probes_of
 from retrieval.query.examples import ByExamples
 from retrieval.query.feedback import Marks
 from retrieval.query.grouping import Grouped, Grouping
+from retrieval.query.opening import read_opening
 from retrieval.query.query import Query, Reason
 from retrieval.query.sequence import Followed
 from retrieval.search import Page, search
@@ -20,6 +21,7 @@ from retrieval.selection import Filter, Selection
 from service.caller import Caller
 from service.media.serving import decoding
 from service.search import examples
+from service.search.decoders import DECODERS
 from service.search.filters import details_of, filter_of
 from service.search.text import text_query
 from shotbase.v1.search_pb2 import SearchRequest
@@ -99,6 +101,8 @@ def _step_query(caller: Caller, request: SearchRequest) -> Query:
     marks = Marks(*(examples.shot_vectors(scope, rows, space) for rows in (right, wrong)))
 
     if kind == "text":
+        if not request.fields or "picture" in request.fields:
+            examples.ready_encoder(caller, "text")
         return text_query(caller, request, selection, marks)
     if kind == "clip":
         return _clip_query(caller, request.clip, selection)
@@ -118,9 +122,10 @@ def _examples_query(
 
 
 def _clip_query(caller: Caller, content: bytes, selection: Selection) -> Query:
-    encoder = caller.library.encoder_of(selection.contents)
     with TemporaryDirectory(prefix="shotbase-clip-") as folder:
         path = Path(folder, "clip")
         path.write_bytes(content)
-        clip = read_clip(path, encoder.embed_picture)
-    return ByClip(caller.scope, selection, clip, partial(decoding, caller))
+        clip = DECODERS.run(caller.actor, caller.stop_if_gone, read_opening, path)
+    probes = probes_of(clip, examples.ready_encoder(caller, "picture").embed_picture)
+    source = partial(decoding, caller)
+    return ByClip(caller.scope, selection, clip, probes, source, caller.stop_if_gone)

@@ -5,10 +5,15 @@ import numpy as np
 import pytest
 
 from benchmarks.search.excerpts import excerpt
+from catalog.errors import Conflict
 from catalog.settings import Settings
-from retrieval.query.clip import read_clip
+from indexer.media.frames import read_frames
+from retrieval.query.opening import read_opening
+from service.caller import Caller, Claim
 from service.library import Library
 from service.mining.ingest import ingest_file
+from service.search.queries import query_of
+from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.databases import scratch_database
 from tests.support.searches import ask
 from tests.support.servers import Server, fails_with
@@ -89,8 +94,29 @@ def test_a_missing_source_is_not_taken_for_no_match(served, folder):
 
 @pytest.mark.parametrize(("name", "views"), [("still.mp4", [1]), ("pans.mp4", [2, 3])])
 def test_each_view_of_a_clip_is_embedded_once(folder, name, views):
-    embedded = []
+    assert len(read_opening(folder / name).views) in views
 
-    read_clip(folder / name, embedded.append)
 
-    assert len(embedded) in views
+def test_clip_with_too_many_pixels_a_second_is_refused(served, tmp_path):
+    path = write_video(tmp_path / "fast.mp4", [np.zeros((1080, 1920, 3), np.uint8)] * 90, rate=5000)
+
+    with fails_with("INVALID_ARGUMENT", "exceeds 600,000,000 pixels a second"):
+        ask(served.admin, clip=path.read_bytes())
+
+
+def test_library_is_not_decoded_for_a_client_that_has_left(served, folder, monkeypatch):
+    decoded = []
+
+    def leaving(*arguments):
+        monkeypatch.setattr(caller, "is_awaited", lambda: False)
+        for frame in read_frames(*arguments):
+            decoded.append(frame)
+            yield frame
+
+    monkeypatch.setattr("retrieval.query.clip.read_frames", leaving)
+    caller = Caller(served.library, Claim("", is_owner=True))
+    request = SearchRequest(clip=excerpt(folder / "pans.mp4", 2.3, 0.6, sound=False))
+
+    with pytest.raises(Conflict, match="cancelled"):
+        query_of(caller, request)
+    assert len(decoded) == 1
