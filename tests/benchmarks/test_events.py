@@ -2,8 +2,8 @@ import json
 from itertools import islice
 
 import pytest
-from ops.fit_speech import is_open
 
+from benchmarks.events.fit_speech import is_open
 from benchmarks.events.outcomes import mine_file, table_1
 from benchmarks.events.published import PublishedShot, published_event
 from benchmarks.events.scenes import assemble, scene_count

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from ops.cli.bench.index import app
 from typer.testing import CliRunner
 
 from catalog.errors import InvalidInput
@@ -13,6 +12,7 @@ from ops.bench.index.pgvector_engine import Pgvector
 from ops.bench.index.run import hold_out
 from ops.bench.index.sweep import TimedSetting, climb, sweep
 from ops.bench.index.vectors import Vectors, file_under, read_vectors
+from ops.cli.bench import app
 from tests.support.servers import add_filed
 from tests.support.trees import PARENTS, sample
 
@@ -23,7 +23,7 @@ def sampled(count=None):
 
 
 def bench(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    return CliRunner().invoke(app, ["index", *map(str, arguments)], catch_exceptions=False).stdout
 
 
 def test_a_vector_file_gives_rows_for_each_engine_and_case(tmp_path):
