@@ -51,7 +51,7 @@ def explain(
     rules = (rule for rule in policy.rules if rule.binds(audience) and rule.in_force(now))
     matches = tuple(_matches(rules, hierarchy, shot)[0])
     if int(shot.video[0]) in held_videos:
-        reason = "its video replaced a protected one, and waits for review"
+        reason = "its video is held, and waits for review"
         return Explanation(level, reason, None, matches)
     allows = [match for match in matches if match.rule.effect is Effect.ALLOW]
     if not allows:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -86,6 +86,14 @@ class Rule:
 
     def in_force(self, now: datetime) -> bool:
         return (self.valid_from is None or self.valid_from <= now) and not self.has_expired(now)
+
+    def caveat(self, admins: Collection[str], now: datetime) -> str:
+        """Why it does less than it says, if it does."""
+        if self.has_expired(now):
+            return "it has expired, and does nothing"
+        if self.effect is Effect.DENY and (exempt := [u for u in self.users if u in admins]):
+            return f"it does nothing to {', '.join(exempt)}, since admins see everything"
+        return "" if self.in_force(now) else "it is not yet in force"
 
     def outside(self, start: datetime, end: datetime, now: datetime) -> tuple["Rule", ...]:
         """What is left of it from `now` on, without this period. The last part keeps its name."""

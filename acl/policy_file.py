@@ -74,7 +74,9 @@ def roles_document(roles: tuple[Role, ...]) -> Document:
     return {role.name: {"inherits": list(role.inherits)} if role.inherits else {} for role in roles}
 
 
-def dump_policy(policy: Policy, version: int, video_names: Mapping[int, str]) -> str:
+def dump_policy(
+    policy: Policy, version: int, video_names: Mapping[int, str], caveats: Mapping[Rule, str]
+) -> str:
     """A file that `parse_policy` reads back. Comments give the rules' ids and the videos' names."""
     roles = roles_document(policy.roles).items()
     lines = [version_line(version)]
@@ -87,6 +89,8 @@ def dump_policy(policy: Policy, version: int, video_names: Mapping[int, str]) ->
             name = video_names.get(rule.target.video)
             # Escaped, since a line break in a file's name would end the comment and add a rule.
             comment += f", on {json.dumps(name) if name else 'a video that was deleted'}"
+        if caveat := caveats.get(rule):
+            comment += f"; {caveat}"
         lines.append(f"  - {format_rule(rule)}  # {comment}")
     return "\n".join(lines) + "\n"
 

@@ -50,7 +50,7 @@ def add_user(connection: Connection, name: str, roles: Iterable[str], password_h
 def ensure_admin(connection: Connection) -> str | None:
     """If there is no admin yet, makes one called `admin`, and returns its random password."""
     lock_library(connection)
-    if _admins(connection):
+    if admin_names(connection):
         return None
     password = generate_password()
     add_user(connection, ADMIN, [ADMIN], hash_password(password))
@@ -98,10 +98,10 @@ def _known_roles(policy: Policy, roles: Iterable[str]) -> list[str]:
     return held
 
 
-def _admins(connection: Connection) -> list[str]:
+def admin_names(connection: Connection) -> list[str]:
     return list(connection.scalars(select(users.c.name).where(users.c.roles.contains([ADMIN]))))
 
 
 def _keep_an_admin(connection: Connection, leaving: str) -> None:
-    if _admins(connection) == [leaving]:
+    if admin_names(connection) == [leaving]:
         raise Refused(f'"{leaving}" is the last admin. Make another one first.')

@@ -21,7 +21,8 @@ class View:
     """A `Level` for each row of one `ShotTable`. Users share views, so its arrays are read-only."""
 
     levels: Bytes
-    expires: datetime | None = None  # from this moment on it is wrong, and must be compiled again
+    since: datetime | None = None  # it holds from here, for a clock may be set back
+    expires: datetime | None = None
     is_admin: bool = False
     _masks: dict[Level, Mask] = field(default_factory=dict, init=False, repr=False)
 
@@ -36,8 +37,10 @@ class View:
             self._masks[level] = mask
         return self._masks[level]
 
-    def has_expired(self, now: datetime) -> bool:
-        return self.expires is not None and self.expires <= now
+    def holds_at(self, now: datetime) -> bool:
+        return (self.since is None or self.since <= now) and (
+            self.expires is None or now < self.expires
+        )
 
 
 def compile_view(
@@ -80,5 +83,6 @@ def view_over(
         levels += coverage.mask(granted & ~removed)  # each level's rows lie within the last's
     levels[coverage.of_videos(held_videos)] = Level.NONE
 
-    moments = (moment for rule in rules for moment in (rule.valid_from, rule.valid_until))
-    return View(levels, min((m for m in moments if m is not None and m > now), default=None))
+    moments = [m for rule in rules for m in (rule.valid_from, rule.valid_until) if m is not None]
+    since = max((moment for moment in moments if moment <= now), default=None)
+    return View(levels, since, min((moment for moment in moments if moment > now), default=None))

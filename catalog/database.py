@@ -28,6 +28,7 @@ class Lock(IntEnum):
     SCHEMA = 0x5B01
     FILING = 0x5B02  # shared while a video is filed, exclusive while the hierarchy changes
     STOP_REFILING = 0x5B03  # held by whoever waits for a change of hierarchy to give up
+    UPLOADS = 0x5B04  # while one is kept or discarded
     LOGIN_ATTEMPTS = 0x5B10
 
 

@@ -1,14 +1,16 @@
 """The one number that tells every process whether anything that it has cached may be stale."""
 
+import secrets
 import threading
 
 import psycopg2.extensions
 from sqlalchemy import Connection, Engine, select, update
 
-from catalog.database import OUTAGES
+from catalog.database import OUTAGES, is_demoted
 from catalog.schema.library import library
 
 _MOST_READERS = 8  # a read is brief, and PostgreSQL has few connections to give
+_LONGEST_STEP = 1 << 30
 
 
 def lock_library(connection: Connection) -> None:
@@ -19,11 +21,11 @@ def lock_library(connection: Connection) -> None:
 def bump_revision(connection: Connection, *, content: bool = False) -> None:
     """Mark this transaction as a change of access or, with `content`, of videos or labels.
 
-    Takes the same lock as `lock_library`.
+    Takes the same lock as `lock_library`. The step is random, so that after a failover or a
+    restore no number that a server has cached comes to mean something else.
     """
-    changes = {"revision": library.c.revision + 1}
-    if content:
-        changes["content_revision"] = library.c.revision + 1
+    raised = library.c.revision + 1 + secrets.randbelow(_LONGEST_STEP)
+    changes = {"revision": raised, "content_revision": raised} if content else {"revision": raised}
     connection.execute(update(library).values(changes))
 
 
@@ -57,6 +59,8 @@ class RevisionReader:
     def _read_with(self, cursor: psycopg2.extensions.cursor) -> int:
         cursor.execute("EXECUTE read_revision")
         [(revision,)] = cursor.fetchall()
+        if is_demoted(cursor.connection):
+            raise psycopg2.OperationalError("the server is no longer the primary")
         self._idle.append(cursor)
         return int(revision)
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine, update
+from sqlalchemy import Connection, Engine
 
 from acl.audit_writer import AuditWriter
-from catalog import schema
 from catalog.database import Lock, hold
 from catalog.hierarchy_file import default_hierarchy
 from catalog.revision import RevisionReader, bump_revision
@@ -20,7 +19,13 @@ from service.mining.filing import Filer
 from service.models import DEFAULT_MODEL, open_encoder
 from service.state import LiveState
 from service.store.detectors import load_detectors
-from service.store.hierarchy import hierarchy_version, load_hierarchy, save_concepts
+from service.store.hierarchy import (
+    hierarchy_stamp,
+    hierarchy_version,
+    load_hierarchy,
+    save_concepts,
+    set_hierarchy_version,
+)
 from service.store.videos import served_model
 from service.threads.live import LiveThreads
 from service.traffic.rate_limit import RateLimit
@@ -39,7 +44,7 @@ class Library:
         self.threads = LiveThreads(engine)
         self.audit = AuditWriter(engine)
         self.rate_limit = RateLimit(settings.rate_limit)
-        self._filer: Filer | None = None
+        self._filer: tuple[int, Filer] | None = None
 
     def close(self) -> None:
         self.live.index.wait()
@@ -68,13 +73,12 @@ class Library:
 
     def filer(self, connection: Connection) -> Filer:
         """For the committed hierarchy. The first one on a machine has to load the model."""
-        filer = self._filer
-        if filer is None or filer.stored.version != hierarchy_version(connection):
-            # A change of model raises the hierarchy's version, so that is read first.
+        stamp, kept = hierarchy_stamp(connection), self._filer
+        if kept is None or kept[0] != stamp:
             stored, model = load_hierarchy(connection), served_model(connection)
             known = load_detectors(connection, model)
-            filer = self._filer = Filer.of(stored, known, self.encoder_for(model))
-        return filer
+            kept = self._filer = stamp, Filer.of(stored, known, self.encoder_for(model))
+        return kept[1]
 
     @contextmanager
     def changing_content(self, *, alone: bool = False) -> Iterator[Connection]:
@@ -90,10 +94,9 @@ class Library:
 
 def _set_up(engine: Engine) -> str:
     """Give a new library the default hierarchy and model. Returns the library's model."""
-    counters = schema.library.library
     with engine.begin() as connection:
         hold(connection, Lock.SCHEMA)
         if hierarchy_version(connection) == 0:
             save_concepts(connection, default_hierarchy(), kept={})
-            connection.execute(update(counters).values(hierarchy_version=1, model=DEFAULT_MODEL))
+            set_hierarchy_version(connection, 1, model=DEFAULT_MODEL)
         return served_model(connection)

@@ -60,10 +60,20 @@ class LiveIndex:
         with snapshots.writing:
             if _needs_rebuilding(snapshots.newest(), videos):
                 _log.info("indexing %d shots", _shots_in(list(videos.values())))
-                snapshots.publish(
-                    load_segment(connection, hierarchy, videos.values(), snapshots.folder)
-                )
+                snapshots.publish(self.prepare(connection, hierarchy, videos))
             return snapshots.newest()
+
+    def prepare(
+        self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]
+    ) -> Segment:
+        """The index of a change that is not yet committed. `publish` it after the commit."""
+        return load_segment(connection, hierarchy, videos.values(), self._snapshots.folder)
+
+    def publish(self, segment: Segment) -> None:
+        try:
+            self._snapshots.publish(segment)
+        except OSError as error:  # the change stands, and the next request indexes it again
+            _log.error("the index could not be saved: %s", error)
 
     def rebuild_soon(self) -> None:
         """Behind the queries, and only if it pays or a deleted video must leave the disk."""

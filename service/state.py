@@ -31,7 +31,7 @@ class State:
     def scope(self, principal: Principal) -> Scope:
         audience = self._audience(principal)
         scope = self._scope(audience)
-        while scope.view.expires and scope.view.has_expired(datetime.now(UTC)):
+        while not scope.view.holds_at(datetime.now(UTC)):
             self._scope.cache_clear()
             scope = self._scope(audience)
         return scope

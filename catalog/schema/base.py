@@ -1,5 +1,6 @@
 """The metadata that every table joins, and shorthands for columns."""
 
+import secrets
 from typing import Any
 
 from sqlalchemy import Column, DateTime, MetaData, func
@@ -23,3 +24,8 @@ def required(name: str, *definition: Any, **options: Any) -> Column[Any]:
 def moment(name: str) -> Column[Any]:
     """When a row was written."""
     return required(name, DateTime(timezone=True), server_default=func.now())
+
+
+def new_stamp() -> int:
+    """For a cache to go by. Unlike a counter, it does not recur after a restore or a failover."""
+    return secrets.randbits(63)

@@ -13,5 +13,11 @@ library = Table(
     required("hierarchy_version", BigInteger, server_default="0"),
     Column("hierarchy_editor", Text, comment="Null while it is the default hierarchy"),
     Column("model", Text, comment="Whose mining runs are served"),
+    required(
+        "hierarchy_stamp",
+        BigInteger,
+        server_default="0",
+        comment="Random, and new with each version of the hierarchy",
+    ),
     CheckConstraint("only_row", name="one_row"),
 )

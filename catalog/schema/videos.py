@@ -16,7 +16,7 @@ from sqlalchemy import (
     false,
 )
 
-from catalog.schema.base import metadata, moment, required
+from catalog.schema.base import metadata, moment, new_stamp, required
 from catalog.schema.concepts import concepts
 
 videos = Table(
@@ -37,6 +37,23 @@ videos = Table(
     required("held", Boolean, comment="Waits for review, and only admins see it"),
     required("absent", Boolean, server_default=false(), comment="No file holds it any more"),
     moment("added"),
+    required(
+        "version",
+        BigInteger,
+        server_default="0",
+        default=new_stamp,
+        onupdate=new_stamp,
+        comment="Random, and new whenever the row changes",
+    ),
+)
+
+video_names = Table(
+    "video_names",
+    metadata,
+    Column("name", Text, primary_key=True, comment="Of a file, case-folded"),
+    Column("video_id", BigInteger, primary_key=True, autoincrement=False, index=True),
+    moment("seen"),
+    comment="It outlives a deleted video, so that another cut of it waits for review",
 )
 
 sources = Table(

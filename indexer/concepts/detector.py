@@ -17,6 +17,7 @@ _SMOOTHING = 0.05  # the ridge: small, so that a lone example gets 95% of the pu
 # which get only a part of the pull, cross too.
 _PRESENT_ODDS = 4.0
 _ABSENT_ODDS = -7.0
+_SAME_PICTURE = 0.999  # cosine
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,15 +43,36 @@ class Detector:
 
 
 def build_detector(concept: Concept, encoder: Encoder) -> Detector:
-    """A concept without descriptions is described by its name."""
-    if concept.path == UNSORTED:
-        return Detector(np.empty((0, DIMENSIONS), np.float32))
-    name = concept.path.rpartition("/")[2].replace("_", " ").replace("-", " ")
-    detector = Detector(encoder.embed_phrases(concept.descriptions or [name]))
+    detector = Detector(_describe(concept, encoder))
     if not concept.examples:
         return detector
     examples = embed_examples(concept, encoder)
     return fit(detector, embed_reference(encoder), examples, np.ones(len(examples), np.bool_))
+
+
+def revise_detector(detector: Detector, old: Concept, new: Concept, encoder: Encoder) -> Detector:
+    """For a concept's new descriptions and example pictures, with all else that it was taught.
+
+    A pull makes up for what one wording lacks, so the pulls are fitted again.
+    """
+    revised = replace(detector, descriptions=_describe(new, encoder))
+    if revised.sees_as(detector) and old.examples == new.examples:
+        return detector
+    reference = embed_reference(encoder)
+    dropped, added = (
+        embed_examples(
+            replace(one, examples=tuple(p for p in one.examples if p not in others)), encoder
+        )
+        for one, others in ((old, new.examples), (new, old.examples))
+    )
+    kept = (cosines(detector.examples, dropped) < _SAME_PICTURE).all(axis=1)
+    examples = np.concatenate([detector.examples[kept], added])
+    if not len(examples):
+        return Detector(revised.descriptions)
+    present = np.concatenate(
+        [_taught_present(detector, reference)[kept], np.ones(len(added), bool)]
+    )
+    return fit(revised, reference, examples, present)
 
 
 def embed_examples(concept: Concept, encoder: Encoder) -> Floats:
@@ -70,13 +92,37 @@ def fit(detector: Detector, reference: Floats, examples: Floats, present: Mask) 
     """
     from sklearn.kernel_ridge import KernelRidge
 
-    odds = siglip_logits(detector.descriptions, examples).max(axis=0)
-    odds -= reference_level(reference, examples)
+    odds = _described_odds(detector, reference, examples)
     wanted = np.where(present, np.maximum(odds, _PRESENT_ODDS), np.minimum(odds, _ABSENT_ODDS))
     ridge = KernelRidge(alpha=_SMOOTHING, kernel="precomputed")
     ridge.fit(_likeness(examples, examples), wanted - odds)
     pulls = ridge.dual_coef_.astype(np.float32)
     return replace(detector, examples=examples.astype(np.float32), pulls=pulls)
+
+
+def _describe(concept: Concept, encoder: Encoder) -> Floats:
+    """A concept without descriptions is described by its name."""
+    if concept.path == UNSORTED:
+        return np.empty((0, DIMENSIONS), np.float32)
+    name = concept.path.rpartition("/")[2].replace("_", " ").replace("-", " ")
+    return encoder.embed_phrases(concept.descriptions or [name])
+
+
+def _described_odds(detector: Detector, reference: Floats, pictures: Floats) -> Floats:
+    logits = siglip_logits(detector.descriptions, pictures).max(axis=0)
+    odds: Floats = logits - reference_level(reference, pictures)
+    return odds
+
+
+def _taught_present(detector: Detector, reference: Floats) -> Mask:
+    """The labels of its examples, read back from the odds that `fit` pulled them to."""
+    examples = detector.examples
+    if not len(examples):
+        return np.empty(0, np.bool_)
+    pulled = detector.correction(examples) + _SMOOTHING * detector.pulls
+    odds = _described_odds(detector, reference, examples) + pulled
+    present: Mask = np.where(abs(pulled) > 0.01, pulled, odds) > 0
+    return present
 
 
 def _likeness(first: Floats, second: Floats) -> Floats:

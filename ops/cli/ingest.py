@@ -17,7 +17,7 @@ WHO_RUNS_JOBS = "`shotbase serve` or `worker` runs jobs, and `shotbase jobs` sho
 app = typer.Typer()
 
 HoldFlag = Annotated[
-    bool, typer.Option("--hold", help="Show new videos only to admins, until `shotbase release`.")
+    bool, typer.Option("--hold", help="Show the videos only to admins, until `shotbase release`.")
 ]
 _Said = Annotated[str | None, typer.Option(help="Set it for every video given.")]
 _NoWait = Annotated[

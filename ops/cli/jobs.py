@@ -89,7 +89,7 @@ def retry(
 
 @app.command()
 def absent(
-    forget: Annotated[str, typer.Option(metavar="ID", help="Delete one, with its pins.")] = "",
+    forget: Annotated[str, typer.Option(metavar="ID", help="Delete one.")] = "",
     as_json: JsonFlag = False,
 ) -> None:
     """List the videos whose file was removed or overwritten. They return with their content."""

@@ -99,5 +99,9 @@ def main() -> None:
         say(f"error: {error}")
         sys.exit(1)
     except OSError as error:
-        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        from catalog.disk import full_disk
+        from catalog.settings import Settings
+
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        say(f"error: {full_disk(error, Settings.from_environment()) or cause}")
         sys.exit(1)

@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from itertools import starmap
 from typing import Any
 
 from google.protobuf.message import Message
@@ -55,7 +56,7 @@ def rule_as_written(rule: pb.Rule) -> Document:
     return document
 
 
-def rule_message(rule: Rule) -> pb.Rule:
+def rule_message(rule: Rule, caveat: str = "") -> pb.Rule:
     effect: dict[str, Any] = {rule.effect.value: _target_message(rule.target)}
     return pb.Rule(
         **effect,
@@ -69,6 +70,7 @@ def rule_message(rule: Rule) -> pb.Rule:
         name=rule.name,
         rule_id=rule.id,
         text=format_rule(rule),
+        caveat=caveat,
     )
 
 
@@ -95,7 +97,7 @@ def change_message(change: PolicyChange) -> pb.PolicyChange:
         version=change.version,
         added_roles=map(role_message, change.added.roles),
         removed_roles=map(role_message, change.removed.roles),
-        added_rules=map(rule_message, change.added.rules),
+        added_rules=starmap(rule_message, change.caveats.items()),
         removed_rules=map(rule_message, change.removed.rules),
         impacts=map(impact_message, change.impacts),
         takes_effect=change.takes_effect,

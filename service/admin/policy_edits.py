@@ -11,17 +11,19 @@ from acl.rule_text import Document, Names, read_rule
 from catalog.database import consistent_read
 from catalog.errors import Conflict, InvalidInput, NotFound, Refused, unknown_name
 from catalog.yaml_node import as_node
-from service.admin.policy_change import PolicyChange, commit, rehearse
+from service.admin.policy_change import PolicyChange, caveats_of, commit, rehearse
 from service.caller import Caller
 from service.store.videos import load_videos
 
 
-def show_policy(caller: Caller) -> tuple[StoredPolicy, str]:
-    """The policy, and its file."""
+def show_policy(caller: Caller) -> tuple[StoredPolicy, dict[Rule, str], str]:
+    """The policy, its rules' caveats, and its file."""
     with consistent_read(caller.library.engine) as connection:
         stored = load_policy(connection)
         videos = load_videos(connection).values() if stored.policy.named_videos else ()
-    return stored, dump_policy(stored.policy, stored.version, {v.id: v.name for v in videos})
+        caveats = caveats_of(connection, stored.policy)
+    names = {video.id: video.name for video in videos}
+    return stored, caveats, dump_policy(stored.policy, stored.version, names, caveats)
 
 
 def apply_policy(

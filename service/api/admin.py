@@ -1,5 +1,7 @@
 """shotbase.v1.Admin"""
 
+from itertools import starmap
+
 import numpy as np
 
 from acl import audit, tokens, users
@@ -21,11 +23,11 @@ from shotbase.v1 import admin_pb2 as pb
 
 
 def get_policy(caller: Caller, _request: pb.GetPolicyRequest) -> pb.GetPolicyResponse:
-    stored, text = policy_edits.show_policy(caller)
+    stored, caveats, text = policy_edits.show_policy(caller)
     return pb.GetPolicyResponse(
         version=stored.version,
         roles=map(role_message, stored.policy.roles),
-        rules=map(rule_message, stored.policy.rules),
+        rules=starmap(rule_message, caveats.items()),
         text=text,
     )
 

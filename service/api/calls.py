@@ -1,6 +1,5 @@
 """Every call of the API, found from the descriptors, with the checks that all of them share."""
 
-import errno
 import logging
 import re
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from catalog import errors
 from catalog.database import OUTAGES, outage
+from catalog.disk import full_disk
 from service.api import admin, auth, curation, jobs, library, metadata, threads, words
 from service.caller import Caller
 from shotbase.v1 import (
@@ -115,15 +115,15 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     if isinstance(error, _REFUSALS) and call not in _FOR_ANYONE:
         with suppress(errors.Unavailable):  # the caller is refused either way
             caller.audit("refused", call=call, reason=str(error))
+    if cause := full_disk(error, settings := caller.library.settings):
+        _log.error("%s: %s", call, cause)
+        return Failure("UNAVAILABLE", full_disk(error, settings, with_path=caller.claim.is_owner))
     if isinstance(error, OUTAGES):
         _log.error("%s: %s", call, outage(error))
         return Failure("UNAVAILABLE", "the database is unavailable")
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return Failure(status, str(error))
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        _log.error("%s: %s", call, error)
-        return Failure("UNAVAILABLE", "the server's disk is full")
     _log.error("%s failed", call, exc_info=error)
     return Failure("INTERNAL", "the server failed; its log has the cause")
 

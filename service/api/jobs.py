@@ -70,6 +70,8 @@ def cancel_job(caller: Caller, request: pb.CancelJobRequest) -> pb.CancelJobResp
             raise _wrong_state(connection, request.job_id, "cancelled")
         which = request.job_id or request.WhichOneof("which")
         caller.record(connection, "job.cancel", job=which, count=count)
+    with caller.library.engine.begin() as connection:
+        uploads.discard_unwanted_uploads(connection, caller.library.settings)
     return pb.CancelJobResponse(cancelled=count)
 
 

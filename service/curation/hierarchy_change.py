@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, select
 
 from acl.dry_run import AccessState, Impact, dry_run
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
@@ -16,9 +16,10 @@ from catalog.errors import Conflict, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.schema.library import library as counters
 from catalog.shot_table import ShotTable
-from indexer.concepts.detector import Detector, build_detector
+from indexer.concepts.detector import Detector, revise_detector
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.reference import embed_reference
+from indexer.snapshot import Segment
 from service.caller import Caller
 from service.curation.refiling import Filed, Refiling
 from service.library import Library
@@ -29,6 +30,7 @@ from service.store.hierarchy import (
     delete_other_concepts,
     hierarchy_version,
     save_concepts,
+    set_hierarchy_version,
 )
 from service.store.pins import StoredPin, load_pins
 from service.store.refiling_status import Stage, load_status, report, stop_if_cancelled
@@ -91,12 +93,13 @@ def apply_hierarchy(
         if is_dry_run:
             return change
         delete_other_concepts(connection, new.ids)
-        _publish(library, connection, new)
+        segment = _index(library, connection, new)
+        set_hierarchy_version(connection, new.version, hierarchy_editor=caller.actor)
         follow_hierarchy(connection, hierarchy, renames)
-        connection.execute(update(counters).values(hierarchy_editor=caller.actor))
         detail = {"added": change.added, "removed": change.removed, "renamed": renames}
         caller.record(connection, "hierarchy.apply", version=new.version, **detail)
-        return change
+    library.live.index.publish(segment)
+    return change
 
 
 def adopt_detector(caller: Caller, taught_from: Filer, position: int, detector: Detector) -> None:
@@ -110,8 +113,10 @@ def adopt_detector(caller: Caller, taught_from: Filer, position: int, detector: 
         filed = Filed.read(caller, connection, old.hierarchy)
         pins, difference = load_pins(connection), taught_from.difference(filer)
         _carry_out(library, Refiling(connection, filed, pins, difference, filer))
-        _publish(library, connection, new)
+        segment = _index(library, connection, new)
+        set_hierarchy_version(connection, new.version)
         caller.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)
+    library.live.index.publish(segment)
 
 
 @contextmanager
@@ -146,15 +151,11 @@ def _carry_out(library: Library, refiling: Refiling) -> ShotTable:
     return refiling.carry_out(progress)
 
 
-def _publish(library: Library, connection: Connection, stored: StoredHierarchy) -> None:
-    """Index the new filing before it is committed, so that no search has to wait for it.
-
-    That replaces the snapshot on disk, so from here on the change cannot be cancelled.
-    """
+def _index(library: Library, connection: Connection, stored: StoredHierarchy) -> Segment:
+    """Before the commit, so that no search has to wait for it. It cannot be cancelled."""
     report(connection, Stage.INDEXING, 0)
     stop_if_cancelled(connection)
-    library.live.index.rebuild(connection, stored.hierarchy, load_videos(connection))
-    connection.execute(update(counters).values(hierarchy_version=stored.version))
+    return library.live.index.prepare(connection, stored.hierarchy, load_videos(connection))
 
 
 def _check_base(
@@ -195,13 +196,11 @@ def _kept_ids(
 def _kept_detectors(
     encoder: Encoder, current: Filer, new: Hierarchy, kept: Mapping[str, int]
 ) -> dict[int, Detector]:
-    """What a concept was taught outlives new descriptions, but not new example pictures."""
+    """What a concept was taught outlives new descriptions and new example pictures."""
     old, stored = current.stored, current.by_concept_id()
     old_concepts = dict(zip(old.ids.tolist(), old.hierarchy.concepts, strict=True))
-    detectors = {}
-    for concept in new.concepts:
-        concept_id = kept.get(concept.path)
-        if concept_id in stored and concept.examples == old_concepts[concept_id].examples:
-            described = build_detector(replace(concept, examples=()), encoder)
-            detectors[concept_id] = replace(stored[concept_id], descriptions=described.descriptions)
-    return detectors
+    return {
+        concept_id: revise_detector(stored[concept_id], old_concepts[concept_id], concept, encoder)
+        for concept in new.concepts
+        if (concept_id := kept.get(concept.path)) is not None
+    }

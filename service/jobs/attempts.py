@@ -10,6 +10,7 @@ from procrastinate.exceptions import JobAborted
 from sqlalchemy.exc import DBAPIError
 
 from catalog.database import OUTAGES, is_interruption, outage
+from catalog.disk import full_disk
 from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
 from service.jobs.orders import submit
 from service.jobs.sandbox import Crashed, Sandbox, Unforeseen
@@ -99,7 +100,7 @@ class Attempt(Work):
         is_bad_input = isinstance(error, _BAD_INPUT)
         is_fault = isinstance(error, Unforeseen) or not isinstance(error, _FORESEEN)
         counts = not is_bad_input and not is_interruption(error)
-        cause = _cause(error)
+        cause = full_disk(error, self._library.settings) or _cause(error)
         if is_fault:
             _log.error("job %d: %s", self._job_id, cause, exc_info=error)
         else:

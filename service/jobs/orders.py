@@ -41,9 +41,13 @@ class Order(NamedTuple):
 
 
 def file_order(stage: str, path: Path, priority: Priority, **arguments: Any) -> Order:
-    """A path need not be UTF-8, as JSON must, so it is percent-encoded."""
-    quoted = quote(os.fsencode(canonical(path)))
+    quoted = quoted_path(canonical(path))
     return Order(stage, display_name(path), priority, {"path": quoted, **arguments})
+
+
+def quoted_path(path: Path) -> str:
+    """A path need not be UTF-8, as JSON must."""
+    return quote(os.fsencode(path))
 
 
 def ordered_path(quoted: str) -> Path:

@@ -53,12 +53,15 @@ def _upload(library: Library, work: Work, path: str, hold: bool = False) -> Outc
         raise
 
 
-def _watch(library: Library, work: Work, path: str, state: str, hold: bool = False) -> Outcome:
+def _watch(
+    library: Library, work: Work, path: str, state: str, hold: bool = False, folder: str = ""
+) -> Outcome:
     """A file that has moved on from `state` is no failure: its watcher queues it again."""
     file = ordered_path(path)
     try:
         if state_if_there(file) in (state, None):
-            ingested = ingest_file(library, file, work, unless_deleted=True, hold=hold)
+            watched = ordered_path(folder) if folder else file.parent
+            ingested = ingest_file(library, file, work, hold=hold, watched=watched)
             return _added(library, ingested, is_watched=True)
     except Deleted:
         return Outcome("left out, since an administrator deleted it", did_work=False)

@@ -1,8 +1,8 @@
 """A file in, a searchable video out: whole, or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,6 @@ from service.models import mine_with
 from service.sources.absence import follow_sources, note_gone
 from service.sources.files import canonical, content_hash, display_name, file_state
 from service.store import videos
-from service.store.pins import load_pins
 from service.store.runs import add_run, delete_run, has_run
 from service.store.sources import GONE, Source, save_source, source_at, sources_of
 
@@ -47,18 +46,23 @@ def ingest_file(
     path: Path,
     work: Work | None = None,
     *,
-    unless_deleted: bool = False,
     hold: bool = False,
+    watched: Path | None = None,
 ) -> Ingested:
-    """Mine a file, unless the library has its content already. `hold` is for a new video only."""
+    """Mine a file, unless the library has its content already.
+
+    A file of a `watched` folder was not asked for. So it brings back no deleted video, and `hold`
+    spares one that the folder has had before.
+    """
     path, work = canonical(path), work or Work()
     with _reading(path):
         state = file_state(path)
     with library.engine.connect() as connection:
         seen = source_at(connection, path)
-        if seen and seen.state == state and (video := videos.find_video(connection, seen.video_id)):
-            return Ingested(video, is_new=False)
-    digest = work.run(_hash, path)
+        video = seen and seen.state == state and videos.find_video(connection, seen.video_id)
+    if video and (watched or video.held or not hold):
+        return Ingested(video, is_new=False)
+    digest = video.content_hash if video else work.run(_hash, path)
     source = Source(path, ids.video_id(digest), state)
     _check_unchanged(source)
     if seen and seen.state != GONE and seen.video_id != source.video_id:
@@ -67,7 +71,7 @@ def ingest_file(
     # Another process with the same content waits here, and then finds it mined.
     with mining_lock(library.engine, source.video_id, work):
         with library.engine.connect() as connection:
-            if unless_deleted and videos.was_deleted(connection, source.video_id):
+            if watched and videos.was_deleted(connection, source.video_id):
                 raise Deleted(f"{display_name(path)}: an administrator deleted this video")
             model = videos.served_model(connection)
             is_new = not has_run(connection, source.video_id, model)
@@ -75,7 +79,25 @@ def ingest_file(
         _check_unchanged(source)
         with library.changing_content() as connection:
             check_model(connection, model)
+            if watched and hold:
+                had = sources_of(connection, source.video_id)
+                hold = not any(old.path.is_relative_to(watched) for old in had)
             return Ingested(_store(library, connection, source, digest, mined, hold=hold), is_new)
+
+
+def follow_move(library: Library, path: Path, missing: Collection[int]) -> None:
+    """If a file holds one of the missing videos, give that its new name without awaiting a job."""
+    with suppress(OSError, InvalidInput):  # the file's job will tell
+        state, digest = file_state(path), content_hash(path)
+        source = Source(path, ids.video_id(digest), state)
+        if source.video_id in missing:
+            _check_unchanged(source)
+            with library.changing_content() as connection:
+                seen = source_at(connection, path)
+                if seen and seen.video_id != source.video_id:
+                    follow_sources(connection, seen.video_id, gone=[seen])
+                if videos.find_video(connection, source.video_id):
+                    _store(library, connection, source, digest, None, hold=False)
 
 
 def serve_run(library: Library, connection: Connection, video_id: int, mined: MinedVideo) -> None:
@@ -107,15 +129,21 @@ def _store(
 ) -> Video:
     video_id, name = source.video_id, display_name(source.path)
     known = videos.lock_known_video(connection, video_id)
+    if not mined and (not known or videos.was_deleted(connection, video_id)):
+        raise Conflict(f"{name}: its video was deleted meanwhile")
     if mined and not known:
         videos.add_video(connection, digest, name, mined.facts)
+    detail = {"video": ids.format_id(video_id), "name": name}
     if not known or known.absent:
-        is_held = (known.held if known else hold) or _replaces_protected(
-            connection, source, not known
-        )
-        videos.update_video(connection, video_id, absent=False, held=is_held)
-        action = "video.return" if known else "video.add"
-        record(connection, entry(OWNER.name, action, video=ids.format_id(video_id), name=name))
+        hold = hold or _replaces_protected(connection, video_id, name, is_new=not known)
+        videos.undelete(connection, video_id)
+        videos.update_video(connection, video_id, absent=False)
+        record(connection, entry(OWNER.name, "video.return" if known else "video.add", **detail))
+    elif hold and not known.held:
+        record(connection, entry(OWNER.name, "video.hold", **detail))
+    if hold:
+        videos.update_video(connection, video_id, held=True)
+    videos.note_name(connection, video_id, name)
     if mined:
         serve_run(library, connection, video_id, mined)
     elif not known or known.absent:
@@ -127,16 +155,12 @@ def _store(
     return videos.lock_video(connection, video_id)
 
 
-def _replaces_protected(connection: Connection, source: Source, is_new: bool) -> bool:
+def _replaces_protected(connection: Connection, video_id: int, name: str, *, is_new: bool) -> bool:
     """Another cut of a video would otherwise escape the denies and pins of the one before it."""
-    seen = source_at(connection, source.path)
-    if seen is None or seen.video_id == source.video_id:
-        return False
-    replaced = videos.lock_known_video(connection, seen.video_id)
-    return bool(
-        (is_new and replaced and replaced.held)
-        or seen.video_id in load_policy(connection).policy.denied_videos
-        or load_pins(connection, seen.video_id)
+    denied = load_policy(connection).policy.denied_videos
+    return any(
+        other.id in denied or other.has_pins or (other.held and is_new)
+        for other in videos.later_bearers(connection, video_id, name)
     )
 
 

@@ -9,10 +9,10 @@ from acl.users import OWNER
 from catalog.errors import Refused, Unavailable
 from catalog.ids import format_id
 from catalog.schema.concepts import detectors
-from catalog.schema.library import library as counters
 from catalog.schema.words import readings
 from catalog.videos import Video
 from indexer.mined import MinedVideo
+from indexer.snapshot import Segment
 from indexer.structure.mining import mine_structure
 from service.library import Library
 from service.mining.filing import Filer
@@ -23,7 +23,7 @@ from service.models import mine_with
 from service.sources.finding import unchanged_source
 from service.store import runs
 from service.store.detectors import load_detectors, save_detectors
-from service.store.hierarchy import load_hierarchy
+from service.store.hierarchy import load_hierarchy, set_hierarchy_version
 from service.store.videos import load_videos, lock_video, served_model
 
 
@@ -89,10 +89,11 @@ def change_model(library: Library, model: str, work: Work, *, forget_teaching: b
             mined = load_videos(connection, model)
             lacking = [video for video in load_videos(connection).values() if video.id not in mined]
             if not lacking:
-                _switch(library, connection, model)
-                return
+                segment = _switch(library, connection, model)
+                break
         for video in lacking:
             prepare_run(library, video, model, work)
+    library.live.index.publish(segment)
 
 
 def check_nothing_is_taught(connection: Connection) -> None:
@@ -112,7 +113,7 @@ def check_nothing_is_taught(connection: Connection) -> None:
         )
 
 
-def _switch(library: Library, connection: Connection, model: str) -> None:
+def _switch(library: Library, connection: Connection, model: str) -> Segment:
     old = load_hierarchy(connection)
     filer = Filer.of(replace(old, version=old.version + 1), {}, library.encoder_for(model))
     connection.execute(delete(detectors))
@@ -120,10 +121,10 @@ def _switch(library: Library, connection: Connection, model: str) -> None:
     runs.delete_other_runs(connection, model)
     for video in load_videos(connection, model).values():
         filer.refile(connection, video)
-    library.live.index.rebuild(connection, old.hierarchy, load_videos(connection, model))
-    # Last, because it holds up every change of access until the commit.
-    connection.execute(update(counters).values(model=model, hierarchy_version=filer.stored.version))
+    segment = library.live.index.prepare(connection, old.hierarchy, load_videos(connection, model))
+    set_hierarchy_version(connection, filer.stored.version, model=model)
     _record(connection, "model.change", model=model)
+    return segment
 
 
 def _mine(library: Library, video: Video, model: str, work: Work) -> MinedVideo:

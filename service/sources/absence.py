@@ -12,7 +12,7 @@ from service.library import Library
 from service.sources.files import display_name
 from service.store.runs import delete_labels
 from service.store.sources import GONE, Source, mark_gone, sources_of
-from service.store.videos import delete_video, lock_known_video, update_video
+from service.store.videos import delete_video, lock_known_video, update_video, was_deleted
 
 
 def note_gone(library: Library, source: Source) -> None:
@@ -39,10 +39,10 @@ def follow_sources(connection: Connection, video_id: int, gone: Iterable[Source]
 
 
 def forget_absent(caller: Caller, video_id: int) -> None:
-    """Delete an absent video. As with any deletion, rules that name it stay."""
+    """Delete an absent video. As with any deletion, its pins and the rules that name it stay."""
     with caller.library.changing_content() as connection:
         video = lock_known_video(connection, video_id)
-        if video is None or not video.absent:
+        if video is None or not video.absent or was_deleted(connection, video_id):
             raise missing("absent video", format_id(video_id))
         delete_video(connection, video_id)
         caller.record(connection, "video.delete", video=format_id(video_id), name=video.name)

@@ -11,6 +11,8 @@ from unicodedata import normalize
 from catalog.errors import InvalidInput
 from catalog.words import SUBTITLE_SUFFIXES
 
+MAX_PATH_BYTES = 2600  # PostgreSQL indexes no more
+
 # What lies beside videos in a folder. Anything else is tried, so no video is passed over unsaid.
 _COMPANIONS = SUBTITLE_SUFFIXES.union(
     (".bmp", ".heic", ".jpeg", ".jpg", ".png", ".psd", ".svg", ".thm", ".tif", ".tiff", ".webp"),
@@ -38,11 +40,20 @@ def files_to_mine(paths: Iterable[Path]) -> Iterator[Path]:
 
 def files_within(top: Path) -> Iterator[Path]:
     """All but hidden ones. A folder that cannot be listed is yielded, so that it is reported."""
-    unlisted: list[OSError] = []
-    for folder, folders, names in os.walk(top, onerror=unlisted.append):
-        folders[:] = sorted(name for name in folders if not _is_hidden(name))
-        yield from (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
-    yield from (Path(error.filename) for error in unlisted)
+    waiting = [top]  # os.walk recurses before Python 3.12, and so fails on deep trees
+    while waiting:
+        folder = waiting.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(
+                    (e for e in listing if not _is_hidden(e.name)), key=lambda e: e.name
+                )
+        except OSError:
+            yield folder
+            continue
+        folders = {entry for entry in entries if _is_folder(entry)}
+        yield from (folder / entry.name for entry in entries if entry not in folders)
+        waiting += (folder / e.name for e in entries[::-1] if e in folders and not e.is_symlink())
 
 
 def is_companion(path: Path) -> bool:
@@ -60,6 +71,8 @@ def display_name(path: Path) -> str:
 
 def file_state(path: Path) -> str:
     """Changes whenever the content may have. No program can set the change time back."""
+    if len(os.fsencode(path)) > MAX_PATH_BYTES:
+        raise InvalidInput(f"{display_name(path)}: its path has over {MAX_PATH_BYTES:,} bytes")
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InvalidInput(f"{display_name(path)}: not a file that can be read")
@@ -89,6 +102,12 @@ def was_removed(path: Path) -> bool:
             path.lstat()
         except FileNotFoundError:
             return has_others
+    return False
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):
+        return entry.is_dir()
     return False
 
 

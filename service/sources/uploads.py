@@ -2,16 +2,33 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from catalog import ids
+from catalog.database import Lock
+from catalog.database import hold as hold_lock
+from catalog.disk import full_disk
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from service.caller import Caller
 from service.drafts import draft_folder, remove_abandoned, sync
 from service.jobs.orders import API_QUEUE, Priority, file_order, submit
-from service.store.jobs import Job, find_job
+from service.store.jobs import (
+    UNFINISHED,
+    Job,
+    JobState,
+    dismiss_jobs,
+    find_job,
+    in_state,
+    job_ids,
+    load_jobs,
+    of_upload,
+)
+from service.store.sources import sources_within
 
 MAX_UPLOAD_BYTES = 200 << 30
 
@@ -24,17 +41,17 @@ def upload(caller: Caller, name: str, chunks: Iterable[bytes], size: int, *, hol
     `size` is the number of bytes announced, or 0 if that is unknown.
     """
     library, name = caller.library, safe_name(name)
-    try:
-        path = _keep(library.settings, name, chunks, size)
-    except OSError as error:
-        raise Unavailable(f"the upload could not be stored: {error.strerror or error}") from error
-    caller.anew().require_admin()  # an upload can outlast its sender's rights
-    video_id = ids.video_id(path.parent.name)
-    order = file_order("upload", path, Priority.ASKED_FILE, hold=hold)._replace(video_id=video_id)
-    with library.engine.begin() as connection:
-        [job_id] = submit(connection, API_QUEUE, [order])
-        caller.record(connection, "video.upload", video=ids.format_id(video_id), name=name)
-        return find_job(connection, job_id)
+    with _received(library.settings, name, chunks, size) as (draft, content_hash):
+        caller.anew().require_admin()  # an upload can outlast its sender's rights
+        video_id = ids.video_id(content_hash)
+        with library.engine.begin() as connection:
+            hold_lock(connection, Lock.UPLOADS)
+            dismiss_jobs(connection, of_upload(video_id))
+            path = _keep(connection, draft, _folder(library.settings) / content_hash)
+            order = file_order("upload", path, Priority.ASKED_FILE, hold=hold)
+            [job_id] = submit(connection, API_QUEUE, [order._replace(video_id=video_id)])
+            caller.record(connection, "video.upload", video=ids.format_id(video_id), name=name)
+            return find_job(connection, job_id)
 
 
 def safe_name(name: str) -> str:
@@ -52,6 +69,16 @@ def discard_upload(settings: Settings, content_hash: str) -> None:
     shutil.rmtree(_folder(settings) / content_hash, ignore_errors=True)
 
 
+def discard_unwanted_uploads(connection: Connection, settings: Settings) -> None:
+    """Those whose jobs were cancelled. It needs a transaction."""
+    hold_lock(connection, Lock.UPLOADS)
+    cancelled = load_jobs(connection, of_upload(), in_state(JobState.CANCELLED))
+    video_ids = {job.video_id for job in cancelled}
+    for kept in _folder(settings).glob("[!.]*") if video_ids else ():
+        if ids.video_id(kept.name) in video_ids and not _is_wanted(connection, kept):
+            shutil.rmtree(kept, ignore_errors=True)
+
+
 def discard_abandoned_uploads(settings: Settings) -> None:
     """Those that a killed server left half received."""
     remove_abandoned(_folder(settings))
@@ -61,24 +88,45 @@ def _folder(settings: Settings) -> Path:
     return settings.data / "uploads"
 
 
-def _keep(settings: Settings, name: str, chunks: Iterable[bytes], size: int) -> Path:
-    uploads = _folder(settings)
-    uploads.mkdir(mode=0o700, exist_ok=True)
-    _check_size(size)
-    if size > (free := shutil.disk_usage(uploads).free):
-        raise Unavailable(f"the upload has {size:,} bytes, and the disk has room for {free:,}")
-    with draft_folder(uploads) as partial:
-        draft = Path(partial, "draft")
-        draft.mkdir()
-        kept = uploads / _receive(draft / name, chunks, size)
-        sync(draft)
-        try:
-            draft.rename(kept)
-        except OSError:
-            if not kept.is_dir():  # else the same content is there, perhaps by another name
-                raise
-    sync(uploads)
+def _is_wanted(connection: Connection, kept: Path) -> bool:
+    of_it = of_upload(ids.video_id(kept.name))
+    return bool(
+        job_ids(connection, of_it, UNFINISHED | in_state(JobState.FAILED))
+        or sources_within(connection, kept.resolve())
+    )
+
+
+def _keep(connection: Connection, draft: Path, kept: Path) -> Path:
+    """The same content may be there already, perhaps by another name."""
+    if not (any(kept.glob("*")) and _is_wanted(connection, kept)):
+        shutil.rmtree(kept, ignore_errors=True)
+        draft.rename(kept)
+        sync(kept.parent)
     return min(kept.iterdir())
+
+
+@contextmanager
+def _received(
+    settings: Settings, name: str, chunks: Iterable[bytes], size: int
+) -> Iterator[tuple[Path, str]]:
+    """A draft folder that holds the file, and its content hash."""
+    _check_size(size)
+    uploads = _folder(settings)
+    try:
+        uploads.mkdir(mode=0o700, exist_ok=True)
+        if size > (free := shutil.disk_usage(uploads).free):
+            raise Unavailable(
+                f"the upload has {size:,} bytes, and the data folder's disk has room for {free:,}"
+            )
+        with draft_folder(uploads) as partial:
+            draft = Path(partial, "draft")
+            draft.mkdir()
+            content_hash = _receive(draft / name, chunks, size)
+            sync(draft)
+            yield draft, content_hash
+    except OSError as error:
+        cause = full_disk(error, settings) or error.strerror or error
+        raise Unavailable(f"the upload could not be stored: {cause}") from error
 
 
 def _receive(path: Path, chunks: Iterable[bytes], size: int) -> str:

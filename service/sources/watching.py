@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -15,8 +15,9 @@ from typing import Self
 from catalog.database import OUTAGES
 from catalog.errors import InvalidInput
 from catalog.words import SUBTITLE_SUFFIXES
-from service.jobs.orders import WATCHED_QUEUE, Priority, file_order, submit
+from service.jobs.orders import WATCHED_QUEUE, Order, Priority, file_order, quoted_path, submit
 from service.library import Library
+from service.mining.ingest import follow_move
 from service.sources.absence import note_gone
 from service.sources.files import (
     files_within,
@@ -27,7 +28,7 @@ from service.sources.files import (
 )
 from service.store.jobs import GIVEN_UP, in_queue, retry_jobs
 from service.store.sightings import claim_sightings, forget_sightings, load_sightings
-from service.store.sources import GONE, Source, sources_within
+from service.store.sources import GONE, sources_within
 
 SETTLE_SECONDS = 5.0
 
@@ -83,34 +84,29 @@ class Watcher:
             if sighted.get(path) != state == last_scan.get(path) and self._is_at_rest(path)
         }
         missing = [s for s in sources.values() if s.state != GONE and s.path not in found]
+        missing_sizes = {size_in(source.state) for source in missing}
+        moved = {path for path, state in news.items() if size_in(state) in missing_sizes}
+        for path in sorted(moved):
+            follow_move(self._library, path, {source.video_id for source in missing})
         if news:
-            self._queue(news, sources, {size_in(source.state) for source in missing})
+            self._queue(news, urgent=moved | sources.keys())
         if left := sighted.keys() - found.keys():
             with self._library.engine.begin() as connection:
                 forget_sightings(connection, left)
-        unread_sizes = {
-            size_in(state)
-            for path, state in found.items()
-            if path not in sources or sources[path].state != _own(state)
-        }
+        unread_sizes = {size_in(s) for path, s in found.items() if sighted.get(path) != s}
         for source in missing:
             may_have_moved = size_in(source.state) in unread_sizes
             if not may_have_moved and source.path not in last_scan and was_removed(source.path):
                 note_gone(self._library, source)
 
-    def _queue(
-        self, news: Mapping[Path, str], sources: Mapping[Path, Source], missing_sizes: set[str]
-    ) -> None:
-        def priority(path: Path) -> Priority:
-            is_known = path in sources or size_in(news[path]) in missing_sizes
-            return Priority.CHANGED_FILE if is_known else Priority.WATCHED_FILE
+    def _queue(self, news: Mapping[Path, str], urgent: Collection[Path]) -> None:
+        def order(path: Path) -> Order:
+            priority = Priority.CHANGED_FILE if path in urgent else Priority.WATCHED_FILE
+            watching = {"folder": quoted_path(self.folder), "hold": self._hold}
+            return file_order("watch", path, priority, state=_own(news[path]), **watching)
 
         with self._library.engine.begin() as connection:
-            orders = [
-                file_order("watch", path, priority(path), state=_own(news[path]), hold=self._hold)
-                for path in claim_sightings(connection, news)
-            ]
-            submit(connection, WATCHED_QUEUE, orders)
+            submit(connection, WATCHED_QUEUE, map(order, claim_sightings(connection, news)))
 
     def _is_at_rest(self, path: Path) -> bool:
         with suppress(OSError):

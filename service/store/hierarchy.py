@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from catalog.arrays import Ints
 from catalog.hierarchy import Concept, Hierarchy
+from catalog.schema.base import new_stamp
 from catalog.schema.concepts import concepts
 from catalog.schema.library import library
 
@@ -22,6 +23,17 @@ class StoredHierarchy:
 def hierarchy_version(connection: Connection) -> int:
     """0 until a hierarchy is installed."""
     return int(connection.execute(select(library.c.hierarchy_version)).scalar_one())
+
+
+def hierarchy_stamp(connection: Connection) -> int:
+    """Changes with the concepts, their detectors and the model."""
+    return int(connection.execute(select(library.c.hierarchy_stamp)).scalar_one())
+
+
+def set_hierarchy_version(connection: Connection, version: int, **others: str) -> None:
+    """It holds up every change of access until the commit."""
+    changes = {"hierarchy_version": version, "hierarchy_stamp": new_stamp(), **others}
+    connection.execute(update(library).values(changes))
 
 
 def load_hierarchy(connection: Connection) -> StoredHierarchy:

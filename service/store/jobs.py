@@ -73,6 +73,11 @@ def of_orders(fingerprints: Collection[str]) -> Condition:
     return job_reports.c.fingerprint.in_(fingerprints)
 
 
+def of_upload(video_id: int | None = None) -> Condition:
+    is_upload = queued_jobs.c.task_name == "upload"
+    return is_upload if video_id is None else is_upload & (job_reports.c.video_id == video_id)
+
+
 def newer_than(job_id: int) -> Condition:
     return _id > job_id
 

@@ -22,11 +22,11 @@ from sqlalchemy.schema import CreateTable
 
 from catalog.arrays import Floats, Ints
 from catalog.binary_copy import read_columns, write_columns
+from catalog.schema.base import new_stamp
 from catalog.schema.mined import filings, keyframes, runs
 from catalog.shot_table import bit_sets
 from indexer.concepts.filing import Filing
 from service.store.hierarchy import StoredHierarchy
-from service.store.runs import new_stamp
 
 _KEY = ("run_id", "position")
 _LABELS = ("concept_id", "tags", "possible_concepts", "scores")

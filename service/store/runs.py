@@ -1,6 +1,5 @@
 """The rows of a mining run: shots, keyframes and filings."""
 
-import secrets
 from dataclasses import fields
 from typing import Any
 
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, Select, Table, delete, insert, select, update
 from catalog.arrays import Floats, Mask
 from catalog.binary_copy import read_columns, write_columns
 from catalog.ids import shot_id
+from catalog.schema.base import new_stamp
 from catalog.schema.mined import filings, keyframes, runs, shots
 from catalog.shot_table import bit_sets
 from catalog.shots import Shot
@@ -91,10 +91,6 @@ def save_labels(
     )
     changes = {"hierarchy_version": stored.version, "stamp": new_stamp()}
     connection.execute(update(runs).filter_by(id=run_id).values(changes))
-
-
-def new_stamp() -> int:
-    return secrets.randbits(63)
 
 
 def load_shots(connection: Connection, run_id: int) -> MinedShots:

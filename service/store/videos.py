@@ -12,7 +12,6 @@ from sqlalchemy import (
     any_,
     delete,
     literal,
-    literal_column,
     select,
     update,
 )
@@ -22,7 +21,8 @@ from catalog import ids
 from catalog.schema.jobs import deleted_videos
 from catalog.schema.library import library
 from catalog.schema.mined import runs
-from catalog.schema.videos import videos
+from catalog.schema.videos import pins, sources, video_names, videos
+from catalog.schema.words import readings, tracks
 from catalog.videos import Metadata, Video, VideoFacts
 
 _FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
@@ -32,10 +32,10 @@ _MINED = (
     .where(~videos.c.absent)
 )
 _SERVED = _MINED.join(library, library.c.model == runs.c.model)
-# PostgreSQL's xmin is the transaction that last wrote the row.
 _VERSIONS = _SERVED.with_only_columns(
-    videos.c.id, literal_column("videos.xmin", BigInteger), runs.c.id, runs.c.stamp
+    videos.c.id, videos.c.version, runs.c.id, runs.c.stamp
 ).order_by(videos.c.id)
+_IS_DELETED = videos.c.id.in_(select(deleted_videos.c.id))
 
 
 class KnownVideo(NamedTuple):
@@ -46,6 +46,12 @@ class KnownVideo(NamedTuple):
     name: str
     held: bool
     absent: bool
+
+
+class Namesake(NamedTuple):
+    id: int
+    has_pins: bool
+    held: bool
 
 
 _KNOWN = select(*videos.c[KnownVideo._fields])
@@ -94,7 +100,8 @@ def lock_known_video(connection: Connection, video_id: int) -> KnownVideo | None
 
 
 def load_absent_videos(connection: Connection) -> list[KnownVideo]:
-    rows = connection.execute(_KNOWN.where(videos.c.absent).order_by(videos.c.name, videos.c.id))
+    absent = _KNOWN.where(videos.c.absent, ~_IS_DELETED)
+    rows = connection.execute(absent.order_by(videos.c.name, videos.c.id))
     return [KnownVideo(*row) for row in rows]
 
 
@@ -110,15 +117,39 @@ def update_video(connection: Connection, video_id: int, **changes: object) -> No
 
 
 def delete_video(connection: Connection, video_id: int) -> None:
-    """Its runs, sources and pins go with it."""
-    connection.execute(delete(videos).filter_by(id=video_id))
+    """All of it goes but what protects it: its pins, its hold and, with those, an absent row."""
+    is_protected = videos.c.held | videos.c.id.in_(select(pins.c.video_id))
+    connection.execute(delete(videos).filter_by(id=video_id).where(~is_protected))
+    for table in (runs, sources, tracks, readings):
+        connection.execute(delete(table).filter_by(video_id=video_id))
+    update_video(connection, video_id, absent=True, **asdict(Metadata()))
     connection.execute(insert(deleted_videos).values(id=video_id).on_conflict_do_nothing())
 
 
 def was_deleted(connection: Connection, video_id: int) -> bool:
-    """Whether it was deleted, and not added again since."""
-    deleted = select(deleted_videos).filter_by(id=video_id).exists()
-    return bool(connection.scalar(select(deleted & ~_KNOWN.filter_by(id=video_id).exists())))
+    return bool(connection.scalar(select(select(deleted_videos).filter_by(id=video_id).exists())))
+
+
+def undelete(connection: Connection, video_id: int) -> None:
+    connection.execute(delete(deleted_videos).filter_by(id=video_id))
+
+
+def note_name(connection: Connection, video_id: int, name: str) -> None:
+    upsert = insert(video_names).values(name=name.casefold(), video_id=video_id)
+    connection.execute(upsert.on_conflict_do_update(video_names.primary_key, set_=upsert.excluded))
+
+
+def later_bearers(connection: Connection, video_id: int, name: str) -> list[Namesake]:
+    """The other videos, deleted ones too, that have borne a name since this one last did."""
+    named = select(video_names).filter_by(name=name.casefold()).cte()
+    own = select(named.c.seen).filter_by(video_id=video_id).scalar_subquery()
+    has_pins = named.c.video_id.in_(select(pins.c.video_id))
+    query = (
+        select(named.c.video_id, has_pins, videos.c.held.is_(True))
+        .outerjoin(videos, videos.c.id == named.c.video_id)
+        .where(named.c.video_id != video_id, own.is_(None) | (named.c.seen >= own))
+    )
+    return [Namesake(*row) for row in connection.execute(query)]
 
 
 def _load(connection: Connection, query: Select[*tuple[Any, ...]]) -> dict[int, Video]:

@@ -118,7 +118,7 @@ def test_a_mistaken_policy_is_an_error(text, message):
 @settings(max_examples=200)
 @given(cases(), st.text() | st.just("x\n  - {allow: all, users: [ann]}"))
 def test_a_dumped_policy_reads_back_whatever_its_videos_are_called(case, name):
-    text = dump_policy(case.policy, 7, dict.fromkeys(range(3), name))
+    text = dump_policy(case.policy, 7, dict.fromkeys(range(3), name), {})
     assert parse(text, case.hierarchy) == PolicyFile(case.policy, 7)
 
 

@@ -49,9 +49,9 @@ def test_the_random_cases_reach_every_level():
 def test_a_view_is_right_until_it_expires(case):
     for user in case.users:
         view = view_of(case, user)
-        assert not view.has_expired(NOW)
-        for later in (NOW + timedelta(hours=hours) for hours in (12, 24, 36, 48, 1000)):
-            if not view.has_expired(later):
+        assert view.holds_at(NOW)
+        for later in (NOW + timedelta(hours=hours) for hours in (-48, -24, -2, 12, 24, 36, 1000)):
+            if view.holds_at(later):
                 assert view.levels.tolist() == expected_levels(case, user, later)
 
 

@@ -7,14 +7,19 @@ from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
 from sqlalchemy import text
 
+from acl.audit import entry, record
+from acl.policy import Effect, Policy, Role, Rule, Target
+from acl.policy_store import save_policy
 from catalog.errors import Refused
+from catalog.ids import format_id
 from catalog.schema import metadata
 from catalog.settings import Settings
+from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, known_schemas, upgrade
 from service.library import Library
+from service.mining.ingest import ingest_file
 from tests.support.databases import scratch_database
-from tests.support.jobs import clip, deny, listed, pin, pins, queue_files, work_off
-from tests.support.servers import Server, add_filed
+from tests.support.jobs import clip
 
 _OURS = "'public'::regnamespace"
 _DEFINITIONS = (
@@ -56,25 +61,19 @@ def test_the_names_of_the_files_give_the_revisions_that_alembic_finds():
     assert known_schemas() == [script.revision for script in scripts.walk_revisions()][::-1]
 
 
-def test_library_filled_at_the_first_revision_is_upgraded(postgres, encoder, tmp_path):
+def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(postgres, encoder, tmp_path):
     settings = replace(Settings.from_environment(), data=tmp_path / "data")
+    deny = Rule(Effect.DENY, Target(video=7), Level.FIND, roles=("student",))
     with scratch_database(postgres, template="template0") as engine:
         with engine.begin() as connection:
-            command.upgrade(alembic_config(connection), "0001")
-        with closing(Library(engine, settings, encoder)) as library, Server(library) as server:
-            for name in ("open.mp4", "closed.mp4"):
-                add_filed(library, name, ["sport", "food"])
-            student, pin_id = deny(server, "closed.mp4"), pin(server, "closed.mp4")
-            hits, tokens = student.search(concept="food"), server.tokens
+            command.upgrade(alembic_config(connection), "0002")
+            save_policy(connection, Policy((Role("student"),), (deny,)))
+            record(connection, entry("root", "video.delete", video=format_id(7), name="Case.mp4"))
 
         upgrade(engine)
-        with closing(Library(engine, settings, encoder)) as library, Server(library) as server:
-            server.tokens = tokens
-            assert (server.user("ann").search(concept="food"), pins(server)) == (hits, [pin_id])
-            assert [hit.video for hit in hits] == ["open.mp4"]
-            queue_files(library, clip(tmp_path / "new.mp4", 1))
-            work_off(library)
-            assert [name for name, _ in listed(server.user("ann"))] == ["new.mp4", "open.mp4"]
+        with closing(Library(engine, settings, encoder)) as library:
+            paths = clip(tmp_path / "case.mp4", 1), clip(tmp_path / "other.mp4", 2)
+            assert [ingest_file(library, path).video.held for path in paths] == [True, False]
 
 
 def test_newer_library_is_refused_untouched(database):

@@ -37,11 +37,11 @@ def test_full_disk_gives_clear_errors_and_then_recovers(small_disk, tmp_path):
         queue_files(library, clip(tmp_path / "second.mp4", 2, 3, 4))
 
         ballast = fill(small_disk)
-        with fails_with("UNAVAILABLE", "the disk has room for"):
+        with fails_with("UNAVAILABLE", "the data folder's disk has room for"):
             admin.upload(tmp_path / "second.mp4")
         work_off(library)
         job = jobs_of(library, "ingest")[-1]
-        assert (job.state, "No space left on device" in job.detail) == ("failed", True), job
+        assert (job.state, f"{settings.data}, is full" in job.detail) == ("failed", True), job
         assert listed(admin) == [("first.mp4", "ready")]
 
         ballast.unlink()

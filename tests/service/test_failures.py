@@ -10,7 +10,6 @@ from service.caller import Caller, Claim
 @pytest.mark.parametrize(
     ("error", "status", "message"),
     [
-        (OSError(errno.ENOSPC, "full", "/srv/data"), "UNAVAILABLE", "the server's disk is full"),
         (OperationalError("/srv/data/postgres.log"), "UNAVAILABLE", "the database is unavailable"),
         (KeyError("/srv/data"), "INTERNAL", "the server failed; its log has the cause"),
     ],
@@ -20,3 +19,19 @@ def test_a_fault_is_logged_and_told_without_its_detail(library, caplog, error, s
 
     assert (told.status, str(told)) == (status, message)
     assert "/srv/data" in caplog.text
+
+
+def test_a_full_disk_is_named_and_only_the_owner_is_told_its_path(library, caplog):
+    data = library.settings.data
+    error = OSError(errno.ENOSPC, "full", str(data / "media" / "0.ts"))
+
+    told = [
+        failure(Caller(library, Claim("", is_owner=is_owner)), "Library.Export", error)
+        for is_owner in (False, True)
+    ]
+
+    assert [(one.status, str(one)) for one in told] == [
+        ("UNAVAILABLE", "the disk of the data folder is full"),
+        ("UNAVAILABLE", f"the disk of the data folder, {data}, is full"),
+    ]
+    assert str(data) in caplog.text

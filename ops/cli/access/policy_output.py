@@ -25,7 +25,7 @@ def print_change(change: "PolicyChange", as_json: bool, dry_run: bool = False) -
             parents = f", which inherits {', '.join(role.inherits)}" if role.inherits else ""
             print(f"{sign} role {role.name}{parents}")
         for rule in rules:
-            print(f"{sign} rule {rule.rule_id}  {rule.text}")
+            print(f"{sign} rule {rule.rule_id}  {rule.text}{rule.caveat and f'  # {rule.caveat}'}")
     when = "afterwards"
     if change.HasField("takes_effect"):
         when = f"from {format_moment(change.takes_effect.ToDatetime(UTC))}"

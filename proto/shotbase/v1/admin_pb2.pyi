@@ -37,7 +37,7 @@ class Target(_message.Message):
     def __init__(self, all: _Optional[bool] = ..., concept: _Optional[str] = ..., tag: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ...) -> None: ...
 
 class Rule(_message.Message):
-    __slots__ = ("allow", "deny", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text")
+    __slots__ = ("allow", "deny", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat")
     ALLOW_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +50,7 @@ class Rule(_message.Message):
     NAME_FIELD_NUMBER: _ClassVar[int]
     RULE_ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    CAVEAT_FIELD_NUMBER: _ClassVar[int]
     allow: Target
     deny: Target
     roles: _containers.RepeatedScalarFieldContainer[str]
@@ -62,7 +63,8 @@ class Rule(_message.Message):
     name: str
     rule_id: str
     text: str
-    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    caveat: str
+    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ...) -> None: ...
 
 class GetPolicyRequest(_message.Message):
     __slots__ = ()

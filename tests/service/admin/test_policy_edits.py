@@ -43,7 +43,7 @@ def test_every_field_of_a_rule_comes_back(admin):
     )
     admin.AddRule(pb.AddRuleRequest(rule=sent))
     stored = policy(admin).rules[-1]
-    stored.rule_id = stored.text = ""
+    stored.rule_id = stored.text = stored.caveat = ""
     assert stored == sent
 
 
@@ -149,3 +149,26 @@ def test_a_name_that_two_videos_have_is_refused(server, admin):
         connection.exec_driver_sql("UPDATE videos SET name = 'ward.mp4'")
     with fails_with("INVALID_ARGUMENT", "several videos"):
         deny(admin, video="ward.mp4")
+
+
+def test_a_rule_that_does_not_act_says_so(server):
+    server.user("boss", "admin")
+    change = server.apply("""
+        roles: [student]
+        rules:
+          - {allow: all, roles: [student], until: 2020-01-01}
+          - {allow: all, roles: [student], from: 2999-01-01}
+          - {deny: all, users: [boss]}
+          - {deny: {tag: blood}, roles: [student]}
+    """)
+    policy = server.admin.admin.GetPolicy(pb.GetPolicyRequest())
+
+    caveats = [
+        "it has expired, and does nothing",
+        "it is not yet in force",
+        "it does nothing to boss, since admins see everything",
+        "",
+    ]
+    assert [rule.caveat for rule in policy.rules] == caveats
+    assert [rule.caveat for rule in change.added_rules] == caveats
+    assert [line.partition("; ")[2] for line in policy.text.splitlines()[-4:]] == caveats

@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from catalog.errors import Conflict
+from indexer.snapshot import Snapshots
 from ops.cli import refiling as command
+from service.caller import Caller
 from service.store import refiling
 from service.store.hierarchy import load_hierarchy
 from service.store.refiling_status import stop_if_cancelled
@@ -180,3 +182,17 @@ def test_a_change_outlasts_its_call(server, library, ward, paused):
     with library.changing_content():  # waits for the change
         pass
     assert filed(server.admin, ward.id)[3] == "food"
+
+
+def test_the_index_of_a_change_that_fails_is_never_published(library, server, ward, monkeypatch):
+    monkeypatch.setattr(Caller, "record", lambda *_, **__: 1 / 0)  # the last step
+    monkeypatch.setattr("service.live_index._FEW_RECENT", 0)
+    library.live.index.rebuild_soon()
+    library.live.index.wait()
+    before = Snapshots(library.settings.data / "index").newest().stamps
+    request = pb.ApplyHierarchyRequest(file={"content": f"{HIERARCHY}  fire: flames".encode()})
+
+    with fails_with("INTERNAL"):
+        server.admin.curation.ApplyHierarchy(request)
+
+    assert Snapshots(library.settings.data / "index").newest().stamps == before

@@ -89,3 +89,17 @@ def test_a_held_video_is_hidden_until_it_is_released(server, clinic, student):
     assert [(video.name, video.state) for video in student.videos()] == [("new.mp4", "ready")]
     with fails_with("FAILED_PRECONDITION", "is not held"):
         server.admin.curation.ReleaseVideo(release)
+
+
+def test_a_pin_that_contradicts_another_is_refused(server, ward):
+    first = pin(server, concept=SURGERY, start=1, end=3).pin_id
+    pin(server, event="dialog", absent=True, end=2)
+    for fields in ({"concept": SURGERY}, {"concept": "medicine"}):
+        with fails_with("FAILED_PRECONDITION", f"pin {first} says that {SURGERY} is present"):
+            pin(server, **fields, absent=True, start=2)
+    with fails_with("FAILED_PRECONDITION", "dialog is absent from 0 to 2 s"):
+        pin(server, event="dialog", start=1)
+
+    pin(server, concept="medicine", absent=True, start=3)
+    pin(server, concept="medicine/scan", absent=True)
+    assert len(server.admin.curation.ListPins(pb.ListPinsRequest()).pins) == 4

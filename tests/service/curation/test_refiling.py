@@ -141,7 +141,7 @@ def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, for
     *_, video = (add_random(library, seed) for seed in range(4))
     for pin in (
         Pin(Span(0, 30), "a", True),
-        Pin(Span(21, 90), "a", False),
+        Pin(Span(30, 90), "a", False),
         Pin(Span(3, 50), "t", True),
         Pin(Span(3, 50), Event.DIALOG, True),
     ):

@@ -1,7 +1,11 @@
+import cv2
+import pytest
+
 from service.store.videos import update_video
 from shotbase.v1 import curation_pb2 as pb
 from tests.support.clinic import HIERARCHY, filed
 from tests.support.servers import fails_with
+from tests.support.videos import scenery
 
 SURGERY = "medicine/surgery"
 
@@ -61,3 +65,21 @@ def test_pins_of_a_video_that_is_not_served_teach_nothing(server, library, clini
         update_video(connection, int(videos[0].id, 16), absent=True)
 
     assert train(server).present_pictures == 4
+
+
+@pytest.mark.parametrize(
+    "surgery", ["a mountain lake", "{descriptions: a mountain lake, examples: [new.png]}"]
+)
+def test_what_was_taught_outlives_new_words_and_examples(server, clinic, student, surgery):
+    for name, shows in (("a.mp4", "strange"), ("b.mp4", "strange"), ("c.mp4", SURGERY)):
+        add_pinned(server, clinic, name, shows)
+    clinic.add("unpinned.mp4", ["strange", SURGERY, "sport", "sport"])
+    train(server, adopt=True)
+
+    file = {
+        "content": HIERARCHY.replace("a surgical operation", surgery).encode(),
+        "examples": {"new.png": cv2.imencode(".png", scenery(1))[1].tobytes()},
+    }
+    server.admin.curation.ApplyHierarchy(pb.ApplyHierarchyRequest(file=file))
+
+    assert filed(student, "unpinned.mp4") == {2: "sport", 3: "sport"}

@@ -11,10 +11,12 @@ from catalog.schema import metadata
 from service.mining.filing import Filer
 from service.mining.ingest import ingest_file
 from service.mining.work import Work
+from service.sources.absence import note_gone
+from service.store.sources import source_at
 from service.words.mining import mine_words
-from shotbase.v1.curation_pb2 import DeleteVideoRequest, ReleaseVideoRequest
+from shotbase.v1.curation_pb2 import DeleteVideoRequest, ReleaseVideoRequest, RemovePinRequest
 from shotbase.v1.jobs_pb2 import ForgetAbsentVideoRequest, ListAbsentVideosRequest
-from tests.support.jobs import OPEN_POLICY, Observed, clip, deny, listed, pin, pins
+from tests.support.jobs import OPEN_POLICY, Observed, clip, deny, listed, pin, pins, work_off
 from tests.support.servers import fails_with
 
 
@@ -131,7 +133,7 @@ def test_overwritten_video_returns_with_its_pins_and_rules(library, server, tmp_
     assert server.admin.search(video="a.mp4")[0].concept.startswith("sport")
 
 
-def test_deletion_removes_all_but_the_file_and_the_record(library, server, tmp_path):
+def test_deletion_removes_all_but_the_file_and_what_protects_it(library, server, tmp_path):
     admin, path = server.admin, clip(tmp_path / "a.mp4", 1)
     before = row_counts(library)
     path.with_suffix(".srt").write_text("1\n00:00:00,000 --> 00:00:00,500\nhello\n")
@@ -144,4 +146,65 @@ def test_deletion_removes_all_but_the_file_and_the_record(library, server, tmp_p
     admin.jobs.ForgetAbsentVideo(ForgetAbsentVideoRequest(video_id=absent.video_id))
     admin.curation.DeleteVideo(DeleteVideoRequest(video="a.mp4"))
     grown = {name for name, count in row_counts(library).items() if count != before[name]}
-    assert (grown, path.exists()) == ({"audit_log", "deleted_videos"}, True)
+    assert grown == {"audit_log", "deleted_videos", "video_names", "videos", "pins"}
+    assert path.exists()
+    assert not admin.jobs.ListAbsentVideos(ListAbsentVideosRequest()).videos
+    for pin_id in pins(server):
+        admin.curation.RemovePin(RemovePinRequest(pin_id=pin_id))
+    assert pins(server) == []
+
+
+def delete(server, library, path):
+    server.admin.curation.DeleteVideo(DeleteVideoRequest(video=path.name))
+
+
+def forget(server, library, path):
+    with library.engine.connect() as connection:
+        source = source_at(connection, path)
+    note_gone(library, source)
+    server.admin.jobs.ForgetAbsentVideo(
+        ForgetAbsentVideoRequest(video_id=f"{source.video_id:016x}")
+    )
+
+
+@pytest.mark.parametrize("protect", [deny, pin])
+@pytest.mark.parametrize("remove", [delete, forget])
+def test_another_cut_of_a_deleted_video_is_held(library, server, tmp_path, protect, remove):
+    server.apply(OPEN_POLICY)
+    ingest_file(library, path := clip(tmp_path / "a.mp4", 1))
+    protect(server, "a.mp4")
+    remove(server, library, path)
+    ingest_file(library, clip(path, 1, 2))
+    ingest_file(library, clip(tmp_path / "b.mp4", 3))
+    assert listed(server.admin) == [("a.mp4", "held"), ("b.mp4", "ready")]
+
+
+def test_another_cut_uploaded_under_the_same_name_is_held(library, server, tmp_path):
+    ingest_file(library, clip(tmp_path / "a.mp4", 1))
+    student = deny(server, "a.mp4")
+    server.admin.upload(clip(tmp_path / "elsewhere" / "A.MP4", 1, 2))
+    work_off(library)
+    assert (listed(server.admin), listed(student)) == ([("A.MP4", "held"), ("a.mp4", "ready")], [])
+
+
+def test_a_deleted_video_returns_with_its_pins_and_its_hold(library, server, tmp_path):
+    server.apply(f"{OPEN_POLICY}  - {{deny: {{tag: nudity}}, roles: [student]}}\n")
+    student = server.user("ann", "student")
+    paths = clip(tmp_path / "a.mp4", 1, 2), clip(tmp_path / "b.mp4", 3)
+    ingest_file(library, paths[0])
+    ingest_file(library, paths[1], hold=True)
+    pin_id = pin(server, "a.mp4", "nudity", end=0.8)
+    for path in paths:
+        delete(server, library, path)
+        ingest_file(library, path)
+    assert pins(server) == [pin_id]
+    assert [(video.name, video.shots) for video in student.videos()] == [("a.mp4", 1)]
+
+
+def test_known_content_is_held_when_that_is_asked(library, server, tmp_path):
+    work = Observed()
+    ingest_file(library, path := clip(tmp_path / "a.mp4", 1))
+    for asked in (path, shutil.copy(path, tmp_path / "b.mp4")):
+        ingest_file(library, asked, work, hold=True)
+        assert (work.minings, listed(server.admin)) == (0, [("a.mp4", "held")])
+        server.admin.curation.ReleaseVideo(ReleaseVideoRequest(video="a.mp4"))

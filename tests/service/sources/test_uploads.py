@@ -8,7 +8,7 @@ from catalog.errors import InvalidInput
 from catalog.settings import Settings
 from service.sources.uploads import discard_abandoned_uploads, safe_name
 from shotbase.v1.curation_pb2 import DeleteVideoRequest, ReleaseVideoRequest
-from shotbase.v1.jobs_pb2 import GetJobRequest, UploadRequest
+from shotbase.v1.jobs_pb2 import CancelJobRequest, GetJobRequest, UploadRequest
 from tests.support.jobs import OPEN_POLICY, InProcess, clip, jobs_of, listed, work_off
 from tests.support.servers import fails_with
 
@@ -36,18 +36,30 @@ def test_upload_is_kept_once_mined_and_deleted_with_its_video(library, server, t
     assert kept(library) == []
 
 
-def test_a_held_upload_is_hidden_until_it_is_released_and_then_stays_open(
-    library, server, tmp_path
-):
+def test_a_held_upload_is_hidden_until_it_is_released(library, server, tmp_path):
     server.apply(OPEN_POLICY)
     student, path = server.user("ann", "student"), clip(tmp_path / "a.mp4", 1)
     server.admin.upload(path, hold=True)
     work_off(library)
     assert (listed(server.admin), listed(student)) == ([("a.mp4", "held")], [])
     server.admin.curation.ReleaseVideo(ReleaseVideoRequest(video="a.mp4"))
-    server.admin.upload(path, hold=True)
+    for hold, seen in ((False, [("a.mp4", "ready")]), (True, [])):
+        server.admin.upload(path, hold=hold)
+        work_off(library)
+        assert listed(student) == seen
+
+
+def test_a_cancelled_upload_leaves_neither_its_file_nor_its_name(library, server, tmp_path):
+    content = clip(tmp_path / "a.mp4", 1).read_bytes()
+    job, other = send(server, "private name.mp4", content), send(server, "other.mp4", b"junk")
+    server.admin.jobs.CancelJob(CancelJobRequest(job_id=job.job_id))
+    assert (kept(library), other.state) == (["other.mp4"], "queued")
+    send(server, "case 7.mp4", content)
     work_off(library)
-    assert listed(student) == [("a.mp4", "ready")]
+    assert listed(server.admin) == [("case 7.mp4", "ready")]
+    again = send(server, "again.mp4", content)
+    server.admin.jobs.CancelJob(CancelJobRequest(job_id=again.job_id))
+    assert kept(library) == ["case 7.mp4"]
 
 
 def test_bad_upload_leaves_nothing(library, server):

@@ -75,7 +75,9 @@ def test_moved_file_is_never_absent_nor_mined_again(library, server, folder, cat
     watcher = Watcher(library, folder, settle_seconds=0)
     for _ in range(3):
         watcher.scan()
-    assert listed(server.admin) == [("a.mp4", "ready")]
+        assert len(listed(server.admin)) == 1
+    assert listed(server.admin) == [("b.mp4", "ready")]  # although no job has run
+    assert not server.admin.search("a", fields=["title"])
     catch_up()
     assert listed(server.admin) == [("b.mp4", "ready")]
     assert (minings(library), pins(server), listed(student)) == (1, [pin_id], [])
@@ -168,3 +170,40 @@ def test_a_file_behind_an_empty_mount_point_is_not_taken_for_gone(library, folde
 
     with pytest.raises(Unavailable, match="cannot be reached"):
         STAGES["watch"](library, Work(), path=str(folder / "a.mp4"), state=state)
+
+
+def test_a_watcher_holds_known_content_that_comes_into_its_folder(library, server, folder):
+    ingest_file(library, clip(folder.with_name("public") / "b.mp4", 2))
+    shutil.copy(folder.with_name("public") / "b.mp4", folder)
+    watcher = Watcher(library, folder, settle_seconds=0, hold=True)
+    for _ in range(2):
+        watcher.scan()
+    work_off(library)
+    assert listed(server.admin) == [("a.mp4", "held"), ("b.mp4", "held")]
+
+
+def test_a_removal_is_noted_beside_another_file_of_its_size(library, server, folder, catch_up):
+    (folder / "junk.mp4").write_bytes(bytes((folder / "a.mp4").stat().st_size))
+    (folder / "a.mp4").unlink()
+    watcher = Watcher(library, folder, settle_seconds=0)
+    for _ in range(3):
+        watcher.scan()
+    assert listed(server.admin) == []
+
+
+def test_deep_folders_stop_no_watcher(library, server, folder, catch_up):
+    folders = [folder]
+    for _ in range(1500):
+        folders.append(folders[-1] / "d")
+        folders[-1].mkdir()
+    files = [clip(folders[1100] / "b.mp4", 2), clip(folders[-1] / "too deep.mp4", 3)]
+    try:
+        catch_up()
+        assert listed(server.admin) == [("a.mp4", "ready"), ("b.mp4", "ready")]
+        with pytest.raises(InvalidInput, match="its path has over 2,600 bytes"):
+            ingest_file(library, files[-1])
+    finally:  # pytest's own clean-up recurses
+        for file in files:
+            file.unlink()
+        for nested in folders[:0:-1]:
+            nested.rmdir()

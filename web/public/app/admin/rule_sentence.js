@@ -57,6 +57,7 @@ export function RuleSentence({ rule }) {
       ${allow ? ` may ${ALLOWED[level]} ` : ` may not ${DENIED[level]} `}
       ${subject(/** @type {Api.Target} */ (allow ?? deny))}
       ${conditions.filter(Boolean).map((condition) => `, ${condition}`)}.
+      ${rule.caveat && html` <em>But ${rule.caveat}.</em>`}
     </span>
   </p>`;
 }

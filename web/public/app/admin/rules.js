@@ -62,7 +62,7 @@ function isAbove({ allow, deny }, { concept = "" }) {
 function isAllowedAnything(role, policy) {
   const parents = policy.roles.find(({ name }) => name === role)?.inherits ?? [];
   return (
-    policy.rules.some(({ allow, roles }) => allow && roles.includes(role)) ||
+    policy.rules.some(({ allow, roles, caveat }) => allow && !caveat && roles.includes(role)) ||
     parents.some((parent) => isAllowedAnything(parent, policy))
   );
 }
@@ -72,7 +72,7 @@ function Places({ access, concepts, place }) {
   const { rules } = access.policy;
   /** @param {Place} other */
   function marks(other) {
-    const here = rules.filter((rule) => isAt(rule, other));
+    const here = rules.filter((rule) => isAt(rule, other) && !rule.caveat);
     const denies = here.filter((rule) => rule.deny).length;
     const allows = here.length - denies;
     return html`${allows > 0 && html`<span class="badge good">${allows} allow</span>`}
