@@ -82,7 +82,7 @@ def embedded_engine(server: EmbeddedPostgres, database: str = DATABASE) -> Engin
 
 def _primary_engine(url: URL) -> Engine:
     """Follows a failover: it uses whichever of the URL's hosts can be written."""
-    engine = _engine(url.set(query={"target_session_attrs": "read-write", **url.query}))
+    engine = _engine(url.update_query_dict({"target_session_attrs": "read-write"}))
 
     @event.listens_for(engine, "checkout")
     def leave_if_demoted(connection: Any, _record: object, _proxy: object) -> None:
