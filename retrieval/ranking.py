@@ -40,14 +40,17 @@ class Ranking(NamedTuple):
 def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
     """Fewer than `count` only if the selection holds no more.
 
-    Hidden shots shape the trees, and with them the work and the near misses of a descent. So few
-    shots are scanned, as in a library of those alone, and only the work of a scan is told.
+    Hidden shots shape the trees, and with them the work and the near misses of a descent. So for
+    all but admins, few shots are scanned, as in a library of those alone, and only the work of a
+    scan is told.
     """
     contents = selection.contents
     if example is None or not contents.placed:
         rows, scores = selection.clearest
         return Ranking(rows[:count], scores[:count])
 
+    if selection.is_admin:
+        return _search_segments(selection, example, count, exact=example.exact)
     is_scan = example.exact or example.metric != Metric.INTERSECTION
     is_scan = is_scan or selection.size < FEWEST_BRANCHED
     ranking = _search_segments(selection, example, count, exact=is_scan)

@@ -52,6 +52,7 @@ class Selection:
 
     def __init__(self, contents: Contents, view: View, wanted: Filter) -> None:
         self.contents = contents
+        self.is_admin = view.is_admin
         self._concepts = None
         mask = _passing(contents, view.allows(Level.FIND), wanted)
         if wanted.concepts:

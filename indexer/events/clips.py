@@ -164,6 +164,9 @@ def mel_filters(rate: int, fft: int, mels: int) -> Floats:
     """(frequencies, mels): librosa's, kept in the models folder since its import takes seconds."""
 
     def make() -> Floats:
+        from indexer.compiling import use_cache_folder
+
+        use_cache_folder()
         from librosa.filters import mel
 
         filters = mel(sr=rate, n_fft=fft, n_mels=mels, fmin=_LOWEST, fmax=_HIGHEST)

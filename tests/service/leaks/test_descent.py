@@ -95,6 +95,11 @@ def test_the_reported_work_does_not_tell_of_hidden_videos(
             assert new.shots_compared == (videos * len(VECTORS) if is_scan else 0)
     assert any(descents) == is_descended
 
+    descents.clear()
+    reply = server.admin.library.Search(requests[0])
+    assert reply.nodes_visited == sum(descents) > 0
+    assert 0 < reply.shots_compared < (videos + 3) * len(VECTORS)
+
 
 def test_hidden_shots_are_no_hits_and_move_no_exact_result(
     postgres, library, server, tmp_path, monkeypatch
