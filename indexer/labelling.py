@@ -21,8 +21,8 @@ class Labels:
 def label_video(
     scorer: Scorer, shots: MinedShots, keyframes: Keyframes, pins: Sequence[Pin]
 ) -> Labels:
-    spans, scenes = shots.spans, shots.structure.scene
-    detected = label_shots(shots.cues, spans, scenes)
-    events = label_shots(shots.cues, spans, scenes, pins) if pins else detected
+    spans, scenes, calibration = shots.spans, shots.structure.scene, scorer.calibration
+    detected = label_shots(shots.cues, spans, scenes, (), calibration)
+    events = label_shots(shots.cues, spans, scenes, pins, calibration) if pins else detected
     filing = file_shots(scorer, keyframes.embeddings, keyframes.shots, spans, scenes, pins)
     return Labels(filing, events, events.event != detected.event)

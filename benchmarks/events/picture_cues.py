@@ -9,11 +9,11 @@ from benchmarks.events.scenes import pictures_of
 from benchmarks.events.sources import excerpts, stills
 from benchmarks.recordings import Half
 from catalog.arrays import Floats, Mask, Picture
+from indexer.calibrations import NEWEST
 from indexer.concepts.encoder import Encoder
 from indexer.events.cues import HOLDS, Cue
 from indexer.events.keyframe_cues import keyframe_cues, prompt_scores
 from indexer.events.pictures import measure_picture
-from indexer.events.rules import DOUBT
 from indexer.media.stills import read_picture
 
 _MAY_SHOW_FACES = ("photo", "general", "food", "sport", "lecturer")  # their labels do not say
@@ -60,7 +60,7 @@ def skin_tone_rows(data: Path, half: Half, encoder: Encoder) -> list[dict[str, o
                 "pictures": len(skin),
                 "skin_close_up": round(float((scores[Cue.SKIN_CLOSE_UP] >= HOLDS).mean()), 3),
                 "procedure": round(float((scores[Cue.PROCEDURE] >= HOLDS).mean()), 3),
-                "possible": round(float((either >= DOUBT).mean()), 3),
+                "possible": round(float((either >= NEWEST.event_doubt).mean()), 3),
             }
         )
     return rows

@@ -20,7 +20,7 @@ from catalog.vocabulary import Progress
 from catalog.words import Line, Origin, Track
 from indexer.concepts.encoder import DIMENSIONS, SIGLIP
 from indexer.concepts.filing import file_shots
-from indexer.concepts.reference import embed_reference
+from indexer.concepts.reference import embed_lexicon
 from indexer.events.cues import Cue, ShotCues, Turn
 from indexer.events.labels import EventLabels, label_shots
 from indexer.labelling import Labels
@@ -86,7 +86,7 @@ class _Archive:
         described = [place for place, found in enumerate(detectors) if len(found.descriptions)]
         self._tags = np.flatnonzero(is_tag[described])
         self._subjects = np.flatnonzero(~is_tag[described])
-        texts = np.vstack([embed_reference(library.encoder), *(d.descriptions for d in detectors)])
+        texts = np.vstack([embed_lexicon(library.encoder), *(d.descriptions for d in detectors)])
         own = np.array([detectors[place].descriptions[0] for place in described])
         distinct = own - texts.mean(axis=0)
         self._meanings = distinct / np.vecdot(distinct, own)[:, None]  # of cosine 1 with its text

@@ -8,7 +8,7 @@ from catalog.arrays import Floats, Mask
 from catalog.blame import blaming
 from catalog.hierarchy import UNSORTED, Concept
 from indexer.concepts.encoder import DIMENSIONS, Encoder
-from indexer.concepts.reference import cosines, embed_reference, reference_level, siglip_logits
+from indexer.concepts.reference import cosines, embed_lexicon, reference_level, siglip_logits
 from indexer.media.stills import read_picture
 
 _SHARPNESS = 5.0  # an example's pull halves with every 0.14 of cosine
@@ -47,7 +47,7 @@ def build_detector(concept: Concept, encoder: Encoder) -> Detector:
     if not concept.examples:
         return detector
     examples = embed_examples(concept, encoder)
-    return fit(detector, embed_reference(encoder), examples, np.ones(len(examples), np.bool_))
+    return fit(detector, embed_lexicon(encoder), examples, np.ones(len(examples), np.bool_))
 
 
 def revise_detector(detector: Detector, old: Concept, new: Concept, encoder: Encoder) -> Detector:
@@ -58,7 +58,7 @@ def revise_detector(detector: Detector, old: Concept, new: Concept, encoder: Enc
     revised = replace(detector, descriptions=_describe(new, encoder))
     if revised.sees_as(detector) and old.examples == new.examples:
         return detector
-    reference = embed_reference(encoder)
+    lexicon = embed_lexicon(encoder)
     dropped, added = (
         embed_examples(
             replace(one, examples=tuple(p for p in one.examples if p not in others)), encoder
@@ -69,10 +69,8 @@ def revise_detector(detector: Detector, old: Concept, new: Concept, encoder: Enc
     examples = np.concatenate([detector.examples[kept], added])
     if not len(examples):
         return Detector(revised.descriptions)
-    present = np.concatenate(
-        [_taught_present(detector, reference)[kept], np.ones(len(added), bool)]
-    )
-    return fit(revised, reference, examples, present)
+    present = np.concatenate([_taught_present(detector, lexicon)[kept], np.ones(len(added), bool)])
+    return fit(revised, lexicon, examples, present)
 
 
 def embed_examples(concept: Concept, encoder: Encoder) -> Floats:
@@ -84,7 +82,7 @@ def embed_examples(concept: Concept, encoder: Encoder) -> Floats:
     return embeddings
 
 
-def fit(detector: Detector, reference: Floats, examples: Floats, present: Mask) -> Detector:
+def fit(detector: Detector, lexicon: Floats, examples: Floats, present: Mask) -> Detector:
     """The detector's descriptions with these examples (e, d) in place of any earlier ones.
 
     Kernel ridge regression learns how far the descriptions fall short on each example. It has no
@@ -92,7 +90,7 @@ def fit(detector: Detector, reference: Floats, examples: Floats, present: Mask) 
     """
     from sklearn.kernel_ridge import KernelRidge
 
-    odds = _described_odds(detector, reference, examples)
+    odds = _described_odds(detector, lexicon, examples)
     wanted = np.where(present, np.maximum(odds, _PRESENT_ODDS), np.minimum(odds, _ABSENT_ODDS))
     ridge = KernelRidge(alpha=_SMOOTHING, kernel="precomputed")
     ridge.fit(_likeness(examples, examples), wanted - odds)
@@ -108,19 +106,19 @@ def _describe(concept: Concept, encoder: Encoder) -> Floats:
     return encoder.embed_phrases(concept.descriptions or [name])
 
 
-def _described_odds(detector: Detector, reference: Floats, pictures: Floats) -> Floats:
+def _described_odds(detector: Detector, lexicon: Floats, pictures: Floats) -> Floats:
     logits = siglip_logits(detector.descriptions, pictures).max(axis=0)
-    odds: Floats = logits - reference_level(reference, pictures)
+    odds: Floats = logits - reference_level(lexicon, pictures)
     return odds
 
 
-def _taught_present(detector: Detector, reference: Floats) -> Mask:
+def _taught_present(detector: Detector, lexicon: Floats) -> Mask:
     """The labels of its examples, read back from the odds that `fit` pulled them to."""
     examples = detector.examples
     if not len(examples):
         return np.empty(0, np.bool_)
     pulled = detector.correction(examples) + _SMOOTHING * detector.pulls
-    odds = _described_odds(detector, reference, examples) + pulled
+    odds = _described_odds(detector, lexicon, examples) + pulled
     present: Mask = np.where(abs(pulled) > 0.01, pulled, odds) > 0
     return present
 

@@ -1,7 +1,8 @@
 """How two hierarchies differ, and so which shots they may label differently.
 
-A detector knows nothing of the others. So a changed one reaches a shot in only two ways: it doubts
-one of the shot's keyframes, or it moves the support that the shot's scene gives to a cluster.
+A detector knows nothing of the others. So a changed one reaches a shot in only two ways: it is
+noticed in one of the shot's keyframes, or it moves the support that the shot's scene gives
+to a cluster.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,16 +13,15 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.hierarchy import ROOT, Hierarchy
 from catalog.shot_table import ShotTable
+from indexer.calibrations import NEWEST, Calibration
 from indexer.concepts.detector import Detector
 from indexer.concepts.filing import probability
-from indexer.concepts.scorer import PLAUSIBLE_ODDS, SCENE_BONUS
+from indexer.concepts.scorer import SCENE_BONUS
 
 GONE = -2
 """The new position of a concept that was removed."""
 
 _SCORE_ERROR = 1e-3  # relative; the index keeps scores as float16
-# A detector without a doubt scores less than is plausible, so it moves a preference less than this.
-_MOST_SHIFT = SCENE_BONUS * float(probability(np.array(PLAUSIBLE_ODDS)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +67,12 @@ class Difference:
             or (np.diff(now) < 0).any()
         )
 
-    def contested(self, shots: ShotTable, scores: Callable[[int], Floats]) -> Mask:
+    def contested(
+        self, shots: ShotTable, scores: Callable[[int], Floats], calibration: Calibration = NEWEST
+    ) -> Mask:
         """The shots that a scene could tip into or out of one of the changed `clusters`.
 
-        This holds for scenes without pins in which no changed detector has a doubt. There, a
+        This holds for scenes without pins in which no changed detector is `noticed`. There, a
         cluster's stored `scores`, by its old position, tell how much each shot prefers it.
         """
         found = np.zeros(len(shots), np.bool_)
@@ -86,15 +88,19 @@ class Difference:
             with np.errstate(divide="ignore"):
                 odds = np.log(score / (1 - score))
             support = np.bincount(scene, score)[scene] / sizes
-            return np.where(odds >= PLAUSIBLE_ODDS, odds + SCENE_BONUS * support, -np.inf)
+            return np.where(
+                odds >= calibration.plausible_odds, odds + SCENE_BONUS * support, -np.inf
+            )
 
         tops = [top for top in old.children(ROOT) if not old.is_tag[top]]
         winner, to_beat = np.zeros(len(shots), np.intp), np.zeros(len(shots))
         for top in tops:
             is_filed = old.subtree(top)[shots.concept]
             winner[is_filed], to_beat[is_filed] = top, preference(top, -_SCORE_ERROR)[is_filed]
+        # What goes unnoticed scores less than is plausible, so it moves a preference less.
+        most_shift = SCENE_BONUS * float(probability(np.array(calibration.plausible_odds)))
         # The winner may lose support while its rival gains some.
-        to_beat -= _MOST_SHIFT * min(len(self.clusters), 2)
+        to_beat -= most_shift * min(len(self.clusters), 2)
         winner_changes = np.isin(winner, self.clusters)
         for top in tops:
             is_rival = (winner != top) & (preference(top, _SCORE_ERROR) > to_beat)

@@ -13,7 +13,6 @@ from catalog.vocabulary import Event, Span
 from indexer.concepts.scorer import (
     DETECTED_ODDS,
     NEVER,
-    PLAUSIBLE_ODDS,
     SCENE_BONUS,
     Detections,
     Scorer,
@@ -62,7 +61,7 @@ def file_shots(
     mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
     preference = odds + SCENE_BONUS * _scene_support(scorer, odds, scene_of_shot)
-    fits = (odds >= PLAUSIBLE_ODDS) & ~hierarchy.is_tag[:, None]
+    fits = (odds >= scorer.calibration.plausible_odds) & ~hierarchy.is_tag[:, None]
     tagged = (odds >= DETECTED_ODDS) & hierarchy.is_tag[:, None]
 
     doubted = _doubted(scorer, evidence, pinned.absent[:, keyframe_shots])

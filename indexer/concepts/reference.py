@@ -4,10 +4,12 @@ A concept is scored against these phrases and never against the library's other 
 a concept moves no score. Editing them moves every score.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from catalog.arrays import Floats
-from catalog.vocabulary import Progress, ignore_progress
+from indexer.calibrations import NEWEST, Calibration
 from indexer.concepts.encoder import Encoder
 
 _BY_THEME = (
@@ -40,9 +42,21 @@ _LOGIT_BIAS = -12.9324
 NONE_OF_THESE = -6.0
 
 
-def embed_reference(encoder: Encoder, progress: Progress = ignore_progress) -> Floats:
+class Reference(NamedTuple):
+    """A calibration, with the text embeddings that concepts compete with under it."""
+
+    calibration: Calibration
+    lexicon: Floats
+    rivals: Floats
+
+
+def embed_reference(encoder: Encoder, calibration: Calibration = NEWEST) -> Reference:
+    return Reference(calibration, embed_lexicon(encoder), encoder.embed_phrases(calibration.rivals))
+
+
+def embed_lexicon(encoder: Encoder) -> Floats:
     """(phrases, d). Only the first call on a machine runs the model."""
-    return encoder.embed_phrases(PHRASES, progress)
+    return encoder.embed_phrases(PHRASES)
 
 
 def siglip_logits(texts: Floats, pictures: Floats) -> Floats:
@@ -64,8 +78,8 @@ def cosine_of(logit: float) -> float:
     return (logit - _LOGIT_BIAS) / _LOGIT_SCALE
 
 
-def reference_level(reference: Floats, pictures: Floats) -> Floats:
+def reference_level(lexicon: Floats, pictures: Floats) -> Floats:
     """(pictures,): the logit that a description needs to be as likely as the whole lexicon."""
-    logits = siglip_logits(reference, pictures)
+    logits = siglip_logits(lexicon, pictures)
     level: Floats = np.log(np.exp(logits, dtype=np.float64).sum(axis=0) + np.exp(NONE_OF_THESE))
     return level.astype(np.float32)

@@ -7,15 +7,18 @@ import numpy as np
 
 from catalog.arrays import Floats, Mask
 from catalog.hierarchy import ROOT, Hierarchy
+from indexer.calibrations import Calibration
 from indexer.concepts.detector import Detector
-from indexer.concepts.reference import NONE_OF_THESE, cosine_of, reference_level, siglip_logits
+from indexer.concepts.reference import (
+    NONE_OF_THESE,
+    Reference,
+    cosine_of,
+    reference_level,
+    siglip_logits,
+)
 
 NEVER = -50.0
 """The log-odds of what has no detector."""
-
-# docs/benchmarks/concepts.md measures what these thresholds file and withhold.
-PLAUSIBLE_ODDS = -3.0
-"""Enough to file a shot that fits nothing better, and to raise doubt."""
 
 DETECTED_ODDS = -2.0
 """Enough to say that a concept is there, whatever else is: the threshold of a tag."""
@@ -23,13 +26,15 @@ DETECTED_ODDS = -2.0
 SCENE_BONUS = 2.0
 """The most log-odds that a shot's scene adds to a concept in filing."""
 
-_DOUBT_ODDS = -5.0  # enough to raise doubt, in odds that count the lexicon at half its weight
 _KEYFRAMES_AT_ONCE = 512  # bounds the memory of the logits of every description
 
-LEAST_DOUBTED_COSINE = (
-    cosine_of(min(PLAUSIBLE_ODDS + NONE_OF_THESE, _DOUBT_ODDS + NONE_OF_THESE / 2)) - 1e-4
-)
-"""Below it, with room for rounding, a description raises no doubt whatever the lexicon says."""
+
+def least_noticed_cosine(calibration: Calibration) -> float:
+    """Below it, with room for rounding, no description is `noticed` whatever the lexicon says."""
+    least = min(calibration.plausible_odds, calibration.doubt_odds) + NONE_OF_THESE
+    if calibration.inset_odds is not None:
+        least = min(least, calibration.inset_odds + NONE_OF_THESE / 2)
+    return cosine_of(least) - 1e-4
 
 
 class Detections(NamedTuple):
@@ -39,7 +44,7 @@ class Detections(NamedTuple):
     doubt: Mask  # whether the keyframe may show the concept
 
 
-def weigh(detectors: Sequence[Detector], reference: Floats, embeddings: Floats) -> Detections:
+def weigh(detectors: Sequence[Detector], reference: Reference, embeddings: Floats) -> Detections:
     """Each detector's evidence in keyframes (k, d), whatever the other detectors are."""
     return _DetectorStack(detectors, reference).weigh(embeddings)
 
@@ -48,11 +53,12 @@ class Scorer:
     """Make one for a hierarchy and keep it. `detectors` has one entry per position."""
 
     def __init__(
-        self, hierarchy: Hierarchy, detectors: Sequence[Detector], reference: Floats
+        self, hierarchy: Hierarchy, detectors: Sequence[Detector], reference: Reference
     ) -> None:
         if len(detectors) != len(hierarchy):
             raise ValueError(f"{len(detectors)} detectors for {len(hierarchy)} concepts")
         self.hierarchy = hierarchy
+        self.calibration = reference.calibration
         self.weigh = _DetectorStack(detectors, reference).weigh
         parents = enumerate(hierarchy.parents.tolist())
         self._upward = [(child, parent) for child, parent in parents if parent != ROOT][::-1]
@@ -69,7 +75,7 @@ class Scorer:
 
 
 class _DetectorStack:
-    def __init__(self, detectors: Sequence[Detector], reference: Floats) -> None:
+    def __init__(self, detectors: Sequence[Detector], reference: Reference) -> None:
         counts = np.array([len(detector.descriptions) for detector in detectors])
         self._size = len(detectors)
         self._described = np.flatnonzero(counts)
@@ -90,13 +96,21 @@ class _DetectorStack:
         logits = np.full((self._size, len(embeddings)), NEVER, np.float32)
         by_description = siglip_logits(self._descriptions, embeddings)
         logits[self._described] = np.maximum.reduceat(by_description, self._firsts)
-        level = reference_level(self._reference, embeddings)
+        calibration, lexicon, rivals = self._reference
+        level = reference_level(lexicon, embeddings)
         odds = logits - level
-        # The lexicon may describe most of a picture, as when an operation is inset in a slide.
-        # So doubt also arises from odds that count the lexicon at half its weight.
-        doubt = np.maximum(odds - PLAUSIBLE_ODDS, logits - level / 2 - _DOUBT_ODDS)
+        rival_level = reference_level(np.concatenate([lexicon, rivals]), embeddings)
+        doubt = logits - rival_level - calibration.doubt_odds
+        if calibration.inset_odds is not None:
+            doubt = np.maximum(doubt, logits - level / 2 - calibration.inset_odds)
         for row, detector in self._taught.items():
             correction = detector.correction(embeddings)
             odds[row] += correction
             doubt[row] += np.maximum(correction, 0)  # teaching never costs a deny its recall
         return Detections(odds, doubt >= 0)
+
+
+def noticed(detectors: Sequence[Detector], reference: Reference, embeddings: Floats) -> Mask:
+    """(keyframes,): whether one of the detectors sees enough there to file, tag or doubt a shot."""
+    odds, doubt = weigh(detectors, reference, embeddings)
+    return np.asarray((doubt | (odds >= reference.calibration.plausible_odds)).any(axis=0))

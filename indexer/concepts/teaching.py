@@ -8,6 +8,7 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Mask
 from catalog.errors import Refused
 from indexer.concepts.detector import Detector, fit
+from indexer.concepts.reference import Reference
 from indexer.concepts.scorer import DETECTED_ODDS, weigh
 
 MIN_SOURCES = 2
@@ -46,7 +47,7 @@ class Training(NamedTuple):
 
 
 def train_detector(
-    detector: Detector, reference: Floats, embeddings: Floats, present: Mask, sources: Ints
+    detector: Detector, reference: Reference, embeddings: Floats, present: Mask, sources: Ints
 ) -> Training:
     """Teach a detector afresh from pictures (k, d), in each of which the concept is present or not.
 
@@ -65,7 +66,7 @@ def train_detector(
         kept = np.concatenate(
             [_spread(embeddings, rows[present[rows] == label]) for label in (True, False)]
         )
-        return fit(detector, reference, embeddings[kept], present[kept])
+        return fit(detector, reference.lexicon, embeddings[kept], present[kept])
 
     # Sources that show the concept are dealt out first, so every fold leaves one to learn from.
     odds, doubt = np.empty(len(present), np.float32), np.empty(len(present), np.bool_)

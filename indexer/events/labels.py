@@ -1,6 +1,7 @@
 """Each shot's event, and the events that it may be, with an administrator's pins applied."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Mask
 from catalog.shots import Pin
 from catalog.vocabulary import EVENTS, Event, Span
+from indexer.calibrations import NEWEST, Calibration
 from indexer.events.cues import ShotCues
 from indexer.events.rules import Verdict, judge_scene, suggested_events
 from indexer.pins import reached
@@ -19,10 +21,13 @@ class EventLabels(NamedTuple):
     possible: Mask  # (shots, events); includes `event`
 
 
-def judge_scenes(cues: Sequence[ShotCues], scene_of_shot: Ints) -> list[Verdict]:
+def judge_scenes(
+    cues: Sequence[ShotCues], scene_of_shot: Ints, calibration: Calibration
+) -> list[Verdict]:
     """One verdict for each scene; they are numbered from 0."""
     scenes = [[], *([cues[row] for row in rows] for rows in members(scene_of_shot)), []]
-    return list(map(judge_scene, scenes[1:-1], scenes[:-2], scenes[2:]))
+    judge = partial(judge_scene, calibration=calibration)
+    return list(map(judge, scenes[1:-1], scenes[:-2], scenes[2:]))
 
 
 def label_shots(
@@ -30,18 +35,19 @@ def label_shots(
     spans: Sequence[Span] | Floats,
     scene_of_shot: Ints,
     pins: Sequence[Pin] = (),
+    calibration: Calibration = NEWEST,
 ) -> EventLabels:
     """Label one video's shots. Pins on concepts are ignored.
 
     A pin restricts on any overlap and opens only with full cover, so where two pins contradict each
     other the shot is not that event, but may be.
     """
-    verdicts = judge_scenes(cues, scene_of_shot)
+    verdicts = judge_scenes(cues, scene_of_shot, calibration)
     detected, suspected = np.zeros((2, len(cues), len(EVENTS)), np.bool_)
     for row, (shot, scene) in enumerate(zip(cues, scene_of_shot, strict=True)):
         verdict = verdicts[scene]
         detected[row, EVENTS.index(verdict.event)] = True
-        may_be = verdict.possible | suggested_events(shot, verdict.talk)
+        may_be = verdict.possible | suggested_events(shot, verdict.talk, calibration)
         suspected[row, [EVENTS.index(event) for event in may_be]] = True
 
     bounds = np.asarray(spans, np.float64).reshape(-1, 2)

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catalog.vocabulary import Event
+from indexer.calibrations import NEWEST, Calibration
 from indexer.events.cues import HOLDS, Cue, ShotCues
 from indexer.events.scene_facts import SceneFacts
-
-DOUBT = 0.15
-"""From this score up, a scene or a shot may be an event. It is set for recall: denies use it."""
 
 _TEACHING = (Cue.SLIDE, Cue.LECTURER)
 _DRAWINGS = (Cue.CLIP_ART, Cue.SKETCH)
@@ -49,7 +47,10 @@ class Verdict:
 
 
 def judge_scene(
-    shots: Sequence[ShotCues], before: Sequence[ShotCues] = (), after: Sequence[ShotCues] = ()
+    shots: Sequence[ShotCues],
+    before: Sequence[ShotCues] = (),
+    after: Sequence[ShotCues] = (),
+    calibration: Calibration = NEWEST,
 ) -> Verdict:
     """The best supported event of a scene's shots, or `other` if none holds.
 
@@ -60,12 +61,14 @@ def judge_scene(
     facts, neighbours = SceneFacts(shots), (SceneFacts(before), SceneFacts(after))
     support = _support(facts)
     event, whole = _best(support), facts
-    if event is Event.OTHER and _talking_heads(facts) >= DOUBT:
+    if event is Event.OTHER and _talking_heads(facts) >= calibration.event_doubt:
         event, whole = _continued(facts, *neighbours)
     # Questions after a lecture are a dialog, and may still be part of the lecture.
     beside = {_best(_support(n)) for n in neighbours if n.speakers & facts.speakers}
     talk = _TALK - (_ruled_out(event, whole) - beside)
-    possible = frozenset(e for e, score in _support(facts, talk).items() if score >= DOUBT)
+    possible = frozenset(
+        e for e, score in _support(facts, talk).items() if score >= calibration.event_doubt
+    )
     return Verdict(event, round(support[event], 2), _evidence(event, facts), possible, talk)
 
 
@@ -75,11 +78,13 @@ def explain(event: Event, shots: Sequence[ShotCues]) -> tuple[float, str]:
     return round(_support(facts)[event], 2), _evidence(event, facts)
 
 
-def suggested_events(shot: ShotCues, talk: frozenset[Event] = _TALK) -> set[Event]:
+def suggested_events(
+    shot: ShotCues, talk: frozenset[Event] = _TALK, calibration: Calibration = NEWEST
+) -> set[Event]:
     """What a shot may be by its cues in any keyframe, or as a talking head where `talk` goes on."""
 
     def glimpses(cues: Sequence[Cue]) -> bool:
-        return any(shot.peak.get(cue, 0) >= DOUBT for cue in cues)
+        return any(shot.peak.get(cue, 0) >= calibration.event_doubt for cue in cues)
 
     signs = {
         Event.PRESENTATION: _TEACHING,
@@ -87,7 +92,11 @@ def suggested_events(shot: ShotCues, talk: frozenset[Event] = _TALK) -> set[Even
         Event.CLINICAL_OPERATION: _CLINICAL,
     }
     glimpsed = {event for event, cues in signs.items() if glimpses(cues)}
-    return glimpsed | talk if _talking_heads(SceneFacts([shot])) >= DOUBT else glimpsed
+    return (
+        glimpsed | talk
+        if _talking_heads(SceneFacts([shot])) >= calibration.event_doubt
+        else glimpsed
+    )
 
 
 def _continued(

@@ -18,7 +18,8 @@ from catalog.videos import Video
 from catalog.vocabulary import Event, Progress, Space
 from indexer.concepts.difference import Difference
 from indexer.concepts.filing import Filing, file_shots
-from indexer.concepts.scorer import LEAST_DOUBTED_COSINE, weigh
+from indexer.concepts.reference import Reference
+from indexer.concepts.scorer import least_noticed_cosine, noticed
 from service.caller import Caller
 from service.mining.filing import Filer
 from service.store import refiling as store
@@ -71,7 +72,7 @@ class Refiling:
     difference: Difference
     filer: Filer  # of the new hierarchy
 
-    def foresee(self, reference: Floats, progress: Progress) -> ShotTable:
+    def foresee(self, reference: Reference, progress: Progress) -> ShotTable:
         """What `carry_out` would return. It files only the scenes that the change can reach."""
         after = self.difference.renumbered(self.filed.shots)
         batches = self._batches(progress)
@@ -125,9 +126,11 @@ class Refiling:
                 by_video[stored.video_id].append(moved)
         return by_video
 
-    def _reached(self, batches: Iterator[_Batch], reference: Floats) -> Iterator[_Batch]:
+    def _reached(self, batches: Iterator[_Batch], reference: Reference) -> Iterator[_Batch]:
         """Those scenes of the batches whose labels may change."""
-        contested = self.difference.contested(self.filed.shots, self.filed.scores)
+        contested = self.difference.contested(
+            self.filed.shots, self.filed.scores, reference.calibration
+        )
         for batch in batches:
             if batch.pins:
                 yield batch
@@ -137,7 +140,7 @@ class Refiling:
             if len(chosen):
                 yield _Batch(batch.rows[chosen], batch.shots.subset(chosen), ())
 
-    def _doubted(self, batch: _Batch, reference: Floats) -> Mask:
+    def _doubted(self, batch: _Batch, reference: Reference) -> Mask:
         """The shots in which a changed detector sees something, before or after the change."""
         doubted, changed = np.zeros(len(batch.rows), np.bool_), self.difference.changed
         if not changed:
@@ -147,9 +150,9 @@ class Refiling:
         else:
             texts = np.concatenate([detector.descriptions for detector in changed])
             found = store.load_keyframes_near(
-                self.connection, batch.shots, texts, LEAST_DOUBTED_COSINE
+                self.connection, batch.shots, texts, least_noticed_cosine(reference.calibration)
             )
-        doubted[found.shots[weigh(changed, reference, found.embeddings).doubt.any(axis=0)]] = True
+        doubted[found.shots[noticed(changed, reference, found.embeddings)]] = True
         return doubted
 
     def _scenes(self, batch: _Batch) -> Ints:

@@ -7,7 +7,7 @@ from catalog.arrays import Floats, Ints
 from catalog.errors import InvalidInput, one_of
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import Encoder
-from indexer.concepts.reference import embed_reference
+from indexer.concepts.reference import embed_lexicon
 from retrieval.query.feedback import Marks
 from retrieval.query.names import Stems, stems_of, titled_videos
 from retrieval.query.query import Query, Reason
@@ -98,5 +98,5 @@ def _word_evidence(caller: Caller, selection: Selection, text: str, stems: Stems
 
 @lru_cache(1)
 def _mean_reference(encoder: Encoder) -> Floats:
-    mean: Floats = embed_reference(encoder).mean(axis=0)
+    mean: Floats = embed_lexicon(encoder).mean(axis=0)
     return mean

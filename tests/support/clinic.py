@@ -6,7 +6,7 @@ from catalog.arrays import unit_rows
 from catalog.hierarchy_file import parse_hierarchy
 from catalog.vocabulary import Event
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.concepts.reference import embed_reference
+from indexer.concepts.reference import embed_lexicon
 from service.store.videos import lock_video
 from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
 
@@ -43,7 +43,7 @@ class Clinic:
         strange = unit_rows(np.random.default_rng(0).normal(size=(1, DIMENSIONS)))
         described = encoder.embed_phrases(list(_DESCRIPTIONS.values()))
         # Each of these is at right angles to every text but its own.
-        duals = np.linalg.pinv(np.vstack([described, strange, embed_reference(encoder)])).T
+        duals = np.linalg.pinv(np.vstack([described, strange, embed_lexicon(encoder)])).T
         self._showing = dict(zip([*_DESCRIPTIONS, "strange"], unit_rows(duals), strict=False))
 
     def add(self, name, shows, **options):

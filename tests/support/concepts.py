@@ -3,31 +3,32 @@
 import numpy as np
 
 from catalog.hierarchy import UNSORTED, Concept, Hierarchy
+from indexer.calibrations import NEWEST
 from indexer.concepts.detector import Detector
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.concepts.reference import reference_level, siglip_logits
+from indexer.concepts.reference import Reference, reference_level, siglip_logits
 from indexer.concepts.scorer import Scorer
 
 SUBJECTS = ("med", "med/surgery", "med/surgery/eye", "med/anatomy", "sport", "sport/golf", "food")
 TAGS = ("blood",)
 AXES = np.eye(DIMENSIONS, dtype=np.float32)
-REFERENCE = AXES[-1:]
+REFERENCE = Reference(NEWEST, lexicon=AXES[-1:], rivals=AXES[:0])
 _AXIS_OF = {path: axis for axis, path in enumerate(SUBJECTS + TAGS)}
 _AT_ZERO, _AT_ONE = siglip_logits(AXES[:1], AXES[[1, 0]])[0]
 
 
-def toy_scorer(paths=SUBJECTS + TAGS):
+def toy_scorer(paths=SUBJECTS + TAGS, reference=REFERENCE):
     concepts = [Concept(path, is_tag=path in TAGS) for path in paths]
     detectors = [Detector(AXES[[_AXIS_OF[path]]]) for path in paths]
     hierarchy = Hierarchy([*concepts, Concept(UNSORTED)])
-    return Scorer(hierarchy, [*detectors, Detector(AXES[:0])], REFERENCE)
+    return Scorer(hierarchy, [*detectors, Detector(AXES[:0])], reference)
 
 
 def keyframe(odds, lexicon_logit=-4.0):
     """A unit vector with these log-odds by path, and far lower ones for the other concepts."""
     vector = np.zeros(DIMENSIONS, np.float32)
     vector[-1] = _cosine(lexicon_logit)
-    level = reference_level(REFERENCE, vector[None])[0]
+    level = reference_level(REFERENCE.lexicon, vector[None])[0]
     for path, value in odds.items():
         vector[_AXIS_OF[path]] = _cosine(level + value)
     vector[-2] = np.sqrt(1 - vector @ vector)

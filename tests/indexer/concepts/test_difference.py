@@ -3,15 +3,16 @@ import pytest
 
 from catalog.hierarchy import UNSORTED, Concept, Hierarchy
 from catalog.shot_table import COLUMNS, ShotTable, bit_sets
+from indexer.calibrations import FIRST
 from indexer.concepts.detector import Detector
 from indexer.concepts.difference import Difference
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.filing import file_shots
-from indexer.concepts.reference import cosine_of
-from indexer.concepts.scorer import LEAST_DOUBTED_COSINE, Scorer, weigh
+from indexer.concepts.reference import Reference, cosine_of
+from indexer.concepts.scorer import Scorer, least_noticed_cosine, noticed
 
 AXES = np.eye(8, DIMENSIONS, dtype=np.float32)
-REFERENCE = AXES[-1:]
+REFERENCE = Reference(FIRST, lexicon=AXES[-1:], rivals=AXES[:0])
 SHOTS = 4000
 SCENES = np.arange(SHOTS) // 4
 HIERARCHY = Hierarchy(map(Concept, [UNSORTED, "a", "a/x", "b", "b/y", "c"]))
@@ -19,7 +20,7 @@ HIERARCHY = Hierarchy(map(Concept, [UNSORTED, "a", "a/x", "b", "b/y", "c"]))
 
 def keyframes(logits):
     """With these logits along the first axes. The lexicon sees nothing, so odds are 6 more."""
-    return (cosine_of(logits) @ AXES[: logits.shape[1]] - REFERENCE).astype(np.float32)
+    return (cosine_of(logits) @ AXES[: logits.shape[1]] - REFERENCE.lexicon).astype(np.float32)
 
 
 def filed(detectors, embeddings):
@@ -44,7 +45,7 @@ def test_without_a_doubt_only_contested_shots_change_their_concept(changed, stre
     rounded = before.scores.astype(np.float16).astype(np.float32)
 
     difference = Difference.between(HIERARCHY, old, HIERARCHY, new, np.arange(len(old)))
-    contested = difference.contested(shots, lambda position: rounded[:, position])
+    contested = difference.contested(shots, lambda position: rounded[:, position], FIRST)
 
     tipped = before.concept != after.concept
     assert tipped.any()
@@ -53,9 +54,11 @@ def test_without_a_doubt_only_contested_shots_change_their_concept(changed, stre
     assert (bit_sets(before.possible) == bit_sets(after.possible))[~tipped].all()
 
 
-def test_the_least_doubted_cosine_is_the_edge_of_doubt():
-    embeddings = np.outer(LEAST_DOUBTED_COSINE + np.array([0, 2e-4]), AXES[0]) - REFERENCE
+def test_the_least_noticed_cosine_is_the_edge_of_what_is_noticed():
+    embeddings = (
+        np.outer(least_noticed_cosine(FIRST) + np.array([0, 2e-4]), AXES[0]) - REFERENCE.lexicon
+    )
 
-    evidence = weigh([Detector(AXES[:1])], REFERENCE, embeddings.astype(np.float32))
+    found = noticed([Detector(AXES[:1])], REFERENCE, embeddings.astype(np.float32))
 
-    assert evidence.doubt.tolist() == [[False, True]]
+    assert found.tolist() == [False, True]

@@ -71,6 +71,6 @@ def test_long_video_does_not_crowd_out_a_rare_look():
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(-9, 5), st.booleans()), min_size=1))
 def test_no_lesson_lifts_a_doubt(lessons):
     examples = np.concatenate([pictures(look, 1, odds) for look, odds, _ in lessons])
-    taught = fit(UNTAUGHT, REFERENCE, examples, np.array([label for *_, label in lessons]))
+    taught = fit(UNTAUGHT, REFERENCE.lexicon, examples, np.array([label for *_, label in lessons]))
     before, after = weigh([UNTAUGHT, taught], REFERENCE, examples).doubt
     assert after[before].all()

@@ -13,7 +13,7 @@ from catalog.arrays import unit_rows
 from catalog.hierarchy import UNSORTED, Concept, Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event, Space, Span
-from indexer.concepts.reference import cosine_of, embed_reference
+from indexer.concepts.reference import cosine_of, embed_lexicon
 from indexer.mined import Keyframes
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
@@ -52,7 +52,7 @@ def owner(library):
 def add(library, name, shots, logits):
     """A video of scenes of four shots, whose keyframes have these logits for `TEXTS`."""
     encoder, rows = library.encoder, np.unique(shots)
-    duals = np.linalg.pinv(np.vstack([encoder.embed_phrases(TEXTS), embed_reference(encoder)])).T
+    duals = np.linalg.pinv(np.vstack([encoder.embed_phrases(TEXTS), embed_lexicon(encoder)])).T
     vectors = (cosine_of(logits) @ duals[: len(TEXTS)]).astype(np.float32)
     vectors -= 0.1 * duals[len(TEXTS) :].sum(axis=0)  # far from the lexicon, so odds are 6 more
     mined = generated_video(unit_rows(vectors[rows]))
