@@ -58,6 +58,7 @@ class Scorer:
         if len(detectors) != len(hierarchy):
             raise ValueError(f"{len(detectors)} detectors for {len(hierarchy)} concepts")
         self.hierarchy = hierarchy
+        self.reference = reference
         self.calibration = reference.calibration
         self.weigh = _DetectorStack(detectors, reference).weigh
         parents = enumerate(hierarchy.parents.tolist())
