@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -86,6 +86,8 @@ def read_footage(
     embeddings = embedded.matrix()
     shots, keyframe_shots = divide_takes(takes, keyframes, embeddings)
     representative = representatives(keyframes, keyframe_shots)
+    shots = list(map(with_guard_band, shots))
+    shots[0] = replace(shots[0], start=info.start)  # with any sound that precedes the pictures
     progress(1)
     return Footage(
         duration=shots[-1].end,
@@ -93,7 +95,7 @@ def read_footage(
         height=info.height,
         has_sound=info.has_sound,
         damage=damage.describe(),
-        shots=list(map(with_guard_band, shots)),
+        shots=shots,
         keyframe_times=np.array([keyframe.time for keyframe in keyframes]),
         keyframe_shots=keyframe_shots,
         embeddings=embeddings,

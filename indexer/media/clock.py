@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -9,13 +10,17 @@ from typing import Any
 from av.container import InputContainer
 from av.packet import Packet
 from av.stream import Stream
+from av.video.stream import VideoStream
 
 from indexer.media.container import moving_pictures
 
+LEAST_OVERHANG = 0.25  # seconds of sound before or after the pictures; less is a codec's padding
+LONGEST_GAP = 6 * 3600.0  # seconds; more is a broken timestamp
 _JUMP_BACK = 0.25  # seconds; less is jitter
 _JUMP_AHEAD = 600.0  # less is a pause, or lost data
 _BROADCAST_FORMATS = {"mpeg", "mpegts", "wtv"}
 _TABULATED_FORMATS = {"avi", "mov,mp4,m4a,3gp,3g2,mj2"}
+_TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{1,3})")
 
 
 class Clock:
@@ -44,6 +49,29 @@ class Clock:
 
     def seconds(self, stamp: int, stream: Stream) -> float:
         return round(stamp * tick(stream) - self._origin, 6)
+
+    def start_of(self, stream: Stream) -> float:
+        """When the stream begins, by the file's header."""
+        return max(
+            0.0, 0.0 if stream.start_time is None else self.seconds(stream.start_time, stream)
+        )
+
+    def timecode_at_zero(self, video: VideoStream, rate: float) -> float:
+        """Seconds to add to a time for an editing program, which counts by the file's timecode."""
+        container = self._container
+        for tags in (
+            video.metadata,
+            container.metadata,
+            *(s.metadata for s in container.streams.data),
+        ):
+            if stated := _TIMECODE.fullmatch(tags.get("timecode", "")):
+                hours, minutes, seconds, frames = map(int, stated.group(1, 2, 3, 5))
+                minutes += 60 * hours
+                frames += (60 * minutes + seconds) * round(rate)
+                if stated[4] != ":":  # drop-frame: nine minutes in ten skip their first numbers
+                    frames -= round(rate / 15) * (minutes - minutes // 10)
+                return max(0, frames - round(self.start_of(video) * rate)) / rate
+        return 0.0
 
     def stamp(self, seconds: float, stream: Stream) -> int:
         return round((seconds + self._origin) / tick(stream))

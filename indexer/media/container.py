@@ -1,11 +1,15 @@
-"""Opening a media file, and nothing but that file."""
+"""Opening a media file, and nothing but that file, and choosing the tracks to read."""
 
 import errno
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
+from av.audio.stream import AudioStream
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
 from catalog.errors import InvalidInput, Unavailable
@@ -20,8 +24,20 @@ _VIDEO_FORMATS = (
 _SOUND_FORMATS = "aac,ac3,aiff,amr,au,caf,flac,mp3,w64,wav"
 _PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<MPD", b"<playlist", b"<ASX")
 _STILL_BRANDS = {"avif", "heic", "heix", "mif1"}
+_BESIDE_THE_PROGRAMME = (
+    Disposition.visual_impaired
+    | Disposition.descriptions
+    | Disposition.comment
+    | Disposition.karaoke
+    | Disposition.clean_effects
+    | Disposition.dependent
+)
+_UNCOMPRESSED = ("pcm_s", "pcm_u", "pcm_f")  # not that of discs, whose tracks are alternatives
 # Not EIO, which some demuxers also give for a file that is cut short.
-_STORAGE_ERRORS = {errno.EHOSTDOWN, errno.EMFILE, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
+_MOUNT_ERRORS = {errno.EHOSTDOWN, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
+_SHORTAGES = {errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE}  # EAGAIN: of threads
+_LEAST_FREE_MEMORY = 64 << 20  # bytes
+_FREE_BYTES_PER_PIXEL = 24  # four of the deepest frames
 
 
 def open_container(path: Path) -> InputContainer:
@@ -41,22 +57,69 @@ def open_container(path: Path) -> InputContainer:
     except PermissionError as error:
         raise InvalidInput(f"{path}: no permission to read it") from error
     except av.FFmpegError as error:
-        check_storage(error)
+        check_resources(error)
         raise InvalidInput(f"{path.name}: {_what_it_is(path)}") from error
     return container
 
 
-def check_storage(error: av.FFmpegError) -> None:
-    """Trouble with a mount says nothing of the content, so the file must be tried again."""
-    if error.errno in _STORAGE_ERRORS:
+def check_resources(error: av.FFmpegError) -> None:
+    """Trouble with a mount or with memory says nothing of the content: the file is tried again."""
+    if error.errno in _MOUNT_ERRORS | _SHORTAGES:
         raise Unavailable(f"the file cannot be read just now: {error.strerror}") from error
+    check_memory()
+
+
+def check_memory(pixels: int = 0) -> None:
+    """Decoders that lack memory often blame the data. Believe them only if there is some spare."""
+    try:
+        size = _LEAST_FREE_MEMORY + pixels * _FREE_BYTES_PER_PIXEL
+        mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE).close()
+    except OSError as error:
+        raise Unavailable("the file cannot be read just now: too little memory is free") from error
+
+
+@contextmanager
+def ignoring_damage() -> Iterator[None]:
+    """Leaves the block quietly on broken data, but not on a lack of resources."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        check_resources(error)
 
 
 def moving_pictures(container: InputContainer) -> VideoStream | None:
     """The stream that a player would show. Cover art and chapter pictures do not count."""
     still = Disposition.attached_pic | Disposition.timed_thumbnails
     streams = [s for s in container.streams.video if not s.disposition & still]
-    return max(streams, key=lambda s: bool(s.disposition & Disposition.default), default=None)
+    return max(streams, key=_is_default, default=None)
+
+
+def sound_streams(container: InputContainer) -> list[AudioStream]:
+    """The tracks that together hold the programme's sound, in the file's order.
+
+    That is the default track, or else the first, unless it is a commentary or the like. Cameras
+    and broadcasters spread one recording over several uncompressed tracks, which all belong to it.
+    """
+    decodable = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    streams = [s for s in decodable if not s.disposition & _BESIDE_THE_PROGRAMME] or decodable
+    main = max(streams, key=_is_default, default=None)
+    return [
+        stream
+        for stream in streams
+        if main and (stream is main or _recorded_together(main, stream))
+    ]
+
+
+def _recorded_together(main: AudioStream, other: AudioStream) -> bool:
+    if not all(stream.codec_context.name.startswith(_UNCOMPRESSED) for stream in (main, other)):
+        return False
+    alike = (main.channels, main.language) == (other.channels, other.language)
+    # Muxers mark the first of several mono tracks as the default without being asked.
+    return alike and (main.channels == 1 or _is_default(main) == _is_default(other))
+
+
+def _is_default(stream: Stream) -> bool:
+    return bool(stream.disposition & Disposition.default)
 
 
 def video_stream(container: InputContainer, name: str) -> VideoStream:

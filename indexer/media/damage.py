@@ -1,11 +1,20 @@
 """Noticing that part of a file is missing, and saying where."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from av.container import InputContainer
+from av.packet import Packet
 from av.video.stream import VideoStream
 
+from indexer.media.clock import tick
+
+GAP = 1.5  # frame lengths; a frame that comes later than this follows missing ones
+LOSS_SHOWS_WITHIN = 32  # frames; reordering and threads put an error ahead of its gap
+_MATROSKA_OVERHEAD = 512  # more bytes than this between two packets are not headers
 _SHORTFALL = 1.0  # seconds by which a whole file may fall short of its stated duration
 _ABSURD = 1000  # a stated duration this many times the real one is a muxer's mistake
 _TRANSPORT_PACKET_SIZES = (188, 192, 204)
@@ -39,6 +48,25 @@ class Damage:
 
     def _only_the_torn_end(self, fault: float) -> bool:
         return self.cut_short_at is not None and fault > self.cut_short_at - _SHORTFALL
+
+
+class SkippedBytes:
+    """FFmpeg steps over a damaged stretch of Matroska without an error. The positions tell."""
+
+    def __init__(self) -> None:
+        self._end: int | None = None
+        self._time = 0.0
+
+    def before(self, packet: Packet[Any]) -> bool:
+        if packet.pos is None or packet.pts is None:
+            return False
+        time, length = packet.pts * tick(packet.stream), packet.duration or 0
+        skipped = self._end is not None and packet.pos - self._end > _MATROSKA_OVERHEAD
+        late = time > self._time + GAP * length * tick(packet.stream)
+        # Laced packets share one position, and follow each other in their block.
+        self._end = max(packet.pos, self._end or 0) + packet.size
+        self._time = max(time, self._time)
+        return skipped and late and packet.is_keyframe
 
 
 def is_cut_short(

@@ -1,11 +1,11 @@
-"""Decoding one video stream as far as it goes, past any damage."""
+"""Decoding one video stream from any time and past any damage. Seeking moves no frame's time."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -13,24 +13,32 @@ from av.packet import Packet
 from av.video.frame import VideoFrame
 
 from indexer.media.clock import Clock, tick
-from indexer.media.container import MAX_PIXELS, check_storage, video_stream
-from indexer.media.damage import is_cut_short
+from indexer.media.container import (
+    MAX_PIXELS,
+    check_memory,
+    check_resources,
+    ignoring_damage,
+    open_container,
+    sound_streams,
+    video_stream,
+)
+from indexer.media.damage import GAP, LOSS_SHOWS_WITHIN, SkippedBytes, is_cut_short
 from indexer.media.thinning import Thinner, can_thin
 
-_MATROSKA_OVERHEAD = 512  # more bytes than this between two packets are not headers
-_LOSS_SHOWS_WITHIN = 32  # frames; reordering and threads put an error ahead of its gap
-_GAP = 1.5  # frame lengths
+_STEPS_BACK = (0.0, 1.0, 4.0, 16.0, 64.0, 256.0)  # seconds before a wanted time
 
 
 class Decoder:
     """One pass over the video of an open file, from its beginning unless told otherwise."""
 
     def __init__(self, path: Path, container: InputContainer, *, rough: bool, threads: int) -> None:
-        self._path, self._container = path, container
+        self.path, self._container = path, container
         self.stream = video_stream(container, path.name)
         self.clock = Clock(container)
         self.from_beginning = True
         self.lost_data = False  # since the last frame
+        self.sound_end = 0.0  # of the packets that have gone by
+        self._sound = {stream.index for stream in sound_streams(container)}
         self._skip_until: int | None = None
         self._reached = 0.0
         self._thinner: Thinner | None = None
@@ -48,7 +56,7 @@ class Decoder:
         """Jump to a keyframe near this time. Containers do not promise on which side of it."""
         if self.stream.codec_context.name == "h264":
             # Only the first packet names the encoder, whose known faults the decoder makes good.
-            with suppress(av.FFmpegError):
+            with ignoring_damage():
                 self.stream.decode(next(self._container.demux(self.stream)))
         self._container.seek(self.clock.stamp(seconds, self.stream), stream=self.stream)
         self.from_beginning = False
@@ -73,23 +81,33 @@ class Decoder:
         for packet in self._packets():
             try:
                 frames = self.stream.decode(packet)
-            except av.FFmpegError:
+            except av.FFmpegError as error:
+                check_resources(error)
+                self._check_memory()
                 self.lost_data = True
                 continue
+            if packet is None:  # a decoder's threads may drop frames without an error
+                self._check_memory()
             for frame in frames:
-                wary = _LOSS_SHOWS_WITHIN if self.lost_data else max(0, wary - 1)
-                late = wary > 0 and due is not None and frame.pts is not None and frame.pts > due
-                after_loss, self.lost_data = self.lost_data or late, False
-                due = None if frame.pts is None else frame.pts + _GAP * frame.duration
+                late = due is not None and frame.pts is not None and frame.pts > due
+                if late or frame.is_corrupt:
+                    self._check_memory()
+                wary = LOSS_SHOWS_WITHIN if self.lost_data else max(0, wary - 1)
+                after_loss, self.lost_data = self.lost_data or (late and wary > 0), False
+                due = None if frame.pts is None else frame.pts + GAP * frame.duration
                 yield frame, after_loss
 
     def is_cut_short(self) -> bool:
         """Known once the last frame has been read."""
-        return is_cut_short(self._path, self._container, self.stream, self._reached)
+        return is_cut_short(self.path, self._container, self.stream, self._reached)
+
+    def _check_memory(self) -> None:
+        codec = self.stream.codec_context
+        check_memory(codec.width * codec.height or MAX_PIXELS)
 
     def _packets(self) -> Iterator[Packet[Any] | None]:
         """The stream's packets, and then None to drain the decoder."""
-        watch = _SkippedBytes() if self._container.format.name.startswith("matroska") else None
+        watch = SkippedBytes() if self._container.format.name.startswith("matroska") else None
         started = False
         try:
             for packet in self.clock.packets():
@@ -97,6 +115,9 @@ class Decoder:
                     continue
                 if packet.pts is not None:
                     self._reached = max(self._reached, packet.pts * tick(packet.stream))
+                    if packet.stream_index in self._sound:
+                        end = packet.pts + (packet.duration or 0)
+                        self.sound_end = self.clock.seconds(end, packet.stream)
                 if watch is not None and watch.before(packet):
                     self.lost_data = True
                 if packet.stream_index == self.stream.index:
@@ -105,7 +126,7 @@ class Decoder:
                         self.lost_data |= packet.is_corrupt
                         yield packet
         except av.FFmpegError as error:
-            check_storage(error)
+            check_resources(error)
             self.lost_data = True
         yield None
 
@@ -121,20 +142,51 @@ class Decoder:
         return packet.is_keyframe and self._skip_until in (None, packet.pts)
 
 
-class _SkippedBytes:
-    """FFmpeg steps over a damaged stretch of Matroska without an error. The positions tell."""
+def decoders_towards(
+    path: Path, start: float, *, rough: bool, threads: int
+) -> Generator[Decoder, None, None]:
+    """Decoders placed ever earlier before `start`, to try in turn; the last at the beginning."""
+    for back in _STEPS_BACK:
+        if start <= back:
+            break
+        with open_container(path) as container:
+            decoder = Decoder(path, container, rough=rough, threads=threads)
+            if _move_to(decoder, path, start - back):
+                yield decoder
+    with open_container(path) as container:
+        yield Decoder(path, container, rough=rough, threads=threads)
 
-    def __init__(self) -> None:
-        self._end: int | None = None
-        self._time = 0.0
 
-    def before(self, packet: Packet[Any]) -> bool:
-        if packet.pos is None or packet.pts is None:
-            return False
-        time, length = packet.pts * tick(packet.stream), packet.duration or 0
-        skipped = self._end is not None and packet.pos - self._end > _MATROSKA_OVERHEAD
-        late = time > self._time + _GAP * length * tick(packet.stream)
-        # Laced packets share one position, and follow each other in their block.
-        self._end = max(packet.pos, self._end or 0) + packet.size
-        self._time = max(time, self._time)
-        return skipped and late and packet.is_keyframe
+def _move_to(decoder: Decoder, path: Path, time: float) -> bool:
+    with ignoring_damage():
+        if decoder.clock.may_splice:
+            status = path.stat()
+            index = _keyframe_index(path, status.st_size, status.st_mtime_ns)
+            earlier = [keyframe for keyframe in index.keyframes if keyframe[0] <= time]
+            if len(earlier) < 2:
+                return False
+            time, stamp = earlier[-1]
+            if index.spliced:  # timestamps repeat, so only counting from the start is sure
+                decoder.skip_to(stamp)
+                return True
+        decoder.seek(time)
+        return True
+    return False
+
+
+class _KeyframeIndex(NamedTuple):
+    spliced: bool
+    keyframes: list[tuple[float, int]]  # time and timestamp, of those that have one
+
+
+@lru_cache(maxsize=64)
+def _keyframe_index(path: Path, size: int, modified: int) -> _KeyframeIndex:
+    """Reads the packets without decoding them, once for each version of a file."""
+    with open_container(path) as container:
+        stream, clock = video_stream(container, path.name), Clock(container)
+        keyframes = [
+            (clock.seconds(packet.pts, stream), packet.pts)
+            for packet in clock.packets()
+            if packet.stream is stream and packet.is_keyframe and packet.pts is not None
+        ]
+        return _KeyframeIndex(clock.spliced, keyframes)

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
 
 from catalog.errors import InvalidInput
-from indexer.media.clock import tick
-from indexer.media.container import open_container
+from indexer.media.clock import LEAST_OVERHANG, LONGEST_GAP, Clock, tick
+from indexer.media.colour import with_known_matrix
+from indexer.media.container import open_container, sound_streams
+from indexer.media.crop import Crop, stated_crop
 from indexer.media.damage import Damage
-from indexer.media.decoder import Decoder
+from indexer.media.decoder import Decoder, decoders_towards
 from indexer.media.pictures import Display, Frame
-from indexer.media.seeking import decoders_towards
 
 _INSTANT = 1e-4  # seconds given to a frame whose timestamp does not advance
 _LONGEST_LAST_FRAME = 3600.0
@@ -28,16 +28,19 @@ class VideoInfo:
     width: int
     height: int
     has_sound: bool
+    start: float  # of the first frame, or of the sound if that comes well before it
     stated_duration: float | None  # may be absurd: good for a progress bar only
 
 
 def probe(path: Path) -> VideoInfo:
     """Raises InvalidInput, with the cause, unless the file holds video that can be decoded."""
     with closing(read_frames(path, threads=1)) as frames:
-        width, height = next(frames).display.size()
+        first = next(frames)
     with open_container(path) as container:
         stated = container.duration / 1e6 if container.duration else None
-        return VideoInfo(width, height, bool(container.streams.audio), stated)
+        heard = min(map(Clock(container).start_of, sound_streams(container)), default=first.time)
+        start = heard if _overhangs(first.time - heard) else first.time
+        return VideoInfo(*first.display.size(), bool(container.streams.audio), start, stated)
 
 
 def read_frames(
@@ -52,7 +55,8 @@ def read_frames(
     """Frames in rising time, beginning with the one on show at `start`, or else the next.
 
     A frame has the same `time` and `end` wherever reading starts. Each ends where the next
-    begins, except before a stretch that cannot be decoded. Faults are noted in `damage`.
+    begins, except before a stretch that cannot be decoded. The last stays on show for as long as
+    the sound goes on. Faults are noted in `damage`.
     `rough` skips the deblocking filter, which is quicker. `threads` 0 uses every core.
     Given a list `skipped`, single frames may be left out to save time; it receives their times.
     """
@@ -75,12 +79,10 @@ def read_frames(
 def _frames(decoder: Decoder, damage: Damage) -> Iterator[Frame]:
     stream = decoder.stream
     usual = 1 / float(stream.guessed_rate or 25)
-    display: Display | None = None
+    shown = _ShownFrames(decoder)
     previous: Frame | None = None
     for decoded, stated, after_loss in _without_strays(_stamped(decoder)):
         time = _next_time(previous, stated)
-        if display is None or display.coded_size != (decoded.width, decoded.height):
-            display = Display(decoded, _pixel_shape(stream, decoded, decoder.opening_size))
         if after_loss or decoded.is_corrupt:
             damage.note_fault(previous.end if after_loss and previous else time)
         if previous is not None:
@@ -89,13 +91,45 @@ def _frames(decoder: Decoder, damage: Damage) -> Iterator[Frame]:
             yield previous
         length = decoded.duration * tick(stream)
         length = length if _INSTANT < length < _LONGEST_LAST_FRAME else usual
-        previous = Frame(time, round(time + length, 6), decoded, display)
+        previous = Frame(time, round(time + length, 6), *shown.of(decoded))
     if previous is not None:
         if decoder.lost_data:
             damage.note_fault(previous.end)
         if decoder.is_cut_short():
             damage.cut_short_at = previous.end
+        if not decoder.lost_data and _overhangs(decoder.sound_end - previous.end):
+            previous.end = decoder.sound_end
         yield previous
+
+
+def _overhangs(seconds: float) -> bool:
+    return LEAST_OVERHANG < seconds < LONGEST_GAP
+
+
+class _ShownFrames:
+    """Crops frames and settles their colours, following any change of size or format."""
+
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self._form: tuple[int, int, str] | None = None
+        self._crop: Crop | None = None
+        self._display: Display | None = None
+
+    def of(self, frame: VideoFrame) -> tuple[VideoFrame, Display]:
+        decoder, size = self._decoder, (frame.width, frame.height)
+        # The container's word holds for the opening size, and the bitstream's after a change.
+        is_opening_size = size == decoder.opening_size
+        frame = with_known_matrix(frame)
+        if self._form != (form := (*size, frame.format.name)):
+            shown = stated_crop(decoder.path, decoder.stream, *size) if is_opening_size else None
+            self._form, self._display = form, None
+            self._crop = Crop(frame, shown) if shown else None
+        if self._crop:
+            frame = self._crop.apply(frame)
+        if self._display is None:
+            source = decoder.stream if is_opening_size else decoder.stream.codec_context
+            self._display = Display(frame, float(source.sample_aspect_ratio or 1))
+        return frame, self._display
 
 
 class _Stamped(NamedTuple):
@@ -130,9 +164,3 @@ def _next_time(previous: Frame | None, stated: float | None) -> float:
     if stated is None:
         return previous.end
     return max(stated, round(previous.time + _INSTANT, 6))
-
-
-def _pixel_shape(stream: VideoStream, frame: VideoFrame, opening_size: tuple[int, int]) -> float:
-    """The container's word holds for the opening size, and the bitstream's after a change."""
-    source = stream if (frame.width, frame.height) == opening_size else stream.codec_context
-    return float(source.sample_aspect_ratio or 1)

@@ -9,7 +9,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
 
 from catalog.arrays import Bytes, Picture
-from indexer.media.hdr import tone_map
+from indexer.media.colour import tone_map
 
 _HIGH_DYNAMIC_RANGE = {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}
 _PLANAR_DEPTHS = {

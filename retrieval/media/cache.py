@@ -13,6 +13,7 @@ from retrieval.media import hls, thumbnails
 from retrieval.media.reel import Reel
 
 DEFAULT_BUDGET = 2 << 30  # bytes
+_VERSION = 2  # raised whenever the same request would be drawn or mixed differently
 _SHARDS = 64  # each has its own lock and share of the budget, so no write lists the whole cache
 
 
@@ -36,7 +37,7 @@ class MediaCache:
 
     def get(self, content: str, recipe: str, make: Callable[[], bytes]) -> bytes:
         """The stored bytes, or else those from `make`. Others who want them meanwhile wait."""
-        name = f"{_digest(content)}-{_digest(recipe)}"
+        name = f"{_digest(content)}-{_digest(f'{recipe}, version {_VERSION}')}"
         entry = self._folder / f"{int(_digest(name), 16) % _SHARDS:02}" / name
         if (data := _read(entry)) is not None:
             return data

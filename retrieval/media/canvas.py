@@ -6,13 +6,10 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from catalog.arrays import Picture
+from indexer.media.colour import BT470, BT601, BT709, UNSTATED
 from indexer.media.pictures import Frame
 
 PIXEL_FORMAT = "yuv420p"
-_BT709 = 1  # code points of ITU-T H.273
-_UNSTATED = 2
-_UNSTATED_OR_BT601 = {_UNSTATED, 5, 6}
-_HD_WIDTH, _SD_HEIGHT = 1280, 576
 _SAME_SHAPE = 0.02  # a smaller change of aspect is absorbed by scaling
 
 
@@ -24,17 +21,17 @@ class Canvas:
         self.width, self.height = (
             max(2, side - side % 2) for side in first.display.size(long_side)
         )
-        # Players guess an unstated matrix; leaving it unstated keeps their guess as it was.
+        # Players guess the matrix of a small picture that states none;
+        # leaving it unstated keeps their guess as it was.
         stated = first.decoded.colorspace
-        self._colorspace = stated if stated in _UNSTATED_OR_BT601 else _BT709
-        self._is_bt709 = self._colorspace == _BT709 or _is_unstated_hd(first)
+        self._colorspace = stated if stated in (UNSTATED, BT470, BT601) else BT709
         self._reformatter = VideoReformatter()
 
     def describe_to(self, encoder: VideoCodecContext) -> None:
         encoder.width, encoder.height, encoder.pix_fmt = self.width, self.height, PIXEL_FORMAT
         encoder.colorspace, encoder.color_range = self._colorspace, ColorRange.MPEG
-        if self._colorspace == _BT709:
-            encoder.color_primaries = encoder.color_trc = _BT709
+        if self._colorspace == BT709:
+            encoder.color_primaries = encoder.color_trc = BT709
 
     def draw(self, frame: Frame | None) -> VideoFrame:
         """The frame, between black bars if its shape differs from the first; black for None."""
@@ -43,7 +40,7 @@ class Canvas:
         else:
             original = VideoFrame.from_ndarray(self._boxed(frame), format="rgb24")
         # FFmpeg reads an unstated matrix as BT.601, so asking for that leaves the values alone.
-        to_bt709 = self._is_bt709 and not (frame and _is_unstated_hd(frame))
+        to_bt709 = self._colorspace == BT709
         converted = self._reformatter.reformat(
             original,
             self.width,
@@ -72,10 +69,3 @@ class Canvas:
             top, left = (self.height - height) // 2, (self.width - width) // 2
             box[top : top + height, left : left + width] = frame.picture_of_size(width, height)
         return box
-
-
-def _is_unstated_hd(frame: Frame) -> bool:
-    """Players take such a frame for BT.709."""
-    decoded = frame.decoded
-    is_hd = decoded.width >= _HD_WIDTH or decoded.height > _SD_HEIGHT
-    return is_hd and decoded.colorspace == _UNSTATED

@@ -18,9 +18,9 @@ from av.video.stream import VideoStream
 
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Track
-from indexer.media.container import open_container, video_stream
+from indexer.media.clock import Clock
+from indexer.media.container import open_container, sound_streams, video_stream
 from indexer.media.frames import read_frames
-from indexer.media.sound import sound_stream
 from retrieval.media.canvas import Canvas
 from retrieval.media.captions import caption_packets
 from retrieval.media.frames import Showing, reel_frames
@@ -57,6 +57,7 @@ class Footage(NamedTuple):
 class Form(NamedTuple):
     rate: Fraction  # frames a second, nominally
     channels: int  # of sound, after any mixing down
+    timecode: float = 0.0  # seconds that the source's timecode shows at time 0
 
 
 def encode(
@@ -99,9 +100,11 @@ def encode(
 
 def form_of(source: Path) -> Form:
     with open_container(source) as container:
-        rate, sound = video_stream(container, source.name).guessed_rate, sound_stream(container)
-        channels = min(sound.codec_context.channels, max(LAYOUTS)) if sound else 0
-    return Form(rate if rate and rate <= _FASTEST_RATE else Fraction(30), channels)
+        video = video_stream(container, source.name)
+        stated = video.guessed_rate
+        rate = stated if stated and stated <= _FASTEST_RATE else Fraction(30)
+        channels = min(sum(stream.channels for stream in sound_streams(container)), max(LAYOUTS))
+        return Form(rate, channels, Clock(container).timecode_at_zero(video, float(rate)))
 
 
 def _canvas(source: Path, long_side: int | None) -> Canvas:

@@ -1,25 +1,25 @@
 """The sound of a reel. What is denied is silenced before any filter can spread it."""
 
+import re
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-import av
 import numpy as np
 from av.audio.frame import AudioFrame
 from av.audio.resampler import AudioResampler
 from av.audio.stream import AudioStream
-from av.container import InputContainer
 from av.packet import Packet
 
 from catalog.arrays import Floats
 from catalog.vocabulary import Span
 from indexer.media.clock import Clock, tick
-from indexer.media.seeking import decoders_towards
-from indexer.media.sound import sound_stream
+from indexer.media.container import ignoring_damage, open_container, sound_streams
+from indexer.media.decoder import decoders_towards
+from indexer.media.sound import channels_of, in_blocks
 from retrieval.media.reel import Reel
 
 RATE = 48_000
@@ -41,13 +41,27 @@ def reel_sound(
     source: Path, reel: Reel, first: int, last: int, channels: int
 ) -> Generator[Floats, None, None]:
     """Samples `first` to `last` of play time, in (channels, n) blocks. Gaps are silence."""
+    with open_container(source) as container:
+        tracks = {stream.index: stream.channels for stream in sound_streams(container)}
     for piece in reel.during(Span(first / RATE, last / RATE)):
         begin = max(first, round(piece.play.start * RATE))
         count = min(last, round(piece.play.end * RATE)) - begin
         start = piece.source_time(begin / RATE)
-        with closing(_decode(source, Span(start, start + count / RATE))) as decoded:
-            blocks = _resampled(decoded, piece.permitted, channels)
-            yield from _laid_out(blocks, start, count, channels)
+        with ExitStack() as stack:
+            heard = []
+            for index, width in tracks.items():
+                width = channels if len(tracks) == 1 else min(width, channels)
+                decoded = _decode(source, index, Span(start, start + count / RATE))
+                blocks = _resampled(stack.enter_context(closing(decoded)), piece.permitted, width)
+                heard.append(in_blocks(_laid_out(blocks, start, count, width), RATE))
+            for together in zip(*heard or [_silence(count, channels)], strict=True):
+                yield _dealt(np.vstack(together), channels)
+
+
+def _dealt(samples: Floats, channels: int) -> Floats:
+    """Channels that have no stated place go to the left and the right in turn."""
+    sides = [samples[side::channels].sum(axis=0) for side in range(channels)]
+    return np.stack(sides).clip(-1, 1)
 
 
 def sound_frame(samples: Floats, rate: int) -> AudioFrame:
@@ -57,7 +71,7 @@ def sound_frame(samples: Floats, rate: int) -> AudioFrame:
     return frame
 
 
-def _decode(source: Path, span: Span) -> Generator[_Decoded, None, None]:
+def _decode(source: Path, index: int, span: Span) -> Generator[_Decoded, None, None]:
     """Sound from before the span to after it.
 
     Seeking goes by the pictures. If the sound is stored far from them, read from the beginning.
@@ -65,9 +79,8 @@ def _decode(source: Path, span: Span) -> Generator[_Decoded, None, None]:
     for earliest in (span.start - _INTERLEAVE, 0.0):
         with closing(decoders_towards(source, earliest, rough=True, threads=1)) as places:
             place = next(places)
-            stream = sound_stream(cast(InputContainer, place.stream.container))
-            if stream is None:
-                return
+            stream = place.stream.container.streams[index]
+            assert isinstance(stream, AudioStream)
             decoded = _decode_from(place.clock, stream, span.start - _RUN_IN)
             first = list(islice(decoded, 1))
             if place.from_beginning or (first and first[0].time <= span.start - _RUN_IN):
@@ -78,7 +91,7 @@ def _decode(source: Path, span: Span) -> Generator[_Decoded, None, None]:
 def _decode_from(clock: Clock, stream: AudioStream, start: float) -> Iterator[_Decoded]:
     due = None
     for packet in _packets(clock, stream, start):
-        with suppress(av.FFmpegError):  # the next timestamp shows the gap
+        with ignoring_damage():  # the next timestamp shows the gap
             for frame in stream.decode(packet):
                 time = due if frame.pts is None else clock.seconds(frame.pts, stream)
                 if time is not None:
@@ -89,7 +102,7 @@ def _decode_from(clock: Clock, stream: AudioStream, start: float) -> Iterator[_D
 def _packets(clock: Clock, stream: AudioStream, start: float) -> Iterator["Packet[Any]"]:
     """From three packets before the start: one may reach past it, and needs others to decode."""
     waiting: deque[Packet[Any]] = deque(maxlen=4)
-    with suppress(av.FFmpegError):  # a broken container ends the sound, as it does the pictures
+    with ignoring_damage():  # a broken container ends the sound, as it does the pictures
         for packet in clock.packets():
             if packet.stream is stream:
                 waiting.append(packet)
@@ -112,13 +125,16 @@ def _resampled(
     decoded: Iterable[_Decoded], permitted: Span, channels: int
 ) -> Iterator[tuple[float | None, Floats]]:
     """Blocks at `RATE`, with their times where known. The source's form may change on the way."""
-    for (*_, rate), run in groupby(decoded, _form):
-        mixer = AudioResampler("fltp", LAYOUTS[channels], rate)  # has no memory
+    for (_, layout, rate), run in groupby(decoded, _form):
+        # FFmpeg would guess a surround layout for "6 channels", and drop the fourth as its bass.
+        is_placed = not re.fullmatch(r"([3-9]|\d\d+) channels", layout)
+        mixer = AudioResampler("flt", LAYOUTS[channels] if is_placed else None)  # has no memory
         resampler = AudioResampler("fltp", LAYOUTS[channels], RATE)
         held = 0.0  # seconds that the resampler has taken and not yet given back
         for time, frame, smear in run:
             for mixed in mixer.resample(frame):
-                kept = _silenced(_samples(mixed), time, rate, permitted, smear)
+                samples = _dealt(np.nan_to_num(channels_of(mixed)), channels)
+                kept = _silenced(samples, time, rate, permitted, smear)
                 for block in resampler.resample(sound_frame(kept, rate)):
                     yield time - held, _samples(block)
                     held -= block.samples / RATE
@@ -140,7 +156,7 @@ def _silenced(samples: Floats, time: float, rate: int, permitted: Span, smear: f
     middles = time + (np.arange(samples.shape[1]) + 0.5) / rate
     depth = np.minimum(middles - start, permitted.end - smear - middles)
     gain = (depth / _FADE).clip(0, 1) if smear else depth > 0
-    kept: Floats = np.nan_to_num(samples).clip(-1, 1) * gain
+    kept: Floats = samples * gain
     return kept
 
 

@@ -93,7 +93,7 @@ def decoding(caller: Caller, *videos: Video) -> Iterator[list[Path]]:
         sources = [stack.enter_context(unchanged_source(caller.library, v)) for v in videos]
         try:
             yield sources
-        except (InvalidInput, Unavailable) as error:
+        except (InvalidInput, Unavailable, MemoryError) as error:
             ids = ", ".join(format_id(video.id) for video in videos)
             _log.error("cannot serve video %s: %s", ids, error)
             subject = f'"{videos[0].name}"' if len(videos) == 1 else "one of the videos"

@@ -102,10 +102,39 @@ def write_video(
             container.mux(encode_sound(audio, sound, sound_start))
         for index, picture in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
+            if pixel_format.startswith("yuv") and _is_read_as_bt709(encoder, options):
+                frame = frame.reformat(format=pixel_format, dst_colorspace="itu709")
             frame.pts = index if times is None else round(times[index] / unit)
             frame.time_base = unit
             container.mux(video.encode(frame))
         container.mux(video.encode(None))
+    return path
+
+
+def _is_read_as_bt709(encoder, options):
+    is_hd = encoder.width >= 1280 or encoder.height > 576
+    return is_hd and encoder.colorspace == 2 and "colormatrix" not in str(options)
+
+
+def write_tracks(path, tracks, *, codec="pcm_s16le", layout="mono", prepare=None):
+    """A red second with sound tracks, each of 48 kHz samples: (n,), or (channels, n).
+
+    `prepare` is given the list of audio streams.
+    """
+    with av.open(f"file:{path}", "w") as container:
+        video = container.add_stream("mpeg2video", rate=RATE, width=SIZE[0], height=SIZE[1])
+        streams = [container.add_stream(codec, rate=48_000, layout=layout) for _ in tracks]
+        if prepare:
+            prepare(streams)
+        for index, picture in enumerate(hold(RED, RATE)):
+            container.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+            for stream, samples in zip(streams, tracks, strict=True):
+                part = np.atleast_2d(samples)[:, index * 1920 : (index + 1) * 1920]
+                frame = av.AudioFrame.from_ndarray(part.T.reshape(1, -1).copy(), "flt", layout)
+                frame.sample_rate, frame.pts = 48_000, index * 1920
+                container.mux(stream.encode(frame))
+        for stream in (video, *streams):
+            container.mux(stream.encode(None))
     return path
 
 

@@ -99,7 +99,7 @@ def test_probe_tells_size_and_sound(tmp_path):
         ("start_10s.mp4", (1137, 640), 120, 4.0),
         ("subs_srt.mkv", (1080, 720), 30, 0.97),
         ("vp9_odd_size.webm", (161, 121), 30, 1.0),
-        ("windows_media.asf", (160, 120), 153, 27.21),
+        ("windows_media.asf", (160, 120), 153, 27.54),  # its sound outlasts its pictures
     ],
 )
 def test_real_files_are_read_whole(real_data, name, size, frames, end):

@@ -3,8 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from indexer.media.colour import tone_map
 from indexer.media.frames import read_frames
-from indexer.media.hdr import tone_map
 from indexer.structure.signatures import Signatures, sample
 from tests.support.videos import RED, as_picture, scenery, write_shots, write_video
 
