@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from av.container import OutputContainer
 from av.packet import Packet
 from av.subtitles.stream import SubtitleStream
+from langcodes import Language
 from pysubs2 import SSAFile
 from pysubs2.formats.webvtt import WebVTTFormat
 
@@ -16,6 +18,7 @@ from catalog.words import Line, Track
 from retrieval.media.reel import Reel
 
 _MOST_AT_ONCE = 8  # lines; no screen has room for more
+_QUICKTIME_CODES = {"fre": "fra", "swe": "sve", "hrv": "hr "}  # as FFmpeg spells them
 
 
 def in_play_time(lines: Iterable[Line], reel: Reel) -> list[Line]:
@@ -43,8 +46,8 @@ def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[
     assert isinstance(stream, SubtitleStream)
     stream.codec_context.subtitle_header = SSAFile().to_string("ass").encode()
     stream.codec_context.time_base = stream.time_base = Fraction(1, 1000)
-    if track.language:
-        stream.metadata["language"] = track.language
+    with suppress(LookupError, ValueError):  # it names no language
+        stream.metadata["language"] = _language_code(track.language, output.format.name)
     packets: list[Packet[Any]] = []
     for start, end, text in _one_at_a_time(track.lines):
         body = text.encode()
@@ -56,6 +59,12 @@ def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[
         packet.duration, packet.is_keyframe = end - start, True
         packets.append(packet)
     return packets
+
+
+def _language_code(tag: str, container: str) -> str:
+    """Containers hold three letters (ISO 639-2), and drop a tag such as "de" or "pt-BR"."""
+    code = Language.get(tag).to_alpha3(variant="T" if container == "mp4" else "B")
+    return _QUICKTIME_CODES.get(code, code) if container == "mov" else code
 
 
 def _one_at_a_time(lines: Sequence[Line]) -> Iterator[tuple[int, int, str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from catalog.errors import NotFound
 from catalog.vocabulary import Span
+from retrieval.media.continuity import with_whole_counter_cycles
 from retrieval.media.encoding import Encoding, Footage, encode
 from retrieval.media.reel import Reel
 from retrieval.media.spans import clipped
@@ -24,8 +25,7 @@ ENCODING = Encoding(
     video_codec="libx264",
     video_options={"preset": "superfast", "crf": "23", "bf": "0"},
     sound_codec="aac",
-    # Segments are written apart, so their packet counters do not follow on.
-    container_options={"mpegts_flags": "+initial_discontinuity", "output_ts_offset": "1"},
+    container_options={"output_ts_offset": "1"},
     long_side=1280,
     longest_frame=0.1,  # a player takes a longer wait between frames for a hole, and stalls
 )
@@ -56,7 +56,7 @@ def segment(source: Path, reel: Reel, number: int) -> bytes:
     """One segment, as H.264 and AAC in a transport stream. It needs no other to be made first."""
     buffer = BytesIO()
     encode([Footage(source, reel)], _window(reel, number), ENCODING, buffer)
-    return buffer.getvalue()
+    return with_whole_counter_cycles(buffer.getvalue())
 
 
 def segment_sources(reel: Reel, number: int) -> list[Span]:

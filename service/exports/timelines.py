@@ -30,20 +30,22 @@ class Cut(NamedTuple):
 
 
 def timeline(name: str, cuts: Sequence[Cut], markers: Sequence[tuple[str, Span]] = ()) -> str:
-    """The cuts end to end, counted in frames of their media, with their sound on a second track."""
+    """The cuts end to end, by the frames and timecode of their media. Sound is a second track."""
     if not CAN_BE_WRITTEN:
         raise Refused("timelines need a package that is not installed: pip install opentimelineio")
     from opentimelineio import opentime, schema
 
-    def frames(span: Span, rate: Fraction) -> object:
-        first, last = (opentime.RationalTime(round(time * rate), rate) for time in span)
+    def frames(span: Span, rate: Fraction, timecode: float = 0.0) -> object:
+        counts = (round(time * rate) + round(timecode * rate) for time in span)
+        first, last = (opentime.RationalTime(count, rate) for count in counts)
         return opentime.TimeRange.range_from_start_end_time(first, last)
 
     def item(cut: Cut) -> object:
-        media, used = cut.media, frames(cut.span, cut.media.form.rate)
+        media, form = cut.media, cut.media.form
         if cut.is_gap:
-            return schema.Gap(source_range=used)
-        whole = frames(Span(0, media.duration), media.form.rate)
+            return schema.Gap(source_range=frames(cut.span, form.rate))
+        used = frames(cut.span, form.rate, form.timecode)
+        whole = frames(Span(0, media.duration), form.rate, form.timecode)
         return schema.Clip(cut.name, schema.ExternalReference(quote(media.name), whole), used)
 
     rates = (cut.media.form.rate for cut in cuts if cut.media.form.rate != UNKNOWN_FORM.rate)

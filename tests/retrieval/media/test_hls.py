@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import av
 import numpy as np
 import pytest
@@ -58,3 +60,15 @@ def test_segments_cover_the_reel_and_none_is_a_sliver(duration, bounds):
 def test_a_segment_outside_the_playlist_does_not_exist(plain_source, number):
     with pytest.raises(NotFound):
         hls.segment(plain_source.path, Reel(plain_source.spans), number)
+
+
+def test_continuity_counters_run_on_across_segments(plain_source):
+    stream = b"".join(segments(plain_source.path, Reel(plain_source.spans)))
+    packets = np.frombuffer(stream, np.uint8).reshape(-1, 188).astype(int)
+    pids = (packets[:, 1] & 0x1F) << 8 | packets[:, 2]
+    assert len(set(pids)) == 5
+    for pid in set(pids):
+        counters = packets[pids == pid, 3] & 0xF
+        assert counters.tolist() == [n % 16 for n in range(len(counters))]
+    with av.open(BytesIO(stream)) as container:
+        assert not any(packet.is_corrupt for packet in container.demux())
