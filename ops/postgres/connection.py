@@ -89,12 +89,6 @@ def _primary_engine(url: URL) -> Engine:
         if is_demoted(connection):
             raise DisconnectionError("the server is read-only")  # so the pool connects again
 
-    @event.listens_for(engine, "handle_error")
-    def refused_write_is_outage(context: ExceptionContext) -> None:
-        if isinstance(refusal := context.original_exception, ReadOnlySqlTransaction):
-            context.is_disconnect = True
-            raise OperationalError(None, None, refusal, connection_invalidated=True)
-
     return engine
 
 
@@ -124,7 +118,7 @@ def _parse_url(text: str) -> URL:
 
 
 def _engine(url: URL) -> Engine:
-    return create_engine(
+    engine = create_engine(
         url.set(query={**_UNLESS_THE_URL_SAYS, **url.query}),
         pool_pre_ping=True,
         pool_size=_POOLED_CONNECTIONS,  # opened as they are needed
@@ -132,3 +126,15 @@ def _engine(url: URL) -> Engine:
         hide_parameters=True,  # errors get logged, and parameters may be secrets
         connect_args={"client_encoding": "utf8"},
     )
+    event.listen(engine, "handle_error", _raise_outages_as_such)
+    return engine
+
+
+def _raise_outages_as_such(context: ExceptionContext) -> None:
+    """The driver has other classes for a write to a standby, and for some lost connections."""
+    cause = context.original_exception
+    if isinstance(cause, ReadOnlySqlTransaction):
+        context.is_disconnect = True
+    is_misnamed = isinstance(cause, psycopg2.InternalError) or type(cause) is psycopg2.DatabaseError
+    if context.is_disconnect and is_misnamed and not context.is_pre_ping:
+        raise OperationalError(None, None, cause, connection_invalidated=True)

@@ -13,6 +13,7 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import DataError
 
+from catalog.database import OUTAGES
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine, open_database
@@ -196,3 +197,11 @@ def test_whoever_waits_for_a_start_neither_holds_up_the_stop_nor_starts_again(pr
 
     assert "was closed" in str(waiting.exception())
     assert is_gone(tmp_path)
+
+
+def test_a_session_that_the_server_ended_is_an_outage(database):
+    with database.connect() as connection:
+        connection.execute(text("SET idle_in_transaction_session_timeout = 1"))
+        time.sleep(0.5)
+        with pytest.raises(OUTAGES):
+            connection.execute(text("SELECT"))
