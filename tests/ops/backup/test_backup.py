@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 from alembic import command
-from sqlalchemy import text
+from sqlalchemy import column, select, text
 
 from catalog.errors import InvalidInput, Refused
 from migrations.upgrade import alembic_config
@@ -154,8 +154,13 @@ def test_an_older_library_is_backed_up_as_it_is_and_migrated_on_restore(
         back_up(by_url(source, postgres, old), tmp_path / "old.zip")
         assert all_rows(old) == before
 
-    assert restore(target, tmp_path / "old.zip").schema == "0001"
-    assert all_rows(blank).items() > before.items()
+        assert restore(target, tmp_path / "old.zip").schema == "0001"
+        assert all_rows(blank).keys() > before.keys()
+        with old.connect() as original, blank.connect() as restored:
+            for table in before:  # in the columns that it had then
+                rows = original.execute(text(f'SELECT * FROM "{table}"'))
+                query = select(*map(column, rows.keys())).select_from(text(f'"{table}"'))
+                assert restored.execute(query).all() == rows.all()
 
 
 def test_a_backup_that_fails_keeps_the_earlier_one(backup, source, target):
