@@ -21,12 +21,13 @@ _BESIDE_THE_CODE = Path(__file__).parent / "__pycache__" / "numba"
 
 
 def compile_cached(function: Callable[..., Any], sources: Iterable[Any], **options: Any) -> Any:
-    """`numba.njit`, without the GIL, and kept on disk until any of the `sources` modules changes.
+    """`numba.njit`, without the GIL, and kept on disk until any of the `sources` changes.
 
-    By itself numba notices a change in the function's own file, but not in what it calls.
+    Those are modules or packages: by itself numba notices a change in the function's own file,
+    but not in what it calls.
     """
     use_cache_folder()
-    code = b"".join(Path(inspect.getfile(module)).read_bytes() for module in sources)
+    code = b"".join(path.read_bytes() for source in sources for path in _files(source))
     function.__qualname__ = f"{function.__name__}_{_digest(code)}"
     return numba.njit(cache=True, nogil=True, **options)(function)
 
@@ -58,7 +59,7 @@ def _cache_folder() -> Path:
     name = _config.CPU_NAME or binding.get_host_cpu_name()
     processor = f"{name}-{_digest(','.join(sorted(processor_features())).encode())}"
     data = Settings.from_environment().data
-    choices = _config.CACHE_DIR, _BESIDE_THE_CODE, data.is_dir() and data / "numba"
+    choices = _config.CACHE_DIR, _BESIDE_THE_CODE, data / "numba" if data.is_dir() else None
     for choice in filter(None, choices):
         with suppress(OSError):
             folder = Path(choice, processor)
@@ -68,6 +69,11 @@ def _cache_folder() -> Path:
     private = tempfile.mkdtemp(prefix="shotbase-numba-")  # others must not plant code in it
     atexit.register(shutil.rmtree, private, ignore_errors=True)
     return Path(private)
+
+
+def _files(source: Any) -> list[Path]:
+    path = Path(inspect.getfile(source))
+    return sorted(path.parent.glob("*.py")) if path.stem == "__init__" else [path]
 
 
 def _digest(content: bytes) -> str:

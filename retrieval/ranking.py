@@ -6,7 +6,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
-from indexer.tree.build import FEWEST_BRANCHED
+from indexer.tree.tuning import FEWEST_BRANCHED
 from retrieval.contents import Contents
 from retrieval.descent.search import Metric, search
 from retrieval.selection import Selection, best_first

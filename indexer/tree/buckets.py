@@ -21,11 +21,10 @@ from indexer.tree.layout import (
 )
 from indexer.tree.projection import Projection
 from indexer.tree.spaces import chunks, squared_lengths
+from indexer.tree.tuning import UNCLIPPED
 
-_UNCLIPPED = 0.997  # the share of values that a fine code's range covers
 
-
-class Decoded(NamedTuple):
+class DecodedCodes(NamedTuple):
     coarse: Floats  # (n, head / 2) offsets from the cell
     fine: Floats  # (n, FINE)
     biases: Floats
@@ -33,10 +32,10 @@ class Decoded(NamedTuple):
 
 
 def lanes_of_runs(lengths: Ints) -> tuple[Ints, Ints]:
-    """Start each run in a fresh fan or block. Gives each member's place, and each run's extent."""
-    extents = -(-lengths // LANES)
-    shifts = LANES * run_starts(extents) - run_starts(lengths)
-    return np.arange(lengths.sum()) + np.repeat(shifts, lengths), extents
+    """Start each run in a fresh block. Gives each member's place, and each run's blocks."""
+    block_counts = -(-lengths // LANES)
+    shifts = LANES * run_starts(block_counts) - run_starts(lengths)
+    return np.arange(lengths.sum()) + np.repeat(shifts, lengths), block_counts
 
 
 def fill_buckets(
@@ -46,10 +45,10 @@ def fill_buckets(
 
     Also returns the three spreads of `Margins`.
     """
-    places, extents = lanes_of_runs(sizes)
-    slots = np.full(LANES * extents.sum(), VACANT)
+    places, block_counts = lanes_of_runs(sizes)
+    slots = np.full(LANES * block_counts.sum(), VACANT)
     slots[places] = rows
-    owners = np.repeat(np.arange(len(cells)), LANES * extents)
+    owners = np.repeat(np.arange(len(cells)), LANES * block_counts)
     half = projection.head // 2
     cells = np.pad(cells, ((0, 0), (0, FINE - half)))
 
@@ -58,7 +57,7 @@ def fill_buckets(
         whole[slots[part] == VACANT] = 0
         return np.hsplit(whole, [half])
 
-    peaks, errors = np.empty(len(slots), np.float32), projection.tails[slots]
+    peaks, errors = np.empty(len(slots), np.float32), projection.residuals[slots]
     for part in chunks(len(slots)):
         coarse, fine = offsets(part)
         peaks[part] = np.abs(coarse).max(axis=1) / (NIBBLE_ZERO + 0.5)
@@ -68,7 +67,7 @@ def fill_buckets(
     terms["error"], error_unit = _multiples(np.sqrt(errors), 255)
     sample = slice(None, None, len(slots) // 2000 | 1)
     relative = np.abs(offsets(sample)[1]) / terms["error"][sample, None]
-    fine_step = max(float(np.quantile(relative, _UNCLIPPED)), 1e-10) / (NIBBLE_ZERO + 0.5)
+    fine_step = max(float(np.quantile(relative, UNCLIPPED)), 1e-10) / (NIBBLE_ZERO + 0.5)
 
     blocks = aligned_empty((len(slots) // LANES, half // 8 + 1, LINE), np.uint8)
     fine_codes = aligned_empty((len(slots), LINE), np.uint8)
@@ -80,7 +79,7 @@ def fill_buckets(
         fine_codes[part], fine_lost = _to_nibbles(
             fine, terms["error"][part] * np.float32(fine_step)
         )
-        # A query that reaches this cell resembles its centre, so that much of the loss is known.
+        # A query that gets to this cell resembles its centre, so that much of the loss is known.
         biases[part] += np.einsum("ij,ij->i", lost, cells[owners[part], :half])
         squares[0] += np.append(squared_lengths(coarse.T), squared_lengths(fine.T))
         squares[1] += np.append(squared_lengths(lost.T), squared_lengths(fine_lost.T))
@@ -91,18 +90,18 @@ def fill_buckets(
     units = error_unit, step_unit, bias_unit, fine_step
     about_cell, about_fine = squares
     about_coarse = np.append(about_fine[:half], about_cell[half:])
-    tails = float(projection.tails.sum(dtype=np.float64))
+    residuals = float(projection.residuals.sum(dtype=np.float64))
     return Codes(blocks, fine_codes, aligned(slots, np.int32), *units), (
-        projection.spread(about_cell, about_cell.sum() + tails),
-        projection.spread(about_coarse, about_coarse.sum() + tails),
-        projection.spread(about_fine, about_coarse.sum() + tails),
+        projection.spread(about_cell, about_cell.sum() + residuals),
+        projection.spread(about_coarse, about_coarse.sum() + residuals),
+        projection.spread(about_fine, about_coarse.sum() + residuals),
     )
 
 
-def decode(codes: Codes, slots: Ints) -> Decoded:
+def decode(codes: Codes, slots: Ints) -> DecodedCodes:
     packed, last = np.hsplit(from_lines(codes.blocks, slots), [-TERMS.itemsize])
     terms = np.ascontiguousarray(last).view(TERMS).ravel()
-    return Decoded(
+    return DecodedCodes(
         coarse=_from_nibbles(packed, terms["step"] * codes.step_unit),
         fine=_from_nibbles(codes.fine[slots], terms["error"] * codes.fine_step),
         biases=terms["bias"] * codes.bias_unit,

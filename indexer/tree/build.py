@@ -10,15 +10,13 @@ from indexer.tree.buckets import fill_buckets
 from indexer.tree.calibration import calibrate
 from indexer.tree.kmeans import partition
 from indexer.tree.layout import BYTE_ZERO, Branches, Margins
-from indexer.tree.nodes import FanBuilder, joined, shots_as_centres, summarise
+from indexer.tree.nodes import NodeBuilder, joined, shots_as_centres, summarise
 from indexer.tree.projection import Projection, project
-from indexer.tree.store import store_vectors
 from indexer.tree.tree import Tree
+from indexer.tree.tuning import CELL_SIZES, FEWEST_BRANCHED
+from indexer.tree.vectors import store_vectors
 
-FEWEST_BRANCHED = 2000  # fewer shots are scanned in some tens of microseconds, and need no branches
 MOST_DIMENSIONS = 16_000  # as in pgvector; the descent's integer sums cannot overflow below it
-
-_CELL_SIZES = 12, 100
 
 
 def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints) -> Tree:
@@ -51,24 +49,20 @@ def _grow(
 ) -> Branches:
     heads = projection.coordinates[:, : projection.head]
     step = max(float(heads.max()), -float(heads.min()), 1e-10) / (BYTE_ZERO - 1)
-    builder = FanBuilder(step, random)
+    builder = NodeBuilder(step, random)
     rows = np.argsort(scene_node, kind="stable")
-    nodes, starts = np.unique(scene_node[rows], return_index=True)
+    scene_nodes, starts = np.unique(scene_node[rows], return_index=True)
     tables, blocks = [], 0
-    for node, members in zip(nodes.tolist(), np.split(rows, starts[1:]), strict=True):
-        order, sizes = partition(heads[members], _cell_size(len(members)), random)
+    for node, members in zip(scene_nodes.tolist(), np.split(rows, starts[1:]), strict=True):
+        cell_size = int(np.clip(np.sqrt(len(members)), *CELL_SIZES))
+        order, sizes = partition(heads[members], cell_size, random)
         members[:] = members[order]
         table = summarise(shots_as_centres(projection, members), sizes, blocks, step)
         builder.add_scene_node(node // len(EVENTS), table)
         tables.append(table)
-        blocks += int(table.extent.sum())
+        blocks += int(table.block_count.sum())
     cells = joined(tables)
     codes, spreads = fill_buckets(projection, rows, cells.shots.astype(np.intp), cells.position)
     radius = float(np.average(cells.radius, weights=cells.shots))
     uncalibrated = Margins(*spreads, cell_radius=radius)
     return Branches(projection.subspace(), builder.finish(parents), codes, uncalibrated)
-
-
-def _cell_size(shots: int) -> int:
-    """The few shots of a small scene node lie far apart, and only small cells can be tight."""
-    return int(np.clip(np.sqrt(shots), *_CELL_SIZES))

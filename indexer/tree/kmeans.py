@@ -4,8 +4,8 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from indexer.tree.spaces import squared_lengths
+from indexer.tree.tuning import KMEANS_ROUNDS
 
-_ROUNDS = 8
 _MOST_AT_ONCE = 1024  # for more groups than this, the points are first split coarsely
 _CACHED_SCORES = 2**17
 
@@ -39,7 +39,7 @@ def kmeans(points: Floats, count: int, random: np.random.Generator) -> Ints:
         return np.zeros(len(points), np.intp)
     points = points - points.mean(axis=0)
     labels = _nearest(points, points[random.permutation(len(points))[:count]])
-    for _ in range(_ROUNDS - 1):
+    for _ in range(KMEANS_ROUNDS - 1):
         members = csc_array((np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)))
         sizes = np.bincount(labels).astype(np.float32)
         labels = _nearest(points, (members @ points)[sizes > 0] / sizes[sizes > 0, None])

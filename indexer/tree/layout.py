@@ -1,8 +1,8 @@
 """A tree as flat arrays, laid out for 16-lane vector instructions.
 
-Centres stand in *fans* of 16, and shots in *blocks* of 16. Both are transposed into 64-byte
-*lines* that hold four bytes of each member, so that one instruction serves all 16. A centre is
-numbered `16 * fan + lane`, and a shot's *slot* is `16 * block + lane`.
+Centres, and the codes of shots, stand in *blocks* of 16, one member to a *lane*. A block is
+transposed into 64-byte *lines* that hold four bytes of each member, so that one instruction serves
+all 16. A centre's number, and a shot's *slot*, is `16 * block + lane`.
 """
 
 import math
@@ -20,24 +20,21 @@ NIBBLE_ZERO = 7.5  # and a 4-bit one as this plus the value
 SHORTEST_HEAD, LONGEST_HEAD = 64, 256
 FINE = 128  # coordinates in a fine code: one line of 4-bit values
 PROBES = 64
-# A shot's nearness to its neighbours falls with half its squared distance from the centre. A query
-# that is like the shots shares some of that offset, and wins back this much of the squared radius.
-BULGE = 0.25
 VACANT = -1  # the row of a slot that holds no shot
 
 TERMS = np.dtype([("error", "u1"), ("step", "u1"), ("bias", "<i2")])
-"""What a code says of its shot besides the residual, in multiples of the `Codes` units."""
+"""What a code says of its shot besides the offset, in multiples of the `Codes` units."""
 
 
 class Subspace(NamedTuple):
-    """The library's principal axes. What they miss of a point is its *tail*.
+    """The library's principal axes. What they miss of a point is its *residual*.
 
     Cells use the first coordinates, the *head*. Inner centres and coarse codes use half of the
     head, and fine codes the `FINE` coordinates after that half.
 
-    After the axes come some *probes*, random directions that are distributed as tails are. The
-    squared products of a query with them add up to the squared length of a shot-like tail that
-    would cause as much doubt as its own.
+    After the axes come some *probes*, random directions that are distributed as residuals are.
+    The squared products of a query with them add up to the squared length of a shot's residual
+    that would make estimates as uncertain as the query's own does.
     """
 
     mean: Floats  # (padded dimensions,)
@@ -45,16 +42,19 @@ class Subspace(NamedTuple):
     steps: Floats  # (axes + probes,): the unit of each axis's bytes
 
 
-class Fans(NamedTuple):
-    """Every node's centres. A fan comes after those below it, so the root's come last."""
+class NodeCentres(NamedTuple):
+    """Every node's centres. A block comes after those below it, so the root's come last.
 
-    centres: Bytes  # (fans, head / 4, 64), in multiples of `step`
-    bias: Floats  # (fans, 16): the mean bias of the shots below
-    radius: Floats  # (fans, 16): their root-mean-square distance from the centre
-    first: Ints  # (fans, 16): the first fan below an inner centre, or the first block of a cell
-    extent: Ints  # (fans, 16): how many; 0 in a vacant lane
-    holds_cells: Mask  # (fans,)
-    root: int  # the root's first fan
+    The children of an *inner* centre are centres, and those of a *cell* are shots.
+    """
+
+    centres: Bytes  # (blocks, head / 4, 64), in multiples of `step`
+    bias: Floats  # (blocks, 16): the mean bias of the shots below
+    radius: Floats  # (blocks, 16): their root-mean-square distance from the centre
+    first_block: Ints  # (blocks, 16): of its children, here or, for a cell, in `Codes`
+    block_count: Ints  # (blocks, 16): 0 in a vacant lane
+    holds_cells: Mask  # (blocks,)
+    root: int  # the root's first block
     step: float
 
 
@@ -62,7 +62,7 @@ class Codes(NamedTuple):
     """The buckets of the scene nodes' hash tables, end to end."""
 
     blocks: Bytes  # (blocks, head / 16 + 1, 64): 4-bit offsets from the cell, then `TERMS`
-    fine: Bytes  # (slots, 64): further 4-bit offsets, read for hopeful shots only
+    fine: Bytes  # (slots, 64): further 4-bit offsets, read for candidates only
     rows: Ints  # (slots,)
     error_unit: float
     step_unit: float
@@ -73,27 +73,28 @@ class Codes(NamedTuple):
 class Margins(NamedTuple):
     """How far a true score may lie above its estimate, as `calibration` found it."""
 
-    cell_spread: Floats  # (axes + 1,): shots' variance about their cell, by axis and in the tail
+    cell_spread: Floats  # (axes + 1,): shots' variance about their cell, by axis and residual
     coarse_spread: Floats  # the same for what coarse codes leave out
     fine_spread: Floats
     cell_radius: float  # the mean
-    inner_reach: float = 0.0  # in standard deviations, beyond a centre's `BULGE`
-    cell_reach: float = 0.0
-    flat_inner_reach: float = 0.0  # the same without it
-    flat_cell_reach: float = 0.0
-    coarse_reach: float = 0.0
-    fine_reach: float = 0.0
+    # The margins, in standard deviations.
+    inner: float = 0.0  # beyond what `RADIUS_WEIGHT` adds
+    cell: float = 0.0
+    far_inner: float = 0.0  # for a query far from all shots, to which it adds nothing
+    far_cell: float = 0.0
+    coarse: float = 0.0
+    fine: float = 0.0
     slack: float = 0.0  # how much farther than the k-th nearest point a true neighbour's may be
 
 
 class Branches(NamedTuple):
     subspace: Subspace
-    fans: Fans
+    nodes: NodeCentres
     codes: Codes
     margins: Margins
 
 
-class Store(NamedTuple):
+class StoredVectors(NamedTuple):
     """The vectors that give true scores, by input row."""
 
     values: Bytes  # (shots, bytes): int8 of a mixed embedding, or float32 of a histogram

@@ -19,23 +19,22 @@ from indexer.tree.layout import (
     to_lines,
 )
 from indexer.tree.spaces import biases, chunks, squared_lengths, to_points
+from indexer.tree.tuning import HEAD_VARIANCE, PROJECTION_SAMPLE
 
-_SAMPLE = 10_000
 _HEAD_SIZES = range(SHORTEST_HEAD, LONGEST_HEAD + 1, 32)
-_HEAD_VARIANCE = 0.72  # below this share, re-scoring costs more than longer codes would
 
 
 @dataclass(frozen=True, slots=True)
 class Projection:
-    """A library's points, each split into coordinates and the tail that the axes miss."""
+    """A library's points, each split into coordinates and the residual that the axes miss."""
 
     mean: Floats  # (d,)
     axes: Floats  # (d, axes)
     probes: Floats  # (d, probes)
     coordinates: Floats  # (n, axes)
-    tails: Floats  # (n,): squared lengths
+    residuals: Floats  # (n,): squared lengths
     biases: Floats  # (n,)
-    tail_overlap: float  # the variance of the cosine between two tails
+    residual_overlap: float  # the variance of the cosine between two residuals
 
     @property
     def head(self) -> int:
@@ -52,34 +51,35 @@ class Projection:
         )
 
     def spread(self, variances: Floats, scale: float) -> Floats:
-        """(axes + 1,) weights for deviations that have these summed squares, and the shots' tails.
+        """(axes + 1,) weights for deviations with these summed squares, and the shots' residuals.
 
-        Applied to a query's squared coordinates and tail, they give the variance of its product
+        Applied to a query's squared coordinates and residual, they give the variance of its product
         with one such deviation, in units of a length whose summed square is `scale`.
         """
-        weights = np.append(variances, self.tails.sum(dtype=np.float64) * self.tail_overlap)
+        weights = np.append(variances, self.residuals.sum(dtype=np.float64) * self.residual_overlap)
         return aligned(weights / max(scale, 1e-30), np.float32)
 
 
 def project(space: Space, vectors: Floats, random: np.random.Generator) -> Projection:
     count = len(vectors)
-    sample = to_points(space, vectors[np.sort(random.permutation(count)[:_SAMPLE])])
+    sample = to_points(space, vectors[np.sort(random.permutation(count)[:PROJECTION_SAMPLE])])
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
-    axes, probes, tail_overlap = _principal_axes(sample - mean, random)
+    axes, probes, residual_overlap = _principal_axes(sample - mean, random)
     coordinates = np.empty((count, axes.shape[1]), np.float32)
-    tails, bias = np.empty((2, count), np.float32)
+    residuals, bias = np.empty((2, count), np.float32)
     for rows in chunks(count):
         offsets = to_points(space, vectors[rows]) - mean
         coordinates[rows] = offsets @ axes
-        tails[rows] = np.maximum(squared_lengths(offsets) - squared_lengths(coordinates[rows]), 0)
+        missed = squared_lengths(offsets) - squared_lengths(coordinates[rows])
+        residuals[rows] = np.maximum(missed, 0)
         bias[rows] = biases(space, offsets, mean)
-    return Projection(mean, axes, probes, coordinates, tails, bias, tail_overlap)
+    return Projection(mean, axes, probes, coordinates, residuals, bias, residual_overlap)
 
 
 def _principal_axes(offsets: Floats, random: np.random.Generator) -> tuple[Floats, Floats, float]:
     variances, axes = np.linalg.eigh(offsets.T @ offsets)
     variances, axes = np.maximum(variances[::-1], 0).astype(np.float64), axes[:, ::-1]
-    enough = (n for n in _HEAD_SIZES if variances[:n].sum() >= _HEAD_VARIANCE * variances.sum())
+    enough = (n for n in _HEAD_SIZES if variances[:n].sum() >= HEAD_VARIANCE * variances.sum())
     size = next(enough, _HEAD_SIZES[-1]) // 2 + FINE
     shares = variances[size:] / max(variances[size:].sum(), 1e-30)
     overlap = max(float(shares @ shares), 1e-30)

@@ -7,8 +7,8 @@ import numpy as np
 from catalog.arrays import Floats, unit_rows
 from catalog.vocabulary import Space
 from indexer.structure.visual import COLOUR_BINS, st_sim
+from indexer.tree.tuning import TEXTURE_STRETCH
 
-TEXTURE_STRETCH = 1.5  # makes squared distance weigh texture against colour about as Eq. 1 does
 LARGEST_VALUE = 1e12  # sums of squares of such values still fit a float32
 
 _CHUNK = 4096

@@ -13,10 +13,10 @@ import numpy as np
 from catalog.arrays import Floats, Ints
 from catalog.errors import Unavailable
 from catalog.vocabulary import Space
-from indexer.tree.layout import Branches, Store, aligned, round_up
-from indexer.tree.store import restore_vectors
+from indexer.tree.layout import Branches, StoredVectors, aligned, round_up
+from indexer.tree.vectors import restore_vectors
 
-_FORMAT = 1
+_FORMAT = 2
 _HEADER, _ARRAYS = "tree.json", "tree.bin"
 _PAGE = 4096
 # The bulk of a tree. No value in these serves as an address, so damage cannot lead the descent out.
@@ -33,7 +33,7 @@ class Tree:
 
     space: Space
     dimensions: int
-    store: Store
+    store: StoredVectors
     branches: Branches | None  # None for so few shots that they are always scanned
 
     def __len__(self) -> int:
@@ -61,8 +61,9 @@ class Tree:
             return kind(*(fields[f"{name}.{field}"] for field in kind._fields))
 
         parts = (part(name, kind) for name, kind in get_type_hints(Branches).items())
-        branches = Branches(*parts) if "fans.root" in fields else None
-        return cls(Space(fields["space"]), fields["dimensions"], part("store", Store), branches)
+        branches = Branches(*parts) if "nodes.root" in fields else None
+        store = part("store", StoredVectors)
+        return cls(Space(fields["space"]), fields["dimensions"], store, branches)
 
     def _fields(self) -> dict[str, Any]:
         parts = {"store": self.store, **(self.branches._asdict() if self.branches else {})}
@@ -94,10 +95,10 @@ def _read_fields(folder: Path) -> dict[str, Any]:
     try:
         header, content = json.loads((folder / _HEADER).read_bytes()), _mapped(folder)
         checksum = header.pop("checksum")
-        is_sound = header["format"] == _FORMAT and checksum == _checksum(header, content)
+        is_valid = header["format"] == _FORMAT and checksum == _checksum(header, content)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise DamagedTree(f"the index in {folder} cannot be read: {error}") from error
-    if not is_sound:
+    if not is_valid:
         raise DamagedTree(f"the index in {folder} is damaged, or is of another version")
     fields: dict[str, Any] = header["values"]
     for name, (shape, dtype, offset) in header["arrays"].items():

@@ -1,24 +1,34 @@
 """The descent, from the clusters' centres to a shortlist of shots (ClassMiner, section 6.2).
 
-A centre's *promise* is the best score that a shot below it is likely to have, and the *bar* is the
-k-th best estimate so far. Centres are followed best first until none promises to pass the bar.
-They are taken in bands of about equal promise, so that memory is fetched well ahead of its use.
-"""
+A centre's *bound* is the best score that a shot below it is likely to have, and the *threshold* is
+the k-th best estimate so far. Centres are followed best first until no bound passes the threshold.
+They are taken in batches of about equal bounds, so that memory is fetched well ahead of its use.
+The *frontier* is the blocks of centres that have their bounds.
 
-from typing import NamedTuple
+tests/retrieval/descent/test_descend.py has the same in plain NumPy.
+"""
 
 import numpy as np
 
 from catalog.arrays import Ints
-from indexer.tree.calibration import NEIGHBOURS
-from indexer.tree.layout import Branches, Fans
-from retrieval.descent.aim import Aim, bar_for, take_aim
-from retrieval.descent.compiler import kernel
-from retrieval.descent.frontier import fetch_fans_below, rate, take_band
-from retrieval.descent.instructions import count_bits
-from retrieval.descent.memory import element
-from retrieval.descent.scan import drop_hopeless, list_blocks, refine, scan_blocks
-from retrieval.descent.selection import LOWEST, NOTHING, kth_best
+from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Branches, NodeCentres
+from indexer.tree.tuning import NEIGHBOURS
+from retrieval.descent.filtering import Bitmaps
+from retrieval.descent.lanes import (
+    count_bits,
+    filled,
+    kernel,
+    lane_numbers,
+    largest,
+    to_floats,
+    where,
+)
+from retrieval.descent.memory import element, load, prefetch, store, store_chosen
+from retrieval.descent.products import dot_lines
+from retrieval.descent.query import PreparedQuery, prepare_query, threshold_for
+from retrieval.descent.scan import list_blocks, prune, refine, scan_blocks
+from retrieval.descent.top_k import LOWEST, MINUS_INFINITY, kth_best
+from retrieval.descent.tuning import BATCH_DEPTH, BATCH_GROWTH, CENTRES_AHEAD
 from retrieval.descent.workspace import (
     CELLS,
     CLUSTER_CENTRES,
@@ -28,93 +38,132 @@ from retrieval.descent.workspace import (
     Workspace,
 )
 
-_BAND = 0.5  # standard deviations of the scores in a typical cell
-_AHEAD = 4  # centres whose fans are fetched from memory while one is followed
-_BAND_GROWTH = 1.1  # bounds the number of bands, however far the descent has to go
-
-
-class Gates(NamedTuple):
-    """What is open, as uint16 sets of lanes."""
-
-    rows: Ints  # by input row
-    slots: Ints  # by block, and then 16 closed ones for a vector load to run into
-    centres: Ints  # by fan
-
 
 @kernel
 def descend(
-    branches: Branches, gates: Gates, measure: int, k: int, width: float, work: Workspace
+    branches: Branches, permitted: Bitmaps, scoring: int, k: int, width: float, work: Workspace
 ) -> int:
     """Leave in `work.candidates` the rows that may be among the best k. Returns how many."""
-    fans, codes = branches.fans, branches.codes
+    nodes, codes = branches.nodes, branches.codes
     k = max(k, NEIGHBOURS)  # the margins are calibrated for so many, and hold for more
-    aim = take_aim(branches.subspace, branches.margins, measure, width, work)
-    depth = max(_BAND * aim.deviation, 1e-12)
-    inner, cells = _open_fans(fans, gates, fans.root, len(gates.centres), aim, 0, 0, work)
-    kth_estimate, bar, level, kept = LOWEST, LOWEST, np.inf, 0
-    while level >= bar:
-        inner, cells, best_inner = _follow_inner(fans, gates, level, aim, inner, cells, work)
-        taken, best_cell = take_band(work.cell_fans[:cells], level, work)
+    query = prepare_query(branches.subspace, branches.margins, scoring, width, work)
+    depth = max(BATCH_DEPTH * query.deviation, 1e-12)
+    inner, cells = _expand(nodes, permitted, nodes.root, len(permitted.centres), query, 0, 0, work)
+    kth_estimate, threshold, cutoff, kept = LOWEST, LOWEST, np.inf, 0
+    while cutoff >= threshold:
+        inner, cells, best_inner = _follow(nodes, permitted, cutoff, query, inner, cells, work)
+        taken, best_cell = _take_batch(work.cell_blocks[:cells], cutoff, work)
         if taken:
-            work.tally[FOLLOWED] += taken
-            blocks = list_blocks(fans, gates.slots, work.band[:taken], work)
-            kept = scan_blocks(codes, gates.slots, blocks, aim, bar, kept, work)
+            work.counts[FOLLOWED] += taken
+            blocks = list_blocks(nodes, permitted.slots, work.batch[:taken], work)
+            kept = scan_blocks(codes, permitted.slots, blocks, query, threshold, kept, work)
             kth_estimate = kth_best(work, kept, k, kth_estimate)
-            bar = bar_for(kth_estimate, aim)
-            kept = drop_hopeless(bar, aim.coarse_reach * codes.error_unit, kept, work)
+            threshold = threshold_for(kth_estimate, query)
+            kept = prune(threshold, query.coarse_margin * codes.error_unit, kept, work)
         best = max(best_inner, best_cell)
-        level = max(best - depth, bar) if best > bar else NOTHING
-        depth *= _BAND_GROWTH
-    work.tally[FINE_CODES] = kept
-    refine(codes, kept, aim, work)
-    bar = bar_for(kth_best(work, kept, k, LOWEST), aim)
-    kept = drop_hopeless(bar, aim.fine_reach * codes.error_unit, kept, work)
+        cutoff = max(best - depth, threshold) if best > threshold else MINUS_INFINITY
+        depth *= BATCH_GROWTH
+    work.counts[FINE_CODES] = kept
+    refine(codes, kept, query, work)
+    threshold = threshold_for(kth_best(work, kept, k, LOWEST), query)
+    kept = prune(threshold, query.fine_margin * codes.error_unit, kept, work)
     for i in range(kept):
         work.candidates[i] = element(codes.rows, work.candidates[i])
     return kept
 
 
 @kernel
-def _follow_inner(
-    fans: Fans, gates: Gates, level: float, aim: Aim, inner: int, cells: int, work: Workspace
-) -> tuple[int, int, float]:
-    """Follow inner centres, to any depth, until none promises `level`.
+def _follow(
+    nodes: NodeCentres, permitted: Bitmaps, cutoff: float, query: PreparedQuery, inner: int,
+    cells: int, work: Workspace,
+) -> tuple[int, int, float]:  # fmt: skip
+    """Follow inner centres, to any depth, until no bound of one is `cutoff` or more.
 
-    Returns the frontier's two new lengths, and the best inner promise that is left.
+    Returns the frontier's two new lengths, and the best inner bound that is left.
     """
-    best, swept = NOTHING, 0
+    best, swept = MINUS_INFINITY, 0
     while swept < inner:
-        taken, left = take_band(work.inner_fans[swept:inner], level, work)
+        taken, left = _take_batch(work.inner_blocks[swept:inner], cutoff, work)
         best, swept = max(best, left), inner
-        work.tally[FOLLOWED] += taken
-        for centre in work.band[: min(_AHEAD, taken)]:
-            fetch_fans_below(fans, centre)
-        for place, centre in enumerate(work.band[:taken]):
-            if place + _AHEAD < taken:
-                fetch_fans_below(fans, work.band[place + _AHEAD])
-            first = element(fans.first, centre)
-            last = first + element(fans.extent, centre)
-            inner, cells = _open_fans(fans, gates, first, last, aim, inner, cells, work)
+        work.counts[FOLLOWED] += taken
+        for centre in work.batch[: min(CENTRES_AHEAD, taken)]:
+            _fetch_children(nodes, centre)
+        for place, centre in enumerate(work.batch[:taken]):
+            if place + CENTRES_AHEAD < taken:
+                _fetch_children(nodes, work.batch[place + CENTRES_AHEAD])
+            first = element(nodes.first_block, centre)
+            last = first + element(nodes.block_count, centre)
+            inner, cells = _expand(nodes, permitted, first, last, query, inner, cells, work)
     return inner, cells, best
 
 
 @kernel
-def _open_fans(
-    fans: Fans, gates: Gates, first: int, last: int, aim: Aim, inner: int, cells: int,
-    work: Workspace,
+def _expand(
+    nodes: NodeCentres, permitted: Bitmaps, first: int, last: int, query: PreparedQuery,
+    inner: int, cells: int, work: Workspace,
 ) -> tuple[int, int]:  # fmt: skip
-    """Rate a run of fans and add them to the frontier, whose two new lengths are returned."""
-    for fan in range(first, last):
-        open_lanes = gates.centres[fan]
-        if open_lanes:
-            rate(fans, fan, open_lanes, aim, work)
-            if fans.holds_cells[fan]:
-                work.cell_fans[cells] = fan
+    """Add a run of blocks to the frontier, whose two new lengths are returned."""
+    for block in range(first, last):
+        lanes = permitted.centres[block]
+        if lanes:
+            _set_bounds(nodes, block, lanes, query, work)
+            if nodes.holds_cells[block]:
+                work.cell_blocks[cells] = block
                 cells += 1
-                work.tally[CELLS] += count_bits(open_lanes)
+                work.counts[CELLS] += count_bits(lanes)
             else:
-                work.inner_fans[inner] = fan
+                work.inner_blocks[inner] = block
                 inner += 1
-                level = CLUSTER_CENTRES if fan >= fans.root else INNER_CENTRES
-                work.tally[level] += count_bits(open_lanes)
+                level = CLUSTER_CENTRES if block >= nodes.root else INNER_CENTRES
+                work.counts[level] += count_bits(lanes)
     return inner, cells
+
+
+@kernel
+def _set_bounds(
+    nodes: NodeCentres, block: int, lanes: int, query: PreparedQuery, work: Workspace
+) -> None:
+    """Of a block's permitted `lanes`. Inner centres use half the head's dimensions."""
+    lines = nodes.centres.shape[1]
+    if nodes.holds_cells[block]:
+        used, byte_sum, margin = lines, query.byte_sum, query.cell_margin
+    else:
+        used, byte_sum, margin = lines // 2, query.half_byte_sum, query.inner_margin
+    sums = dot_lines(nodes.centres, block * lines * LINE, used, work.head_bytes)
+    products = to_floats(sums - BYTE_ZERO * byte_sum) * (query.unit * nodes.step)
+    at = block * LANES
+    means, radii = products + load(nodes.bias, at) * query.mean_share, load(nodes.radius, at)
+    bounds = means + radii * (radii * query.radius_weight + margin)
+    prefetch(nodes.first_block, at)
+    prefetch(nodes.block_count, at)
+    store(work.products, at, products)
+    store(work.bounds, at, where(lanes, bounds, filled(MINUS_INFINITY)))
+
+
+@kernel
+def _fetch_children(nodes: NodeCentres, centre: int) -> None:
+    first, size = element(nodes.first_block, centre), nodes.centres.shape[1] * LINE
+    for block in range(first, first + element(nodes.block_count, centre)):
+        for at in range(0, size, LINE):
+            prefetch(nodes.centres, block * size + at)
+        prefetch(nodes.bias, block * LANES)
+        prefetch(nodes.radius, block * LANES)
+
+
+@kernel
+def _take_batch(frontier: Ints, cutoff: float, work: Workspace) -> tuple[int, float]:
+    """Move the centres whose bounds are `cutoff` or more from these blocks into `work.batch`.
+
+    Returns how many they are, and the best bound that is left.
+    """
+    taken, best = 0, filled(MINUS_INFINITY)
+    for block in frontier:
+        at = block * LANES
+        bounds = load(work.bounds, at)
+        chosen = bounds >= cutoff
+        store_chosen(work.batch, taken, chosen, lane_numbers() + at)
+        taken += count_bits(chosen)
+        left = where(chosen, filled(MINUS_INFINITY), bounds)
+        store(work.bounds, at, left)
+        best = max(left, best)
+    return taken, largest(best)

@@ -8,6 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
+from indexer.compiling import processor_features
 from indexer.tree.layout import LANES
 from retrieval.descent.lanes import (
     FLOATS,
@@ -15,7 +16,6 @@ from retrieval.descent.lanes import (
     broadcast,
     call_llvm,
     halves,
-    has_feature,
     instruction,
     lanes_of_bits,
 )
@@ -90,12 +90,12 @@ def store_chosen(_typing: Any, array: Any, index: Any, bits: Any, lanes: Any) ->
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         *_, chosen, vector = values
         place = _pointer(context, builder, signature, values, vector.type.element)
-        if has_feature(context, "avx512f"):
+        if "avx512f" in processor_features():
             _store_at(builder, place, _compressed(builder, chosen, vector))
             return
         for number, half in enumerate(halves(builder, vector)):
             own = builder.and_(builder.lshr(chosen, chosen.type(8 * number)), chosen.type(255))
-            _store_at(builder, place, _compressed_by_table(context, builder, own, half))
+            _store_at(builder, place, _compressed_by_table(builder, own, half))
             place = builder.gep(place, [builder.ctpop(own)])
 
     return types.none(array, index, types.int64, lanes), emit
@@ -111,9 +111,14 @@ def _compressed(builder: Any, bits: Any, vector: Any) -> Any:
     return call_llvm(builder, name, kind, vector, lanes_of_bits(builder, bits), kind(ir.Undefined))
 
 
-def _compressed_by_table(context: Any, builder: Any, bits: Any, eight: Any) -> Any:
+def _compressed_by_table(builder: Any, bits: Any, eight: Any) -> Any:
     """One permutation. Without AVX-512, LLVM's own way takes eight instructions for each lane."""
-    table = context.insert_const_bytes(builder.module, _CHOSEN_FIRST, "chosen_first")
+    table = builder.module.globals.get("chosen_first")
+    if table is None:
+        content = ir.ArrayType(_I8, len(_CHOSEN_FIRST))(bytearray(_CHOSEN_FIRST))
+        table = ir.GlobalVariable(builder.module, content.type, "chosen_first")
+        table.initializer, table.global_constant = content, True
+        table.linkage, table.unnamed_addr = "private", True  # so that LLVM keeps one copy
     entry = builder.gep(builder.bitcast(table, ir.VectorType(_I8, 8).as_pointer()), [bits])
     order, result = builder.zext(builder.load(entry, align=1), ir.VectorType(_I32, 8)), eight
     for lane in map(_I32, range(8)):

@@ -1,11 +1,32 @@
-"""Products of bytes, in the best instructions that the processor has. All give the same sums."""
+"""Dot products, and rounding to the bytes that make them fast. Lengths are multiples of 16.
+
+Products of bytes use the best instructions that the processor has. All give the same sums.
+"""
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
+from catalog.arrays import Bytes, Floats, Ints
+from indexer.compiling import processor_features
 from indexer.tree.layout import LANES, LINE
-from retrieval.descent.lanes import INTS, call_llvm, halves, has_feature, instruction, shuffle
+from retrieval.descent.lanes import (
+    INTS,
+    Lanes,
+    call_llvm,
+    filled,
+    halves,
+    instruction,
+    kernel,
+    largest,
+    rounded,
+    shuffle,
+    total,
+)
+from retrieval.descent.memory import load, load_word, store
+
+TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 
 _BYTES = ir.VectorType(ir.IntType(8), LINE)
 _SHORTS = ir.VectorType(ir.IntType(16), 2 * LANES)
@@ -22,7 +43,7 @@ def dot_nibbles(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     """The same for unsigned bytes below 16, whose products AVX2 can add without saturating."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if has_feature(context, "avx512vnni") or not has_feature(context, "avx2"):
+        if "avx512vnni" in processor_features() or "avx2" not in processor_features():
             return _emit_bytes(context, builder, signature, values)
         shorts, ints = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(ir.IntType(32), 8)
         parts = []
@@ -36,8 +57,8 @@ def dot_nibbles(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     return INTS(INTS, INTS, INTS), emit
 
 
-def _emit_bytes(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-    if has_feature(context, "avx512vnni"):
+def _emit_bytes(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+    if "avx512vnni" in processor_features():
         return call_llvm(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.machine_type, *values)
     return builder.add(values[0], _portable_dot(builder, *values[1:]))
 
@@ -54,3 +75,53 @@ def _portable_dot(builder: Any, unsigned: Any, signed: Any) -> Any:
         even, odd = (shuffle(builder, products, list(range(i, 2 * LANES, 2))) for i in (0, 1))
         sums = builder.add(sums, builder.add(even, odd))
     return sums
+
+
+@kernel
+def dot(left: Floats, right: Floats, length: int) -> float:
+    sums = filled(0.0)
+    for i in range(0, length, LANES):
+        sums = sums + load(left, i) * load(right, i)
+    product: float = total(sums)
+    return product
+
+
+@kernel
+def magnitudes(lanes: Lanes) -> Lanes:
+    return max(lanes, 0.0 - lanes)
+
+
+@kernel
+def peak(values: Floats, length: int) -> float:
+    peaks = filled(TINY)
+    for i in range(0, length, LANES):
+        peaks = max(magnitudes(load(values, i)), peaks)
+    highest: float = largest(peaks)
+    return highest
+
+
+@kernel
+def quantise(values: Floats, length: int, query_bytes: Ints) -> tuple[float, int]:
+    """Round to signed bytes. Returns their unit and their sum."""
+    unit, sums = peak(values, length) / 127, filled(0)
+    for i in range(0, length, LANES):
+        levels = rounded(load(values, i) * (1 / unit))
+        store(query_bytes, i, levels)
+        sums = sums + levels
+    return unit, total(sums)
+
+
+@kernel
+def dot_lines(lines: Bytes, start: int, count: int, query_bytes: Ints) -> Lanes:
+    """The products of `query_bytes` with the 16 members of `count` lines, from the byte `start`.
+
+    `count` is a multiple of 4.
+    """
+    first = second = third = fourth = filled(0)  # four sums, as each addition waits for its last
+    for line in range(0, count, 4):
+        at, word = start + LINE * line, 4 * line
+        first = dot_bytes(first, load(lines, at), load_word(query_bytes, word))
+        second = dot_bytes(second, load(lines, at + LINE), load_word(query_bytes, word + 4))
+        third = dot_bytes(third, load(lines, at + 2 * LINE), load_word(query_bytes, word + 8))
+        fourth = dot_bytes(fourth, load(lines, at + 3 * LINE), load_word(query_bytes, word + 12))
+    return (first + second) + (third + fourth)

@@ -7,21 +7,18 @@ import numpy as np
 from catalog.arrays import Bytes, Floats, Ints
 from catalog.vocabulary import Space
 from indexer.structure.visual import COLOUR_BINS, COLOUR_WEIGHT, TEXTURE_WEIGHT
-from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Store
-from indexer.tree.store import MIXING_SIGNS
-from retrieval.descent.arithmetic import TINY, dot, magnitudes, peak
-from retrieval.descent.compiler import kernel
-from retrieval.descent.instructions import as_floats, filled, hadamard, rounded, total
-from retrieval.descent.lanes import Lanes, smaller
+from indexer.tree.layout import BYTE_ZERO, LANES, LINE, StoredVectors
+from indexer.tree.vectors import MIXING_SIGNS
+from retrieval.descent.lanes import Lanes, as_floats, filled, hadamard, kernel, rounded, total
 from retrieval.descent.memory import element, load, prefetch, store
-from retrieval.descent.products import dot_bytes
+from retrieval.descent.products import TINY, dot, dot_bytes, magnitudes, peak
+from retrieval.descent.tuning import VECTORS_AHEAD
 from retrieval.descent.workspace import Workspace
 
-_AHEAD = 48  # rows fetched from memory while one is scored
-_WILD = 1e30
+_LARGEST_SCORE = 1e30
 
 
-class Measure(IntEnum):
+class Scoring(IntEnum):
     COSINE = 0
     INTERSECTION = 1
     ST_SIM = 2
@@ -29,37 +26,37 @@ class Measure(IntEnum):
     EUCLIDEAN = 4
 
 
-MEASURES = {
-    Space.SEMANTIC: Measure.COSINE,
-    Space.CONCEPT: Measure.INTERSECTION,
-    Space.VISUAL: Measure.ST_SIM,
+SCORINGS = {
+    Space.SEMANTIC: Scoring.COSINE,
+    Space.CONCEPT: Scoring.INTERSECTION,
+    Space.VISUAL: Scoring.ST_SIM,
 }
 
 
 @kernel
-def score_candidates(stored: Store, measure: int, count: int, work: Workspace) -> None:
+def score_candidates(stored: StoredVectors, scoring: int, count: int, work: Workspace) -> None:
     """Write into `work.scores` the true scores of the rows in `work.candidates`."""
     values, rows = stored.values, work.candidates
-    for i in range(min(_AHEAD, count)):
+    for i in range(min(VECTORS_AHEAD, count)):
         _fetch(stored, rows[i])
     unit, offset = 0.0, 0
-    if measure == Measure.COSINE:
-        unit, offset = _split_query(work.query, values.shape[1], work.point, work.digits)
+    if scoring == Scoring.COSINE:
+        unit, offset = _split_query(work.query, values.shape[1], work.point, work.query_bytes)
     for i in range(count):
-        if i + _AHEAD < count:
-            _fetch(stored, element(rows, i + _AHEAD))
+        if i + VECTORS_AHEAD < count:
+            _fetch(stored, element(rows, i + VECTORS_AHEAD))
         row = element(rows, i)
-        if measure == Measure.COSINE:
-            product = _product(values, row, work.digits) - offset
+        if scoring == Scoring.COSINE:
+            product = _product(values, row, work.query_bytes) - offset
             score = product * unit * element(stored.scales, row)
         else:
-            score = _compare_histograms(values, row, measure, work.query, work.weights)
+            score = _compare_histograms(values, row, scoring, work.query, work.weights)
         # Selection needs finite scores and one kind of zero, whatever happens to the mapped file.
-        work.scores[i] = score + 0.0 if abs(score) < _WILD else -_WILD
+        work.scores[i] = score + 0.0 if abs(score) < _LARGEST_SCORE else -_LARGEST_SCORE
 
 
 @kernel
-def _fetch(stored: Store, row: int) -> None:
+def _fetch(stored: StoredVectors, row: int) -> None:
     width = stored.values.shape[1]
     for at in range(0, width, LINE):
         prefetch(stored.values, row * width + at)
@@ -72,7 +69,7 @@ def _mixed(query: Floats, start: int, part: int) -> Lanes:
 
 
 @kernel
-def _split_query(query: Floats, length: int, mixed: Floats, digits: Ints) -> tuple[float, int]:
+def _split_query(query: Floats, length: int, mixed: Floats, query_bytes: Ints) -> tuple[float, int]:
     """Mix the query as stored vectors were, and round it to 15 bits: a high and a low byte.
 
     Returns the unit that makes its length one, and its product with a stored zero.
@@ -87,46 +84,46 @@ def _split_query(query: Floats, length: int, mixed: Floats, digits: Ints) -> tup
     unit, sums = peak(mixed, length) / (127 * 256), filled(0)
     for i in range(0, length, LANES):
         levels = rounded(load(mixed, i) * (1 / unit))
-        store(digits, i, (levels + 128) >> 8)
-        store(digits, length + i, levels)
+        store(query_bytes, i, (levels + 128) >> 8)
+        store(query_bytes, length + i, levels)
         sums = sums + levels
     return unit / max(np.sqrt(dot(mixed, mixed, length)), TINY), BYTE_ZERO * total(sums)
 
 
 @kernel
-def _product(values: Bytes, row: int, digits: Ints) -> int:
+def _product(values: Bytes, row: int, query_bytes: Ints) -> int:
     length = values.shape[1]
     high = low = filled(0)
     for i in range(0, length, LINE):
         line = load(values, row * length + i)
-        high = dot_bytes(high, line, load(digits, i))
-        low = dot_bytes(low, line, load(digits, length + i))
+        high = dot_bytes(high, line, load(query_bytes, i))
+        low = dot_bytes(low, line, load(query_bytes, length + i))
     product: int = 256 * total(high) + total(low)
     return product
 
 
 @kernel
 def _compare_histograms(
-    values: Bytes, row: int, measure: int, query: Floats, weights: Floats
+    values: Bytes, row: int, scoring: int, query: Floats, weights: Floats
 ) -> float:
     start = row * values.shape[1]
-    bins = COLOUR_BINS if measure == Measure.ST_SIM else values.shape[1] // 4
+    bins = COLOUR_BINS if scoring == Scoring.ST_SIM else values.shape[1] // 4
     sums = our_mass = their_mass = filled(0.0)
     for i in range(0, bins, LANES):
         ours, theirs = load(query, i), as_floats(load(values, start + 4 * i))
-        if measure == Measure.MANHATTAN:
+        if scoring == Scoring.MANHATTAN:
             sums = sums + magnitudes(ours - theirs)
-        elif measure == Measure.EUCLIDEAN:
+        elif scoring == Scoring.EUCLIDEAN:
             sums = sums + load(weights, i) * (ours - theirs) * (ours - theirs)
         else:
-            sums = sums + smaller(ours, theirs)
+            sums = sums + min(ours, theirs)
             our_mass, their_mass = our_mass + ours, their_mass + theirs
     score: float = total(sums)
-    if measure == Measure.INTERSECTION:
+    if scoring == Scoring.INTERSECTION:
         score /= max(total(our_mass) + total(their_mass) - score, TINY)  # the sum of maxima
-    elif measure == Measure.ST_SIM:
+    elif scoring == Scoring.ST_SIM:
         apart = load(query, bins) - as_floats(load(values, start + 4 * bins))
         score = COLOUR_WEIGHT * score + TEXTURE_WEIGHT * (1 - np.sqrt(total(apart * apart)))
     else:
-        score = -(score if measure == Measure.MANHATTAN else np.sqrt(score))
+        score = -(score if scoring == Scoring.MANHATTAN else np.sqrt(score))
     return score

@@ -9,7 +9,7 @@ from catalog.arrays import Floats, Ints
 from indexer.tree.layout import FINE, LANES, LINE, LONGEST_HEAD, PROBES, aligned_empty, round_up
 from indexer.tree.tree import Tree
 
-# What a search counts, over permitted shots and open centres: the M of ClassMiner's Eq. 25.
+# What a search counts, over permitted shots and their centres: the M of ClassMiner's Eq. 25.
 CLUSTER_CENTRES, INNER_CENTRES, CELLS, CODES, FINE_CODES, RESCORED, FOLLOWED = range(7)
 
 
@@ -17,22 +17,22 @@ class Workspace(NamedTuple):
     query: Floats  # (dimensions,) padded with zeros, as are the next three
     weights: Floats  # for weighted Euclidean distance
     point: Floats
-    digits: Ints  # (2 * dimensions,) int8
+    query_bytes: Ints  # (2 * dimensions,) int8
     coordinates: Floats
-    head_digits: Ints  # int8
-    fine_digits: Ints  # int8
+    head_bytes: Ints  # int8
+    fine_bytes: Ints  # int8
     products: Floats  # by centre: the query's head times its position
-    promises: Floats  # by centre: the best score that it may lead to
-    inner_fans: Ints  # the frontier
-    cell_fans: Ints
-    band: Ints  # the centres being followed
-    blocks: Ints  # the blocks of those cells
+    bounds: Floats  # by centre: the best score that it may lead to
+    inner_blocks: Ints  # the frontier: these, and the cells' blocks
+    cell_blocks: Ints
+    batch: Ints  # the centres being followed
+    code_blocks: Ints  # of the cells among those
     block_products: Floats
     candidates: Ints  # slots, and then rows
     scores: Floats  # estimated, and then true
     errors: Floats  # in the units of the codes
     contenders: Floats  # the scores that may be among the best
-    tally: Ints
+    counts: Ints
 
 
 class Capacity(NamedTuple):
@@ -44,7 +44,7 @@ class Capacity(NamedTuple):
 def capacity_needed(tree: Tree) -> Capacity:
     if tree.branches is None:
         return Capacity(tree.dimensions, 0, len(tree))
-    return Capacity(tree.dimensions, tree.branches.fans.bias.size, len(tree.branches.codes.rows))
+    return Capacity(tree.dimensions, tree.branches.nodes.bias.size, len(tree.branches.codes.rows))
 
 
 def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
@@ -61,22 +61,22 @@ def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
         query=floats(padded),
         weights=floats(padded),
         point=floats(padded),
-        digits=aligned_empty((2 * padded,), np.int8),
+        query_bytes=aligned_empty((2 * padded,), np.int8),
         coordinates=floats(LONGEST_HEAD // 2 + FINE + PROBES),
-        head_digits=aligned_empty((LONGEST_HEAD,), np.int8),
-        fine_digits=aligned_empty((FINE,), np.int8),
+        head_bytes=aligned_empty((LONGEST_HEAD,), np.int8),
+        fine_bytes=aligned_empty((FINE,), np.int8),
         products=floats(centres),
-        promises=floats(centres),
-        inner_fans=ints(centres // LANES),
-        cell_fans=ints(centres // LANES),
-        band=ints(centres),
-        blocks=ints(slots // LANES),
+        bounds=floats(centres),
+        inner_blocks=ints(centres // LANES),
+        cell_blocks=ints(centres // LANES),
+        batch=ints(centres),
+        code_blocks=ints(slots // LANES),
         block_products=floats(slots // LANES),
         candidates=ints(slots),
         scores=floats(slots),
         errors=floats(slots),
         contenders=floats(slots),
-        tally=np.zeros(FOLLOWED + 1, np.int64),
+        counts=np.zeros(FOLLOWED + 1, np.int64),
     )
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from catalog.arrays import unit_rows
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
-from indexer.tree.build import FEWEST_BRANCHED, build_tree
+from indexer.tree.build import build_tree
+from indexer.tree.tuning import FEWEST_BRANCHED
 from ops.bench import Row
 from ops.bench.index.cases import Case, make_case
 from ops.bench.index.engine import CannotIndex, Engine

@@ -10,10 +10,13 @@ from indexer.tree.layout import LANES, VACANT
 from tests.support.trees import PARENTS, SHOTS, sample, unsorted_tree
 
 
-def rows_below(branches, fan, lane):
-    fans = branches.fans
-    first, last = fans.first[fan, lane], fans.first[fan, lane] + fans.extent[fan, lane]
-    if fans.holds_cells[fan]:
+def rows_below(branches, block, lane):
+    nodes = branches.nodes
+    first, last = (
+        nodes.first_block[block, lane],
+        nodes.first_block[block, lane] + nodes.block_count[block, lane],
+    )
+    if nodes.holds_cells[block]:
         rows = branches.codes.rows[first * LANES : last * LANES]
         return rows[rows != VACANT].tolist()
     below = [(child, place) for child in range(first, last) for place in range(LANES)]
@@ -22,17 +25,17 @@ def rows_below(branches, fan, lane):
 
 def test_a_cell_holds_shots_of_one_scene_node():
     tree, _, concept, event, _ = sample(Space.SEMANTIC)
-    fans = tree.branches.fans
-    for centre in np.argwhere(fans.holds_cells[:, None] & (fans.extent > 0)):
+    nodes = tree.branches.nodes
+    for centre in np.argwhere(nodes.holds_cells[:, None] & (nodes.block_count > 0)):
         rows = rows_below(tree.branches, *centre)
         assert len(set(zip(concept[rows], event[rows], strict=True))) == 1
 
 
 def test_the_root_holds_several_centres_for_each_cluster_and_reaches_each_shot_once():
     tree, _, concept, _, _ = sample(Space.SEMANTIC)
-    fans, cluster = tree.branches.fans, np.array([0, 1, 2, 0, 0, 1, 1, 0, 0, 1])[concept]
-    centres = np.argwhere(fans.extent > 0)
-    runs = [rows_below(tree.branches, *centre) for centre in centres if centre[0] >= fans.root]
+    nodes, cluster = tree.branches.nodes, np.array([0, 1, 2, 0, 0, 1, 1, 0, 0, 1])[concept]
+    centres = np.argwhere(nodes.block_count > 0)
+    runs = [rows_below(tree.branches, *centre) for centre in centres if centre[0] >= nodes.root]
     assert sorted(row for run in runs for row in run) == list(range(SHOTS))
     assert all(len(set(cluster[run])) == 1 for run in runs)
     largest, middle, smallest = np.bincount([cluster[run[0]] for run in runs])
@@ -45,7 +48,7 @@ def test_the_same_input_builds_the_same_tree_also_from_a_mapped_file(tmp_path):
     mapped = np.load(tmp_path / "vectors.npy", mmap_mode="r")
     again = build_tree(Space.SEMANTIC, mapped, concept, event, PARENTS)
     assert np.array_equal(again.branches.codes.blocks, tree.branches.codes.blocks)
-    assert again.branches.margins.cell_reach == tree.branches.margins.cell_reach
+    assert again.branches.margins.cell == tree.branches.margins.cell
 
 
 @pytest.mark.parametrize("space", [Space.CONCEPT, Space.VISUAL])
@@ -62,7 +65,7 @@ def test_an_embedding_with_one_huge_value_keeps_its_direction():
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, 1e30])
-def test_an_unsound_vector_is_named(value):
+def test_an_invalid_vector_is_named(value):
     vectors = np.ones((5000, 3))
     vectors[4500, 1] = value
     with pytest.raises(InvalidInput, match="vector 4500"):

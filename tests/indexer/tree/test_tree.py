@@ -67,3 +67,11 @@ def test_damage_after_loading_cannot_bring_a_closed_row(space, tmp_path):
         for query in queries[:10]:
             rows, *_ = answer(tree, query)
             assert len(set(rows) & set(range(0, SHOTS, 2))) == 10
+
+
+def test_a_tree_of_another_format_is_refused_so_that_it_is_built_again(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("indexer.tree.tree._FORMAT", 1)
+        sample(Space.SEMANTIC).tree.save(tmp_path)
+    with pytest.raises(DamagedTree, match="another version"):
+        Tree.load(tmp_path)

@@ -8,7 +8,7 @@ from llvmlite.binding import get_host_cpu_features
 # numba chooses its processor once in a process.
 PROGRAM = """
 import numba, numpy as np
-from retrieval.descent.instructions import filled, lane_numbers
+from retrieval.descent.lanes import filled, lane_numbers
 from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.products import dot_bytes, dot_nibbles
 

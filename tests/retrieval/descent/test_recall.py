@@ -44,8 +44,8 @@ def test_under_filters(space):
 
 
 def test_through_several_levels_of_inner_centres(monkeypatch):
-    monkeypatch.setattr(nodes, "_FAN_OUT", 3)
-    monkeypatch.setattr(nodes, "_MOST_CENTRES", 6)
+    monkeypatch.setattr(nodes, "CHILDREN", 3)
+    monkeypatch.setattr(nodes, "FEWEST_INNER", 6)
     _, vectors, concept, event, queries = sample(Space.SEMANTIC)
     tree = build_tree(Space.SEMANTIC, vectors, concept, event, PARENTS)
     for mask in concept >= 0, concept == 7:

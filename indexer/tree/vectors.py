@@ -1,11 +1,11 @@
-"""The stored form of vectors. Each row's bytes depend on that row alone."""
+"""The stored vectors, which give true scores. Each row's bytes depend on that row alone."""
 
 import numpy as np
 
 from catalog.arrays import Floats, unit_rows
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
-from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Store, aligned_empty, round_up
+from indexer.tree.layout import BYTE_ZERO, LANES, LINE, StoredVectors, aligned_empty, round_up
 from indexer.tree.spaces import LARGEST_VALUE, chunks, squared_lengths
 
 
@@ -21,7 +21,7 @@ _MIXING = MIXING_SIGNS[:, None] * _hadamard(LINE)
 _EXACT_RANGE = 2**17  # sums of 64 such integers are exact in float32, in any order
 
 
-def store_vectors(space: Space, vectors: Floats) -> Store:
+def store_vectors(space: Space, vectors: Floats) -> StoredVectors:
     count, dimensions = vectors.shape
     is_embedding = space is Space.SEMANTIC
     width = round_up(dimensions, LINE if is_embedding else LANES)
@@ -38,11 +38,11 @@ def store_vectors(space: Space, vectors: Floats) -> Store:
             values[rows] = levels + BYTE_ZERO
         else:
             values[rows] = padded
-    return Store(values.view(np.uint8), scales)
+    return StoredVectors(values.view(np.uint8), scales)
 
 
 def restore_vectors(space: Space, values: np.ndarray, dimensions: int) -> Floats:
-    """(n, dimensions) float32 from rows of `Store.values`. Embeddings come back at length one."""
+    """(n, dimensions) float32 from rows of stored values. Embeddings come back at length one."""
     if space is not Space.SEMANTIC:
         return np.array(values.view(np.float32)[:, :dimensions])
     levels = values.astype(np.float32).reshape(-1, LINE) - BYTE_ZERO
@@ -50,9 +50,9 @@ def restore_vectors(space: Space, values: np.ndarray, dimensions: int) -> Floats
 
 
 def _checked(vectors: Floats, first_row: int) -> Floats:
-    is_sound = np.abs(vectors).max(axis=1).astype(np.float64) <= LARGEST_VALUE
-    if not is_sound.all():
-        row = first_row + is_sound.argmin()
+    is_valid = np.abs(vectors).max(axis=1).astype(np.float64) <= LARGEST_VALUE
+    if not is_valid.all():
+        row = first_row + is_valid.argmin()
         raise InvalidInput(f"vector {row} holds NaN or a value beyond {LARGEST_VALUE:g}")
     return vectors
 

@@ -4,22 +4,13 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from indexer.tree.layout import LANES
-from retrieval.descent.compiler import kernel
-from retrieval.descent.instructions import (
-    count_bits,
-    filled,
-    largest,
-    where,
-)
-from retrieval.descent.lanes import larger
+from retrieval.descent.lanes import count_bits, filled, kernel, largest, where
 from retrieval.descent.memory import load, store, store_chosen
+from retrieval.descent.tuning import BISECTIONS, FEW_TO_SORT
 from retrieval.descent.workspace import Workspace
 
 LOWEST = float(np.finfo(np.float32).min)
-NOTHING = float("-inf")
-
-_BISECTIONS = 10
-_FEW = 128  # so many are sorted fastest by comparing all pairs
+MINUS_INFINITY = float("-inf")
 
 
 @kernel
@@ -30,21 +21,21 @@ def first_lanes(count: int) -> int:
 @kernel
 def kth_best(work: Workspace, count: int, k: int, floor: float) -> float:
     """What k of the first scores reach, and hardly any more. `floor` if fewer reach even that."""
-    store(work.scores, count, filled(NOTHING))
+    store(work.scores, count, filled(MINUS_INFINITY))
     contenders, reaching = work.contenders, 0
-    highs = negated_lows = filled(NOTHING)
+    highs = negated_lows = filled(MINUS_INFINITY)
     for i in range(0, count, LANES):
         scores = load(work.scores, i)
         chosen = scores >= floor
         store_chosen(contenders, reaching, chosen, scores)
         reaching += count_bits(chosen)
-        highs = larger(scores, highs)
-        negated_lows = larger(where(chosen, 0.0 - scores, negated_lows), negated_lows)
+        highs = max(scores, highs)
+        negated_lows = max(where(chosen, 0.0 - scores, negated_lows), negated_lows)
     if reaching < k:
         return floor
-    store(contenders, reaching, filled(NOTHING))
+    store(contenders, reaching, filled(MINUS_INFINITY))
     low, high = -largest(negated_lows), largest(highs)
-    for _ in range(_BISECTIONS):
+    for _ in range(BISECTIONS):
         middle = (low + high) * np.float32(0.5)
         enough = _count_reaching(contenders, reaching, middle) >= k
         low, high = (middle, high) if enough else (low, middle)
@@ -72,7 +63,7 @@ def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats)
         store_chosen(rows, kept, chosen, load(rows, i))
         store_chosen(scores, kept, chosen, load(scores, i))
         kept += count_bits(chosen)
-    if kept > _FEW:
+    if kept > FEW_TO_SORT:
         return kept
     _sort_by_counting(rows, scores, kept, best_rows, best_scores)
     return 0
@@ -82,7 +73,7 @@ def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats)
 def _sort_by_counting(
     rows: Ints, scores: Floats, count: int, best_rows: Ints, best_scores: Floats
 ) -> None:
-    store(scores, count, filled(NOTHING))
+    store(scores, count, filled(MINUS_INFINITY))
     for i in range(count):
         place = 0
         for j in range(0, count, LANES):
