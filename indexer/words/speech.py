@@ -1,7 +1,9 @@
 """Speech recognition, half a minute at a time, and only where a voice is heard."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
 from indexer.words.lines import plain
+from indexer.words.terms import terms_of
 from indexer.words.whisper import converted_model
 
 RATE = 16_000
@@ -25,6 +28,8 @@ _SHORTEST_VOICE_MS = 250
 _ANOTHER_LANGUAGE = 0.8  # probability; a few words on their own are often misjudged
 _SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
 _REPETITIVE = 2.4  # compression ratio of a text that is caught in a loop
+_TEMPERATURES = (0.0, 0.3, 0.6)
+_ECHO = 0.5  # seconds after a word within which the next window may hear its tail
 _LONGEST_LINE = 3.5  # seconds
 _PAUSE = 0.5
 _SENTENCE_ENDS = (".", "?", "!", "\N{IDEOGRAPHIC FULL STOP}")
@@ -64,7 +69,7 @@ def recognise_speech(
             if (heard := heard + len(block) / RATE) >= duration:
                 return
 
-    def words() -> Iterator[Line]:
+    def windows() -> Iterator[list[Line]]:
         language = ""
         for piece in voiced_pieces(blocks()):
             if piece.share_within(subtitled) >= _SUBTITLED:
@@ -73,9 +78,9 @@ def recognise_speech(
             detected, probability, _ = model.detect_language(piece.samples)
             if not language or probability >= _ANOTHER_LANGUAGE:
                 language = detected
-            yield from _words(model, piece, language)
+            yield from _windows(model, piece, language)
 
-    lines = lines_of(words())
+    lines = lines_of(joined(windows()))
     return [Track(Origin.SPEECH, "", lines)] if lines else []
 
 
@@ -99,6 +104,28 @@ def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[Piece]:
             used = round(voiced[-1].end * RATE)
             yield Piece(position / RATE, held[:used], voiced)
         held, position = held[used:], position + used
+
+
+def is_repetitive(text: str) -> bool:
+    """Whisper's own test compresses UTF-8, where any Thai, Hindi or Tamil looks like a loop.
+
+    Here every letter takes one byte, whatever its script.
+    """
+    numbers = {letter: number % 256 for number, letter in enumerate(dict.fromkeys(text))}
+    packed = bytes(numbers[letter] for letter in text)
+    return len(packed) > _REPETITIVE * len(zlib.compress(packed))
+
+
+def joined(windows: Iterable[Sequence[Line]]) -> list[Line]:
+    """A window starts where the last word is thought to end, and so may hear that word again."""
+    words: list[Line] = []
+    for first, *rest in filter(None, windows):
+        if words and first.end - words[-1].end <= _ECHO and _bare(first) == _bare(words[-1]):
+            words[-1] = words[-1]._replace(end=max(first.end, words[-1].end))
+        else:
+            words.append(first)
+        words += rest
+    return words
 
 
 def lines_of(words: Iterable[Line]) -> list[Line]:
@@ -135,23 +162,53 @@ def _voiced(samples: Floats) -> list[Span]:
     return [Span(one["start"] / RATE, one["end"] / RATE) for one in found]
 
 
-def _words(model: Any, piece: Piece, language: str) -> Iterator[Line]:
+def _bare(word: Line) -> str:
+    return " ".join(term.folded for term in terms_of(word.text))
+
+
+def _windows(
+    model: Any,
+    piece: Piece,
+    language: str,
+    start: float = 0.0,
+    temperatures: Sequence[float] = _TEMPERATURES,
+) -> Iterator[list[Line]]:
+    """The words of each window. Where Whisper stops short in a piece, it starts another.
+
+    A window that is unsure, or that loops, is heard again at the next temperature.
+    """
     segments, _ = model.transcribe(
         piece.samples,
         language=language,
+        clip_timestamps=[start],
         beam_size=3,
         best_of=3,
-        temperature=(0.0, 0.3, 0.6),
+        temperature=temperatures,
+        compression_ratio_threshold=None,  # it would prefer a translation to Hindi in Devanagari
         condition_on_previous_text=False,  # or a hidden word could colour the next ones
         word_timestamps=True,
     )
+    for seek, group in groupby(_until_last_breath(segments, piece), lambda segment: segment.seek):
+        window = list(group)
+        loops = is_repetitive("".join(segment.text for segment in window))
+        if loops and (warmer := [one for one in temperatures if one > window[0].temperature]):
+            yield from _windows(model, piece, language, seek / model.frames_per_second, warmer)
+            return
+        if not loops and window[0].avg_logprob >= _SURE:
+            yield [
+                Line(piece.start + span.start, piece.start + span.end, word.word)
+                for segment in window
+                for word in segment.words
+                if (span := _while_voiced(Span(float(word.start), float(word.end)), piece.voiced))
+            ]
+
+
+def _until_last_breath(segments: Iterable[Any], piece: Piece) -> Iterator[Any]:
+    """Whisper would go on to find words in it."""
     for segment in segments:
-        if segment.avg_logprob >= _SURE and segment.compression_ratio <= _REPETITIVE:
-            for word in segment.words:
-                if span := _while_voiced(Span(float(word.start), float(word.end)), piece.voiced):
-                    yield Line(piece.start + span.start, piece.start + span.end, word.word)
+        yield segment
         if segment.end > piece.voiced[-1].end - _LAST_BREATH:
-            return  # Whisper would go on to find words in the last breath
+            return
 
 
 def _while_voiced(word: Span, voiced: Sequence[Span]) -> Span | None:

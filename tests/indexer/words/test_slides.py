@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
 
+from catalog.folding import fold
 from catalog.shots import Shot
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
@@ -26,6 +29,24 @@ def test_each_row_is_read_once_and_lasts_from_its_reveal_to_the_end_of_its_slide
         "Kidney function",
     ]
     assert np.allclose([line[:2] for line in track.lines], [(0, 8), (4, 8), (8, 12)], atol=0.3)
+
+
+def test_european_accents_and_greek_symbols_are_read(tmp_path):
+    rows = [
+        "Größe des cœur, şğ",
+        "Zażółć gęślą, příliš",
+        "TNF-\N{GREEK SMALL LETTER ALPHA} and β-blockers",
+    ]
+    page, font = (
+        Image.new("RGB", SLIDE_SIZE, "white"),
+        ImageFont.truetype(findfont("DejaVu Sans"), 32),
+    )
+    ImageDraw.Draw(page).text((20, 30), "\n".join(rows), "black", font, spacing=30)
+    path = write_shots(tmp_path / "a.mp4", [np.array(page)], 2, size=SLIDE_SIZE, rate=2)
+
+    [track] = read_slides(path, [Span(0, 2)], 1)
+
+    assert [fold(line.text) for line in track.lines] == list(map(fold, rows))
 
 
 def test_no_frame_outside_the_takes_is_read(tmp_path):
