@@ -2,12 +2,16 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from llvmlite.binding import get_host_cpu_features
 
+from catalog.vocabulary import Space
+from tests.support.trees import sample
+
 # numba chooses its processor once in a process.
 PROGRAM = """
-import numba, numpy as np
+import os, numba, numpy as np
 from retrieval.descent.lanes import filled, lane_numbers
 from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.products import dot_bytes, dot_nibbles
@@ -30,6 +34,24 @@ assert (products == 7 + (factors * signed).reshape(2, 16, 4).sum(axis=2)).all()
 is_chosen = np.arange(2**16)[:, None] >> np.arange(16) & 1
 written = np.arange(16) < is_chosen.sum(axis=1, keepdims=True)
 assert (chosen[written] == is_chosen.nonzero()[1]).all()
+
+if "NUMBA_CPU_NAME" in os.environ:
+    [assembly] = run.inspect_asm().values()
+    assert not any(sign in assembly for sign in ("%zmm", "%k1", "vpdpbusd", "vpcompress"))
+"""
+
+SEARCHES = """
+import sys, numpy as np
+from pathlib import Path
+from indexer.tree.tree import Tree
+from retrieval.descent.filtering import filter_tree
+from retrieval.descent.search import search
+
+for folder in sorted(Path(sys.argv[1]).iterdir()):
+    tree = Tree.load(folder)
+    for query in np.load(folder / "queries.npy"):
+        found = search(filter_tree(tree, np.arange(len(tree)) % 3 > 0), query, 10)
+        print(found.rows.tolist(), found.scores.tolist(), *found[2:])
 """
 
 
@@ -47,3 +69,15 @@ assert (chosen[written] == is_chosen.nonzero()[1]).all()
 )
 def test_instructions_give_the_same_on_any_processor(processor):
     subprocess.run([sys.executable, "-c", PROGRAM], env=os.environ | processor, check=True)
+
+
+def test_a_saved_tree_gives_the_same_answers_on_the_plainest_processor(tmp_path):
+    for space in Space:
+        sample(space).tree.save(tmp_path / space)
+        np.save(tmp_path / space / "queries.npy", sample(space).queries[:20])
+    own, plainest = (
+        subprocess.check_output([sys.executable, "-c", SEARCHES, tmp_path], env=os.environ | cpu)
+        for cpu in ({}, {"NUMBA_CPU_NAME": "generic"})
+    )
+    assert own == plainest
+    assert len(own.splitlines()) == 60
