@@ -16,7 +16,7 @@ from catalog.vocabulary import EVENTS, Level
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class RuleMatch:
     """A rule that covers a shot."""
 
     rule: Rule
@@ -27,8 +27,8 @@ class Match:
 class Explanation:
     level: Level
     reason: str
-    decided_by: Match | None = None
-    matches: tuple[Match, ...] = ()  # every rule in force for this user that covers the shot
+    decided_by: RuleMatch | None = None
+    matches: tuple[RuleMatch, ...] = ()  # every rule in force for this user that covers the shot
 
 
 def explain(
@@ -77,13 +77,13 @@ def review_queue(policy: Policy, hierarchy: Hierarchy, shots: ShotTable, now: da
 
 def doubts(
     policy: Policy, hierarchy: Hierarchy, shots: ShotTable, rows: Ints, now: datetime
-) -> list[list[Match]]:
+) -> list[list[RuleMatch]]:
     """The denies that put each row in the review queue. Keep the rows of a video adjacent."""
     found = _matches(_standing_denies(policy, now), hierarchy, shots.subset(rows))
     return [[_broadened(m, hierarchy) for m in matches if m.doubted] for matches in found]
 
 
-def _broadened(match: Match, hierarchy: Hierarchy) -> Match:
+def _broadened(match: RuleMatch, hierarchy: Hierarchy) -> RuleMatch:
     """With each concept replaced by the broadest above it that the rule denies whole.
 
     A pin that rules out one kind of surgery would only leave the shot in doubt of surgery itself.
@@ -95,19 +95,21 @@ def _broadened(match: Match, hierarchy: Hierarchy) -> Match:
         is_denied = parent and denied[hierarchy.subtree(hierarchy.position(parent))].all()
         return broadest(parent) if is_denied else label
 
-    return Match(match.rule, tuple(dict.fromkeys(map(broadest, match.doubted))))
+    return RuleMatch(match.rule, tuple(dict.fromkeys(map(broadest, match.doubted))))
 
 
 def _standing_denies(policy: Policy, now: datetime) -> list[Rule]:
     return [r for r in policy.rules if r.effect is Effect.DENY and not r.has_expired(now)]
 
 
-def _matches(rules: Iterable[Rule], hierarchy: Hierarchy, shots: ShotTable) -> list[list[Match]]:
+def _matches(
+    rules: Iterable[Rule], hierarchy: Hierarchy, shots: ShotTable
+) -> list[list[RuleMatch]]:
     coverage = Coverage(hierarchy, shots)
-    found: list[list[Match]] = [[] for _ in range(len(shots))]
+    found: list[list[RuleMatch]] = [[] for _ in range(len(shots))]
     for rule in rules:
         for row in np.flatnonzero(coverage.mask(coverage.covered(rule))).tolist():
-            found[row].append(Match(rule, _doubted_labels(rule, hierarchy, shots, row)))
+            found[row].append(RuleMatch(rule, _doubted_labels(rule, hierarchy, shots, row)))
     return found
 
 

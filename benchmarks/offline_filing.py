@@ -14,8 +14,8 @@ from indexer.concepts.filing import Filing, file_shots
 from indexer.footage import read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
-from service.mining.filing import Filer
 from service.store.hierarchy import StoredHierarchy
+from service.use_cases.filing import Filer
 
 
 class FiledVideo(NamedTuple):

@@ -14,7 +14,7 @@ from catalog.vocabulary import Level
 from ops.bench import Row
 from ops.bench.scratch_library import enrol, scratch_library
 from ops.listeners import Listening, serving_http
-from service.mining.ingest import ingest_file
+from service.use_cases.mining.ingest import ingest_file
 
 # From following a link until the first frame is on the screen.
 _TIME_TO_PLAY = """address => new Promise((resolve, reject) => {
@@ -45,7 +45,9 @@ _PAUSE_MILLISECONDS = 150  # between keys, as from a quick user
 
 def page_rows(videos: Sequence[Path], steps: int) -> list[Row]:
     with scratch_library() as library:
-        video_ids = [format_id(ingest_file(library, path).video.id) for path in videos]
+        video_ids = [
+            format_id(ingest_file(library.engine, library.models, path).video.id) for path in videos
+        ]
         password = enrol(library, _USER, [Rule(Effect.ALLOW, Target(), Level.PLAY)])
         library.warm_up()
         with serving_http(library, Listening()) as url:

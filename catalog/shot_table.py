@@ -77,3 +77,10 @@ def intersects(sets: Bytes, members: Mask) -> Mask:
     for byte in np.flatnonzero(wanted):
         found |= (sets[:, byte] & wanted[byte]) != 0
     return found
+
+
+def unlabelled(start: Floats, end: Floats, blend_start: Floats) -> ShotTable:
+    """The shots of one video, of which only the times are known."""
+    zeros, no_bits = np.zeros(len(start), np.intp), np.zeros((len(start), 0), np.uint8)
+    rows, labels = np.arange(len(start)), (zeros, zeros, zeros, no_bits, no_bits, no_bits)
+    return ShotTable(rows, zeros, start, end, blend_start, start, *labels)

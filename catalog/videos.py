@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from unicodedata import normalize
+
+from catalog.errors import InvalidInput
+
+MAX_DETAIL = 1000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +46,12 @@ class Video:
     @property
     def state(self) -> str:
         return "held" if self.held else "partial" if self.facts.damage else "ready"
+
+
+def one_line(name: str, text: str) -> str:
+    """With single spaces and in one Unicode form, so that what looks the same is the same."""
+    if len(text) > MAX_DETAIL:
+        raise InvalidInput(f"a {name} has {MAX_DETAIL:,} characters at most, not {len(text):,}")
+    if "\0" in text:
+        raise InvalidInput(f"the {name} holds a NUL character")
+    return " ".join(normalize("NFC", text).split())

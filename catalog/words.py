@@ -1,10 +1,15 @@
 """What is said or written in a video, and when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from catalog.spans import merged
+from catalog.vocabulary import Span
+
 SUBTITLE_SUFFIXES = frozenset({".ass", ".srt", ".ssa", ".vtt"})
+_LONGEST_SAID = 10.0  # seconds; a line that stays longer is a sign or a credit
+_OUT_OF_STEP = 1.0  # seconds by which a subtitle may miss either end of its speech
 
 
 class Kind(StrEnum):
@@ -45,3 +50,10 @@ class Track(NamedTuple):
     @property
     def key(self) -> str:
         return f"{self.origin}/{self.name}" if self.name else self.origin.value
+
+
+def time_covered(lines: Iterable[Line]) -> list[Span]:
+    return merged(
+        Span(start - _OUT_OF_STEP, min(end, start + _LONGEST_SAID) + _OUT_OF_STEP)
+        for start, end, _ in lines
+    )

@@ -11,8 +11,8 @@ from cheroot import wsgi
 from cheroot.server import HTTPConnection, HTTPRequest
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
-from service.traffic.http_gate import IS_AWAITED
-from service.traffic.lanes import LANES
+from service.api.http.gate import IS_AWAITED
+from service.api.lanes import LANES
 
 MAX_HEADER_BYTES = 64 << 10
 

@@ -15,10 +15,10 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from catalog.errors import InvalidInput, Unavailable
 from ops.http_server import HttpServer, Tls
-from service.grpc_server import grpc_server
-from service.http.app import http_app
+from service.api.grpc.server import grpc_server
+from service.api.http.app import http_app
+from service.api.http.gate import HttpGate
 from service.library import Library
-from service.traffic.http_gate import HttpGate
 
 _GRACE_SECONDS = 5
 

@@ -12,7 +12,7 @@ from indexer.concepts.encoder import PICTURE_SIDE, SIGLIP
 from indexer.concepts.reference import embed_reference
 from indexer.events.keyframe_cues import prompt_scores
 from indexer.words.whisper import WHISPER, converted_model
-from service.models import open_encoder
+from service.use_cases.models import open_encoder
 
 
 def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]) -> None:

@@ -30,7 +30,7 @@ def running_server(settings: Settings) -> str | None:
 @contextmanager
 def serving_owner(library: "Library", *, announce: bool) -> Iterator[str]:
     """Yields the gRPC address. With `announce`, other commands find it by `running_server`."""
-    from service.grpc_server import grpc_server
+    from service.api.grpc.server import grpc_server
 
     folder = library.settings.data / _FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)

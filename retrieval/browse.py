@@ -19,7 +19,7 @@ MAX_REPRESENTATIVES = 20
 _CANDIDATES = 2000  # the clearest cases, among which representatives are chosen
 
 
-class Node(NamedTuple):
+class BrowsedNode(NamedTuple):
     position: int
     event: Event | None
     shots: int
@@ -29,10 +29,10 @@ class Node(NamedTuple):
 class Branch(NamedTuple):
     """A node and what stands directly below it. Empty nodes are left out."""
 
-    node: Node
-    children: list[Node]
-    scene_nodes: list[Node]
-    tags: list[Node]
+    node: BrowsedNode
+    children: list[BrowsedNode]
+    scene_nodes: list[BrowsedNode]
+    tags: list[BrowsedNode]
 
 
 _kept: WeakKeyDictionary[Scope, dict[tuple[int, int], Branch]] = WeakKeyDictionary()
@@ -54,11 +54,11 @@ def _branch(scope: Scope, position: int, representatives: int) -> Branch:
     if position != ROOT:
         here = here & under_concept(contents, position)
 
-    def node(at: int, mask: Mask, event: Event | None = None) -> Node:
+    def node(at: int, mask: Mask, event: Event | None = None) -> BrowsedNode:
         rows = np.flatnonzero(mask)
-        return Node(at, event, len(rows), _summary(contents, at, rows, representatives))
+        return BrowsedNode(at, event, len(rows), _summary(contents, at, rows, representatives))
 
-    def below(positions: list[int]) -> list[Node]:
+    def below(positions: list[int]) -> list[BrowsedNode]:
         nodes = (node(at, here & under_concept(contents, at)) for at in positions)
         return [child for child in nodes if child.shots]
 

@@ -105,15 +105,15 @@ def _position(hierarchy: Hierarchy, name: str) -> int:
     return hierarchy.position(paths[0])
 
 
-class _Token(NamedTuple):
+class _Lexeme(NamedTuple):
     text: str  # empty at the end
     place: int  # of its first character, from 1
 
 
 class _Parser:
     def __init__(self, text: str, hierarchy: Hierarchy) -> None:
-        tokens = [_Token(found[0], found.start() + 1) for found in _TOKEN.finditer(text)]
-        self._ahead = [_Token("", len(text) + 1), *reversed(tokens)]
+        tokens = [_Lexeme(found[0], found.start() + 1) for found in _TOKEN.finditer(text)]
+        self._ahead = [_Lexeme("", len(text) + 1), *reversed(tokens)]
         self._hierarchy = hierarchy
         self._names = 0
 

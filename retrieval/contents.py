@@ -14,7 +14,7 @@ from catalog.vocabulary import Space
 from indexer.snapshot import Segment
 
 
-class Placed(NamedTuple):
+class PlacedSegment(NamedTuple):
     """A segment within the library's one table."""
 
     segment: Segment
@@ -40,12 +40,12 @@ class Contents:
         self.hierarchy = hierarchy
         self.videos = videos
         self.held_videos = frozenset(video.id for video in videos.values() if video.held)
-        self.placed: list[Placed] = []
+        self.placed: list[PlacedSegment] = []
         tables: list[ShotTable] = []
         for segment in segments:
             current = np.flatnonzero(~np.isin(segment.shots.video, _outdated(segment, videos)))
             if len(current):
-                self.placed.append(Placed(segment, current, sum(map(len, tables))))
+                self.placed.append(PlacedSegment(segment, current, sum(map(len, tables))))
             is_whole = len(current) == len(segment.shots)
             tables.append(segment.shots if is_whole else segment.shots.subset(current))
         self.shots = stacked(tables)

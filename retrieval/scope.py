@@ -15,7 +15,7 @@ from catalog.ids import format_id, is_id, missing, parse_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from retrieval.contents import Contents
-from retrieval.media.spans import permitted_spans
+from retrieval.permitted_time import PermittedTime, permitted_time
 from retrieval.selection import Filter, Selection
 
 _SELECTED_ROWS_KEPT = 20_000_000  # a selection takes a few bytes per shot of the library
@@ -26,6 +26,7 @@ class Scope:
     def __init__(self, contents: Contents, view: View) -> None:
         self.contents = contents
         self.view = view
+        self._times: dict[Level, PermittedTime] = {}
         kept = np.clip(_SELECTED_ROWS_KEPT // (len(contents.shots) + 1), 8, 512)
         self.select: Callable[[Filter], Selection] = lru_cache(int(kept))(
             partial(Selection, contents, view)
@@ -81,5 +82,10 @@ class Scope:
     def spans(self, video: Video, level: Level) -> list[Span]:
         """The time whose frames and sound are open at this level."""
         shots = self.contents.shots.subset(self.contents.rows_of(video))
-        permitted = self.permitted(video, level)
-        return permitted_spans(shots.start, shots.end, shots.blend_start, permitted)
+        return permitted_time(shots, self.permitted(video, level)).spans()
+
+    def time(self, level: Level) -> PermittedTime:
+        """The same of all videos at once."""
+        if level not in self._times:
+            self._times[level] = permitted_time(self.contents.shots, self.view.allows(level))
+        return self._times[level]

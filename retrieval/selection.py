@@ -10,12 +10,12 @@ import numpy as np
 from acl.view import View
 from catalog.arrays import Floats, Ints, Mask
 from catalog.folding import fold
+from catalog.spans import TOLERANCE
 from catalog.videos import Metadata
 from catalog.vocabulary import EVENTS, Event, Level, Space
 from retrieval.concept_expression import clarity, parse_expression, satisfying
 from retrieval.contents import Contents
 from retrieval.descent.filtering import FilteredTree, filter_tree
-from retrieval.media.spans import TOLERANCE
 
 
 class Details(NamedTuple):

@@ -29,8 +29,8 @@ from indexer.media.frames import read_frames
 from ops.bench.server_process import command, environment
 from ops.cli.main import app
 from ops.owner_socket import serving_owner
-from service.jobs.worker import Worker
 from service.library import Library
+from service.worker.worker import Worker
 from shotbase import Client
 from tests.support.databases import external_url, scratch_database
 from tests.support.manual import PAGES, blocks, name_of

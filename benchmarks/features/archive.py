@@ -27,8 +27,9 @@ from indexer.labelling import Labels
 from ops.bench.generated_videos import SHOT_SECONDS, SHOTS_PER_VIDEO, generated_video, video_name
 from service.library import Library
 from service.store.runs import add_run, save_labels
+from service.store.transactions import changing_content
 from service.store.videos import add_video, load_videos, update_video
-from service.words.store import add_track
+from service.store.words import add_track
 
 _FIRST_AIRED = datetime(2020, 1, 1, tzinfo=UTC)
 _DAYS, _CHANNELS, _COLLECTIONS = 3650, 12, 40
@@ -79,14 +80,16 @@ def grow_archive(library: Library, shots: int, progress: Progress) -> None:
 
 class _Archive:
     def __init__(self, library: Library) -> None:
-        self._library, self._model = library, library.encoder.name
+        self._library, self._model = library, library.models.served().name
         with library.engine.connect() as connection:
-            self._filer = library.filer(connection)
+            self._filer = library.models.filer(connection)
         detectors, is_tag = self._filer.detectors, self._filer.stored.hierarchy.is_tag
         described = [place for place, found in enumerate(detectors) if len(found.descriptions)]
         self._tags = np.flatnonzero(is_tag[described])
         self._subjects = np.flatnonzero(~is_tag[described])
-        texts = np.vstack([embed_lexicon(library.encoder), *(d.descriptions for d in detectors)])
+        texts = np.vstack(
+            [embed_lexicon(library.models.served()), *(d.descriptions for d in detectors)]
+        )
         own = np.array([detectors[place].descriptions[0] for place in described])
         distinct = own - texts.mean(axis=0)
         self._meanings = distinct / np.vecdot(distinct, own)[:, None]  # of cosine 1 with its text
@@ -96,7 +99,7 @@ class _Archive:
         self._zipf = np.cumsum(1 / np.arange(1, len(self._words) + 1))
 
     def add(self, numbers: list[int]) -> None:
-        with self._library.changing_content() as connection:
+        with changing_content(self._library.engine) as connection:
             for number in numbers:
                 self._add_video(connection, video_name(number), np.random.default_rng([1, number]))
 

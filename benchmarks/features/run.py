@@ -21,7 +21,7 @@ from ops.bench import Row
 from ops.bench.scratch_library import scratch_folder
 from ops.bench.server_process import ServerProcess
 from ops.owner_socket import running_server
-from service.sources.files import display_name, files_to_mine
+from service.store.files import display_name, files_to_mine
 from shotbase import Client
 
 _MOST_CALLS = 10

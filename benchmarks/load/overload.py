@@ -15,7 +15,7 @@ import grpc
 from benchmarks.load.traffic import latencies
 from ops.bench import Row
 from ops.bench.server_process import ServerProcess
-from service.traffic.lanes import BATCHES
+from service.api.lanes import BATCHES
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
 

@@ -58,7 +58,7 @@ def scale_rows(videos: int, progress: Progress) -> Iterator[Row]:
 
 def _costs(library: Library, seed: int) -> Iterator[tuple[str, _Cost]]:
     settings = library.settings
-    shot = format_id(int(library.live.at(library.revision.read()).state.contents.shots.id[0]))
+    shot = format_id(int(library.live.contents().shots.id[0]))
     library.live.index.wait()
     shutil.rmtree(settings.data / "index")
     with scratch_folder() as folder:

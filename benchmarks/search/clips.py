@@ -7,8 +7,9 @@ from benchmarks.manifest import Entry
 from catalog.vocabulary import Progress
 from ops.bench.scratch_library import scratch_library
 from ops.owner_socket import serving_owner
-from service.metadata.changes import change_metadata
-from service.mining.ingest import ingest_file
+from service.store.transactions import changing_content
+from service.store.videos import update_video
+from service.use_cases.mining.ingest import ingest_file
 from shotbase import Client
 
 KINDS = ("general", "lecture", "dialog", "clinical", "shots")
@@ -18,9 +19,9 @@ KINDS = ("general", "lecture", "dialog", "clinical", "shots")
 def served_clips(entries: Sequence[Entry], progress: Progress) -> Iterator[Client]:
     with scratch_library() as library:
         for done, entry in enumerate(entries, start=1):
-            video = ingest_file(library, entry["path"]).video
-            with library.changing_content() as connection:  # file names hold the answers
-                change_metadata(connection, video.id, {"title": "untitled"})
+            video = ingest_file(library.engine, library.models, entry["path"]).video
+            with changing_content(library.engine) as connection:  # file names hold the answers
+                update_video(connection, video.id, title="untitled")
             progress(done / len(entries))
         with serving_owner(library, announce=False) as address, Client(address) as client:
             yield client

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from benchmarks.manifest import Entry
 from ops.bench import Row
 from ops.evaluation.precision import average_precision
-from ops.evaluation.runs import Searcher
+from ops.evaluation.runs import TopicSearch
 from shotbase import Client
 from shotbase.v1.metadata_pb2 import SetMetadataRequest
 
@@ -37,7 +37,7 @@ def feedback_rows(client: Client, entries: Sequence[Entry]) -> list[Row]:
             relevant.setdefault(_TOPICS[category], set()).add(quote(name))
             client.metadata.SetMetadata(SetMetadataRequest(video=name, collection=_COLLECTION))
 
-    searcher, whole, unseen = Searcher(client, len(entries), by_video=True), [], []
+    searcher, whole, unseen = TopicSearch(client, len(entries), by_video=True), [], []
     for text, videos in relevant.items():
         rounds = searcher.rounds({"text": text, "collection": _COLLECTION}, videos, _MARKED)
         whole.append([average_precision(ranking, videos) for ranking in rounds])

@@ -15,11 +15,11 @@ from catalog.settings import Settings
 from indexer.models import PublishedModel
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
-from service.api.library import search
-from service.caller import Caller, Claim
-from service.mining.ingest import ingest_file
-from service.mining.work import Work
-from service.words.mining import mine_words
+from service.api.caller import Caller, Claim
+from service.api.handlers.library import search
+from service.use_cases.mining.ingest import ingest_file
+from service.use_cases.mining.words import mine_words
+from service.use_cases.sandbox import Work
 from shotbase.v1.search_pb2 import SearchRequest
 
 PIPER = PublishedModel("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
@@ -48,7 +48,12 @@ def phrase_rows(data: Path) -> list[Row]:
         spoken = _write_speech(speech, truth["spoken"])
         shown = _write_slides(slides, data / "stills" / "slide", truth["shown"])
         for path in (speech, slides):
-            mine_words(library, ingest_file(library, path).video, Work())
+            mine_words(
+                library.files,
+                library.settings,
+                ingest_file(library.engine, library.models, path).video,
+                Work(),
+            )
         owner = Caller(library, Claim("", is_owner=True))
         found = {phrase: _is_found(owner, phrase) for phrase in spoken + shown}
     return [

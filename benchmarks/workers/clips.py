@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.mining.montage import RATE
 from benchmarks.video_files import write_video
 from catalog import ids
-from service.sources.files import content_hash
+from service.store.files import content_hash
 
 
 def write_clip(path: Path, seed: int, shots: int, size: tuple[int, int] = (96, 64)) -> str:

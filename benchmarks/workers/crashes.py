@@ -30,10 +30,10 @@ from ops.bench import Row
 from ops.bench.scratch_library import enrol, scratch_folder, scratch_settings
 from ops.bench.server_process import ServerProcess
 from ops.wiring import open_library
-from service.sources.files import state_if_there
+from service.store.files import state_if_there
 from service.store.jobs import JobState, count_jobs
 from service.store.pins import load_pins
-from service.store.sightings import load_sightings
+from service.store.sources import load_sightings
 from service.store.videos import load_absent_videos, load_videos
 from shotbase import Client
 

@@ -19,8 +19,8 @@ from ops.bench.scratch_library import scratch_folder, scratch_settings
 from ops.postgres.embedded import DATABASE, SUPERUSER, EmbeddedPostgres
 from ops.postgres.programs import find_programs
 from ops.wiring import open_library
-from service.jobs.orders import API_QUEUE, Priority, file_order, submit
 from service.library import Library
+from service.store.job_requests import API_QUEUE, Priority, file_job, submit
 from service.store.jobs import JobState, load_jobs
 
 _SHOTS = 10
@@ -81,7 +81,7 @@ def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> Row:
 def _mine(library: Library, paths: Sequence[Path]) -> float:
     """Seconds from queueing them until their last stage has ended."""
     start = time.perf_counter()
-    orders = [file_order("ingest", p, Priority.ASKED_FILE, words=True, metadata={}) for p in paths]
+    orders = [file_job("ingest", p, Priority.ASKED_FILE, words=True, metadata={}) for p in paths]
     with library.engine.begin() as connection:
         submit(connection, API_QUEUE, orders)
     wait_for_jobs(library.engine, 120 + 30 * len(paths))

@@ -1,6 +1,5 @@
 """The PostgreSQL schema, the only source of truth."""
 
-from catalog.schema import access, concepts, jobs, library, mined, threads, videos, words
 from catalog.schema.base import metadata
 
 __all__ = [

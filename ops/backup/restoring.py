@@ -29,8 +29,8 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import reach_database
-from service.drafts import draft_folder, sync
-from service.jobs.orders import ordered_path
+from service.store.drafts import draft_folder, sync
+from service.store.job_requests import unquoted_path
 from service.store.sources import sources_within
 
 _IS_UNUSED = """
@@ -55,7 +55,7 @@ def restore(settings: Settings, backup: Path) -> Manifest:
         try:
             with engine.begin() as connection:
                 _fill(connection, archive, manifest)
-                _follow_uploads(connection, ordered_path(manifest.uploads), uploads)
+                _follow_uploads(connection, unquoted_path(manifest.uploads), uploads)
                 _unpack_uploads(archive, uploads)
         except OUTAGES:
             raise

@@ -27,7 +27,7 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import has_database, reach_database
-from service.drafts import sync
+from service.store.drafts import sync
 from service.store.sources import GONE, sources_within
 
 

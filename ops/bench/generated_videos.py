@@ -20,6 +20,7 @@ from indexer.structure.visual import COLOUR_BINS, TEXTURE_BINS
 from service.library import Library
 from service.store.hierarchy import load_hierarchy
 from service.store.runs import add_run, save_labels
+from service.store.transactions import changing_content
 from service.store.videos import add_video
 
 SHOT_SECONDS = 4.0
@@ -67,10 +68,10 @@ def certain_labels(hierarchy: Hierarchy, concept: Ints, event: Event = Event.OTH
 
 def add_generated(library: Library, name: str, mined: MinedVideo, labels: Labels) -> int:
     """Returns the video's id, which follows from its name."""
-    with library.changing_content() as connection:
+    with changing_content(library.engine) as connection:
         digest = hashlib.sha256(name.encode()).hexdigest()
         video_id = add_video(connection, digest, name, mined.facts)
-        run_id = add_run(connection, video_id, library.encoder.name, mined)
+        run_id = add_run(connection, video_id, library.models.served().name, mined)
         save_labels(connection, run_id, load_hierarchy(connection), labels)
     return video_id
 

@@ -22,7 +22,7 @@ from ops.bench.scratch_library import enrol
 from ops.bench.server_process import ServerProcess
 from ops.bench.stopwatch import seconds_of
 from ops.bench.stored_vectors import SHOTS_PER_VIDEO, add_rows, rows_of
-from service.caller import Caller, Claim
+from service.api.caller import Caller, Claim
 from service.library import Library
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
@@ -107,7 +107,7 @@ class ServingBench:
     def _time_text(self, client: Client) -> None:
         """Each text is new to the server, and is then embedded here by the same model."""
         texts = [f"a {colour} {thing}" for colour in _COLOURS for thing in _THINGS]
-        embed = self._library.encoder.embed_text
+        embed = self._library.models.served().embed_text
         pairs = [(seconds_of(client.search, t), seconds_of(embed, t)) for t in texts]
         search, encoder = np.median(pairs, axis=0)
         self._note("a new text query, ms", 1e3 * search)
@@ -116,7 +116,7 @@ class ServingBench:
     def _time_access_check(self, address: str, case: Case) -> None:
         """What a request does before it searches, timed here between real searches."""
         library, random = self._library, np.random.default_rng(0)
-        shots = library.live.at(library.revision.read()).state.contents.shots
+        shots = library.live.contents().shots
         rules = generated_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
         password = enrol(library, "ruled", [_EVERYTHING, *rules])
         requests, searches, checks = _requests(case), [], []

@@ -16,6 +16,7 @@ from ops.wiring import open_library
 from service.library import Library
 from service.store.hierarchy import delete_other_concepts, load_hierarchy, save_concepts
 from service.store.segments import load_shot_table, load_vectors
+from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from shotbase.v1.types_pb2 import Shot
 
@@ -37,7 +38,7 @@ def fill(library: Library, vectors: Vectors, progress: Progress) -> Hierarchy:
     for position, parent in enumerate(vectors.parents):
         paths.append(f"c{position}" if parent == ROOT else f"{paths[parent]}/c{position}")
     hierarchy = Hierarchy([*map(Concept, paths), Concept(UNSORTED), Concept("tag", is_tag=True)])
-    with library.changing_content(alone=True) as connection:
+    with changing_content(library.engine, alone=True) as connection:
         delete_other_concepts(connection, save_concepts(connection, hierarchy, kept={}))
     for first in range(0, len(vectors.vectors), SHOTS_PER_VIDEO):
         add_rows(library, hierarchy, vectors.take(slice(first, first + SHOTS_PER_VIDEO)), first)

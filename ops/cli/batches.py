@@ -8,32 +8,31 @@ from catalog.database import OUTAGES
 from catalog.vocabulary import Progress, ignore_progress
 from ops.cli.output import counted, progress_bar, say
 from ops.owner_socket import running_server
-from service.jobs.following import Follower, News
-from service.jobs.orders import Order, fingerprint, submit
-from service.jobs.sandbox import BACKGROUND_NICENESS, Sandbox
-from service.jobs.worker import Worker
 from service.library import Library
+from service.store.job_requests import JobRequest, fingerprint
 from service.store.jobs import Job, JobState, cancel_jobs, in_queue
+from service.use_cases.administering.jobs import Follower, News, queue_jobs
+from service.use_cases.sandbox import BACKGROUND_NICENESS, Sandbox
+from service.worker.worker import Worker
 
 _OUTAGE_SECONDS = 15  # how long a command waits for the database to come back
 _OF_A_FILE = ("ingest", "upload", "watch")
 
 
-def queue_batch(library: Library, orders: Sequence[Order]) -> tuple[str, list[int]]:
-    """The queue is named after the orders, so the same command resumes where it was killed."""
-    queue = f"batch-{fingerprint(orders)}"
-    with library.engine.begin() as connection:
-        return queue, submit(connection, queue, orders)
+def queue_batch(library: Library, requests: Sequence[JobRequest]) -> tuple[str, list[int]]:
+    """The queue is named after the requests, so the same command resumes where it was killed."""
+    queue = f"batch-{fingerprint(requests)}"
+    return queue, queue_jobs(library.engine, requests, queue)
 
 
-def run_batch(library: Library, orders: Sequence[Order]) -> list[Job]:
+def run_batch(library: Library, requests: Sequence[JobRequest]) -> list[Job]:
     """Work through them and the stages that follow, helped by any other workers.
 
-    Returns the orders' own jobs, and later ones that did not succeed. Ctrl+C cancels the rest.
+    Returns the requests' own jobs, and later ones that did not succeed. Ctrl+C cancels the rest.
     """
-    if not orders:
+    if not requests:
         return []
-    queue, ids = queue_batch(library, orders)
+    queue, ids = queue_batch(library, requests)
     follower, ended = Follower(library.engine, queue, ids), dict.fromkeys(ids)
     sandbox = Sandbox(BACKGROUND_NICENESS if running_server(library.settings) else 0)
     with Worker(library, queue, sandbox), _cancelling(library, queue), closing(_Bar()) as bar:

@@ -7,8 +7,8 @@ import time
 
 from catalog.errors import Unavailable
 from ops.cli.batches import show_all_jobs
+from ops.cli.logs import start_logging
 from ops.cli.output import say
-from ops.logs import start_logging
 from ops.memory import keep_memory_tidy, share_arenas
 from ops.model_files import fetch_if_new
 from service.library import Library
@@ -41,7 +41,7 @@ class Daemon:
     def fetch_models(self, library: Library) -> bool:
         """Whether they are here. Much works without them, and whatever needs them tries again."""
         try:
-            fetch_if_new(library.settings, library.encoder.name, self.announce)
+            fetch_if_new(library.settings, library.models.served().name, self.announce)
         except Unavailable as error:
             _log.warning("mining and searches by text or picture will fail: %s", error)
             return False

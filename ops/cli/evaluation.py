@@ -47,7 +47,7 @@ def evaluate(
     from catalog.tables import decoded
     from catalog.trec_runs import format_run
     from ops.evaluation.precision import average_precision
-    from ops.evaluation.runs import Searcher
+    from ops.evaluation.runs import TopicSearch
     from ops.evaluation.trec_files import read_qrels, read_topics
 
     if run and run.exists() and (run.samefile(topics) or run.samefile(qrels)):
@@ -61,7 +61,7 @@ def evaluate(
 
     rankings = {}
     with connect(as_user) as client:
-        searcher = Searcher(client, k, by_video=by_video, exact=exact)
+        searcher = TopicSearch(client, k, by_video=by_video, exact=exact)
         for topic, query in queries.items():
             try:
                 rankings[topic] = searcher.frozen_ranking(query, relevant.get(topic, ()), feedback)

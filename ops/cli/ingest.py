@@ -8,8 +8,8 @@ import typer
 from ops.cli.output import JsonFlag, counted, print_json, say
 
 if TYPE_CHECKING:
-    from service.jobs.orders import Order
     from service.library import Library
+    from service.store.job_requests import JobRequest
     from service.store.jobs import Job
 
 WHO_RUNS_JOBS = "`shotbase serve` or `worker` runs jobs, and `shotbase jobs` shows them."
@@ -41,21 +41,21 @@ def ingest(
     from acl.times import parse_moment
     from catalog.settings import Settings
     from ops.wiring import open_library
-    from service.jobs.orders import Priority, file_order
-    from service.metadata.changes import tidied
-    from service.sources.files import files_to_mine
+    from service.store.files import files_to_mine
+    from service.store.job_requests import Priority, file_job
+    from service.use_cases.curating.videos import tidied
 
     said = {"title": title, "collection": collection, "channel": channel}
     said["air_time"] = air_time and parse_moment(air_time).isoformat()
     metadata = tidied({name: text for name, text in said.items() if text is not None})
-    orders = [
-        file_order("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata, hold=hold)
+    requests = [
+        file_job("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata, hold=hold)
         for path in files_to_mine(paths)
     ]
-    if not orders:
+    if not requests:
         say(f"There are no videos in {', '.join(map(str, paths))}")
     with open_library(Settings.from_environment()) as library:
-        _run(library, orders, no_wait=no_wait, as_json=as_json)
+        _run(library, requests, no_wait=no_wait, as_json=as_json)
 
 
 @app.command()
@@ -76,28 +76,31 @@ def remine(
     """Mine videos again. Their old results are served until the new ones are whole."""
     from catalog.settings import Settings
     from ops.wiring import open_library
-    from service.caller import Caller, Claim
-    from service.jobs.remining_orders import remining_orders
+    from service.api.caller import Caller, Claim
+    from service.use_cases.administering.jobs import remining_jobs
 
     with open_library(Settings.from_environment()) as library:
-        owner = Caller(library, Claim("", is_owner=True))
+        owner, engine = Caller(library, Claim("", is_owner=True)), library.engine
         owner.require_admin()
-        orders = remining_orders(owner, videos or [], stage, model, forget_teaching=forget_teaching)
-        _run(library, orders, no_wait=no_wait, as_json=as_json)
+        named = [owner.scope.video(name) for name in videos or []]
+        requests = remining_jobs(
+            engine, owner.actor, named, stage, model, forget_teaching=forget_teaching
+        )
+        _run(library, requests, no_wait=no_wait, as_json=as_json)
 
 
-def _run(library: "Library", orders: list["Order"], *, no_wait: bool, as_json: bool) -> None:
+def _run(library: "Library", requests: list["JobRequest"], *, no_wait: bool, as_json: bool) -> None:
     from ops.cli.batches import queue_batch, run_batch
     from ops.model_files import fetch_if_new
 
     if no_wait:
-        _, ids = queue_batch(library, orders)
+        _, ids = queue_batch(library, requests)
         say(f"Queued {counted(len(ids), 'job')}. {WHO_RUNS_JOBS}")
         report: dict[str, list[Any]] = {"job_ids": ids}
     else:
-        if orders:
-            fetch_if_new(library.settings, library.encoder.name, say)
-        report = _report(library, run_batch(library, orders))
+        if requests:
+            fetch_if_new(library.settings, library.models.served().name, say)
+        report = _report(library, run_batch(library, requests))
         if failures := report["failures"]:
             say(f"{counted(len(failures), 'job')} failed. All else is searchable.")
         library.live.index.rebuild_soon()

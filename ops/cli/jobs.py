@@ -24,7 +24,7 @@ def worker() -> None:
     from catalog.settings import Settings
     from ops.cli.daemon import Daemon
     from ops.wiring import open_library
-    from service.jobs.worker import Worker
+    from service.worker.worker import Worker
 
     daemon = Daemon()
     with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:

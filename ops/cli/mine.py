@@ -32,10 +32,10 @@ def mine(
     from indexer.events.labels import label_shots
     from indexer.mining import mine_video
     from retrieval.media.encoding import form_of
-    from service.outlines.files import OUTLINE_FORMATS, Outlined
-    from service.outlines.message import outline_message
-    from service.sources.files import display_name
-    from shotbase.documents import as_document
+    from service.store.files import display_name
+    from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
+    from service.use_cases.viewing.outlines import outline_fields
+    from shotbase.v1.outline_pb2 import Outline
 
     write = output and choose("format", OUTLINE_FORMATS, output.suffix[1:])
     with progress_bar(display_name(file)) as progress:
@@ -43,15 +43,15 @@ def mine(
     shots, damage = mined.shots, mined.facts.damage
     events = label_shots(shots.cues, shots.spans, shots.structure.scene).event
     unpinned = np.zeros(len(events), np.bool_)
-    outline = outline_message(describe(shots, events, unpinned), mined.facts.duration)
+    outline = outline_fields(describe(shots, events, unpinned), mined.facts.duration)
     if damage:
         say(f"warning: {display_name(file)} is partial: {damage}")
     if output and write:
         output.write_bytes(write(Outlined(display_name(file), outline, form_of(file))).encode())
     if as_json:
-        print_json({"damage": damage, **as_document(outline)})
+        print_json({"damage": damage, **outline})
     else:
-        print_outline(outline)
+        print_outline(Outline(**outline))
 
 
 def print_outline(outline: "Outline") -> None:

@@ -39,7 +39,7 @@ def _check(output: Path) -> None:
 
 def _is_in_library(path: Path) -> bool:
     from catalog import ids
-    from service.sources.files import content_hash
+    from service.store.files import content_hash
     from shotbase.v1.library_pb2 import ListVideosRequest
 
     request = ListVideosRequest(containing=ids.format_id(ids.video_id(content_hash(path))))

@@ -41,9 +41,9 @@ def serve(
     from ops.owner_socket import serving_owner
     from ops.postgres.connection import lacks_postgres
     from ops.wiring import open_library
-    from service.jobs.worker import Worker
-    from service.search.text import warm_up_texts
-    from service.sources.watching import Watcher
+    from service.use_cases.mining.watching import Watcher
+    from service.use_cases.searching.text import warm_up_texts
+    from service.worker.worker import Worker
 
     listening = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
     listening.check_ports()  # now, since loading the library may take a minute
@@ -51,7 +51,7 @@ def serve(
     if lacks_postgres(settings):
         daemon.announce("Downloading PostgreSQL, from conda-forge (42 MB, once)")
     with suppress(KeyboardInterrupt), open_library(settings) as library:
-        watchers = [Watcher(library, folder, hold=hold) for folder in folders or []]
+        watchers = [Watcher(library.engine, folder, hold=hold) for folder in folders or []]
         daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
         library.warm_up()
         with (
@@ -66,7 +66,7 @@ def serve(
                 daemon.announce(made)
             daemon.announce(f"Serving gRPC on {grpc_address} and HTTP on {url}")
             if daemon.fetch_models(library):
-                warm_up_texts(library)
+                warm_up_texts(library.models, library.live.contents())
             for watcher in watchers:
                 background.enter_context(watcher)
                 daemon.announce(f"Watching {watcher.folder}")

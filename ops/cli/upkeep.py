@@ -72,7 +72,7 @@ def fetch(
     from catalog.settings import Settings
     from ops.model_files import fetch_models
     from ops.postgres.packages import fetch_packages
-    from service.models import parse_model
+    from service.use_cases.models import parse_model
 
     settings = Settings.from_environment()
     fetch_models(settings, parse_model(model), say)

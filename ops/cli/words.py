@@ -51,7 +51,7 @@ def add(
 ) -> None:
     """Store a subtitle file's words. They replace those added under the same file name."""
     from indexer.words.subtitles import MAX_BYTES
-    from service.sources.files import display_name
+    from service.store.files import display_name
     from shotbase.v1.words_pb2 import AddSubtitlesRequest
 
     with file.open("rb") as opened:

@@ -9,7 +9,7 @@ from catalog.settings import Settings
 from catalog.videos import Video
 from indexer.snapshot import Snapshots
 from ops.doctor.findings import Finding, offenders
-from service.sources.files import content_hash, state_if_there
+from service.store.files import content_hash, state_if_there
 from service.store.sources import Source, load_sources
 from service.store.videos import load_videos
 

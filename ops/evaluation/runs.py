@@ -7,7 +7,7 @@ from shotbase import Client
 from shotbase.v1.search_pb2 import SearchRequest
 
 
-class Searcher:
+class TopicSearch:
     """Ranks documents: shots by their ids, or else videos by their names."""
 
     def __init__(self, client: Client, depth: int, *, by_video: bool, exact: bool = False) -> None:

@@ -16,6 +16,7 @@ from av.container import OutputContainer
 from av.packet import Packet
 from av.video.stream import VideoStream
 
+from catalog.spans import starts_inside
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Track
 from indexer.media.clock import Clock
@@ -26,7 +27,6 @@ from retrieval.media.captions import caption_packets
 from retrieval.media.frames import Showing, reel_frames
 from retrieval.media.reel import Reel
 from retrieval.media.sound import LAYOUTS, RATE, reel_sound, sound_frame
-from retrieval.media.spans import starts_inside
 
 _Packet: TypeAlias = "Packet[Any]"
 

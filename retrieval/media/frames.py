@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
 from retrieval.media.reel import Piece, Reel
-from retrieval.media.spans import TOLERANCE, starts_inside
 
 
 class Showing(NamedTuple):

@@ -7,11 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from catalog.errors import NotFound
+from catalog.spans import clipped
 from catalog.vocabulary import Span
 from retrieval.media.continuity import with_whole_counter_cycles
 from retrieval.media.encoding import Encoding, Footage, encode
 from retrieval.media.reel import Reel
-from retrieval.media.spans import clipped
 
 PLAYLIST_TYPE = "application/vnd.apple.mpegurl"
 SEGMENT_TYPE = "video/mp2t"

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from catalog.errors import InvalidInput
+from catalog.spans import TOLERANCE, clipped, merged
 from catalog.vocabulary import Span
-from retrieval.media.spans import TOLERANCE, clipped, merged
 
 EVERYTHING = Span(0.0, math.inf)
 

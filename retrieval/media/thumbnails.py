@@ -7,10 +7,10 @@ from pathlib import Path
 from PIL import Image
 
 from catalog.errors import InvalidInput, NotFound
+from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
-from retrieval.media.spans import TOLERANCE, starts_inside
 
 THUMBNAIL_TYPE = "image/jpeg"
 WIDTHS = range(16, 1921)

@@ -10,11 +10,11 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
 from catalog.errors import Unavailable
+from catalog.spans import TOLERANCE, clipped, merged, starts_inside
 from catalog.videos import Video
 from catalog.vocabulary import Level, Progress, Space, Span
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
-from retrieval.media.spans import TOLERANCE, clipped, merged, starts_inside
 from retrieval.query import alignment
 from retrieval.query.alignment import STEP
 from retrieval.query.opening import SECONDS_USED, Opening

@@ -7,7 +7,7 @@ import numpy as np
 from catalog.arrays import Ints
 from indexer.tree.spaces import similarities
 from retrieval.query.likest import Likest
-from retrieval.query.query import Match, Query, Reason, merged
+from retrieval.query.query import Match, Query, Reason, best_of
 from retrieval.ranking import Example, Ranking, rank
 from retrieval.selection import Selection
 
@@ -21,10 +21,10 @@ class ByExamples(Query):
         self._searches = [Likest(selection, example) for example in examples.values()]
 
     def best(self, count: int, *, exact: bool) -> Ranking:
-        if not self._examples:
-            return rank(self.selection, None, count)
+        if not self._examples or (len(self._examples) == 1 and not exact):
+            return rank(self.selection, next(iter(self._examples.values()), None), count)
         parts = [search.best(count, exact=exact) for search in self._searches]
-        return merged(self.contents, parts, count)
+        return best_of(self.contents, parts, count)
 
     def explain(self, rows: Ints) -> list[Match]:
         if not self._examples or not len(rows):

@@ -54,7 +54,7 @@ class Query(ABC):
         return self.best(self.selection.size, exact=True)
 
 
-def merged(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
+def best_of(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
     """The best of several rankings, each row with its highest score, and the work of them all."""
     if len(parts) == 1:
         return parts[0].take(slice(count))

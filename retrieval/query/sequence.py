@@ -3,7 +3,7 @@
 import numpy as np
 
 from catalog.arrays import Floats, Ints
-from retrieval.media.spans import TOLERANCE
+from catalog.spans import TOLERANCE
 from retrieval.query.query import Match, Query, first_of_video
 from retrieval.ranking import Ranking, top
 

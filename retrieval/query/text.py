@@ -14,7 +14,7 @@ from catalog.vocabulary import Space
 from retrieval.concept_expression import under_concept
 from retrieval.query.likest import Likest
 from retrieval.query.names import Stems, named_concepts, title_of, titled_videos
-from retrieval.query.query import Match, Query, Reason, merged
+from retrieval.query.query import Match, Query, Reason, best_of
 from retrieval.ranking import Example, Ranking, top
 from retrieval.selection import Selection, of_videos
 
@@ -123,7 +123,7 @@ class ByText(Query):
             above = alike.scores - threshold
             scores = threshold + weight + np.maximum(above, _SLOPE_BELOW * above)
             parts.append(alike._replace(scores=scores))
-        return merged(self.contents, parts, count)
+        return best_of(self.contents, parts, count)
 
     def matching(self) -> Ints:
         if self._description is None:

@@ -4,23 +4,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.arrays import Floats, Ints, Mask
+from catalog import spans
+from catalog.arrays import Floats, Ints
+from catalog.spans import TOLERANCE
 from catalog.videos import Video
 from catalog.vocabulary import Level
 from catalog.words import Line
 from indexer.compiling import compile_cached
-from indexer.structure import guard_bands
-from retrieval.media import spans
-from retrieval.media.spans import TOLERANCE
+from retrieval.permitted_time import PermittedTime
 from retrieval.scope import Scope
 
 WITHHELD = -1
-
-_past_guard_band: Any = numba.njit(guard_bands.past_guard_band)
 
 
 class Stretches(NamedTuple):
@@ -44,8 +41,8 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
     What lies before a video's first frame or after its last does not count.
     """
     shots = scope.contents.shots
-    times = map(_read_only, (shots.start, shots.end, shots.blend_start))
-    rows: Ints = _rows_shown(*times, scope.view.allows(level), *stretches)
+    times = map(_read_only, (shots.start, shots.end))
+    rows: Ints = _rows_shown(*times, *scope.time(level), *stretches)
     return rows
 
 
@@ -64,8 +61,9 @@ def readable_lines(
 def warm_up() -> None:
     """Compile the check, or load it from numba's cache, so that no request has to."""
     no_times, no_rows = np.empty(0), np.empty((0, 2), int)
-    shots = map(_read_only, (no_times, no_times, no_times, np.empty(0, bool)))
-    _rows_shown(*shots, *Stretches(no_rows, no_times, no_times, no_times))
+    time = PermittedTime(np.empty(0, int), no_times, no_times)
+    shots = map(_read_only, (no_times, no_times))
+    _rows_shown(*shots, *time, *Stretches(no_rows, no_times, no_times, no_times))
 
 
 def _read_only(column: NDArray[Any]) -> NDArray[Any]:
@@ -75,38 +73,28 @@ def _read_only(column: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-@partial(compile_cached, sources=[spans, guard_bands])
+@partial(compile_cached, sources=[spans])
 def _rows_shown(
     shot_start: Floats,
     shot_end: Floats,
-    blend_start: Floats,
-    permitted: Mask,
+    span_rows: Ints,
+    span_start: Floats,
+    span_end: Floats,
     video_rows: Ints,
     starts: Floats,
     ends: Floats,
     moments: Floats,
 ) -> Ints:
-    """Agrees with `permitted_spans`, but looks only at the shots that each stretch touches."""
     shown = np.full(len(starts), WITHHELD)
+    first = low = high = -1
     for index in range(len(starts)):
-        first, last = video_rows[index, 0], video_rows[index, 1] - 1
-        start, end = max(starts[index], shot_start[first]), min(ends[index], shot_end[last])
-        row = first + np.searchsorted(shot_start[first + 1 : last + 1], start + TOLERANCE, "right")
-        at_moment = row
-        while start < end and permitted[row]:
-            if shot_start[row] <= moments[index]:
-                at_moment = row
-            until = shot_end[row]
-            if row < last and not permitted[row + 1]:
-                until = min(blend_start[row], until)
-            if row > first and not permitted[row - 1]:
-                blend = shot_end[row - 1] - blend_start[row - 1]
-                if start < _past_guard_band(shot_start[row], until, blend) - TOLERANCE:
-                    break
-            if end <= until + TOLERANCE:
-                shown[index] = at_moment
-                break
-            row += 1
-            if shot_start[row] > until + TOLERANCE:
-                break
+        stop = video_rows[index, 1]
+        if video_rows[index, 0] != first:
+            first = video_rows[index, 0]
+            low, high = np.searchsorted(span_rows, first), np.searchsorted(span_rows, stop)
+        start, end = max(starts[index], shot_start[first]), min(ends[index], shot_end[stop - 1])
+        span = low + np.searchsorted(span_start[low:high], start + TOLERANCE, "right") - 1
+        if span >= low and start < end <= span_end[span] + TOLERANCE:
+            moment = max(min(moments[index], end - 2 * TOLERANCE), start + TOLERANCE)
+            shown[index] = first + np.searchsorted(shot_start[first + 1 : stop], moment, "right")
     return shown

@@ -1,1 +1,1 @@
-"""The handlers of `shotbase.v1`: one module per service, one function per call."""
+"""The adapters for clients: gRPC and HTTP. Only these know protobuf."""

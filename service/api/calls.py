@@ -15,8 +15,8 @@ from google.protobuf.message_factory import GetMessageClass
 from catalog import errors
 from catalog.database import OUTAGES, outage
 from catalog.disk import full_disk
-from service.api import admin, auth, curation, jobs, library, metadata, threads, words
-from service.caller import Caller
+from service.api.caller import Caller
+from service.api.handlers import admin, auth, curation, jobs, library, metadata, threads, words
 from shotbase.v1 import (
     admin_pb2,
     auth_pb2,
@@ -114,7 +114,7 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     """Audits refusals, and keeps the detail of a fault from the client."""
     if isinstance(error, _REFUSALS) and call not in _FOR_ANYONE:
         with suppress(errors.Unavailable):  # the caller is refused either way
-            caller.audit("refused", call=call, reason=str(error))
+            caller.actor.audit("refused", call=call, reason=str(error))
     if cause := full_disk(error, settings := caller.library.settings):
         _log.error("%s: %s", call, cause)
         return Failure("UNAVAILABLE", full_disk(error, settings, with_path=caller.claim.is_owner))

@@ -1,1 +1,1 @@
-"""Reading and writing what was mined, in PostgreSQL."""
+"""Storage: PostgreSQL, files on disk, and the copy of both in memory. Only this knows SQL."""

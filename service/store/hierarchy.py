@@ -1,16 +1,22 @@
-"""The hierarchy's rows."""
+"""The rows of the hierarchy, and of its detectors."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Engine, delete, select, update
+from sqlalchemy.dialects.postgresql import insert
 
-from catalog.arrays import Ints
+from catalog.arrays import Floats, Ints
+from catalog.database import Lock, hold
 from catalog.hierarchy import Concept, Hierarchy
+from catalog.hierarchy_file import default_hierarchy
 from catalog.schema.base import new_stamp
-from catalog.schema.concepts import concepts
+from catalog.schema.concepts import concepts, detectors
 from catalog.schema.library import library
+from indexer.concepts.detector import Detector
+
+_ARRAYS = ("descriptions", "examples", "pulls")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,3 +71,57 @@ def save_concepts(connection: Connection, hierarchy: Hierarchy, kept: Mapping[st
 
 def delete_other_concepts(connection: Connection, ids: Ints) -> None:
     connection.execute(delete(concepts).where(concepts.c.id.not_in(ids.tolist())))
+
+
+def load_detectors(connection: Connection, model: str) -> dict[int, Detector]:
+    """By concept id. A concept has none until it is first scored."""
+    loaded = {}
+    for row in connection.execute(select(detectors).filter_by(model=model)):
+        descriptions, examples, pulls = (np.frombuffer(getattr(row, a), "<f4") for a in _ARRAYS)
+        matrices = (values.reshape(-1, row.dimensions) for values in (descriptions, examples))
+        loaded[row.concept_id] = Detector(next(matrices), next(matrices), pulls, row.quality)
+    return loaded
+
+
+def save_detectors(connection: Connection, model: str, by_concept: Mapping[int, Detector]) -> None:
+    rows = [
+        {
+            "concept_id": concept_id,
+            "model": model,
+            "dimensions": detector.descriptions.shape[1],
+            "quality": detector.quality,
+            **{name: getattr(detector, name).astype("<f4").tobytes() for name in _ARRAYS},
+        }
+        for concept_id, detector in by_concept.items()
+    ]
+    if rows:
+        upsert = insert(detectors)
+        key = detectors.primary_key
+        connection.execute(upsert.on_conflict_do_update(key, set_=upsert.excluded), rows)
+
+
+def hierarchy_editor(connection: Connection) -> str | None:
+    """None while it is the default one."""
+    editor: str | None = connection.scalar(select(library.c.hierarchy_editor))
+    return editor
+
+
+def set_up_library(engine: Engine, model: str) -> None:
+    """Give a new library the default hierarchy, and this model."""
+    with engine.begin() as connection:
+        hold(connection, Lock.SCHEMA)
+        if hierarchy_version(connection) == 0:
+            save_concepts(connection, default_hierarchy(), kept={})
+            set_hierarchy_version(connection, 1, model=model)
+
+
+def delete_detectors(connection: Connection) -> None:
+    connection.execute(delete(detectors))
+
+
+def detector_qualities(connection: Connection, hierarchy: Hierarchy) -> Floats:
+    """By position; 1 where it has not been measured."""
+    served = detectors.c.model == select(library.c.model).scalar_subquery()
+    query = select(concepts.c.path, detectors.c.quality).join(detectors).where(served)
+    qualities = {row.path: row.quality for row in connection.execute(query)}
+    return np.array([qualities.get(concept.path, 1.0) for concept in hierarchy.concepts])

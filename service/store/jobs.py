@@ -69,7 +69,7 @@ def among(ids: Collection[int]) -> Condition:
     return _id.in_(ids)
 
 
-def of_orders(fingerprints: Collection[str]) -> Condition:
+def of_requests(fingerprints: Collection[str]) -> Condition:
     return job_reports.c.fingerprint.in_(fingerprints)
 
 

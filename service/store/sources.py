@@ -1,12 +1,14 @@
-"""Which content was last seen at which path."""
+"""Which content was last seen at which path, and in which state a watcher last queued it."""
 
 import os
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, select, update
+from sqlalchemy import Column, ColumnElement, Connection, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from catalog.schema.jobs import sightings
 from catalog.schema.videos import sources
 
 GONE = ""  # the state of a path that no longer holds its video
@@ -64,3 +66,21 @@ def stored_path(value: bytes) -> Path:
 def _load(connection: Connection, *wanted: ColumnElement[bool]) -> list[Source]:
     rows = connection.execute(select(sources).where(*wanted).order_by(sources.c.path))
     return [Source(stored_path(path), *rest) for path, *rest in rows]
+
+
+def load_sightings(connection: Connection, folder: Path) -> dict[Path, str]:
+    rows = connection.execute(select(sightings).where(within(sightings.c.path, folder)))
+    return {stored_path(path): state for path, state in rows}
+
+
+def claim_sightings(connection: Connection, states: Mapping[Path, str]) -> list[Path]:
+    """Record them. Returns those that another watcher had not recorded first."""
+    upsert = insert(sightings)
+    is_news = sightings.c.state != upsert.excluded.state
+    claim = upsert.on_conflict_do_update(sightings.primary_key, set_=upsert.excluded, where=is_news)
+    rows = [{"path": os.fsencode(path), "state": states[path]} for path in sorted(states)]
+    return sorted(map(stored_path, connection.scalars(claim.returning(sightings.c.path), rows)))
+
+
+def forget_sightings(connection: Connection, paths: Collection[Path]) -> None:
+    connection.execute(delete(sightings).where(sightings.c.path.in_(map(os.fsencode, paths))))

@@ -17,9 +17,8 @@ from catalog.settings import Settings
 from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, known_schemas, upgrade
 from service.library import Library
-from service.mining.ingest import ingest_file
 from tests.support.databases import scratch_database
-from tests.support.jobs import clip
+from tests.support.jobs import clip, ingest
 
 _OURS = "'public'::regnamespace"
 _DEFINITIONS = (
@@ -73,7 +72,7 @@ def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(postgres, enc
         upgrade(engine)
         with closing(Library(engine, settings, encoder)) as library:
             paths = clip(tmp_path / "case.mp4", 1), clip(tmp_path / "other.mp4", 2)
-            assert [ingest_file(library, path).video.held for path in paths] == [True, False]
+            assert [ingest(library, path).video.held for path in paths] == [True, False]
 
 
 def test_newer_library_is_refused_untouched(database):

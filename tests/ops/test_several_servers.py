@@ -3,7 +3,7 @@ import logging
 from dataclasses import replace
 
 from ops.bench.server_process import ServerProcess
-from ops.logs import TextLines
+from ops.cli.logs import TextLines
 from shotbase import Client
 from tests.support.databases import external_url
 from tests.support.jobs import OPEN_POLICY, deny, listed

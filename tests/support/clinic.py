@@ -7,6 +7,7 @@ from catalog.hierarchy_file import parse_hierarchy
 from catalog.vocabulary import Event
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.reference import embed_lexicon
+from service.store.transactions import changing_content
 from service.store.videos import lock_video
 from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
 
@@ -39,7 +40,7 @@ class Clinic:
         self.library, self.folder = library, folder
         self.files = {}
         install_hierarchy(library, parse_hierarchy(HIERARCHY, "clinic", bytes)[0])
-        encoder = library.encoder
+        encoder = library.models.served()
         strange = unit_rows(np.random.default_rng(0).normal(size=(1, DIMENSIONS)))
         described = encoder.embed_phrases(list(_DESCRIPTIONS.values()))
         # Each of these is at right angles to every text but its own.
@@ -55,9 +56,9 @@ class Clinic:
         video = numbered_video(len(self.files), name, shots, **options)
         vectors = [self._showing[path] for path in shows]
         self.files[name] = plant(self.library, video, self.folder, vectors)
-        with self.library.changing_content() as connection:
+        with changing_content(self.library.engine) as connection:
             stored = lock_video(connection, int(video.id, 16))
-            self.library.filer(connection).refile(connection, stored)
+            self.library.models.filer(connection).refile(connection, stored)
         return video
 
 

@@ -3,11 +3,11 @@
 import time
 
 from benchmarks.workers.processes import wait_for_jobs
-from service.jobs.orders import API_QUEUE, Priority, file_order, submit
-from service.jobs.sandbox import Sandbox
-from service.jobs.worker import Worker
-from service.mining.work import Work
+from service.store.job_requests import API_QUEUE, Priority, file_job, submit
 from service.store.jobs import load_jobs
+from service.use_cases.mining.ingest import ingest_file
+from service.use_cases.sandbox import Sandbox, Work
+from service.worker.worker import Worker
 from shotbase.v1.curation_pb2 import AddPinRequest, ListPinsRequest, Pin
 from tests.support.videos import scenery, write_shots
 
@@ -41,7 +41,7 @@ def clip(path, *seeds):
 
 
 def queue_files(library, *paths):
-    orders = [file_order("ingest", p, Priority.ASKED_FILE, words=False, metadata={}) for p in paths]
+    orders = [file_job("ingest", p, Priority.ASKED_FILE, words=False, metadata={}) for p in paths]
     with library.engine.begin() as connection:
         return submit(connection, API_QUEUE, orders)
 
@@ -82,3 +82,7 @@ def pin(server, video, concept="blood", **span):
 
 def pins(server):
     return [pin.pin_id for pin in server.admin.curation.ListPins(ListPinsRequest()).pins]
+
+
+def ingest(library, *arguments, **options):
+    return ingest_file(library.engine, library.models, *arguments, **options)

@@ -21,10 +21,11 @@ from indexer.labelling import Labels
 from indexer.mined import Keyframes, MinedShots, MinedVideo
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
-from service.sources.files import file_state
+from service.store.files import file_state
 from service.store.hierarchy import delete_other_concepts, load_hierarchy, save_concepts
 from service.store.runs import add_run, save_labels
 from service.store.sources import Source, save_source
+from service.store.transactions import changing_content
 from service.store.videos import add_video, update_video
 from tests.support import cues
 from tests.support.numbered_video import numbered
@@ -94,7 +95,7 @@ def numbered_video(index, name, shots, **options):
 
 def install_hierarchy(library, hierarchy):
     """In an empty library, without running the model."""
-    with library.changing_content(alone=True) as connection:
+    with changing_content(library.engine, alone=True) as connection:
         delete_other_concepts(connection, save_concepts(connection, hierarchy, kept={}))
 
 
@@ -103,10 +104,10 @@ def plant(library, video, folder, vectors=None):
     path = folder / f"source-{video.id}.mp4"
     path.write_bytes(video.content)
     mined = _mined(video.shots, [s.vector for s in video.shots] if vectors is None else vectors)
-    with library.changing_content() as connection:
+    with changing_content(library.engine) as connection:
         stored = load_hierarchy(connection)
         video_id = add_video(connection, sha256(video.content).hexdigest(), video.name, mined.facts)
-        run_id = add_run(connection, video_id, library.encoder.name, mined)
+        run_id = add_run(connection, video_id, library.models.served().name, mined)
         save_labels(connection, run_id, stored, _labels(stored.hierarchy, video.shots))
         save_source(connection, Source(path, video_id, file_state(path)))
         update_video(connection, video_id, held=video.held)

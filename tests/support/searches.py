@@ -9,7 +9,7 @@ from catalog.vocabulary import Event
 from catalog.words import Line, Origin, Track
 from ops.bench.generated_videos import add_generated, certain_labels, generated_video
 from service.store.hierarchy import load_hierarchy
-from service.words.store import add_track
+from service.store.words import add_track
 from shotbase.client import pages
 from shotbase.v1.search_pb2 import SearchRequest
 

@@ -6,8 +6,9 @@ from sqlalchemy import update
 
 from catalog.schema.mined import shots as shot_rows
 from catalog.words import Line, Origin, Track
+from service.store.transactions import changing_content
 from service.store.videos import update_video
-from service.words.store import add_track
+from service.store.words import add_track
 from tests.support.numbered_video import numbered
 from tests.support.planted_videos import RATE, PlantedShot, PlantedVideo, id_of, plant
 from tests.support.videos import SIZE, write_video
@@ -45,7 +46,7 @@ def plant_lecture(library, folder):
     video = PlantedVideo(f"={MARKUP}.avi", content, shots)
     plant(library, video, folder)
     lines = [Line(s.start + 0.1, s.end - 0.1, words_of(row)) for row, s in enumerate(shots)]
-    with library.changing_content() as connection:
+    with changing_content(library.engine) as connection:
         update_video(connection, video_id, duration=shots[-1].end, width=SIZE[0], height=SIZE[1])
         connection.execute(update(shot_rows).values(group=shot_rows.c.scene))
         add_track(connection, video_id, Track(Origin.ADDED, "lecture.srt", lines))

@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
-from service.words.store import add_track
+from service.store.words import add_track
 from tests.support.videos import SOUND_RATE
 
 SENTENCE = "The surgeon closes the wound with three stitches."

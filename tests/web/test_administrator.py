@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from service.jobs.sandbox import Sandbox
-from service.jobs.worker import Worker
+from service.use_cases.sandbox import Sandbox
+from service.worker.worker import Worker
 from tests.support.planted_videos import numbered_video, plant
 from tests.support.videos import scenery, write_shots
 from tests.support.web_library import MARKUP, SURGERY, doubtful, planted_shots

@@ -10,8 +10,8 @@ from indexer.media.frames import read_frames
 from indexer.structure.visual import visual_features
 from indexer.words.pages import pages_of
 from indexer.words.slides import read_slides, reading_order, slide_takes
-from retrieval.media.spans import permitted_spans
 from tests.support import cues
+from tests.support.spans import permitted_spans
 from tests.support.videos import scenery, write_shots, write_video
 from tests.support.words import SLIDE_SIZE, slide
 

@@ -14,8 +14,8 @@ from ops.bench.server_process import command, environment
 from ops.cli import batches
 from ops.cli.main import app
 from ops.wiring import open_library
-from service.jobs import stages
 from service.store.videos import load_videos
+from service.worker import stages
 from tests.support.jobs import InProcess, clip, eventually, jobs_of
 
 

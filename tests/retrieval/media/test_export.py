@@ -9,8 +9,8 @@ from retrieval.media.encoding import Footage
 from retrieval.media.export import FORMATS
 from retrieval.media.export import export as export_footage
 from retrieval.media.reel import Reel
-from retrieval.media.spans import permitted_spans
 from tests.support.numbered_video import DENIED_PITCH, PERMITTED_PITCH, loudness, numbered, play
+from tests.support.spans import permitted_spans
 from tests.support.videos import RED, dissolve, hold, scenery, tone, write_video
 
 

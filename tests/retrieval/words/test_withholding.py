@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acl.view import View
+from catalog.shot_table import unlabelled
 from catalog.vocabulary import Level
-from retrieval.media.spans import permitted_spans
+from retrieval.permitted_time import permitted_time
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
 
 # The gap before it, its length, its dissolve, and whether it is permitted.
@@ -18,10 +18,10 @@ SHOT = st.tuples(st.sampled_from([0, 0, 1]), st.integers(2, 3), st.integers(0, 1
 def test_a_stretch_is_shown_exactly_if_one_permitted_span_holds_it(shots):
     gap, length, blend, permitted = np.array(shots, float).T
     end = np.cumsum(gap + length)
-    table = SimpleNamespace(start=end - length, end=end, blend_start=end - blend)
-    view = View((permitted * Level.PREVIEW).astype(np.uint8))
-    scope = SimpleNamespace(contents=SimpleNamespace(shots=table), view=view)
-    spans = permitted_spans(table.start, end, table.blend_start, permitted > 0)
+    table = unlabelled(end - length, end, end - blend)
+    time = permitted_time(table, permitted > 0)
+    scope = SimpleNamespace(contents=SimpleNamespace(shots=table), time=lambda _: time)
+    spans = time.spans()
     since, until = np.array(np.triu_indices(2 * int(end[-1]) + 3, 1)) / 2
 
     whole_video = np.tile([0, len(shots)], (len(since), 1))

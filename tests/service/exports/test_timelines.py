@@ -4,7 +4,7 @@ import pytest
 
 from catalog.vocabulary import Span
 from retrieval.media.encoding import form_of
-from service.exports.timelines import Cut, Media, timeline
+from service.use_cases.exporting.timelines import Cut, Media, timeline
 from tests.support.videos import RED, write_shots
 
 otio = pytest.importorskip("opentimelineio")

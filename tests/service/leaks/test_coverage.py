@@ -7,7 +7,7 @@ import pytest
 
 from acl.policy import Effect, Policy, Principal, Rule, Target
 from catalog.vocabulary import Level
-from service.http.app import http_app
+from service.api.http.app import http_app
 from tests.service.leaks.worlds import World, all_checks, random_library
 from tests.support.wire import METHODS, bearer, outcome
 

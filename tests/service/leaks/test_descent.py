@@ -15,6 +15,7 @@ from retrieval import ranking
 from service.library import Library
 from service.store.hierarchy import load_hierarchy
 from service.store.runs import save_labels
+from service.store.transactions import changing_content
 from service.store.videos import delete_video, find_video
 from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.clinic import Clinic
@@ -41,7 +42,7 @@ def add(library, name, concept, shots=None):
 
 
 def refile(library, video_id, concept):
-    with library.changing_content() as connection:
+    with changing_content(library.engine) as connection:
         video = find_video(connection, video_id)
         labels = _labels(library, concept, video.shot_count)
         save_labels(connection, video.run_id, load_hierarchy(connection), labels)
@@ -119,7 +120,7 @@ def test_hidden_shots_are_no_hits_and_move_no_exact_result(
     add(library, "recent and closed", "medicine/surgery", 40)
     refile(library, ids["closed later"], "medicine/surgery")
     refile(library, ids["opened later"], "medicine/scan")
-    with library.changing_content() as connection:
+    with changing_content(library.engine) as connection:
         delete_video(connection, ids["deleted"])
 
     examples = [hit.shot_id for hit in student.search(video="open", k=15)]
@@ -137,7 +138,7 @@ def test_hidden_shots_are_no_hits_and_move_no_exact_result(
     settings = replace(library.settings, data=tmp_path / "twin")
     with (
         scratch_database(postgres) as engine,
-        closing(Library(engine, settings, library.encoder)) as twin,
+        closing(Library(engine, settings, library.models.served())) as twin,
         Server(twin) as twin_server,
     ):
         Clinic(twin, tmp_path)

@@ -12,24 +12,25 @@ from tempfile import TemporaryDirectory
 
 import av
 import cv2
+import numpy as np
 import pytest
 
 from catalog import ids
 from ops.backup.restoring import restore
 from ops.backup.writing import back_up
 from service.library import Library
-from service.mining.ingest import ingest_file
-from service.mining.remining import remine_pictures
-from service.mining.work import Work
-from service.sources.absence import note_gone
 from service.store.sources import sources_of
 from service.store.videos import find_video
+from service.use_cases.mining.remining import remine_pictures
+from service.use_cases.mining.sources import note_gone
+from service.use_cases.sandbox import Work
 from shotbase.v1 import admin_pb2, curation_pb2, jobs_pb2
 from tests.support.databases import external_url, scratch_database
-from tests.support.jobs import InProcess, clip, work_off
+from tests.support.jobs import InProcess, ingest, work_off
 from tests.support.servers import Server
+from tests.support.videos import scenery, write_shots
 
-SECRET = 9  # the scenery that the denied concept has as its example
+SECRET = 9  # the picture that the denied concept has as its example
 CUTS = [(1, 2), (2, 1), (1, 3), (3, SECRET), (SECRET, 2), (3, 2)]
 NAMES = ["a.mp4", "b.mp4", "c.mp4", "d.mp4"]
 WORDINGS = ["a mountain lake", "a steam train", "a bowl of soup"]
@@ -43,10 +44,18 @@ rules:
 _mined = {}
 
 
+def picture_of(seed):
+    if seed != SECRET:
+        return scenery(seed)
+    return cv2.putText(np.full_like(scenery(0), 255), "TOP", (10, 60), 0, 2, (0, 0, 0), 6)
+
+
 @cache
 def content(cut):
     with TemporaryDirectory() as folder:
-        return clip(Path(folder, "a.mp4"), *cut).read_bytes()
+        return write_shots(
+            Path(folder, "a.mp4"), list(map(picture_of, cut)), SHOT_SECONDS
+        ).read_bytes()
 
 
 @cache
@@ -108,7 +117,7 @@ class History:
             name = self.admin.upload(path, hold=hold).name
             work_off(self.library, MinedOnce())
         else:
-            ingest_file(self.library, path, Quick(), hold=hold)
+            ingest(self.library, path, Quick(), hold=hold)
         self.seen.add(cut)
         self.bearers[name].add(cut)
 
@@ -132,7 +141,7 @@ class History:
         engine = self.stack.enter_context(scratch_database(self.postgres, "template0"))
         settings = replace(old.settings, data=self.folder / engine.url.database)
         restore(replace(settings, database_url=external_url(self.postgres, engine)), backup)
-        library = self.stack.enter_context(closing(Library(engine, settings, old.encoder)))
+        library = self.stack.enter_context(closing(Library(engine, settings, old.models.served())))
         self.serve(library, self.server.tokens)
 
     def close(self, cut):
@@ -158,14 +167,14 @@ class History:
         with self.library.engine.connect() as connection:
             sources = sources_of(connection, id_of(cut))
         for source in sources:
-            note_gone(self.library, source)
+            note_gone(self.library.engine, source)
         request = jobs_pb2.ForgetAbsentVideoRequest(video_id=ids.format_id(id_of(cut)))
         self.admin.jobs.ForgetAbsentVideo(request)
 
     def remine(self, cut):
         with self.library.engine.connect() as connection:
             video = find_video(connection, id_of(cut))
-        remine_pictures(self.library, video, Quick())
+        remine_pictures(self.library.models, self.library.files, video, Quick())
 
     def release(self, cut):
         """The one explicit act."""

@@ -205,7 +205,7 @@ def test_an_export_that_is_being_made_is_withheld(server, clinic, here, monkeypa
         export(*arguments, **options)
         take_the_role(server.admin, viewer)
 
-    monkeypatch.setattr("service.exports.footage.export", revoke_meanwhile)
+    monkeypatch.setattr("service.use_cases.exporting.footage.export", revoke_meanwhile)
 
     clip = {"video": viewer.video.id}
     assert outcome(here.over_grpc, viewer.headers, "Library.Export", clip=clip) == "NOT_FOUND"
@@ -219,7 +219,7 @@ def long_export(monkeypatch):
         export(footage, target, *more)
         os.truncate(target, LONG_FILE)
 
-    monkeypatch.setattr("service.exports.footage.export", lengthened)
+    monkeypatch.setattr("service.use_cases.exporting.footage.export", lengthened)
 
 
 def close_one_shot(client, viewer):
@@ -270,7 +270,7 @@ def test_a_grant_and_a_token_end_on_time_with_no_write(server, clinic, here, mon
         def now(_zone):
             return moment
 
-    for module in ("service.state", "service.caller"):
+    for module in ("service.store.live_state", "service.api.caller"):
         monkeypatch.setattr(f"{module}.datetime", Clock)
 
     moment = until - timedelta(microseconds=1)

@@ -1,0 +1,1 @@
+"""A function for each call, which turns its request into a use case's arguments."""

@@ -1,0 +1,185 @@
+"""shotbase.v1.Admin"""
+
+from functools import partial
+from itertools import starmap
+
+import numpy as np
+
+from acl import audit
+from acl.policy import Policy, Role
+from retrieval.scope import Scope
+from service.api.caller import Caller
+from service.api.handlers.messages import (
+    by_falling_id,
+    moment_of,
+    optional,
+    page_size,
+    required_moment,
+)
+from service.api.handlers.rules import (
+    change_message,
+    match_message,
+    role_message,
+    rule_as_written,
+    rule_message,
+)
+from service.use_cases.administering import accounts, audit_log, policy_edits, reviews
+from service.use_cases.administering.policy_change import Edit, commit, rehearse
+from service.use_cases.viewing.listings import shot_fields
+from shotbase.v1 import admin_pb2 as pb
+
+
+def get_policy(caller: Caller, _request: pb.GetPolicyRequest) -> pb.GetPolicyResponse:
+    stored, caveats, text = policy_edits.show_policy(caller.library.engine)
+    return pb.GetPolicyResponse(
+        version=stored.version,
+        roles=map(role_message, stored.policy.roles),
+        rules=starmap(rule_message, caveats.items()),
+        text=text,
+    )
+
+
+def apply_policy(caller: Caller, request: pb.ApplyPolicyRequest) -> pb.PolicyChange:
+    file, force = request.file_name[:200] or "policy", request.force or request.dry_run
+    edit = policy_edits.replace_policy(request.content, file, caller.name, force=force)
+    return _change(caller, edit, request.dry_run)
+
+
+def add_rule(caller: Caller, request: pb.AddRuleRequest) -> pb.PolicyChange:
+    return _change(caller, policy_edits.add_rule(rule_as_written(request.rule)), request.dry_run)
+
+
+def remove_rule(caller: Caller, request: pb.RemoveRuleRequest) -> pb.PolicyChange:
+    return _change(caller, policy_edits.remove_rule(request.rule_id), request.dry_run)
+
+
+def lift_rule(caller: Caller, request: pb.LiftRuleRequest) -> pb.PolicyChange:
+    period = moment_of(request, "start"), required_moment(request, "end")
+    return _change(caller, policy_edits.lift_rule(request.rule_id, *period), request.dry_run)
+
+
+def add_role(caller: Caller, request: pb.AddRoleRequest) -> pb.PolicyChange:
+    role = Role(request.role.name, tuple(request.role.inherits))
+    return _change(caller, policy_edits.add_role(role))
+
+
+def remove_role(caller: Caller, request: pb.RemoveRoleRequest) -> pb.PolicyChange:
+    return _change(caller, policy_edits.remove_role(request.name))
+
+
+def explain(caller: Caller, request: pb.ExplainRequest) -> pb.ExplainResponse:
+    scope, policy = _scope_and_policy(caller)
+    row, found = reviews.explain_shot(
+        caller.library.engine, scope, policy, request.user, request.shot_id
+    )
+    return pb.ExplainResponse(
+        shot=shot_fields(scope, np.array([row]))[0],
+        level=found.level.label,
+        reason=found.reason,
+        decided_by=match_message(found.decided_by) if found.decided_by else None,
+        matches=map(match_message, found.matches),
+    )
+
+
+def list_review_queue(
+    caller: Caller, request: pb.ListReviewQueueRequest
+) -> pb.ListReviewQueueResponse:
+    scope, policy = _scope_and_policy(caller)
+    page = reviews.review_page(scope, policy, page_size(request.page_size), request.page_token)
+    doubts = (
+        pb.Doubt(
+            shot=shot,
+            doubted=sorted({label for match in matches for label in match.doubted}),
+            rule_ids=[match.rule.id for match in matches],
+        )
+        for shot, matches in zip(shot_fields(scope, page.rows), page.matches, strict=True)
+    )
+    return pb.ListReviewQueueResponse(
+        doubts=doubts, next_page_token=page.next_token, total=page.total
+    )
+
+
+def list_users(caller: Caller, _request: pb.ListUsersRequest) -> pb.ListUsersResponse:
+    found = accounts.all_users(caller.library.engine)
+    return pb.ListUsersResponse(users=[pb.User(name=u.name, roles=sorted(u.roles)) for u in found])
+
+
+def add_user(caller: Caller, request: pb.AddUserRequest) -> pb.AddUserResponse:
+    generated = accounts.add_user(
+        caller.library.engine,
+        caller.actor,
+        request.name,
+        request.roles,
+        optional(request, "password"),
+    )
+    return pb.AddUserResponse(password=generated)
+
+
+def set_roles(caller: Caller, request: pb.SetRolesRequest) -> pb.SetRolesResponse:
+    accounts.set_roles(caller.library.engine, caller.actor, request.name, request.roles)
+    return pb.SetRolesResponse()
+
+
+def set_password(caller: Caller, request: pb.SetPasswordRequest) -> pb.SetPasswordResponse:
+    generated = accounts.set_password(
+        caller.library.engine, caller.actor, request.name, optional(request, "password")
+    )
+    return pb.SetPasswordResponse(password=generated)
+
+
+def remove_user(caller: Caller, request: pb.RemoveUserRequest) -> pb.RemoveUserResponse:
+    accounts.remove_user(caller.library.engine, caller.actor, request.name)
+    return pb.RemoveUserResponse()
+
+
+def create_token(caller: Caller, request: pb.CreateTokenRequest) -> pb.CreateTokenResponse:
+    expires = moment_of(request, "expires")
+    issued = accounts.create_token(
+        caller.library.engine, caller.actor, request.user, expires, request.label
+    )
+    return pb.CreateTokenResponse(token=issued.secret, token_id=issued.token.id)
+
+
+def list_tokens(caller: Caller, request: pb.ListTokensRequest) -> pb.ListTokensResponse:
+    found = accounts.all_tokens(caller.library.engine, request.user)
+    return pb.ListTokensResponse(
+        tokens=[
+            pb.Token(
+                token_id=t.id, user=t.user, label=t.label, created=t.created, expires=t.expires
+            )
+            for t in found
+        ]
+    )
+
+
+def revoke_token(caller: Caller, request: pb.RevokeTokenRequest) -> pb.RevokeTokenResponse:
+    accounts.revoke_token(caller.library.engine, caller.actor, request.token_id)
+    return pb.RevokeTokenResponse()
+
+
+def list_audit(caller: Caller, request: pb.ListAuditRequest) -> pb.ListAuditResponse:
+    period = moment_of(request, "since"), moment_of(request, "until")
+    wanted = audit.AuditFilter(request.actor, request.action, request.containing, *period)
+    load = partial(audit_log.read_audit, caller.library.engine, caller.actor, wanted)
+    found, token = by_falling_id(request, load, lambda numbered: numbered[0])
+    entries = [entry._asdict() for _, entry in found]
+    return pb.ListAuditResponse(entries=entries, next_page_token=token)
+
+
+def prune_audit(caller: Caller, request: pb.PruneAuditRequest) -> pb.PruneAuditResponse:
+    engine, before = caller.library.engine, required_moment(request, "before")
+    entries = audit_log.prune_audit(engine, caller.actor, before, is_dry_run=request.dry_run)
+    return pb.PruneAuditResponse(entries=entries)
+
+
+def _change(caller: Caller, edit: Edit, is_dry_run: bool = False) -> pb.PolicyChange:
+    engine = caller.library.engine
+    if is_dry_run:
+        return change_message(rehearse(engine, caller.scope.contents, edit))
+    return change_message(commit(engine, caller.actor, edit))
+
+
+def _scope_and_policy(caller: Caller) -> tuple[Scope, Policy]:
+    """Of one moment, so that the rules fit the hierarchy."""
+    state = caller.state
+    return state.scope(caller.principal), state.policy

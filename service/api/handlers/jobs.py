@@ -1,0 +1,95 @@
+"""shotbase.v1.Jobs"""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from catalog import ids
+from catalog.errors import InvalidInput
+from service.api.caller import Caller
+from service.api.handlers.messages import by_falling_id
+from service.store.jobs import Job
+from service.use_cases.administering import jobs
+from service.use_cases.curating import videos
+from service.use_cases.mining import uploads
+from shotbase.v1 import jobs_pb2 as pb
+
+
+def upload(caller: Caller, requests: Iterator[pb.UploadRequest]) -> pb.Job:
+    first = next(requests, pb.UploadRequest())
+    if not first.size:
+        raise InvalidInput("the first message of an upload needs the file's name and size")
+    chunks = (request.data for request in chain([first], requests))
+    library, file = caller.library, (first.name, chunks, first.size)
+    job = uploads.upload(library.engine, library.settings, caller.actor, *file, hold=first.hold)
+    return job_message(job)
+
+
+def remine(caller: Caller, request: pb.RemineRequest) -> pb.RemineResponse:
+    engine, named = caller.library.engine, list(map(caller.scope.video, request.videos))
+    requests = jobs.remining_jobs(
+        engine,
+        caller.actor,
+        named,
+        request.stage,
+        request.model,
+        forget_teaching=request.forget_teaching,
+    )
+    return pb.RemineResponse(job_ids=jobs.queue_jobs(engine, requests))
+
+
+def get_job(caller: Caller, request: pb.GetJobRequest) -> pb.Job:
+    return job_message(jobs.get_job(caller.library.engine, request.job_id))
+
+
+def list_jobs(caller: Caller, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
+    engine = caller.library.engine
+    load = partial(jobs.list_jobs, engine, request.state)
+    found, token = by_falling_id(request, load, lambda job: job.id)
+    counts = {state.value: count for state, count in jobs.job_counts(engine).items()}
+    return pb.ListJobsResponse(jobs=map(job_message, found), next_page_token=token, counts=counts)
+
+
+def cancel_job(caller: Caller, request: pb.CancelJobRequest) -> pb.CancelJobResponse:
+    library = caller.library
+    which: int | str = "all" if request.all else "failed" if request.failed else request.job_id
+    count = jobs.cancel_jobs(library.engine, library.settings, caller.actor, which)
+    return pb.CancelJobResponse(cancelled=count)
+
+
+def retry_job(caller: Caller, request: pb.RetryJobRequest) -> pb.RetryJobResponse:
+    job_id = None if request.all else request.job_id
+    return pb.RetryJobResponse(queued=jobs.retry_jobs(caller.library.engine, caller.actor, job_id))
+
+
+def list_absent_videos(
+    caller: Caller, _request: pb.ListAbsentVideosRequest
+) -> pb.ListAbsentVideosResponse:
+    absent = videos.absent_videos(caller.library.engine)
+    return pb.ListAbsentVideosResponse(
+        videos=[{"video_id": ids.format_id(video.id), "name": video.name} for video in absent]
+    )
+
+
+def forget_absent_video(
+    caller: Caller, request: pb.ForgetAbsentVideoRequest
+) -> pb.ForgetAbsentVideoResponse:
+    video_id = ids.parse_id("absent video", request.video_id)
+    videos.delete_video(
+        caller.library.files, caller.library.settings, caller.actor, video_id, absent=True
+    )
+    return pb.ForgetAbsentVideoResponse()
+
+
+def job_message(job: Job) -> pb.Job:
+    return pb.Job(
+        job_id=job.id,
+        stage=job.stage,
+        name=job.name,
+        video_id=ids.format_id(job.video_id) if job.video_id else "",
+        state=job.state.value,
+        progress=job.progress,
+        detail=job.detail,
+        failures=job.failures,
+        queued=job.queued,
+    )

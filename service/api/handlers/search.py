@@ -1,0 +1,47 @@
+"""Searches and their results, to and from messages."""
+
+import numpy as np
+
+from retrieval.query.query import Match, Reason
+from retrieval.scope import Scope
+from service.api.handlers.messages import moment_of
+from service.use_cases.searching.request import Search, Then
+from service.use_cases.searching.search import Results
+from service.use_cases.viewing.listings import shot_fields
+from shotbase.v1 import search_pb2 as pb
+
+
+def search_of(request: pb.SearchRequest) -> Search:
+    given = {field.name: value for field, value in request.ListFields()}
+    for name in ("aired_from", "aired_until"):
+        if name in given:
+            given[name] = moment_of(request, name)
+    if "then" in given:
+        given["then"] = Then(search_of(request.then.search), request.then.within)
+    return Search(**given)
+
+
+def results_message(scope: Scope, results: Results) -> pb.SearchResponse:
+    hits = results.hits
+    return pb.SearchResponse(
+        hits=shot_fields(scope, hits.rows, hits.scores),
+        next_page_token=results.next_token,
+        nodes_visited=hits.nodes_visited,
+        shots_compared=hits.shots_compared,
+        matches=[_match_message(scope, match) for match in results.matches],
+        counts=results.counts and results.counts._asdict(),
+    )
+
+
+def _match_message(scope: Scope, match: Match) -> pb.HitMatch:
+    return pb.HitMatch(
+        reasons=map(_reason_message, match.reasons),
+        moment=next((r.moment for r in match.reasons if r.moment is not None), None),
+        group_size=match.group_size,
+        followed_by=shot_fields(scope, np.array(match.followed_by, np.intp)),
+    )
+
+
+def _reason_message(reason: Reason) -> pb.HitReason:
+    marks = [pb.TextRange(start=start, end=end) for start, end in reason.marks]
+    return pb.HitReason(**{**reason._asdict(), "marks": marks})

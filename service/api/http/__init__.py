@@ -1,0 +1,1 @@
+"""The HTTP port: the API as JSON, media, and the web page."""

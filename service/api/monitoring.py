@@ -1,0 +1,88 @@
+"""What operators watch: readiness, and the metrics.
+
+Labels come from closed sets, never from a request or the library. Requests are counted here,
+because Prometheus's own Histogram takes locks, which cost several times as much.
+"""
+
+import math
+import threading
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from catalog.database import OUTAGES
+from service.library import Library
+from service.use_cases.administering.jobs import job_counts
+
+BOUNDS = (0.0005, 0.002, 0.01, 0.05, 0.25, 1.0, 5.0, 30.0, math.inf)  # seconds
+
+_requests: defaultdict[tuple[str, str, str], list[float]] = defaultdict(
+    lambda: [0.0] * (len(BOUNDS) + 1)
+)
+_PROBING = threading.Semaphore(2)  # anyone may ask, and each reader takes a connection
+
+
+def count_request(port: str, call: str, status: str, seconds: float) -> None:
+    counts = _requests[port, call, status]
+    counts[bisect_left(BOUNDS, seconds)] += 1
+    counts[-1] += seconds
+
+
+def request_counts() -> dict[tuple[str, str, str], list[float]]:
+    """By port, call and status: the count within each of `BOUNDS`, then the sum of the seconds."""
+    return _requests.copy()
+
+
+def exposition(library: Library) -> bytes:
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_Requests())
+    registry.register(_Database(library))
+    return generate_latest(registry)
+
+
+class _Requests(Collector):
+    def collect(self) -> Iterator[HistogramMetricFamily]:
+        histogram = HistogramMetricFamily(
+            "shotbase_request_seconds",
+            "Time to answer a request. Over gRPC it leaves out the wait for a thread.",
+            labels=["port", "call", "status"],
+        )
+        for labels, (*counts, seconds) in request_counts().items():
+            buckets = zip(map(floatToGoString, BOUNDS), accumulate(counts), strict=True)
+            histogram.add_metric(labels, list(buckets), seconds)
+        yield histogram
+
+
+class _Database(Collector):
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        try:
+            counts = job_counts(self._library.engine)
+        except OUTAGES:
+            counts = {}
+        yield GaugeMetricFamily("shotbase_database_up", "Whether it answers.", int(bool(counts)))
+        jobs = GaugeMetricFamily("shotbase_jobs", "Jobs of the whole library.", labels=["state"])
+        for state, count in counts.items():
+            jobs.add_metric([state], count)
+        yield jobs
+
+
+def is_ready(library: Library, stopping: threading.Event) -> bool:
+    """By the read with which every request begins."""
+    if stopping.is_set():
+        return False
+    try:
+        with _PROBING:
+            library.revision.read()
+    except OUTAGES:
+        return False
+    return True

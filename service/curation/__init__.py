@@ -1,1 +1,0 @@
-"""What administrators teach the library: pins, the hierarchy, detectors."""

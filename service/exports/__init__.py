@@ -1,1 +1,0 @@
-"""An export request in, a file out."""

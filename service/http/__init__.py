@@ -1,1 +1,0 @@
-"""The HTTP adapter: the API as JSON, and media."""

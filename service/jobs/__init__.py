@@ -1,1 +1,0 @@
-"""Mining in the background, as Procrastinate jobs."""

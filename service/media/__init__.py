@@ -1,1 +1,0 @@
-"""Thumbnails and playback for a caller."""

@@ -1,1 +1,0 @@
-"""Titles, collections, channels and air times."""

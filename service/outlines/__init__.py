@@ -1,1 +1,0 @@
-"""A video's structure and events, as a message and as files."""

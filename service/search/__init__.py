@@ -1,1 +1,0 @@
-"""A search request in, a page of hits out."""

@@ -1,1 +1,0 @@
-"""The files that videos come from: watched, uploaded, changed or gone."""

@@ -1,0 +1,89 @@
+"""What a job is to do, and putting it in a queue."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from sqlalchemy import Connection, insert
+
+from catalog.schema.jobs import job_reports
+from catalog.videos import Video
+from service.store.files import canonical, display_name
+from service.store.jobs import dismiss_jobs, in_queue, of_requests, waiting_jobs
+
+# Workers take from every queue. A command that waits for its jobs has a queue of its own.
+API_QUEUE = "api"
+WATCHED_QUEUE = "watched"
+
+
+class Priority(IntEnum):
+    """Higher goes first, and the older among equals."""
+
+    CHANGED_FILE = 6  # until its job has run, a video of the library cannot be played
+    ASKED_FILE = 5
+    WATCHED_FILE = 4
+    WORDS = 3
+    REMINING = 2
+    MODEL_CHANGE = 1
+
+
+class JobRequest(NamedTuple):
+    stage: str  # a key of `stages.STAGES`
+    name: str
+    priority: Priority
+    arguments: dict[str, Any]  # the stage's, as JSON
+    video_id: int | None = None
+
+
+def file_job(stage: str, path: Path, priority: Priority, **arguments: Any) -> JobRequest:
+    quoted = quoted_path(canonical(path))
+    return JobRequest(stage, display_name(path), priority, {"path": quoted, **arguments})
+
+
+def quoted_path(path: Path) -> str:
+    """A path need not be UTF-8, as JSON must."""
+    return quote(os.fsencode(path))
+
+
+def unquoted_path(quoted: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(quoted)))
+
+
+def video_job(stage: str, video: Video, priority: Priority, **arguments: Any) -> JobRequest:
+    return JobRequest(stage, video.name, priority, {"video_id": video.id, **arguments}, video.id)
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def submit(connection: Connection, queue: str, requests: Iterable[JobRequest]) -> list[int]:
+    """The jobs' ids, in the caller's transaction.
+
+    A request that already waits in the queue is not repeated. One that has failed, in any queue,
+    gives way to its new job.
+    """
+    from service.store.job_session import defer
+
+    wanted = {fingerprint(request.stage, request.arguments): request for request in requests}
+    dismiss_jobs(connection, of_requests(wanted))
+    ids = waiting_jobs(connection, in_queue(queue), of_requests(wanted))
+    if new := {key: request for key, request in wanted.items() if key not in ids}:
+        tasks = [(request.stage, request.priority, request.arguments) for request in new.values()]
+        ids.update(zip(new, defer(connection, queue, tasks), strict=True))
+        reports = [
+            {
+                "job_id": ids[key],
+                "fingerprint": key,
+                "name": request.name,
+                "video_id": request.video_id,
+            }
+            for key, request in new.items()
+        ]
+        connection.execute(insert(job_reports), reports)
+    return [ids[key] for key in wanted]

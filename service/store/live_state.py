@@ -1,0 +1,91 @@
+"""The contents and the policy at one revision, and the scopes compiled from them."""
+
+import threading
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Engine, select
+
+from acl.credentials import Credentials
+from acl.policy import Policy, Principal
+from acl.policy_store import load_policy
+from acl.view import compile_view
+from catalog.database import consistent_read
+from catalog.schema.library import library
+from retrieval.contents import Contents
+from retrieval.scope import Scope
+from service.store.live_index import LiveIndex
+
+_SCOPES_KEPT = 64
+
+
+class State:
+    def __init__(self, contents: Contents, policy: Policy) -> None:
+        self.contents = contents
+        self.policy = policy
+        self._audience = lru_cache(4096)(policy.audience)
+        self._scope = lru_cache(_SCOPES_KEPT)(partial(_compile, contents, policy))
+
+    def scope(self, principal: Principal) -> Scope:
+        audience = self._audience(principal)
+        scope = self._scope(audience)
+        while not scope.view.holds_at(datetime.now(UTC)):
+            self._scope.cache_clear()
+            scope = self._scope(audience)
+        return scope
+
+
+class Loaded(NamedTuple):
+    revision: int
+    content_revision: int
+    state: State
+
+
+class LiveState:
+    """Loads the state when first asked, and again whenever the revision has moved."""
+
+    def __init__(self, engine: Engine, index_folder: Path) -> None:
+        self.index = LiveIndex(engine, index_folder, on_rebuilt=self._swap_index)
+        self.credential = Credentials(engine).check
+        self._engine = engine
+        self._loaded: Loaded | None = None
+        self._loading = threading.Lock()
+
+    def at(self, revision: int) -> Loaded:
+        """The state at the revision that a request has just read, or at a later one."""
+        loaded = self._loaded
+        return loaded if loaded and loaded.revision == revision else self._load()
+
+    def contents(self) -> Contents:
+        """As they are now, for work on the whole library."""
+        return self._load().state.contents
+
+    def _swap_index(self) -> None:
+        if self._loaded:
+            self._load(new_index=True)
+
+    def _load(self, *, new_index: bool = False) -> Loaded:
+        with self._loading, consistent_read(self._engine) as connection:
+            counters = select(library.c.revision, library.c.content_revision)
+            revision, content_revision = connection.execute(counters).one()
+            old = None if new_index else self._loaded
+            if old and old.revision == revision:
+                return old
+            policy = load_policy(connection).policy
+            if not old or old.content_revision != content_revision:
+                state = State(self.index.contents(connection), policy)
+            elif old.state.policy != policy:
+                state = State(old.state.contents, policy)
+            else:
+                state = old.state
+            self._loaded = Loaded(revision, content_revision, state)
+            return self._loaded
+
+
+def _compile(contents: Contents, policy: Policy, audience: Principal) -> Scope:
+    hierarchy, held = contents.hierarchy, contents.held_videos
+    now = datetime.now(UTC)
+    view = compile_view(policy, audience, hierarchy, contents.shots, now, held_videos=held)
+    return Scope(contents, view)

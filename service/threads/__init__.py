@@ -1,1 +1,0 @@
-"""Serving threads, and their settings."""

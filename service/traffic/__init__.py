@@ -1,1 +1,0 @@
-"""What keeps a server responsive and observable: lanes, rates, readiness and metrics."""

@@ -1,0 +1,1 @@
+"""Running the library: the policy, accounts, reviews, the audit log and jobs."""

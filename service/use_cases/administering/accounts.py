@@ -1,0 +1,88 @@
+"""Changes to users, passwords and tokens, each with its audit entry."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Engine
+
+from acl import tokens, users
+from acl.login import forget_failures
+from acl.passwords import generate_password, hash_password
+from acl.policy import Principal
+from service.use_cases.actor import Actor, administering
+
+
+def add_user(
+    engine: Engine, actor: Actor, name: str, roles: Sequence[str], password: str | None
+) -> str | None:
+    """Without a password, generates one and returns it."""
+    password_hash, generated = _hashed(password)
+    with administering(engine, actor) as connection:
+        users.add_user(connection, name, roles, password_hash)
+        actor.record(connection, "user.add", user=name, roles=sorted(set(roles)))
+    return generated
+
+
+def set_password(engine: Engine, actor: Actor, name: str, password: str | None) -> str | None:
+    """Without a password, generates one and returns it."""
+    password_hash, generated = _hashed(password)
+    with administering(engine, actor) as connection:
+        users.set_password(connection, name, password_hash)
+        forget_failures(connection, name)
+        actor.record(connection, "user.password", user=name)
+    return generated
+
+
+def set_roles(engine: Engine, actor: Actor, name: str, roles: Sequence[str]) -> None:
+    with administering(engine, actor) as connection:
+        before = sorted(users.find_user(connection, name).roles)
+        users.set_roles(connection, name, roles)
+        actor.record(connection, "user.roles", user=name, before=before, roles=sorted(set(roles)))
+
+
+def remove_user(engine: Engine, actor: Actor, name: str) -> None:
+    with administering(engine, actor) as connection:
+        users.remove_user(connection, name)
+        actor.record(connection, "user.remove", user=name)
+
+
+def create_token(
+    engine: Engine, actor: Actor, user: str, expires: datetime | None, label: str
+) -> tokens.IssuedToken:
+    with administering(engine, actor) as connection:
+        user = users.find_user(connection, user).name
+        issued = tokens.issue_token(connection, user, expires, label)
+        actor.record(connection, "token.create", user=user, token=issued.token.id, expires=expires)
+    return issued
+
+
+def revoke_token(engine: Engine, actor: Actor, token_id: str) -> None:
+    with administering(engine, actor) as connection:
+        user = tokens.revoke_token(connection, token_id)
+        actor.record(connection, "token.revoke", user=user, token=token_id)
+
+
+def _hashed(password: str | None) -> tuple[str, str | None]:
+    """Slow on purpose, so it is done before the library is locked."""
+    if password is not None:
+        return hash_password(password), None
+    generated = generate_password()
+    return hash_password(generated), generated
+
+
+def all_users(engine: Engine) -> list[Principal]:
+    with engine.connect() as connection:
+        return users.list_users(connection)
+
+
+def all_tokens(engine: Engine, user: str) -> list[tokens.Token]:
+    """Of one user, or of all."""
+    with engine.connect() as connection:
+        name = users.find_user(connection, user).name if user else None
+        return tokens.list_tokens(connection, name)
+
+
+def log_out(engine: Engine, actor: Actor, token_id: str) -> None:
+    with engine.begin() as connection:
+        tokens.revoke_token(connection, token_id)
+        actor.record(connection, "logout", token=token_id)

@@ -1,0 +1,1 @@
+"""Describing the library: pins, the hierarchy, teaching, details and subtitles."""

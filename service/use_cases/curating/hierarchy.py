@@ -1,0 +1,245 @@
+"""Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import numpy as np
+from sqlalchemy import Connection, Engine
+
+from acl.dry_run import AccessState, Impact, dry_run
+from acl.policy_store import follow_hierarchy, load_policy, policy_under
+from acl.users import list_users
+from catalog.database import consistent_read
+from catalog.errors import Conflict, Refused
+from catalog.hierarchy import Hierarchy
+from catalog.shot_table import ShotTable
+from indexer.concepts.detector import Detector, revise_detector
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.reference import embed_reference
+from indexer.snapshot import Segment
+from service.store.hierarchy import (
+    StoredHierarchy,
+    delete_other_concepts,
+    hierarchy_editor,
+    hierarchy_version,
+    load_hierarchy,
+    save_concepts,
+    save_detectors,
+    set_hierarchy_version,
+)
+from service.store.live_state import LiveState
+from service.store.pins import StoredPin, load_pins
+from service.store.refiling_status import (
+    Stage,
+    Status,
+    cancel,
+    load_status,
+    report,
+    stop_if_cancelled,
+)
+from service.store.transactions import changing_content
+from service.store.videos import load_videos
+from service.use_cases.actor import Actor
+from service.use_cases.curating.refiling import Filed, Refiling
+from service.use_cases.filing import Filer
+from service.use_cases.models import Models
+
+
+@dataclass(frozen=True, slots=True)
+class HierarchyChange:
+    version: int
+    added: list[str]
+    removed: list[str]
+    refiled_shots: int
+    impacts: list[Impact]
+
+
+def apply_hierarchy(
+    engine: Engine,
+    models: Models,
+    live: LiveState,
+    actor: Actor,
+    hierarchy: Hierarchy,
+    renames: Mapping[str, str],
+    *,
+    based_on: int | None,
+    is_dry_run: bool,
+) -> HierarchyChange:
+    """A dry run writes and locks nothing, and ends with its request. A change outlasts its own."""
+    with consistent_read(engine) if is_dry_run else _changing_alone(engine, actor) as connection:
+        current = models.filer(connection)
+        old = current.stored
+        _check_base(connection, old, based_on, actor.name, is_dry_run)
+        renames = _applicable(renames, old.hierarchy)
+        pins = load_pins(connection)
+        kept = _kept_ids(old, hierarchy, renames, pins)
+        policy = load_policy(connection).policy
+        new_policy = policy_under(policy, hierarchy, renames)
+        detectors = _kept_detectors(models.served(), current, hierarchy, kept)
+        filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
+
+        if is_dry_run:  # no row has a negative id
+            ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
+        else:
+            ids = save_concepts(connection, hierarchy, kept)
+        new = StoredHierarchy(hierarchy, ids, old.version + 1)
+        filer = Filer.of(new, detectors, models.served())
+        refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
+        after = _foresee(models, actor, refiling) if is_dry_run else _carry_out(models, refiling)
+
+        held = [video.id for video in filed.videos.values() if video.held]
+        change = HierarchyChange(
+            old.version if is_dry_run else new.version,
+            [concept.path for concept in hierarchy.concepts if concept.path not in kept],
+            [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
+            int(np.count_nonzero(old.ids[filed.shots.concept] != new.ids[after.concept])),
+            dry_run(
+                AccessState(policy, old.hierarchy, filed.shots, held),
+                AccessState(new_policy, hierarchy, after, held),
+                list_users(connection),
+                datetime.now(UTC),
+            ),
+        )
+        if is_dry_run:
+            return change
+        delete_other_concepts(connection, new.ids)
+        segment = _index(live, connection, new)
+        set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
+        follow_hierarchy(connection, hierarchy, renames)
+        detail = {"added": change.added, "removed": change.removed, "renamed": renames}
+        actor.record(connection, "hierarchy.apply", version=new.version, **detail)
+    live.index.publish(segment)
+    return change
+
+
+def adopt_detector(
+    engine: Engine,
+    models: Models,
+    live: LiveState,
+    actor: Actor,
+    taught_from: Filer,
+    position: int,
+    detector: Detector,
+) -> None:
+    old = taught_from.stored
+    with _changing_alone(engine, actor) as connection:
+        if hierarchy_version(connection) != old.version:
+            raise Conflict("the hierarchy changed during the training; try again")
+        new = replace(old, version=old.version + 1)
+        detectors = taught_from.by_concept_id() | {int(old.ids[position]): detector}
+        filer = Filer.of(new, detectors, models.served())
+        filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
+        pins, difference = load_pins(connection), taught_from.difference(filer)
+        _carry_out(models, Refiling(connection, filed, pins, difference, filer))
+        segment = _index(live, connection, new)
+        set_hierarchy_version(connection, new.version)
+        actor.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)
+    live.index.publish(segment)
+
+
+@contextmanager
+def _changing_alone(engine: Engine, actor: Actor) -> Iterator[Connection]:
+    """A second change is refused at once: it would wait for minutes, and then be out of date."""
+    with engine.connect() as connection:
+        if load_status(connection, of_dry_run=False):
+            raise Conflict("another change of the hierarchy is under way; try again when it ends")
+    with changing_content(engine, alone=True) as connection:
+        report(connection, Stage.FILING, 0)
+        actor.stop_if_gone()  # until now, there was nothing to cancel
+        yield connection
+
+
+def _foresee(models: Models, actor: Actor, refiling: Refiling) -> ShotTable:
+    def progress(fraction: float) -> None:
+        actor.stop_if_gone()
+        report(refiling.connection, Stage.DRY_RUN, fraction)
+
+    return refiling.foresee(embed_reference(models.served()), progress)
+
+
+def _carry_out(models: Models, refiling: Refiling) -> ShotTable:
+    connection = refiling.connection
+
+    def progress(fraction: float) -> None:
+        stop_if_cancelled(connection)
+        report(connection, Stage.FILING, fraction)
+
+    save_detectors(connection, models.served().name, refiling.filer.by_concept_id())
+    return refiling.carry_out(progress)
+
+
+def _index(live: LiveState, connection: Connection, stored: StoredHierarchy) -> Segment:
+    """Before the commit, so that no search has to wait for it. It cannot be cancelled."""
+    report(connection, Stage.INDEXING, 0)
+    stop_if_cancelled(connection)
+    return live.index.prepare(connection, stored.hierarchy, load_videos(connection))
+
+
+def _check_base(
+    connection: Connection,
+    old: StoredHierarchy,
+    based_on: int | None,
+    editing: str,
+    is_dry_run: bool,
+) -> None:
+    editor = hierarchy_editor(connection)
+    is_blind = based_on is None and editor not in (None, editing) and not is_dry_run
+    if is_blind or based_on not in (None, old.version):
+        raise Conflict(
+            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. Edit what "
+            f"`shotbase concepts show` prints, or replace it with --based-on {old.version}."
+        )
+
+
+def _applicable(renames: Mapping[str, str], old: Hierarchy) -> dict[str, str]:
+    """A file keeps its `was:` lines after they have taken effect."""
+    return {was: now for was, now in renames.items() if was in old and now not in old}
+
+
+def _kept_ids(
+    old: StoredHierarchy, new: Hierarchy, renames: Mapping[str, str], pins: Sequence[StoredPin]
+) -> dict[str, int]:
+    """By new path. Refuses to drop a concept that a pin names."""
+    pinned = {stored.pin.label for stored in pins}
+    kept = {}
+    for position, concept in enumerate(old.hierarchy.concepts):
+        path = renames.get(concept.path, concept.path)
+        if path in new:
+            kept[path] = int(old.ids[position])
+        elif position in pinned:
+            raise Refused(
+                f'"{concept.path}" cannot go while pins name it. Remove them first, or say '
+                f"`was: {concept.path}` on the concept that takes its place."
+            )
+    return kept
+
+
+def _kept_detectors(
+    encoder: Encoder, current: Filer, new: Hierarchy, kept: Mapping[str, int]
+) -> dict[int, Detector]:
+    """What a concept was taught outlives new descriptions and new example pictures."""
+    old, stored = current.stored, current.by_concept_id()
+    old_concepts = dict(zip(old.ids.tolist(), old.hierarchy.concepts, strict=True))
+    return {
+        concept_id: revise_detector(stored[concept_id], old_concepts[concept_id], concept, encoder)
+        for concept in new.concepts
+        if (concept_id := kept.get(concept.path)) is not None
+    }
+
+
+def current_hierarchy(engine: Engine) -> StoredHierarchy:
+    with engine.connect() as connection:
+        return load_hierarchy(connection)
+
+
+def refiling_status(engine: Engine, *, of_dry_run: bool) -> Status | None:
+    with engine.connect() as connection:
+        return load_status(connection, of_dry_run=of_dry_run)
+
+
+def cancel_refiling(engine: Engine, actor: Actor) -> None:
+    with engine.begin() as connection:
+        cancel(connection)
+        actor.record(connection, "hierarchy.cancel")

@@ -1,0 +1,1 @@
+"""A clip, a search or a basket in, a file out."""

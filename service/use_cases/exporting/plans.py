@@ -1,0 +1,138 @@
+"""What a request would export. Whatever can be refused is refused here, before any long work."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Ints, Mask
+from catalog.errors import InvalidInput, Unavailable, one_of
+from catalog.ids import format_id
+from catalog.videos import Video
+from catalog.vocabulary import Level, Span
+from indexer.pins import overlapped
+from retrieval.media.encoding import Form, form_of
+from retrieval.media.export import FORMATS
+from retrieval.media.reel import Reel
+from retrieval.query.names import title_of
+from retrieval.scope import Scope
+from service.use_cases.actor import Actor
+from service.use_cases.exporting import footage, timelines
+from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
+from service.use_cases.exporting.shot_lists import (
+    FormatLimits,
+    Pick,
+    ShotList,
+    basket_shots,
+    search_hits,
+)
+from service.use_cases.exporting.tables import spreadsheet, trec_run
+from service.use_cases.searching.request import Search
+from service.use_cases.searching.search import Searcher
+from service.use_cases.video_files import VideoFiles
+from service.use_cases.viewing.outlines import stored_outline
+from service.use_cases.viewing.playback import Clip, wanted_spans
+
+_REELS = [suffix.removeprefix(".") for suffix in FORMATS]
+_MOST_CUTS = 5000  # each opens a video's file
+_MOST_LINES = 100_000
+_LIMITS = {
+    **dict.fromkeys([*_REELS, "zip"], FormatLimits(Level.EXPORT, _MOST_CUTS, is_played=True)),
+    "otio": FormatLimits(Level.FIND, _MOST_CUTS, is_played=True),
+    **dict.fromkeys(["csv", "trec"], FormatLimits(Level.FIND, _MOST_LINES, is_played=False)),
+}
+
+
+class Plan(NamedTuple):
+    name: str  # of the file, whose extension is the format
+    rows: Ints  # of the shots in it
+    write: Callable[[Path], object]
+    left_out: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Exporter:
+    """For one request. A `kind` is a format, and a `topic` names a run for trec_eval."""
+
+    files: VideoFiles
+    scope: Scope
+    actor: Actor
+
+    def of_clip(self, clip: Clip, kind: str) -> Plan:
+        scope, kind = self.scope, one_of("format", [*_REELS, *OUTLINE_FORMATS], kind)
+        video = scope.video(clip.video)
+        rows = scope.contents.rows_of(video)
+        permitted = scope.permitted(video, Level.EXPORT)
+        wanted = wanted_spans(self.files.engine, scope, video, clip, Level.EXPORT)
+        chosen = permitted & overlapped(scope.contents.shots.subset(rows).spans(), wanted)
+        if not chosen.any():
+            raise InvalidInput("there is nothing to show in that range")
+        if kind in OUTLINE_FORMATS:
+            write = partial(self._write_outline, video, chosen, kind)
+        else:
+            excerpt = footage.Excerpt(video, Reel(scope.spans(video, Level.EXPORT), wanted))
+            write = partial(footage.write_reel, self.files, scope, self.actor, [excerpt])
+        name = f"{PurePath(video.name).stem}-export.{kind}"
+        return Plan(name, rows.start + np.flatnonzero(chosen), write)
+
+    def of_search(self, searcher: Searcher, search: Search, kind: str, topic: str) -> Plan:
+        kind = one_of("format", _LIMITS, kind)
+        listed = search_hits(searcher, self.scope, self.actor, search, _LIMITS[kind])
+        return self._of_list("hits", listed, kind, topic)
+
+    def of_basket(self, picks: Sequence[Pick], kind: str, topic: str) -> Plan:
+        kind = one_of("format", _LIMITS, kind)
+        return self._of_list("basket", basket_shots(self.scope, picks, _LIMITS[kind]), kind, topic)
+
+    def _of_list(self, name: str, listed: ShotList, kind: str, topic: str) -> Plan:
+        if _LIMITS[kind].level is Level.EXPORT:
+            footage.check_length(self.scope, listed.rows)
+        write = partial(self._write_list, listed, kind, topic)
+        return Plan(f"{name}.{kind}", listed.rows, write, listed.left_out)
+
+    def _write_outline(self, video: Video, chosen: Mask, kind: str, target: Path) -> None:
+        outline = stored_outline(self.files.engine, self.scope, video, chosen)
+        text = OUTLINE_FORMATS[kind](Outlined(video.name, outline, self._form(video)))
+        target.write_bytes(text.encode())
+        self.actor.audit("media.export", video=format_id(video.id), format=kind)
+
+    def _write_list(self, listed: ShotList, kind: str, topic: str, target: Path) -> None:
+        files, scope, actor, rows = self.files, self.scope, self.actor, listed.rows
+        match kind:
+            case "csv":
+                target.write_bytes(spreadsheet(scope, rows, listed.notes()))
+            case "trec":
+                target.write_bytes(trec_run(scope, rows, topic))
+            case "otio":
+                target.write_bytes(self._timeline(rows).encode())
+            case "zip":
+                footage.write_clips(files, scope, actor, listed, target)
+            case _:
+                footage.write_reel(files, scope, actor, footage.excerpts_of(scope, rows), target)
+        actor.audit("list.export", format=kind, shots=len(rows))
+
+    def _timeline(self, rows: Ints) -> str:
+        contents = self.scope.contents
+        shots = contents.shots.subset(rows)
+
+        @cache
+        def media(video: Video) -> timelines.Media:
+            self.actor.stop_if_gone()
+            return timelines.Media(video.name, video.facts.duration, self._form(video))
+
+        videos = (contents.videos[video_id] for video_id in shots.video.tolist())
+        cuts = [
+            timelines.Cut(title_of(video), media(video), Span(*span))
+            for video, span in zip(videos, shots.spans().tolist(), strict=True)
+        ]
+        return timelines.timeline("Shots", cuts)
+
+    def _form(self, video: Video) -> Form:
+        """A timeline is of use even while a file is offline, and only its frame rate is lacking."""
+        with suppress(Unavailable), self.files.decoding(video) as [source]:
+            return form_of(source)
+        return timelines.UNKNOWN_FORM._replace(channels=int(video.facts.has_sound))

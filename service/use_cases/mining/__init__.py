@@ -1,0 +1,1 @@
+"""Adding videos: from files, watched folders and uploads, and mining them again."""

@@ -1,0 +1,164 @@
+"""A file in, a searchable video out: whole, or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Engine
+
+from acl.audit import entry, record
+from acl.policy_store import load_policy
+from acl.users import OWNER
+from catalog import ids
+from catalog.errors import Conflict, InvalidInput, Refused
+from catalog.videos import Video
+from catalog.vocabulary import Progress
+from indexer.mined import MinedVideo
+from service.store import videos
+from service.store.files import canonical, content_hash, display_name, file_state
+from service.store.runs import add_run, delete_run, has_run
+from service.store.sources import GONE, Source, source_at, sources_of
+from service.store.transactions import changing_content, mining_lock
+from service.use_cases.mining.sources import note_gone, note_source
+from service.use_cases.models import Models, mine_with
+from service.use_cases.sandbox import Work
+
+
+class Ingested(NamedTuple):
+    video: Video
+    is_new: bool
+
+
+class Unreadable(InvalidInput):
+    """The file could not be read through, which says nothing of its content."""
+
+
+class Deleted(Refused):
+    """The file holds a video that an administrator deleted."""
+
+
+def ingest_file(
+    engine: Engine,
+    models: Models,
+    path: Path,
+    work: Work | None = None,
+    *,
+    hold: bool = False,
+    watched: Path | None = None,
+) -> Ingested:
+    """Mine a file, unless the library has its content already.
+
+    A file of a `watched` folder was not asked for. So it brings back no deleted video, and `hold`
+    spares one that the folder has had before.
+    """
+    path, work = canonical(path), work or Work()
+    with _reading(path):
+        state = file_state(path)
+    with engine.connect() as connection:
+        seen = source_at(connection, path)
+        video = seen and seen.state == state and videos.find_video(connection, seen.video_id)
+    if video and (watched or video.held or not hold):
+        return Ingested(video, is_new=False)
+    digest = video.content_hash if video else work.run(_hash, path)
+    source = Source(path, ids.video_id(digest), state)
+    _check_unchanged(source)
+    if seen and seen.state != GONE and seen.video_id != source.video_id:
+        note_gone(engine, seen)  # now, since the new content may take hours or be no video
+
+    # Another process with the same content waits here, and then finds it mined.
+    with mining_lock(engine, source.video_id, work.progress):
+        with engine.connect() as connection:
+            if watched and videos.was_deleted(connection, source.video_id):
+                raise Deleted(f"{display_name(path)}: an administrator deleted this video")
+            model = videos.served_model(connection)
+            is_new = not has_run(connection, source.video_id, model)
+        mined = work.run(mine_with, models.settings, model, path) if is_new else None
+        _check_unchanged(source)
+        with changing_content(engine) as connection:
+            check_model(connection, model)
+            if watched and hold:
+                had = sources_of(connection, source.video_id)
+                hold = not any(old.path.is_relative_to(watched) for old in had)
+            return Ingested(_store(models, connection, source, digest, mined, hold=hold), is_new)
+
+
+def serve_run(models: Models, connection: Connection, video_id: int, mined: MinedVideo) -> None:
+    """Store and file a run of the served model, within `changing_content`.
+
+    It takes the place of any earlier run at the commit, pins applied, so no deny ever lapses.
+    """
+    model = videos.served_model(connection)
+    videos.update_video(connection, video_id, **asdict(mined.facts))
+    delete_run(connection, video_id, model)
+    add_run(connection, video_id, model, mined)
+    video = videos.lock_video(connection, video_id)
+    models.filer(connection).file(connection, video, mined.shots, mined.keyframes)
+
+
+def check_model(connection: Connection, model: str) -> None:
+    if videos.served_model(connection) != model:
+        raise Conflict("the library changed its model meanwhile; try again")
+
+
+def _store(
+    models: Models,
+    connection: Connection,
+    source: Source,
+    digest: str,
+    mined: MinedVideo | None,
+    *,
+    hold: bool,
+) -> Video:
+    video_id, name = source.video_id, display_name(source.path)
+    known = videos.lock_known_video(connection, video_id)
+    if not mined and (not known or videos.was_deleted(connection, video_id)):
+        raise Conflict(f"{name}: its video was deleted meanwhile")
+    if mined and not known:
+        videos.add_video(connection, digest, name, mined.facts)
+    detail = {"video": ids.format_id(video_id), "name": name}
+    if not known or known.absent:
+        hold = hold or _replaces_protected(connection, video_id, name, is_new=not known)
+        videos.undelete(connection, video_id)
+        videos.update_video(connection, video_id, absent=False)
+        record(connection, entry(OWNER.name, "video.return" if known else "video.add", **detail))
+    elif hold and not known.held:
+        record(connection, entry(OWNER.name, "video.hold", **detail))
+    if hold:
+        videos.update_video(connection, video_id, held=True)
+    if mined:
+        serve_run(models, connection, video_id, mined)
+    elif not known or known.absent:
+        models.filer(connection).refile(connection, videos.lock_video(connection, video_id))
+
+    note_source(connection, source)
+    return videos.lock_video(connection, video_id)
+
+
+def _replaces_protected(connection: Connection, video_id: int, name: str, *, is_new: bool) -> bool:
+    """Another cut of a video would otherwise escape the denies and pins of the one before it."""
+    denied = load_policy(connection).policy.denied_videos
+    return any(
+        other.id in denied or other.has_pins or (other.held and is_new)
+        for other in videos.later_bearers(connection, video_id, name)
+    )
+
+
+def _hash(path: Path, _progress: Progress) -> str:
+    with _reading(path):
+        return content_hash(path)
+
+
+def _check_unchanged(source: Source) -> None:
+    with _reading(source.path):
+        if file_state(source.path) != source.state:
+            raise Unreadable(f"{display_name(source.path)}: it changed while it was being read")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unreadable(f"{display_name(path)}: {error.strerror}") from error

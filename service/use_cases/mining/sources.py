@@ -1,0 +1,66 @@
+"""Following a video's files. One that has none is absent: not served, though nothing is lost."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine
+
+from acl.audit import entry, record
+from acl.users import OWNER
+from catalog import ids
+from catalog.ids import format_id
+from service.store.files import content_hash, display_name, state_if_there
+from service.store.runs import delete_labels
+from service.store.sources import GONE, Source, mark_gone, save_source, source_at, sources_of
+from service.store.transactions import changing_content
+from service.store.videos import (
+    lock_known_video,
+    note_name,
+    update_video,
+)
+
+
+def note_gone(engine: Engine, source: Source) -> None:
+    """A path has lost its video: the file was deleted, moved away or overwritten."""
+    with changing_content(engine) as connection:
+        follow_sources(connection, source.video_id, gone=[source])
+
+
+def follow_sources(connection: Connection, video_id: int, gone: Iterable[Source]) -> None:
+    """A video bears the name of one of its files, and is absent once it has none."""
+    video = lock_known_video(connection, video_id)
+    if video is None:
+        return
+    for source in gone:
+        mark_gone(connection, source)
+    names = [display_name(s.path) for s in sources_of(connection, video_id) if s.state != GONE]
+    if names and video.name not in names:
+        update_video(connection, video_id, name=names[0])
+    elif not names and not video.absent:
+        update_video(connection, video_id, absent=True)
+        delete_labels(connection, video_id)
+        detail = {"video": format_id(video_id), "name": video.name}
+        record(connection, entry(OWNER.name, "video.absent", **detail))
+
+
+def note_source(connection: Connection, source: Source) -> None:
+    """A path holds a video, and perhaps the video's other paths no longer do."""
+    note_name(connection, source.video_id, display_name(source.path))
+    save_source(connection, source)
+    left = [old for old in sources_of(connection, source.video_id) if not os.path.lexists(old.path)]
+    follow_sources(connection, source.video_id, gone=left)
+
+
+def follow_move(engine: Engine, path: Path, missing: Collection[int]) -> None:
+    """If a file holds one of the missing videos, give that its new name without awaiting a job."""
+    with suppress(OSError):  # the file's job will tell
+        state = state_if_there(path)
+        video_id = ids.video_id(content_hash(path))
+        if video_id in missing and state and state == state_if_there(path):
+            with changing_content(engine) as connection:
+                if (seen := source_at(connection, path)) and seen.video_id != video_id:
+                    follow_sources(connection, seen.video_id, gone=[seen])
+                if (known := lock_known_video(connection, video_id)) and not known.absent:
+                    note_source(connection, Source(path, video_id, state))

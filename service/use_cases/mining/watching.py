@@ -1,0 +1,172 @@
+"""Keeping the library in step with a folder. It is polled: network mounts send no events."""
+
+import fcntl
+import logging
+import os
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import Engine
+
+from catalog.database import OUTAGES
+from catalog.errors import InvalidInput
+from catalog.words import SUBTITLE_SUFFIXES
+from service.store.files import files_within, is_companion, size_in, state_if_there, was_removed
+from service.store.job_requests import (
+    WATCHED_QUEUE,
+    JobRequest,
+    Priority,
+    file_job,
+    quoted_path,
+    submit,
+)
+from service.store.jobs import GIVEN_UP, in_queue, retry_jobs
+from service.store.sources import (
+    GONE,
+    claim_sightings,
+    forget_sightings,
+    load_sightings,
+    sources_within,
+)
+from service.use_cases.mining.sources import follow_move, note_gone
+
+SETTLE_SECONDS = 5.0
+
+_REST_PER_SCAN = 20  # so a large folder takes at most a twentieth of the time
+_LONGEST_REST_SECONDS = 300
+
+_log = logging.getLogger(__name__)
+
+
+class Watcher:
+    """Scans for as long as its `with` block. Any number may watch the same folder."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        folder: Path,
+        settle_seconds: float = SETTLE_SECONDS,
+        *,
+        hold: bool = False,
+    ) -> None:
+        """A folder that is not there is taken for a mount that is away, if it has held videos."""
+        self.folder = folder.resolve()
+        with engine.connect() as connection:
+            if not os.path.lexists(self.folder) and not sources_within(connection, self.folder):
+                raise InvalidInput(f"{folder}: no such folder")
+        self._engine = engine
+        self._settle_seconds = settle_seconds
+        self._hold = hold
+        self._last_scan: Mapping[Path, str] = {}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._keep_scanning, name="watcher", daemon=True)
+
+    def __enter__(self) -> Self:
+        with self._engine.begin() as connection:  # a restart may have cured the cause
+            retry_jobs(connection, in_queue(WATCHED_QUEUE), GIVEN_UP)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join(5)  # it may be stuck on a dead mount
+
+    def scan(self) -> None:
+        """Queue the files that are new or changed and at rest, and note those that have gone."""
+        with self._engine.connect() as connection:
+            sources = {s.path: s for s in sources_within(connection, self.folder)}
+            sighted = load_sightings(connection, self.folder)
+        found, last_scan = _survey(self.folder), self._last_scan
+        self._last_scan = found
+        news = {
+            path: state
+            for path, state in found.items()
+            if sighted.get(path) != state == last_scan.get(path) and self._is_at_rest(path)
+        }
+        missing = [s for s in sources.values() if s.state != GONE and s.path not in found]
+        missing_sizes = {size_in(source.state) for source in missing}
+        moved = {path for path, state in news.items() if size_in(state) in missing_sizes}
+        for path in sorted(moved):
+            follow_move(self._engine, path, {source.video_id for source in missing})
+        if news:
+            self._queue(news, urgent=moved | sources.keys())
+        if left := sighted.keys() - found.keys():
+            with self._engine.begin() as connection:
+                forget_sightings(connection, left)
+        unread_sizes = {size_in(s) for path, s in found.items() if sighted.get(path) != s}
+        for source in missing:
+            may_have_moved = size_in(source.state) in unread_sizes
+            if not may_have_moved and source.path not in last_scan and was_removed(source.path):
+                note_gone(self._engine, source)
+
+    def _queue(self, news: Mapping[Path, str], urgent: Collection[Path]) -> None:
+        def request(path: Path) -> JobRequest:
+            priority = Priority.CHANGED_FILE if path in urgent else Priority.WATCHED_FILE
+            watching = {"folder": quoted_path(self.folder), "hold": self._hold}
+            return file_job("watch", path, priority, state=_own(news[path]), **watching)
+
+        with self._engine.begin() as connection:
+            submit(connection, WATCHED_QUEUE, map(request, claim_sightings(connection, news)))
+
+    def _is_at_rest(self, path: Path) -> bool:
+        with suppress(OSError):
+            if abs(time.time() - path.stat().st_ctime) < self._settle_seconds:
+                return False
+        return not _is_open_for_writing(path)
+
+    def _keep_scanning(self) -> None:
+        rest = 0.0
+        while not self._stopping.wait(rest):
+            start = time.monotonic()
+            try:
+                self.scan()
+            except OUTAGES as error:  # the worker reports these
+                _log.debug("cannot scan %s: %s", self.folder, error)
+            except Exception:  # noqa: BLE001 - the next scan may succeed
+                _log.exception("the scan of %s failed", self.folder)
+            rest = min(max(1, _REST_PER_SCAN * (time.monotonic() - start)), _LONGEST_REST_SECONDS)
+
+
+def _survey(folder: Path) -> dict[Path, str]:
+    """Each video file's state, followed by those of the subtitles that begin with its stem."""
+    files = [folder] if folder.is_file() else list(files_within(folder))
+    subtitles = _subtitle_states(path for path in files if path.suffix.lower() in SUBTITLE_SUFFIXES)
+    return {
+        path: " ".join([state, *subtitles.get((path.parent, path.stem.casefold()), [])])
+        for path in files
+        if not is_companion(path) and (state := state_if_there(path))
+    }
+
+
+def _subtitle_states(paths: Iterable[Path]) -> dict[tuple[Path, str], list[str]]:
+    """`talk.en.srt` is listed under the stems `talk` and `talk.en`."""
+    states = defaultdict(list)
+    for path in paths:
+        parts, state = path.stem.casefold().split("."), state_if_there(path) or ""
+        for count in range(1, len(parts) + 1):
+            states[path.parent, ".".join(parts[:count])].append(state)
+    return states
+
+
+def _own(state: str) -> str:
+    return state.partition(" ")[0]
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. Where it cannot tell, the answer is no."""
+    try:
+        with path.open("rb") as file:
+            # A writer that opens it just now would otherwise end this process with SIGIO.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except BlockingIOError:
+        return True
+    except (OSError, AttributeError):
+        pass
+    return False

@@ -1,0 +1,1 @@
+"""A search in, a page of hits out."""

@@ -1,0 +1,113 @@
+"""The text of a request, and what speaks for it in each field."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+
+from sqlalchemy import Engine
+
+from catalog.arrays import Floats, Ints
+from catalog.errors import InvalidInput, one_of
+from catalog.vocabulary import Space
+from indexer.concepts.encoder import Encoder
+from indexer.concepts.reference import embed_lexicon
+from retrieval.contents import Contents
+from retrieval.query.feedback import Marks
+from retrieval.query.names import Stems, stems_of, titled_videos
+from retrieval.query.query import Query, Reason
+from retrieval.query.text import (
+    ByText,
+    Description,
+    Evidence,
+    concept_evidence,
+    description_vector,
+    threshold_for,
+    title_evidence,
+    word_weights,
+)
+from retrieval.scope import Scope
+from retrieval.selection import Selection
+from service.use_cases.models import Models
+from service.use_cases.searching.examples import Examples
+from service.use_cases.searching.keywords import find_words
+from service.use_cases.searching.request import Search
+
+MAX_TEXT = 1000  # characters
+
+_FIELDS = ("picture", "concept", "words", "title")
+_PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
+
+
+def text_query(
+    engine: Engine,
+    scope: Scope,
+    examples: Examples,
+    request: Search,
+    selection: Selection,
+    marks: Marks | None,
+) -> Query:
+    text = request.text or ""
+    if (space := examples.space) is not Space.SEMANTIC:
+        raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
+    if not text.strip() or len(text) > MAX_TEXT:
+        raise InvalidInput(f"the text must have from 1 to {MAX_TEXT} characters")
+    fields = {one_of("field", _FIELDS, field) for field in request.fields or _FIELDS}
+    if not (stems := stems_of(text)):
+        return ByText(selection, None, [])
+
+    gather = partial(_evidence, engine, scope, selection, text, stems, fields)
+    if "picture" not in fields:
+        return ByText(selection, None, gather())
+
+    encoder = examples.encoder("text")
+    with ThreadPoolExecutor(1) as beside:  # the model runs while PostgreSQL looks for the words
+        embedding = beside.submit(encoder.embed_text, text)
+        evidence = gather()
+    vector = description_vector(embedding.result(), _mean_reference(encoder))
+    description = Description(examples.example(vector), threshold_for(stems))
+    query = ByText(selection, description, evidence, loose=request.loose)
+    if not marks:
+        return query
+    if not len(marks.right):  # a shot marked wrong is no reason to bring in new ones
+        selection = selection.only(query.matching())
+    moved = description.example._replace(vector=marks.moved(space, vector, _PULL_ON_TEXT))
+    description = description._replace(example=moved, is_marked=True)
+    return ByText(selection, description, evidence, loose=True)
+
+
+def warm_up_texts(models: Models, contents: Contents) -> None:
+    """Load the text model and index the titles, so that the first search does not."""
+    encoder = models.encoder_of(contents)
+    encoder.embed_text("a")
+    _mean_reference(encoder)
+    titled_videos(contents, stems_of("a"))
+
+
+def _evidence(
+    engine: Engine, scope: Scope, selection: Selection, text: str, stems: Stems, fields: set[str]
+) -> list[Evidence]:
+    evidence: list[Evidence] = []
+    if "words" in fields:
+        evidence.append(_word_evidence(engine, scope, selection, text, stems))
+    if "title" in fields:
+        evidence += title_evidence(selection, stems)
+    if "concept" in fields:
+        evidence += concept_evidence(selection, stems)
+    return evidence
+
+
+def _word_evidence(
+    engine: Engine, scope: Scope, selection: Selection, text: str, stems: Stems
+) -> Evidence:
+    found = find_words(engine, scope, selection.mask, text)
+
+    def reasons(indices: Ints) -> list[Reason]:
+        told = zip(found.snippets(indices.tolist()), found.moments[indices].tolist(), strict=True)
+        return [Reason("words", s.text, moment, s.kind, tuple(s.marks)) for s, moment in told]
+
+    return Evidence(found.rows, word_weights(found.scores, stems), reasons)
+
+
+@lru_cache(1)
+def _mean_reference(encoder: Encoder) -> Floats:
+    mean: Floats = embed_lexicon(encoder).mean(axis=0)
+    return mean

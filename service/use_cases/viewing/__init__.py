@@ -1,0 +1,1 @@
+"""Looking at the library: lists, outlines, playback, transcripts and threads."""

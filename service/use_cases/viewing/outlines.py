@@ -1,0 +1,118 @@
+"""A video's outline, over the shots that a user may have."""
+
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from sqlalchemy import Engine
+
+from catalog import ids
+from catalog.arrays import Mask
+from catalog.database import consistent_read
+from catalog.shot_table import members_of
+from catalog.videos import Video
+from catalog.vocabulary import Level
+from indexer.description import VideoDescription, describe
+from indexer.structure.outline import SkimLevel, skim
+from retrieval.scope import Scope
+from service.store.runs import load_pinned_events, load_shots
+from service.store.videos import find_video
+
+OutlineFields: TypeAlias = dict[str, Any]
+"""What the API's `Outline` holds, which is also the outline's JSON file."""
+
+
+def describe_shots(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> VideoDescription:
+    """`permitted` is over the video's shots, and comes from the scope."""
+    contents = scope.contents
+    events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
+    rows = tuple(np.flatnonzero(permitted).tolist())
+    return _described(engine, video, rows, events)
+
+
+@lru_cache(32)
+def _described(
+    engine: Engine, video: Video, rows: tuple[int, ...], events: tuple[int, ...]
+) -> VideoDescription:
+    """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
+    with consistent_read(engine) as connection:
+        current = find_video(connection, video.id)
+        if current is None or current.run_id != video.run_id:
+            raise ids.missing("video", ids.format_id(video.id))
+        shots = load_shots(connection, video.run_id)
+        pinned = load_pinned_events(connection, video.run_id)
+    chosen = np.array(rows)
+    return describe(shots.subset(chosen), np.array(events)[chosen], pinned[chosen])
+
+
+def stored_outline(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> OutlineFields:
+    description = describe_shots(engine, scope, video, permitted)
+    outline = outline_fields(description, video.facts.duration)
+    table, concepts = scope.contents.shots, scope.contents.hierarchy.concepts
+    rows = scope.contents.rows_of(video).start + np.flatnonzero(permitted)
+    for shot, row in zip(outline["shots"], rows.tolist(), strict=True):
+        shot.update(
+            shot_id=ids.format_id(table.id[row]),
+            concept=concepts[table.concept[row]].path,
+            tags=[concepts[tag].path for tag in members_of(table.tags[row])],
+            level=Level(scope.view.levels[row]).label,
+        )
+    return outline
+
+
+def outline_fields(description: VideoDescription, duration: float) -> OutlineFields:
+    """What only a library knows is left empty: ids, concepts, tags and levels."""
+    found = description.outline
+    previous_ends = [None, *(shot.end for shot in found.shots)]
+    shots = zip(
+        found.shots, previous_ends, description.shot_events, description.speakers, strict=False
+    )
+    skims = {int(level): skim(found, level) for level in SkimLevel}
+    return {
+        "duration": duration,
+        "shots": [
+            {
+                "first_frame": shot.first_frame,
+                **shot.span._asdict(),
+                "continues_take": shot.continues_take and shot.start == previous_end,
+                "event": event,
+                "speakers": speakers,
+                "shot_id": "",
+                "concept": "",
+                "tags": [],
+                "level": "",
+            }
+            for shot, previous_end, event, speakers in shots
+        ],
+        "groups": [
+            {
+                **group.span._asdict(),
+                "shots": list(group.shots),
+                "relation": "temporal" if group.is_temporal else "spatial",
+                "representative_shots": list(group.representative_shots),
+            }
+            for group in found.groups
+        ],
+        "scenes": [
+            {
+                **scene.span._asdict(),
+                **judged._asdict(),
+                "shots": list(scene.shots),
+                "groups": list(scene.groups),
+                "representative_group": scene.representative_group,
+            }
+            for scene, judged in zip(found.scenes, description.scene_events, strict=True)
+        ],
+        "clustered_scenes": [
+            {"scenes": list(one.scenes), "representative_group": one.representative_group}
+            for one in found.clustered_scenes
+        ],
+        "skims": [
+            {
+                "level": level,
+                "shots": list(one.shots),
+                "frame_compression_ratio": one.compression_ratio,
+            }
+            for level, one in skims.items()
+        ],
+    }

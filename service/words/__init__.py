@@ -1,1 +1,0 @@
-"""Mining, storing, searching and showing the words of videos."""

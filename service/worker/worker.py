@@ -1,0 +1,121 @@
+"""A Procrastinate worker on a thread of its own, which outlasts any outage of the database."""
+
+import asyncio
+import logging
+import threading
+import time
+from contextlib import closing, suppress
+from datetime import timedelta
+from typing import Self
+
+from procrastinate import App, JobContext
+from procrastinate.app import WorkerOptions
+from procrastinate.jobs import Status
+from sqlalchemy import Connection
+
+from catalog.database import OUTAGES, outage
+from service.library import Library
+from service.store.job_session import SILENT_SECONDS, Session
+from service.store.jobs import forget_old_jobs, report
+from service.use_cases.mining.uploads import discard_abandoned_uploads
+from service.use_cases.sandbox import Sandbox
+from service.worker.attempts import MOST_INTERRUPTIONS, TRIES, Attempt, Retry
+from service.worker.stages import STAGES
+
+HISTORY = timedelta(days=30)
+
+_POLL_SECONDS = 0.25
+_TIDY_SECONDS = 3600
+_OPTIONS = WorkerOptions(
+    listen_notify=False,
+    fetch_job_polling_interval=_POLL_SECONDS,
+    abort_job_polling_interval=_POLL_SECONDS,
+    shutdown_graceful_timeout=0,
+    stalled_worker_timeout=SILENT_SECONDS,
+    install_signal_handlers=False,
+)
+
+_log = logging.getLogger(__name__)
+logging.getLogger("procrastinate").setLevel(logging.CRITICAL)  # `Attempt` logs what matters
+
+
+class Worker:
+    """Runs one job at a time, from one queue or from all, for as long as its `with` block.
+
+    A job that is under way when the block ends goes back to its queue.
+    """
+
+    def __init__(
+        self, library: Library, queue: str | None = None, sandbox: Sandbox | None = None
+    ) -> None:
+        self._library = library
+        self._options: WorkerOptions = {"queues": [queue]} if queue else {}
+        self._sandbox = sandbox or Sandbox()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._keep_working, name="worker", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _keep_working(self) -> None:
+        engine = self._library.engine.execution_options(isolation_level="AUTOCOMMIT")
+        complaint = ""
+        with closing(self._sandbox):
+            while not self._stopping.is_set():
+                try:
+                    with engine.connect() as connection:
+                        connection.detach()  # so that closing it ends the session, and its lock
+                        asyncio.run(self._work(connection))
+                except (*OUTAGES, OSError) as error:
+                    cause = str(outage(error) if isinstance(error, OUTAGES) else error)
+                    if cause != complaint:
+                        _log.warning("the worker waits: %s", complaint := cause)
+                except Exception:  # noqa: BLE001 - nobody is there to start it again
+                    _log.exception("the worker failed, and starts again")
+                self._stopping.wait(1)
+
+    async def _work(self, connection: Connection) -> None:
+        # When the session fails, so does each of Procrastinate's tasks. One report is enough.
+        asyncio.get_running_loop().set_exception_handler(lambda _loop, _context: None)
+        session = Session(connection)
+        working = asyncio.create_task(self._app(session).run_worker_async(**self._options))
+        next_tidying = time.monotonic() + 60  # a short command leaves it to others
+        try:
+            while not working.done():
+                if await asyncio.to_thread(self._stopping.wait, 2 * _POLL_SECONDS):
+                    break
+                await _resume_abandoned_jobs(session, connection)
+                if time.monotonic() > next_tidying:
+                    next_tidying += _TIDY_SECONDS
+                    forget_old_jobs(connection, HISTORY)
+                    discard_abandoned_uploads(self._library.settings)
+        finally:
+            working.cancel()
+            with suppress(asyncio.CancelledError):
+                await working
+
+    def _app(self, session: Session) -> App:
+        def attempt(context: JobContext, /, **_arguments: object) -> None:
+            Attempt(self._library, self._sandbox, context).make()
+
+        app = App(connector=session.connector, worker_defaults=_OPTIONS)
+        app.job_manager = session
+        for stage in STAGES:
+            app.task(name=stage, pass_context=True, retry=Retry())(attempt)
+        return app
+
+
+async def _resume_abandoned_jobs(session: Session, connection: Connection) -> None:
+    """But not for ever, in case a job is what kills its workers."""
+    for job in await session.adopt_abandoned_jobs():
+        if job.attempts + 1 < MOST_INTERRUPTIONS:
+            await session.retry_job(job)
+        else:
+            cause = f"it was interrupted {MOST_INTERRUPTIONS} times"
+            report(connection, job.id or 0, progress=0, detail=cause, failures=TRIES)
+            await session.finish_job(job, Status.FAILED, delete_job=False)

@@ -1,0 +1,154 @@
+"""Clients that hold what they can, and the searches of others meanwhile."""
+
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import islice
+from urllib.parse import urlsplit
+
+import grpc
+import httpx
+import pytest
+
+from acl.users import set_roles
+from catalog.errors import Conflict
+from service.api.grpc import router as grpc_lanes
+from service.api.lanes import READS, TRANSFERS
+from service.use_cases.exporting import footage, plans
+from shotbase.v1.library_pb2 import Clip, ExportRequest
+from tests.support.jobs import clip, eventually, queue_files, work_off
+from tests.support.servers import Server
+
+BROWSE = "/shotbase.v1.Library/Browse"
+
+
+@pytest.fixture
+def release():
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+@pytest.fixture
+def hold(server, release):
+    """Opens a call whose request, if it has one, comes only at the release."""
+
+    def late(requests):
+        release.wait()
+        yield from requests
+
+    def open_call(path, token="", requests=()):
+        metadata = [("authorization", f"Bearer {token}")]
+        return channel.stream_unary(path).future(late(requests), metadata=metadata)
+
+    with grpc.insecure_channel(server.address) as channel:
+        yield open_call
+
+
+def ended(calls):
+    return [call.code().name for call in calls if call.done()]
+
+
+def test_anonymous_calls_are_refused_before_their_request_arrives(server, hold):
+    calls = [hold(BROWSE) for _ in range(2 * READS.running)]
+
+    assert {call.code().name for call in calls} == {"UNAUTHENTICATED"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/shotbase.v1.Jobs/Upload",
+        "/shotbase.v1.Auth/Login",
+        "/shotbase.v1.Library/SearchBatch",
+        "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+    ],
+)
+def test_idle_streams_fill_only_their_own_lane(server, hold, path):
+    calls = [hold(path, server.token("root", "admin")) for _ in range(60)]
+
+    assert eventually(lambda: "RESOURCE_EXHAUSTED" in ended(calls))
+    assert server.admin.videos() == []
+    assert len(ended(calls)) < len(calls)
+
+
+def test_a_silent_call_is_cancelled(server, hold, monkeypatch):
+    monkeypatch.setattr(grpc_lanes, "REQUEST_PATIENCE", 0)
+
+    assert hold(BROWSE, server.token("root", "admin")).code().name == "CANCELLED"
+
+
+def test_a_request_that_was_held_back_gets_the_rights_of_its_arrival(server, hold, release):
+    server.token("root", "admin")
+    call = hold("/shotbase.v1.Jobs/ListJobs", server.token("ann", "admin"), [b""])
+    eventually(lambda: grpc_lanes._due)
+    with server.library.engine.begin() as connection:
+        set_roles(connection, "ann", [])
+    threading.Timer(0.05, release.set).start()
+
+    assert call.code().name == "PERMISSION_DENIED"
+
+
+def test_the_http_port_refuses_what_a_lane_cannot_hold(library, release, monkeypatch):
+    def stuck(*_):
+        release.wait()
+        raise LookupError
+
+    monkeypatch.setattr(plans.Exporter, "of_clip", stuck)
+    room = TRANSFERS.running + TRANSFERS.waiting
+    with Server(library) as server, ThreadPoolExecutor(room + 3) as threads:
+        web = server.http("root", "admin")
+        asked = [threads.submit(web.get, "/media/videos/a/export.json") for _ in range(room + 3)]
+        try:
+            refused = [done.result() for done in islice(as_completed(asked, 60), 3)]
+            assert web.post(BROWSE, json={}).status_code == 200
+        finally:
+            release.set()
+
+        assert {(r.status_code, r.json()["code"]) for r in refused} == {(429, "resource_exhausted")}
+        assert sum(done.result().status_code == 429 for done in asked) == 3
+        assert web.get("/media/videos/a/export.json").status_code != 429
+
+
+def test_silent_connections_hold_no_http_thread(server):
+    address = urlsplit(server.url)
+    for _ in range(320):
+        server.enter_context(socket.create_connection((address.hostname, address.port)))
+
+    assert httpx.get(f"{server.url}/livez", timeout=8).status_code == 200
+
+
+def test_endless_headers_are_refused(server):
+    assert httpx.get(f"{server.url}/livez", headers={"x": "x" * 70_000}).status_code == 413
+
+
+@pytest.mark.parametrize("port", ["grpc", "http"])
+def test_an_export_stops_when_its_caller_has_gone(server, tmp_path, monkeypatch, port):
+    queue_files(server.library, clip(tmp_path / "a.mp4", 1))
+    work_off(server.library)
+    real_export, begun, outcomes = footage.export, threading.Event(), []
+
+    def when_gone(parts, target, progress, captions):
+        begun.set()
+        eventually(lambda: not progress.__self__.is_awaited())
+        try:
+            real_export(parts, target, progress, captions)
+        except Conflict as error:
+            outcomes.append(str(error))
+            raise
+
+    monkeypatch.setattr(footage, "export", when_gone)
+    if port == "grpc":
+        call = server.admin.library.Export(ExportRequest(clip=Clip(video="a.mp4")))
+        assert begun.wait(60)
+        call.cancel()
+    else:
+        web = server.http("root", "admin")
+        with socket.create_connection((web.base_url.host, web.base_url.port)) as connection:
+            headers = f"host: localhost\r\nauthorization: {web.headers['authorization']}"
+            connection.sendall(
+                f"GET /media/videos/a.mp4/export.mp4 HTTP/1.1\r\n{headers}\r\n\r\n".encode()
+            )
+            assert begun.wait(60)
+
+    assert "cancelled" in eventually(lambda: outcomes)[0]
