@@ -35,7 +35,7 @@ _PAUSE = 0.5
 _SENTENCE_ENDS = (".", "?", "!", "\N{IDEOGRAPHIC FULL STOP}")
 
 
-class Piece(NamedTuple):
+class SpeechWindow(NamedTuple):
     start: float
     samples: Floats  # unbroken sound, so that no word can be timed into another stretch
     voiced: list[Span]  # in seconds from `start`
@@ -84,7 +84,7 @@ def recognise_speech(
     return [Track(Origin.SPEECH, "", lines)] if lines else []
 
 
-def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[Piece]:
+def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[SpeechWindow]:
     """Pieces of one window at most, which begin and end at pauses where there are any."""
     remaining = iter(blocks)
     held, position, ended = np.empty(0, np.float32), 0, False
@@ -102,7 +102,7 @@ def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[Piece]:
             may_go_on = len(held) > _WINDOW and voiced[-1].end > _WINDOW / RATE - _CUT_SHORT
             voiced = voiced[:-1] if may_go_on and len(voiced) > 1 else voiced
             used = round(voiced[-1].end * RATE)
-            yield Piece(position / RATE, held[:used], voiced)
+            yield SpeechWindow(position / RATE, held[:used], voiced)
         held, position = held[used:], position + used
 
 
@@ -168,7 +168,7 @@ def _bare(word: Line) -> str:
 
 def _windows(
     model: Any,
-    piece: Piece,
+    piece: SpeechWindow,
     language: str,
     start: float = 0.0,
     temperatures: Sequence[float] = _TEMPERATURES,
@@ -203,7 +203,7 @@ def _windows(
             ]
 
 
-def _until_last_breath(segments: Iterable[Any], piece: Piece) -> Iterator[Any]:
+def _until_last_breath(segments: Iterable[Any], piece: SpeechWindow) -> Iterator[Any]:
     """Whisper would go on to find words in it."""
     for segment in segments:
         yield segment

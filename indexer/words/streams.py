@@ -1,10 +1,8 @@
 """The subtitle streams inside a video's file. Those made of pictures are passed over."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.subtitles.stream import SubtitleStream
@@ -13,7 +11,7 @@ from av.subtitles.subtitle import AssSubtitle
 from catalog.vocabulary import Progress, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.clock import Clock, tick
-from indexer.media.container import open_container
+from indexer.media.container import ignoring_damage, open_container
 from indexer.words.lines import plain, tidied
 from indexer.words.subtitles import ass_text
 
@@ -28,7 +26,7 @@ def read_streams(path: Path, progress: Progress = ignore_progress) -> list[Track
         streams.sort(key=_preference)
         cues: dict[int, list[Line]] = {stream.index: [] for stream in streams}
         if streams:
-            with suppress(av.FFmpegError):  # mining the pictures reports a broken container
+            with ignoring_damage():  # mining the pictures reports a broken container
                 for index, cue in _cues(container, streams, progress):
                     cues[index].append(cue)
         tracks = (
@@ -50,7 +48,7 @@ def _cues(
             continue
         start = clock.seconds(packet.pts, stream)
         end = start + ((packet.duration or 0) * tick(stream) or _UNSTATED_LENGTH)
-        with suppress(av.FFmpegError):
+        with ignoring_damage():
             for event in stream.decode(packet):
                 if isinstance(event, AssSubtitle):
                     styled = event.ass.decode(errors="replace").split(",", _FIELDS_BEFORE_TEXT)[-1]

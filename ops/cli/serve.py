@@ -42,6 +42,7 @@ def serve(
     from ops.postgres.connection import lacks_postgres
     from ops.wiring import open_library
     from service.use_cases.mining.watching import Watcher
+    from service.use_cases.searching.decoders import DECODERS
     from service.use_cases.searching.text import warm_up_texts
     from service.worker.worker import Worker
 
@@ -54,6 +55,7 @@ def serve(
         watchers = [Watcher(library.engine, folder, hold=hold) for folder in folders or []]
         daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
         library.warm_up()
+        DECODERS.warm_up()
         with (
             serving_grpc(library, listening) as grpc_address,
             serving_http(library, listening) as url,

@@ -49,7 +49,7 @@ class Encoding:
     caption_codec: str = "webvtt"
 
 
-class Footage(NamedTuple):
+class SourceReel(NamedTuple):
     source: Path
     reel: Reel
 
@@ -61,7 +61,7 @@ class Form(NamedTuple):
 
 
 def encode(
-    footage: Sequence[Footage],
+    footage: Sequence[SourceReel],
     window: Span,
     encoding: Encoding,
     target: str | BinaryIO,
@@ -112,7 +112,7 @@ def _canvas(source: Path, long_side: int | None) -> Canvas:
         return Canvas(next(frames), long_side)
 
 
-def _showings(footage: Sequence[Footage], window: Span) -> Generator[Showing, None, None]:
+def _showings(footage: Sequence[SourceReel], window: Span) -> Generator[Showing, None, None]:
     for source, reel in footage:
         yield from reel_frames(source, reel, window)
 
@@ -161,7 +161,7 @@ def _video_packets(
 
 
 def _sound_packets(
-    stream: AudioStream, footage: Sequence[Footage], window: Span
+    stream: AudioStream, footage: Sequence[SourceReel], window: Span
 ) -> Iterator[_Packet]:
     """Each AAC packet overlaps its neighbours. So a window is encoded with some of the reel on
     either side, on the same grid as every other window, and keeps only its own packets.

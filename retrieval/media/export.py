@@ -1,4 +1,4 @@
-"""Footage as a file of its own."""
+"""SourceReel as a file of its own."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Track
-from retrieval.media.encoding import Encoding, Footage, encode
+from retrieval.media.encoding import Encoding, SourceReel, encode
 
 _H264 = {"preset": "veryfast", "crf": "18"}
 _VP9 = {"deadline": "realtime", "cpu-used": "6", "row-mt": "1", "crf": "24", "b": "0"}
@@ -23,7 +23,7 @@ FORMATS = {
 
 
 def export(
-    footage: Sequence[Footage],
+    footage: Sequence[SourceReel],
     target: Path,
     progress: Progress = ignore_progress,
     captions: Track | None = None,

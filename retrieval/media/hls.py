@@ -10,7 +10,7 @@ from catalog.errors import NotFound
 from catalog.spans import clipped
 from catalog.vocabulary import Span
 from retrieval.media.continuity import with_whole_counter_cycles
-from retrieval.media.encoding import Encoding, Footage, encode
+from retrieval.media.encoding import Encoding, SourceReel, encode
 from retrieval.media.reel import Reel
 
 PLAYLIST_TYPE = "application/vnd.apple.mpegurl"
@@ -55,7 +55,7 @@ def playlist(reel: Reel, address: Callable[[int], str]) -> str:
 def segment(source: Path, reel: Reel, number: int) -> bytes:
     """One segment, as H.264 and AAC in a transport stream. It needs no other to be made first."""
     buffer = BytesIO()
-    encode([Footage(source, reel)], _window(reel, number), ENCODING, buffer)
+    encode([SourceReel(source, reel)], _window(reel, number), ENCODING, buffer)
     return with_whole_counter_cycles(buffer.getvalue())
 
 

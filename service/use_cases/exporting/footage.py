@@ -16,7 +16,7 @@ from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from catalog.words import Track
-from retrieval.media.encoding import Footage, form_of
+from retrieval.media.encoding import SourceReel, form_of
 from retrieval.media.export import export
 from retrieval.media.reel import Reel
 from retrieval.scope import Scope
@@ -64,7 +64,7 @@ def write_reel(
         [captions(files.engine, scope, video, reel, Level.EXPORT) for video, reel in excerpts]
     )
     with files.decoding(*(video for video, _ in excerpts)) as sources:
-        footage = list(map(Footage, sources, (reel for _, reel in excerpts)))
+        footage = list(map(SourceReel, sources, (reel for _, reel in excerpts)))
         export(footage, target, actor.stop_if_gone, track)
     for video, reel in excerpts:
         spans = [piece.source for piece in reel.pieces]

@@ -8,7 +8,7 @@ from catalog.vocabulary import Span
 from indexer.media.frames import probe, read_frames
 from indexer.structure.signatures import Signatures, sample
 from retrieval.media import hls
-from retrieval.media.encoding import Footage
+from retrieval.media.encoding import SourceReel
 from retrieval.media.export import export
 from retrieval.media.reel import Reel
 from tests.support.videos import RED, as_picture, scenery, write_video
@@ -64,7 +64,7 @@ def difference(first, second):
 )
 def test_what_a_crop_hides_is_not_mined_played_or_exported(tmp_path, name, write):
     path, reel = write(tmp_path / name), Reel([Span(0, 0.2)])
-    export([Footage(path, reel)], tmp_path / "export.mp4")
+    export([SourceReel(path, reel)], tmp_path / "export.mp4")
     (tmp_path / "segment.ts").write_bytes(hls.segment(path, reel, 0))
     plain = write_video(tmp_path / "plain.mp4", [INNER])
 

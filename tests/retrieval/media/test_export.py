@@ -5,7 +5,7 @@ import pytest
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
 from indexer.quick_shots import read_camera_shots
-from retrieval.media.encoding import Footage
+from retrieval.media.encoding import SourceReel
 from retrieval.media.export import FORMATS
 from retrieval.media.export import export as export_footage
 from retrieval.media.reel import Reel
@@ -15,7 +15,7 @@ from tests.support.videos import RED, dissolve, hold, scenery, tone, write_video
 
 
 def export(source, reel, *more):
-    export_footage([Footage(source, reel)], *more)
+    export_footage([SourceReel(source, reel)], *more)
 
 
 def check_export(source, target):
@@ -123,7 +123,7 @@ def test_hd_footage_keeps_its_colours_beside_footage_that_is_tagged_otherwise(
     sources = [untagged, tagged] if untagged_first else [tagged, untagged]
     reels = [Reel([Span(0, 0.04)], after=after) for after in (0, 0.04)]
 
-    export_footage(list(map(Footage, sources, reels)), tmp_path / "out.mp4")
+    export_footage(list(map(SourceReel, sources, reels)), tmp_path / "out.mp4")
 
     originals = np.array([colours(source)[0] for source in sources])
     assert np.array(colours(tmp_path / "out.mp4")) == pytest.approx(originals, abs=2)
@@ -174,7 +174,11 @@ def test_sources_of_any_size_and_sound_join_into_one_file(plain_source, tmp_path
     first = Reel([Span(0, 0.5)])
     second = Reel(plain_source.spans, [Span(0.4, 0.8)], after=first.end)
     third = Reel([Span(0, 0.2)], after=second.end)
-    footage = [Footage(small, first), Footage(plain_source.path, second), Footage(small, third)]
+    footage = [
+        SourceReel(small, first),
+        SourceReel(plain_source.path, second),
+        SourceReel(small, third),
+    ]
 
     export_footage(footage, tmp_path / "out.mkv")
 
