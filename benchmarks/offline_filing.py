@@ -9,6 +9,7 @@ import numpy as np
 from catalog.arrays import Floats, Mask
 from catalog.hierarchy_file import default_hierarchy
 from catalog.shots import Shot
+from indexer.calibrations import NEWEST
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.filing import Filing, file_shots
 from indexer.footage import read_footage
@@ -29,7 +30,7 @@ class OfflineFiler:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self.hierarchy = default_hierarchy()
-        unstored = StoredHierarchy(self.hierarchy, np.arange(len(self.hierarchy)), version=0)
+        unstored = StoredHierarchy(self.hierarchy, np.arange(len(self.hierarchy)), 0, NEWEST.number)
         self._scorer = Filer.of(unstored, {}, encoder).scorer
 
     def video(self, path: Path) -> FiledVideo:

@@ -61,6 +61,7 @@ def synthetic_shots(random: np.random.Generator, hierarchy: Hierarchy, count: in
         start=start,
         end=start + SHOT_SECONDS,
         blend_start=start + SHOT_SECONDS,
+        clear_from=start,
         keyframe_time=start,
         scene=place // 10,
         concept=concept,

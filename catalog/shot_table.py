@@ -23,7 +23,8 @@ class ShotTable:
     video: Ints
     start: Floats
     end: Floats
-    blend_start: Floats
+    blend_start: Floats  # from here on, it also shows the next shot
+    clear_from: Floats  # until here, it also shows the shot before
     keyframe_time: Floats
     scene: Ints  # numbered from 0 within its video
     concept: Ints  # position in the hierarchy
@@ -79,8 +80,8 @@ def intersects(sets: Bytes, members: Mask) -> Mask:
     return found
 
 
-def unlabelled(start: Floats, end: Floats, blend_start: Floats) -> ShotTable:
+def unlabelled(start: Floats, end: Floats, blend_start: Floats, clear_from: Floats) -> ShotTable:
     """The shots of one video, of which only the times are known."""
     zeros, no_bits = np.zeros(len(start), np.intp), np.zeros((len(start), 0), np.uint8)
     rows, labels = np.arange(len(start)), (zeros, zeros, zeros, no_bits, no_bits, no_bits)
-    return ShotTable(rows, zeros, start, end, blend_start, start, *labels)
+    return ShotTable(rows, zeros, start, end, blend_start, clear_from, start, *labels)

@@ -10,7 +10,8 @@ class Shot:
     """One run of the camera, or one part of a long take.
 
     A gradual transition belongs to the end of the shot before it. Its frames, from `blend_start`
-    to `end`, also show the next shot; at a cut, `blend_start` equals `end`.
+    to `end`, also show the next shot; at a cut, `blend_start` equals `end`. Likewise, its first
+    `blend_in` seconds may still show the shot before.
     """
 
     first_frame: int
@@ -18,6 +19,7 @@ class Shot:
     end: float
     blend_start: float
     continues_take: bool = False
+    blend_in: float = 0.0
 
     @property
     def span(self) -> Span:

@@ -19,7 +19,7 @@ from indexer.media.pictures import Frame
 from indexer.mined import Keyframes
 from indexer.rows import Rows
 from indexer.structure.camera_shots import extend_shots, follow_shots
-from indexer.structure.guard_bands import with_guard_band
+from indexer.structure.guard_bands import with_guard_bands
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
 from indexer.structure.signatures import Sample, sample
@@ -53,7 +53,7 @@ class Footage(Generic[T]):
 
     @property
     def keyframes(self) -> Keyframes:
-        return Keyframes(self.keyframe_shots, self.keyframe_times, self.embeddings)
+        return Keyframes.of_frames(self.keyframe_shots, self.keyframe_times, self.embeddings)
 
     def features(self) -> ShotFeatures:
         return ShotFeatures(self.shots, self.visual, self.keyframes.mean_per_shot())
@@ -86,7 +86,7 @@ def read_footage(
     embeddings = embedded.matrix()
     shots, keyframe_shots = divide_takes(takes, keyframes, embeddings)
     representative = representatives(keyframes, keyframe_shots)
-    shots = list(map(with_guard_band, shots))
+    shots = with_guard_bands(shots)
     shots[0] = replace(shots[0], start=info.start)  # with any sound that precedes the pictures
     progress(1)
     return Footage(

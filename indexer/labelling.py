@@ -24,5 +24,7 @@ def label_video(
     spans, scenes, calibration = shots.spans, shots.structure.scene, scorer.calibration
     detected = label_shots(shots.cues, spans, scenes, (), calibration)
     events = label_shots(shots.cues, spans, scenes, pins, calibration) if pins else detected
-    filing = file_shots(scorer, keyframes.embeddings, keyframes.shots, spans, scenes, pins)
+    filing = file_shots(
+        scorer, keyframes.embeddings, keyframes.shots, spans, scenes, pins, keyframes.is_whole
+    )
     return Labels(filing, events, events.event != detected.event)

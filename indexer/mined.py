@@ -5,26 +5,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints, unit_rows
+from catalog.arrays import Floats, Ints, Mask, unit_rows
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.events.cues import ShotCues
 from indexer.structure.labels import Structure
 from indexer.structure.similarity import ShotFeatures
 
+WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
+
 
 @dataclass(frozen=True, slots=True)
 class Keyframes:
-    """In order of time. Every shot has at least one."""
+    """In order of time. Every shot has at least one of a whole frame.
+
+    One of a region, such as an inset, raises doubt and can be searched, but files nothing.
+    """
 
     shots: Ints
     times: Floats
     embeddings: Floats  # (keyframes, d)
+    regions: Floats  # (keyframes, 4): left, top, right and bottom, as shares of the picture
+
+    @classmethod
+    def of_frames(cls, shots: Ints, times: Floats, embeddings: Floats) -> "Keyframes":
+        return cls(shots, times, embeddings, np.tile(np.float32(WHOLE_FRAME), (len(shots), 1)))
+
+    @property
+    def is_whole(self) -> Mask:
+        whole: Mask = (self.regions == WHOLE_FRAME).all(axis=1)
+        return whole
+
+    def subset(self, rows: Ints | Mask) -> "Keyframes":
+        return Keyframes(
+            self.shots[rows], self.times[rows], self.embeddings[rows], self.regions[rows]
+        )
 
     def mean_per_shot(self) -> Floats:
         """(shots, d) unit rows: the shots' semantic vectors."""
-        firsts = np.flatnonzero(np.diff(self.shots, prepend=-1))
-        return unit_rows(np.add.reduceat(self.embeddings, firsts))
+        frames = self.subset(self.is_whole)
+        firsts = np.flatnonzero(np.diff(frames.shots, prepend=-1))
+        return unit_rows(np.add.reduceat(frames.embeddings, firsts))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,6 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.shot_table import ShotTable
 from catalog.spans import TOLERANCE
 from catalog.vocabulary import Span
-from indexer.structure.guard_bands import past_guard_band
 
 
 class PermittedTime(NamedTuple):
@@ -25,8 +24,7 @@ class PermittedTime(NamedTuple):
 def permitted_time(shots: ShotTable, permitted: Mask) -> PermittedTime:
     """The time of the permitted shots, in a table of whole videos.
 
-    A gradual transition shows both its neighbours, so it needs both, and so does a guard band
-    after it. Time in no shot is left out.
+    A gradual transition shows both its neighbours, so it needs both. Time in no shot is left out.
     """
     rows = np.flatnonzero(permitted)
     before, after = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(shots) - 1)
@@ -34,8 +32,7 @@ def permitted_time(shots: ShotTable, permitted: Mask) -> PermittedTime:
     precedes_denied = ~permitted[after] & (shots.video[after] == video)
     follows_denied = ~permitted[before] & (shots.video[before] == video)
     end = np.where(precedes_denied, np.minimum(shots.blend_start[rows], end), end)
-    denied_blend = follows_denied * (shots.end[before] - shots.blend_start[before])
-    start = past_guard_band(start, end, denied_blend)
+    start = np.where(follows_denied, shots.clear_from[rows], start)
 
     kept = end - start > TOLERANCE
     rows, video, start, end = rows[kept], video[kept], start[kept], end[kept]

@@ -12,7 +12,7 @@ from retrieval.permitted_time import permitted_time
 
 
 def open_frames(shots: Sequence[Shot], permitted: Mask, frame_times: Floats) -> Mask:
-    start, end, blend_start = np.array([(s.start, s.end, s.blend_start) for s in shots]).T
-    edges = np.ravel(permitted_time(unlabelled(start, end, blend_start), permitted).spans())
+    times = np.array([(s.start, s.end, s.blend_start, s.start + s.blend_in) for s in shots]).T
+    edges = np.ravel(permitted_time(unlabelled(*times), permitted).spans())
     inside: Mask = np.searchsorted(edges, frame_times + TOLERANCE) % 2 == 1
     return inside

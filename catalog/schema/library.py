@@ -1,6 +1,6 @@
 """The library's single row of counters."""
 
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Table, Text, true
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Integer, Table, Text, true
 
 from catalog.schema.base import metadata, required
 
@@ -18,6 +18,12 @@ library = Table(
         BigInteger,
         server_default="0",
         comment="Random, and new with each version of the hierarchy",
+    ),
+    required(
+        "calibration",
+        Integer,
+        server_default="1",
+        comment="The number of its detectors' thresholds",
     ),
     CheckConstraint("only_row", name="one_row"),
 )

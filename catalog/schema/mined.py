@@ -56,6 +56,12 @@ shots = _rows_of_a_run(
     required("cues", JSONB, comment="What events are judged by"),
     required("semantic", VECTOR),
     required("visual", VECTOR),
+    required(
+        "blend_in",
+        Double,
+        server_default="0",
+        comment="Seconds in which it still shows the shot before",
+    ),
 )
 
 keyframes = _rows_of_a_run(
@@ -63,6 +69,12 @@ keyframes = _rows_of_a_run(
     required("shot", Integer, comment="Its shot's position"),
     required("time", Double),
     required("embedding", VECTOR),
+    required(
+        "region",
+        VECTOR(4),
+        server_default="[0,0,1,1]",
+        comment="Left, top, right and bottom, as shares",
+    ),
 )
 
 # Apart from the shots, because pins and hierarchies rewrite it. Events are numbered from 0:

@@ -46,10 +46,12 @@ def file_shots(
     spans: Sequence[Span] | Floats,
     scene_of_shot: Ints,
     pins: Sequence[Pin] = (),
+    is_whole: Mask | None = None,
 ) -> Filing:
     """File one video's shots by its keyframe embeddings (k, d), of which each names its shot.
 
-    A shot without a keyframe is unsorted, and may show anything.
+    One that is not of a whole frame only raises doubt. A shot without any is unsorted, and may
+    show anything.
     """
     hierarchy = scorer.hierarchy
     bounds = np.asarray(spans, np.float64).reshape(-1, 2)
@@ -57,8 +59,10 @@ def file_shots(
     evidence = scorer.weigh(embeddings)
     pinned = _read_pins(hierarchy, bounds, pins)
 
-    keyframes = np.bincount(keyframe_shots, minlength=len(shots))
-    mean_odds = _totals(evidence.odds, keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
+    frames = slice(None) if is_whole is None or is_whole.all() else is_whole
+    keyframes = np.bincount(keyframe_shots[frames], minlength=len(shots))
+    total_odds = _totals(evidence.odds[:, frames], keyframe_shots[frames], len(shots))
+    mean_odds = total_odds / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
     preference = odds + SCENE_BONUS * _scene_support(scorer, odds, scene_of_shot)
     fits = (odds >= scorer.calibration.plausible_odds) & ~hierarchy.is_tag[:, None]

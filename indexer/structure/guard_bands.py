@@ -1,10 +1,8 @@
 """Allowing for the faint ends of a gradual transition, which the detectors can overlook."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from catalog.arrays import Floats
 from catalog.shots import Shot
 
 # On the tuning montages, up to as much of a transition was overlooked as was found.
@@ -14,11 +12,7 @@ _LEAST_KEPT = 0.3  # seconds, so that a permitted shot still has frames to show
 
 
 def with_guard_band(shot: Shot) -> Shot:
-    """The shot with its blend begun earlier, though it keeps half of its own time. A cut stays.
-
-    The blend cannot likewise end later without misplacing the boundary, so that side is
-    guarded for each request, by `past_guard_band`.
-    """
+    """The shot with its blend begun earlier, though it keeps half of its own time. A cut stays."""
     if shot.blend_start == shot.end:
         return shot
     band = min(_NARROWEST_BEFORE + shot.end - shot.blend_start, _WIDEST_BEFORE)
@@ -26,11 +20,11 @@ def with_guard_band(shot: Shot) -> Shot:
     return replace(shot, blend_start=max(shot.blend_start - band, halfway))
 
 
-def past_guard_band(start: Floats, shown_until: Floats, denied_blend: Floats) -> Floats:
-    """When shots open that follow a blend of so many seconds out of a denied shot.
-
-    The faint end of a transition can outlast the boundary, the more so the slower it is.
-    """
-    guarded = start + np.minimum(denied_blend, _WIDEST_AFTER)
-    opens: Floats = np.maximum(start, np.minimum(guarded, shown_until - _LEAST_KEPT))
-    return opens
+def with_guard_bands(shots: Sequence[Shot]) -> list[Shot]:
+    """The faint end of a transition can outlast the boundary, the more so the slower it is."""
+    guarded = list(map(with_guard_band, shots))
+    blends = [0.0, *(shot.end - shot.blend_start for shot in guarded)]
+    return [
+        replace(shot, blend_in=max(0, min(blend, _WIDEST_AFTER, shot.span.duration - _LEAST_KEPT)))
+        for shot, blend in zip(guarded, blends, strict=False)
+    ]

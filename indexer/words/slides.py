@@ -15,7 +15,6 @@ from catalog.words import Line, Origin, Track
 from indexer.events.cues import Cue, ShotCues
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
-from indexer.structure.guard_bands import past_guard_band
 from indexer.structure.visual import COLOUR_BINS
 from indexer.words.lines import plain
 from indexer.words.pages import STEP, Page, pages_of
@@ -37,16 +36,15 @@ def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues], visual: Floats)
     Blends and guard bands are left out, so that a denied neighbour withholds no text.
     """
     plain_shots = visual[:, :COLOUR_BINS].max(axis=1) >= _BACKGROUND
-    starts, ends, blend_starts = np.array([(s.start, s.end, s.blend_start) for s in shots]).T
-    openings = past_guard_band(starts, blend_starts, np.append(0, ends - blend_starts)[:-1])
     takes: list[Span] = []
     previous: Shot | None = None
-    for shot, its_cues, is_plain, opens in zip(shots, cues, plain_shots, openings, strict=True):
+    for shot, its_cues, is_plain in zip(shots, cues, plain_shots, strict=True):
         is_suspected = any(its_cues.peak.get(cue, 0.0) >= _SUSPECTED for cue in _MAY_SHOW_TEXT)
         if not (is_suspected or is_plain):
             previous = None
             continue
-        start = takes.pop().start if previous and shot.continues_take else float(opens)
+        opens = shot.start + shot.blend_in
+        start = takes.pop().start if previous and shot.continues_take else opens
         takes.append(Span(start, shot.blend_start))
         previous = shot
     return takes

@@ -51,7 +51,7 @@ def generated_video(semantic: Floats) -> MinedVideo:
         [ShotCues(SHOT_SECONDS, {}, {}, 0)] * len(shots),
     )
     facts = VideoFacts(shots[-1].end, 640, 360, has_sound=False, damage=None)
-    return MinedVideo(facts, mined, Keyframes(rows, starts, semantic), starts)
+    return MinedVideo(facts, mined, Keyframes.of_frames(rows, starts, semantic), starts)
 
 
 def certain_labels(hierarchy: Hierarchy, concept: Ints, event: Event = Event.OTHER) -> Labels:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, Engine, delete, select, update
+from sqlalchemy import Connection, Engine, delete, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog.arrays import Floats, Ints
@@ -14,6 +14,7 @@ from catalog.hierarchy_file import default_hierarchy
 from catalog.schema.base import new_stamp
 from catalog.schema.concepts import concepts, detectors
 from catalog.schema.library import library
+from indexer.calibrations import NEWEST
 from indexer.concepts.detector import Detector
 
 _ARRAYS = ("descriptions", "examples", "pulls")
@@ -24,6 +25,7 @@ class StoredHierarchy:
     hierarchy: Hierarchy
     ids: Ints  # by position
     version: int
+    calibration: int  # the number of the thresholds that its detectors go by
 
 
 def hierarchy_version(connection: Connection) -> int:
@@ -36,20 +38,25 @@ def hierarchy_stamp(connection: Connection) -> int:
     return int(connection.execute(select(library.c.hierarchy_stamp)).scalar_one())
 
 
-def set_hierarchy_version(connection: Connection, version: int, **others: str) -> None:
+def set_hierarchy_version(connection: Connection, version: int, **others: str | int) -> None:
     """It holds up every change of access until the commit."""
     changes = {"hierarchy_version": version, "hierarchy_stamp": new_stamp(), **others}
     connection.execute(update(library).values(changes))
 
 
 def load_hierarchy(connection: Connection) -> StoredHierarchy:
-    query = select(concepts, select(library.c.hierarchy_version).scalar_subquery().label("version"))
+    query = select(concepts, *library.c["hierarchy_version", "calibration"]).join(library, true())
     rows = connection.execute(query.order_by(concepts.c.position)).all()
     hierarchy = Hierarchy(
         Concept(row.path, tuple(row.descriptions), tuple(map(bytes, row.examples)), row.is_tag)
         for row in rows
     )
-    return StoredHierarchy(hierarchy, np.array([row.id for row in rows]), rows[0].version)
+    return StoredHierarchy(
+        hierarchy,
+        np.array([row.id for row in rows]),
+        rows[0].hierarchy_version,
+        rows[0].calibration,
+    )
 
 
 def save_concepts(connection: Connection, hierarchy: Hierarchy, kept: Mapping[str, int]) -> Ints:
@@ -112,7 +119,7 @@ def set_up_library(engine: Engine, model: str) -> None:
         hold(connection, Lock.SCHEMA)
         if hierarchy_version(connection) == 0:
             save_concepts(connection, default_hierarchy(), kept={})
-            set_hierarchy_version(connection, 1, model=model)
+            set_hierarchy_version(connection, 1, model=model, calibration=NEWEST.number)
 
 
 def delete_detectors(connection: Connection) -> None:

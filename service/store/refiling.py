@@ -20,12 +20,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import CreateTable
 
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Floats, Ints, Mask
 from catalog.binary_copy import read_columns, write_columns
 from catalog.schema.base import new_stamp
 from catalog.schema.mined import filings, keyframes, runs
 from catalog.shot_table import bit_sets
 from indexer.concepts.filing import Filing
+from indexer.mined import WHOLE_FRAME
 from service.store.hierarchy import StoredHierarchy
 
 _KEY = ("run_id", "position")
@@ -58,6 +59,7 @@ class Found(NamedTuple):
 
     shots: Ints  # indices into the shots that were asked for
     embeddings: Floats
+    is_whole: Mask  # or else of a region
 
 
 def load_keyframes_of(connection: Connection, shots: Shots) -> Found:
@@ -74,7 +76,7 @@ def load_keyframes_near(connection: Connection, shots: Shots, texts: Floats, lea
     """
     # The cast unpacks a stored vector, and the offset makes that happen once, not once per text.
     unpacked = cast(keyframes.c.embedding, VECTOR(texts.shape[1])).label("embedding")
-    rows = select(*keyframes.c["run_id", "shot"], unpacked).where(_of_runs(shots))
+    rows = select(*keyframes.c["run_id", "shot", "region"], unpacked).where(_of_runs(shots))
     source = rows.offset(0).subquery()
     negated_cosines = map(source.c.embedding.max_inner_product, texts)
     return _read(connection, shots, source, func.least(*negated_cosines) <= -least)
@@ -112,8 +114,13 @@ def _read(
     wanted: ColumnElement[bool],
     order: Iterable[ColumnElement[int]] = (),
 ) -> Found:
-    query = select(*source.c["run_id", "shot", "embedding"]).where(wanted).order_by(*order)
+    query = (
+        select(*source.c["run_id", "shot", "embedding", "region"]).where(wanted).order_by(*order)
+    )
     columns = read_columns(connection, query)
     keys, found = shots.keys, Shots(columns["run_id"], columns["shot"]).keys
     by_key = np.argsort(keys)
-    return Found(by_key[keys.searchsorted(found, sorter=by_key)], columns["embedding"].copy())
+    is_whole = (columns["region"] == WHOLE_FRAME).all(axis=1)
+    return Found(
+        by_key[keys.searchsorted(found, sorter=by_key)], columns["embedding"].copy(), is_whole
+    )

@@ -50,6 +50,7 @@ def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo
         shot=found.shots,
         time=found.times,
         embedding=found.embeddings,
+        region=found.regions,
     )
     return run_id
 
@@ -105,8 +106,12 @@ def load_shots(connection: Connection, run_id: int) -> MinedShots:
 
 
 def load_keyframes(connection: Connection, run_id: int) -> Keyframes:
-    columns = read_columns(connection, _rows(keyframes, run_id, "shot", "time", "embedding"))
-    return Keyframes(columns["shot"], columns["time"], columns["embedding"].copy())
+    columns = read_columns(
+        connection, _rows(keyframes, run_id, "shot", "time", "embedding", "region")
+    )
+    return Keyframes(
+        columns["shot"], columns["time"], columns["embedding"].copy(), columns["region"]
+    )
 
 
 def load_representative_times(connection: Connection, run_id: int) -> Floats:

@@ -58,6 +58,7 @@ def load_shot_table(
         videos,
         runs.c.video_id.label("video"),
         concepts.c.position.label("concept"),
+        (shots.c.start + shots.c.blend_in).label("clear_from"),
         *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
         *filings.c["event", "tags", "possible_concepts", "possible_events"],
     )

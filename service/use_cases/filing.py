@@ -7,6 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from catalog.videos import Video
+from indexer.calibrations import calibration_numbered
 from indexer.concepts.detector import Detector, build_detector
 from indexer.concepts.difference import GONE, Difference
 from indexer.concepts.encoder import Encoder
@@ -38,7 +39,8 @@ class Filer:
                 stored.ids.tolist(), stored.hierarchy.concepts, strict=True
             )
         ]
-        return cls(stored, detectors, Scorer(stored.hierarchy, detectors, embed_reference(encoder)))
+        reference = embed_reference(encoder, calibration_numbered(stored.calibration))
+        return cls(stored, detectors, Scorer(stored.hierarchy, detectors, reference))
 
     def by_concept_id(self) -> dict[int, Detector]:
         return dict(zip(self.stored.ids.tolist(), self.detectors, strict=True))

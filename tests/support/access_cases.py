@@ -120,6 +120,7 @@ def shot_table(hierarchy, shots):
         start=column("start", float),
         end=column("end", float),
         blend_start=column("end", float),
+        clear_from=column("start", float),
         keyframe_time=column("start", float),
         scene=np.zeros(len(shots), np.int32),
         concept=np.array([paths.index(shot.concept) for shot in shots], np.int32),

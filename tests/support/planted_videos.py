@@ -117,13 +117,18 @@ def plant(library, video, folder, vectors=None):
 def _mined(shots, vectors):
     rows, vectors = np.arange(len(shots)), np.array(vectors, np.float32)
     bounds = [Shot(s.frames[0], s.start, s.end, (s.frames.stop - s.blended) / RATE) for s in shots]
+    blends = [0, *(shot.blended / RATE for shot in shots)]
+    bounds = [
+        replace(s, blend_in=min(b, s.blend_start - s.start - 1 / RATE))
+        for s, b in zip(bounds, blends, strict=False)
+    ]
     features = replace(generated_video(vectors).shots.features, shots=bounds)
     structure = Structure(rows - (rows + 1) // 3, rows // 3, rows // 6)
     times = np.array([shot.frames[len(shot.frames) // 2] / RATE for shot in shots])
     return MinedVideo(
         VideoFacts(FRAMES / RATE, 80, 16, has_sound=False, damage=None),
         MinedShots(features, structure, [shot.cues for shot in shots]),
-        Keyframes(rows, times, vectors),
+        Keyframes.of_frames(rows, times, vectors),
         times,
     )
 

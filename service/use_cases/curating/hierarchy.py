@@ -17,7 +17,6 @@ from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable
 from indexer.concepts.detector import Detector, revise_detector
 from indexer.concepts.encoder import Encoder
-from indexer.concepts.reference import embed_reference
 from indexer.snapshot import Segment
 from service.store.hierarchy import (
     StoredHierarchy,
@@ -84,7 +83,7 @@ def apply_hierarchy(
             ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
         else:
             ids = save_concepts(connection, hierarchy, kept)
-        new = StoredHierarchy(hierarchy, ids, old.version + 1)
+        new = replace(old, hierarchy=hierarchy, ids=ids, version=old.version + 1)
         filer = Filer.of(new, detectors, models.served())
         refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
         after = _foresee(models, actor, refiling) if is_dry_run else _carry_out(models, refiling)
@@ -156,7 +155,7 @@ def _foresee(models: Models, actor: Actor, refiling: Refiling) -> ShotTable:
         actor.stop_if_gone()
         report(refiling.connection, Stage.DRY_RUN, fraction)
 
-    return refiling.foresee(embed_reference(models.served()), progress)
+    return refiling.foresee(refiling.filer.scorer.reference, progress)
 
 
 def _carry_out(models: Models, refiling: Refiling) -> ShotTable:

@@ -164,7 +164,13 @@ class Refiling:
     def _file(self, batch: _Scenes, keyframes: store.Found) -> Filing:
         spans, scenes = self.filed.shots.subset(batch.rows).spans(), self._scenes(batch)
         return file_shots(
-            self.filer.scorer, keyframes.embeddings, keyframes.shots, spans, scenes, batch.pins
+            self.filer.scorer,
+            keyframes.embeddings,
+            keyframes.shots,
+            spans,
+            scenes,
+            batch.pins,
+            keyframes.is_whole,
         )
 
 

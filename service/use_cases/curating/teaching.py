@@ -15,7 +15,6 @@ from catalog.hierarchy import Hierarchy
 from catalog.shots import Pin
 from catalog.vocabulary import Event
 from indexer.concepts.detector import embed_examples
-from indexer.concepts.reference import embed_reference
 from indexer.concepts.teaching import Training, train_detector
 from service.store.live_state import LiveState
 from service.store.pins import load_pins
@@ -66,7 +65,7 @@ def teach(
 
     embeddings, present = map(np.concatenate, zip(*lessons, strict=True))
     sources = np.repeat(np.arange(len(lessons)), [len(lesson.present) for lesson in lessons])
-    reference = embed_reference(encoder)
+    reference = filer.scorer.reference
     training = train_detector(filer.detectors[position], reference, embeddings, present, sources)
     if adopt:
         if not training.improved:
@@ -95,5 +94,5 @@ def _pinned_lessons(
         for pin in pins:
             inside = (pin.span.start <= keyframes.times) & (keyframes.times < pin.span.end)
             (present if pin.present else absent)[inside] = True
-        labelled = present != absent
+        labelled = (present != absent) & keyframes.is_whole
         yield Lesson(keyframes.embeddings[labelled], present[labelled])

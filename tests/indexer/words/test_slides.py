@@ -59,7 +59,7 @@ def test_no_frame_outside_the_takes_is_read(tmp_path):
 
 def test_text_between_crossfades_lies_in_the_time_that_denied_neighbours_leave(tmp_path):
     path = write_shots(tmp_path / "a.mp4", [DECK[2], DECK[0], DECK[2]], 4, size=SLIDE_SIZE, rate=2)
-    shots = [Shot(0, 0, 4, 3.1), Shot(8, 4, 8, 6.8), Shot(16, 8, 12, 12)]
+    shots = [Shot(0, 0, 4, 3.1), Shot(8, 4, 8, 6.8, blend_in=0.9), Shot(16, 8, 12, 12)]
     visual = np.array([visual_features(DECK[0])] * 3)
     bounds = np.array([(shot.start, shot.end, shot.blend_start) for shot in shots]).T
     [shown] = permitted_spans(*bounds, np.array([False, True, False]))

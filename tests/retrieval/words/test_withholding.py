@@ -4,10 +4,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.shot_table import unlabelled
 from catalog.vocabulary import Level
 from retrieval.permitted_time import permitted_time
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
+from tests.support.spans import blended
 
 # The gap before it, its length, its dissolve, and whether it is permitted.
 SHOT = st.tuples(st.sampled_from([0, 0, 1]), st.integers(2, 3), st.integers(0, 1), st.booleans())
@@ -18,7 +18,7 @@ SHOT = st.tuples(st.sampled_from([0, 0, 1]), st.integers(2, 3), st.integers(0, 1
 def test_a_stretch_is_shown_exactly_if_one_permitted_span_holds_it(shots):
     gap, length, blend, permitted = np.array(shots, float).T
     end = np.cumsum(gap + length)
-    table = unlabelled(end - length, end, end - blend)
+    table = blended(end - length, end, end - blend)
     time = permitted_time(table, permitted > 0)
     scope = SimpleNamespace(contents=SimpleNamespace(shots=table), time=lambda _: time)
     spans = time.spans()

@@ -84,13 +84,13 @@ def an_exported_outline_needs_export(probe):
 
 
 def open_frames(probe, video, level):
-    """A frame of a dissolve needs both its shots, as do as many after it if three are left."""
+    """A frame of a dissolve needs both its shots, as do as many after it but for one."""
     is_open = [*(probe.level(shot) >= level for shot in video.shots), True]
     frames, guard = [], 0
     for row, shot in enumerate(video.shots):
         own = shot.frames[: len(shot.frames) - (0 if is_open[row + 1] else shot.blended)]
         if is_open[row]:
-            frames += own[guard:] if len(own) >= guard + 3 else own[-3:]
+            frames += own[min(guard, len(shot.frames) - shot.blended - 1) :]
         guard = 0 if is_open[row] else shot.blended
     return frames
 

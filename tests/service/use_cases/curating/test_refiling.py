@@ -60,7 +60,7 @@ def add(library, name, shots, logits):
     mined = replace(
         mined,
         shots=replace(mined.shots, structure=Structure(rows, rows // 4, rows // 4)),
-        keyframes=Keyframes(shots, np.arange(len(shots), dtype=float), vectors),
+        keyframes=Keyframes.of_frames(shots, np.arange(len(shots), dtype=float), vectors),
     )
     with changing_content(library.engine) as connection:
         video_id = add_video(connection, sha256(name.encode()).hexdigest(), name, mined.facts)
