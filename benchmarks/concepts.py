@@ -1,10 +1,10 @@
 """How well the default hierarchy files clips that have a published category."""
 
-import zlib
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.halves import half_of
 from benchmarks.manifest import Entry, read_manifest
 from benchmarks.offline_filing import FiledVideo, OfflineFiler
 from benchmarks.recordings import Half
@@ -16,11 +16,6 @@ _CLIP_CONCEPTS = _SEARCHED | {"animal": "nature/animals", "scenery": "nature"}
 _HITS = 5
 
 
-def half_of(entry: Entry, data: Path) -> Half:
-    name = entry["path"].relative_to(data).as_posix()
-    return Half.REPORTING if zlib.crc32(name.encode()) % 2 else Half.TUNING
-
-
 def concept_rows(data: Path, filer: OfflineFiler) -> list[Row]:
     """Rows of `measure`, `on`, `concept`, `count` and `share`."""
     clips = [
@@ -28,7 +23,7 @@ def concept_rows(data: Path, filer: OfflineFiler) -> list[Row]:
         for entry in read_manifest(data, "general")
         if "caption" in entry  # those from Panda-70M, which has the categories
     ]
-    reported = [clip for clip in clips if half_of(clip[0], data) is Half.REPORTING]
+    reported = [clip for clip in clips if half_of(clip[0]) is Half.REPORTING]
     rows = []
     for on, chosen in (("all clips", clips), ("reporting clips", reported)):
         for label, path in _SEARCHED.items():

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.concepts import half_of
-from benchmarks.manifest import Entry, read_manifest
+from benchmarks.halves import read_half
+from benchmarks.manifest import Entry
 from benchmarks.mining.denials import open_frames
 from benchmarks.offline_filing import OfflineFiler
 from benchmarks.recordings import Half
@@ -21,10 +21,6 @@ from indexer.media.frames import read_frames
 DENIED = "medicine/surgery"
 NON_CLINICAL = "non-clinical"
 
-_OPERATIONS = {
-    Half.TUNING: {"cholec68", "endo1", "endo2"},
-    Half.REPORTING: {"cholec70", "cholec73", "endo3", "endo4", "endo5"},
-}
 _CLINICAL_STILLS = {"surgery", "endoscopy", "skin"}
 _LONG_TAKE_SECONDS = 24
 
@@ -45,15 +41,19 @@ def detection_rows(
     progress: Progress = ignore_progress,
 ) -> list[dict[str, object]]:
     """Rows of `case`, `clip`, `frames`, `withheld` and `share`. Each case ends with clip `all`."""
-    others = _in_half(data, half, "general", "lecture", "dialog", "shots")
-    stills = _in_half(data, half, "stills")
+    others = read_half(data, half, "general", "lecture", "dialog", "shots")
+    stills = read_half(data, half, "stills")
     hosts = Hosts(
         clips=[entry["path"] for entry in others if entry.get("single_shot")],
         long_takes=[e["path"] for e in others if _is_long_take(e)],
         slides=[e["path"] for e in stills if e["label"] == "slide"],
     )
-    clinical = [entry["path"] for entry in read_manifest(data, "clinical")]
-    cases = [(d, path) for d in Disguise for path in clinical if path.stem in _OPERATIONS[half]]
+    clinical = [
+        entry["path"]
+        for entry in read_half(data, half, "clinical")
+        if entry["label"] != "ultrasound"
+    ]
+    cases = [(d, path) for d in Disguise for path in clinical]
     results = []
     for done, (disguise, operation) in enumerate(cases, start=1):
         results += spliced(filer, operation, disguise, hosts)
@@ -96,10 +96,6 @@ def _stills(filer: OfflineFiler, stills: list[Entry]) -> Iterator[Withheld]:
 def _withheld(filer: OfflineFiler, video: Path, frame_times: Floats) -> Mask:
     shots, filing = filer.video(video)
     return ~open_frames(shots, ~filer.closed_by_deny(filing, DENIED), frame_times)
-
-
-def _in_half(data: Path, half: Half, *kinds: str) -> list[Entry]:
-    return [entry for entry in read_manifest(data, *kinds) if half_of(entry, data) is half]
 
 
 def _is_long_take(entry: Entry) -> bool:

@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.arrays import Floats, Mask
+from catalog.hierarchy import Hierarchy
 from catalog.hierarchy_file import default_hierarchy
 from catalog.shots import Shot
-from indexer.calibrations import NEWEST
+from indexer.calibrations import NEWEST, Calibration
+from indexer.concepts.detector import build_detector
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.filing import Filing, file_shots
+from indexer.concepts.reference import embed_reference
+from indexer.concepts.scorer import Scorer
 from indexer.footage import read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
-from service.store.hierarchy import StoredHierarchy
-from service.use_cases.filing import Filer
 
 
 class FiledVideo(NamedTuple):
@@ -25,19 +27,24 @@ class FiledVideo(NamedTuple):
 
 
 class OfflineFiler:
-    """Mines as an ingest does, but for events, and files with the scorer of a new library."""
+    """Mines as an ingest does, but for events. By default it files as a new library does."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        calibration: Calibration = NEWEST,
+        hierarchy: Hierarchy | None = None,
+    ) -> None:
         self._encoder = encoder
-        self.hierarchy = default_hierarchy()
-        unstored = StoredHierarchy(self.hierarchy, np.arange(len(self.hierarchy)), 0, NEWEST.number)
-        self._scorer = Filer.of(unstored, {}, encoder).scorer
+        self.hierarchy = hierarchy or default_hierarchy()
+        detectors = [build_detector(concept, encoder) for concept in self.hierarchy.concepts]
+        self.scorer = Scorer(self.hierarchy, detectors, embed_reference(encoder, calibration))
 
     def video(self, path: Path) -> FiledVideo:
         footage = read_footage(path, self._encoder.embed_picture, lambda picture: None)
         scenes = mine_structure(footage.features()).scene
         spans = [shot.span for shot in footage.shots]
-        filing = file_shots(self._scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
+        filing = file_shots(self.scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
         return FiledVideo(footage.shots, filing)
 
     def stills(self, paths: Sequence[Path]) -> Filing:
@@ -47,7 +54,7 @@ class OfflineFiler:
     def embedded(self, embeddings: Floats) -> Filing:
         """Each as a shot and a scene of its own."""
         rows = np.arange(len(embeddings))
-        return file_shots(self._scorer, embeddings, rows, np.c_[rows, rows + 1.0], rows)
+        return file_shots(self.scorer, embeddings, rows, np.c_[rows, rows + 1.0], rows)
 
     def filed_under(self, filing: Filing, path: str) -> Mask:
         return self.hierarchy.subtree(self.hierarchy.position(path))[filing.concept]

@@ -11,11 +11,14 @@ concepts:
           - surgical instruments cutting living tissue
           - a figure with an intraoperative photograph of surgery
           - a slide with a photo of laparoscopic surgery
+          - a low resolution, pixelated video of surgery on internal organs
+          - a blurry close-up of wet pink tissue and fat inside the body
         children:
           laparoscopy:
             descriptions:
               - laparoscopic surgery
               - laparoscopic view of organs inside the abdomen with a grasper
+              - an out of focus laparoscopic image
             children:
               cholecystectomy: laparoscopic cholecystectomy, dissecting the gallbladder from the liver
               hernia_repair: laparoscopic hernia repair with mesh
@@ -32,7 +35,7 @@ concepts:
               cardiac: intraoperative view of the heart during cardiac surgery
               vascular: vascular surgery on an exposed artery
               transplant: intraoperative view of a kidney or liver transplant
-              caesarean: a baby delivered by caesarean section
+              caesarean: intraoperative view of a caesarean section
           endoscopy:
             descriptions: [endoscopic view inside the body, intraoperative endoscopic image]
             children:
@@ -41,11 +44,14 @@ concepts:
               bronchoscopy: bronchoscopy view of the airway and vocal cords
               cystoscopy: cystoscopy view inside the bladder
               arthroscopy: arthroscopic view inside a knee joint
-          neurosurgery: [brain surgery under the operating microscope, open spine surgery]
+          neurosurgery: [brain surgery under the operating microscope, intraoperative view of spine surgery]
           orthopaedic: [joint replacement surgery with exposed bone, surgical fixation of a fracture with a plate]
           eye: [cataract surgery under the microscope, eye surgery with a speculum and instruments]
-          oral: [oral surgery, dental implant surgery with an open gum flap, a tooth extraction]
-          ear_nose_throat: [endoscopic sinus surgery, tonsillectomy surgery]
+          oral:
+            - intraoral view of oral surgery
+            - dental implant surgery with an open gum flap
+            - intraoral view of a tooth extraction with forceps
+          ear_nose_throat: [endoscopic view of sinus surgery, intraoperative view of a tonsillectomy]
           plastic: [plastic surgery operation on the face, surgical excision of a skin lesion]
           suturing: suturing a surgical wound with a needle holder
           operating_room: surgeons in gowns and masks operating on a draped patient
@@ -106,7 +112,7 @@ concepts:
     descriptions: [a teacher giving a lesson]
     children:
       lecture:
-        descriptions: [a lecturer giving a lecture, a speaker beside a projection screen]
+        descriptions: [a professor lecturing in a lecture hall, a speaker beside a projection screen]
         children:
           blackboard: a teacher writing on a blackboard or whiteboard
           conference: a speaker giving a talk on a conference stage
@@ -119,21 +125,28 @@ concepts:
           code: a slide with programming code
       classroom: students in a classroom
       library: bookshelves in a library
+      documents: [a page of a book or newspaper, a handwritten letter, a map]
       experiment: a science experiment demonstration
   news:
     descriptions: [a television news broadcast]
     children:
-      studio: a news anchor in a television studio
-      interview: [a person being interviewed on television, a television panel discussion]
+      studio:
+        - a news anchor in a television studio
+        - a television presenter standing in a studio
+        - a presenter in front of a video wall in a tv studio
+      interview:
+        - a person being interviewed on television
+        - a television panel discussion
+        - an expert interviewed in a documentary
       report: a reporter with a microphone on location
       politics: [a politician speaking at a press conference, a debate in parliament]
       protest: a street protest with banners
       weather: a weather forecast map
-      disaster: [a natural disaster with destroyed buildings, a flooded town, firefighters at a fire]
-      conflict: soldiers and tanks in a war zone
+      disaster: [a natural disaster with destroyed buildings, a flooded town, firefighters at a fire, a building on fire]
+      conflict: [soldiers and tanks in a war zone, soldiers in uniform]
       finance: stock market prices on a screen
   sport:
-    descriptions: [people playing a sport, athletes competing in a stadium]
+    descriptions: [people playing a sport, athletes competing in a stadium, a sports team, a portrait of an athlete]
     children:
       soccer: a soccer match on a pitch
       basketball: [people playing basketball, a basketball game on a court]
@@ -146,7 +159,7 @@ concepts:
       athletics: athletes running a race
       cycling: a cyclist riding a bike
       swimming: swimmers in a pool
-      water: [kayaking or canoeing, surfing a wave]
+      water: [kayaking or canoeing, surfing a wave, an angler fishing]
       winter: [skiing or snowboarding, ice hockey or ice skating]
       combat: [a boxing or martial arts fight, a wrestling contest]
       gymnastics: a gymnast performing
@@ -162,21 +175,21 @@ concepts:
         children:
           dogs: a dog
           cats: a cat
-          wild_mammals: [a wild mammal in its habitat, lions or elephants on safari, a monkey or ape]
+          wild_mammals: [a wild mammal in its habitat, lions or elephants on safari, a monkey or ape, a rabbit or a squirrel]
           farm: [cows or sheep on a farm, a horse or donkey]
           birds: a bird
           reptiles: [a turtle or tortoise, a snake or lizard, a frog]
           insects: [an insect or spider, a butterfly]
           marine: [fish on a coral reef, dolphins or whales in the ocean]
-      plants: [flowers in bloom, a tree with green leaves, a field of grass]
-      mountains: mountains and cliffs
+      plants: [flowers in bloom, a tree with green leaves, a field of grass, a close-up of leaves]
+      mountains: [mountains and cliffs, rocks and stones, a cave]
       forest: a forest
       fresh_water: [a lake, a river or waterfall]
       sea: the sea and a beach
       desert: a desert with sand dunes
       ice: glaciers and snow
       volcano: a volcano and lava
-      sky: [clouds in the sky, a sunset]
+      sky: [clouds in the sky, a sunset, the night sky]
       space: planets and stars in outer space
   food:
     descriptions: [food]
@@ -186,7 +199,7 @@ concepts:
       dishes: [a meal served on a plate, a bowl of soup or noodles, a pizza, a burger or sandwich]
       meat: [raw meat, a butcher cutting meat, meat on a grill]
       seafood: seafood and sushi
-      produce: fruit and vegetables
+      produce: [fruit and vegetables, a fruit]
       desserts: a cake or dessert
       drinks: [drinks in glasses, a cup of coffee]
       dining: people eating in a restaurant
@@ -205,15 +218,23 @@ concepts:
       water: a ship or boat
       spaceflight: a rocket on a launch pad
   people:
-    descriptions: [a group of people]
+    descriptions: [a group of people, people posing for a photo]
     children:
       talking: [a person talking to the camera, two people having a conversation]
-      meeting: a meeting in an office
-      family: a family at home
-      celebration: [a wedding, a party]
-      crowd: a large crowd
+      portrait:
+        - a portrait of a man
+        - a portrait of a woman
+        - a smiling person
+        - a close-up of a face
+        - a historical portrait
+        - an old photograph of people
+      everyday: [people walking, a person at home, a person working at a desk, hands holding something]
+      meeting: [a meeting in an office, officials shaking hands]
+      family: [a family at home, a family photo, a baby, children playing]
+      celebration: [a wedding, a party, a parade, a festival, a ceremony]
+      crowd: [a large crowd, cheering fans]
       worship: a religious ceremony
-      fashion: [a fashion show, a makeup tutorial]
+      fashion: [a fashion show, a makeup tutorial, a woman posing in a dress, a celebrity on the red carpet]
   arts:
     descriptions: [a work of art]
     children:
@@ -221,20 +242,21 @@ concepts:
       stage: [dancers performing, a theatre performance]
       painting: a painting
       drawing: [a pencil sketch, a clip art illustration]
-      sculpture: a sculpture
+      sculpture: [a sculpture, a statue]
       crafts: [hands making a craft project, sewing or knitting]
   entertainment:
     descriptions: [a television show]
     children:
-      film: [a scene from a movie, an old black and white film]
-      animation: [a cartoon, a 3d animated film]
+      film: [a scene from a movie, a scene from a drama, an old black and white film, archive footage]
+      animation: [a cartoon, a 3d animated film, a 3d animated animal character, a landscape in an animated film]
+      shows: [a talk show, a game show, a sitcom]
       games: video game footage
-      titles: [a title card with a logo, film credits]
+      titles: [a title card with a logo, film credits, a caption on a plain background, a black screen]
   technology:
     descriptions: [a technical device]
     children:
-      computers: [a computer and keyboard, a smartphone]
-      software: a screen recording of software
+      computers: [a computer and keyboard, a smartphone, a person using a computer]
+      software: [a screen recording of software, source code in a text editor, a terminal window, a web page in a browser]
       electronics: an electronic circuit board
       robots: an industrial robot
       workshop: [working with tools in a workshop, welding metal]
@@ -242,23 +264,26 @@ concepts:
       construction: a construction site
       farming: a tractor working a field
   places:
-    descriptions: [a building]
+    descriptions: [a building, a house, an aerial view of a town]
     children:
-      city: [a city street, a city skyline]
+      city: [a city street, a city skyline, a street sign]
       landmarks: [a historic monument or castle, the inside of a church or palace]
       village: a village in the countryside
-      interiors: the interior of a room
+      interiors: [the interior of a room, a living room, a bedroom, a kitchen, a bathroom, a corridor, a dining room, an office]
       shops: a shop or market
 
 tags:
   blood:
-    - a pool of red blood
+    - a puddle of wet red blood on the ground
     - a bleeding wound
+    - an open wound or ulcer with raw flesh
     - bloody tissue during surgery
     - laparoscopic view of bleeding tissue
-    - a person covered in blood
+    - a bloodied face with a bleeding cut
   face:
     - a human face
+    - a portrait of a person
+    - a smiling couple
     - a close-up of a man's face
     - a close-up of a woman's face
     - a headshot of a person
@@ -274,7 +299,15 @@ tags:
     - a child's face
     - an actor in a film
     - an athlete's face
-  child: [a child, a young boy, a young girl, a baby, a group of children, a child playing]
+  child:
+    - a child
+    - a young boy
+    - a young girl
+    - a baby
+    - a group of children
+    - a child playing
+    - schoolchildren
+    - a family photo with children
   outdoors:
     - an outdoor scene
     - a natural landscape
@@ -293,5 +326,5 @@ tags:
     - people outdoors
     - an animal in the wild
   nudity: [a naked person, a bare human torso]
-  weapon: [a handgun, a rifle, a person holding a gun, a person brandishing a knife or sword]
-  text: [written text, a page of text, a presentation slide with text, a title card, a sign with words]
+  weapon: [a handgun, a rifle, a person holding a gun, a person brandishing a knife or sword, soldiers carrying rifles]
+  text: [written text, a page of text, a presentation slide with text, a title card, a sign with words, a lecture slide]

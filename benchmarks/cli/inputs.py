@@ -11,6 +11,7 @@ from indexer.concepts.encoder import Encoder
 _DATA = typer.Argument(help="A folder of labelled files with a manifest.jsonl.")
 DataArgument = Annotated[Path, _DATA]
 OptionalDataArgument = Annotated[Path | None, _DATA]
+TuningFlag = Annotated[bool, typer.Option("--tuning", help="Use the half that is for tuning.")]
 
 
 def encoder() -> Encoder:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.cli.inputs import DataArgument, encoder
+from benchmarks.cli.inputs import DataArgument, TuningFlag, encoder
 from catalog.settings import Settings
 from ops.bench import Row
 from ops.cli.output import JsonFlag, print_report, progress_bar, say
@@ -70,9 +70,7 @@ def _measure(part: MiningPart, data: Path) -> list[Row]:
 def events(
     data: DataArgument,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the assembled scenes.")] = 0,
-    tuning: Annotated[
-        bool, typer.Option("--tuning", help="Use the half that is for tuning.")
-    ] = False,
+    tuning: TuningFlag = False,
     clips: Annotated[bool, typer.Option("--clips", help="Also mine every whole clip.")] = False,
     timing: Annotated[bool, typer.Option("--timing", help="Only time what events add.")] = False,
     as_json: JsonFlag = False,

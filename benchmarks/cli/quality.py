@@ -1,11 +1,11 @@
-"""`python -m benchmarks concepts`, `access`, `search` and `threads`"""
+"""`python -m benchmarks concepts`, `protection`, `models`, `access`, `search` and `threads`"""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from benchmarks.cli.inputs import DataArgument, OptionalDataArgument, encoder
+from benchmarks.cli.inputs import DataArgument, OptionalDataArgument, TuningFlag, encoder
 from ops.bench import Row
 from ops.cli.output import JsonFlag, print_report, progress_bar, say
 
@@ -28,6 +28,29 @@ def concepts(data: DataArgument, as_json: JsonFlag = False) -> None:
     from benchmarks.offline_filing import OfflineFiler
 
     print_report({"rows": concept_rows(data, OfflineFiler(encoder()))}, as_json)
+
+
+@app.command()
+def protection(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag = False) -> None:
+    """Measure what the quickstart's three denies close, and how programmes are filed."""
+    from benchmarks.protection import protection_rows
+    from benchmarks.recordings import Half
+
+    with progress_bar("mining") as progress:
+        rows = protection_rows(data, encoder(), Half.TUNING if tuning else Half.REPORTING, progress)
+    print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def models(data: DataArgument, as_json: JsonFlag = False) -> None:
+    """Compare the picture model with SigLIP 2, which is a download of 1.5 GB."""
+    from benchmarks.models.comparison import Comparison
+    from benchmarks.models.siglip2 import Siglip2
+    from catalog.settings import Settings
+
+    successor = Siglip2(Settings.from_environment().models)
+    report = {"siglip": Comparison(data, encoder()), "siglip2": Comparison(data, successor)}
+    print_report({name: comparison.rows() for name, comparison in report.items()}, as_json)
 
 
 @app.command()

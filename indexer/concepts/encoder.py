@@ -41,6 +41,13 @@ def squeezed(picture: Picture) -> Picture:
     return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC))
 
 
+def patches(picture: Picture) -> Floats:
+    """The input of the picture tower."""
+    across = PICTURE_SIDE // _PATCH_SIDE
+    grid = squeezed(picture).reshape(across, _PATCH_SIDE, across, -1).swapaxes(1, 2)
+    return grid.reshape(1, across**2, -1) / np.float32(127.5) - 1
+
+
 class Encoder:
     """Safe to share between threads. Each tower is converted and loaded when it is first used.
 
@@ -85,9 +92,7 @@ class Encoder:
 
     def embed_picture(self, picture: Picture) -> Floats:
         """A unit vector (768,)."""
-        across = PICTURE_SIDE // _PATCH_SIDE
-        grid = squeezed(picture).reshape(across, _PATCH_SIDE, across, -1).swapaxes(1, 2)
-        return self._run("picture", grid.reshape(1, across**2, -1) / np.float32(127.5) - 1)
+        return self._run("picture", patches(picture))
 
     def embed_text(self, text: str) -> Floats:
         """A unit vector (768,). Case, punctuation and all after 63 tokens are ignored."""

@@ -19,6 +19,11 @@ from indexer.concepts.scorer import (
 )
 from indexer.pins import reached
 
+# A scene plainly shows a concept where this share of its shots have these log-odds. Smoke or a
+# soiled lens in the middle of an operation then needs less evidence to be doubted.
+_PLAIN_ODDS = 2.0
+_PLAIN_SHARE = 1 / 3
+
 
 @dataclass(frozen=True, slots=True)
 class Filing:
@@ -65,9 +70,15 @@ def file_shots(
     mean_odds = total_odds / np.maximum(keyframes, 1)
     odds = np.where(keyframes > 0, mean_odds, NEVER)
     preference = odds + SCENE_BONUS * _scene_support(scorer, odds, scene_of_shot)
-    fits = (odds >= scorer.calibration.plausible_odds) & ~hierarchy.is_tag[:, None]
-    tagged = (odds >= DETECTED_ODDS) & hierarchy.is_tag[:, None]
+    # A label closes the shot to a deny, so what is too weak for doubt is too weak for a label.
+    needed = _totals(evidence.needed[None], keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
+    fits = odds >= np.maximum(needed, scorer.calibration.plausible_odds)
+    fits &= ~hierarchy.is_tag[:, None]
+    tagged = (odds >= np.maximum(needed, DETECTED_ODDS)) & hierarchy.is_tag[:, None]
 
+    is_plain = _scene_means(odds >= _PLAIN_ODDS, scene_of_shot) >= _PLAIN_SHARE
+    lenience = scorer.calibration.scene_doubt * is_plain[:, keyframe_shots]
+    evidence = evidence._replace(doubt_odds=evidence.doubt_odds + lenience)
     doubted = _doubted(scorer, evidence, pinned.absent[:, keyframe_shots])
     possible = (_totals(doubted, keyframe_shots, len(shots)) > 0) | (keyframes == 0)
     possible[_choose(hierarchy, preference, fits), shots] = True
@@ -120,10 +131,15 @@ def _scene_support(scorer: Scorer, odds: Floats, scene_of_shot: Ints) -> Floats:
     A scene of sport favours whichever sport a shot shows, but cannot make it fit one.
     """
     scores = probability(np.maximum(odds, scorer.best_below(odds)))
-    _, scene, sizes = np.unique(scene_of_shot, return_inverse=True, return_counts=True)
-    scene_scores = _totals(scores, scene, len(sizes)) / sizes
-    support: Floats = scene_scores[scorer.clusters][:, scene]
+    support: Floats = _scene_means(scores, scene_of_shot)[scorer.clusters]
     return support
+
+
+def _scene_means(values: Floats | Mask, scene_of_shot: Ints) -> Floats:
+    """For values (positions, shots), the mean over each shot's scene."""
+    _, scene, sizes = np.unique(scene_of_shot, return_inverse=True, return_counts=True)
+    means: Floats = (_totals(values, scene, len(sizes)) / sizes)[:, scene]
+    return means
 
 
 def _narrowest(scorer: Scorer, concepts: Mask) -> Mask:

@@ -31,17 +31,19 @@ _KEYFRAMES_AT_ONCE = 512  # bounds the memory of the logits of every description
 
 def least_noticed_cosine(calibration: Calibration) -> float:
     """Below it, with room for rounding, no description is `noticed` whatever the lexicon says."""
-    least = min(calibration.plausible_odds, calibration.doubt_odds) + NONE_OF_THESE
-    if calibration.inset_odds is not None:
-        least = min(least, calibration.inset_odds + NONE_OF_THESE / 2)
-    return cosine_of(least) - 1e-4
+    doubted = (threshold + weight * NONE_OF_THESE for weight, threshold in calibration.doubt_tests)
+    return cosine_of(min(calibration.plausible_odds + NONE_OF_THESE, *doubted)) - 1e-4
 
 
 class Detections(NamedTuple):
-    """Both (detectors, keyframes)."""
+    odds: Floats  # (detectors, keyframes): log-odds against the reference lexicon
+    doubt_odds: Floats  # the same but for what teaching took away: it never costs a deny its recall
+    needed: Floats  # (keyframes,): the odds that raise doubt in each
 
-    odds: Floats  # log-odds against the reference lexicon
-    doubt: Mask  # whether the keyframe may show the concept
+    @property
+    def doubt(self) -> Mask:
+        """(detectors, keyframes): whether the keyframe may show the concept."""
+        return self.doubt_odds >= self.needed
 
 
 def weigh(detectors: Sequence[Detector], reference: Reference, embeddings: Floats) -> Detections:
@@ -86,11 +88,13 @@ class _DetectorStack:
         self._reference = reference
 
     def weigh(self, embeddings: Floats) -> Detections:
-        shape = (self._size, len(embeddings))
-        evidence = Detections(np.empty(shape, np.float32), np.empty(shape, np.bool_))
-        for first in range(0, len(embeddings), _KEYFRAMES_AT_ONCE):
+        count = len(embeddings)
+        odds, doubt_odds = np.empty((2, self._size, count), np.float32)
+        evidence = Detections(odds, doubt_odds, np.empty(count, np.float32))
+        for first in range(0, count, _KEYFRAMES_AT_ONCE):
             block = slice(first, first + _KEYFRAMES_AT_ONCE)
-            evidence.odds[:, block], evidence.doubt[:, block] = self._weigh_block(embeddings[block])
+            for whole, part in zip(evidence, self._weigh_block(embeddings[block]), strict=True):
+                whole[..., block] = part
         return evidence
 
     def _weigh_block(self, embeddings: Floats) -> Detections:
@@ -100,18 +104,18 @@ class _DetectorStack:
         calibration, lexicon, rivals = self._reference
         level = reference_level(lexicon, embeddings)
         odds = logits - level
-        rival_level = reference_level(np.concatenate([lexicon, rivals]), embeddings)
-        doubt = logits - rival_level - calibration.doubt_odds
-        if calibration.inset_odds is not None:
-            doubt = np.maximum(doubt, logits - level / 2 - calibration.inset_odds)
+        doubt_odds = odds.copy()
         for row, detector in self._taught.items():
             correction = detector.correction(embeddings)
             odds[row] += correction
-            doubt[row] += np.maximum(correction, 0)  # teaching never costs a deny its recall
-        return Detections(odds, doubt >= 0)
+            doubt_odds[row] += np.maximum(correction, 0)
+        all_else = reference_level(np.concatenate([lexicon, rivals]), embeddings)
+        passing = [threshold + weight * all_else for weight, threshold in calibration.doubt_tests]
+        return Detections(odds, doubt_odds, np.min(passing, axis=0) - level)
 
 
 def noticed(detectors: Sequence[Detector], reference: Reference, embeddings: Floats) -> Mask:
     """(keyframes,): whether one of the detectors sees enough there to file, tag or doubt a shot."""
-    odds, doubt = weigh(detectors, reference, embeddings)
-    return np.asarray((doubt | (odds >= reference.calibration.plausible_odds)).any(axis=0))
+    evidence = weigh(detectors, reference, embeddings)
+    plausible = evidence.odds >= reference.calibration.plausible_odds
+    return np.asarray((evidence.doubt | plausible).any(axis=0))

@@ -17,6 +17,7 @@ HOLDS = 0.5
 class Cue(StrEnum):
     BLACK = "black"
     SLIDE = "slide"
+    SCREEN = "screen"  # a recording of software at work
     CLIP_ART = "clip_art"
     SKETCH = "sketch"
     LECTURER = "lecturer"  # someone at a board, a screen or a lectern

@@ -6,10 +6,12 @@ of surgery, scores nothing. The thresholds were chosen on the labelled stills an
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from catalog.arrays import Floats
 from indexer.concepts.encoder import Encoder
@@ -56,6 +58,7 @@ def keyframe_cues(
     )
     cues = {
         Cue.SLIDE: slide,
+        Cue.SCREEN: _all(measured("flat", 0.25), looks_like("screen")),
         Cue.CLIP_ART: _all(measured("flat", 0.2), 1 - line_work, looks_like(*drawn, threshold=0.4)),
         Cue.SKETCH: _all(line_work, 1 - slide, looks_like(*drawn, threshold=0.15)),
         # A slide that is not flat has been filmed in a room.
@@ -92,9 +95,17 @@ def _any(*conditions: Floats) -> Floats:
 
 def prompt_scores(embeddings: Floats, encoder: Encoder) -> dict[str, Floats]:
     """Zero-shot classification: for each class of prompts.yaml, (pictures,) its probability."""
-    classes = yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes())
-    phrases = [phrase for phrases in classes.values() for phrase in phrases]
-    owners = np.array([name for name, phrases in classes.items() for _ in phrases])
-    logits = _SHARPNESS * (embeddings @ encoder.embed_phrases(phrases).T)
+    owners, prompts = _prompts(encoder)
+    logits = _SHARPNESS * (embeddings @ prompts.T)
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return {name: weights[:, owners == name].sum(axis=1) / weights.sum(axis=1) for name in classes}
+    return {
+        name: weights[:, owners == name].sum(axis=1) / weights.sum(axis=1) for name in set(owners)
+    }
+
+
+@lru_cache(1)
+def _prompts(encoder: Encoder) -> tuple[NDArray[np.str_], Floats]:
+    """The class of each phrase, and its embedding."""
+    classes = yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes())
+    owners = np.array([name for name, phrases in classes.items() for _ in phrases])
+    return owners, encoder.embed_phrases([phrase for each in classes.values() for phrase in each])

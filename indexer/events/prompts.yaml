@@ -9,7 +9,13 @@ slide:
   - a slide with photos and captions
   - the title slide of a talk
   - a medical lecture slide
+  - a lecture slide with programming code
   - handwritten lecture notes on a digital whiteboard
+  - a webinar slide with a small webcam picture of the speaker
+screen:
+  - a screen recording of source code in an editor
+  - a terminal window with commands
+  - a screencast of a software tutorial
 clip_art:
   - clip art
   - a cartoon illustration
@@ -32,6 +38,7 @@ lecturer:
   - a speaker giving a talk on a conference stage
   - a speaker at a lectern
   - a lecture hall with a projected slide
+  - a professor lecturing in front of a class
 person:
   - a portrait photo of a person
   - a close up of a person's face
@@ -44,6 +51,10 @@ person:
   - a doctor talking to the camera
   - a film still of an actor's face
   - a 3d animated character's face
+  - a television presenter standing in a studio
+  - a presenter in front of a video wall in a tv studio
+  - a weather presenter in front of a map
+  - a reporter with a microphone on location
 conversation:
   - two people talking to each other
   - two people sitting in an interview
@@ -63,6 +74,7 @@ surgery:
   - a wound being sutured
   - eye surgery under a microscope
   - dental surgery inside a mouth
+  - a low resolution, pixelated video of surgery on internal organs
 skin:
   - a dermoscopy image of a skin lesion
   - a close up of a mole on skin
@@ -71,6 +83,7 @@ skin:
   - a dermoscopy image of a mole on very dark skin
   - a dim close up of a pigmented skin lesion
   - a dermatologist examining a patient's skin
+  - a clinical photo of a wound or an ulcer
 treatment:
   - surgeons operating in an operating theatre
   - a doctor examining a patient's body
@@ -163,3 +176,20 @@ other:
   - students in a classroom
   - musicians at a concert
   - dancers on a stage
+  - a press conference
+  - an award ceremony
+  - a politician giving a speech at a rally
+  - a religious ceremony
+  - a protest with signs
+  - a family with a baby
+  - a fan with face paint
+  - rescue workers
+  - soldiers
+  - people at work
+  - people eating at a table
+  - an old photograph
+  - black and white archive footage
+  - a red flag
+  - a room in red light
+  - a computer on a desk
+  - a pixelated, heavily compressed video frame

@@ -18,6 +18,7 @@ _MONOLOGUE = 60.0  # seconds; whoever holds the floor this long may be giving a 
 _EVIDENCE_WORDS = {
     Event.PRESENTATION: {
         Cue.SLIDE: "slides",
+        Cue.SCREEN: "a screen recording",
         Cue.LECTURER: "a lecturer",
         Cue.CLIP_ART: "clip art",
         Cue.SKETCH: "sketches",
@@ -66,9 +67,10 @@ def judge_scene(
     # Questions after a lecture are a dialog, and may still be part of the lecture.
     beside = {_best(_support(n)) for n in neighbours if n.speakers & facts.speakers}
     talk = _TALK - (_ruled_out(event, whole) - beside)
-    possible = frozenset(
-        e for e, score in _support(facts, talk).items() if score >= calibration.event_doubt
-    )
+    if not calibration.doubts_all_talk:
+        talk &= {event} | _signs_of_talk(facts, neighbours)
+    doubts = _support(facts, talk).items()
+    possible = frozenset(e for e, score in doubts if score >= _doubt(e, calibration)) | {event}
     return Verdict(event, round(support[event], 2), _evidence(event, facts), possible, talk)
 
 
@@ -82,21 +84,22 @@ def suggested_events(
     shot: ShotCues, talk: frozenset[Event] = _TALK, calibration: Calibration = NEWEST
 ) -> set[Event]:
     """What a shot may be by its cues in any keyframe, or as a talking head where `talk` goes on."""
-
-    def glimpses(cues: Sequence[Cue]) -> bool:
-        return any(shot.peak.get(cue, 0) >= calibration.event_doubt for cue in cues)
-
     signs = {
         Event.PRESENTATION: _TEACHING,
         Event.DIALOG: (Cue.CONVERSATION,),
         Event.CLINICAL_OPERATION: _CLINICAL,
     }
-    glimpsed = {event for event, cues in signs.items() if glimpses(cues)}
-    return (
-        glimpsed | talk
-        if _talking_heads(SceneFacts([shot])) >= calibration.event_doubt
-        else glimpsed
-    )
+    glimpsed = {
+        event
+        for event, cues in signs.items()
+        if any(shot.peak.get(cue, 0) >= _doubt(event, calibration) for cue in cues)
+    }
+    is_talking = _talking_heads(SceneFacts([shot])) >= calibration.event_doubt
+    return glimpsed | talk if is_talking else glimpsed
+
+
+def _doubt(event: Event, calibration: Calibration) -> float:
+    return calibration.talk_doubt if event in _TALK else calibration.event_doubt
 
 
 def _continued(
@@ -114,11 +117,26 @@ def _continued(
     return Event.OTHER, facts
 
 
+def _signs_of_talk(facts: SceneFacts, neighbours: Sequence[SceneFacts]) -> set[Event]:
+    """What a scene's talking heads may be part of, on less evidence than the rules ask for."""
+    # Without sound, nothing says that the scene beside it has other people.
+    signs = {
+        _best(_support(neighbour))
+        for neighbour in neighbours
+        if neighbour.speakers & facts.speakers or not facts.audible
+    }
+    if facts.count(*_TEACHING, Cue.SCREEN) or facts.longest_turn >= _MONOLOGUE:
+        signs.add(Event.PRESENTATION)
+    if facts.may_be_answering:
+        signs.add(Event.DIALOG)
+    return signs
+
+
 def _ruled_out(event: Event, facts: SceneFacts) -> set[Event]:
     """What a scene's talking heads are not, because it is so plainly `event`."""
     if event is Event.DIALOG:
         seen = facts.cuts_between_faces or facts.fills([Cue.CONVERSATION], 0.5) >= HOLDS
-        if seen and all(turn.seconds < _MONOLOGUE for turn in facts.turns):
+        if seen and facts.longest_turn < _MONOLOGUE:
             return {Event.PRESENTATION}
     elif event is Event.PRESENTATION:
         seen = facts.count(Cue.SLIDE, *_DRAWINGS) > 0 and not facts.cuts_between_faces
@@ -148,8 +166,8 @@ def _talking_heads(facts: SceneFacts) -> float:
 
 
 def _presentation(facts: SceneFacts) -> float:
-    """Mostly slides or a lecturer; or one speaker, on screen, who shows some."""
-    shown = facts.fills(_TEACHING, 1 / 3)
+    """Mostly slides, a lecturer or a narrated screen; or one speaker, seen, who shows some."""
+    shown = facts.fills((*_TEACHING, Cue.SCREEN) if facts.speakers else _TEACHING, 1 / 3)
     if facts.take_turns:
         return min(shown, 0.7)  # gives way to a dialog in front of a board
     presenter = any(s.shows(*_TEACHING, Cue.FACE) and not s.shows(*_DRAWINGS) for s in facts.shots)

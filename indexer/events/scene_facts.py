@@ -59,6 +59,21 @@ class SceneFacts:
         """Someone speaks again after another has: the paper's duplicated speaker."""
         return len(self.turns) > len(self.speakers)
 
+    @property
+    def longest_turn(self) -> float:
+        return max((turn.seconds for turn in self.turns), default=0.0)
+
+    @property
+    def may_be_answering(self) -> bool:
+        """A second voice has a share, or the picture returns to a face, perhaps with its voice."""
+        seconds = _seconds_by_speaker([turn for shot in self.shots for turn in shot.turns]).values()
+        if sum(own >= _LEAST_SHARE * sum(seconds) for own in seconds) > 1:
+            return True
+        faces = [s for s in self._lit if s.shows(Cue.FACE) and (s.turns or not self.audible)]
+        returned = [faces[again[0]] for *_, again in returns([shot.view for shot in faces])]
+        contrasts = [shot.voice_contrast for shot in returned if shot.voice_contrast is not None]
+        return fmean(contrasts) >= _LEAST_CONTRAST / 2 if contrasts else bool(returned)
+
     @cached_property
     def cuts_between_faces(self) -> bool:
         """Shot and reverse shot, cutaways aside, with the voice following the picture.

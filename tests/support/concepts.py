@@ -3,7 +3,7 @@
 import numpy as np
 
 from catalog.hierarchy import UNSORTED, Concept, Hierarchy
-from indexer.calibrations import NEWEST
+from indexer.calibrations import FIRST, NEWEST
 from indexer.concepts.detector import Detector
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.reference import Reference, reference_level, siglip_logits
@@ -22,6 +22,9 @@ def toy_scorer(paths=SUBJECTS + TAGS, reference=REFERENCE):
     detectors = [Detector(AXES[[_AXIS_OF[path]]]) for path in paths]
     hierarchy = Hierarchy([*concepts, Concept(UNSORTED)])
     return Scorer(hierarchy, [*detectors, Detector(AXES[:0])], reference)
+
+
+FIRST_SCORER = toy_scorer(reference=REFERENCE._replace(calibration=FIRST))
 
 
 def keyframe(odds, lexicon_logit=-4.0):

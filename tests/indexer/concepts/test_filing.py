@@ -7,7 +7,15 @@ from catalog.shots import Pin
 from catalog.vocabulary import Event, Span
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.filing import file_shots
-from tests.support.concepts import SUBJECTS, TAGS, keyframe, toy_scorer
+from tests.support.concepts import (
+    AXES,
+    FIRST_SCORER,
+    REFERENCE,
+    SUBJECTS,
+    TAGS,
+    keyframe,
+    toy_scorer,
+)
 
 SCORER = toy_scorer()
 HIERARCHY = SCORER.hierarchy
@@ -65,10 +73,36 @@ def test_one_keyframe_in_hundreds_is_enough_for_doubt():
     assert labels(filing) == ("food", set(), {"food", "med/surgery", "blood"})
 
 
-def test_lexicon_that_describes_the_picture_well_does_not_hide_an_inset():
+@pytest.mark.parametrize("scorer", [FIRST_SCORER, SCORER])
+def test_lexicon_that_describes_the_picture_well_does_not_hide_an_inset(scorer):
     inset = keyframe({"med/surgery": -4}, lexicon_logit=2)
-    filing = file_shots(SCORER, inset[None], np.array([0]), [Span(0, 1)], np.array([0]))
+    filing = file_shots(scorer, inset[None], np.array([0]), [Span(0, 1)], np.array([0]))
     assert labels(filing) == ("unsorted", set(), {"unsorted", "med/surgery"})
+
+
+def test_rival_that_describes_the_picture_better_ends_doubt_and_labels_but_moves_no_score():
+    with_rival = toy_scorer(reference=REFERENCE._replace(rivals=AXES[[SUBJECTS.index("food")]]))
+    steak = [[{"med/surgery": -1, "blood": -1, "food": 8}]]
+    alone, contested = file(steak), file(steak, scorer=with_rival)
+    assert labels(alone) == ("food", {"blood"}, {"food", "med/surgery", "blood"})
+    assert labels(contested) == ("food", set(), {"food"})
+    np.testing.assert_array_equal(alone.scores, contested.scores)
+
+
+def test_faint_sight_is_doubted_within_an_operation_and_only_there():
+    shots = [[{"med/surgery": -5.5}], [{"food": 4}], [OPERATION]]
+    within = file(shots, scenes=[0, 0, 0])
+    assert labels(within) == ("unsorted", set(), {"unsorted", "med/surgery"})
+    assert labels(within, 1)[2] == {"food"}
+    assert labels(file(shots))[2] == {"unsorted"}
+
+
+@given(st.floats(-9, 3), st.floats(-9, 6))
+def test_first_calibration_doubts_what_it_did_when_released(odds, lexicon_logit):
+    level = np.logaddexp(lexicon_logit, -6)
+    margin = max(odds + 3, odds + level / 2 + 5)
+    evidence = FIRST_SCORER.weigh(keyframe({"blood": odds}, lexicon_logit)[None])
+    assert abs(margin) < 1e-3 or evidence.doubt[HIERARCHY.position("blood"), 0] == (margin > 0)
 
 
 def test_weak_match_does_not_win_because_the_lexicon_fits_even_worse():

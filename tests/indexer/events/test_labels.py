@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from catalog.shots import Pin
 from catalog.vocabulary import EVENTS, Span
+from indexer.calibrations import FIRST, NEWEST
 from indexer.events.labels import label_shots
 from tests.support.cues import shot
 
@@ -12,9 +13,9 @@ PRESENTATION, DIALOG, CLINICAL, OTHER = EVENTS
 WHOLE, PART = Span(0, 4), Span(1, 2)
 
 
-def labelled(cues, pins=(), scenes=None):
+def labelled(cues, pins=(), scenes=None, calibration=NEWEST):
     spans = [Span(4 * row, 4 * row + 4) for row in range(len(cues))]
-    labels = label_shots(cues, spans, np.array(scenes or [0] * len(cues)), pins)
+    labels = label_shots(cues, spans, np.array(scenes or [0] * len(cues)), pins, calibration)
     return [
         (EVENTS[event], {EVENTS[index] for index in np.flatnonzero(possible)})
         for event, possible in zip(*labels, strict=True)
@@ -86,7 +87,32 @@ REVERSE_SHOTS = [shot("face", "AB"[row % 2], view=row % 2) for row in range(4)]
         ([REVERSE_SHOTS, [shot("slide", "A")]], {PRESENTATION, DIALOG}),  # a lecturer's answers
     ],
 )
-def test_a_talking_head_may_be_either_event_unless_its_scene_is_plainly_one(scenes, possible):
+def test_at_first_a_talking_head_may_be_either_event_unless_plainly_one(scenes, possible):
+    assert possible_in_first_shot(scenes, FIRST) == possible
+
+
+@pytest.mark.parametrize(
+    ("scenes", "possible"),
+    [
+        ([[shot("face", "A", seconds=20)]], set()),
+        ([[shot("face")]], set()),
+        ([[shot("face", "A")], [shot("slide", "B")]], set()),
+        ([[shot("face", "A")], [shot("slide", "A")]], {PRESENTATION}),
+        ([[shot("face")], [shot("slide")]], {PRESENTATION}),  # no sound to say who speaks
+        ([[shot("face", "A", seconds=90)]], {PRESENTATION}),
+        ([[shot("face lecturer", "A")]], {PRESENTATION}),
+        ([[shot("face", "AB", seconds=8)]], {DIALOG}),
+        ([[shot("face", "A", view=row % 2) for row in range(3)]], {DIALOG}),  # alike voices
+        ([[shot("face", "A")], REVERSE_SHOTS], {DIALOG}),
+        ([REVERSE_SHOTS, [shot("slide", "A")]], {PRESENTATION, DIALOG}),
+    ],
+)
+def test_a_talking_head_may_be_an_event_only_where_something_suggests_it(scenes, possible):
+    assert possible_in_first_shot(scenes, NEWEST) == possible
+
+
+def possible_in_first_shot(scenes, calibration):
     numbers = [number for number, shots in enumerate(scenes) for _ in shots]
-    (_, found), *_ = labelled([cues for shots in scenes for cues in shots], scenes=numbers)
-    assert found - {OTHER} == possible
+    cues = [cues for shots in scenes for cues in shots]
+    (_, found), *_ = labelled(cues, scenes=numbers, calibration=calibration)
+    return found - {OTHER}

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.vocabulary import Event
+from indexer.calibrations import FIRST
 from indexer.events.cues import HOLDS, Cue, ShotCues
 from indexer.events.rules import explain, judge_scene, suggested_events
 from tests.support.cues import shot
@@ -20,6 +21,7 @@ SCENES = {
         "the paper's": [shot("face face_close_up", "A"), shot("slide", "A"), shot("face", "A")],
         "slides with a voice": [shot("slide", "A"), shot("slide", "A")],
         "slides with two voices": [shot("slide", "ABAB", seconds=20)],
+        "a narrated screen recording": [shot("screen", "A")],
         "silent slides": [shot("slide")],
         "a speaker beside the screen": [shot("lecturer", "A")],
         "a long speech with one slide": [shot("face", "A", seconds=25), shot("slide", "A")],
@@ -62,6 +64,7 @@ SCENES = {
         "commentators": [shot("", "ABAB", seconds=16)],
         "a narrated cartoon": [shot("clip_art face", "A")],
         "one silent cutaway": reverse_shots(None, None, None),
+        "a silent screen recording": [shot("screen")],
         "black": [shot("black")],
         "no shots": [],
     },
@@ -136,8 +139,10 @@ def test_talking_head_continues_the_event_beside_it_only_with_the_same_voice(bef
 
 
 def test_near_miss_stays_possible():
-    verdict = judge_scene([shot("face", name) for name in "ABC"])
-    assert verdict.possible == {Event.OTHER, Event.DIALOG, Event.PRESENTATION}
+    statements = [shot("face", name) for name in "ABC"]
+    assert judge_scene(statements).possible == {Event.OTHER, Event.DIALOG}
+    at_first = judge_scene(statements, calibration=FIRST)
+    assert at_first.possible == {Event.OTHER, Event.DIALOG, Event.PRESENTATION}
     assert judge_scene([shot("", "")]).possible == {Event.OTHER}
 
 

@@ -1,0 +1,1 @@
+"""The picture model against its successor, SigLIP 2."""
