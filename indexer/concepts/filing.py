@@ -66,12 +66,16 @@ def file_shots(
 
     frames = slice(None) if is_whole is None or is_whole.all() else is_whole
     keyframes = np.bincount(keyframe_shots[frames], minlength=len(shots))
-    total_odds = _totals(evidence.odds[:, frames], keyframe_shots[frames], len(shots))
-    mean_odds = total_odds / np.maximum(keyframes, 1)
-    odds = np.where(keyframes > 0, mean_odds, NEVER)
+
+    def shot_means(values: Floats) -> Floats:
+        totals = _totals(values[:, frames], keyframe_shots[frames], len(shots))
+        means: Floats = totals / np.maximum(keyframes, 1)
+        return means
+
+    odds = np.where(keyframes > 0, shot_means(evidence.odds), NEVER)
     preference = odds + SCENE_BONUS * _scene_support(scorer, odds, scene_of_shot)
     # A label closes the shot to a deny, so what is too weak for doubt is too weak for a label.
-    needed = _totals(evidence.needed[None], keyframe_shots, len(shots)) / np.maximum(keyframes, 1)
+    needed = shot_means(evidence.needed[np.newaxis])
     fits = odds >= np.maximum(needed, scorer.calibration.plausible_odds)
     fits &= ~hierarchy.is_tag[:, None]
     tagged = (odds >= np.maximum(needed, DETECTED_ODDS)) & hierarchy.is_tag[:, None]

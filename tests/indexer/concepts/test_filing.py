@@ -89,6 +89,14 @@ def test_rival_that_describes_the_picture_better_ends_doubt_and_labels_but_moves
     np.testing.assert_array_equal(alone.scores, contested.scores)
 
 
+def test_region_does_not_lower_what_a_label_needs():
+    frame = keyframe({"food": -3.2}, lexicon_logit=-13)
+    one, is_whole = np.array([0]), np.array([True, False])
+    both = np.array([frame, keyframe({})])
+    filing = file_shots(SCORER, both, np.array([0, 0]), [Span(0, 1)], one, (), is_whole)
+    assert labels(filing)[0] == "unsorted"
+
+
 def test_faint_sight_is_doubted_within_an_operation_and_only_there():
     shots = [[{"med/surgery": -5.5}], [{"food": 4}], [OPERATION]]
     within = file(shots, scenes=[0, 0, 0])
