@@ -27,8 +27,9 @@ class Lock(IntEnum):
 
     SCHEMA = 0x5B01
     FILING = 0x5B02  # shared while a video is filed, exclusive while the hierarchy changes
-    STOP_REFILING = 0x5B03  # held by whoever waits for a change of hierarchy to give up
+    WORKERS = 0x5B03  # with a worker's id, for as long as it lives
     UPLOADS = 0x5B04  # while one is kept or discarded
+    ATTENDED_JOBS = 0x5B0A  # with a job's id, while a request runs it
     LOGIN_ATTEMPTS = 0x5B10
 
 

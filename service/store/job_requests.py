@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection, Engine, insert
 
 from catalog.schema.jobs import job_reports
 from catalog.videos import Video
 from service.store.files import canonical, display_name
-from service.store.jobs import dismiss_jobs, in_queue, of_requests, waiting_jobs
+from service.store.jobs import dismiss_jobs, in_queue, of_requests, report, waiting_jobs
 
 # Workers take from every queue. A command that waits for its jobs has a queue of its own.
 API_QUEUE = "api"
@@ -33,7 +33,7 @@ class Priority(IntEnum):
 
 
 class JobRequest(NamedTuple):
-    stage: str  # a key of `stages.STAGES`
+    stage: str  # for a worker, a key of `stages.STAGES`
     name: str
     priority: Priority
     arguments: dict[str, Any]  # the stage's, as JSON
@@ -65,8 +65,8 @@ def fingerprint(*parts: object) -> str:
 def submit(connection: Connection, queue: str, requests: Iterable[JobRequest]) -> list[int]:
     """The jobs' ids, in the caller's transaction.
 
-    A request that already waits in the queue is not repeated. One that has failed, in any queue,
-    gives way to its new job.
+    A job that already waits in the queue is not repeated. One that has failed, in any queue, gives
+    way to the new one.
     """
     from service.store.job_session import defer
 
@@ -87,3 +87,12 @@ def submit(connection: Connection, queue: str, requests: Iterable[JobRequest]) -
         ]
         connection.execute(insert(job_reports), reports)
     return [ids[key] for key in wanted]
+
+
+def report_outcome(
+    engine: Engine, job_id: int, queue: str, next_jobs: Iterable[JobRequest], **outcome: Any
+) -> None:
+    """Together with queuing the jobs that follow from it."""
+    with engine.begin() as connection:
+        report(connection, job_id, progress=1, **outcome)
+        submit(connection, queue, next_jobs)

@@ -1,38 +1,25 @@
 """Procrastinate on Shotbase's own connections, and telling which workers have died."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
-from procrastinate.connector import BaseConnector
+from procrastinate.contrib.sqlalchemy import SQLAlchemyPsycopg2Connector
+from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
-from psycopg2.extras import Json
-from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, Engine, func, select
+
+from catalog.database import Lock
+from service.store.jobs import ATTENDED_QUEUE, fail_unattended_jobs, forget_old_jobs
 
 SILENT_SECONDS = 60  # after which a worker's machine is taken to have vanished
 
-_WORKER_LOCKS = 0x5B03  # the first key of each worker's advisory lock; its id is the second
-
-_REGISTER = f"""
-    SELECT worker_id, pg_advisory_lock({_WORKER_LOCKS}, worker_id::int)
-    FROM procrastinate_register_worker_v1()
-"""
-_REMOVE_DEAD = f"""
-    DELETE FROM procrastinate_workers
-    WHERE id <> %(own)s AND (
-        pg_try_advisory_xact_lock({_WORKER_LOCKS}, id::int)
-        OR last_heartbeat < now() - interval '{SILENT_SECONDS} seconds'
-    )
-"""
-_ADOPT = """
-    UPDATE procrastinate_jobs SET worker_id = %(own)s
-    WHERE status = 'doing' AND worker_id IS NULL
-    RETURNING *
-"""
+_RESUMING = 0  # in place of a worker's id: the lock of whoever resumes abandoned jobs
 
 
-class Session(JobManager):
+class WorkerSession(JobManager):
     """A worker's one connection to the queue, which holds a lock for as long as the worker lives.
 
     So the job of a killed worker resumes at once, with no wait for a heartbeat to lapse. And a
@@ -40,21 +27,41 @@ class Session(JobManager):
     """
 
     def __init__(self, connection: Connection) -> None:
-        super().__init__(_Connector(connection))
-        self._worker_id = 0
+        super().__init__(_OneConnection(connection))
+        self._connection = connection
+        self._worker_id: int | None = None
 
     async def register_worker(self) -> int:
-        registered = await self.connector.execute_query_one_async(_REGISTER)
-        self._worker_id = int(registered["worker_id"])
+        self._worker_id = await super().register_worker()
+        self._call(func.pg_advisory_lock, self._worker_id)
         return self._worker_id
 
-    async def adopt_abandoned_jobs(self) -> list[Job]:
-        """Of workers that are dead, or silent on a machine that vanished. No two adopt the same."""
-        if not self._worker_id:
-            return []
-        await self.connector.execute_query_async(_REMOVE_DEAD, own=self._worker_id)
-        rows = await self.connector.execute_query_all_async(_ADOPT, own=self._worker_id)
-        return list(map(Job.from_row, rows))
+    async def abandoned_jobs(self) -> AsyncIterator[Job]:
+        """Of workers that are dead, or silent on a machine that vanished. No two get the same."""
+        if not self._call(func.pg_try_advisory_lock, _RESUMING):
+            return
+        fail_unattended_jobs(self._connection)
+        busy = {job.worker_id for job in await self.list_jobs_async(status="doing")}
+        for worker_id in filter(None, busy - {self._worker_id}):
+            if self._call(func.pg_try_advisory_xact_lock, worker_id):
+                await self.unregister_worker(worker_id)
+        for job in await self.get_stalled_jobs(seconds_since_heartbeat=SILENT_SECONDS):
+            if job.queue != ATTENDED_QUEUE:
+                yield job
+        self._call(func.pg_advisory_unlock, _RESUMING)  # after a failure, it goes with the session
+
+    def forget_old_jobs(self, age: timedelta) -> None:
+        forget_old_jobs(self._connection, age)
+
+    def _call(self, lock_function: Any, worker_id: int) -> bool:
+        return bool(self._connection.scalar(select(lock_function(int(Lock.WORKERS), worker_id))))
+
+
+@contextmanager
+def worker_session(engine: Engine) -> Iterator[WorkerSession]:
+    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.detach()  # so that closing it ends the session, and its locks
+        yield WorkerSession(connection)
 
 
 def defer(
@@ -66,45 +73,35 @@ def defer(
         Job(task_name=name, priority=int(priority), task_kwargs=arguments, **shared)
         for name, priority, arguments in tasks
     ]
-    return [job.id or 0 for job in JobManager(_Connector(connection)).batch_defer_jobs(jobs)]
+    try:
+        deferred = JobManager(SQLAlchemyPsycopg2Connector()).batch_defer_jobs(jobs, connection)
+    except ConnectorException as error:
+        raise error.__cause__ or error from None  # so that an outage is known as one
+    return [job.id or 0 for job in deferred]
 
 
-class _Connector(BaseConnector):
-    """Its queries are short, and block the worker's event loop, which has nothing else to do."""
+class _OneConnection(SQLAlchemyPsycopg2Connector):
+    """Procrastinate's connectors for workers all have pools, which reconnect unnoticed.
+
+    Its queries are short, and block the worker's event loop, which has nothing else to do.
+    """
 
     def __init__(self, connection: Connection) -> None:
+        super().__init__()
         self._connection = connection
-        self._failure: DBAPIError | None = None
+        self._failure: BaseException | None = None
 
-    def get_sync_connector(self) -> BaseConnector:
-        return self
-
-    def execute_query_all(self, query: str, **arguments: Any) -> list[dict[str, Any]]:
+    async def execute_query_all_async(self, query: str, **arguments: Any) -> list[Any]:
         """One failure ends the session: else a job whose end went unrecorded would stay taken."""
-        if self._failure:
-            raise self._failure
-        values = {name: _adapted(value) for name, value in arguments.items()}
-        try:
-            result = self._connection.exec_driver_sql(query, values)
-        except DBAPIError as error:
-            self._failure = error
-            raise
-        return [dict(row) for row in result.mappings()] if result.returns_rows else []
+        if self._failure is None:
+            try:
+                return self.execute_query_all_with_connection(self._connection, query, **arguments)
+            except ConnectorException as error:
+                self._failure = error.__cause__ or error
+        raise self._failure
+
+    async def execute_query_one_async(self, query: str, **arguments: Any) -> Any:
+        return (await self.execute_query_all_async(query, **arguments))[0]
 
     async def execute_query_async(self, query: str, **arguments: Any) -> None:
-        self.execute_query_all(query, **arguments)
-
-    async def execute_query_one_async(self, query: str, **arguments: Any) -> dict[str, Any]:
-        return self.execute_query_all(query, **arguments)[0]
-
-    async def execute_query_all_async(self, query: str, **arguments: Any) -> list[dict[str, Any]]:
-        return self.execute_query_all(query, **arguments)
-
-
-def _adapted(value: Any) -> Any:
-    """A job to defer is a tuple that holds its arguments as a dictionary."""
-    if isinstance(value, dict):
-        return Json(value)
-    if isinstance(value, list):
-        return list(map(_adapted, value))
-    return tuple(map(_adapted, value)) if isinstance(value, tuple) else value
+        await self.execute_query_all_async(query, **arguments)

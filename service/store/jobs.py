@@ -6,10 +6,23 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Integer,
+    case,
+    delete,
+    func,
+    select,
+    update,
+)
 
+from catalog.database import Lock
 from catalog.errors import NotFound
 from catalog.schema.jobs import job_reports, queued_jobs
+
+ATTENDED_QUEUE = "attended"  # its jobs never wait, so no worker takes one
 
 
 class JobState(StrEnum):
@@ -54,6 +67,7 @@ _REPORT = job_reports.c["name", "video_id", "progress", "detail", "did_work", "f
 
 Condition = ColumnElement[bool]
 UNFINISHED: Condition = _status.in_(["todo", "doing"])
+CANCELLING: Condition = _IN_STATE[JobState.RUNNING] & queued_jobs.c.abort_requested
 GIVEN_UP: Condition = _IN_STATE[JobState.FAILED] & (job_reports.c.failures > 0)
 
 
@@ -73,8 +87,12 @@ def of_requests(fingerprints: Collection[str]) -> Condition:
     return job_reports.c.fingerprint.in_(fingerprints)
 
 
+def of_stage(stage: str) -> Condition:
+    return queued_jobs.c.task_name == stage
+
+
 def of_upload(video_id: int | None = None) -> Condition:
-    is_upload = queued_jobs.c.task_name == "upload"
+    is_upload = of_stage("upload")
     return is_upload if video_id is None else is_upload & (job_reports.c.video_id == video_id)
 
 
@@ -124,6 +142,26 @@ def report(connection: Connection, job_id: int, **changes: Any) -> None:
     connection.execute(update(job_reports).filter_by(job_id=job_id).values(changes))
 
 
+def report_now(engine: Engine, job_id: int, **changes: Any) -> None:
+    with engine.begin() as connection:
+        report(connection, job_id, **changes)
+
+
+def set_status(connection: Connection, status: str, *wanted: Condition) -> list[int]:
+    """Of attended jobs, which no worker moves along. Returns their ids."""
+    attended = update(queued_jobs).where(in_queue(ATTENDED_QUEUE), *wanted)
+    return list(connection.scalars(attended.values(status=status).returning(_id)))
+
+
+def fail_unattended_jobs(connection: Connection) -> None:
+    """Attended jobs whose server has died. Their transactions were lost with it."""
+    is_free = func.pg_try_advisory_xact_lock_shared(int(Lock.ATTENDED_JOBS), _id.cast(Integer))
+    is_running = _IN_STATE[JobState.RUNNING]
+    is_left = case((is_running & in_queue(ATTENDED_QUEUE), is_free))  # tries no other job's lock
+    for job_id in set_status(connection, "failed", is_running, is_left):
+        report(connection, job_id, progress=0, detail="it was interrupted, and nothing was changed")
+
+
 def cancel_jobs(connection: Connection, *wanted: Condition) -> int:
     """A running job stops within a second. Returns how many had not yet ended."""
     cancel = select(func.procrastinate_cancel_job_v1(_id, True, False)).select_from(_REPORTED)
@@ -139,6 +177,7 @@ def dismiss_jobs(connection: Connection, *wanted: Condition) -> int:
 def retry_jobs(connection: Connection, *wanted: Condition) -> int:
     """Give failed and cancelled jobs all their tries again. Returns how many there were."""
     stopped = _IN_STATE[JobState.FAILED] | _IN_STATE[JobState.CANCELLED]
+    stopped &= ~in_queue(ATTENDED_QUEUE)
     afresh = {"status": "todo", "attempts": 0, "abort_requested": False, "scheduled_at": None}
     requeue = update(queued_jobs).where(job_reports.c.job_id == _id, stopped, *wanted)
     ids = connection.scalars(requeue.values(afresh).returning(_id)).all()
@@ -151,5 +190,9 @@ def forget_old_jobs(connection: Connection, age: timedelta) -> None:
     """Failures stay until they are retried or dismissed, so that none goes unseen."""
     is_old = job_reports.c.queued < func.now() - age
     is_over = _IN_STATE[JobState.DONE] | _IN_STATE[JobState.CANCELLED]
-    old = delete(queued_jobs).where(job_reports.c.job_id == _id, is_old, is_over).returning(_id)
-    connection.execute(delete(job_reports).where(job_reports.c.job_id.in_(select(old.cte()))))
+    delete_jobs(connection, is_old, is_over)
+
+
+def delete_jobs(connection: Connection, *wanted: Condition) -> None:
+    gone = delete(queued_jobs).where(job_reports.c.job_id == _id, *wanted).returning(_id)
+    connection.execute(delete(job_reports).where(job_reports.c.job_id.in_(select(gone.cte()))))

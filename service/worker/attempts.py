@@ -13,8 +13,9 @@ from catalog.database import OUTAGES, is_interruption, outage
 from catalog.disk import full_disk
 from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
 from service.library import Library
-from service.store.job_requests import submit
-from service.store.jobs import find_job, report
+from service.store.job_requests import report_outcome
+from service.store.jobs import report_now
+from service.use_cases.administering.jobs import get_job
 from service.use_cases.sandbox import Crashed, Sandbox, Unforeseen, Work
 from service.worker.stages import STAGES
 
@@ -61,8 +62,7 @@ class Attempt(Work):
         when, reported = self._reported
         if fraction > reported and time.monotonic() - when > _REPORT_SECONDS:
             self._reported = (time.monotonic(), fraction)
-            with self._library.engine.begin() as connection:
-                report(connection, self._job_id, progress=fraction)
+            report_now(self._library.engine, self._job_id, progress=fraction)
 
     def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
         try:
@@ -88,11 +88,10 @@ class Attempt(Work):
         job = self._context.job
         outcome = STAGES[job.task_name](self._library, self, **job.task_kwargs)
         _log.info("job %d, %s: %s", self._job_id, job.task_name, outcome.detail)
-        found = {"video_id": outcome.video_id} if outcome.video_id else {}
-        summary = {"progress": 1, "detail": outcome.detail, "did_work": outcome.did_work}
-        with self._library.engine.begin() as connection:
-            report(connection, self._job_id, **summary, **found)
-            submit(connection, job.queue, outcome.next_jobs)
+        summary: dict[str, object] = {"detail": outcome.detail, "did_work": outcome.did_work}
+        if outcome.video_id:
+            summary["video_id"] = outcome.video_id
+        report_outcome(self._library.engine, self._job_id, job.queue, outcome.next_jobs, **summary)
 
     def _is_last_try(self, error: Exception) -> bool:
         """Records the failure. Bad input and faults get one try, and a lost database the most."""
@@ -104,9 +103,8 @@ class Attempt(Work):
             _log.error("job %d: %s", self._job_id, cause, exc_info=error)
         else:
             _log.info("job %d: %s", self._job_id, cause)
-        with self._library.engine.begin() as connection:
-            failures = find_job(connection, self._job_id).failures + counts
-            report(connection, self._job_id, progress=0, detail=cause, failures=failures)
+        failures = get_job(self._library.engine, self._job_id).failures + counts
+        report_now(self._library.engine, self._job_id, progress=0, detail=cause, failures=failures)
         tries = self._context.job.attempts + 1
         is_spent = failures >= TRIES if counts else tries >= MOST_INTERRUPTIONS
         return is_bad_input or is_fault or is_spent

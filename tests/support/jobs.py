@@ -41,9 +41,9 @@ def clip(path, *seeds):
 
 
 def queue_files(library, *paths):
-    orders = [file_job("ingest", p, Priority.ASKED_FILE, words=False, metadata={}) for p in paths]
+    requests = [file_job("ingest", p, Priority.ASKED_FILE, words=False, metadata={}) for p in paths]
     with library.engine.begin() as connection:
-        return submit(connection, API_QUEUE, orders)
+        return submit(connection, API_QUEUE, requests)
 
 
 def work_off(library, sandbox=None):

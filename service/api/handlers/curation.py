@@ -65,9 +65,7 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
 
 def get_refiling(caller: Caller, request: pb.GetRefilingRequest) -> pb.GetRefilingResponse:
     status = hierarchy.refiling_status(caller.library.engine, of_dry_run=request.dry_run)
-    if status is None:
-        return pb.GetRefilingResponse()
-    return pb.GetRefilingResponse(stage=status.stage, progress=status.fraction)
+    return pb.GetRefilingResponse(stage=status.stage, progress=status.progress)
 
 
 def cancel_refiling(

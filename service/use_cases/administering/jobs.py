@@ -60,14 +60,14 @@ class News(NamedTuple):
 
 
 class Follower:
-    """Follows the given jobs, the unfinished ones of a queue (or of all), and any that join it.
+    """Follows the given jobs, the unfinished ones of a queue or all workers, and any that join it.
 
     A look reads only those that run or are next in line, however long the queue is.
     """
 
     def __init__(self, engine: Engine, queue: str | None = None, ids: Iterable[int] = ()) -> None:
         self._engine = engine
-        self._queue = [jobs.in_queue(queue)] if queue else []
+        self._queue = jobs.in_queue(queue) if queue else ~jobs.in_queue(jobs.ATTENDED_QUEUE)
         self._pending = dict.fromkeys(ids)
         self._newest = max(self._pending, default=None)
         self._running: list[Job] = []
@@ -80,12 +80,12 @@ class Follower:
                 for job in reversed(jobs.load_jobs(connection, jobs.among(likely)))
                 if job.has_ended and job.id in self._pending
             ]
-            running = jobs.load_jobs(connection, *self._queue, jobs.in_state(JobState.RUNNING))
+            running = jobs.load_jobs(connection, self._queue, jobs.in_state(JobState.RUNNING))
             joined = []
             if self._newest is not None:
-                joined = jobs.job_ids(connection, *self._queue, jobs.newer_than(self._newest))
+                joined = jobs.job_ids(connection, self._queue, jobs.newer_than(self._newest))
             if self._newest is None or len(ended) == len(self._pending):
-                joined += jobs.job_ids(connection, *self._queue, jobs.UNFINISHED)
+                joined += jobs.job_ids(connection, self._queue, jobs.UNFINISHED)
             newest = jobs.load_jobs(connection, limit=1) if self._newest is None else []
         for job in ended:
             del self._pending[job.id]
@@ -139,6 +139,8 @@ def retry_jobs(engine: Engine, actor: Actor, job_id: int | None) -> int:
         wanted = jobs.in_state(JobState.FAILED) if job_id is None else jobs.among([job_id])
         count = jobs.retry_jobs(connection, wanted)
         if not count and job_id is not None:
+            if jobs.job_ids(connection, wanted, jobs.in_queue(jobs.ATTENDED_QUEUE)):
+                raise Refused(f"job {job_id} cannot be retried: ask for the change again")
             raise _wrong_state(connection, job_id, "retried")
         actor.record(connection, "job.retry", job=job_id or "all", count=count)
     return count

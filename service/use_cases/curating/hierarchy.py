@@ -1,9 +1,11 @@
 """Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, Engine
@@ -18,6 +20,8 @@ from catalog.shot_table import ShotTable
 from indexer.concepts.detector import Detector, revise_detector
 from indexer.concepts.encoder import Encoder
 from indexer.snapshot import Segment
+from service.store import jobs
+from service.store.attended_jobs import AttendedJob, attended_job, running_job
 from service.store.hierarchy import (
     StoredHierarchy,
     delete_other_concepts,
@@ -30,20 +34,21 @@ from service.store.hierarchy import (
 )
 from service.store.live_state import LiveState
 from service.store.pins import StoredPin, load_pins
-from service.store.refiling_status import (
-    Stage,
-    Status,
-    cancel,
-    load_status,
-    report,
-    stop_if_cancelled,
-)
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from service.use_cases.actor import Actor
 from service.use_cases.curating.refiling import Filed, Refiling
 from service.use_cases.filing import Filer
 from service.use_cases.models import Models
+
+_CHANGE, _DRY_RUN = "hierarchy", "dry_run"  # the stages of their jobs
+_INDEXING = "building the index"  # what a change's job says in its last step
+_POLL_SECONDS = 0.1
+
+
+class RefilingStatus(NamedTuple):
+    stage: str = ""  # "dry_run", or "filing" and then "indexing"
+    progress: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +71,9 @@ def apply_hierarchy(
     based_on: int | None,
     is_dry_run: bool,
 ) -> HierarchyChange:
-    """A dry run writes and locks nothing, and ends with its request. A change outlasts its own."""
-    with consistent_read(engine) if is_dry_run else _changing_alone(engine, actor) as connection:
+    """A dry run holds up nothing, and ends with its request. A change outlasts its own."""
+    running = _foreseeing(engine) if is_dry_run else _changing(engine, actor, "the hierarchy")
+    with running as (connection, job):
         current = models.filer(connection)
         old = current.stored
         _check_base(connection, old, based_on, actor.name, is_dry_run)
@@ -86,7 +92,10 @@ def apply_hierarchy(
         new = replace(old, hierarchy=hierarchy, ids=ids, version=old.version + 1)
         filer = Filer.of(new, detectors, models.served())
         refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
-        after = _foresee(models, actor, refiling) if is_dry_run else _carry_out(models, refiling)
+        if is_dry_run:
+            after = _foresee(models, actor, refiling, job)
+        else:
+            after = _carry_out(models, refiling, job)
 
         held = [video.id for video in filed.videos.values() if video.held]
         change = HierarchyChange(
@@ -104,7 +113,7 @@ def apply_hierarchy(
         if is_dry_run:
             return change
         delete_other_concepts(connection, new.ids)
-        segment = _index(live, connection, new)
+        segment = _index(live, connection, new, job)
         set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
         follow_hierarchy(connection, hierarchy, renames)
         detail = {"added": change.added, "removed": change.removed, "renamed": renames}
@@ -123,7 +132,8 @@ def adopt_detector(
     detector: Detector,
 ) -> None:
     old = taught_from.stored
-    with _changing_alone(engine, actor) as connection:
+    path = old.hierarchy.concepts[position].path
+    with _changing(engine, actor, f"the detector of {path}") as (connection, job):
         if hierarchy_version(connection) != old.version:
             raise Conflict("the hierarchy changed during the training; try again")
         new = replace(old, version=old.version + 1)
@@ -131,48 +141,51 @@ def adopt_detector(
         filer = Filer.of(new, detectors, models.served())
         filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
         pins, difference = load_pins(connection), taught_from.difference(filer)
-        _carry_out(models, Refiling(connection, filed, pins, difference, filer))
-        segment = _index(live, connection, new)
+        _carry_out(models, Refiling(connection, filed, pins, difference, filer), job)
+        segment = _index(live, connection, new, job)
         set_hierarchy_version(connection, new.version)
-        actor.record(connection, "concept.train", concept=old.hierarchy.concepts[position].path)
+        actor.record(connection, "concept.train", concept=path)
     live.index.publish(segment)
 
 
 @contextmanager
-def _changing_alone(engine: Engine, actor: Actor) -> Iterator[Connection]:
+def _changing(engine: Engine, actor: Actor, what: str) -> Iterator[tuple[Connection, AttendedJob]]:
     """A second change is refused at once: it would wait for minutes, and then be out of date."""
-    with engine.connect() as connection:
-        if load_status(connection, of_dry_run=False):
-            raise Conflict("another change of the hierarchy is under way; try again when it ends")
-    with changing_content(engine, alone=True) as connection:
-        report(connection, Stage.FILING, 0)
-        actor.stop_if_gone()  # until now, there was nothing to cancel
-        yield connection
+    if running_job(engine, jobs.of_stage(_CHANGE)):
+        raise Conflict("another change of the hierarchy is under way; try again when it ends")
+    with attended_job(engine, _CHANGE, what) as job, changing_content(engine, alone=True) as change:
+        actor.stop_if_gone()  # it may have waited long for others to finish
+        yield change, job
+        job.finish(change, "every shot was filed again")
 
 
-def _foresee(models: Models, actor: Actor, refiling: Refiling) -> ShotTable:
+@contextmanager
+def _foreseeing(engine: Engine) -> Iterator[tuple[Connection, AttendedJob]]:
+    with (
+        attended_job(engine, _DRY_RUN, "the hierarchy", is_kept=False) as job,
+        consistent_read(engine) as connection,
+    ):
+        yield connection, job
+
+
+def _foresee(models: Models, actor: Actor, refiling: Refiling, job: AttendedJob) -> ShotTable:
     def progress(fraction: float) -> None:
         actor.stop_if_gone()
-        report(refiling.connection, Stage.DRY_RUN, fraction)
+        job.report(fraction)
 
     return refiling.foresee(refiling.filer.scorer.reference, progress)
 
 
-def _carry_out(models: Models, refiling: Refiling) -> ShotTable:
-    connection = refiling.connection
-
-    def progress(fraction: float) -> None:
-        stop_if_cancelled(connection)
-        report(connection, Stage.FILING, fraction)
-
-    save_detectors(connection, models.served().name, refiling.filer.by_concept_id())
-    return refiling.carry_out(progress)
+def _carry_out(models: Models, refiling: Refiling, job: AttendedJob) -> ShotTable:
+    save_detectors(refiling.connection, models.served().name, refiling.filer.by_concept_id())
+    return refiling.carry_out(job.report)
 
 
-def _index(live: LiveState, connection: Connection, stored: StoredHierarchy) -> Segment:
+def _index(
+    live: LiveState, connection: Connection, stored: StoredHierarchy, job: AttendedJob
+) -> Segment:
     """Before the commit, so that no search has to wait for it. It cannot be cancelled."""
-    report(connection, Stage.INDEXING, 0)
-    stop_if_cancelled(connection)
+    job.report(1, _INDEXING)
     return live.index.prepare(connection, stored.hierarchy, load_videos(connection))
 
 
@@ -233,12 +246,28 @@ def current_hierarchy(engine: Engine) -> StoredHierarchy:
         return load_hierarchy(connection)
 
 
-def refiling_status(engine: Engine, *, of_dry_run: bool) -> Status | None:
-    with engine.connect() as connection:
-        return load_status(connection, of_dry_run=of_dry_run)
+def refiling_status(engine: Engine, *, of_dry_run: bool) -> RefilingStatus:
+    job = running_job(engine, jobs.of_stage(_DRY_RUN if of_dry_run else _CHANGE))
+    if job is None:
+        return RefilingStatus()
+    if job.detail == _INDEXING:
+        return RefilingStatus("indexing")
+    return RefilingStatus("dry_run" if of_dry_run else "filing", job.progress)
 
 
 def cancel_refiling(engine: Engine, actor: Actor) -> None:
+    """Returns when the change has been taken back."""
+    job = running_job(engine, jobs.of_stage(_CHANGE))
+    if job is None:
+        raise Refused("no change of the hierarchy is under way")
+    if job.detail != _INDEXING:
+        with engine.begin() as connection:
+            jobs.cancel_jobs(connection, jobs.among([job.id]))
+        while running_job(engine, jobs.among([job.id])):
+            time.sleep(_POLL_SECONDS)
     with engine.begin() as connection:
-        cancel(connection)
+        if jobs.find_job(connection, job.id).state in (jobs.JobState.RUNNING, jobs.JobState.DONE):
+            raise Refused(
+                "it is too late to cancel: every shot has been filed, and the change stands"
+            )
         actor.record(connection, "hierarchy.cancel")

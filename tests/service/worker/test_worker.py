@@ -1,10 +1,14 @@
+import asyncio
 import time
 from datetime import timedelta
 
 import pytest
+from procrastinate.jobs import Status
 from sqlalchemy import text
 
 from benchmarks.workers.processes import wait_for_jobs
+from catalog.database import OUTAGES
+from service.store.job_session import worker_session
 from service.store.jobs import forget_old_jobs
 from service.use_cases.sandbox import Sandbox
 from service.worker import attempts
@@ -100,6 +104,33 @@ def test_jobs_show_progress_and_can_be_cancelled_and_retried(library, server, tm
         jobs.CancelJob(CancelJobRequest(job_id=ids[1]))
     with fails_with("NOT_FOUND", "no job 99"):
         jobs.CancelJob(CancelJobRequest(job_id=99))
+
+
+def test_an_upload_that_is_cancelled_while_it_runs_is_discarded(library, server, tmp_path):
+    video = clip(tmp_path / "a.mp4", 1).read_bytes()
+    server.http("root", "admin").post("/uploads?name=a.mp4", content=video).raise_for_status()
+    [kept] = library.settings.data.glob("uploads/*/a.mp4")
+    with Worker(library, sandbox=Stuck()):
+        server.admin.jobs.CancelJob(CancelJobRequest(job_id=half_way(library).id))
+        eventually(lambda: not kept.exists())
+    assert [job.state for job in jobs_of(library)] == ["cancelled"]
+
+
+def test_a_worker_that_lost_its_session_cannot_finish_a_job(library, tmp_path):
+    async def lose_and_finish(session):
+        job = await session.fetch_job(None, await session.register_worker())
+        with library.engine.connect() as connection:
+            holder = "locktype = 'advisory' AND objsubid = 2 AND datname = current_database()"
+            locks = f"pg_locks JOIN pg_database ON oid = database WHERE {holder}"
+            connection.execute(text(f"SELECT pg_terminate_backend(pid, 5000) FROM {locks}"))
+        for _ in range(2):
+            with pytest.raises(OUTAGES):
+                await session.finish_job(job, Status.SUCCEEDED, delete_job=False)
+
+    queue_files(library, tmp_path / "a.mp4")
+    with worker_session(library.engine) as session:
+        asyncio.run(lose_and_finish(session))
+    assert jobs_of(library)[0].state == "running"
 
 
 def test_stopped_worker_gives_its_job_back(library, tmp_path):

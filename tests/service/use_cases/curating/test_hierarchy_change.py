@@ -1,20 +1,22 @@
-from contextlib import suppress
 from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
 
-from catalog.errors import Conflict
 from indexer.snapshot import Snapshots
 from ops.cli import refiling as command
 from service.store import refiling
+from service.store.attended_jobs import attended_job
 from service.store.hierarchy import load_hierarchy
-from service.store.refiling_status import stop_if_cancelled
+from service.store.jobs import CANCELLING, job_ids
 from service.store.transactions import changing_content
 from service.use_cases.actor import Actor
+from service.worker.worker import Worker
 from shotbase.v1 import curation_pb2 as pb
 from shotbase.v1.admin_pb2 import GetPolicyRequest
+from shotbase.v1.jobs_pb2 import CancelJobRequest, RetryJobRequest
 from tests.support.clinic import HIERARCHY, filed
+from tests.support.jobs import InProcess, eventually, jobs_of, queue_files
 from tests.support.servers import fails_with
 
 WITH_FOOD = HIERARCHY.replace("tags:", "  food: a bowl of soup\ntags:")
@@ -153,9 +155,8 @@ def test_a_change_is_seen_and_cancelled_while_reads_go_on(
         raise KeyboardInterrupt(label)
 
     def go_on_when_cancelled():
-        with library.engine.connect() as connection, suppress(Conflict):
-            while not paused.go.wait(0.01):
-                stop_if_cancelled(connection)
+        with library.engine.connect() as connection:
+            eventually(lambda: job_ids(connection, CANCELLING))
         paused.go.set()
 
     shots = filed(server.admin, ward.id)
@@ -174,6 +175,62 @@ def test_a_change_is_seen_and_cancelled_while_reads_go_on(
     assert (stored(library), filed(server.admin, ward.id), stage(server)) == (before, shots, "")
     with fails_with("FAILED_PRECONDITION", "no change"):
         server.admin.curation.CancelRefiling(pb.CancelRefilingRequest())
+
+
+def test_a_change_is_listed_and_cancelled_as_a_job(server, library, ward, paused):
+    jobs, before = server.admin.jobs, stored(library)
+    change = begin(server, paused)
+
+    [job] = jobs_of(library, "hierarchy")
+    assert (job.name, job.state) == ("the hierarchy", "running")
+    assert jobs.CancelJob(CancelJobRequest(job_id=job.id)).cancelled == 1
+    paused.go.set()
+
+    assert (change.code().name, stored(library)) == ("ABORTED", before)
+    with fails_with("FAILED_PRECONDITION", "ask for the change again"):
+        jobs.RetryJob(RetryJobRequest(job_id=job.id))
+    for dry_run in (True, False):
+        apply(server.admin, WITH_FOOD, dry_run=dry_run)
+    assert [job.state for job in jobs_of(library, "hierarchy", "dry_run")] == ["cancelled", "done"]
+
+
+def test_workers_leave_a_change_to_its_server(server, library, ward, paused, tmp_path, monkeypatch):
+    change, looks = begin(server, paused), []
+    monkeypatch.setattr(Worker, "_discard_cancelled_uploads", lambda _: looks.append(1))
+    queue_files(library, tmp_path / "missing.mp4")
+    with Worker(library, sandbox=InProcess()):
+        eventually(lambda: looks and jobs_of(library)[-1].has_ended)
+        assert stage(server) == "filing"
+    paused.go.set()
+
+    assert list(change.result().added) == ["food"]
+
+
+def test_a_change_that_is_being_indexed_cannot_be_cancelled(
+    server, library, ward, monkeypatch
+):
+    def try_to_cancel(*given):
+        assert stage(server) == "indexing"
+        with fails_with("FAILED_PRECONDITION", "too late"):
+            server.admin.curation.CancelRefiling(pb.CancelRefilingRequest())
+        tried.append(True)
+        return prepare(*given)
+
+    prepare, tried = library.live.index.prepare, []
+    monkeypatch.setattr(library.live.index, "prepare", try_to_cancel)
+
+    assert (list(apply(server.admin, WITH_FOOD).added), tried) == (["food"], [True])
+
+
+def test_the_change_of_a_dead_server_fails_and_blocks_no_other(server, library, ward):
+    with pytest.raises(SystemExit), attended_job(library.engine, "hierarchy", "the hierarchy"):
+        raise SystemExit
+
+    eventually(lambda: stage(server) == "")
+    [job] = jobs_of(library, "hierarchy")
+    assert (job.state, job.detail) == ("failed", "it was interrupted, and nothing was changed")
+    assert server.admin.jobs.RetryJob(RetryJobRequest(all=True)).queued == 0
+    assert list(apply(server.admin, WITH_FOOD).added) == ["food"]
 
 
 def test_a_change_outlasts_its_call(server, library, ward, paused):
