@@ -1,4 +1,4 @@
-"""Which shots a rule covers.
+"""Which shots, or pieces of shots, a rule covers.
 
 A set of rows is held as bits, eight rows to a byte. Each label's set is worked out once, and a
 rule is then a few unions and intersections: at a million shots, of 125 kB each.
@@ -12,7 +12,7 @@ import numpy as np
 from acl.policy import Effect, Rule, Target
 from catalog.arrays import Bytes, Ints, Mask
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import ShotTable, bit_sets
+from catalog.shot_table import ShotTable, bit_sets, unpacked
 from catalog.vocabulary import EVENTS
 
 
@@ -62,16 +62,16 @@ class Coverage:
         return np.zeros_like(self._everything)
 
     def mask(self, rows: Bytes) -> Mask:
-        return np.unpackbits(rows, count=len(self._shots), bitorder="little").view(np.bool_)
+        return unpacked(rows, len(self._shots))
 
     def of_videos(self, videos: Collection[int]) -> Mask:
         found = np.zeros(len(self._shots), np.bool_)
         for video in videos:
-            found[self._rows_of(video)] = True
+            found[self.rows_of(video)] = True
         return found
 
     def _matching(self, rule: Rule, *, doubt: bool) -> Bytes:
-        rows = self._in_range(rule.target, rule.effect)
+        rows = self._in_range(rule.target)
         for positions in label_sets(rule, self._hierarchy):
             rows = rows & self._showing_any(positions, doubt)
         if rule.target.event is not None:
@@ -80,17 +80,14 @@ class Coverage:
             rows = rows & (taken | self._possible_events.rows(event) if doubt else taken)
         return rows
 
-    def _in_range(self, target: Target, effect: Effect) -> Bytes:
-        """A range closes a shot on any overlap, and opens one only on full cover."""
+    def _in_range(self, target: Target) -> Bytes:
+        """By the row's middle. That is exact, since a shot that a range cuts goes by its pieces."""
         if target.video is None:
             return self._everything
-        rows = self._rows_of(target.video)
-        start, end = self._shots.start[rows], self._shots.end[rows]
+        rows = self.rows_of(target.video)
+        middle = (self._shots.start[rows] + self._shots.end[rows]) / 2
         found = np.zeros(len(self._shots), np.bool_)
-        if effect is Effect.DENY:
-            found[rows] = (start < target.span.end) & (end > target.span.start)
-        else:
-            found[rows] = (start >= target.span.start) & (end <= target.span.end)
+        found[rows] = (target.span.start <= middle) & (middle < target.span.end)
         return bit_sets(found)
 
     def _showing_any(self, positions: Mask, doubt: bool) -> Bytes:
@@ -112,10 +109,10 @@ class Coverage:
             self._labels[position, doubt] = rows
         return self._labels[position, doubt]
 
-    def _rows_of(self, video: int) -> slice:
+    def rows_of(self, video: int) -> slice:
         runs, bounds = self._video_runs
         run = runs.get(video)
-        return slice(0) if run is None else slice(bounds[run], bounds[run + 1])
+        return slice(0, 0) if run is None else slice(bounds[run], bounds[run + 1])
 
     @cached_property
     def _video_runs(self) -> tuple[dict[int, int], Ints]:

@@ -1,38 +1,46 @@
 """What a change of rules, hierarchy or filing would open and close."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
-from acl.coverage import Coverage
 from acl.policy import ADMIN, Policy, Principal, Rule
-from acl.view import GRANTS, view_over
-from catalog.hierarchy import Hierarchy
-from catalog.shot_table import ShotTable
+from acl.view import GRANTS, AccessState, Evaluator
+from catalog.arrays import Bytes
 from catalog.vocabulary import Level
 
+MOST_VIDEOS = 20
 
-@dataclass(frozen=True, slots=True)
-class AccessState:
-    """Everything that views are compiled from."""
 
-    policy: Policy
-    hierarchy: Hierarchy
-    shots: ShotTable
-    held_videos: Collection[int] = ()
+class Amount(NamedTuple):
+    """At each level."""
+
+    shots: dict[Level, int]  # that are open, wholly or in part
+    seconds: dict[Level, float]
+
+
+class VideoImpact(NamedTuple):
+    """The seconds of a video whose level rises, and falls."""
+
+    video: int
+    gained: float
+    lost: float
 
 
 @dataclass(frozen=True, slots=True)
 class Impact:
-    """Counts of shots, for whoever holds `roles`, or for a user who has rules of their own."""
+    """For whoever holds `roles`, or for a user who has rules of their own."""
 
     roles: tuple[str, ...]
     user: str | None
-    gained: dict[Level, int]
-    lost: dict[Level, int]
-    after: dict[Level, int]
+    gained: Amount
+    lost: Amount
+    after: Amount
+    videos: list[VideoImpact]  # those that change most
+    video_count: int  # of all that change
 
 
 def dry_run(
@@ -41,25 +49,41 @@ def dry_run(
     """For each role, each mix of roles that someone holds, and each user that a rule names.
 
     Mixes matter: a role that only denies sees nothing alone, yet takes shots from its holders.
+    The two states hold the same shots and the same pinned spans, however they are labelled.
     """
-    old_coverage = new_coverage = Coverage(before.hierarchy, before.shots)
+    rules = (*before.policy.rules, *after.policy.rules)
+    old = new = Evaluator(before, rules)
     if after.hierarchy is not before.hierarchy or after.shots is not before.shots:
-        new_coverage = Coverage(after.hierarchy, after.shots)
-    _, old_rows, new_rows = np.intersect1d(
-        before.shots.id, after.shots.id, assume_unique=True, return_indices=True
-    )
+        new = Evaluator(after, rules)
+    shots, (rows, pieces) = before.shots, old.pieces
+    seconds = np.concatenate([shots.end - shots.start, pieces.end - pieces.start])
+    seconds[rows] = 0  # their pieces count instead
+    videos, video_of = np.unique(np.append(shots.video, pieces.video), return_inverse=True)
+
+    def levels(evaluator: Evaluator, policy: Policy, audience: Principal) -> Bytes:
+        in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
+        return np.concatenate(evaluator.levels(in_force))
+
+    def amount(levels: Bytes, unless: Bytes | np.uint8) -> Amount:
+        counted = {level: (levels >= level) & (unless < level) for level in GRANTS}
+        return Amount(
+            {level: int(np.count_nonzero(rows[: len(shots)])) for level, rows in counted.items()},
+            {level: float(seconds.sum(where=rows)) for level, rows in counted.items()},
+        )
+
     impacts = []
     for audience in _audiences(before.policy, after.policy, users):
-        old = view_over(old_coverage, before.policy, audience, now, before.held_videos).levels
-        new = view_over(new_coverage, after.policy, audience, now, after.held_videos).levels
-        had, has, kept = (
-            {level: int(np.count_nonzero(levels >= int(level))) for level in GRANTS}
-            for levels in (old, new, np.minimum(old[old_rows], new[new_rows]))
+        had, has = levels(old, before.policy, audience), levels(new, after.policy, audience)
+        gained, lost = (
+            np.bincount(video_of[moved], seconds[moved], len(videos))
+            for moved in (has > had, has < had)
         )
-        gained, lost = ({level: n[level] - kept[level] for level in GRANTS} for n in (has, had))
-        impacts.append(
-            Impact(tuple(sorted(audience.roles)), audience.name or None, gained, lost, has)
-        )
+        changed = np.flatnonzero(gained + lost)
+        most = changed[np.argsort(-(gained + lost)[changed], kind="stable")[:MOST_VIDEOS]]
+        by_video = map(VideoImpact, *(column[most].tolist() for column in (videos, gained, lost)))
+        amounts = amount(has, had), amount(had, has), amount(has, np.uint8(Level.NONE))
+        who = tuple(sorted(audience.roles)), audience.name or None
+        impacts.append(Impact(*who, *amounts, list(by_video), len(changed)))
     return impacts
 
 

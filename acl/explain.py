@@ -1,18 +1,19 @@
 """Why a shot is open or closed, and which shots wait for a pin."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import reduce
 
 import numpy as np
 
 from acl.coverage import Coverage, label_sets
 from acl.policy import Effect, Policy, Principal, Rule
-from acl.view import compile_view
+from acl.view import AccessState, Evaluator
 from catalog.arrays import Ints, Mask
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import ShotTable
-from catalog.vocabulary import EVENTS, Level
+from catalog.shot_table import ShotTable, unpacked
+from catalog.vocabulary import EVENTS, Level, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,62 +26,88 @@ class RuleMatch:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    span: Span
     level: Level
     reason: str
     decided_by: RuleMatch | None = None
-    matches: tuple[RuleMatch, ...] = ()  # every rule in force for this user that covers the shot
+    matches: tuple[RuleMatch, ...] = ()  # every rule in force for this user that covers the span
 
 
-def explain(
-    policy: Policy,
-    principal: Principal,
-    hierarchy: Hierarchy,
-    shots: ShotTable,
-    row: int,
-    now: datetime,
-    *,
-    held_videos: Collection[int],
-) -> Explanation:
-    shot = shots.subset(slice(row, row + 1))
-    view = compile_view(policy, principal, hierarchy, shot, now, held_videos=held_videos)
-    level = Level(view.levels[0])
+def explain(state: AccessState, principal: Principal, row: int, now: datetime) -> list[Explanation]:
+    """For each stretch of a shot that has a reason of its own, in order."""
+    state = replace(state, shots=state.shots.subset(slice(row, row + 1)))
     if principal.is_admin:
-        return Explanation(level, "admins see everything")
+        return [
+            Explanation(
+                Span(*state.shots.spans()[0].tolist()), Level.EXPORT, "admins see everything"
+            )
+        ]
+    rules = [rule for rule in state.policy.rules_for(principal) if rule.in_force(now)]
+    evaluator = Evaluator(state, rules)
+    is_cut = len(evaluator.pieces.rows) > 0
+    table, levels = (
+        evaluator.pieces.table if is_cut else state.shots,
+        evaluator.levels(rules)[is_cut],
+    )
+    is_held = int(table.video[0]) in state.held_videos
+    found: list[Explanation] = []
+    for span, level, matches in zip(
+        table.spans().tolist(), levels, _matches(rules, state.hierarchy, table), strict=True
+    ):
+        reason = (
+            ("its video is held, and waits for review", None)
+            if is_held
+            else _reason(Level(level), matches)
+        )
+        own = Explanation(Span(*span), Level(level), *reason, tuple(matches))
+        if found and replace(found[-1], span=own.span) == own:
+            own = replace(own, span=Span(found.pop().span.start, own.span.end))
+        found.append(own)
+    return found
 
-    audience = policy.audience(principal)
-    rules = (rule for rule in policy.rules if rule.binds(audience) and rule.in_force(now))
-    matches = tuple(_matches(rules, hierarchy, shot)[0])
-    if int(shot.video[0]) in held_videos:
-        reason = "its video is held, and waits for review"
-        return Explanation(level, reason, None, matches)
+
+def review_queue(state: AccessState, now: datetime) -> Mask:
+    """The rows of which some deny closes a part, or is due to close it, only by doubt."""
+    denies = _standing_denies(state.policy, now)
+    evaluator = Evaluator(state, denies)
+    queue, of_pieces = (
+        coverage.mask(reduce(np.bitwise_or, map(coverage.doubted, denies), coverage.no_rows()))
+        for coverage in (evaluator.of_shots, evaluator.of_pieces)
+    )
+    cut = evaluator.pieces.rows
+    queue[cut] = np.isin(cut, cut[of_pieces])
+    return queue
+
+
+def doubts(state: AccessState, rows: Ints, now: datetime) -> list[list[RuleMatch]]:
+    """The denies that put each row in the review queue. Rows are by video, then by time."""
+    hierarchy, shots, denies = (
+        state.hierarchy,
+        state.shots.subset(rows),
+        _standing_denies(state.policy, now),
+    )
+    cut, pieces = Evaluator(replace(state, shots=shots), denies).pieces
+    found = _matches(denies, hierarchy, shots)
+    for row in cut.tolist():
+        found[row] = []
+    for row, matches in zip(cut.tolist(), _matches(denies, hierarchy, pieces), strict=True):
+        found[row] += matches
+    return [
+        list(dict.fromkeys(_broadened(m, hierarchy) for m in own if m.doubted)) for own in found
+    ]
+
+
+def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch | None]:
     allows = [match for match in matches if match.rule.effect is Effect.ALLOW]
     if not allows:
-        return Explanation(level, "no rule allows it", None, matches)
+        return "no rule allows it", None
     widest = max(allows, key=lambda match: match.rule.level)
     if widest.rule.level == level:
-        return Explanation(level, f"rule {widest.rule.id} allows it", widest, matches)
+        return f"rule {widest.rule.id} allows it", widest
     denies = (match for match in matches if match.rule.effect is Effect.DENY)
     deny = min(denies, key=lambda match: (match.rule.level, bool(match.doubted)))
     doubt = f", because it may show {', '.join(deny.doubted)}" if deny.doubted else ""
-    reason = f"rule {deny.rule.id} denies {deny.rule.level.label}{doubt}"
-    return Explanation(level, reason, deny, matches)
-
-
-def review_queue(policy: Policy, hierarchy: Hierarchy, shots: ShotTable, now: datetime) -> Mask:
-    """The rows that some deny closes, or is due to close, only by doubt."""
-    coverage = Coverage(hierarchy, shots)
-    rows = coverage.no_rows()
-    for rule in _standing_denies(policy, now):
-        rows |= coverage.doubted(rule)
-    return coverage.mask(rows)
-
-
-def doubts(
-    policy: Policy, hierarchy: Hierarchy, shots: ShotTable, rows: Ints, now: datetime
-) -> list[list[RuleMatch]]:
-    """The denies that put each row in the review queue. Keep the rows of a video adjacent."""
-    found = _matches(_standing_denies(policy, now), hierarchy, shots.subset(rows))
-    return [[_broadened(m, hierarchy) for m in matches if m.doubted] for matches in found]
+    return f"rule {deny.rule.id} denies {deny.rule.level.label}{doubt}", deny
 
 
 def _broadened(match: RuleMatch, hierarchy: Hierarchy) -> RuleMatch:
@@ -117,8 +144,7 @@ def _doubted_labels(
     rule: Rule, hierarchy: Hierarchy, shots: ShotTable, row: int
 ) -> tuple[str, ...]:
     taken, possible = (
-        np.unpackbits(sets[row], count=len(hierarchy), bitorder="little").view(np.bool_)
-        for sets in (shots.tags, shots.possible_concepts)
+        unpacked(sets[row], len(hierarchy)) for sets in (shots.tags, shots.possible_concepts)
     )
     taken[shots.concept[row]] = True
     labels = [

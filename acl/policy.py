@@ -152,6 +152,10 @@ class Policy:
         name = principal.name if principal.name in self.named_users else ""
         return Principal(name, self.with_inherited(principal.roles))
 
+    def rules_for(self, principal: Principal) -> list[Rule]:
+        audience = self.audience(principal)
+        return [rule for rule in self.rules if rule.binds(audience)]
+
     def replacing(self, rule: Rule, parts: tuple[Rule, ...]) -> "Policy":
         place = self.rules.index(rule)
         rules = (*self.rules[:place], *parts, *self.rules[place + 1 :])

@@ -1,26 +1,61 @@
 """What one user may do with each shot."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from acl.coverage import Coverage
-from acl.policy import Effect, Policy, Principal
-from catalog.arrays import Bytes, Mask
+from acl.pieces import cut_shots
+from acl.policy import Effect, Policy, Principal, Rule
+from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable
+from catalog.shots import Pins
 from catalog.vocabulary import Level
 
 GRANTS = (Level.FIND, Level.PREVIEW, Level.PLAY, Level.EXPORT)
 
 
+@dataclass(frozen=True, slots=True)
+class AccessState:
+    """Everything that views are compiled from."""
+
+    policy: Policy
+    hierarchy: Hierarchy
+    shots: ShotTable
+    held_videos: Collection[int] = ()  # they wait for review, and only admins see them
+    pins: Pins = field(default_factory=dict)  # at least those that begin or end within a shot
+
+
+class PieceLevels(NamedTuple):
+    """The pieces of the shots that do not have one level throughout, in order."""
+
+    rows: Ints = np.empty(0, np.intp)
+    start: Floats = np.empty(0)
+    end: Floats = np.empty(0)
+    levels: Bytes = np.empty(0, np.uint8)
+
+    def subset(self, chosen: Mask) -> "PieceLevels":
+        return PieceLevels._make(column[chosen] for column in self)
+
+    def within(self, rows: slice) -> "PieceLevels":
+        """With their rows counted from the first of these."""
+        inside = self.subset((rows.start <= self.rows) & (self.rows < rows.stop))
+        return inside._replace(rows=inside.rows - rows.start)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class View:
-    """A `Level` for each row of one `ShotTable`. Users share views, so its arrays are read-only."""
+    """For each row of one `ShotTable`, the highest `Level` of any part of the shot.
+
+    Users share views, so its arrays are read-only.
+    """
 
     levels: Bytes
+    pieces: PieceLevels = field(default_factory=PieceLevels)
     since: datetime | None = None  # it holds from here, for a clock may be set back
     expires: datetime | None = None
     is_admin: bool = False
@@ -43,46 +78,53 @@ class View:
         )
 
 
-def compile_view(
-    policy: Policy,
-    principal: Principal,
-    hierarchy: Hierarchy,
-    shots: ShotTable,
-    now: datetime,
-    *,
-    held_videos: Collection[int],
-) -> View:
-    """Nothing is visible until a rule allows it, and any matching deny wins.
-
-    `held_videos` wait for review, and only admins see them.
-    """
+def compile_view(state: AccessState, principal: Principal, now: datetime) -> View:
+    """Nothing is visible until a rule allows it, and any matching deny wins."""
     if principal.is_admin:
-        return View(np.full(len(shots), Level.EXPORT, np.uint8), is_admin=True)
-    return view_over(Coverage(hierarchy, shots), policy, principal, now, held_videos)
-
-
-def view_over(
-    coverage: Coverage,
-    policy: Policy,
-    principal: Principal,
-    now: datetime,
-    held_videos: Collection[int],
-) -> View:
-    """The view that the rules alone give, from a `Coverage` that several users may share."""
-    audience = policy.audience(principal)
-    rules = [rule for rule in policy.rules if rule.binds(audience)]
-    covered = {(effect, level): coverage.no_rows() for effect in Effect for level in GRANTS}
-    for rule in rules:
-        if rule.in_force(now):
-            covered[rule.effect, rule.level] |= coverage.covered(rule)
-
-    levels = coverage.mask(coverage.no_rows()).astype(np.uint8)
-    for level in GRANTS:
-        granted = np.bitwise_or.reduce([covered[Effect.ALLOW, g] for g in GRANTS if g >= level])
-        removed = np.bitwise_or.reduce([covered[Effect.DENY, g] for g in GRANTS if g <= level])
-        levels += coverage.mask(granted & ~removed)  # each level's rows lie within the last's
-    levels[coverage.of_videos(held_videos)] = Level.NONE
+        return View(np.full(len(state.shots), Level.EXPORT, np.uint8), is_admin=True)
+    rules = state.policy.rules_for(principal)
+    in_force = [rule for rule in rules if rule.in_force(now)]
+    evaluator = Evaluator(state, in_force)
+    levels, of_pieces = evaluator.levels(in_force)
+    rows, pieces = evaluator.pieces
+    uneven = np.isin(rows, rows[of_pieces < levels[rows]])
 
     moments = [m for rule in rules for m in (rule.valid_from, rule.valid_until) if m is not None]
-    since = max((moment for moment in moments if moment <= now), default=None)
-    return View(levels, since, min((moment for moment in moments if moment > now), default=None))
+    return View(
+        levels,
+        PieceLevels(rows, pieces.start, pieces.end, of_pieces).subset(uneven),
+        since=max((moment for moment in moments if moment <= now), default=None),
+        expires=min((moment for moment in moments if moment > now), default=None),
+    )
+
+
+class Evaluator:
+    """Applies any of the rules that it was made for, to the shots and to their pieces."""
+
+    def __init__(self, state: AccessState, rules: Iterable[Rule]) -> None:
+        self._held_videos = state.held_videos
+        self.of_shots = Coverage(state.hierarchy, state.shots)
+        self.pieces = cut_shots(
+            state.hierarchy, state.shots, self.of_shots.rows_of, rules, state.pins
+        )
+        self.of_pieces = Coverage(state.hierarchy, self.pieces.table)
+
+    def levels(self, rules: Sequence[Rule]) -> tuple[Bytes, Bytes]:
+        """Of each shot, the highest of any part; and of each piece."""
+        rows, levels = self.pieces.rows, self._levels(self.of_shots, rules)
+        of_pieces = self._levels(self.of_pieces, rules) if len(rows) else levels[:0]
+        levels[rows] = Level.NONE
+        np.maximum.at(levels, rows, of_pieces)
+        return levels, of_pieces
+
+    def _levels(self, coverage: Coverage, rules: Sequence[Rule]) -> Bytes:
+        covered = {(effect, level): coverage.no_rows() for effect in Effect for level in GRANTS}
+        for rule in rules:
+            covered[rule.effect, rule.level] |= coverage.covered(rule)
+        levels = coverage.mask(coverage.no_rows()).astype(np.uint8)
+        for level in GRANTS:
+            granted = np.bitwise_or.reduce([covered[Effect.ALLOW, g] for g in GRANTS if g >= level])
+            removed = np.bitwise_or.reduce([covered[Effect.DENY, g] for g in GRANTS if g <= level])
+            levels += coverage.mask(granted & ~removed)  # each level's rows lie within the last's
+        levels[coverage.of_videos(self._held_videos)] = Level.NONE
+        return levels

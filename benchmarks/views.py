@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from acl.policy import Principal
-from acl.view import compile_view
+from acl.view import AccessState, compile_view
 from catalog.arrays import Bytes, Ints
 from catalog.hierarchy import Hierarchy
 from catalog.hierarchy_file import default_hierarchy
@@ -32,7 +32,7 @@ def view_rows(shots: int = 1_000_000, rules: int = 1000, repeats: int = 5) -> li
         seconds = []
         for _ in range(repeats):
             start = perf_counter()
-            view = compile_view(policy, VIEWER, hierarchy, table, datetime.now(UTC), held_videos=())
+            view = compile_view(AccessState(policy, hierarchy, table), VIEWER, datetime.now(UTC))
             permitted = view.allows(Level.FIND)
             seconds.append(perf_counter() - start)
         rows.append(

@@ -67,6 +67,10 @@ def bit_sets(members: Mask) -> Bytes:
     return np.packbits(members, axis=-1, bitorder="little")
 
 
+def unpacked(bit_set: Bytes, size: int) -> Mask:
+    return np.unpackbits(bit_set, count=size, bitorder="little").view(np.bool_)
+
+
 def members_of(bit_set: Bytes) -> list[int]:
     return np.flatnonzero(np.unpackbits(bit_set, bitorder="little")).tolist()
 

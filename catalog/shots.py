@@ -1,6 +1,8 @@
 """A shot of one video, and an administrator's label on a stretch of time."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from catalog.vocabulary import Event, Span
 
@@ -28,8 +30,21 @@ class Shot:
 
 @dataclass(frozen=True, slots=True)
 class Pin:
-    """Says that an event, or the concept at a position, is present or absent in a span."""
+    """Says that an event, or the concept at a position, is present or absent in a span.
+
+    To give a label or to end a doubt can open time. A pin that an upgrade has widened to whole
+    shots does those only in its `narrower` span.
+    """
 
     span: Span
     label: Event | int
     present: bool
+    narrower: Span | None = None
+
+    @property
+    def opens(self) -> Span:
+        return self.narrower or self.span
+
+
+Pins: TypeAlias = Mapping[int, Sequence[Pin]]
+"""By video id."""

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from catalog.arrays import Floats, Mask
 from catalog.vocabulary import Span
 
 TOLERANCE = 5e-6  # seconds: more than the rounding of a time, less than any frame
@@ -26,3 +29,19 @@ def clipped(spans: Iterable[Span], within: Span) -> list[Span]:
 def starts_inside(time: float, span: Span) -> bool:
     """Whether a frame with this time belongs to the span, however long it stays on show."""
     return span.start - TOLERANCE <= time < span.end - TOLERANCE
+
+
+def overlapped(shots: Floats, spans: Iterable[Span]) -> Mask:
+    """For shots (n, 2) as start and end, whether some of the shot lies in one of the spans."""
+    found = np.zeros(len(shots), np.bool_)
+    for start, end in spans:
+        found |= (shots[:, 0] < end - TOLERANCE) & (start + TOLERANCE < shots[:, 1])
+    return found
+
+
+def covered(shots: Floats, spans: Iterable[Span]) -> Mask:
+    """For shots (n, 2) as start and end, whether the spans together hold all of the shot."""
+    reached = shots[:, 0]
+    for start, end in sorted(spans):
+        reached = np.where(start <= reached + TOLERANCE, np.maximum(reached, end), reached)
+    return (reached >= shots[:, 1] - TOLERANCE) & (reached > shots[:, 0])

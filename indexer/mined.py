@@ -29,7 +29,9 @@ class Keyframes:
 
     @classmethod
     def of_frames(cls, shots: Ints, times: Floats, embeddings: Floats) -> "Keyframes":
-        return cls(shots, times, embeddings, np.tile(np.float32(WHOLE_FRAME), (len(shots), 1)))
+        return cls(
+            shots, times, embeddings, np.tile(np.array(WHOLE_FRAME, np.float32), (len(shots), 1))
+        )
 
     @property
     def is_whole(self) -> Mask:

@@ -8,7 +8,7 @@ import json
 import secrets
 import shutil
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,10 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from catalog.arrays import Floats
+from catalog.arrays import Floats, Ints
 from catalog.shot_table import COLUMNS, ShotTable
 from catalog.vocabulary import Space
+from indexer.tree.build import build_tree
 from indexer.tree.tree import DamagedTree, Tree
 
 
@@ -31,6 +32,29 @@ class Segment:
     shots: ShotTable
     scores: Floats  # (positions, shots), so that one concept's scores lie together
     trees: Mapping[Space, Tree]
+    regions: Tree  # the embeddings of insets and other regions
+    region_shots: Ints  # the row of each
+
+
+def build_segment(
+    stamps: Mapping[int, int],
+    shots: ShotTable,
+    vectors_in: Callable[[Space], Floats],
+    regions: tuple[Ints, Floats],
+    parents: Ints,
+) -> Segment:
+    """`regions` are rows and embeddings. Only one space's vectors are held at a time."""
+    trees = {}
+    for space in Space:
+        vectors = vectors_in(space)
+        trees[space] = build_tree(space, vectors, shots.concept, shots.event, parents)
+        if space is Space.CONCEPT:
+            scores = np.ascontiguousarray(vectors.astype(np.float16).T)
+    rows, embeddings = regions
+    of_regions = build_tree(
+        Space.SEMANTIC, embeddings, shots.concept[rows], shots.event[rows], parents
+    )
+    return Segment(stamps, shots, scores, trees, of_regions, rows)
 
 
 class Snapshots:
@@ -72,11 +96,16 @@ class Snapshots:
 def _save(segment: Segment, folder: Path) -> None:
     folder.mkdir()
     stamps = np.array(list(segment.stamps.items()), np.int64).reshape(-1, 2)
-    checked = {"stamps": stamps, "scores": segment.scores, **segment.shots.columns()}
+    checked = {
+        "stamps": stamps,
+        "scores": segment.scores,
+        "region_shots": segment.region_shots,
+        **segment.shots.columns(),
+    }
     for name, array in checked.items():
         np.save(folder / name, array)
-    for space, tree in segment.trees.items():
-        tree.save(folder / space)
+    for name, tree in (*segment.trees.items(), ("regions", segment.regions)):
+        tree.save(folder / name)
     (folder / "checksums.json").write_text(json.dumps(_checksums(checked)))
 
 
@@ -85,12 +114,13 @@ def _load(folder: Path) -> Segment:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
     # Access and filters are decided from these, so not one bit of them is taken on trust.
-    checked = {name: mapped(name) for name in ("stamps", "scores", *COLUMNS)}
+    checked = {name: mapped(name) for name in ("stamps", "scores", "region_shots", *COLUMNS)}
     if _checksums(checked) != json.loads((folder / "checksums.json").read_text()):
         raise ValueError("the checksums differ")
     stamps, scores = dict(checked.pop("stamps").tolist()), checked.pop("scores")
     trees = {space: Tree.load(folder / space) for space in Space}
-    return Segment(stamps, ShotTable(**checked), scores, trees)
+    regions = Tree.load(folder / "regions"), checked.pop("region_shots")
+    return Segment(stamps, ShotTable(**checked), scores, trees, *regions)
 
 
 def _checksums(arrays: Mapping[str, NDArray[Any]]) -> dict[str, str]:

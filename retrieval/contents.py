@@ -1,14 +1,20 @@
 """One moment of the whole library, in memory. Reads reach it only through a `Scope`."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints
+from acl.pieces import cuts_within, pin_bounds
+from acl.policy import Policy
+from acl.view import AccessState
+from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable, stacked
+from catalog.shots import Pins
 from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.snapshot import Segment
@@ -25,22 +31,58 @@ class PlacedSegment(NamedTuple):
     def rows(self) -> slice:
         return slice(self.first_row, self.first_row + len(self.current))
 
+    def own_mask(self, mask: Mask) -> Mask:
+        """Over its own rows, from one over the table's."""
+        if len(self.current) == len(self.segment.shots):
+            return mask[self.rows]
+        own = np.zeros(len(self.segment.shots), np.bool_)
+        own[self.current] = mask[self.rows]
+        return own
+
     def table_rows(self, own_rows: Ints) -> Ints:
         if len(self.current) < len(self.segment.shots):
             own_rows = self.current.searchsorted(own_rows)
         return own_rows + self.first_row
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Remainders:
+    """What a view leaves of the shots that it hides in part, described by that alone.
+
+    Their segment stamps each video anew, so that nothing cached for another view is taken for it.
+    """
+
+    segment: Segment
+    rows: Ints  # in the table, rising
+
+    def own_mask(self, mask: Mask) -> Mask:
+        return mask[self.rows]
+
+    def table_rows(self, own_rows: Ints) -> Ints:
+        return self.rows[own_rows]
+
+    def among(self, rows: Ints) -> tuple[Mask, Ints]:
+        """Which of these rows of the table are its own, and their own numbers."""
+        own_rows = self.rows.searchsorted(rows).clip(max=len(self.rows) - 1)
+        is_own = self.rows[own_rows] == rows
+        return is_own, own_rows[is_own]
+
+
 class Contents:
     """The rows of `segments` that still hold for `videos`; each video's stand in just one."""
 
     def __init__(
-        self, hierarchy: Hierarchy, videos: Mapping[int, Video], segments: Iterable[Segment]
+        self,
+        hierarchy: Hierarchy,
+        videos: Mapping[int, Video],
+        segments: Iterable[Segment],
+        pins: Pins,
     ) -> None:
         self.hierarchy = hierarchy
         self.videos = videos
         self.held_videos = frozenset(video.id for video in videos.values() if video.held)
         self.placed: list[PlacedSegment] = []
+        self.remainders: Remainders | None = None
         tables: list[ShotTable] = []
         for segment in segments:
             current = np.flatnonzero(~np.isin(segment.shots.video, _outdated(segment, videos)))
@@ -48,27 +90,65 @@ class Contents:
                 self.placed.append(PlacedSegment(segment, current, sum(map(len, tables))))
             is_whole = len(current) == len(segment.shots)
             tables.append(segment.shots if is_whole else segment.shots.subset(current))
-        self.shots = stacked(tables)
+        self.shots = self.whole_shots = stacked(tables)
+        self._lookups = _Lookups(self.shots)
+        self.pins = {  # the others are applied to whole shots, in their labels
+            video: own
+            for video, own in pins.items()
+            if video in videos
+            and cuts_within(self.shots, self.rows_of(videos[video]), pin_bounds(own))
+        }
+
+    def access(self, policy: Policy) -> AccessState:
+        return AccessState(policy, self.hierarchy, self.whole_shots, self.held_videos, self.pins)
+
+    def with_remainders(self, remainders: Remainders) -> "Contents":
+        """The same rows, with these in place of their shots."""
+        seen, left = copy(self), remainders.segment
+        columns = {
+            name: getattr(self.shots, name).copy() for name in ("start", "end", "concept", "tags")
+        }
+        for name, column in columns.items():
+            column[remainders.rows] = getattr(left.shots, name)
+        stamped = {
+            video: replace(self.videos[video], stamp=stamp) for video, stamp in left.stamps.items()
+        }
+        seen.shots, seen.videos = replace(self.shots, **columns), {**self.videos, **stamped}
+        seen.remainders = remainders
+        vars(seen).pop("videos_in_order", None)
+        return seen
 
     def row_of(self, shot_id: int) -> int | None:
-        order, ids = self._by_id
+        order, ids = self._lookups.by_id
         index = ids.searchsorted(shot_id)
         return int(order[index]) if index < len(ids) and ids[index] == shot_id else None
 
     def rows_of(self, video: Video) -> slice:
-        first = self._first_rows[video.id]
+        first = self._lookups.first_rows[video.id]
         return slice(first, first + video.shot_count)
 
     def vector(self, row: int, space: Space) -> Floats:
-        placed = next(placed for placed in self.placed if row < placed.rows.stop)
-        own_rows = placed.current[[row - placed.first_row]]
-        vector: Floats = placed.segment.trees[space].vectors(own_rows)[0]
+        vector: Floats = self.vectors(np.array([row]), space)[0]
         return vector
+
+    def vectors(self, rows: Ints, space: Space) -> Floats:
+        vectors = np.empty((len(rows), self.placed[0].segment.trees[space].dimensions), np.float32)
+        for placed in self.placed:
+            inside = (placed.rows.start <= rows) & (rows < placed.rows.stop)
+            own_rows = placed.current[rows[inside] - placed.first_row]
+            vectors[inside] = placed.segment.trees[space].vectors(own_rows)
+        if remainders := self.remainders:
+            inside, own_rows = remainders.among(rows)
+            vectors[inside] = remainders.segment.trees[space].vectors(own_rows)
+        return vectors
 
     def scores(self, position: int) -> Floats:
         """Every shot's score for one concept."""
         parts = [placed.segment.scores[position][placed.current] for placed in self.placed]
-        return np.concatenate([np.empty(0), *parts], dtype=np.float32)
+        scores = np.concatenate([np.empty(0), *parts], dtype=np.float32)
+        if remainders := self.remainders:
+            scores[remainders.rows] = remainders.segment.scores[position]
+        return scores
 
     def scores_of(self, rows: Ints, position: int) -> Floats:
         """The same of some rising rows, without reading the others."""
@@ -77,19 +157,30 @@ class Contents:
             first, stop = rows.searchsorted([placed.rows.start, placed.rows.stop])
             own_rows = placed.current[rows[first:stop] - placed.first_row]
             parts.append(placed.segment.scores[position][own_rows])
-        return np.concatenate(parts, dtype=np.float32)
+        scores = np.concatenate(parts, dtype=np.float32)
+        if remainders := self.remainders:
+            inside, own_rows = remainders.among(rows)
+            scores[inside] = remainders.segment.scores[position][own_rows]
+        return scores
 
     @cached_property
     def videos_in_order(self) -> list[Video]:
         return sorted(self.videos.values(), key=lambda video: (video.name, video.id))
 
+
+@dataclass(frozen=True)
+class _Lookups:
+    """Worked out when first needed, once for all views."""
+
+    shots: ShotTable
+
     @cached_property
-    def _by_id(self) -> tuple[Ints, Ints]:
+    def by_id(self) -> tuple[Ints, Ints]:
         order = np.argsort(self.shots.id)
         return order, self.shots.id[order]
 
     @cached_property
-    def _first_rows(self) -> dict[int, int]:
+    def first_rows(self) -> dict[int, int]:
         firsts = self.shots.first_rows()
         return dict(zip(self.shots.video[firsts].tolist(), firsts.tolist(), strict=True))
 

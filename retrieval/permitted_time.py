@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats, Ints, Mask
+from acl.view import PieceLevels
+from catalog.arrays import Bytes, Floats, Ints
 from catalog.shot_table import ShotTable
 from catalog.spans import TOLERANCE
-from catalog.vocabulary import Span
+from catalog.vocabulary import Level, Span
 
 
 class PermittedTime(NamedTuple):
@@ -21,18 +22,33 @@ class PermittedTime(NamedTuple):
         return list(map(Span, self.start.tolist(), self.end.tolist()))
 
 
-def permitted_time(shots: ShotTable, permitted: Mask) -> PermittedTime:
-    """The time of the permitted shots, in a table of whole videos.
+def permitted_time(
+    shots: ShotTable, levels: Bytes, pieces: PieceLevels, level: Level
+) -> PermittedTime:
+    """What is open at a level, in a table of whole videos.
 
-    A gradual transition shows both its neighbours, so it needs both. Time in no shot is left out.
+    A gradual transition shows both its neighbours, so it needs the end of one and the start of
+    the other. Time in no shot is left out.
     """
-    rows = np.flatnonzero(permitted)
+    starts_open, ends_open = levels >= level, levels >= level
+    is_whole, is_open = starts_open.copy(), pieces.levels >= level
+    is_whole[pieces.rows] = False
+    is_first = np.diff(pieces.rows, prepend=-1) > 0
+    starts_open[pieces.rows[is_first]] = is_open[is_first]
+    ends_open[pieces.rows[is_first]] = is_open[np.roll(is_first, -1)]
+
+    whole, open_pieces = np.flatnonzero(is_whole), pieces.subset(is_open)
+    places = whole.searchsorted(open_pieces.rows)
+    rows = np.insert(whole, places, open_pieces.rows)
+    start = np.insert(shots.start[whole], places, open_pieces.start)
+    end = np.insert(shots.end[whole], places, open_pieces.end)
+
+    video = shots.video[rows]
     before, after = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(shots) - 1)
-    video, start, end = shots.video[rows], shots.start[rows], shots.end[rows]
-    precedes_denied = ~permitted[after] & (shots.video[after] == video)
-    follows_denied = ~permitted[before] & (shots.video[before] == video)
+    follows_denied = (before < rows) & (shots.video[before] == video) & ~ends_open[before]
+    precedes_denied = (after > rows) & (shots.video[after] == video) & ~starts_open[after]
+    start = np.where(follows_denied, np.maximum(shots.clear_from[rows], start), start)
     end = np.where(precedes_denied, np.minimum(shots.blend_start[rows], end), end)
-    start = np.where(follows_denied, shots.clear_from[rows], start)
 
     kept = end - start > TOLERANCE
     rows, video, start, end = rows[kept], video[kept], start[kept], end[kept]

@@ -58,18 +58,32 @@ def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
 
 
 def _search_segments(selection: Selection, example: Example, count: int, *, exact: bool) -> Ranking:
+    """A shot scores by its whole frames or by its best region, whichever is higher."""
     space, vector, _, width, metric, weights = example
     parts = []
-    for placed, tree in zip(selection.contents.placed, selection.trees(space), strict=True):
-        found = search(
-            tree, vector, count, exact=exact, width=width, metric=metric, weights=weights
-        )
-        parts.append(Ranking(placed.table_rows(found.rows), *found[1:]))
+    for tree, table_rows, region_shots in selection.trees(space):
+        depth = count
+        while True:
+            found = search(
+                tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
+            )
+            rows = found.rows if region_shots is None else region_shots[found.rows]
+            if region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
+                break
+            depth *= 4  # several regions were of one shot
+        parts.append(Ranking(table_rows(rows), *found[1:]))
+    return parts[0] if len(parts) == 1 else best_of(selection.contents, parts, count)
+
+
+def best_of(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
+    """The best of several rankings, each row with its highest score, and the work of them all."""
     if len(parts) == 1:
-        return parts[0]
-    all_rows, all_scores, visited, compared = zip(*parts, strict=True)
-    rows, scores = np.concatenate(all_rows), np.concatenate(all_scores)
-    return top(selection.contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
+        return parts[0].take(slice(count))
+    all_rows, all_scores, visited, compared = zip(Ranking.empty(), *parts, strict=True)
+    rows, places = np.unique(np.concatenate(all_rows), return_inverse=True)
+    scores = np.full(len(rows), -np.inf)
+    np.maximum.at(scores, places, np.concatenate(all_scores, dtype=np.float64))
+    return top(contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
 
 
 def top(contents: Contents, hits: Ranking, count: int) -> Ranking:

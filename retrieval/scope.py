@@ -81,11 +81,14 @@ class Scope:
 
     def spans(self, video: Video, level: Level) -> list[Span]:
         """The time whose frames and sound are open at this level."""
-        shots = self.contents.shots.subset(self.contents.rows_of(video))
-        return permitted_time(shots, self.permitted(video, level)).spans()
+        self.permitted(video, level)
+        rows, view = self.contents.rows_of(video), self.view
+        shots = self.contents.whole_shots.subset(rows)
+        return permitted_time(shots, view.levels[rows], view.pieces.within(rows), level).spans()
 
     def time(self, level: Level) -> PermittedTime:
         """The same of all videos at once."""
         if level not in self._times:
-            self._times[level] = permitted_time(self.contents.shots, self.view.allows(level))
+            shots, view = self.contents.whole_shots, self.view
+            self._times[level] = permitted_time(shots, view.levels, view.pieces, level)
         return self._times[level]

@@ -1,6 +1,6 @@
 """The shots that pass both a view and a search's filters."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import datetime
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from catalog.spans import TOLERANCE
 from catalog.videos import Metadata
 from catalog.vocabulary import EVENTS, Event, Level, Space
 from retrieval.concept_expression import clarity, parse_expression, satisfying
-from retrieval.contents import Contents
+from retrieval.contents import Contents, PlacedSegment, Remainders
 from retrieval.descent.filtering import FilteredTree, filter_tree
 
 
@@ -43,6 +43,12 @@ class Filter(NamedTuple):
     event: Event | None = None
     video: int | None = None
     details: Details | None = None
+
+
+class SelectedTree(NamedTuple):
+    tree: FilteredTree
+    table_rows: Callable[[Ints], Ints]  # of its segment's rows
+    region_shots: Ints | None = None  # for a tree of regions, the segment's row of each
 
 
 class Selection:
@@ -74,17 +80,9 @@ class Selection:
     def without(self, rows: Ints) -> "Selection":
         return self.narrowed(~self.only(rows).mask) if len(rows) else self
 
-    def trees(self, space: Space) -> list[FilteredTree]:
-        """One for each of `contents.placed`."""
+    def trees(self, space: Space) -> list[SelectedTree]:
         if space not in self._trees:
-            trees = []
-            for placed in self.contents.placed:
-                own = self.mask[placed.rows]
-                if len(own) < len(placed.segment.shots):
-                    own = np.zeros(len(placed.segment.shots), np.bool_)
-                    own[placed.current] = self.mask[placed.rows]
-                trees.append(filter_tree(placed.segment.trees[space], own))
-            self._trees[space] = trees
+            self._trees[space] = list(self._filter_trees(space))
         return self._trees[space]
 
     @property
@@ -97,10 +95,23 @@ class Selection:
             self._clearest = rows[order], scores[order]
         return self._clearest
 
+    def _filter_trees(self, space: Space) -> Iterator[SelectedTree]:
+        contents, mask = self.contents, self.mask
+        parts: list[tuple[PlacedSegment | Remainders, Mask]] = []
+        if remainders := contents.remainders:
+            parts.append((remainders, remainders.own_mask(mask)))
+            mask = mask.copy()
+            mask[remainders.rows] = False
+        for part, own in [*((placed, placed.own_mask(mask)) for placed in contents.placed), *parts]:
+            segment = part.segment
+            yield SelectedTree(filter_tree(segment.trees[space], own), part.table_rows)
+            if space is Space.SEMANTIC and len(shots := segment.region_shots):
+                yield SelectedTree(filter_tree(segment.regions, own[shots]), part.table_rows, shots)
+
     def _hold(self, mask: Mask) -> None:
         self.mask = mask
         self.size = int(np.count_nonzero(mask))
-        self._trees: dict[Space, list[FilteredTree]] = {}
+        self._trees: dict[Space, list[SelectedTree]] = {}
         self._clearest = None
 
 

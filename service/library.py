@@ -15,6 +15,7 @@ from service.store.live_state import LiveState
 from service.use_cases.models import DEFAULT_MODEL, Models
 from service.use_cases.searching.search import Searcher
 from service.use_cases.video_files import VideoFiles
+from service.use_cases.viewing.remainders import SeenContents
 from service.use_cases.viewing.threads import Threads
 
 
@@ -27,7 +28,7 @@ class Library:
         self.models = Models(engine, settings, encoder)
         self.models.served()  # refuses a library of an unknown model
         self.revision = RevisionReader(engine)
-        self.live = LiveState(engine, settings.data / "index")
+        self.live = LiveState(engine, settings.data / "index", SeenContents(engine, self.models))
         self.files = VideoFiles(engine, MediaCache(settings.data / "media"))
         self.searcher = Searcher(engine, self.models, self.files)
         self.threads = Threads(engine, self.revision)

@@ -76,6 +76,10 @@ pins = Table(
     required("present", Boolean),
     required("author", Text),
     moment("added"),
+    *(
+        Column(name, Double, comment="Null unless the pin may open less than its range")
+        for name in ("opens_start", "opens_end")
+    ),
     CheckConstraint("(concept_id IS NULL) <> (event IS NULL)", name="one_label"),
     CheckConstraint('start < "end"', name="not_empty"),
 )

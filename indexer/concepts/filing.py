@@ -38,10 +38,10 @@ class Filing:
 class _Pinned(NamedTuple):
     """What pins say, each (positions, shots). Absence extends to a concept's subtree."""
 
-    partly_present: Mask
-    present: Mask  # throughout, and not contradicted
-    partly_absent: Mask
-    absent: Mask  # throughout, and not contradicted
+    maybe_present: Mask
+    present: Mask  # surely, and not contradicted
+    maybe_absent: Mask
+    absent: Mask  # surely, and not contradicted
 
 
 def file_shots(
@@ -86,13 +86,13 @@ def file_shots(
     doubted = _doubted(scorer, evidence, pinned.absent[:, keyframe_shots])
     possible = (_totals(doubted, keyframe_shots, len(shots)) > 0) | (keyframes == 0)
     possible[_choose(hierarchy, preference, fits), shots] = True
-    possible = (possible & ~pinned.absent) | pinned.partly_present
+    possible = (possible & ~pinned.absent) | pinned.maybe_present
 
     subjects = _narrowest(scorer, pinned.present & ~hierarchy.is_tag[:, None])
-    candidates = np.where(subjects.any(axis=0), subjects, fits & ~pinned.partly_absent)
+    candidates = np.where(subjects.any(axis=0), subjects, fits & ~pinned.maybe_absent)
     concept = _choose(hierarchy, preference, candidates)
     possible[concept, shots] = True
-    tagged = (tagged & ~pinned.partly_absent) | (pinned.present & hierarchy.is_tag[:, None])
+    tagged = (tagged & ~pinned.maybe_absent) | (pinned.present & hierarchy.is_tag[:, None])
 
     scores = np.select([pinned.present, pinned.absent], [1, 0], probability(odds))
     scores = np.maximum(scores, scorer.best_below(scores)).astype(np.float32)
@@ -100,22 +100,22 @@ def file_shots(
 
 
 def _read_pins(hierarchy: Hierarchy, shots: Floats, pins: Sequence[Pin]) -> _Pinned:
-    present: dict[int, list[Span]] = {}
-    absent: dict[int, list[Span]] = {}
+    present: dict[int, list[Pin]] = {}
+    absent: dict[int, list[Pin]] = {}
     for pin in pins:
         if isinstance(pin.label, Event):
             continue
         reach = [pin.label] if pin.present else np.flatnonzero(hierarchy.subtree(pin.label))
         for position in reach:
-            (present if pin.present else absent).setdefault(int(position), []).append(pin.span)
+            (present if pin.present else absent).setdefault(int(position), []).append(pin)
 
-    partly_present, wholly_present = reached(shots, present, len(hierarchy))
-    partly_absent, wholly_absent = reached(shots, absent, len(hierarchy))
+    maybe_present, surely_present = reached(shots, present, len(hierarchy))
+    maybe_absent, surely_absent = reached(shots, absent, len(hierarchy))
     return _Pinned(
-        partly_present,
-        wholly_present & ~partly_absent,
-        partly_absent,
-        wholly_absent & ~partly_present,
+        maybe_present,
+        surely_present & ~maybe_absent,
+        maybe_absent,
+        surely_absent & ~maybe_present,
     )
 
 

@@ -39,8 +39,7 @@ def label_shots(
 ) -> EventLabels:
     """Label one video's shots. Pins on concepts are ignored.
 
-    A pin restricts on any overlap and opens only with full cover, so where two pins contradict each
-    other the shot is not that event, but may be.
+    Where two pins contradict each other, the shot is not that event, but may be.
     """
     verdicts = judge_scenes(cues, scene_of_shot, calibration)
     detected, suspected = np.zeros((2, len(cues), len(EVENTS)), np.bool_)
@@ -51,18 +50,18 @@ def label_shots(
         suspected[row, [EVENTS.index(event) for event in may_be]] = True
 
     bounds = np.asarray(spans, np.float64).reshape(-1, 2)
-    partly_present, present = _reach(bounds, [pin for pin in pins if pin.present])
-    partly_absent, absent = _reach(bounds, [pin for pin in pins if not pin.present])
+    maybe_present, present = _reach(bounds, [pin for pin in pins if pin.present])
+    maybe_absent, absent = _reach(bounds, [pin for pin in pins if not pin.present])
     is_other = np.array([event is Event.OTHER for event in EVENTS])
     # A pinned event comes before the scene's, and `other` is what remains.
-    event = ((4 * present + 2 * detected) * ~partly_absent + is_other).argmax(axis=1)
-    possible = (suspected & ~absent) | partly_present
+    event = ((4 * present + 2 * detected) * ~maybe_absent + is_other).argmax(axis=1)
+    possible = (suspected & ~absent) | maybe_present
     possible[np.arange(len(cues)), event] = True
     return EventLabels(event, possible)
 
 
 def _reach(shots: Floats, pins: Sequence[Pin]) -> tuple[Mask, Mask]:
-    """(shots, events) twice: overlapped by that event's pins, and covered by them."""
-    spans = {n: [pin.span for pin in pins if pin.label is event] for n, event in enumerate(EVENTS)}
-    partly, wholly = reached(shots, spans, len(EVENTS))
-    return partly.T, wholly.T
+    """(shots, events) twice: see `reached`."""
+    by_event = {n: [pin for pin in pins if pin.label is event] for n, event in enumerate(EVENTS)}
+    closing, opening = reached(shots, by_event, len(EVENTS))
+    return closing.T, opening.T

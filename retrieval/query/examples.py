@@ -7,8 +7,8 @@ import numpy as np
 from catalog.arrays import Ints
 from indexer.tree.spaces import similarities
 from retrieval.query.likest import Likest
-from retrieval.query.query import Match, Query, Reason, best_of
-from retrieval.ranking import Example, Ranking, rank
+from retrieval.query.query import Match, Query, Reason
+from retrieval.ranking import Example, Ranking, best_of, rank
 from retrieval.selection import Selection
 
 

@@ -7,11 +7,9 @@ So hidden shots cannot move it, and it holds still from page to page.
 from abc import ABC, abstractmethod
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from catalog.arrays import Ints
 from retrieval.contents import Contents
-from retrieval.ranking import Ranking, top
+from retrieval.ranking import Ranking
 from retrieval.selection import Selection
 
 
@@ -52,17 +50,6 @@ class Query(ABC):
 
     def everything(self) -> Ranking:
         return self.best(self.selection.size, exact=True)
-
-
-def best_of(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
-    """The best of several rankings, each row with its highest score, and the work of them all."""
-    if len(parts) == 1:
-        return parts[0].take(slice(count))
-    all_rows, all_scores, visited, compared = zip(Ranking.empty(), *parts, strict=True)
-    rows, places = np.unique(np.concatenate(all_rows), return_inverse=True)
-    scores = np.full(len(rows), -np.inf)
-    np.maximum.at(scores, places, np.concatenate(all_scores, dtype=np.float64))
-    return top(contents, Ranking(rows, scores, sum(visited), sum(compared)), count)
 
 
 def first_of_video(contents: Contents, rows: Ints) -> Ints:

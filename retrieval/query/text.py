@@ -14,8 +14,8 @@ from catalog.vocabulary import Space
 from retrieval.concept_expression import under_concept
 from retrieval.query.likest import Likest
 from retrieval.query.names import Stems, named_concepts, title_of, titled_videos
-from retrieval.query.query import Match, Query, Reason, best_of
-from retrieval.ranking import Example, Ranking, top
+from retrieval.query.query import Match, Query, Reason
+from retrieval.ranking import Example, Ranking, best_of, top
 from retrieval.selection import Selection, of_videos
 
 _MATCHING_LIKENESS = 0.07

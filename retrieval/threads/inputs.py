@@ -50,7 +50,7 @@ class ThreadInputFactory:
     def _of_vectors(
         self, space: Space, members: Mask, regions: Ints, distance: distances.Distance, name: object
     ) -> ThreadInput:
-        points = partial(_vectors, self.contents, space)
+        points = partial(self.contents.vectors, space=space)
         ids = self.contents.shots.id
         return ThreadInput(members, ids, regions, points, distance, self._stamps, name)
 
@@ -89,17 +89,8 @@ class ThreadInputFactory:
 
         def summarise(video: Video) -> NDArray[Any]:
             rows = np.r_[self.contents.rows_of(video)]
-            return summary(_vectors(self.contents, space, rows))
+            return summary(self.contents.vectors(rows, space))
 
         return np.concatenate(
             [self._memo.get((space, v.id, v.stamp), partial(summarise, v)) for v in self._videos]
         )
-
-
-def _vectors(contents: Contents, space: Space, rows: Ints) -> Floats:
-    vectors = np.empty((len(rows), contents.placed[0].segment.trees[space].dimensions), np.float32)
-    for placed in contents.placed:
-        inside = (placed.rows.start <= rows) & (rows < placed.rows.stop)
-        own_rows = placed.current[rows[inside] - placed.first_row]
-        vectors[inside] = placed.segment.trees[space].vectors(own_rows)
-    return vectors

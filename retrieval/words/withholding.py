@@ -40,7 +40,7 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
 
     What lies before a video's first frame or after its last does not count.
     """
-    shots = scope.contents.shots
+    shots = scope.contents.whole_shots
     times = map(_read_only, (shots.start, shots.end))
     rows: Ints = _rows_shown(*times, *scope.time(level), *stretches)
     return rows
@@ -50,7 +50,7 @@ def readable_lines(
     scope: Scope, video: Video, level: Level, lines: Sequence[Line]
 ) -> list[tuple[int, Line]]:
     """Each cut to fit the video, and with the row of the shot in which its middle falls."""
-    shots, own = scope.contents.shots, scope.contents.rows_of(video)
+    shots, own = scope.contents.whole_shots, scope.contents.rows_of(video)
     start = np.maximum([line.start for line in lines], shots.start[own.start])
     end = np.minimum([line.end for line in lines], shots.end[own.stop - 1])
     rows = rows_shown(scope, level, Stretches.of(scope, video, start, end))

@@ -13,6 +13,7 @@ from catalog.videos import Video
 from indexer.snapshot import Segment, Snapshots
 from retrieval.contents import Contents
 from service.store.hierarchy import load_hierarchy
+from service.store.pins import by_video, load_pins
 from service.store.segments import load_segment
 from service.store.videos import ServedVideos, load_videos
 
@@ -50,7 +51,8 @@ class LiveIndex:
         if not lacking or recent is None or recent.stamps != {v.id: v.stamp for v in lacking}:
             recent = load_segment(connection, hierarchy, lacking, self._snapshots.folder)
         self._base, self._recent = base, recent
-        return Contents(hierarchy, videos, [base, recent] if base else [recent])
+        segments = [base, recent] if base else [recent]
+        return Contents(hierarchy, videos, segments, by_video(load_pins(connection)))
 
     def rebuild(
         self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]

@@ -1,17 +1,18 @@
 """The contents and the policy at one revision, and the scopes compiled from them."""
 
 import threading
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sqlalchemy import Engine, select
 
 from acl.credentials import Credentials
 from acl.policy import Policy, Principal
 from acl.policy_store import load_policy
-from acl.view import compile_view
+from acl.view import View, compile_view
 from catalog.database import consistent_read
 from catalog.schema.library import library
 from retrieval.contents import Contents
@@ -20,13 +21,16 @@ from service.store.live_index import LiveIndex
 
 _SCOPES_KEPT = 64
 
+Seen: TypeAlias = Callable[[Contents, View], Contents]
+"""Puts what a view leaves of partly hidden shots in their place."""
+
 
 class State:
-    def __init__(self, contents: Contents, policy: Policy) -> None:
+    def __init__(self, contents: Contents, policy: Policy, seen: Seen) -> None:
         self.contents = contents
         self.policy = policy
         self._audience = lru_cache(4096)(policy.audience)
-        self._scope = lru_cache(_SCOPES_KEPT)(partial(_compile, contents, policy))
+        self._scope = lru_cache(_SCOPES_KEPT)(partial(_compile, contents, policy, seen))
 
     def scope(self, principal: Principal) -> Scope:
         audience = self._audience(principal)
@@ -46,7 +50,8 @@ class Loaded(NamedTuple):
 class LiveState:
     """Loads the state when first asked, and again whenever the revision has moved."""
 
-    def __init__(self, engine: Engine, index_folder: Path) -> None:
+    def __init__(self, engine: Engine, index_folder: Path, seen: Seen) -> None:
+        self._seen = seen
         self.index = LiveIndex(engine, index_folder, on_rebuilt=self._swap_index)
         self.credential = Credentials(engine).check
         self._engine = engine
@@ -75,17 +80,15 @@ class LiveState:
                 return old
             policy = load_policy(connection).policy
             if not old or old.content_revision != content_revision:
-                state = State(self.index.contents(connection), policy)
+                state = State(self.index.contents(connection), policy, self._seen)
             elif old.state.policy != policy:
-                state = State(old.state.contents, policy)
+                state = State(old.state.contents, policy, self._seen)
             else:
                 state = old.state
             self._loaded = Loaded(revision, content_revision, state)
             return self._loaded
 
 
-def _compile(contents: Contents, policy: Policy, audience: Principal) -> Scope:
-    hierarchy, held = contents.hierarchy, contents.held_videos
-    now = datetime.now(UTC)
-    view = compile_view(policy, audience, hierarchy, contents.shots, now, held_videos=held)
-    return Scope(contents, view)
+def _compile(contents: Contents, policy: Policy, seen: Seen, audience: Principal) -> Scope:
+    view = compile_view(contents.access(policy), audience, datetime.now(UTC))
+    return Scope(seen(contents, view), view)

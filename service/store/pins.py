@@ -1,5 +1,7 @@
 """The pins' rows."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -8,7 +10,7 @@ from sqlalchemy import Connection, Select, delete, func, insert, select, update
 from catalog.errors import NotFound
 from catalog.schema.concepts import concepts
 from catalog.schema.videos import pins, videos
-from catalog.shots import Pin
+from catalog.shots import Pin, Pins
 from catalog.vocabulary import Event, Span
 from service.store.hierarchy import StoredHierarchy
 
@@ -26,6 +28,13 @@ class StoredPin(NamedTuple):
 def load_pins(connection: Connection, video_id: int | None = None) -> list[StoredPin]:
     """Of one video or of all, oldest first."""
     return _read(connection, _pins_of(video_id).order_by(pins.c.id))
+
+
+def by_video(stored: Iterable[StoredPin]) -> Pins:
+    pins_of = defaultdict(list)
+    for one in stored:
+        pins_of[one.video_id].append(one.pin)
+    return dict(pins_of)
 
 
 def latest_pins(
@@ -47,7 +56,9 @@ def add_pin(
     subject = {"video_id": video_id, **pin.span._asdict(), **label}
     known = connection.scalar(select(pins.c.id).filter_by(**subject))
     target = insert(pins).values(subject) if known is None else update(pins).filter_by(id=known)
-    write = target.values(present=pin.present, author=author, added=func.now())
+    write = target.values(
+        present=pin.present, author=author, added=func.now(), opens_start=None, opens_end=None
+    )
     return int(connection.execute(write.returning(pins.c.id)).scalar_one())
 
 
@@ -71,7 +82,8 @@ def _read(connection: Connection, query: Select[Any]) -> list[StoredPin]:
     found = []
     for row in connection.execute(query):
         label = Event(row.event) if row.event else row.position
-        pin = Pin(Span(row.start, row.end), label, row.present)
+        narrower = None if row.opens_start is None else Span(row.opens_start, row.opens_end)
+        pin = Pin(Span(row.start, row.end), label, row.present, narrower)
         found.append(
             StoredPin(row.id, row.video_id, row.name, pin, row.path, row.author, row.added)
         )

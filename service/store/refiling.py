@@ -20,13 +20,14 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import CreateTable
 
-from catalog.arrays import Floats, Ints, Mask
+from catalog.arrays import Floats, Ints
 from catalog.binary_copy import read_columns, write_columns
 from catalog.schema.base import new_stamp
 from catalog.schema.mined import filings, keyframes, runs
 from catalog.shot_table import bit_sets
+from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.filing import Filing
-from indexer.mined import WHOLE_FRAME
+from indexer.mined import Keyframes
 from service.store.hierarchy import StoredHierarchy
 
 _KEY = ("run_id", "position")
@@ -40,8 +41,8 @@ _incoming = Table(
 )
 
 
-class Shots(NamedTuple):
-    """Shots as their rows name them."""
+class ShotKeys(NamedTuple):
+    """ShotKeys as their rows name them."""
 
     runs: Ints
     positions: Ints
@@ -50,40 +51,34 @@ class Shots(NamedTuple):
     def keys(self) -> Ints:
         return self.runs.astype(np.int64) << 32 | self.positions
 
-    def subset(self, rows: Ints) -> "Shots":
-        return Shots(self.runs[rows], self.positions[rows])
+    def subset(self, rows: Ints) -> "ShotKeys":
+        return ShotKeys(self.runs[rows], self.positions[rows])
 
 
-class Found(NamedTuple):
-    """Keyframes."""
-
-    shots: Ints  # indices into the shots that were asked for
-    embeddings: Floats
-    is_whole: Mask  # or else of a region
-
-
-def load_keyframes_of(connection: Connection, shots: Shots) -> Found:
-    """Each shot's are in order of time."""
+def load_keyframes_of(connection: Connection, shots: ShotKeys) -> Keyframes:
+    """Their `shots` are indices into these. Each shot's are in order of time."""
     key = keyframes.c.run_id.bitwise_lshift(32) + keyframes.c.shot
     among = key == func.any(text(f"'{{{','.join(map(str, shots.keys.tolist()))}}}'::bigint[]"))
     return _read(connection, shots, keyframes, _of_runs(shots) & among, keyframes.c[_KEY])
 
 
-def load_keyframes_near(connection: Connection, shots: Shots, texts: Floats, least: float) -> Found:
+def load_keyframes_near(
+    connection: Connection, shots: ShotKeys, texts: Floats, least: float
+) -> Keyframes:
     """Of the shots of whole videos, those keyframes that reach this cosine with any of the texts.
 
     PostgreSQL finds them in a quarter of the time that it takes to send them all.
     """
     # The cast unpacks a stored vector, and the offset makes that happen once, not once per text.
     unpacked = cast(keyframes.c.embedding, VECTOR(texts.shape[1])).label("embedding")
-    rows = select(*keyframes.c["run_id", "shot", "region"], unpacked).where(_of_runs(shots))
+    rows = select(*keyframes.c["run_id", "shot", "time", "region"], unpacked).where(_of_runs(shots))
     source = rows.offset(0).subquery()
     negated_cosines = map(source.c.embedding.max_inner_product, texts)
     return _read(connection, shots, source, func.least(*negated_cosines) <= -least)
 
 
 def update_filings(
-    connection: Connection, stored: StoredHierarchy, shots: Shots, filing: Filing
+    connection: Connection, stored: StoredHierarchy, shots: ShotKeys, filing: Filing
 ) -> None:
     """Events stay as they are. `restamp` must follow in the same transaction."""
     labels = stored.ids[filing.concept], bit_sets(filing.tags), bit_sets(filing.possible)
@@ -103,24 +98,25 @@ def restamp(connection: Connection, stored: StoredHierarchy, run_ids: Sequence[i
     connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(changes))
 
 
-def _of_runs(shots: Shots, table: Table = keyframes) -> ColumnElement[bool]:
+def _of_runs(shots: ShotKeys, table: Table = keyframes) -> ColumnElement[bool]:
     return table.c.run_id.in_(np.unique(shots.runs).tolist())
 
 
 def _read(
     connection: Connection,
-    shots: Shots,
+    shots: ShotKeys,
     source: FromClause,
     wanted: ColumnElement[bool],
     order: Iterable[ColumnElement[int]] = (),
-) -> Found:
+) -> Keyframes:
     query = (
-        select(*source.c["run_id", "shot", "embedding", "region"]).where(wanted).order_by(*order)
+        select(*source.c["run_id", "shot", "time", "embedding", "region"])
+        .where(wanted)
+        .order_by(*order)
     )
     columns = read_columns(connection, query)
-    keys, found = shots.keys, Shots(columns["run_id"], columns["shot"]).keys
+    keys, found = shots.keys, ShotKeys(columns["run_id"], columns["shot"]).keys
     by_key = np.argsort(keys)
-    is_whole = (columns["region"] == WHOLE_FRAME).all(axis=1)
-    return Found(
-        by_key[keys.searchsorted(found, sorter=by_key)], columns["embedding"].copy(), is_whole
-    )
+    places = by_key[keys.searchsorted(found, sorter=by_key)]
+    embeddings = columns["embedding"] if len(places) else np.empty((0, DIMENSIONS), np.float32)
+    return Keyframes(places, columns["time"], embeddings.copy(), columns["region"].reshape(-1, 4))

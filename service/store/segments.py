@@ -1,24 +1,25 @@
 """Reading videos from PostgreSQL into their searchable form."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
-from catalog.arrays import Floats
+from catalog.arrays import Floats, Ints
 from catalog.binary_copy import Columns, read_columns
 from catalog.hierarchy import Hierarchy
 from catalog.schema.concepts import concepts
-from catalog.schema.mined import filings, runs, shots
+from catalog.schema.mined import filings, keyframes, runs, shots
 from catalog.shot_table import ShotTable, bit_sets
 from catalog.videos import Video
 from catalog.vocabulary import EVENTS, Space
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.snapshot import Segment
+from indexer.mined import WHOLE_FRAME
+from indexer.snapshot import Segment, build_segment
 from indexer.structure.visual import VISUAL_SIZE
-from indexer.tree.build import build_tree
 
 _VECTORS = {
     Space.SEMANTIC: shots.c.semantic,
@@ -41,13 +42,9 @@ def load_segment(
     connection: Connection, hierarchy: Hierarchy, videos: Collection[Video], scratch: Path
 ) -> Segment:
     table = load_shot_table(connection, hierarchy, videos)
-    trees = {}
-    for space in Space:
-        vectors = load_vectors(connection, hierarchy, videos, space, scratch)
-        trees[space] = build_tree(space, vectors, table.concept, table.event, hierarchy.parents)
-        if space is Space.CONCEPT:
-            scores = np.ascontiguousarray(vectors.astype(np.float16).T)
-    return Segment({video.id: video.stamp for video in videos}, table, scores, trees)
+    vectors_in = partial(load_vectors, connection, hierarchy, videos, scratch=scratch)
+    stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos, scratch)
+    return build_segment(stamps, table, vectors_in, regions, hierarchy.parents)
 
 
 def load_shot_table(
@@ -80,6 +77,23 @@ def load_vectors(
     if not videos:
         return np.zeros((0, dimensions(space, hierarchy)), np.float32)
     return _read(connection, videos, _VECTORS[space].label("vector"), scratch=scratch)["vector"]
+
+
+def _load_regions(
+    connection: Connection, videos: Collection[Video], scratch: Path
+) -> tuple[Ints, Floats]:
+    """The rows of `load_shot_table` that they belong to, and their embeddings."""
+    in_order = sorted(videos, key=lambda video: video.id)
+    first_rows = np.cumsum([0, *(video.shot_count for video in in_order)])
+    query = select(runs.c.video_id, *keyframes.c["shot", "embedding"]).join_from(runs, keyframes)
+    query = query.where(
+        runs.c.id.in_([video.run_id for video in videos]), keyframes.c.region != list(WHOLE_FRAME)
+    )
+    found = read_columns(connection, query.order_by(runs.c.video_id, keyframes.c.position), scratch)
+    if not len(found["shot"]):
+        return np.empty(0, np.intp), np.empty((0, DIMENSIONS), np.float32)
+    places = np.searchsorted([video.id for video in in_order], found["video_id"])
+    return first_rows[places] + found["shot"], found["embedding"]
 
 
 def _read(

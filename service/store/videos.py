@@ -1,5 +1,6 @@
 """The videos' rows."""
 
+from collections.abc import Collection
 from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
@@ -80,6 +81,12 @@ class ServedVideos:
         fresh = _load(connection, _SERVED.where(is_changed)) if changed else {}
         self._known = {key: self._known.get(key) or fresh[key[0]] for key in versions}
         return {video.id: video for video in self._known.values()}
+
+
+def names_of(connection: Connection, video_ids: Collection[int]) -> dict[int, str]:
+    """Of those that have not been deleted."""
+    query = select(videos.c.id, videos.c.name).where(videos.c.id.in_(video_ids), ~_IS_DELETED)
+    return dict(connection.execute(query).all())
 
 
 def find_video(connection: Connection, video_id: int) -> Video | None:

@@ -5,7 +5,11 @@ from hypothesis import given, settings
 
 from acl.explain import doubts, explain, review_queue
 from tests.support.access_cases import NOW, cases
-from tests.support.reference_acl import applies, closes, opens, reference_level
+from tests.support.reference_acl import RATE, applies, closes, frame_levels, opens
+
+
+def closes_some(rule, shot):
+    return any(closes(rule, shot, frame / RATE) for frame in shot.frames)
 
 
 def without_doubt(shot, keeping=()):
@@ -16,10 +20,16 @@ def without_doubt(shot, keeping=()):
 @settings(max_examples=100)
 @given(cases())
 def test_an_explanation_names_the_rules_that_give_the_level(case):
-    user, policy, held, table = case.users[0], case.policy, case.held_videos, case.table
-    for row, shot in enumerate(case.shots):
-        found = explain(policy, user, case.hierarchy, table, row, NOW, held_videos=held)
-        assert found.level == reference_level(policy, user, shot, NOW, held)
+    user, policy, held, state = case.users[0], case.policy, case.held_videos, case.state
+    stretches = [
+        (replace(shot, start=found.span.start, end=found.span.end), found)
+        for row, shot in enumerate(case.shots)
+        for found in explain(state, user, row, NOW)
+    ]
+    every_frame = [frame for shot in case.shots for frame in shot.frames]
+    assert [frame for shot, _ in stretches for frame in shot.frames] == every_frame
+    for shot, found in stretches:
+        assert set(frame_levels(policy, user, shot, NOW, held).values()) == {found.level}
         if user.is_admin or shot.video in held:
             assert found.decided_by is None
             continue
@@ -27,7 +37,7 @@ def test_an_explanation_names_the_rules_that_give_the_level(case):
             rule
             for rule in policy.rules
             if applies(rule, policy, user, NOW)
-            and (opens if rule.effect == "allow" else closes)(rule, shot)
+            and (opens if rule.effect == "allow" else closes)(rule, shot, shot.start)
         ]
         assert [match.rule for match in found.matches] == covering
         if found.decided_by is None:
@@ -35,7 +45,7 @@ def test_an_explanation_names_the_rules_that_give_the_level(case):
         else:
             rule = found.decided_by.rule
             assert rule.level - (rule.effect == "deny") == found.level
-            by_doubt = rule.effect == "deny" and not closes(rule, without_doubt(shot))
+            by_doubt = rule.effect == "deny" and not closes_some(rule, without_doubt(shot))
             assert bool(found.decided_by.doubted) == by_doubt == ("may show" in found.reason)
 
 
@@ -48,17 +58,21 @@ def test_the_review_queue_holds_what_a_deny_closes_only_by_doubt(case):
         if rule.effect == "deny" and (rule.valid_until is None or rule.valid_until > NOW)
     ]
     expected = [
-        [rule for rule in denies if closes(rule, shot) and not closes(rule, without_doubt(shot))]
+        [
+            rule
+            for rule in denies
+            if closes_some(rule, shot) and not closes_some(rule, without_doubt(shot))
+        ]
         for shot in case.shots
     ]
-    queue = review_queue(case.policy, case.hierarchy, case.table, NOW)
+    queue = review_queue(case.state, NOW)
     assert queue.tolist() == [bool(rules) for rules in expected]
 
     rows = np.flatnonzero(queue)
-    found = doubts(case.policy, case.hierarchy, case.table, rows, NOW)
+    found = doubts(case.state, rows, NOW)
     for row, matches in zip(rows, found, strict=True):
-        assert [match.rule for match in matches] == expected[row]
+        assert {match.rule for match in matches} == set(expected[row])
         for match in matches:
             shot = case.shots[row]
             below = {p for p in shot.may_show for d in match.doubted if p.startswith(f"{d}/")}
-            assert closes(match.rule, without_doubt(shot, keeping={*match.doubted, *below}))
+            assert closes_some(match.rule, without_doubt(shot, keeping={*match.doubted, *below}))

@@ -11,26 +11,84 @@ from acl.policy import Effect, Policy, Principal, Role, Rule, Target
 from acl.view import View, compile_view
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Concept, Hierarchy
-from catalog.vocabulary import Level
-from tests.support.access_cases import NOW, Case, cases, random_case
-from tests.support.reference_acl import PlainShot, reference_level
+from catalog.shots import Pin
+from catalog.vocabulary import EVENTS, Event, Level, Span
+from tests.support.access_cases import NOW, Case, cases, random_case, seeded
+from tests.support.reference_acl import RATE, PlainShot, frame_levels, is_under, reference_level
 
 
 def view_of(case, user, now=NOW):
-    return compile_view(
-        case.policy, user, case.hierarchy, case.table, now, held_videos=case.held_videos
-    )
+    return compile_view(case.state, user, now)
 
 
 def expected_levels(case, user, now=NOW):
     return [reference_level(case.policy, user, shot, now, case.held_videos) for shot in case.shots]
 
 
-@settings(max_examples=2000)
+@settings(max_examples=600)
 @given(cases())
 def test_a_view_agrees_with_the_reference(case):
     for user in case.users:
-        assert view_of(case, user).levels.tolist() == expected_levels(case, user)
+        view = view_of(case, user)
+        assert view.levels.tolist() == expected_levels(case, user)
+        for row, shot in enumerate(case.shots):
+            expected = frame_levels(case.policy, user, shot, NOW, case.held_videos)
+            assert levels_by_frame(view, row, shot) == expected
+
+
+def levels_by_frame(view, row, shot):
+    found = dict.fromkeys(shot.frames, view.levels[row])
+    for _, start, end, level in zip(*view.pieces.subset(view.pieces.rows == row), strict=True):
+        found |= dict.fromkeys(replace(shot, start=start, end=end).frames, level)
+    return found
+
+
+def pinned(shot, frame, pins, paths):
+    """One frame as a shot of its own, for at most one pin."""
+    own = replace(shot, start=frame / RATE, end=(frame + 1) / RATE)
+    for pin in pins:
+        if not pin.span.start <= own.start < pin.span.end:
+            continue
+        label = pin.label if isinstance(pin.label, Event) else paths[pin.label]
+        if isinstance(label, Event):
+            may_be = own.may_be | {own.event}
+            if pin.present:
+                return replace(own, event=label, may_be=may_be)
+            event = Event.OTHER if own.event == label else own.event
+            return replace(own, event=event, may_be=may_be - {label})
+        if label in ("blood", "face", "child"):
+            tags = own.tags | {label} if pin.present else own.tags - {label}
+            return replace(own, tags=tags, may_have=own.may_have - {label})
+        shown, is_filed = own.may_show | {own.concept}, is_under(own.concept, label)
+        if pin.present:
+            return replace(
+                own, concept=own.concept if is_filed else label, may_show=shown | {label}
+            )
+        left = {path for path in shown if not is_under(path, label)}
+        broader = {label.rpartition("/")[0]} - {""} if left != shown else set()
+        return replace(
+            own, concept="unsorted" if is_filed else own.concept, may_show=left | broader
+        )
+    return own
+
+
+@settings(max_examples=400)
+@given(cases(), seeded())
+def test_a_pin_on_part_of_a_shot_holds_for_just_its_frames(case, random):
+    paths = [concept.path for concept in case.hierarchy.concepts]
+    long_shots = [(row, shot) for row, shot in enumerate(case.shots) if len(shot.frames) > 2]
+    for row, shot in random.sample(long_shots, min(len(long_shots), 2)):
+        span = Span(*(frame / RATE for frame in sorted(random.sample(shot.frames, 2))))
+        pin = Pin(span, random.choice([*EVENTS, *range(len(paths))]), random.random() < 0.5)
+        state, user = replace(case.state, pins={shot.video: [pin]}), case.users[0]
+
+        found = levels_by_frame(compile_view(state, user, NOW), row, shot)
+
+        frames = {frame: pinned(shot, frame, [pin], paths) for frame in shot.frames}
+        assert found == {
+            frame: reference_level(case.policy, user, own, NOW, case.held_videos)
+            for frame, own in frames.items()
+        }
 
 
 def test_the_random_cases_reach_every_level():

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from catalog.spans import covered, overlapped
 from catalog.vocabulary import Span
-from indexer.pins import covered, overlapped
 
 spans = st.builds(lambda a, n: Span(a, a + n), st.integers(0, 12), st.integers(1, 6))
 

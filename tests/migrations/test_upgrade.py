@@ -1,8 +1,11 @@
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 from alembic import command
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
 from sqlalchemy import text
@@ -17,8 +20,12 @@ from catalog.settings import Settings
 from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, known_schemas, upgrade
 from service.library import Library
+from service.store.transactions import changing_content
+from service.store.videos import load_videos
+from shotbase.v1.library_pb2 import GetPlaybackRequest
+from tests.support.clinic import Clinic
 from tests.support.databases import scratch_database
-from tests.support.jobs import clip, ingest
+from tests.support.jobs import clip, ingest, pin
 
 _OURS = "'public'::regnamespace"
 _DEFINITIONS = (
@@ -82,3 +89,47 @@ def test_newer_library_is_refused_untouched(database):
     with pytest.raises(Refused, match=r'schema "9999", from a newer Shotbase.*Upgrade Shotbase'):
         upgrade(database)
     assert definitions(database) == before
+
+
+def test_ranges_and_pins_move_to_the_shots_that_they_covered(library, server, tmp_path):
+    """The library is filled today, and its last revision is then run on it again."""
+    clinic = Clinic(library, tmp_path)
+    for name in "abc":
+        clinic.add(name, ["sport", "sport", "medicine/surgery", "medicine/surgery"])
+    server.apply("""
+        roles: [student, visitor]
+        rules:
+          - {allow: all, roles: [student]}
+          - {deny: {concept: medicine/surgery}, roles: [student]}
+          - {deny: {video: a, start: 0.4, end: 0.6}, roles: [student]}
+          - {allow: {video: a, start: 0.5, end: 2.5}, roles: [visitor]}
+          - {allow: {video: b, start: 0.2, end: 0.8}, roles: [visitor]}
+          - {allow: {concept: medicine/scan}, roles: [visitor]}
+    """)
+    for video, concept, span in (
+        ("b", "medicine/surgery", {"start": 1.2, "end": 1.4}),
+        ("b", "medicine/surgery", {"start": 2.5, "end": 4, "absent": True}),
+        ("c", "medicine/scan", {"start": 0.5, "end": 2}),
+    ):
+        pin(server, video, concept, **span)
+    with library.engine.begin() as connection:
+        connection.execute(text("ALTER TABLE pins DROP opens_start, DROP opens_end"))
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module("migrations.versions.0005_exact_ranges").upgrade()
+    with changing_content(library.engine) as connection:
+        for video in load_videos(connection).values():
+            library.models.filer(connection).refile(connection, video)
+
+    def played(client):
+        clips = [GetPlaybackRequest(clip={"video": video.name}) for video in client.videos()]
+        return {
+            c.clip.video: [(s.start, s.end) for s in client.library.GetPlayback(c).spans]
+            for c in clips
+        }
+
+    assert played(server.user("ann", "student")) == {
+        "a": [(1, 2)],
+        "b": [(0, 1), (3, 4)],
+        "c": [(0, 2)],
+    }
+    assert played(server.user("bob", "visitor")) == {"a": [(1, 2)], "c": [(1, 2)]}

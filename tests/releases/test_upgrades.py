@@ -53,6 +53,13 @@ def as_far_as(recorded, found):
     return found
 
 
+def without_range(fields):
+    """An upgrade may move a range to the edges of shots, and so change a rule's text and id."""
+    moved = ("start", "end", "text", "rule_id")
+    kept = {name: value for name, value in fields.items() if name not in moved}
+    return {name: without_range(v) if isinstance(v, dict) else v for name, v in kept.items()}
+
+
 def levels(view):
     return {shot["shot_id"]: shot["level"] for shot in view["shots"]}
 
@@ -80,6 +87,8 @@ def test_a_library_of_a_release_is_whole_and_no_more_open(release, bring, encode
         server.tokens = recorded["secrets"]
         held = inventory(server.admin)
         del held["audit"][len(recorded["inventory"]["audit"]) :]
+        for kind in ("rules", "pins"):  # the views show that they cover what they did
+            recorded["inventory"][kind] = list(map(without_range, recorded["inventory"][kind]))
         assert as_far_as(recorded["inventory"], held) == recorded["inventory"]
         for user, view in recorded["views"].items():
             found = survey(server.user(user))

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from catalog.spans import clipped
 from catalog.vocabulary import Span
-from retrieval.permitted_time import permitted_time
-from tests.support.spans import blended, permitted_spans
+from tests.support.spans import blended, permitted_spans, time_of
 
 START, BLEND_START, END = np.array([[0.0, 4, 8, 13], [3, 7, 12, 15], [4, 8, 12, 16]])
 
@@ -59,4 +58,4 @@ def test_one_video_never_borders_on_the_next():
     start, blend_start, end = np.array([[0.0, 0, 4], [3, 4, 8], [4, 4, 8]])
     shots = replace(blended(start, end, blend_start), video=np.array([1, 2, 2]))
     for permitted, expected in (([1, 0, 1], [(0, 4), (4, 8)]), ([0, 1, 1], [(0, 8)])):
-        assert permitted_time(shots, np.array(permitted, bool)).spans() == expected
+        assert time_of(shots, np.array(permitted, bool)).spans() == expected

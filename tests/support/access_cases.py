@@ -15,7 +15,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from acl.policy import WHOLE_VIDEO, Effect, Policy, Principal, Role, Rule, Target
-from acl.view import GRANTS
+from acl.view import GRANTS, AccessState
 from catalog.hierarchy import Concept, Hierarchy
 from catalog.shot_table import ShotTable, bit_sets
 from catalog.vocabulary import EVENTS, Span
@@ -33,6 +33,10 @@ class Case:
     policy: Policy
     users: list
     held_videos: frozenset
+
+    @property
+    def state(self):
+        return AccessState(self.policy, self.hierarchy, self.table, self.held_videos)
 
     @property
     def table(self):
@@ -154,7 +158,7 @@ def _random_target(random, hierarchy, shots):
     video, span = _maybe(random, 0.3, [shot.video for shot in shots]), WHOLE_VIDEO
     if video is not None and random.random() < 0.7:
         own = [shot for shot in shots if shot.video == video]
-        edges = {time for s in own for time in (s.start, s.end, (s.start + s.end) / 2)}
+        edges = {time for s in own for time in (s.start, s.end, round((s.start + s.end) / 2, 1))}
         span = Span(*sorted(random.sample(sorted(edges | {0.0, math.inf}), 2)))
     labels = _maybe(random, 0.45, concepts), _maybe(random, 0.2, tags), _maybe(random, 0.2, EVENTS)
     return Target(*labels, video, span)

@@ -45,7 +45,7 @@ class Clinic:
         described = encoder.embed_phrases(list(_DESCRIPTIONS.values()))
         # Each of these is at right angles to every text but its own.
         duals = np.linalg.pinv(np.vstack([described, strange, embed_lexicon(encoder)])).T
-        self._showing = dict(zip([*_DESCRIPTIONS, "strange"], unit_rows(duals), strict=False))
+        self.showing = dict(zip([*_DESCRIPTIONS, "strange"], unit_rows(duals), strict=False))
 
     def add(self, name, shows, **options):
         """Four shots of a second each."""
@@ -54,7 +54,7 @@ class Clinic:
             for second in range(4)
         ]
         video = numbered_video(len(self.files), name, shots, **options)
-        vectors = [self._showing[path] for path in shows]
+        vectors = [self.showing[path] for path in shows]
         self.files[name] = plant(self.library, video, self.folder, vectors)
         with changing_content(self.library.engine) as connection:
             stored = lock_video(connection, int(video.id, 16))

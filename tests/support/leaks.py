@@ -21,7 +21,7 @@ from dataclasses import dataclass
 import pytest
 
 from catalog.vocabulary import Level
-from tests.support.planted_videos import PlantedVideo
+from tests.support.planted_videos import PlantedVideo, Remainder
 from tests.support.wire import Refusal, outcome
 
 UNKNOWN_ID = "0123456789abcdef"
@@ -71,18 +71,23 @@ class Probe:
         self.headers = headers
         self.random = random
         self.transcript = []
-        self._levels = levels
+        self.frame_levels = levels  # by shot id, and then by frame
         self._send = world.wire.over_http if over_http else world.wire.over_grpc
         self._hidden = {t.id for t in (*self.videos, *self.all_shots) if not self.level(t)}
 
     def level(self, thing):
         """By the reference evaluator. That of a video is the highest of its shots'."""
         shots = thing.shots if isinstance(thing, PlantedVideo) else [thing]
-        return max(self._levels[shot] for shot in shots)
+        return max(max(self.frame_levels[shot.id].values()) for shot in shots)
 
     def shots(self, level=Level.FIND, video=None):
-        """Those open at this level, in all videos or in one."""
-        return [s for s in (video.shots if video else self.all_shots) if self._levels[s] >= level]
+        """Those open at this level, in all videos or in one, as the user is told of them."""
+        shots = video.shots if video else self.all_shots
+        return [self._as_seen(shot) for shot in shots if self.level(shot) >= level]
+
+    def _as_seen(self, shot):
+        found = [frame for frame, level in self.frame_levels[shot.id].items() if level]
+        return shot if len(found) == len(shot.frames) else Remainder.of(shot, found)
 
     def any_shot(self):
         return self.random.choice(self.all_shots)

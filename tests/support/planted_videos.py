@@ -1,6 +1,6 @@
 """Small real videos stored with chosen shots and labels, so that a test knows all about them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -29,10 +29,10 @@ from service.store.transactions import changing_content
 from service.store.videos import add_video, update_video
 from tests.support import cues
 from tests.support.numbered_video import numbered
-from tests.support.reference_acl import PlainShot
+from tests.support.reference_acl import RATE, PlainShot
 from tests.support.videos import write_video
 
-RATE, FRAMES = 10, 40
+FRAMES = 40
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class PlantedShot(PlainShot):
         return ids.format_id(ids.shot_id(self.video, Span(self.start, self.end)))
 
     @property
-    def frames(self):
-        return range(round(self.start * RATE), round(self.end * RATE))
+    def keyframe(self):
+        return self.frames[len(self.frames) // 2]
 
     @property
     def vector(self):
@@ -60,6 +60,22 @@ class PlantedShot(PlainShot):
         shows = random.choice(["", "slide", "face face_close_up", "blood procedure"])
         says = "".join(random.sample("ABCD", random.randint(0, 2)))
         return cues.shot(shows, says, seconds=self.end - self.start, view=self.look % 3)
+
+
+@dataclass(frozen=True)
+class Remainder(PlainShot):
+    """What a user is told of a shot that is hidden in part."""
+
+    id: str = ""
+    vector: object = field(default=None, compare=False)
+    cues = cues.shot("", "")
+
+    @classmethod
+    def of(cls, shot, frames):
+        place = shot.video, frames[0] / RATE, (frames[-1] + 1) / RATE
+        if shot.keyframe in frames:
+            return cls(*place, shot.concept, shot.event, shot.tags, id=shot.id, vector=shot.vector)
+        return cls(*place, "unsorted", shot.event, id=shot.id, vector=0 * shot.vector)
 
 
 @dataclass(frozen=True)
@@ -124,7 +140,7 @@ def _mined(shots, vectors):
     ]
     features = replace(generated_video(vectors).shots.features, shots=bounds)
     structure = Structure(rows - (rows + 1) // 3, rows // 3, rows // 6)
-    times = np.array([shot.frames[len(shot.frames) // 2] / RATE for shot in shots])
+    times = np.array([shot.keyframe / RATE for shot in shots])
     return MinedVideo(
         VideoFacts(FRAMES / RATE, 80, 16, has_sound=False, damage=None),
         MinedShots(features, structure, [shot.cues for shot in shots]),

@@ -1,4 +1,4 @@
-"""The access rules, written to be obviously right: one shot and one rule at a time.
+"""The access rules, written to be obviously right: one frame and one rule at a time.
 
 It reads the fields of `acl.policy`'s values, and calls none of their methods.
 """
@@ -6,6 +6,8 @@ It reads the fields of `acl.policy`'s values, and calls none of their methods.
 from dataclasses import dataclass
 
 from catalog.vocabulary import Level
+
+RATE = 10  # frames a second
 
 
 @dataclass(frozen=True)
@@ -20,15 +22,28 @@ class PlainShot:
     may_have: frozenset = frozenset()  # further tags
     may_be: frozenset = frozenset()  # further events
 
+    @property
+    def frames(self):
+        return range(round(self.start * RATE), round(self.end * RATE))
+
 
 def reference_level(policy, user, shot, now, held_videos=()):
+    """That of the shot's most open frame."""
+    return max(frame_levels(policy, user, shot, now, held_videos).values())
+
+
+def frame_levels(policy, user, shot, now, held_videos=()):
+    rules = [rule for rule in policy.rules if applies(rule, policy, user, now)]
+    return {n: _level(rules, user, shot, n / RATE, held_videos) for n in shot.frames}
+
+
+def _level(rules, user, shot, time, held_videos):
     if "admin" in user.roles:
         return Level.EXPORT
     if shot.video in held_videos:
         return Level.NONE
-    rules = [rule for rule in policy.rules if applies(rule, policy, user, now)]
-    granted = [rule.level for rule in rules if rule.effect == "allow" and opens(rule, shot)]
-    left = [rule.level - 1 for rule in rules if rule.effect == "deny" and closes(rule, shot)]
+    granted = [rule.level for rule in rules if rule.effect == "allow" and opens(rule, shot, time)]
+    left = [rule.level - 1 for rule in rules if rule.effect == "deny" and closes(rule, shot, time)]
     return Level(min([max(granted, default=Level.NONE), *left]))
 
 
@@ -44,27 +59,25 @@ def applies(rule, policy, user, now):
     )
 
 
-def opens(rule, shot):
+def opens(rule, shot, time):
     target = rule.target
     return (
         (target.concept is None or is_under(shot.concept, target.concept))
         and target.tag in (None, *shot.tags)
         and target.event in (None, shot.event)
         and target.video in (None, shot.video)
-        and target.span.start <= shot.start
-        and shot.end <= target.span.end
+        and target.span.start <= time < target.span.end
     )
 
 
-def closes(rule, shot):
+def closes(rule, shot, time):
     target = rule.target
     return (
         any(is_denied(rule, path) for path in (shot.concept, *shot.may_show))
         and target.tag in (None, *shot.tags, *shot.may_have)
         and target.event in (None, shot.event, *shot.may_be)
         and target.video in (None, shot.video)
-        and target.span.start < shot.end
-        and shot.start < target.span.end
+        and target.span.start <= time < target.span.end
     )
 
 

@@ -1,6 +1,8 @@
 import numpy as np
 
+from acl.view import PieceLevels
 from catalog.shot_table import unlabelled
+from catalog.vocabulary import Level
 from retrieval.permitted_time import permitted_time
 
 
@@ -11,4 +13,8 @@ def blended(start, end, blend_start):
 
 
 def permitted_spans(start, end, blend_start, permitted):
-    return permitted_time(blended(start, end, blend_start), permitted).spans()
+    return time_of(blended(start, end, blend_start), permitted).spans()
+
+
+def time_of(shots, permitted):
+    return permitted_time(shots, permitted.astype(np.uint8), PieceLevels(), Level.FIND)

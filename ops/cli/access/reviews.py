@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ops.cli.access.policy_output import rule_line
 from ops.cli.connection import connect
 from ops.cli.output import (
     JsonFlag,
@@ -38,10 +39,14 @@ def explain(
     if as_json:
         print_message(found)
         return
-    verdict = "may not see" if found.level == "none" else f"may {found.level}"
-    print(printable(f"{user} {verdict} {_place(found.shot)}: {found.reason}"))
-    for match in found.matches:
-        print(f"  {match.rule.rule_id}  {match.rule.text}")
+    for stretch in found.stretches:
+        verdict = "may not see" if stretch.level == "none" else f"may {stretch.level}"
+        place = (
+            f"{found.shot.video} from {round(stretch.start, 3):g} to {round(stretch.end, 3):g} s"
+        )
+        print(printable(f"{user} {verdict} {place}: {stretch.reason}"))
+        for match in stretch.matches:
+            print(f"  {rule_line(match.rule)}")
 
 
 @app.command()

@@ -37,7 +37,7 @@ class Target(_message.Message):
     def __init__(self, all: _Optional[bool] = ..., concept: _Optional[str] = ..., tag: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ...) -> None: ...
 
 class Rule(_message.Message):
-    __slots__ = ("allow", "deny", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat")
+    __slots__ = ("allow", "deny", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat", "video_name")
     ALLOW_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
@@ -51,6 +51,7 @@ class Rule(_message.Message):
     RULE_ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_NAME_FIELD_NUMBER: _ClassVar[int]
     allow: Target
     deny: Target
     roles: _containers.RepeatedScalarFieldContainer[str]
@@ -64,7 +65,8 @@ class Rule(_message.Message):
     rule_id: str
     text: str
     caveat: str
-    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ...) -> None: ...
+    video_name: str
+    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ..., video_name: _Optional[str] = ...) -> None: ...
 
 class GetPolicyRequest(_message.Message):
     __slots__ = ()
@@ -153,18 +155,52 @@ class PolicyChange(_message.Message):
     def __init__(self, version: _Optional[int] = ..., added_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., removed_roles: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., added_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., removed_rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ..., impacts: _Optional[_Iterable[_Union[Impact, _Mapping]]] = ..., takes_effect: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Impact(_message.Message):
-    __slots__ = ("roles", "user", "gained", "lost", "after")
+    __slots__ = ("roles", "user", "gained", "lost", "after", "gained_seconds", "lost_seconds", "after_seconds", "videos", "video_count")
     ROLES_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     GAINED_FIELD_NUMBER: _ClassVar[int]
     LOST_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    GAINED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    LOST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    AFTER_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    VIDEOS_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_COUNT_FIELD_NUMBER: _ClassVar[int]
     roles: _containers.RepeatedScalarFieldContainer[str]
     user: str
     gained: ShotCounts
     lost: ShotCounts
     after: ShotCounts
-    def __init__(self, roles: _Optional[_Iterable[str]] = ..., user: _Optional[str] = ..., gained: _Optional[_Union[ShotCounts, _Mapping]] = ..., lost: _Optional[_Union[ShotCounts, _Mapping]] = ..., after: _Optional[_Union[ShotCounts, _Mapping]] = ...) -> None: ...
+    gained_seconds: Seconds
+    lost_seconds: Seconds
+    after_seconds: Seconds
+    videos: _containers.RepeatedCompositeFieldContainer[VideoImpact]
+    video_count: int
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., user: _Optional[str] = ..., gained: _Optional[_Union[ShotCounts, _Mapping]] = ..., lost: _Optional[_Union[ShotCounts, _Mapping]] = ..., after: _Optional[_Union[ShotCounts, _Mapping]] = ..., gained_seconds: _Optional[_Union[Seconds, _Mapping]] = ..., lost_seconds: _Optional[_Union[Seconds, _Mapping]] = ..., after_seconds: _Optional[_Union[Seconds, _Mapping]] = ..., videos: _Optional[_Iterable[_Union[VideoImpact, _Mapping]]] = ..., video_count: _Optional[int] = ...) -> None: ...
+
+class Seconds(_message.Message):
+    __slots__ = ("find", "preview", "play", "export")
+    FIND_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    PLAY_FIELD_NUMBER: _ClassVar[int]
+    EXPORT_FIELD_NUMBER: _ClassVar[int]
+    find: float
+    preview: float
+    play: float
+    export: float
+    def __init__(self, find: _Optional[float] = ..., preview: _Optional[float] = ..., play: _Optional[float] = ..., export: _Optional[float] = ...) -> None: ...
+
+class VideoImpact(_message.Message):
+    __slots__ = ("video_id", "video", "gained_seconds", "lost_seconds")
+    VIDEO_ID_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    GAINED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    LOST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    video_id: str
+    video: str
+    gained_seconds: float
+    lost_seconds: float
+    def __init__(self, video_id: _Optional[str] = ..., video: _Optional[str] = ..., gained_seconds: _Optional[float] = ..., lost_seconds: _Optional[float] = ...) -> None: ...
 
 class ShotCounts(_message.Message):
     __slots__ = ("find", "preview", "play", "export")
@@ -195,18 +231,35 @@ class ExplainRequest(_message.Message):
     def __init__(self, user: _Optional[str] = ..., shot_id: _Optional[str] = ...) -> None: ...
 
 class ExplainResponse(_message.Message):
-    __slots__ = ("shot", "level", "reason", "decided_by", "matches")
+    __slots__ = ("shot", "level", "reason", "decided_by", "matches", "stretches")
+    class Stretch(_message.Message):
+        __slots__ = ("start", "end", "level", "reason", "decided_by", "matches")
+        START_FIELD_NUMBER: _ClassVar[int]
+        END_FIELD_NUMBER: _ClassVar[int]
+        LEVEL_FIELD_NUMBER: _ClassVar[int]
+        REASON_FIELD_NUMBER: _ClassVar[int]
+        DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
+        MATCHES_FIELD_NUMBER: _ClassVar[int]
+        start: float
+        end: float
+        level: str
+        reason: str
+        decided_by: Match
+        matches: _containers.RepeatedCompositeFieldContainer[Match]
+        def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., level: _Optional[str] = ..., reason: _Optional[str] = ..., decided_by: _Optional[_Union[Match, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ...) -> None: ...
     SHOT_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
+    STRETCHES_FIELD_NUMBER: _ClassVar[int]
     shot: _types_pb2.Shot
     level: str
     reason: str
     decided_by: Match
     matches: _containers.RepeatedCompositeFieldContainer[Match]
-    def __init__(self, shot: _Optional[_Union[_types_pb2.Shot, _Mapping]] = ..., level: _Optional[str] = ..., reason: _Optional[str] = ..., decided_by: _Optional[_Union[Match, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ...) -> None: ...
+    stretches: _containers.RepeatedCompositeFieldContainer[ExplainResponse.Stretch]
+    def __init__(self, shot: _Optional[_Union[_types_pb2.Shot, _Mapping]] = ..., level: _Optional[str] = ..., reason: _Optional[str] = ..., decided_by: _Optional[_Union[Match, _Mapping]] = ..., matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., stretches: _Optional[_Iterable[_Union[ExplainResponse.Stretch, _Mapping]]] = ...) -> None: ...
 
 class ListReviewQueueRequest(_message.Message):
     __slots__ = ("page_size", "page_token")

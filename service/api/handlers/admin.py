@@ -18,7 +18,7 @@ from service.api.handlers.messages import (
 )
 from service.api.handlers.rules import (
     change_message,
-    match_message,
+    explanation_fields,
     role_message,
     rule_as_written,
     rule_message,
@@ -30,11 +30,11 @@ from shotbase.v1 import admin_pb2 as pb
 
 
 def get_policy(caller: Caller, _request: pb.GetPolicyRequest) -> pb.GetPolicyResponse:
-    stored, caveats, text = policy_edits.show_policy(caller.library.engine)
+    stored, caveats, names, text = policy_edits.show_policy(caller.library.engine)
     return pb.GetPolicyResponse(
         version=stored.version,
         roles=map(role_message, stored.policy.roles),
-        rules=starmap(rule_message, caveats.items()),
+        rules=starmap(partial(rule_message, names), caveats.items()),
         text=text,
     )
 
@@ -72,12 +72,12 @@ def explain(caller: Caller, request: pb.ExplainRequest) -> pb.ExplainResponse:
     row, found = reviews.explain_shot(
         caller.library.engine, scope, policy, request.user, request.shot_id
     )
+    [shot] = shot_fields(scope, np.array([row]))
+    fields = partial(explanation_fields, {int(shot["video_id"], 16): shot["video"]})
     return pb.ExplainResponse(
-        shot=shot_fields(scope, np.array([row]))[0],
-        level=found.level.label,
-        reason=found.reason,
-        decided_by=match_message(found.decided_by) if found.decided_by else None,
-        matches=map(match_message, found.matches),
+        shot=shot,
+        **fields(max(found, key=lambda stretch: stretch.level)),
+        stretches=[stretch.span._asdict() | fields(stretch) for stretch in found],
     )
 
 

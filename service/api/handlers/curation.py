@@ -8,9 +8,9 @@ import numpy as np
 from catalog.errors import InvalidInput
 from catalog.hierarchy_file import format_hierarchy, parse_hierarchy
 from catalog.ids import format_id
+from catalog.spans import overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Event, Span, parse_event
-from indexer.pins import overlapped
 from service.api.caller import Caller
 from service.api.handlers.messages import by_falling_id
 from service.api.handlers.rules import impact_message
@@ -54,12 +54,13 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
         based_on=based_on,
         is_dry_run=request.dry_run,
     )
+    names = {video.id: video.name for video in caller.scope.contents.videos.values()}
     return pb.ApplyHierarchyResponse(
         version=change.version,
         added=change.added,
         removed=change.removed,
         refiled_shots=change.refiled_shots,
-        impacts=map(impact_message, change.impacts),
+        impacts=map(partial(impact_message, names), change.impacts),
     )
 
 

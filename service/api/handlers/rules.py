@@ -1,18 +1,19 @@
 """Rules and their effects, to and from the messages of `shotbase.v1.Admin`."""
 
 import math
+from collections.abc import Mapping
+from functools import partial
 from itertools import starmap
 from typing import Any
 
 from acl.dry_run import Impact
-from acl.explain import RuleMatch
+from acl.explain import Explanation, RuleMatch
 from acl.policy import Role, Rule, Target
 from acl.policy_file import format_rule
 from acl.rule_text import Document
 from acl.times import format_moment, format_seconds
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
-from catalog.vocabulary import Level
 from service.api.handlers.messages import moment_of
 from service.use_cases.administering.policy_change import PolicyChange
 from shotbase.v1 import admin_pb2 as pb
@@ -37,7 +38,7 @@ def rule_as_written(rule: pb.Rule) -> Document:
     return document
 
 
-def rule_message(rule: Rule, caveat: str = "") -> pb.Rule:
+def rule_message(names: Mapping[int, str], rule: Rule, caveat: str = "") -> pb.Rule:
     effect: dict[str, Any] = {rule.effect.value: _target_message(rule.target)}
     return pb.Rule(
         **effect,
@@ -52,6 +53,7 @@ def rule_message(rule: Rule, caveat: str = "") -> pb.Rule:
         rule_id=rule.id,
         text=format_rule(rule),
         caveat=caveat,
+        video_name=names.get(rule.target.video or 0),
     )
 
 
@@ -59,28 +61,51 @@ def role_message(role: Role) -> pb.Role:
     return pb.Role(name=role.name, inherits=role.inherits)
 
 
-def match_message(match: RuleMatch) -> pb.Match:
-    return pb.Match(rule=rule_message(match.rule), doubted=match.doubted)
+def match_message(names: Mapping[int, str], match: RuleMatch) -> pb.Match:
+    return pb.Match(rule=rule_message(names, match.rule), doubted=match.doubted)
 
 
-def impact_message(impact: Impact) -> pb.Impact:
+def impact_message(names: Mapping[int, str], impact: Impact) -> pb.Impact:
+    amounts: dict[str, Any] = {}
+    for name in ("gained", "lost", "after"):
+        for suffix, by_level in zip(("", "_seconds"), getattr(impact, name), strict=True):
+            amounts[name + suffix] = {level.label: amount for level, amount in by_level.items()}
+    videos = (
+        pb.VideoImpact(
+            video_id=format_id(video),
+            video=names.get(video),
+            gained_seconds=gained,
+            lost_seconds=lost,
+        )
+        for video, gained, lost in impact.videos
+    )
     return pb.Impact(
         roles=impact.roles,
         user=impact.user,
-        gained=_counts(impact.gained),
-        lost=_counts(impact.lost),
-        after=_counts(impact.after),
+        **amounts,
+        videos=videos,
+        video_count=impact.video_count,
     )
 
 
+def explanation_fields(names: Mapping[int, str], found: Explanation) -> dict[str, Any]:
+    return {
+        "level": found.level.label,
+        "reason": found.reason,
+        "decided_by": found.decided_by and match_message(names, found.decided_by),
+        "matches": [match_message(names, match) for match in found.matches],
+    }
+
+
 def change_message(change: PolicyChange) -> pb.PolicyChange:
+    names = change.video_names
     return pb.PolicyChange(
         version=change.version,
         added_roles=map(role_message, change.added.roles),
         removed_roles=map(role_message, change.removed.roles),
-        added_rules=starmap(rule_message, change.caveats.items()),
-        removed_rules=map(rule_message, change.removed.rules),
-        impacts=map(impact_message, change.impacts),
+        added_rules=starmap(partial(rule_message, names), change.caveats.items()),
+        removed_rules=map(partial(rule_message, names), change.removed.rules),
+        impacts=map(partial(impact_message, names), change.impacts),
         takes_effect=change.takes_effect,
     )
 
@@ -106,7 +131,3 @@ def _target_message(target: Target) -> pb.Target:
         start=target.span.start or None,
         end=target.span.end if math.isfinite(target.span.end) else None,
     )
-
-
-def _counts(counts: dict[Level, int]) -> pb.ShotCounts:
-    return pb.ShotCounts(**{level.label: count for level, count in counts.items()})

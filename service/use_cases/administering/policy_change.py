@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Engine
 
-from acl.dry_run import AccessState, Impact, dry_run, first_effect
+from acl.dry_run import Impact, dry_run, first_effect
 from acl.names import composed
 from acl.policy import Policy, Rule
 from acl.policy_file import format_rule, roles_document
@@ -22,7 +22,7 @@ from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
 from retrieval.contents import Contents
 from service.store.hierarchy import load_hierarchy
-from service.store.videos import load_videos
+from service.store.videos import load_videos, names_of
 from service.use_cases.actor import Actor, administering
 
 _T = TypeVar("_T")
@@ -40,6 +40,7 @@ class PolicyChange:
     added: Policy
     removed: Policy
     caveats: Mapping[Rule, str]
+    video_names: Mapping[int, str]
     impacts: tuple[Impact, ...] = ()
     takes_effect: datetime | None = None  # the moment of `impacts`, if it is yet to come
 
@@ -68,11 +69,12 @@ def rehearse(engine: Engine, contents: Contents, edit: Edit) -> PolicyChange:
         policy = edit.apply(stored, _rule_names(connection, stored.policy, contents.hierarchy))
         check_fits(connection, policy)
         change = _difference(connection, stored.policy, policy, stored.version)
-    before = AccessState(stored.policy, contents.hierarchy, contents.shots, contents.held_videos)
+    before = contents.access(stored.policy)
     now = datetime.now(UTC)
     moment = first_effect(stored.policy, policy, now)
     return replace(
         change,
+        video_names={video.id: video.name for video in contents.videos.values()},
         impacts=tuple(dry_run(before, replace(before, policy=policy), users, moment)),
         takes_effect=moment if moment > now else None,
     )
@@ -86,7 +88,8 @@ def caveats_of(connection: Connection, policy: Policy) -> dict[Rule, str]:
 def _difference(connection: Connection, old: Policy, new: Policy, version: int) -> PolicyChange:
     added = Policy(_only_in(new.roles, old.roles), _only_in(new.rules, old.rules))
     removed = Policy(_only_in(old.roles, new.roles), _only_in(old.rules, new.rules))
-    return PolicyChange(version, added, removed, caveats_of(connection, added))
+    names = names_of(connection, added.named_videos | removed.named_videos)
+    return PolicyChange(version, added, removed, caveats_of(connection, added), names)
 
 
 def _only_in(first: Iterable[_T], second: Iterable[_T]) -> tuple[_T, ...]:

@@ -13,21 +13,20 @@ from acl.rule_text import Document, Names, read_rule
 from catalog.database import consistent_read
 from catalog.errors import Conflict, InvalidInput, NotFound, Refused, unknown_name
 from catalog.yaml_node import as_node
-from service.store.videos import load_videos
+from service.store.videos import names_of
 from service.use_cases.administering.policy_change import (
     Edit,
     caveats_of,
 )
 
 
-def show_policy(engine: Engine) -> tuple[StoredPolicy, dict[Rule, str], str]:
-    """The policy, its rules' caveats, and its file."""
+def show_policy(engine: Engine) -> tuple[StoredPolicy, dict[Rule, str], dict[int, str], str]:
+    """The policy, its rules' caveats, the names of its videos, and its file."""
     with consistent_read(engine) as connection:
         stored = load_policy(connection)
-        videos = load_videos(connection).values() if stored.policy.named_videos else ()
+        names = names_of(connection, stored.policy.named_videos)
         caveats = caveats_of(connection, stored.policy)
-    names = {video.id: video.name for video in videos}
-    return stored, caveats, dump_policy(stored.policy, stored.version, names, caveats)
+    return stored, caveats, names, dump_policy(stored.policy, stored.version, names, caveats)
 
 
 def replace_policy(content: bytes, file: str, editor: str, *, force: bool) -> Edit:

@@ -26,19 +26,18 @@ class ReviewPage:
 
 def explain_shot(
     engine: Engine, scope: Scope, policy: Policy, user: str, shot_id: str
-) -> tuple[int, Explanation]:
+) -> tuple[int, list[Explanation]]:
     """With the shot's row in the scope, which is an admin's."""
     with engine.connect() as connection:
         principal = find_user(connection, user)
-    row, contents, now = scope.shot(shot_id), scope.contents, datetime.now(UTC)
-    hierarchy, shots, held = contents.hierarchy, contents.shots, contents.held_videos
-    return row, explain(policy, principal, hierarchy, shots, row, now, held_videos=held)
+    row = scope.shot(shot_id)
+    return row, explain(scope.contents.access(policy), principal, row, datetime.now(UTC))
 
 
 def review_page(scope: Scope, policy: Policy, size: int, token: str) -> ReviewPage:
     """By video and time, so that pins made between two pages make the second skip nothing."""
-    hierarchy, shots, now = scope.contents.hierarchy, scope.contents.shots, datetime.now(UTC)
-    queue = review_queue(policy, hierarchy, shots, now)
+    state, shots, now = scope.contents.access(policy), scope.contents.shots, datetime.now(UTC)
+    queue = review_queue(state, now)
     total = int(queue.sum())
     if token:
         video, start = _parse_token(token)
@@ -48,7 +47,7 @@ def review_page(scope: Scope, policy: Policy, size: int, token: str) -> ReviewPa
     next_token = ""
     if len(waiting) > size:
         next_token = f"{format_id(int(shots.video[rows[-1]]))}/{float(shots.start[rows[-1]])}"
-    return ReviewPage(rows, doubts(policy, hierarchy, shots, rows, now), total, next_token)
+    return ReviewPage(rows, doubts(state, rows, now), total, next_token)
 
 
 def _parse_token(token: str) -> tuple[int, float]:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from acl.dry_run import AccessState, Impact, dry_run
+from acl.dry_run import Impact, dry_run
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
+from acl.view import AccessState
 from catalog.database import consistent_read
 from catalog.errors import Conflict, Refused
 from catalog.hierarchy import Hierarchy
@@ -33,7 +34,7 @@ from service.store.hierarchy import (
     set_hierarchy_version,
 )
 from service.store.live_state import LiveState
-from service.store.pins import StoredPin, load_pins
+from service.store.pins import StoredPin, by_video, load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from service.use_cases.actor import Actor
@@ -104,8 +105,8 @@ def apply_hierarchy(
             [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
             int(np.count_nonzero(old.ids[filed.shots.concept] != new.ids[after.concept])),
             dry_run(
-                AccessState(policy, old.hierarchy, filed.shots, held),
-                AccessState(new_policy, hierarchy, after, held),
+                AccessState(policy, old.hierarchy, filed.shots, held, by_video(pins)),
+                AccessState(new_policy, hierarchy, after, held, refiling.renumbered_pins()),
                 list_users(connection),
                 datetime.now(UTC),
             ),

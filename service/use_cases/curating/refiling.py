@@ -1,6 +1,6 @@
 """Filing the whole library under another hierarchy, or foreseeing that, in batches of videos."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -14,16 +14,17 @@ from sqlalchemy import Connection
 from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable, bit_sets
-from catalog.shots import Pin
+from catalog.shots import Pin, Pins
 from catalog.videos import Video
 from catalog.vocabulary import Event, Progress, Space
 from indexer.concepts.difference import Difference
 from indexer.concepts.filing import Filing, file_shots
 from indexer.concepts.reference import Reference
 from indexer.concepts.scorer import least_noticed_cosine, noticed
+from indexer.mined import Keyframes
 from retrieval.contents import Contents
 from service.store import refiling as store
-from service.store.pins import StoredPin
+from service.store.pins import StoredPin, by_video
 from service.store.segments import load_shot_table, load_vectors
 from service.store.videos import load_videos
 from service.use_cases.filing import Filer
@@ -60,7 +61,7 @@ class _Scenes(NamedTuple):
     """Whole scenes. Pins are placed by time alone, so a batch with pins is of one video."""
 
     rows: Ints
-    shots: store.Shots
+    shots: store.ShotKeys
     pins: Sequence[Pin]
 
 
@@ -94,6 +95,14 @@ class Refiling:
         store.restamp(self.connection, self.filer.stored, run_ids)
         return after
 
+    def renumbered_pins(self) -> Pins:
+        def moved(pin: Pin) -> Pin:
+            if isinstance(pin.label, Event):
+                return pin
+            return replace(pin, label=int(self.difference.successors[pin.label]))
+
+        return {video: list(map(moved, own)) for video, own in by_video(self.pins).items()}
+
     def _filings(self, batches: Iterator[_Scenes]) -> Iterator[tuple[_Scenes, Filing]]:
         """Other threads do the arithmetic, while this one reads ahead and writes behind."""
         started: deque[tuple[_Scenes, Future[Filing]]] = deque()
@@ -107,26 +116,18 @@ class Refiling:
             yield from ((batch, filing.result()) for batch, filing in started)
 
     def _batches(self, progress: Progress) -> Iterator[_Scenes]:
-        pins, video_of = self._pins_by_video(), self.filed.shots.video
+        pins, video_of = self.renumbered_pins(), self.filed.shots.video
         firsts = self.filed.shots.first_rows()
         sizes = np.diff(firsts, append=len(video_of))
         ids = video_of[firsts].tolist()
         runs = np.repeat([self.filed.videos[video].run_id for video in ids], sizes)
-        shots = store.Shots(runs, np.arange(len(video_of)) - np.repeat(firsts, sizes))
+        shots = store.ShotKeys(runs, np.arange(len(video_of)) - np.repeat(firsts, sizes))
         is_pinned = np.isin(ids, list(pins))
         starts = is_pinned | np.roll(is_pinned, 1)
         starts |= np.diff(firsts // _SHOTS_AT_ONCE, prepend=-1) > 0
         for rows in np.split(np.arange(len(video_of)), firsts[starts])[1:]:
             progress(rows[0] / len(video_of))
             yield _Scenes(rows, shots.subset(rows), pins.get(int(video_of[rows[0]]), ()))
-
-    def _pins_by_video(self) -> dict[int, list[Pin]]:
-        by_video = defaultdict(list)
-        for stored in self.pins:
-            if not isinstance(label := stored.pin.label, Event):
-                moved = replace(stored.pin, label=int(self.difference.successors[label]))
-                by_video[stored.video_id].append(moved)
-        return by_video
 
     def _reached(self, batches: Iterator[_Scenes], reference: Reference) -> Iterator[_Scenes]:
         """Those scenes of the batches whose labels may change."""
@@ -161,7 +162,7 @@ class Refiling:
         """A number for each shot's scene, which no other video's scene has."""
         return batch.shots._replace(positions=self.filed.shots.scene[batch.rows]).keys
 
-    def _file(self, batch: _Scenes, keyframes: store.Found) -> Filing:
+    def _file(self, batch: _Scenes, keyframes: Keyframes) -> Filing:
         spans, scenes = self.filed.shots.subset(batch.rows).spans(), self._scenes(batch)
         return file_shots(
             self.filer.scorer,

@@ -92,7 +92,7 @@ def _pinned_lessons(
         keyframes = load_keyframes(connection, videos[video_id].run_id)
         absent, present = np.zeros((2, len(keyframes.times)), np.bool_)
         for pin in pins:
-            inside = (pin.span.start <= keyframes.times) & (keyframes.times < pin.span.end)
+            inside = (pin.opens.start <= keyframes.times) & (keyframes.times < pin.opens.end)
             (present if pin.present else absent)[inside] = True
         labelled = (present != absent) & keyframes.is_whole
         yield Lesson(keyframes.embeddings[labelled], present[labelled])

@@ -12,9 +12,9 @@ import numpy as np
 from catalog.arrays import Ints, Mask
 from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.ids import format_id
+from catalog.spans import overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
-from indexer.pins import overlapped
 from retrieval.media.encoding import Form, form_of
 from retrieval.media.export import FORMATS
 from retrieval.media.reel import Reel

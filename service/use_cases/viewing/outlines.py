@@ -1,5 +1,6 @@
 """A video's outline, over the shots that a user may have."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -11,9 +12,12 @@ from catalog.arrays import Mask
 from catalog.database import consistent_read
 from catalog.shot_table import members_of
 from catalog.videos import Video
-from catalog.vocabulary import Level
+from catalog.vocabulary import Level, Space
 from indexer.description import VideoDescription, describe
+from indexer.events.cues import ShotCues
+from indexer.mined import MinedShots
 from indexer.structure.outline import SkimLevel, skim
+from retrieval.contents import Remainders
 from retrieval.scope import Scope
 from service.store.runs import load_pinned_events, load_shots
 from service.store.videos import find_video
@@ -27,12 +31,18 @@ def describe_shots(engine: Engine, scope: Scope, video: Video, permitted: Mask) 
     contents = scope.contents
     events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
     rows = tuple(np.flatnonzero(permitted).tolist())
-    return _described(engine, video, rows, events)
+    first_row = contents.rows_of(video).start
+    return _described(engine, video, rows, events, contents.remainders, first_row)
 
 
 @lru_cache(32)
 def _described(
-    engine: Engine, video: Video, rows: tuple[int, ...], events: tuple[int, ...]
+    engine: Engine,
+    video: Video,
+    rows: tuple[int, ...],
+    events: tuple[int, ...],
+    remainders: Remainders | None,
+    first_row: int,
 ) -> VideoDescription:
     """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
     with consistent_read(engine) as connection:
@@ -42,7 +52,24 @@ def _described(
         shots = load_shots(connection, video.run_id)
         pinned = load_pinned_events(connection, video.run_id)
     chosen = np.array(rows)
+    if remainders:
+        shots = _with_remainders(shots, remainders, first_row)
     return describe(shots.subset(chosen), np.array(events)[chosen], pinned[chosen])
+
+
+def _with_remainders(shots: MinedShots, remainders: Remainders, first_row: int) -> MinedShots:
+    """Cues and speakers are stored for whole shots, so one that is partly hidden has none."""
+    features, cues, left = shots.features, list(shots.cues), remainders.segment
+    is_cut, own_rows = remainders.among(first_row + np.arange(len(features)))
+    features.semantic[is_cut] = left.trees[Space.SEMANTIC].vectors(own_rows)
+    features.visual[is_cut] = left.trees[Space.VISUAL].vectors(own_rows)
+    bounds = list(features.shots)
+    for row, (start, end) in zip(
+        np.flatnonzero(is_cut).tolist(), left.shots.spans()[own_rows].tolist(), strict=True
+    ):
+        bounds[row] = replace(bounds[row], start=start, end=end)
+        cues[row] = ShotCues(end - start, {}, {}, view=-1 - row)
+    return MinedShots(replace(features, shots=bounds), shots.structure, cues)
 
 
 def stored_outline(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> OutlineFields:

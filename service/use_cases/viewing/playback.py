@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from sqlalchemy import Engine
 
 from catalog.errors import Conflict, InvalidInput, NotFound
 from catalog.ids import format_id
-from catalog.spans import clipped
+from catalog.spans import clipped, starts_inside
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from indexer.structure.outline import SkimLevel, skim
@@ -41,11 +42,16 @@ def thumbnail(
     open_spans = clipped(scope.spans(video, level), Span(start, end))
     if not open_spans:
         raise NotFound(f'shot "{shot_id}" has no frame of its own')
-    span = open_spans[0]
     if position is not None:
         if not 0 <= position <= 1:
             raise InvalidInput(f"the position is from 0 to 1, not {position}")
-        time = span.start + position * span.duration
+        ends = np.cumsum([span.duration for span in open_spans])
+        place = int(ends.searchsorted(position * ends[-1]))
+        span = open_spans[place]
+        time = span.end - float(ends[place] - position * ends[-1])
+    else:
+        span = max(open_spans, key=lambda span: (starts_inside(time, span), span.duration))
+        time = time if starts_inside(time, span) else (span.start + span.end) / 2
     width = width or THUMBNAIL_WIDTH
     check_width(width)
     with files.decoding(video) as [source]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -133,6 +135,11 @@ def test_ancestor_is_possible_only_where_no_descendant_explains_the_keyframe():
     assert labels(file([[diagram | {"food": 6}]], [absent("med/anatomy")]))[2] == {"med", "food"}
 
 
+def widened(pin):
+    """As an upgrade leaves a pin that was on part of the shot."""
+    return replace(pin, narrower=Span(0, 0))
+
+
 DETECTED = {"med/surgery", "food", "blood"}
 
 
@@ -141,7 +148,8 @@ DETECTED = {"med/surgery", "food", "blood"}
     [
         ([Pin(Span(0, 10), Event.DIALOG, True)], ("med/surgery", {"blood"}, DETECTED)),
         ([present("sport", 10, 20)], ("med/surgery", {"blood"}, DETECTED)),
-        ([present("sport", 9, 20)], ("med/surgery", {"blood"}, DETECTED | {"sport"})),
+        ([present("sport", 9, 20), absent("med", 0, 9)], ("med/surgery", {"blood"}, DETECTED)),
+        ([widened(present("sport"))], ("med/surgery", {"blood"}, DETECTED | {"sport"})),
         ([present("sport")], ("sport", {"blood"}, DETECTED | {"sport"})),
         (
             [present("sport", 0, 4), present("sport", 4, 10)],
@@ -151,14 +159,14 @@ DETECTED = {"med/surgery", "food", "blood"}
             [present("sport"), present("sport/golf")],
             ("sport/golf", {"blood"}, DETECTED | {"sport", "sport/golf"}),
         ),
-        ([absent("med", 9, 20)], ("food", {"blood"}, DETECTED)),
+        ([widened(absent("med"))], ("food", {"blood"}, DETECTED)),
         ([absent("med")], ("food", {"blood"}, {"food", "blood"})),
         (
             [absent("med", 0, 5), absent("med/surgery", 5, 10)],
             ("food", {"blood"}, {"food", "blood"}),
         ),
         ([absent("med/surgery/eye")], ("med/surgery", {"blood"}, DETECTED)),
-        ([absent("blood", 0, 9)], ("med/surgery", set(), DETECTED)),
+        ([widened(absent("blood"))], ("med/surgery", set(), DETECTED)),
         ([absent("blood")], ("med/surgery", set(), {"med/surgery", "food"})),
         ([absent("med"), absent("food")], ("unsorted", {"blood"}, {"unsorted", "blood"})),
         ([present("med/surgery"), absent("med")], ("food", {"blood"}, DETECTED)),
@@ -170,7 +178,7 @@ def test_pins(pins, expected):
 
 
 def test_absence_does_not_open_a_shot_with_something_narrower_pinned_as_present():
-    filing = file([[OPERATION]], [absent("med"), present("med/surgery/eye", 0, 1)])
+    filing = file([[OPERATION]], [absent("med"), widened(present("med/surgery/eye"))])
     assert "med/surgery/eye" in labels(filing)[2]
 
 

@@ -22,6 +22,11 @@ def labelled(cues, pins=(), scenes=None, calibration=NEWEST):
     ]
 
 
+def widened(event, present):
+    """As an upgrade leaves a pin that was on part of the shot."""
+    return Pin(WHOLE, event, present, narrower=Span(0, 0))
+
+
 def test_shots_take_the_event_of_their_scene():
     found = labelled([shot("slide"), shot(), shot("blood")], scenes=[0, 0, 1])
     assert [event for event, _ in found] == [PRESENTATION, PRESENTATION, CLINICAL]
@@ -41,7 +46,8 @@ def test_one_surgery_shot_in_a_long_other_scene_may_be_an_operation():
     ("pins", "event", "possible"),
     [
         ([], CLINICAL, {CLINICAL}),
-        ([Pin(PART, DIALOG, True)], CLINICAL, {CLINICAL, DIALOG}),
+        ([Pin(PART, DIALOG, True), Pin(PART, CLINICAL, False)], CLINICAL, {CLINICAL}),  # see acl
+        ([widened(DIALOG, True)], CLINICAL, {CLINICAL, DIALOG}),
         ([Pin(WHOLE, DIALOG, True)], DIALOG, {CLINICAL, DIALOG}),
         ([Pin(WHOLE, OTHER, True)], OTHER, {CLINICAL, OTHER}),
         (
@@ -49,15 +55,15 @@ def test_one_surgery_shot_in_a_long_other_scene_may_be_an_operation():
             DIALOG,
             {CLINICAL, DIALOG},
         ),
-        ([Pin(PART, CLINICAL, False)], OTHER, {CLINICAL, OTHER}),
+        ([widened(CLINICAL, False)], OTHER, {CLINICAL, OTHER}),
         ([Pin(WHOLE, CLINICAL, False)], OTHER, {OTHER}),
-        ([Pin(WHOLE, CLINICAL, False), Pin(PART, CLINICAL, True)], OTHER, {CLINICAL, OTHER}),
-        ([Pin(WHOLE, DIALOG, True), Pin(PART, DIALOG, False)], CLINICAL, {CLINICAL, DIALOG}),
+        ([Pin(WHOLE, CLINICAL, False), widened(CLINICAL, True)], OTHER, {CLINICAL, OTHER}),
+        ([Pin(WHOLE, DIALOG, True), widened(DIALOG, False)], CLINICAL, {CLINICAL, DIALOG}),
         ([Pin(Span(4, 9), CLINICAL, False)], CLINICAL, {CLINICAL}),
         ([Pin(WHOLE, EVENTS.index(CLINICAL), False)], CLINICAL, {CLINICAL}),  # a concept's
     ],
 )
-def test_pins_restrict_on_overlap_and_open_on_cover(pins, event, possible):
+def test_pins_on_whole_shots(pins, event, possible):
     assert labelled([shot("blood")], pins) == [(event, possible)]
 
 
@@ -66,7 +72,7 @@ def test_pins_restrict_on_overlap_and_open_on_cover(pins, event, possible):
 )
 def test_whatever_is_pinned_present_stays_possible_in_any_order(pins):
     [(event, possible)] = labelled([shot("slide")], pins)
-    assert {event, *(pin.label for pin in pins if pin.present)} <= possible
+    assert {event, *(pin.label for pin in pins if pin.present and pin.span == WHOLE)} <= possible
     assert labelled([shot("slide")], pins[::-1]) == [(event, possible)]
 
 

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.vocabulary import Level
-from retrieval.permitted_time import permitted_time
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
-from tests.support.spans import blended
+from tests.support.spans import blended, time_of
 
 # The gap before it, its length, its dissolve, and whether it is permitted.
 SHOT = st.tuples(st.sampled_from([0, 0, 1]), st.integers(2, 3), st.integers(0, 1), st.booleans())
@@ -19,8 +18,8 @@ def test_a_stretch_is_shown_exactly_if_one_permitted_span_holds_it(shots):
     gap, length, blend, permitted = np.array(shots, float).T
     end = np.cumsum(gap + length)
     table = blended(end - length, end, end - blend)
-    time = permitted_time(table, permitted > 0)
-    scope = SimpleNamespace(contents=SimpleNamespace(shots=table), time=lambda _: time)
+    time = time_of(table, permitted > 0)
+    scope = SimpleNamespace(contents=SimpleNamespace(whole_shots=table), time=lambda _: time)
     spans = time.spans()
     since, until = np.array(np.triu_indices(2 * int(end[-1]) + 3, 1)) / 2
 

@@ -23,7 +23,7 @@ from tests.support.access_cases import USERS, random_hierarchy, random_policy, r
 from tests.support.databases import scratch_database
 from tests.support.leaks import CHECKS, FURNISHINGS, Probe
 from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
-from tests.support.reference_acl import reference_level
+from tests.support.reference_acl import frame_levels
 from tests.support.servers import Server
 from tests.support.wire import Wire, bearer
 
@@ -105,7 +105,7 @@ class World(ExitStack):
         """Mostly the user over gRPC; at times over HTTP, or an admin who views as the user."""
         random, now = Random(seed), datetime.now(UTC)
         held = {int(video.id, 16) for video in self.videos if video.held}
-        levels = {shot: reference_level(self.policy, user, shot, now, held) for shot in self.shots}
+        levels = {shot.id: frame_levels(self.policy, user, shot, now, held) for shot in self.shots}
         headers = self.headers[user.name]
         if random.random() < 0.1:
             headers = {**self.root, "shotbase-as": user.name}

@@ -85,13 +85,16 @@ def an_exported_outline_needs_export(probe):
 
 def open_frames(probe, video, level):
     """A frame of a dissolve needs both its shots, as do as many after it but for one."""
-    is_open = [*(probe.level(shot) >= level for shot in video.shots), True]
+    levels = {n: own for shot in video.shots for n, own in probe.frame_levels[shot.id].items()}
     frames, guard = [], 0
-    for row, shot in enumerate(video.shots):
-        own = shot.frames[: len(shot.frames) - (0 if is_open[row + 1] else shot.blended)]
-        if is_open[row]:
-            frames += own[min(guard, len(shot.frames) - shot.blended - 1) :]
-        guard = 0 if is_open[row] else shot.blended
+    for shot in video.shots:
+        own = shot.frames
+        if levels.get(own.stop, level) < level:
+            own = own[: len(own) - shot.blended]
+        if levels.get(own.start - 1, level) < level:
+            own = own[min(guard, len(shot.frames) - shot.blended - 1) :]
+        frames += [frame for frame in own if levels[frame] >= level]
+        guard = shot.blended
     return frames
 
 

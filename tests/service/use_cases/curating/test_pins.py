@@ -1,5 +1,6 @@
 from shotbase.client import pages
 from shotbase.v1 import curation_pb2 as pb
+from shotbase.v1.library_pb2 import GetPlaybackRequest
 from tests.support.clinic import filed
 from tests.support.servers import fails_with
 
@@ -25,15 +26,20 @@ def test_a_pin_refiles_and_closes_a_shot_until_it_is_removed(server, ward, stude
     assert filed(student, ward.id) == {0: "sport", 2: "medicine/scan", 3: "unsorted"}
 
 
-def test_any_overlap_closes_and_only_full_cover_opens(server, ward, student):
+def played(client):
+    reply = client.library.GetPlayback(GetPlaybackRequest(clip={"video": "ward.mp4"}))
+    return [(span.start, span.end) for span in reply.spans]
+
+
+def test_a_pin_closes_and_opens_just_its_own_time(server, ward, student):
     pin(server, concept=SURGERY, start=2.9, end=3.1)
-    assert list(filed(student, ward.id)) == [0]
+    assert played(student) == [(0, 1), (2, 2.9), (3.1, 4)]
 
     pin(server, concept=SURGERY, absent=True, start=1, end=1.9)
-    assert list(filed(student, ward.id)) == [0]
+    assert played(student) == [(0, 1.9), (2, 2.9), (3.1, 4)]
 
     pin(server, concept=SURGERY, absent=True, start=1.9, end=2)
-    assert list(filed(student, ward.id)) == [0, 1]
+    assert played(student) == [(0, 2.9), (3.1, 4)]
 
 
 def test_a_second_word_on_the_same_range_replaces_the_first(server, ward, student):

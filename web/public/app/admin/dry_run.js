@@ -48,24 +48,47 @@ function DryRun({ change }) {
   useEffect(() => section.current?.closest("form")?.scrollIntoView({ block: "end" }), []);
   const columns = LEVELS.map((level) => [
     capitalised(level),
-    (
-      /** @type {Api.Impact} */ { after, gained, lost },
-    ) => html`${(after?.[level] ?? 0).toLocaleString()}${" "}
-      ${!!gained?.[level] && html`<span class="badge good">+${gained[level].toLocaleString()}</span>`}
-      ${!!lost?.[level] && html`<span class="badge bad">−${lost[level].toLocaleString()}</span>`}`,
+    (/** @type {Api.Impact} */ { afterSeconds, gainedSeconds, lostSeconds }) =>
+      html`${seconds(afterSeconds?.[level])}${" "}
+      ${changes(gainedSeconds?.[level], lostSeconds?.[level])}`,
   ]);
+  const videos = change.impacts.flatMap((impact) =>
+    impact.videos.map((video) => ({ ...video, who: who(impact) })),
+  );
   return html`<section class="dry-run stack" ref=${section} aria-label="Dry run">
     <h3>Dry run: nothing is saved yet</h3>
     ${"addedRules" in change ? ruleChanges(change) : conceptChanges(change)}
     ${
       change.impacts.length
-        ? table("Shots afterwards", change.impacts, {
-            "Shots of": ({ user, roles }) => user || roles.join(" + "),
+        ? table("Time afterwards", change.impacts, {
+            "Time of": who,
             ...Object.fromEntries(columns),
           })
-        : html`<p class="muted">Nobody gains or loses a shot.</p>`
+        : html`<p class="muted">Nobody gains or loses anything.</p>`
+    }
+    ${
+      videos.length > 0 &&
+      table("The videos that change most", videos, {
+        For: (video) => video.who,
+        Video: (video) => video.video,
+        Change: (video) => changes(video.gainedSeconds, video.lostSeconds),
+      })
     }
   </section>`;
+}
+
+/** @param {Api.Impact} impact */
+function who({ user, roles }) {
+  return user || roles.join(" + ");
+}
+
+function seconds(amount = 0) {
+  return `${amount.toLocaleString(undefined, { maximumFractionDigits: 2 })} s`;
+}
+
+function changes(gained = 0, lost = 0) {
+  return html`${gained > 0 && html`<span class="badge good">+${seconds(gained)}</span>`}
+    ${lost > 0 && html`<span class="badge bad">−${seconds(lost)}</span>`}`;
 }
 
 /** @param {Api.PolicyChange} change */

@@ -22,8 +22,11 @@ function listed(names) {
   return new Intl.ListFormat("en").format(names);
 }
 
-/** @param {Api.Target} target */
-function subject({ all, concept, tag, event, video, start, end }) {
+/**
+ * @param {Api.Target} target
+ * @param {string} videoName
+ */
+function subject({ all, concept, tag, event, video, start, end }, videoName) {
   if (all) return html`<strong>the whole library</strong>`;
   const shots = [
     concept ? conceptTrail(concept) : "shots",
@@ -34,7 +37,7 @@ function subject({ all, concept, tag, event, video, start, end }) {
   return html`<strong>${shots.filter(Boolean).join(" ")}</strong>${
     video &&
     html`${" in "}
-    <a href=${link(`videos/${video}`)}>one video</a>${span.filter(Boolean)}`
+    <a href=${link(`videos/${video}`)}>${videoName || "a deleted video"}</a>${span.filter(Boolean)}`
   }`;
 }
 
@@ -55,7 +58,7 @@ export function RuleSentence({ rule }) {
     <span>
       <strong>${listed([...rule.roles, ...rule.users])}</strong>
       ${allow ? ` may ${ALLOWED[level]} ` : ` may not ${DENIED[level]} `}
-      ${subject(/** @type {Api.Target} */ (allow ?? deny))}
+      ${subject(/** @type {Api.Target} */ (allow ?? deny), rule.videoName)}
       ${conditions.filter(Boolean).map((condition) => `, ${condition}`)}.
       ${rule.caveat && html` <em>But ${rule.caveat}.</em>`}
     </span>

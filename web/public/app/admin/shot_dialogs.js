@@ -61,13 +61,15 @@ function Explanation({ shotId, names }) {
   const explained = useLoad((signal) => call("Admin.Explain", { user, shotId }, signal), [user]);
   return html`
     <${Select} label="User" options=${names.map((name) => [name, name])} value=${user} choose=${setUser} />
-    ${loaded(
-      explained,
-      ({ level, reason, decidedBy, matches }) => html`
+    ${loaded(explained, ({ stretches }) =>
+      stretches.map(
+        ({ start, end, level, reason, decidedBy, matches }) => html`
       <p role="status">
-        <strong>${user} may ${ALLOWED[level] ?? "not see"} this shot.</strong>${" "}
+        <strong>${user} may ${ALLOWED[level] ?? "not see"}${" "}
+          ${stretches.length > 1 ? `${start.toFixed(2)} to ${end.toFixed(2)} s` : "this shot"}.</strong>${" "}
         ${decidedBy ? doubt(decidedBy) : capitalised(reason)}
       </p>
       ${matches.map(({ rule }) => html`<${RuleSentence} rule=${rule} />`)}`,
+      ),
     )}`;
 }
