@@ -30,6 +30,8 @@ class Principal:
 class Role:
     name: str
     inherits: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()  # of the sign-on provider, whose members get the role
+    shares: bool = False  # its holders may make share links
 
 
 class Effect(StrEnum):

@@ -12,12 +12,15 @@ from acl.names import account_name
 from acl.policy import ADMIN, Policy, Role, Rule
 from acl.rule_text import Document, Names, read_names, read_rule, rule_document
 from catalog.edited_version import parse_version, version_line
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, choose
 from catalog.yaml_file import parse_yaml
 from catalog.yaml_node import Node
 
 MAX_RULES = 5000
 MAX_ROLES = 1000
+MAX_GROUP = 256  # characters
+
+_ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,24 +57,46 @@ def read_roles(node: Node) -> tuple[Role, ...]:
     entries = node.definitions()
     names = [key.parse(partial(account_name, "role")) for key, _ in entries]
     known, spellings, parents, places = {ADMIN, *names}, {ADMIN: ADMIN}, {}, {}
+    roles = []
     for name, (key, value) in zip(names, entries, strict=True):
-        inherits = read_names(value.fields("inherits").get("inherits"), "role", known)
+        given = value.fields("inherits", "groups", "shares")
+        inherits = read_names(given.get("inherits"), "role", known)
         # Whoever got `Student` for `student` would escape the denies on it.
         if name in parents or spellings.setdefault(name.casefold(), name) != name:
             raise key.error(f'there is already a role "{spellings[name.casefold()]}"')
         if inherits and ADMIN in (name, *inherits):
             raise key.error(f'"{ADMIN}" takes no part in inheritance. Give it to users directly.')
         parents[name], places[name] = inherits, key
+        roles.append(_role(name, inherits, given))
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
         circle = error.args[1][::-1]
         raise places[circle[0]].error(f"roles inherit in a circle: {' > '.join(circle)}") from None
-    return tuple(Role(name, inherits) for name, inherits in parents.items() if name != ADMIN)
+    return tuple(role for role in roles if role.name != ADMIN)
 
 
 def roles_document(roles: tuple[Role, ...]) -> Document:
-    return {role.name: {"inherits": list(role.inherits)} if role.inherits else {} for role in roles}
+    def fields(role: Role) -> Document:
+        given: Document = {"inherits": list(role.inherits), "groups": list(role.groups)}
+        given["shares"] = "yes" * role.shares
+        return {key: value for key, value in given.items() if value}
+
+    return {role.name: fields(role) for role in roles}
+
+
+def _role(name: str, inherits: tuple[str, ...], given: Mapping[str, Node]) -> Role:
+    if name == ADMIN and (extra := given.get("groups") or given.get("shares")):
+        raise extra.error(f'"{ADMIN}" is built in, and is given only to users by name')
+    groups = {item.parse(_group) for item in given["groups"].items()} if "groups" in given else ()
+    shares = "shares" in given and given["shares"].parse(partial(choose, "answer", _ANSWERS))
+    return Role(name, inherits, tuple(sorted(groups)), shares)
+
+
+def _group(text: str) -> str:
+    if not (0 < len(text) <= MAX_GROUP and text.isprintable()):
+        raise InvalidInput(f"a group's name is one line of 1 to {MAX_GROUP} characters")
+    return text
 
 
 def dump_policy(

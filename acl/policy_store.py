@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +30,7 @@ def load_policy(connection: Connection) -> StoredPolicy:
     row = connection.execute(select(access.policy)).one_or_none()
     if row is None:
         return StoredPolicy(Policy(), 0, frozenset())
-    roles = tuple(Role(name, tuple(inherits)) for name, inherits in row.roles)
+    roles = tuple(_decode_role(*role) for role in row.roles)
     policy = Policy(roles, tuple(map(_decode, row.rules)))
     return StoredPolicy(policy, row.version, frozenset(row.editors))
 
@@ -47,7 +47,7 @@ def save_policy(connection: Connection, policy: Policy, editors: Iterable[str] =
     check_fits(connection, policy)
     values = {
         "version": version,
-        "roles": [[role.name, role.inherits] for role in policy.roles],
+        "roles": [astuple(role) for role in policy.roles],
         "rules": [_encode(rule) for rule in policy.rules],
         "editors": sorted(editors),
     }
@@ -89,6 +89,12 @@ def follow_hierarchy(
     stored = lock_policy(connection)
     if (policy := policy_under(stored.policy, hierarchy, renames)) != stored.policy:
         save_policy(connection, policy, stored.editors)
+
+
+def _decode_role(
+    name: str, inherits: Iterable[str], groups: Iterable[str] = (), shares: bool = False
+) -> Role:
+    return Role(name, tuple(inherits), tuple(groups), shares)
 
 
 def _encode(rule: Rule) -> dict[str, Any]:

@@ -6,7 +6,7 @@ to `random_policy`.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from random import Random
@@ -94,6 +94,7 @@ def random_policy(random, hierarchy, shots, users=USERS, now=NOW):
     """`shots` need only `video`, `start` and `end`."""
     names = ROLES[: random.randint(1, len(ROLES))]
     roles = [Role(name, _some(random, names[:i], 2, sort=True)) for i, name in enumerate(names)]
+    roles[0] = replace(roles[0], groups=("staff: all", "yes"), shares=True)
     random.shuffle(roles)
     policy = Policy(tuple(roles))
     rules = [

@@ -11,12 +11,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Role(_message.Message):
-    __slots__ = ("name", "inherits")
+    __slots__ = ("name", "inherits", "groups", "shares")
     NAME_FIELD_NUMBER: _ClassVar[int]
     INHERITS_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    SHARES_FIELD_NUMBER: _ClassVar[int]
     name: str
     inherits: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., inherits: _Optional[_Iterable[str]] = ...) -> None: ...
+    groups: _containers.RepeatedScalarFieldContainer[str]
+    shares: bool
+    def __init__(self, name: _Optional[str] = ..., inherits: _Optional[_Iterable[str]] = ..., groups: _Optional[_Iterable[str]] = ..., shares: _Optional[bool] = ...) -> None: ...
 
 class Target(_message.Message):
     __slots__ = ("all", "concept", "tag", "event", "video", "start", "end")

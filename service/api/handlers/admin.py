@@ -59,7 +59,8 @@ def lift_rule(caller: Caller, request: pb.LiftRuleRequest) -> pb.PolicyChange:
 
 
 def add_role(caller: Caller, request: pb.AddRoleRequest) -> pb.PolicyChange:
-    role = Role(request.role.name, tuple(request.role.inherits))
+    given = request.role
+    role = Role(given.name, tuple(given.inherits), tuple(given.groups), given.shares)
     return _change(caller, policy_edits.add_role(role))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import partial
 from itertools import starmap
 from typing import Any
@@ -58,7 +59,7 @@ def rule_message(names: Mapping[int, str], rule: Rule, caveat: str = "") -> pb.R
 
 
 def role_message(role: Role) -> pb.Role:
-    return pb.Role(name=role.name, inherits=role.inherits)
+    return pb.Role(**asdict(role))
 
 
 def match_message(names: Mapping[int, str], match: RuleMatch) -> pb.Match:

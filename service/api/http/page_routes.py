@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flask import Blueprint, Response, abort, render_template_string, request
 
-_FOLDER = Path(__file__).parents[2] / "web" / "public"
+_FOLDER = Path(__file__).parents[3] / "web" / "public"
 _INDEX = "index.html"
 # The machine's own table of types may call a script plain text, which no browser runs.
 _TYPES = {
