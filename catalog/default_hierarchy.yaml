@@ -251,7 +251,7 @@ concepts:
       animation: [a cartoon, a 3d animated film, a 3d animated animal character, a landscape in an animated film]
       shows: [a talk show, a game show, a sitcom]
       games: video game footage
-      titles: [a title card with a logo, film credits, a caption on a plain background, a black screen]
+      titles: [a title card with a logo, film credits, a caption on a plain background]
   technology:
     descriptions: [a technical device]
     children:

@@ -7,12 +7,11 @@ from typing import Protocol
 
 import numpy as np
 import yaml
-from scipy.special import logsumexp
 
 from benchmarks.halves import read_half
 from benchmarks.manifest import Entry, read_manifest
 from benchmarks.recordings import Half
-from catalog.arrays import Floats, Picture
+from catalog.arrays import Floats, Mask, Picture
 from catalog.hierarchy_file import default_hierarchy
 from indexer.concepts.reference import PHRASES
 from indexer.media.stills import read_picture
@@ -105,7 +104,8 @@ class Comparison:
         denied = [c for c in self._concepts if c.path.startswith(("medicine/surgery", "blood"))]
         pictures = _SHARPNESS * self._pictures(entries).T
         logits = self._texts([text for c in denied for text in c.descriptions]) @ pictures
-        return np.asarray(logits.max(axis=0) - logsumexp(self._texts(PHRASES) @ pictures, axis=0))
+        level = np.logaddexp.reduce(self._texts(PHRASES) @ pictures)
+        return np.asarray(logits.max(axis=0) - level)
 
     def _pictures(self, entries: Sequence[Entry]) -> Floats:
         return np.stack([self._picture(entry["path"]) for entry in entries])
@@ -114,5 +114,5 @@ class Comparison:
         return np.stack([self._text(text) for text in texts])
 
 
-def _row(measure: str, outcomes: Floats) -> Row:
+def _row(measure: str, outcomes: Mask) -> Row:
     return {"measure": measure, "count": len(outcomes), "share": round(float(outcomes.mean()), 3)}
