@@ -1,4 +1,7 @@
-"""Cheroot, set up so that silent or unwelcome clients cost it neither threads nor memory."""
+"""Cheroot, set up so that silent or unwelcome clients cost it neither threads nor memory.
+
+Cheroot has no setting for any of this, so its version is pinned, and each override has a test.
+"""
 
 import logging
 import select
@@ -8,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from cheroot import wsgi
-from cheroot.server import HTTPConnection, HTTPRequest
+from cheroot.server import HTTPConnection
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from service.api.http.gate import IS_AWAITED
@@ -23,18 +26,7 @@ _HUNG_UP = getattr(select, "POLLRDHUP", 0)  # only Linux has it
 _log = logging.getLogger(__name__)
 
 
-class _Request(HTTPRequest):
-    def send_headers(self) -> None:
-        """To keep the connection, Cheroot would read all of an unread body into memory."""
-        unread = getattr(self.rfile, "remaining", 0)
-        if unread > _MOST_DISCARDED_BYTES or (self.chunked_read and not self.rfile.closed):
-            self.close_connection = True
-        super().send_headers()
-
-
 class _Connection(HTTPConnection):
-    RequestHandlerClass = _Request
-
     def communicate(self) -> bool:
         if isinstance(self.socket, ssl.SSLSocket) and self.socket.version() is None:
             try:
@@ -52,6 +44,10 @@ class _Connection(HTTPConnection):
 class _Gateway(wsgi.Gateway_10):
     def get_environ(self) -> Any:
         environ = super().get_environ()  # type: ignore[no-untyped-call]
+        # To keep the connection, Cheroot would read all of an unread body into memory.
+        is_long = int(environ.get("CONTENT_LENGTH") or 0) > _MOST_DISCARDED_BYTES
+        if is_long or "HTTP_TRANSFER_ENCODING" in environ:
+            self.req.close_connection = True
         return environ | {IS_AWAITED: partial(_is_open, self.req.conn.socket)}
 
 

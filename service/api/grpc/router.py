@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, partial
+from operator import methodcaller
 from typing import Any, TypeVar
 
 import grpc
+from google.protobuf.message import Message
 
 from catalog.errors import Conflict, InvalidInput
 from service.api.lanes import Lane
@@ -25,9 +27,17 @@ _due: dict[grpc.ServicerContext, float] = {}
 class _LanePool(ThreadPoolExecutor):
     def __init__(self, lane: Lane) -> None:
         super().__init__(lane.running, "grpc")
-        self.queued = self._work_queue.qsize
-        # A call counts as queued until a free thread has woken.
-        self.capacity = max(lane.waiting, lane.running)
+        self._room = lane.running + lane.waiting
+        self._calls: set[Future[Any]] = set()
+
+    def submit(self, function: Callable[..., _T], /, *arguments: Any, **named: Any) -> Future[_T]:
+        call = super().submit(function, *arguments, **named)
+        self._calls.add(call)
+        call.add_done_callback(self._calls.remove)
+        return call
+
+    def is_full(self) -> bool:
+        return len(self._calls) >= self._room
 
 
 class Router(grpc.GenericRpcHandler):
@@ -38,23 +48,44 @@ class Router(grpc.GenericRpcHandler):
         self._routes: dict[str, tuple[_LanePool, _Handler, _Handler]] = {}
         _start_cancelling()
 
-    def add(self, path: str, name: str, lane: Lane, handler: _Handler) -> None:
-        """The handler takes a stream even for one request, so it runs before the client speaks."""
+    def add(
+        self,
+        path: str,
+        name: str,
+        lane: Lane,
+        request_type: type[Message],
+        respond: Callable[[Iterator[Any], grpc.ServicerContext], Any],
+        *,
+        streams: bool,
+    ) -> None:
+        """`respond` takes a stream even for one request, so it runs before the client speaks."""
+
+        def stream(requests: Iterator[Any], context: grpc.ServicerContext) -> Iterator[Any]:
+            return _sent(respond(requests, context), context)
 
         def refuse(_requests: object, context: grpc.ServicerContext) -> None:
             count_request("grpc", name, "RESOURCE_EXHAUSTED", 0)
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, str(lane.overload()))
 
-        threads = self._threads(lane)
-        (handler.stream_unary or handler.stream_stream).experimental_thread_pool = threads
-        self._routes[path] = threads, handler, grpc.stream_unary_rpc_method_handler(refuse)
+        behaviour = partial(stream if streams else respond)  # which can take an attribute
+        # gRPC has no stable way to give a call its own threads, so its version is pinned. To wait
+        # for a lane on the threads of one shared pool makes a busy server's calls far dearer.
+        vars(behaviour)["experimental_thread_pool"] = threads = self._threads(lane)
+        codec = request_type.FromString, methodcaller("SerializeToString")
+        kind: Any = (
+            grpc.stream_stream_rpc_method_handler
+            if streams
+            else grpc.stream_unary_rpc_method_handler
+        )
+        refusal = grpc.stream_unary_rpc_method_handler(refuse)
+        self._routes[path] = threads, kind(behaviour, *codec), refusal
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> _Handler:
         route = self._routes.get(handler_call_details.method)
         if route is None:
             return None
         threads, handler, refusal = route
-        return handler if threads.queued() < threads.capacity else refusal
+        return refusal if threads.is_full() else handler
 
 
 def only_request(requests: Iterator[_T], context: grpc.ServicerContext) -> _T:
@@ -71,7 +102,7 @@ def all_requests(requests: Iterator[_T], context: grpc.ServicerContext) -> Itera
         raise _gone()
 
 
-def sent(responses: Iterator[_T], context: grpc.ServicerContext) -> Iterator[_T]:
+def _sent(responses: Iterator[_T], context: grpc.ServicerContext) -> Iterator[_T]:
     for response in responses:
         _due[context] = time.monotonic() + STREAM_PATIENCE
         try:

@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from service.api.caller import Caller, Claim
 from service.api.calls import MAX_REQUEST_BYTES, SERVICES, Call, Failure, calls_of, failure
 from service.api.grpc.probes import add_health, add_reflection
-from service.api.grpc.router import Router, all_requests, only_request, sent
+from service.api.grpc.router import Router, all_requests, only_request
 from service.api.lanes import lane_of
 from service.api.monitoring import count_request, is_ready
 from service.library import Library
@@ -41,9 +41,11 @@ def grpc_server(
     server = grpc.server(refusing, [router], options=_OPTIONS, maximum_concurrent_rpcs=_MOST_CALLS)
     for service in SERVICES:
         for call in calls_of(service):
-            handler = _Method(library, call, for_owner, behind_proxy).handler()
-            router.add(call.path, call.name, lane_of(call.name), handler)
-    add_health(router, server, names, partial(is_ready, library, stopping or threading.Event()))
+            method = _Method(library, call, for_owner, behind_proxy)
+            streams, lane = call.method.server_streaming, lane_of(call.name)
+            respond = method.stream if streams else method.answer
+            router.add(call.path, call.name, lane, call.request_type, respond, streams=streams)
+    add_health(router, names, partial(is_ready, library, stopping or threading.Event()))
     add_reflection(router, names)
     return server
 
@@ -55,14 +57,7 @@ class _Method:
     for_owner: bool
     behind_proxy: bool
 
-    def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
-        codec = self.call.request_type.FromString, self.call.response_type.SerializeToString
-        # Partials, because a lane sets an attribute that a bound method cannot take.
-        if self.call.method.server_streaming:
-            return grpc.stream_stream_rpc_method_handler(partial(self._stream), *codec)
-        return grpc.stream_unary_rpc_method_handler(partial(self._answer), *codec)
-
-    def _answer(self, requests: Iterator[Message], context: grpc.ServicerContext) -> Message:
+    def answer(self, requests: Iterator[Message], context: grpc.ServicerContext) -> Message:
         start = perf_counter()
         try:
             response: Message = self.call.answer(*self._accept(requests, context))
@@ -71,10 +66,10 @@ class _Method:
         count_request("grpc", self.call.name, "OK", perf_counter() - start)
         return response
 
-    def _stream(self, requests: Iterator[Message], context: grpc.ServicerContext) -> Iterator[Any]:
+    def stream(self, requests: Iterator[Message], context: grpc.ServicerContext) -> Iterator[Any]:
         start = perf_counter()
         try:
-            yield from sent(self.call.stream(*self._accept(requests, context)), context)
+            yield from self.call.stream(*self._accept(requests, context))
         except Failure as told:
             self._abort(context, told, start)
         count_request("grpc", self.call.name, "OK", perf_counter() - start)

@@ -29,12 +29,14 @@ class _Places:
         self._running = threading.Semaphore(lane.running)
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
+    def taken(self) -> Iterator[ExitStack]:
+        """Yields the turn to run, which may be given up before the place."""
         if not self._admitted.acquire(blocking=False):
             raise self._lane.overload()
         try:
-            with self._running:
-                yield
+            with ExitStack() as turn:
+                turn.enter_context(self._running)
+                yield turn
         finally:
             self._admitted.release()
 
@@ -48,6 +50,7 @@ class HttpGate:
         self._probes = {"/livez": self._live, "/readyz": self._ready, "/metrics": self._metrics}
         app.before_request(self._take_place)
         app.after_request(_time)
+        app.after_request(_end_turn)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if probe := self._probes.get(environ["PATH_INFO"]):
@@ -63,10 +66,10 @@ class HttpGate:
         g.caller.is_awaited = request.environ[IS_AWAITED]
         lane = lane_of(request.endpoint) if request.endpoint else ANONYMOUS
         with ExitStack() as place:
-            place.enter_context(self._places[lane].taken())
+            g.turn = place.enter_context(self._places[lane].taken())
             if lane is not ANONYMOUS and _is_stranger(g.caller):
                 place.close()  # its body may be slow to come; the route then refuses it
-                place.enter_context(self._places[ANONYMOUS].taken())
+                g.turn = place.enter_context(self._places[ANONYMOUS].taken())
             until_sent, _ = request.environ[_ON_CLOSE]
             until_sent.enter_context(place.pop_all())
         g.caller = g.caller.anew()  # a slow body may outlast the sender's rights
@@ -94,6 +97,13 @@ def _is_stranger(caller: Caller) -> bool:
         return not caller.principal
     except Unauthenticated:
         return True
+
+
+def _end_turn(response: Response) -> Response:
+    """Sending what is ready takes no work, so slow viewers do not keep others from their turn."""
+    if "turn" in g and not response.is_streamed:
+        g.turn.close()
+    return response
 
 
 def _time(response: Response) -> Response:

@@ -3,6 +3,7 @@
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -13,8 +14,9 @@ import pytest
 from acl.users import set_roles
 from catalog.errors import Conflict
 from service.api.grpc import router as grpc_lanes
-from service.api.lanes import READS, TRANSFERS
+from service.api.lanes import MEDIA, READS, TRANSFERS
 from service.use_cases.exporting import footage, plans
+from service.use_cases.viewing import playback
 from shotbase.v1.library_pb2 import Clip, ExportRequest
 from tests.support.jobs import clip, eventually, queue_files, work_off
 from tests.support.servers import Server
@@ -61,6 +63,7 @@ def test_anonymous_calls_are_refused_before_their_request_arrives(server, hold):
         "/shotbase.v1.Jobs/Upload",
         "/shotbase.v1.Auth/Login",
         "/shotbase.v1.Library/SearchBatch",
+        "/shotbase.v1.Library/Export",
         "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
     ],
 )
@@ -108,6 +111,31 @@ def test_the_http_port_refuses_what_a_lane_cannot_hold(library, release, monkeyp
         assert {(r.status_code, r.json()["code"]) for r in refused} == {(429, "resource_exhausted")}
         assert sum(done.result().status_code == 429 for done in asked) == 3
         assert web.get("/media/videos/a/export.json").status_code != 429
+
+
+def test_viewers_who_read_slowly_keep_no_other_from_playing(server, monkeypatch):
+    segment, made = bytes(8 << 20), []  # more than a socket's buffers take
+    monkeypatch.setattr(playback, "segment", lambda *_: made.append(1) or segment)
+    web, path = server.http("root", "admin"), "/media/videos/a/b/0.ts"
+    headers = f"host: localhost\r\nauthorization: {web.headers['authorization']}"
+    with ExitStack() as viewers:
+        for _ in range(MEDIA.running):
+            viewer = socket.create_connection((web.base_url.host, web.base_url.port))
+            viewers.enter_context(viewer).sendall(
+                f"GET {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode()
+            )
+        eventually(lambda: len(made) == MEDIA.running)
+
+        assert web.get(path, timeout=8).content == segment
+
+
+@pytest.mark.parametrize("framing", [f"content-length: {1 << 30}", "transfer-encoding: chunked"])
+def test_a_long_body_that_nobody_reads_ends_its_connection(server, framing):
+    address = urlsplit(server.url)
+    with socket.create_connection((address.hostname, address.port), timeout=8) as connection:
+        connection.sendall(f"POST /livez HTTP/1.1\r\nhost: localhost\r\n{framing}\r\n\r\n".encode())
+
+        assert b"Connection: close" in connection.makefile("rb").read()
 
 
 def test_silent_connections_hold_no_http_thread(server):

@@ -49,6 +49,19 @@ def test_readiness_follows_the_database_and_the_shutdown(library, postgres):
         assert probes() == (NOT_SERVING, NOT_SERVING, 200, 503)
 
 
+def test_health_knows_its_services_and_watchers_delay_no_check(server):
+    known, unknown = (HealthCheckRequest(service=name) for name in ("shotbase.v1.Auth", "other"))
+    with grpc.insecure_channel(server.address) as channel:
+        health = HealthStub(channel)
+        watchers = [health.Watch(known, timeout=60) for _ in range(20)]
+
+        assert {next(watcher).status for watcher in watchers} == {SERVING}
+        assert health.Check(known, timeout=60).status == SERVING
+        assert next(health.Watch(unknown)).status == HealthCheckResponse.SERVICE_UNKNOWN
+        with fails_with("NOT_FOUND"):
+            health.Check(unknown)
+
+
 def test_metrics_need_their_own_token_and_quote_no_request(server):
     url, admin = f"{server.url}/metrics", server.http("root", "admin")
     assert admin.get(url).status_code == 404
