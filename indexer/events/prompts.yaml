@@ -177,7 +177,6 @@ other:
   - musicians at a concert
   - dancers on a stage
   - a press conference
-  - an award ceremony
   - a politician giving a speech at a rally
   - a religious ceremony
   - a protest with signs

@@ -68,7 +68,7 @@ def judge_scene(
     beside = {_best(_support(n)) for n in neighbours if n.speakers & facts.speakers}
     talk = _TALK - (_ruled_out(event, whole) - beside)
     if not calibration.doubts_all_talk:
-        talk &= {event} | _signs_of_talk(facts, neighbours)
+        talk &= {event} | _signs_of_talk(facts, neighbours, calibration)
     doubts = _support(facts, talk).items()
     possible = frozenset(e for e, score in doubts if score >= _doubt(e, calibration)) | {event}
     return Verdict(event, round(support[event], 2), _evidence(event, facts), possible, talk)
@@ -117,15 +117,16 @@ def _continued(
     return Event.OTHER, facts
 
 
-def _signs_of_talk(facts: SceneFacts, neighbours: Sequence[SceneFacts]) -> set[Event]:
+def _signs_of_talk(
+    facts: SceneFacts, neighbours: Sequence[SceneFacts], calibration: Calibration
+) -> set[Event]:
     """What a scene's talking heads may be part of, on less evidence than the rules ask for."""
     # Without sound, nothing says that the scene beside it has other people.
-    signs = {
-        _best(_support(neighbour))
-        for neighbour in neighbours
-        if neighbour.speakers & facts.speakers or not facts.audible
-    }
-    if facts.count(*_TEACHING, Cue.SCREEN) or facts.longest_turn >= _MONOLOGUE:
+    beside = [n for n in neighbours if n.speakers & facts.speakers or not facts.audible]
+    signs = {_best(_support(neighbour)) for neighbour in beside}
+    glimpses = (shot.score(*_TEACHING) for neighbour in beside for shot in neighbour.shots)
+    is_near_teaching = max(glimpses, default=0) >= calibration.talk_doubt
+    if is_near_teaching or facts.count(*_TEACHING, Cue.SCREEN) or facts.longest_turn >= _MONOLOGUE:
         signs.add(Event.PRESENTATION)
     if facts.may_be_answering:
         signs.add(Event.DIALOG)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -106,6 +108,7 @@ def test_at_first_a_talking_head_may_be_either_event_unless_plainly_one(scenes, 
         ([[shot("face", "A")], [shot("slide", "A")]], {PRESENTATION}),
         ([[shot("face")], [shot("slide")]], {PRESENTATION}),  # no sound to say who speaks
         ([[shot("face", "A", seconds=90)]], {PRESENTATION}),
+        ([[shot("face", "A")], [replace(shot("", "A"), mean={"lecturer": 0.4})]], {PRESENTATION}),
         ([[shot("face lecturer", "A")]], {PRESENTATION}),
         ([[shot("face", "AB", seconds=8)]], {DIALOG}),
         ([[shot("face", "A", view=row % 2) for row in range(3)]], {DIALOG}),  # alike voices
