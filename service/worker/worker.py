@@ -48,7 +48,7 @@ class Worker:
         self, library: Library, queue: str | None = None, sandbox: Sandbox | None = None
     ) -> None:
         self._library = library
-        self._options = _OPTIONS | ({"queues": [queue]} if queue else {})
+        self._options: dict[str, Any] = {**_OPTIONS, "queues": [queue] if queue else None}
         self._uploads: set[int] = set()  # jobs that it has begun, and not yet seen stop
         self._sandbox = sandbox or Sandbox()
         self._stopping = threading.Event()

@@ -77,7 +77,7 @@ class Router(grpc.GenericRpcHandler):
             if streams
             else grpc.stream_unary_rpc_method_handler
         )
-        refusal = grpc.stream_unary_rpc_method_handler(refuse)
+        refusal: _Handler = grpc.stream_unary_rpc_method_handler(refuse)
         self._routes[path] = threads, kind(behaviour, *codec), refusal
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> _Handler:
