@@ -21,7 +21,7 @@ from indexer.words.pages import STEP, Page, pages_of
 
 READER = "PP-OCRv6 small"
 
-_MAY_SHOW_TEXT = (Cue.SLIDE, Cue.CLIP_ART, Cue.SKETCH, Cue.LECTURER)
+_MAY_SHOW_TEXT = (Cue.SLIDE, Cue.CLIP_ART, Cue.SKETCH, Cue.LECTURER, Cue.SCREEN)
 _SUSPECTED = 0.25  # half of what an event needs: a slide that is passed over cannot be found
 _BACKGROUND = 0.7  # of the picture, in one bin of its colour histogram
 _READING_SIDE = 1280  # pixels

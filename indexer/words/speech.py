@@ -58,8 +58,10 @@ def recognise_speech(
 ) -> list[Track]:
     """One track of the speech that subtitles leave out, or none. Only then is the model loaded.
 
-    The spans of `subtitled` do not overlap.
+    The spans of `subtitled` do not overlap. A track of several languages states none, since any
+    one of them may be spoken only in hidden shots.
     """
+    languages: set[str] = set()
 
     def blocks() -> Iterator[Floats]:
         heard = 0.0
@@ -78,10 +80,13 @@ def recognise_speech(
             detected, probability, _ = model.detect_language(piece.samples)
             if not language or probability >= _ANOTHER_LANGUAGE:
                 language = detected
-            yield from _windows(model, piece, language)
+            for words in filter(None, _windows(model, piece, language)):
+                languages.add(language)
+                yield words
 
     lines = lines_of(joined(windows()))
-    return [Track(Origin.SPEECH, "", lines)] if lines else []
+    only = languages.pop() if len(languages) == 1 else ""
+    return [Track(Origin.SPEECH, "", lines, only)] if lines else []
 
 
 def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[SpeechWindow]:

@@ -88,6 +88,13 @@ def test_only_slides_are_taken_with_their_parts_joined_and_dissolves_left_out():
     assert slide_takes(shots, shown, visual) == [(0, 7), (9, 12)]
 
 
+def test_a_screen_recording_is_read_though_its_background_is_not_plain():
+    shots, visual = [Shot(0, 0, 4, 4)], np.array([visual_features(scenery(0))])
+
+    assert slide_takes(shots, [cues.shot("screen")], visual) == [(0, 4)]
+    assert slide_takes(shots, [cues.shot("face")], visual) == []
+
+
 def test_columns_are_read_one_after_the_other():
     places = [(0, 0), (200, 0), (0, 12), (200, 12), (0, 90)]
     corners = np.array([[(x, y), (x + 99, y), (x + 99, y + 10), (x, y + 10)] for x, y in places])

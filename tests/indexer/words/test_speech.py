@@ -1,5 +1,6 @@
 import json
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -30,6 +31,7 @@ def test_the_sentence_that_subtitles_leave_out_is_recognised_at_its_time(tmp_pat
     [track] = recognised(path, 40, [Span(0, 5)])
 
     assert " ".join(line.text for line in track.lines) == SENTENCE
+    assert track.language == "en"
     assert track.lines[0].start == pytest.approx(34, abs=0.5)
     assert track.lines[-1].end == pytest.approx(36.7, abs=0.5)
 
@@ -60,6 +62,22 @@ def test_hindi_is_kept_in_its_own_script(real_data, monkeypatch):
     [track] = recognised(real_data, 30)
 
     assert "सर्विस" in " ".join(line.text for line in track.lines)
+    assert track.language == "hi"
+
+
+def test_speech_in_two_languages_states_neither(monkeypatch, tmp_path):
+    heard = iter(["en", "de"])
+    model = SimpleNamespace(detect_language=lambda _: (next(heard), 1.0, []))
+    monkeypatch.setattr("indexer.words.speech.read_sound", lambda *_: [spoken(40, 1, 34)])
+    monkeypatch.setattr("indexer.words.speech._model", lambda *_: model)
+    monkeypatch.setattr(
+        "indexer.words.speech._windows",
+        lambda _, piece, language: [[Line(piece.start, piece.start + 1, language)]],
+    )
+
+    [track] = recognised(tmp_path, 40)
+
+    assert ([line.text for line in track.lines], track.language) == (["en", "de"], "")
 
 
 @pytest.mark.parametrize(
