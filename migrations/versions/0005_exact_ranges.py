@@ -3,7 +3,6 @@
 import json
 import math
 from collections import defaultdict
-from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
 
@@ -14,10 +13,12 @@ revision = "0005"
 down_revision = "0004"
 
 _Range = tuple[float, float]
+_LONG_AGO = "2000-01-01T00:00:00+00:00"  # not now, for a clock may be set back
 _SHOTS = """
     SELECT start, "end" FROM shots JOIN runs ON runs.id = run_id JOIN library USING (model)
     WHERE video_id = :video ORDER BY position
 """
+_PINS = "SELECT pins.*, duration FROM pins JOIN videos ON videos.id = video_id"
 _SAVE_RULES = "UPDATE policy SET rules = CAST(:rules AS jsonb), version = version + 1"
 _MOVE_PIN = """
     UPDATE pins SET start = :start, "end" = :end, opens_start = :first, opens_end = :last
@@ -39,13 +40,15 @@ def upgrade() -> None:
         run(sa.text(_SAVE_RULES), {"rules": json.dumps(unique)})
 
     alike = defaultdict(list)
-    for pin in run(sa.text("SELECT * FROM pins")):
+    for pin in run(sa.text(_PINS)):
         alike[pin.video_id, pin.concept_id, pin.event, pin.present].append(pin)
     for (video, *_), pins in alike.items():
         together = sorted((pin.start, pin.end) for pin in pins)
         for pin in pins:
             touched = _touched(shots_of(video), (pin.start, pin.end))
-            start, end = _extent([*touched, (pin.start, pin.end)])
+            start, end = _closed(shots_of(video), (pin.start, pin.end))
+            if end == math.inf:  # a pin has an end
+                end = max(pin.end, pin.duration, *(shot[1] for shot in touched))
             opened = _extent([shot for shot in touched if _is_covered(shot, together)] or [(0, 0)])
             first, last = (None, None) if opened == (start, end) else opened
             values = {"id": pin.id, "start": start, "end": end, "first": first, "last": last}
@@ -62,13 +65,26 @@ def _moved_rule(rule: dict[str, Any], shots: list[_Range]) -> dict[str, Any]:
     if span == (0, math.inf):
         return rule
     touched = _touched(shots, span)
-    if rule["effect"] == "deny":  # a deleted video's shots are unknown, so all of it is denied
-        start, end = _extent([*touched, span]) if shots else (0, math.inf)
+    if rule["effect"] == "deny":
+        start, end = _closed(shots, span)
     elif covered := [shot for shot in touched if _is_covered(shot, [span])]:
         start, end = _extent(covered)
     else:  # it opened nothing
-        return rule | {"valid": [None, datetime.now(UTC).replace(microsecond=0).isoformat()]}
+        return rule | {"valid": [None, _LONG_AGO]}
     return rule | {"start": start, "end": None if math.inf in (end, span[1]) else end}
+
+
+def _closed(shots: list[_Range], span: _Range) -> _Range:
+    """The outer shots count as endless: mining them again may add sound that 0.1.0 left out.
+
+    A video that is deleted, or was absent during a change of model, has no shots. All of it closes.
+    """
+    if not shots:
+        return 0, math.inf
+    start, end = _extent([*_touched(shots, span), span])
+    return 0 if start <= shots[0][0] < end else start, math.inf if start < shots[-1][
+        1
+    ] <= end else end
 
 
 def _touched(shots: list[_Range], span: _Range) -> list[_Range]:

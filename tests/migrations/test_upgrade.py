@@ -1,5 +1,7 @@
+import math
 from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from importlib import import_module
 
 import pytest
@@ -12,7 +14,7 @@ from sqlalchemy import text
 
 from acl.audit import entry, record
 from acl.policy import Effect, Policy, Role, Rule, Target
-from acl.policy_store import save_policy
+from acl.policy_store import load_policy, save_policy
 from catalog.errors import Refused
 from catalog.ids import format_id
 from catalog.schema import metadata
@@ -20,6 +22,7 @@ from catalog.settings import Settings
 from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, known_schemas, upgrade
 from service.library import Library
+from service.store.pins import load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from shotbase.v1.library_pb2 import GetPlaybackRequest
@@ -91,8 +94,45 @@ def test_newer_library_is_refused_untouched(database):
     assert definitions(database) == before
 
 
+def make_ranges_exact(library):
+    """The library was filled today, and this revision is run on it again."""
+    with library.engine.begin() as connection:
+        connection.execute(text("ALTER TABLE pins DROP opens_start, DROP opens_end"))
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module("migrations.versions.0005_exact_ranges").upgrade()
+
+
+def test_moved_ranges_stay_closed_when_a_video_grows_or_returns_or_the_clock_goes_back(
+    library, server, tmp_path
+):
+    clinic = Clinic(library, tmp_path)
+    for name in "ab":
+        clinic.add(name, ["sport"] * 4)
+    server.apply("""
+        roles: [student]
+        rules:
+          - {deny: {video: a, start: 0.4, end: 0.6}, roles: [student]}
+          - {deny: {video: a, start: 3.4, end: 3.6}, roles: [student]}
+          - {allow: {video: a, start: 1.2, end: 1.8}, roles: [student]}
+    """)
+    pin(server, "b", "medicine/surgery", start=1.2, end=1.4)
+    with library.engine.begin() as connection:  # b lacks a run, and a's pictures begin late
+        connection.execute(
+            text("DELETE FROM runs USING videos WHERE videos.id = video_id AND name = 'b'")
+        )
+        connection.execute(text("UPDATE shots SET start = 0.3 WHERE position = 0"))
+
+    make_ranges_exact(library)
+
+    with library.engine.connect() as connection:
+        first, last, allow = load_policy(connection).policy.rules
+        [stored] = load_pins(connection)
+    assert (first.target.span, last.target.span) == ((0, 1), (3, math.inf))
+    assert not allow.in_force(datetime.now(UTC) - timedelta(days=365))
+    assert (stored.pin.span, stored.pin.opens) == ((0, 4), (0, 0))
+
+
 def test_ranges_and_pins_move_to_the_shots_that_they_covered(library, server, tmp_path):
-    """The library is filled today, and its last revision is then run on it again."""
     clinic = Clinic(library, tmp_path)
     for name in "abc":
         clinic.add(name, ["sport", "sport", "medicine/surgery", "medicine/surgery"])
@@ -112,10 +152,7 @@ def test_ranges_and_pins_move_to_the_shots_that_they_covered(library, server, tm
         ("c", "medicine/scan", {"start": 0.5, "end": 2}),
     ):
         pin(server, video, concept, **span)
-    with library.engine.begin() as connection:
-        connection.execute(text("ALTER TABLE pins DROP opens_start, DROP opens_end"))
-        with Operations.context(MigrationContext.configure(connection)):
-            import_module("migrations.versions.0005_exact_ranges").upgrade()
+    make_ranges_exact(library)
     with changing_content(library.engine) as connection:
         for video in load_videos(connection).values():
             library.models.filer(connection).refile(connection, video)
