@@ -12,6 +12,7 @@ from retrieval.media.cache import MediaCache
 from retrieval.words import withholding
 from service.store.hierarchy import set_up_library
 from service.store.live_state import LiveState
+from service.store.sources import follow_data_folder
 from service.use_cases.models import DEFAULT_MODEL, Models
 from service.use_cases.searching.search import Searcher
 from service.use_cases.video_files import VideoFiles
@@ -23,6 +24,8 @@ class Library:
     def __init__(self, engine: Engine, settings: Settings, encoder: Encoder | None = None) -> None:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         set_up_library(engine, DEFAULT_MODEL)
+        with engine.begin() as connection:
+            follow_data_folder(connection, settings.data)
         self.engine = engine
         self.settings = settings
         self.models = Models(engine, settings, encoder)

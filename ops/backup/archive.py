@@ -11,7 +11,6 @@ from sqlalchemy import Connection, inspect
 FORMAT = 1
 MANIFEST = "shotbase-backup.json"
 TABLES = "tables"
-UPLOADS = "uploads"  # in a data folder and in a backup alike
 
 
 class Manifest(NamedTuple):

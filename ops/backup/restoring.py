@@ -1,27 +1,23 @@
 """Filling an empty library from a backup, in one transaction."""
 
 import json
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from urllib.parse import quote
 from zipfile import BadZipFile, ZipFile
 
 import psycopg2
-from sqlalchemy import Connection, exc, text, update
+from sqlalchemy import Connection, exc, text
 
 from catalog.database import OUTAGES, Lock, hold, lift_time_limit
 from catalog.errors import InvalidInput, Refused
-from catalog.schema.videos import sources
 from catalog.settings import Settings
 from migrations.upgrade import check_server, current_schema, known_schemas, migrate
 from ops.backup.archive import (
     FORMAT,
     MANIFEST,
     TABLES,
-    UPLOADS,
     Manifest,
     copy_rows,
     library_tables,
@@ -31,7 +27,7 @@ from ops.backup.archive import (
 from ops.postgres.connection import reach_database
 from service.store.drafts import draft_folder, sync
 from service.store.job_requests import unquoted_path
-from service.store.sources import sources_within
+from service.store.sources import UPLOADS, move_uploads
 
 _IS_UNUSED = """
     SELECT revision = 0 AND NOT EXISTS (SELECT FROM users) AND NOT EXISTS (SELECT FROM job_reports)
@@ -40,11 +36,6 @@ _IS_UNUSED = """
 _COUNTERS = """
     SELECT attname, pg_get_serial_sequence(:name, attname) FROM pg_attribute
     WHERE attrelid = CAST(:name AS regclass) AND attnum > 0 AND NOT attisdropped
-"""
-_MOVE_JOBS = """
-    UPDATE procrastinate_jobs
-    SET args = args || jsonb_build_object('path', :new || substr(args->>'path', length(:old) + 1))
-    WHERE starts_with(args->>'path', :old)
 """
 
 
@@ -55,7 +46,7 @@ def restore(settings: Settings, backup: Path) -> Manifest:
         try:
             with engine.begin() as connection:
                 _fill(connection, archive, manifest)
-                _follow_uploads(connection, unquoted_path(manifest.uploads), uploads)
+                move_uploads(connection, unquoted_path(manifest.uploads), uploads)
                 _unpack_uploads(archive, uploads)
         except OUTAGES:
             raise
@@ -121,15 +112,6 @@ def _resume_counters(connection: Connection, table: str) -> None:
         if sequence:
             resume = f"SELECT setval(:sequence, max({quoted(connection, column)})) FROM {table}"
             connection.execute(text(resume), {"sequence": sequence})
-
-
-def _follow_uploads(connection: Connection, old: Path, new: Path) -> None:
-    """Rows and waiting jobs name uploads by their path, which the new data folder changes."""
-    for source in sources_within(connection, old):
-        moved = os.fsencode(new / source.path.relative_to(old))
-        connection.execute(update(sources).filter_by(path=bytes(source.path)).values(path=moved))
-    prefixes = {"old": f"{quote(bytes(old))}/", "new": f"{quote(bytes(new))}/"}
-    connection.execute(text(_MOVE_JOBS), prefixes)
 
 
 def _unpack_uploads(archive: ZipFile, uploads: Path) -> None:

@@ -20,7 +20,6 @@ from migrations.upgrade import current_schema
 from ops.backup.archive import (
     FORMAT,
     MANIFEST,
-    UPLOADS,
     Manifest,
     copy_rows,
     library_tables,
@@ -28,7 +27,7 @@ from ops.backup.archive import (
 )
 from ops.postgres.connection import has_database, reach_database
 from service.store.drafts import sync
-from service.store.sources import GONE, sources_within
+from service.store.sources import GONE, UPLOADS, sources_within
 
 
 def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[Path]:

@@ -5,13 +5,25 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, delete, select, update
+from sqlalchemy import Column, ColumnElement, Connection, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog.schema.jobs import sightings
-from catalog.schema.videos import sources
+from catalog.schema.videos import sources, videos
+from service.store.job_requests import quoted_path, unquoted_path
 
 GONE = ""  # the state of a path that no longer holds its video
+UPLOADS = "uploads"  # the folder, in a data folder and in a backup alike
+
+_WAITING_UPLOADS = """
+    SELECT args->>'path' FROM procrastinate_jobs
+    WHERE task_name = 'upload' AND status <> 'succeeded'
+"""
+_MOVE_JOBS = """
+    UPDATE procrastinate_jobs
+    SET args = args || jsonb_build_object('path', :new || substr(args->>'path', length(:old) + 1))
+    WHERE starts_with(args->>'path', :old)
+"""
 
 
 class Source(NamedTuple):
@@ -51,6 +63,33 @@ def mark_gone(connection: Connection, source: Source) -> None:
     """Unless it has been seen anew. The row stays, to tell what a later file there replaces."""
     same = update(sources).filter_by(**source._asdict() | {"path": os.fsencode(source.path)})
     connection.execute(same.values(state=GONE))
+
+
+def move_uploads(connection: Connection, old: Path, new: Path) -> None:
+    """Rows and waiting jobs name uploads by their path, which another data folder changes."""
+    for source in sources_within(connection, old):
+        connection.execute(delete(sources).filter_by(path=os.fsencode(source.path)))
+        save_source(connection, source._replace(path=new / source.path.relative_to(old)))
+    prefixes = {"old": f"{quoted_path(old)}/", "new": f"{quoted_path(new)}/"}
+    connection.execute(text(_MOVE_JOBS), prefixes)
+
+
+def follow_data_folder(connection: Connection, data: Path) -> None:
+    """It has moved if it holds an upload that is no longer where the library last saw it."""
+    uploads = (data / UPLOADS).resolve()
+    by_content = func.strpos(func.encode(sources.c.path, "escape"), videos.c.content_hash) > 0
+    stored = select(sources.c.path).join(videos).where(by_content, ~within(sources.c.path, uploads))
+    paths = [
+        *map(stored_path, connection.scalars(stored)),
+        *map(unquoted_path, connection.scalars(text(_WAITING_UPLOADS))),
+    ]
+    left = {
+        path.parent.parent
+        for path in paths
+        if os.path.lexists(uploads / path.parent.name / path.name) and not os.path.lexists(path)
+    }
+    for old in sorted(left):
+        move_uploads(connection, old, uploads)
 
 
 def within(paths: Column[bytes], folder: Path) -> ColumnElement[bool]:
