@@ -8,12 +8,10 @@ FROM python:3.11-slim
 COPY --from=build /opt/shotbase /opt/shotbase
 RUN useradd --create-home --uid 10001 shotbase \
     && install -d -o shotbase -g shotbase -m 700 /data /models
-# Numba compiles the search on first start, and may not write beside the installed code.
 ENV PATH=/opt/shotbase/bin:$PATH \
     SHOTBASE_DATA=/data \
     SHOTBASE_MODELS=/models \
-    SHOTBASE_LOG_FORMAT=json \
-    NUMBA_CACHE_DIR=/models/numba
+    SHOTBASE_LOG_FORMAT=json
 USER shotbase
 VOLUME ["/data", "/models"]
 EXPOSE 8080 50051
