@@ -63,7 +63,7 @@ def test_cancelling_kills_a_child_that_does_not_listen(run):
 
 def test_killed_child_leaves_no_semaphore_to_warn_of():
     script = (
-        "from service.jobs.sandbox import Sandbox; from tests.support.decoders import behave;"
+        "from service.use_cases.sandbox import Sandbox; from tests.support.decoders import behave;"
         "sandbox = Sandbox(0); sandbox.run(behave, ['lock'], float); sandbox.close()"
     )
     root = Path(__file__).parents[3]

@@ -25,7 +25,7 @@ def video(library, server, tmp_path):
     """Of two shots. A pin closes the second to students."""
     ingested = ingest(library, clip(tmp_path / "a.mp4", 1, 2))
     server.apply(f"{OPEN_POLICY}  - {{deny: {{concept: sport}}, roles: [student]}}\n")
-    pin(server, "a.mp4", "sport", start=1.0, end=1.2)
+    pin(server, "a.mp4", "sport", start=0.8)
     return ingested.video
 
 
@@ -34,7 +34,7 @@ def mirrored_model(encoder, monkeypatch):
     """The real model with every vector negated: as good by itself, and wrong beside the other."""
 
     class Mirrored:
-        name = OTHER_MODEL
+        name, fetch = OTHER_MODEL, encoder.fetch
 
         def __getattr__(self, method):
             return lambda *arguments: -getattr(encoder, method)(*arguments)

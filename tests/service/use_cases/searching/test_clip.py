@@ -108,13 +108,13 @@ def test_library_is_not_decoded_for_a_client_that_has_left(served, folder, monke
     decoded = []
 
     def leaving(*arguments):
-        monkeypatch.setattr(caller, "is_awaited", lambda: False)
         for frame in read_frames(*arguments):
             decoded.append(frame)
             yield frame
 
     monkeypatch.setattr("retrieval.query.clip.read_frames", leaving)
     caller = Caller(served.library, Claim("", is_owner=True))
+    caller.is_awaited = lambda: not decoded
     request = SearchRequest(clip=excerpt(folder / "pans.mp4", 2.3, 0.6, sound=False))
 
     with pytest.raises(Conflict, match="cancelled"):

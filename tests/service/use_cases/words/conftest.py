@@ -32,7 +32,7 @@ class Words:
     def find(self, text, user=""):
         scope = self.scope(user)
         everything = np.ones(len(scope.contents.shots), np.bool_)
-        return find_words(self.library, scope, everything, text)
+        return find_words(self.library.engine, scope, everything, text)
 
     def snippets(self, text, user=""):
         """Best first."""
