@@ -18,6 +18,7 @@ from indexer.mined import Keyframes
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
 from service.store import refiling as store
+from service.store.live_state import LiveState
 from service.store.runs import add_run
 from service.store.segments import load_shot_table, load_vectors
 from service.store.transactions import changing_content
@@ -138,7 +139,7 @@ def foreseen(monkeypatch):
     return tables
 
 
-def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, foreseen):
+def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, foreseen, monkeypatch):
     random, concepts = Random(0), START
     *_, video = (add_random(library, seed) for seed in range(4))
     for pin in (
@@ -160,8 +161,9 @@ def test_dry_run_and_change_equal_filing_each_video_alone(library, tmp_path, for
     moved = 0
     for step, kind in enumerate([*random.sample(kinds, len(kinds)), "teach"]):
         concepts, renames = edited(concepts, kind, random, f"n{step}")
-        hierarchy, caller = Hierarchy(concepts), owner(library)
-        if step % 3 == 0 and caller.scope:  # what it has in memory goes out of date
+        hierarchy, in_memory = Hierarchy(concepts), LiveState.contents(library.live)
+        monkeypatch.setattr(library.live, "contents", lambda known=in_memory: known)
+        if step % 3 == 0:  # what it has in memory goes out of date
             pins.add_pin(
                 library.engine,
                 library.models,
