@@ -1,18 +1,17 @@
-"""Why a shot is open or closed, and which shots wait for a pin."""
+"""Why a shot is open or closed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import reduce
 
 import numpy as np
 
 from acl.coverage import Coverage, label_sets
-from acl.policy import Effect, Policy, Principal, Rule
+from acl.policy import Effect, Principal, Rule
 from acl.view import AccessState, Evaluator
-from catalog.arrays import Ints, Mask
+from catalog.arrays import Mask
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import ShotTable, unpacked
+from catalog.shot_table import ShotTable, intersects
 from catalog.vocabulary import EVENTS, Level, Span
 
 
@@ -66,37 +65,6 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
     return found
 
 
-def review_queue(state: AccessState, now: datetime) -> Mask:
-    """The rows of which some deny closes a part, or is due to close it, only by doubt."""
-    denies = _standing_denies(state.policy, now)
-    evaluator = Evaluator(state, denies)
-    queue, of_pieces = (
-        coverage.mask(reduce(np.bitwise_or, map(coverage.doubted, denies), coverage.no_rows()))
-        for coverage in (evaluator.of_shots, evaluator.of_pieces)
-    )
-    cut = evaluator.pieces.rows
-    queue[cut] = np.isin(cut, cut[of_pieces])
-    return queue
-
-
-def doubts(state: AccessState, rows: Ints, now: datetime) -> list[list[RuleMatch]]:
-    """The denies that put each row in the review queue. Rows are by video, then by time."""
-    hierarchy, shots, denies = (
-        state.hierarchy,
-        state.shots.subset(rows),
-        _standing_denies(state.policy, now),
-    )
-    cut, pieces = Evaluator(replace(state, shots=shots), denies).pieces
-    found = _matches(denies, hierarchy, shots)
-    for row in cut.tolist():
-        found[row] = []
-    for row, matches in zip(cut.tolist(), _matches(denies, hierarchy, pieces), strict=True):
-        found[row] += matches
-    return [
-        list(dict.fromkeys(_broadened(m, hierarchy) for m in own if m.doubted)) for own in found
-    ]
-
-
 def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch | None]:
     allows = [match for match in matches if match.rule.effect is Effect.ALLOW]
     if not allows:
@@ -110,25 +78,6 @@ def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch 
     return f"rule {deny.rule.id} denies {deny.rule.level.label}{doubt}", deny
 
 
-def _broadened(match: RuleMatch, hierarchy: Hierarchy) -> RuleMatch:
-    """With each concept replaced by the broadest above it that the rule denies whole.
-
-    A pin that rules out one kind of surgery would only leave the shot in doubt of surgery itself.
-    """
-    denied = np.any(label_sets(match.rule, hierarchy), axis=0)
-
-    def broadest(label: str) -> str:
-        parent = label.rpartition("/")[0]
-        is_denied = parent and denied[hierarchy.subtree(hierarchy.position(parent))].all()
-        return broadest(parent) if is_denied else label
-
-    return RuleMatch(match.rule, tuple(dict.fromkeys(map(broadest, match.doubted))))
-
-
-def _standing_denies(policy: Policy, now: datetime) -> list[Rule]:
-    return [r for r in policy.rules if r.effect is Effect.DENY and not r.has_expired(now)]
-
-
 def _matches(
     rules: Iterable[Rule], hierarchy: Hierarchy, shots: ShotTable
 ) -> list[list[RuleMatch]]:
@@ -136,23 +85,20 @@ def _matches(
     found: list[list[RuleMatch]] = [[] for _ in range(len(shots))]
     for rule in rules:
         for row in np.flatnonzero(coverage.mask(coverage.covered(rule))).tolist():
-            found[row].append(RuleMatch(rule, _doubted_labels(rule, hierarchy, shots, row)))
+            labels = doubted_labels(rule, hierarchy, shots.subset(slice(row, row + 1)))
+            found[row].append(RuleMatch(rule, tuple(label for label, _ in labels)))
     return found
 
 
-def _doubted_labels(
-    rule: Rule, hierarchy: Hierarchy, shots: ShotTable, row: int
-) -> tuple[str, ...]:
-    taken, possible = (
-        unpacked(sets[row], len(hierarchy)) for sets in (shots.tags, shots.possible_concepts)
-    )
-    taken[shots.concept[row]] = True
-    labels = [
-        hierarchy.concepts[position].path
-        for positions in label_sets(rule, hierarchy)
-        if not (positions & taken).any()
-        for position in np.flatnonzero(positions & possible).tolist()
-    ]
-    if rule.target.event not in (None, EVENTS[shots.event[row]]):
-        labels.append(str(rule.target.event))
-    return tuple(labels)
+def doubted_labels(
+    rule: Rule, hierarchy: Hierarchy, covered: ShotTable
+) -> Iterator[tuple[str, Mask]]:
+    """Each concept, tag and event of a rule that some of its rows only may show, with those."""
+    for positions in label_sets(rule, hierarchy):
+        is_unsure = ~(positions[covered.concept] | intersects(covered.tags, positions))
+        for position in np.flatnonzero(positions).tolist():
+            rows = intersects(covered.possible_concepts, np.arange(len(hierarchy)) == position)
+            if (rows := rows & is_unsure).any():
+                yield hierarchy.concepts[position].path, rows
+    if (event := rule.target.event) and (rows := covered.event != EVENTS.index(event)).any():
+        yield event, rows

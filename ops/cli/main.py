@@ -19,6 +19,7 @@ from ops.cli import (
     metadata,
     mine,
     pins,
+    review,
     search,
     serve,
     shots,
@@ -33,7 +34,7 @@ from ops.cli.output import say
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs),
     *(search, videos, metadata, words, threads),
-    *(concepts, pins),
+    *(concepts, pins, review),
     *(roles, users, tokens, acl, audit),
     upkeep,
     *(shots, mine, evaluation, bench),

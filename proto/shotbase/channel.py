@@ -17,6 +17,7 @@ READS = {  # by service
     "Curation": ("GetHierarchy", "GetRefiling", "ListPins"),
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
     "Library": ("",),  # all of its methods
+    "Review": ("ListReviewItems",),
     "Threads": ("GetNeighbourhood", "GetThread"),
     "Words": ("GetCaptions", "GetTranscript"),
 }

@@ -21,6 +21,7 @@ from shotbase.v1.curation_pb2_grpc import CurationStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
 from shotbase.v1.metadata_pb2_grpc import MetadataStub
+from shotbase.v1.review_pb2_grpc import ReviewStub
 from shotbase.v1.threads_pb2_grpc import ThreadsStub
 from shotbase.v1.types_pb2 import Shot, Video
 from shotbase.v1.words_pb2_grpc import WordsStub
@@ -72,6 +73,7 @@ class Client:
         self.admin = AdminStub(channel)
         self.jobs = JobsStub(channel)
         self.metadata = MetadataStub(channel)
+        self.review = ReviewStub(channel)
         self.threads = ThreadsStub(channel)
         self.words = WordsStub(channel)
 

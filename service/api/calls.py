@@ -16,7 +16,17 @@ from catalog import errors
 from catalog.database import OUTAGES, outage
 from catalog.disk import full_disk
 from service.api.caller import Caller
-from service.api.handlers import admin, auth, curation, jobs, library, metadata, threads, words
+from service.api.handlers import (
+    admin,
+    auth,
+    curation,
+    jobs,
+    library,
+    metadata,
+    review,
+    threads,
+    words,
+)
 from shotbase.v1 import (
     admin_pb2,
     auth_pb2,
@@ -24,6 +34,7 @@ from shotbase.v1 import (
     jobs_pb2,
     library_pb2,
     metadata_pb2,
+    review_pb2,
     threads_pb2,
     words_pb2,
 )
@@ -37,6 +48,7 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     admin_pb2.DESCRIPTOR.services_by_name["Admin"]: admin,
     jobs_pb2.DESCRIPTOR.services_by_name["Jobs"]: jobs,
     metadata_pb2.DESCRIPTOR.services_by_name["Metadata"]: metadata,
+    review_pb2.DESCRIPTOR.services_by_name["Review"]: review,
     threads_pb2.DESCRIPTOR.services_by_name["Threads"]: threads,
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }

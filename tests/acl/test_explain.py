@@ -1,9 +1,11 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import given, settings
 
-from acl.explain import doubts, explain, review_queue
+from acl.explain import explain
+from acl.review import review_queue
 from tests.support.access_cases import NOW, cases
 from tests.support.reference_acl import RATE, applies, closes, frame_levels, opens
 
@@ -65,14 +67,40 @@ def test_the_review_queue_holds_what_a_deny_closes_only_by_doubt(case):
         ]
         for shot in case.shots
     ]
-    queue = review_queue(case.state, NOW)
-    assert queue.tolist() == [bool(rules) for rules in expected]
+    queue = review_queue(case.state, {}, NOW)
+    assert np.unique(queue.rows).tolist() == [row for row, rules in enumerate(expected) if rules]
 
-    rows = np.flatnonzero(queue)
-    found = doubts(case.state, rows, NOW)
-    for row, matches in zip(rows, found, strict=True):
-        assert {match.rule for match in matches} == set(expected[row])
-        for match in matches:
-            shot = case.shots[row]
-            below = {p for p in shot.may_show for d in match.doubted if p.startswith(f"{d}/")}
-            assert closes_some(match.rule, without_doubt(shot, keeping={*match.doubted, *below}))
+    for row, shot in enumerate(case.shots):
+        doubts = queue.doubts_within(*queue.rows.searchsorted([row, row + 1]))
+        assert {doubt.rule for doubt in doubts} == set(expected[row])
+        for rule in expected[row]:
+            doubted = {doubt.label for doubt in doubts if doubt.rule == rule}
+            below = {p for p in shot.may_show for d in doubted if p.startswith(f"{d}/")}
+            assert closes_some(rule, without_doubt(shot, keeping={*doubted, *below}))
+
+    in_doubt = [
+        (shot.video, frame)
+        for shot in case.shots
+        for frame in shot.frames
+        if any(
+            closes(rule, shot, frame / RATE) and not closes(rule, without_doubt(shot), frame / RATE)
+            for rule in denies
+        )
+    ]
+    table, bounds = queue.stretches, queue.item_bounds
+    items = list(
+        zip(
+            table.video[bounds[:-1]],
+            table.start[bounds[:-1]],
+            table.end[bounds[1:] - 1],
+            strict=True,
+        )
+    )
+    assert in_doubt == [
+        (shot.video, frame)
+        for shot in case.shots
+        for frame in shot.frames
+        for video, start, end in items
+        if video == shot.video and start <= frame / RATE < end
+    ]
+    assert all((a[0], a[2]) != (b[0], b[1]) for a, b in pairwise(items))

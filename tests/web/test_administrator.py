@@ -157,8 +157,9 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.button("Switch to the dark theme").click()
     tab.check_access()
     tab.button("No").click()
-    tab.sees("Nothing waits for review")
     expect(tab.row("steak.mp4")).to_contain_text("Surgery is absent")
+    tab.button("Show what is left").click()
+    tab.sees("Nothing waits for review")
 
     zoe = new_tab()
     zoe.sign_in("Zoë", password)

@@ -70,8 +70,7 @@ def review(
     else:
         print_table(("shot", "where", "filed under", "may show", "rules"), map(_cells, doubts))
         say(f"{len(doubts):,} of {counted(first.total, 'doubtful shot')}.")
-        say("Look at them under Review on the web page, or settle each here, with or without")
-        say("--absent: shotbase pin add --shot SHOT --concept MAY_SHOW --absent")
+        say("`shotbase review list` joins them into items, the most uncertain first.")
 
 
 def _cells(doubt: "Doubt") -> tuple[str, ...]:

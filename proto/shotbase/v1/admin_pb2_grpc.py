@@ -190,6 +190,7 @@ class AdminServicer:
 
     def ListReviewQueue(self, request, context):
         """Lists the shots that a deny closes only by doubt. A pin settles each.
+        Review.ListReviewItems gives the same in the order and the units that suit a person.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

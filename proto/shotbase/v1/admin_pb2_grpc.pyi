@@ -46,7 +46,9 @@ class AdminStub:
     Explain: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]
     """Says which rule decides a shot for a user."""
     ListReviewQueue: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListReviewQueueRequest, _admin_pb2.ListReviewQueueResponse]
-    """Lists the shots that a deny closes only by doubt. A pin settles each."""
+    """Lists the shots that a deny closes only by doubt. A pin settles each.
+    Review.ListReviewItems gives the same in the order and the units that suit a person.
+    """
     ListUsers: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListUsersRequest, _admin_pb2.ListUsersResponse]
     AddUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]
     SetRoles: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]
@@ -80,7 +82,9 @@ class AdminAsyncStub(AdminStub):
     Explain: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExplainRequest, _admin_pb2.ExplainResponse]  # type: ignore[assignment]
     """Says which rule decides a shot for a user."""
     ListReviewQueue: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListReviewQueueRequest, _admin_pb2.ListReviewQueueResponse]  # type: ignore[assignment]
-    """Lists the shots that a deny closes only by doubt. A pin settles each."""
+    """Lists the shots that a deny closes only by doubt. A pin settles each.
+    Review.ListReviewItems gives the same in the order and the units that suit a person.
+    """
     ListUsers: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListUsersRequest, _admin_pb2.ListUsersResponse]  # type: ignore[assignment]
     AddUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]  # type: ignore[assignment]
     SetRoles: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]  # type: ignore[assignment]
@@ -165,7 +169,9 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.ListReviewQueueRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ListReviewQueueResponse, _abc.Awaitable[_admin_pb2.ListReviewQueueResponse]]:
-        """Lists the shots that a deny closes only by doubt. A pin settles each."""
+        """Lists the shots that a deny closes only by doubt. A pin settles each.
+        Review.ListReviewItems gives the same in the order and the units that suit a person.
+        """
 
     @_abc_1.abstractmethod
     def ListUsers(

@@ -86,14 +86,15 @@ def list_review_queue(
     caller: Caller, request: pb.ListReviewQueueRequest
 ) -> pb.ListReviewQueueResponse:
     scope, policy = _scope_and_policy(caller)
-    page = reviews.review_page(scope, policy, page_size(request.page_size), request.page_token)
+    size, token = page_size(request.page_size), request.page_token
+    page = reviews.review_page(caller.library.engine, scope, policy, size, token)
     doubts = (
         pb.Doubt(
             shot=shot,
-            doubted=sorted({label for match in matches for label in match.doubted}),
-            rule_ids=[match.rule.id for match in matches],
+            doubted=sorted({doubt.label for doubt in own}),
+            rule_ids=dict.fromkeys(doubt.rule.id for doubt in own),
         )
-        for shot, matches in zip(shot_fields(scope, page.rows), page.matches, strict=True)
+        for shot, own in zip(shot_fields(scope, page.rows), page.doubts, strict=True)
     )
     return pb.ListReviewQueueResponse(
         doubts=doubts, next_page_token=page.next_token, total=page.total

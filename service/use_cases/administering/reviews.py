@@ -7,19 +7,21 @@ from datetime import UTC, datetime
 import numpy as np
 from sqlalchemy import Engine
 
-from acl.explain import Explanation, RuleMatch, doubts, explain, review_queue
+from acl.explain import Explanation, explain
 from acl.policy import Policy
+from acl.review import Doubt, ReviewQueue, review_queue
 from acl.users import find_user
 from catalog.arrays import Ints
 from catalog.errors import InvalidInput
 from catalog.ids import format_id, is_id, parse_id
 from retrieval.scope import Scope
+from service.store.pins import StoredPin, by_video, load_pins
 
 
 @dataclass(frozen=True, slots=True)
 class ReviewPage:
     rows: Ints
-    matches: list[list[RuleMatch]]  # for each row
+    doubts: list[list[Doubt]]  # for each row
     total: int
     next_token: str
 
@@ -34,20 +36,29 @@ def explain_shot(
     return row, explain(scope.contents.access(policy), principal, row, datetime.now(UTC))
 
 
-def review_page(scope: Scope, policy: Policy, size: int, token: str) -> ReviewPage:
+def queue_and_pins(
+    engine: Engine, scope: Scope, policy: Policy
+) -> tuple[ReviewQueue, list[StoredPin]]:
+    with engine.connect() as connection:
+        pins = load_pins(connection)
+    return review_queue(scope.contents.access(policy), by_video(pins), datetime.now(UTC)), pins
+
+
+def review_page(engine: Engine, scope: Scope, policy: Policy, size: int, token: str) -> ReviewPage:
     """By video and time, so that pins made between two pages make the second skip nothing."""
-    state, shots, now = scope.contents.access(policy), scope.contents.shots, datetime.now(UTC)
-    queue = review_queue(state, now)
-    total = int(queue.sum())
+    queue, _ = queue_and_pins(engine, scope, policy)
+    shots, waiting = scope.contents.shots, np.unique(queue.rows)
+    total = len(waiting)
     if token:
         video, start = _parse_token(token)
-        queue &= (shots.video > video) | ((shots.video == video) & (shots.start > start))
-    waiting = np.flatnonzero(queue)
+        videos, starts = shots.video[waiting], shots.start[waiting]
+        waiting = waiting[(videos > video) | ((videos == video) & (starts > start))]
     rows = waiting[np.argsort(shots.video[waiting], kind="stable")[:size]]
     next_token = ""
     if len(waiting) > size:
         next_token = f"{format_id(int(shots.video[rows[-1]]))}/{float(shots.start[rows[-1]])}"
-    return ReviewPage(rows, doubts(state, rows, now), total, next_token)
+    doubts = [queue.doubts_within(*queue.rows.searchsorted([row, row + 1])) for row in rows]
+    return ReviewPage(rows, doubts, total, next_token)
 
 
 def _parse_token(token: str) -> tuple[int, float]:

@@ -1,75 +1,62 @@
-import { html } from "../../vendor/preact.js";
+import { html, useState } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { useLoad, usePages } from "../loading.js";
 import { Button, More } from "../parts/button.js";
-import { ShotCard } from "../parts/shot.js";
+import { ask } from "../parts/dialog.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link, momentLink } from "../route.js";
-import { clock, conceptName, conceptTrail, counted, dateAndTime } from "../wording.js";
-import { pin } from "./shot_dialogs.js";
+import { clock, conceptTrail, counted, dateAndTime } from "../wording.js";
+import { ReviewItem } from "./review_item.js";
 
 export function Review() {
-  const queue = usePages(
-    (pageToken, signal) => call("Admin.ListReviewQueue", { pageSize: 24, pageToken }, signal),
-    [],
-  );
+  const [round, setRound] = useState(0);
   const pins = usePages(
     (pageToken, signal) => call("Curation.ListPins", { pageSize: 50, pageToken }, signal),
-    [],
+    [round],
   );
   const videos = useLoad((signal) => call("Library.ListVideos", { state: "held" }, signal), []);
   const held = videos.value?.videos ?? [];
-  function reload() {
-    queue.reload();
-    pins.reload();
-  }
-  const total = queue.value?.[0].total;
+  const restart = () => setRound((count) => count + 1);
   return html`
     <${Heading} title="Review"
-      note=${!!total && `${counted(total, "shot")} may show what a deny names. Each stays closed until you answer No.`} />
+      note="Each item may show what a deny names, and stays closed until you answer No. The most uncertain come first.">
+      <${Button} action=${restart}>Show what is left<//>
+    <//>
     ${held.length > 0 && heldTable(held, videos.reload)}
-    ${loaded(
-      queue,
-      (pages) =>
-        total
-          ? html`<ul class="cards" aria-label="Doubtful shots">
-            ${pages.flatMap((page) => page.doubts).map((doubt) => doubtCard(doubt, reload))}
-          </ul><${More} more=${queue.more} />`
-          : html`<${Empty} icon="Check" title="Nothing waits for review">
-            <p>A shot comes here when a deny closes it only because the detector is in doubt.</p>
-          <//>`,
-      "cards",
-    )}
+    <${Queue} key=${round} pinned=${pins.reload} />
     ${loaded(
       pins,
       (pages) =>
         pages[0].pins.length > 0 &&
-        html`<h2>Pins</h2>${pinTable(pages, reload)}<${More} more=${pins.more} />`,
+        html`<h2>Pins</h2>${pinTable(pages, restart)}<${More} more=${pins.more} />`,
     )}`;
 }
 
 /**
- * @param {Api.Doubt} doubt
- * @param {() => void} reload
+ * A judged item keeps its place, so that no other moves under the pointer.
+ * @param {{pinned: () => void}} props
  */
-function doubtCard({ shot, doubted }, reload) {
-  const shotId = shot?.shotId ?? "";
-  /** @type {(labels: string[], absent: boolean) => Promise<void>} */
-  const settle = async (labels, absent) => {
-    for (const label of labels) await pin(shotId, label, absent);
-    reload();
-  };
-  return html`<${ShotCard} key=${shotId} shot=${shot}>
-    ${doubted.map(
-      (label) => html`<div class="row doubt" role="group" aria-label=${conceptTrail(label)}>
-      <strong class="line" title=${conceptTrail(label)}>${conceptName(label)}?</strong>
-      <${Button} action=${() => settle([label], false)}>Yes<//>
-      <${Button} action=${() => settle([label], true)}>No<//>
-    </div>`,
-    )}
-    ${doubted.length > 1 && html`<${Button} action=${() => settle(doubted, true)}>None of these<//>`}
-  <//>`;
+function Queue({ pinned }) {
+  const queue = usePages(
+    (pageToken, signal) => call("Review.ListReviewItems", { pageSize: 24, pageToken }, signal),
+    [],
+  );
+  return loaded(
+    queue,
+    (pages) =>
+      pages[0].total
+        ? html`<p class="muted">${counted(pages[0].total, "item")} to review</p>
+          <ul class="cards review" aria-label="Doubtful items">
+            ${pages
+              .flatMap((page) => page.items)
+              .map((item) => html`<${ReviewItem} item=${item} pinned=${pinned} />`)}
+          </ul><${More} more=${queue.more} />`
+        : html`<${Empty} icon="Check" title="Nothing waits for review">
+          <p>A shot comes here when a deny closes it only because the detector is in doubt.</p>
+        <//>`,
+    "cards",
+  );
 }
 
 /**
@@ -102,13 +89,32 @@ function pinTable(pages, reload) {
       Video: ({ video, videoName, start }) =>
         html`<a href=${momentLink(video, start)}>${videoName || video}</a>`,
       Range: ({ start, end }) => `${clock(start)}–${end === undefined ? "end" : clock(end)}`,
-      Says: ({ concept, event, absent }) =>
-        `${conceptTrail(concept ?? event ?? "")} is ${absent ? "absent" : "present"}`,
+      Says: says,
       By: ({ author }) => author,
       Added: ({ added }) => html`<time>${dateAndTime(added)}</time>`,
-      Actions: ({ pinId }) => html`<${Button} look="quiet" icon="Trash2" label="Remove the pin"
-      action=${() => call("Curation.RemovePin", { pinId }).then(reload)} />`,
+      Actions: (pin) => html`<${Button} look="quiet" icon="Trash2" label="Remove the pin"
+      action=${() => askToRemove(pin, reload)} />`,
     },
     (one) => one.pinId,
   );
+}
+
+/** @param {Api.Pin} pin */
+function says({ concept, event, absent }) {
+  return `${conceptTrail(concept ?? event ?? "")} is ${absent ? "absent" : "present"}`;
+}
+
+/**
+ * @param {Api.Pin} pin
+ * @param {() => void} reload
+ */
+function askToRemove(pin, reload) {
+  ask({
+    title: "Remove this pin?",
+    verb: "Remove",
+    look: "danger",
+    content: html`<p>It says of ${pin.videoName} that ${says(pin)}. The detector will decide
+      again, which may open or close that time.</p>`,
+    submit: () => call("Curation.RemovePin", { pinId: pin.pinId }).then(reload),
+  });
 }
