@@ -4,16 +4,49 @@ A set of rows is held as bits, eight rows to a byte. Each label's set is worked 
 rule is then a few unions and intersections: at a million shots, of 125 kB each.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from acl.policy import Effect, Rule, Target
-from catalog.arrays import Bytes, Ints, Mask
+from catalog.arrays import Bytes, Mask
+from catalog.collection_tree import PathKey, keys_down_to, path_key
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable, bit_sets, unpacked
+from catalog.videos import Video
 from catalog.vocabulary import EVENTS
+
+_SETS_KEPT = 256  # of concepts with their exceptions, and as many of collections
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """The collection of each video that has one."""
+
+    collections: Mapping[int, str] = field(default_factory=dict)
+    managers_holds: Collection[int] = ()  # the held videos that their managers see
+
+    @classmethod
+    def of(cls, videos: Collection[Video]) -> "Placement":
+        return cls(
+            {video.id: video.metadata.collection for video in videos if video.metadata.collection},
+            [video.id for video in videos if video.held and video.held_by_manager],
+        )
+
+    def videos_in(self, collection: str) -> Sequence[int]:
+        """At or below it."""
+        return self._videos.get(path_key(collection), ())
+
+    @cached_property
+    def _videos(self) -> dict[PathKey, list[int]]:
+        videos = defaultdict(list)
+        for video, path in self.collections.items():
+            for key in keys_down_to(path):
+                videos[key].append(video)
+        return videos
 
 
 def label_sets(rule: Rule, hierarchy: Hierarchy) -> list[Mask]:
@@ -37,16 +70,18 @@ def _subtree(hierarchy: Hierarchy, path: str) -> Mask:
 
 
 class Coverage:
-    """Matches rules against one table of shots. It remembers its work, so keep it briefly."""
+    """Matches rules against one table of shots. Threads may share it, and the work it keeps."""
 
-    def __init__(self, hierarchy: Hierarchy, shots: ShotTable) -> None:
+    def __init__(self, hierarchy: Hierarchy, shots: ShotTable, placement: Placement) -> None:
         self._hierarchy = hierarchy
         self._shots = shots
+        self._placement = placement
         self._tags = _Members(shots.tags)
         self._possible_concepts = _Members(shots.possible_concepts)
         self._possible_events = _Members(shots.possible_events)
         self._labels: dict[tuple[int, bool], Bytes] = {}
-        self._unions: dict[tuple[bytes, bool], Bytes] = {}
+        self._unions: dict[Hashable, Bytes] = {}
+        self._collections: dict[Hashable, Bytes] = {}
         self._events = [bit_sets(shots.event == event) for event in range(len(EVENTS))]
         self._everything = bit_sets(np.ones(len(shots), np.bool_))
 
@@ -64,7 +99,7 @@ class Coverage:
     def mask(self, rows: Bytes) -> Mask:
         return unpacked(rows, len(self._shots))
 
-    def of_videos(self, videos: Collection[int]) -> Mask:
+    def of_videos(self, videos: Iterable[int]) -> Mask:
         found = np.zeros(len(self._shots), np.bool_)
         for video in videos:
             found[self.rows_of(video)] = True
@@ -72,6 +107,8 @@ class Coverage:
 
     def _matching(self, rule: Rule, *, doubt: bool) -> Bytes:
         rows = self._in_range(rule.target)
+        if rule.target.collection is not None:
+            rows = rows & self._in_collection(rule.target.collection)
         for positions in label_sets(rule, self._hierarchy):
             rows = rows & self._showing_any(positions, doubt)
         if rule.target.event is not None:
@@ -90,13 +127,18 @@ class Coverage:
         found[rows] = (target.span.start <= middle) & (middle < target.span.end)
         return bit_sets(found)
 
+    def _in_collection(self, path: str) -> Bytes:
+        videos = self._placement.videos_in(path)
+        return _kept(self._collections, path, lambda: bit_sets(self.of_videos(videos)))
+
     def _showing_any(self, positions: Mask, doubt: bool) -> Bytes:
-        key = (positions.tobytes(), doubt)
-        if key not in self._unions:
-            self._unions[key] = self.no_rows()
+        def union() -> Bytes:
+            rows = self.no_rows()
             for position in np.flatnonzero(positions).tolist():
-                self._unions[key] |= self._showing(position, doubt)
-        return self._unions[key]
+                rows |= self._showing(position, doubt)
+            return rows
+
+        return _kept(self._unions, (positions.tobytes(), doubt), union)
 
     def _showing(self, position: int, doubt: bool) -> Bytes:
         if (position, doubt) not in self._labels:
@@ -110,18 +152,25 @@ class Coverage:
         return self._labels[position, doubt]
 
     def rows_of(self, video: int) -> slice:
-        runs, bounds = self._video_runs
-        run = runs.get(video)
-        return slice(0, 0) if run is None else slice(bounds[run], bounds[run + 1])
+        return self._video_rows.get(video, slice(0, 0))
 
     @cached_property
-    def _video_runs(self) -> tuple[dict[int, int], Ints]:
-        """Each video's place among the runs of adjacent rows, and the runs' bounds."""
+    def _video_rows(self) -> dict[int, slice]:
         video, firsts = self._shots.video, self._shots.first_rows()
-        runs = dict(zip(video[firsts].tolist(), range(len(firsts)), strict=True))
-        if len(runs) != len(firsts):  # a deny would reach only one of the runs
+        runs = map(slice, firsts.tolist(), [*firsts[1:].tolist(), len(video)])
+        rows = dict(zip(video[firsts].tolist(), runs, strict=True))
+        if len(rows) != len(firsts):  # a deny would reach only one of the runs
             raise ValueError("the rows of a video must be adjacent")
-        return runs, np.append(firsts, len(video))
+        return rows
+
+
+def _kept(sets: dict[Hashable, Bytes], key: Hashable, make: Callable[[], Bytes]) -> Bytes:
+    """A set is stored only once it is whole, since another thread may read it at once."""
+    if (rows := sets.get(key)) is None:
+        if len(sets) >= _SETS_KEPT:
+            sets.clear()
+        rows = sets[key] = make()
+    return rows
 
 
 class _Members:

@@ -1,6 +1,7 @@
 """What a change of rules, hierarchy or filing would open and close."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from catalog.arrays import Bytes
 from catalog.vocabulary import Level
 
 MOST_VIDEOS = 20
+MOST_AUDIENCES = 200
 
 
 class Amount(NamedTuple):
@@ -44,16 +46,23 @@ class Impact:
 
 
 def dry_run(
-    before: AccessState, after: AccessState, users: Iterable[Principal], now: datetime
+    before: AccessState,
+    after: AccessState,
+    users: Iterable[Principal],
+    now: datetime,
+    decisive: Collection[Rule] = (),
 ) -> list[Impact]:
     """For each role, each mix of roles that someone holds, and each user that a rule names.
 
     Mixes matter: a role that only denies sees nothing alone, yet takes shots from its holders.
     The two states hold the same shots and the same pinned spans, however they are labelled.
+    Of too many, those go first whom a changed or `decisive` rule binds, and then the commonest.
     """
     rules = (*before.policy.rules, *after.policy.rules)
     old = new = Evaluator(before, rules)
-    if after.hierarchy is not before.hierarchy or after.shots is not before.shots:
+    if any(
+        getattr(after, p) is not getattr(before, p) for p in ("hierarchy", "shots", "placement")
+    ):
         new = Evaluator(after, rules)
     shots, (rows, pieces) = before.shots, old.pieces
     seconds = np.concatenate([shots.end - shots.start, pieces.end - pieces.start])
@@ -72,7 +81,7 @@ def dry_run(
         )
 
     impacts = []
-    for audience in _audiences(before.policy, after.policy, users):
+    for audience in _audiences(before.policy, after.policy, users, decisive):
         had, has = levels(old, before.policy, audience), levels(new, after.policy, audience)
         gained, lost = (
             np.bincount(video_of[moved], seconds[moved], len(videos))
@@ -103,13 +112,25 @@ def _in_force(rules: Iterable[Rule], moment: datetime) -> set[Rule]:
     return {replace(rule, valid_from=None, valid_until=None, name=None) for rule in held}
 
 
-def _audiences(before: Policy, after: Policy, users: Iterable[Principal]) -> list[Principal]:
+def _audiences(
+    before: Policy, after: Policy, users: Iterable[Principal], decisive: Collection[Rule]
+) -> list[Principal]:
     named = before.named_users | after.named_users
-    roles = (before.role_names | after.role_names) - {ADMIN}
-    audiences = {Principal("", frozenset({role})) for role in roles}
-    audiences |= {
+    holders = Counter(
         Principal(user.name if user.name in named else "", user.roles)
         for user in users
         if not user.is_admin and (user.roles or user.name in named)
-    }
-    return sorted(audiences, key=lambda one: (one.name, len(one.roles), sorted(one.roles)))
+    )
+    roles = (before.role_names | after.role_names) - {ADMIN}
+    audiences = {Principal("", frozenset({role})) for role in roles} | holders.keys()
+    changed = (*(set(before.rules) ^ set(after.rules)), *decisive)
+    changes = Policy(after.roles, changed)
+
+    def order(one: Principal) -> tuple[str, int, list[str]]:
+        return one.name, len(one.roles), sorted(one.roles)
+
+    def rank(one: Principal) -> tuple[object, ...]:
+        is_mix = len(one.roles) > 1 and not one.name
+        return not changes.rules_for(one), is_mix, -holders[one], order(one)
+
+    return sorted(sorted(audiences, key=rank)[:MOST_AUDIENCES], key=order)

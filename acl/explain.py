@@ -51,11 +51,11 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
     is_held = int(table.video[0]) in state.held_videos
     found: list[Explanation] = []
     for span, level, matches in zip(
-        table.spans().tolist(), levels, _matches(rules, state.hierarchy, table), strict=True
+        table.spans().tolist(), levels, _matches(rules, state, table), strict=True
     ):
         reason = (
             ("its video is held, and waits for review", None)
-            if is_held
+            if is_held and not level
             else _reason(Level(level), matches)
         )
         own = Explanation(Span(*span), Level(level), *reason, tuple(matches))
@@ -66,7 +66,7 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
 
 
 def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch | None]:
-    allows = [match for match in matches if match.rule.effect is Effect.ALLOW]
+    allows = [match for match in matches if match.rule.effect is not Effect.DENY]
     if not allows:
         return "no rule allows it", None
     widest = max(allows, key=lambda match: match.rule.level)
@@ -78,14 +78,12 @@ def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch 
     return f"rule {deny.rule.id} denies {deny.rule.level.label}{doubt}", deny
 
 
-def _matches(
-    rules: Iterable[Rule], hierarchy: Hierarchy, shots: ShotTable
-) -> list[list[RuleMatch]]:
-    coverage = Coverage(hierarchy, shots)
+def _matches(rules: Iterable[Rule], state: AccessState, shots: ShotTable) -> list[list[RuleMatch]]:
+    coverage = Coverage(state.hierarchy, shots, state.placement)
     found: list[list[RuleMatch]] = [[] for _ in range(len(shots))]
     for rule in rules:
         for row in np.flatnonzero(coverage.mask(coverage.covered(rule))).tolist():
-            labels = doubted_labels(rule, hierarchy, shots.subset(slice(row, row + 1)))
+            labels = doubted_labels(rule, state.hierarchy, shots.subset(slice(row, row + 1)))
             found[row].append(RuleMatch(rule, tuple(label for label, _ in labels)))
     return found
 

@@ -2,12 +2,14 @@
 
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 
+from catalog.collection_tree import rebased
 from catalog.vocabulary import Event, Level, Span
 
 ADMIN = "admin"
@@ -37,10 +39,11 @@ class Role:
 class Effect(StrEnum):
     ALLOW = "allow"
     DENY = "deny"
+    MANAGE = "manage"  # also allows all of the collection
 
     @property
     def default_level(self) -> Level:
-        return Level.PLAY if self is Effect.ALLOW else Level.FIND
+        return {Effect.ALLOW: Level.PLAY, Effect.DENY: Level.FIND}.get(self, Level.EXPORT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,7 @@ class Target:
     event: Event | None = None
     video: int | None = None
     span: Span = WHOLE_VIDEO  # only with a video
+    collection: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,7 @@ class Rule:
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     name: str | None = None
+    manager: str | None = None  # who wrote it, unless an administrator did
 
     @property
     def id(self) -> str:
@@ -76,7 +81,8 @@ class Rule:
         labels = (target.concept, target.tag, target.event, target.video, *target.span)
         subjects = (self.roles, self.users, self.exceptions, self.unless_roles)
         parts = (self.effect, self.level, *labels, *subjects, self.valid_from, self.valid_until)
-        return self.name or hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:10]
+        text = "\0".join(map(str, (*parts, *filter(None, (target.collection, self.manager)))))
+        return self.name or hashlib.sha256(text.encode()).hexdigest()[:10]
 
     def binds(self, audience: Principal) -> bool:
         """Whether it speaks of this `Policy.audience`."""
@@ -129,9 +135,23 @@ class Policy:
         return frozenset(r.target.video for r in self.rules if r.target.video is not None)
 
     @property
-    def denied_videos(self) -> frozenset[int]:
-        """The videos that have denies of their own."""
-        return Policy(rules=tuple(r for r in self.rules if r.effect is Effect.DENY)).named_videos
+    def named_collections(self) -> list[str]:
+        return [rule.target.collection for rule in self.rules if rule.target.collection]
+
+    def standing_denies(self, now: datetime) -> list[Rule]:
+        """Those in force, or yet to come."""
+        return [r for r in self.rules if r.effect is Effect.DENY and not r.has_expired(now)]
+
+    @cached_property
+    def _places(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """Of the rules that name each role, and each user."""
+        by_role, by_user = defaultdict(list), defaultdict(list)
+        for place, rule in enumerate(self.rules):
+            for role in rule.roles:
+                by_role[role].append(place)
+            for user in rule.users:
+                by_user[user].append(place)
+        return by_role, by_user
 
     @cached_property
     def _parents(self) -> dict[str, tuple[str, ...]]:
@@ -155,8 +175,12 @@ class Policy:
         return Principal(name, self.with_inherited(principal.roles))
 
     def rules_for(self, principal: Principal) -> list[Rule]:
-        audience = self.audience(principal)
-        return [rule for rule in self.rules if rule.binds(audience)]
+        audience, (by_role, by_user) = self.audience(principal), self._places
+        places = {place for role in audience.roles for place in by_role.get(role, ())}
+        naming = (
+            self.rules[place] for place in sorted(places.union(by_user.get(audience.name, ())))
+        )
+        return [rule for rule in naming if rule.binds(audience)]
 
     def replacing(self, rule: Rule, parts: tuple[Rule, ...]) -> "Policy":
         place = self.rules.index(rule)
@@ -176,3 +200,10 @@ class Policy:
             return replace(rule, target=target, exceptions=exceptions)
 
         return replace(self, rules=tuple(dict.fromkeys(map(follow, self.rules))))
+
+    def with_collection_renamed(self, old: str, new: str) -> "Policy":
+        def follow(rule: Rule) -> Rule:
+            path = rule.target.collection and rebased(rule.target.collection, old, new)
+            return replace(rule, target=replace(rule.target, collection=path))
+
+        return replace(self, rules=tuple(map(follow, self.rules)))

@@ -16,8 +16,8 @@ from catalog.errors import InvalidInput, choose
 from catalog.yaml_file import parse_yaml
 from catalog.yaml_node import Node
 
-MAX_RULES = 5000
-MAX_ROLES = 1000
+MAX_RULES = 10_000
+MAX_ROLES = 5000
 MAX_GROUP = 256  # characters
 
 _ANSWERS = {"yes": True, "true": True, "no": False, "false": False}

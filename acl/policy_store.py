@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from acl.policy import Effect, Policy, Role, Rule, Target
@@ -33,6 +33,13 @@ def load_policy(connection: Connection) -> StoredPolicy:
     roles = tuple(_decode_role(*role) for role in row.roles)
     policy = Policy(roles, tuple(map(_decode, row.rules)))
     return StoredPolicy(policy, row.version, frozenset(row.editors))
+
+
+def policy_digest(connection: Connection) -> bytes | None:
+    """Far quicker than loading it. Unlike its version, it cannot recur after a restore."""
+    text = func.concat(access.policy.c.roles, access.policy.c.rules)
+    digest = connection.scalar(select(func.sha256(func.convert_to(text, "UTF8"))))
+    return digest and bytes(digest)
 
 
 def lock_policy(connection: Connection) -> StoredPolicy:
@@ -114,6 +121,8 @@ def _encode(rule: Rule) -> dict[str, Any]:
         "unless_roles": rule.unless_roles,
         "valid": [moment and moment.isoformat() for moment in (rule.valid_from, rule.valid_until)],
         "name": rule.name,
+        "collection": target.collection,
+        "manager": rule.manager,
     }
 
 
@@ -123,7 +132,9 @@ def _decode(stored: dict[str, Any]) -> Rule:
     valid_from, valid_until = (text and datetime.fromisoformat(text) for text in stored["valid"])
     return Rule(
         Effect(stored["effect"]),
-        Target(stored["concept"], stored["tag"], event, stored["video"], span),
+        Target(
+            stored["concept"], stored["tag"], event, stored["video"], span, stored.get("collection")
+        ),
         Level[stored["level"]],
         tuple(stored["roles"]),
         tuple(stored["users"]),
@@ -132,4 +143,5 @@ def _decode(stored: dict[str, Any]) -> Rule:
         valid_from,
         valid_until,
         stored["name"],
+        stored.get("manager"),
     )

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from acl.names import composed, rule_name
+from acl.names import account_name, composed, rule_name
 from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target
 from acl.times import format_moment, format_seconds, parse_moment, parse_seconds
 from acl.view import GRANTS
+from catalog.collection_tree import CollectionTree
 from catalog.errors import InvalidInput, choose, unknown_name
 from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
@@ -19,8 +20,8 @@ from catalog.yaml_node import Node
 Document: TypeAlias = dict[str, "str | list[str] | Document"]
 
 _T = TypeVar("_T")
-_RULE_KEYS = ("allow", "deny", "roles", "users", "level", "except", "unless_role", "from", "until")
-_TARGET_KEYS = ("concept", "tag", "event", "video", "start", "end", "except")
+_RULE_KEYS = ("roles", "users", "level", "except", "unless_role", "from", "until", "name", "by")
+_TARGET_KEYS = ("concept", "tag", "event", "collection", "video", "start", "end", "except")
 _LEVELS = {level.label: level for level in GRANTS}
 
 
@@ -36,14 +37,15 @@ class Names:
     hierarchy: Hierarchy
     users: Collection[str]
     find_video: Callable[[str], NamedVideo]  # by name or id; InvalidInput unless exactly one fits
+    collections: CollectionTree = field(default_factory=CollectionTree)
 
 
 def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
     """A rule for the roles of `policy`."""
-    given = node.fields(*_RULE_KEYS, "name")
+    given = node.fields(*(effect.value for effect in Effect), *_RULE_KEYS)
     effects = [effect for effect in Effect if effect in given]
     if len(effects) != 1:
-        raise node.error('a rule needs exactly one of "allow" and "deny"')
+        raise node.error('a rule needs exactly one of "allow", "deny" and "manage"')
     effect = effects[0]
     fields = _target_fields(given[effect])
     target = _read_target(fields, names)
@@ -61,6 +63,7 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
         valid_from=_parse(given, "from", parse_moment),
         valid_until=_parse(given, "until", parse_moment),
         name=_parse(given, "name", rule_name),
+        manager=_parse(given, "by", partial(account_name, "user")),
     )
     with node.blame():
         check_labels(rule, names.hierarchy)
@@ -100,6 +103,7 @@ def rule_document(rule: Rule) -> Document:
         concept=target.concept,
         tag=target.tag,
         event=target.event and target.event.value,
+        collection=target.collection,
         video=None if target.video is None else format_id(target.video),
         start=format_seconds(target.span.start) if target.span.start else None,
         end=format_seconds(target.span.end) if math.isfinite(target.span.end) else None,
@@ -113,6 +117,7 @@ def rule_document(rule: Rule) -> Document:
         from_=format_moment(rule.valid_from) if rule.valid_from else None,
         until=format_moment(rule.valid_until) if rule.valid_until else None,
         name=rule.name,
+        by=rule.manager,
     )
 
 
@@ -167,6 +172,7 @@ def _read_target(given: Mapping[str, Node], names: Names) -> Target:
         _parse(given, "event", parse_event),
         video.id if video else None,
         span,
+        _parse(given, "collection", names.collections.find),
     )
 
 
@@ -174,7 +180,17 @@ def _check_sense(rule: Rule, policy: Policy) -> None:
     """Refuses a rule that could never do what it seems to say."""
     if not rule.roles and not rule.users:
         raise InvalidInput('a rule needs "roles" or "users"')
-    if rule.effect is Effect.ALLOW and (rule.exceptions or rule.unless_roles):
+    whole_collection = Target(collection=rule.target.collection or "")
+    if rule.effect is Effect.MANAGE and (rule.target, rule.level) != (
+        whole_collection,
+        Level.EXPORT,
+    ):
+        raise InvalidInput(
+            '"manage" takes only a collection, as in {collection: Anatomy}, and no level'
+        )
+    if rule.manager and (rule.effect is Effect.MANAGE or not rule.target.collection):
+        raise InvalidInput("a manager's rule allows or denies, and names a collection")
+    if rule.effect is not Effect.DENY and (rule.exceptions or rule.unless_roles):
         raise InvalidInput('"except" and "unless_role" belong on a deny. Add a deny for them.')
     if rule.effect is Effect.DENY and ADMIN in rule.roles:
         raise InvalidInput(f'"{ADMIN}" sees everything, and cannot be denied')

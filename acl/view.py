@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acl.coverage import Coverage
+from acl.authority import FULL_AUTHORITY, Authority, authority_of
+from acl.coverage import Coverage, Placement
 from acl.pieces import cut_shots
 from acl.policy import Effect, Policy, Principal, Rule
 from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import ShotTable
+from catalog.shot_table import ShotTable, bit_sets
 from catalog.shots import Pins
 from catalog.vocabulary import Level
 
@@ -26,8 +27,9 @@ class AccessState:
     policy: Policy
     hierarchy: Hierarchy
     shots: ShotTable
-    held_videos: Collection[int] = ()  # they wait for review, and only admins see them
+    held_videos: Collection[int] = ()  # they wait for review, and no allow opens them
     pins: Pins = field(default_factory=dict)  # at least those that begin or end within a shot
+    placement: Placement = field(default_factory=Placement)
 
 
 class PieceLevels(NamedTuple):
@@ -58,11 +60,15 @@ class View:
     pieces: PieceLevels = field(default_factory=PieceLevels)
     since: datetime | None = None  # it holds from here, for a clock may be set back
     expires: datetime | None = None
-    is_admin: bool = False
+    authority: Authority = field(default_factory=Authority)
     _masks: dict[Level, Mask] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.levels.setflags(write=False)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.authority.is_admin
 
     def allows(self, level: Level) -> Mask:
         """The rows open at this level. A hidden row is in no answer, even that for `NONE`."""
@@ -78,13 +84,18 @@ class View:
         )
 
 
-def compile_view(state: AccessState, principal: Principal, now: datetime) -> View:
-    """Nothing is visible until a rule allows it, and any matching deny wins."""
+def compile_view(
+    state: AccessState, principal: Principal, now: datetime, coverage: Coverage | None = None
+) -> View:
+    """Nothing is visible until a rule allows it, and any matching deny wins.
+
+    `coverage` is of the state's shots, and spares work that other views have done.
+    """
     if principal.is_admin:
-        return View(np.full(len(state.shots), Level.EXPORT, np.uint8), is_admin=True)
+        return View(np.full(len(state.shots), Level.EXPORT, np.uint8), authority=FULL_AUTHORITY)
     rules = state.policy.rules_for(principal)
     in_force = [rule for rule in rules if rule.in_force(now)]
-    evaluator = Evaluator(state, in_force)
+    evaluator = Evaluator(state, in_force, coverage)
     levels, of_pieces = evaluator.levels(in_force)
     rows, pieces = evaluator.pieces
     uneven = np.isin(rows, rows[of_pieces < levels[rows]])
@@ -95,19 +106,23 @@ def compile_view(state: AccessState, principal: Principal, now: datetime) -> Vie
         PieceLevels(rows, pieces.start, pieces.end, of_pieces).subset(uneven),
         since=max((moment for moment in moments if moment <= now), default=None),
         expires=min((moment for moment in moments if moment > now), default=None),
+        authority=authority_of(state.policy, principal, now),
     )
 
 
 class Evaluator:
     """Applies any of the rules that it was made for, to the shots and to their pieces."""
 
-    def __init__(self, state: AccessState, rules: Iterable[Rule]) -> None:
+    def __init__(
+        self, state: AccessState, rules: Iterable[Rule], coverage: Coverage | None = None
+    ) -> None:
         self._held_videos = state.held_videos
-        self.of_shots = Coverage(state.hierarchy, state.shots)
+        self._managers_holds = state.placement.managers_holds
+        self.of_shots = coverage or Coverage(state.hierarchy, state.shots, state.placement)
         self.pieces = cut_shots(
             state.hierarchy, state.shots, self.of_shots.rows_of, rules, state.pins
         )
-        self.of_pieces = Coverage(state.hierarchy, self.pieces.table)
+        self.of_pieces = Coverage(state.hierarchy, self.pieces.table, state.placement)
 
     def levels(self, rules: Sequence[Rule]) -> tuple[Bytes, Bytes]:
         """Of each shot, the highest of any part; and of each piece."""
@@ -121,10 +136,15 @@ class Evaluator:
         covered = {(effect, level): coverage.no_rows() for effect in Effect for level in GRANTS}
         for rule in rules:
             covered[rule.effect, rule.level] |= coverage.covered(rule)
+        held, awaiting_managers = (
+            bit_sets(coverage.of_videos(videos))
+            for videos in (self._held_videos, self._managers_holds)
+        )
+        managed = covered[Effect.MANAGE, Level.EXPORT] & (~held | awaiting_managers)
         levels = coverage.mask(coverage.no_rows()).astype(np.uint8)
         for level in GRANTS:
             granted = np.bitwise_or.reduce([covered[Effect.ALLOW, g] for g in GRANTS if g >= level])
             removed = np.bitwise_or.reduce([covered[Effect.DENY, g] for g in GRANTS if g <= level])
-            levels += coverage.mask(granted & ~removed)  # each level's rows lie within the last's
-        levels[coverage.of_videos(self._held_videos)] = Level.NONE
+            # Each level's rows lie within the last's.
+            levels += coverage.mask((granted & ~held | managed) & ~removed)
         return levels

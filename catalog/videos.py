@@ -42,6 +42,7 @@ class Video:
     stamp: int  # changes whenever that run's shots or labels do
     shot_count: int
     model: str  # that made the run's vectors; the same for every video that is served
+    held_by_manager: bool = False  # if it is held: its managers see it, and may release it
 
     @property
     def state(self) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acl.coverage import Coverage, Placement
 from acl.pieces import cuts_within, pin_bounds
 from acl.policy import Policy
 from acl.view import AccessState
@@ -81,6 +82,7 @@ class Contents:
         self.hierarchy = hierarchy
         self.videos = videos
         self.held_videos = frozenset(video.id for video in videos.values() if video.held)
+        self.placement = Placement.of(videos.values())
         self.placed: list[PlacedSegment] = []
         self.remainders: Remainders | None = None
         tables: list[ShotTable] = []
@@ -92,6 +94,7 @@ class Contents:
             tables.append(segment.shots if is_whole else segment.shots.subset(current))
         self.shots = self.whole_shots = stacked(tables)
         self._lookups = _Lookups(self.shots)
+        self.coverage = Coverage(hierarchy, self.shots, self.placement)
         self.pins = {  # the others are applied to whole shots, in their labels
             video: own
             for video, own in pins.items()
@@ -100,7 +103,9 @@ class Contents:
         }
 
     def access(self, policy: Policy) -> AccessState:
-        return AccessState(policy, self.hierarchy, self.whole_shots, self.held_videos, self.pins)
+        return AccessState(
+            policy, self.hierarchy, self.whole_shots, self.held_videos, self.pins, self.placement
+        )
 
     def with_remainders(self, remainders: Remainders) -> "Contents":
         """The same rows, with these in place of their shots."""
@@ -123,8 +128,13 @@ class Contents:
         index = ids.searchsorted(shot_id)
         return int(order[index]) if index < len(ids) and ids[index] == shot_id else None
 
+    @property
+    def first_rows(self) -> Ints:
+        """Of each video."""
+        return self._lookups.first_rows
+
     def rows_of(self, video: Video) -> slice:
-        first = self._lookups.first_rows[video.id]
+        first = self._lookups.first_row[video.id]
         return slice(first, first + video.shot_count)
 
     def vector(self, row: int, space: Space) -> Floats:
@@ -180,8 +190,12 @@ class _Lookups:
         return order, self.shots.id[order]
 
     @cached_property
-    def first_rows(self) -> dict[int, int]:
-        firsts = self.shots.first_rows()
+    def first_rows(self) -> Ints:
+        return self.shots.first_rows()
+
+    @cached_property
+    def first_row(self) -> dict[int, int]:
+        firsts = self.first_rows
         return dict(zip(self.shots.video[firsts].tolist(), firsts.tolist(), strict=True))
 
 

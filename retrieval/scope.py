@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import takewhile
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -18,19 +19,18 @@ from retrieval.contents import Contents
 from retrieval.permitted_time import PermittedTime, permitted_time
 from retrieval.selection import Filter, Selection
 
-_SELECTED_ROWS_KEPT = 20_000_000  # a selection takes a few bytes per shot of the library
 _LONGEST_NAME = 1024  # characters; file systems allow 255
+
+Selector: TypeAlias = Callable[[Contents, View, Filter], Selection]
 
 
 class Scope:
-    def __init__(self, contents: Contents, view: View) -> None:
+    def __init__(self, contents: Contents, view: View, select: Selector = Selection) -> None:
+        """`select` may keep its results."""
         self.contents = contents
         self.view = view
+        self.select: Callable[[Filter], Selection] = partial(select, contents, view)
         self._times: dict[Level, PermittedTime] = {}
-        kept = np.clip(_SELECTED_ROWS_KEPT // (len(contents.shots) + 1), 8, 512)
-        self.select: Callable[[Filter], Selection] = lru_cache(int(kept))(
-            partial(Selection, contents, view)
-        )
 
     def shot(self, shot_id: str, level: Level = Level.FIND) -> int:
         """A shot's row, if it is open at this level."""
@@ -67,7 +67,23 @@ class Scope:
     @cached_property
     def all_videos(self) -> Sequence[Video]:
         """Kept, since every page of a listing counts them."""
-        return list(self.videos())
+        firsts = self.contents.first_rows
+        is_shown = np.logical_or.reduceat(self.view.allows(Level.FIND), firsts)
+        shown = set(self.contents.shots.video[firsts[is_shown]].tolist())
+        return [video for video in self.contents.videos_in_order if video.id in shown]
+
+    def manages(self, video: Video) -> bool:
+        return self.view.authority.covers(video.metadata.collection)
+
+    def managed_video(self, name_or_id: str) -> Video:
+        video = self.video(name_or_id)
+        self.view.authority.require(video.metadata.collection)
+        return video
+
+    @cached_property
+    def managed_videos(self) -> Sequence[Video]:
+        """Those in the user's collections, but for any that a deny or a hold hides from them."""
+        return list(filter(self.manages, self.all_videos))
 
     def shot_count(self, video: Video) -> int:
         return int(np.count_nonzero(self.view.allows(Level.FIND)[self.contents.rows_of(video)]))

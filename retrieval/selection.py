@@ -9,6 +9,7 @@ import numpy as np
 
 from acl.view import View
 from catalog.arrays import Floats, Ints, Mask
+from catalog.collection_tree import is_within
 from catalog.folding import fold
 from catalog.spans import TOLERANCE
 from catalog.videos import Metadata
@@ -21,7 +22,7 @@ from retrieval.descent.filtering import FilteredTree, filter_tree
 class Details(NamedTuple):
     """Filters on a video's metadata and on a shot's length."""
 
-    collection: str = ""
+    collection: str = ""  # with those below it
     channel: str = ""
     aired_from: datetime | None = None
     aired_until: datetime | None = None  # exclusive
@@ -31,7 +32,7 @@ class Details(NamedTuple):
     def admit(self, metadata: Metadata) -> bool:
         aired = metadata.air_time
         return (
-            (not self.collection or fold(metadata.collection) == fold(self.collection))
+            is_within(metadata.collection, self.collection)
             and (not self.channel or fold(metadata.channel) == fold(self.channel))
             and (self.aired_from is None or (aired is not None and self.aired_from <= aired))
             and (self.aired_until is None or (aired is not None and aired < self.aired_until))

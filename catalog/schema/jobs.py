@@ -36,6 +36,7 @@ job_reports = Table(
     required("did_work", Boolean, server_default=false()),
     required("failures", Integer, server_default="0"),
     moment("queued"),
+    Column("manager", Text, index=True, comment="Who may follow it, besides administrators"),
 )
 
 sightings = Table(

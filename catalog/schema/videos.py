@@ -35,6 +35,12 @@ videos = Table(
     required("channel", Text, server_default=""),
     Column("air_time", DateTime(timezone=True)),
     required("held", Boolean, comment="Waits for review, and only admins see it"),
+    required(
+        "held_by_manager", Boolean, server_default=false(), comment="Managers may release the hold"
+    ),
+    required(
+        "folder", Text, server_default="", comment="The collection that a folder last gave it"
+    ),
     required("absent", Boolean, server_default=false(), comment="No file holds it any more"),
     moment("added"),
     required(
@@ -45,6 +51,15 @@ videos = Table(
         onupdate=new_stamp,
         comment="Random, and new whenever the row changes",
     ),
+)
+
+collections = Table(
+    "collections",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("path", Text),
+    Column("renamed_to", Text, comment="Null unless the path is a former one"),
+    comment="A collection needs no row here while a video or a rule names it",
 )
 
 video_names = Table(
@@ -62,6 +77,7 @@ sources = Table(
     Column("path", LargeBinary, primary_key=True, comment="Bytes, since a name need not be UTF-8"),
     required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
     required("state", Text, comment="Size and times when last hashed; empty if it has gone"),
+    Column("collection", Text, comment="Null unless it lies in a folder that names collections"),
 )
 
 pins = Table(
@@ -75,6 +91,7 @@ pins = Table(
     Column("event", Text),
     required("present", Boolean),
     required("author", Text),
+    required("by_manager", Boolean, server_default=false()),
     moment("added"),
     *(
         Column(name, Double, comment="Null unless the pin may open less than its range")

@@ -52,8 +52,8 @@ class Caller:
 
     @property
     def state(self) -> State:
-        """The whole library and its policy, at one moment."""
-        self.require_admin()
+        """The whole library and its policy, at one moment. A manager gets only a part."""
+        self.require_manager()
         return self.library.live.at(self.library.revision.read()).state
 
     @property
@@ -88,6 +88,11 @@ class Caller:
     def require_admin(self) -> None:
         if not self.principal.is_admin:
             raise PermissionDenied("this needs the admin role")
+
+    def require_manager(self) -> None:
+        """Of some collection. An admin manages all."""
+        if not (self.principal.is_admin or self.scope.view.authority):
+            raise PermissionDenied("this needs the admin role, or a collection to manage")
 
     def _identify(self, revision: int) -> Principal:
         claim, principal = self.claim, OWNER

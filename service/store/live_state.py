@@ -11,15 +11,18 @@ from sqlalchemy import Engine, select
 
 from acl.credentials import Credentials
 from acl.policy import Policy, Principal
-from acl.policy_store import load_policy
+from acl.policy_store import load_policy, policy_digest
 from acl.view import View, compile_view
 from catalog.database import consistent_read
 from catalog.schema.library import library
 from retrieval.contents import Contents
-from retrieval.scope import Scope
+from retrieval.scope import Scope, Selector
+from retrieval.selection import Selection
 from service.store.live_index import LiveIndex
 
-_SCOPES_KEPT = 64
+# A view, and a selection, take a few bytes for each shot of the library.
+_VIEWED_ROWS_KEPT = 64_000_000
+_SELECTED_ROWS_KEPT = 128_000_000
 
 Seen: TypeAlias = Callable[[Contents, View], Contents]
 """Puts what a view leaves of partly hidden shots in their place."""
@@ -30,7 +33,10 @@ class State:
         self.contents = contents
         self.policy = policy
         self._audience = lru_cache(4096)(policy.audience)
-        self._scope = lru_cache(_SCOPES_KEPT)(partial(_compile, contents, policy, seen))
+        shots = len(contents.shots) + 1
+        select = lru_cache(min(max(_SELECTED_ROWS_KEPT // shots, 32), 4096))(Selection)
+        compile_scope = partial(_compile, contents, policy, seen, select)
+        self._scope = lru_cache(min(max(_VIEWED_ROWS_KEPT // shots, 16), 1024))(compile_scope)
 
     def scope(self, principal: Principal) -> Scope:
         audience = self._audience(principal)
@@ -44,6 +50,7 @@ class State:
 class Loaded(NamedTuple):
     revision: int
     content_revision: int
+    policy_digest: bytes | None
     state: State
 
 
@@ -78,17 +85,21 @@ class LiveState:
             old = None if new_index else self._loaded
             if old and old.revision == revision:
                 return old
-            policy = load_policy(connection).policy
+            digest = policy_digest(connection)
+            kept = old.state.policy if old and old.policy_digest == digest else None
+            policy = kept or load_policy(connection).policy
             if not old or old.content_revision != content_revision:
                 state = State(self.index.contents(connection), policy, self._seen)
             elif old.state.policy != policy:
                 state = State(old.state.contents, policy, self._seen)
             else:
                 state = old.state
-            self._loaded = Loaded(revision, content_revision, state)
+            self._loaded = Loaded(revision, content_revision, digest, state)
             return self._loaded
 
 
-def _compile(contents: Contents, policy: Policy, seen: Seen, audience: Principal) -> Scope:
-    view = compile_view(contents.access(policy), audience, datetime.now(UTC))
-    return Scope(seen(contents, view), view)
+def _compile(
+    contents: Contents, policy: Policy, seen: Seen, select: Selector, audience: Principal
+) -> Scope:
+    view = compile_view(contents.access(policy), audience, datetime.now(UTC), contents.coverage)
+    return Scope(seen(contents, view), view, select)

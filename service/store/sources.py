@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, delete, func, select, text, update
+from sqlalchemy import Column, ColumnElement, Connection, Update, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog.schema.jobs import sightings
@@ -30,6 +30,7 @@ class Source(NamedTuple):
     path: Path
     video_id: int
     state: str  # the file's `file_state` when it held that video
+    collection: str | None = None  # that its folder names, if it is watched for that
 
 
 def source_at(connection: Connection, path: Path) -> Source | None:
@@ -61,8 +62,17 @@ def confirm_source(connection: Connection, source: Source) -> None:
 
 def mark_gone(connection: Connection, source: Source) -> None:
     """Unless it has been seen anew. The row stays, to tell what a later file there replaces."""
-    same = update(sources).filter_by(**source._asdict() | {"path": os.fsencode(source.path)})
-    connection.execute(same.values(state=GONE))
+    connection.execute(_unchanged(source).values(state=GONE))
+
+
+def set_source_collection(connection: Connection, source: Source, collection: str) -> None:
+    """Unless it has been seen anew."""
+    connection.execute(_unchanged(source).values(collection=collection))
+
+
+def _unchanged(source: Source) -> Update:
+    path = os.fsencode(source.path)
+    return update(sources).filter_by(path=path, video_id=source.video_id, state=source.state)
 
 
 def move_uploads(connection: Connection, old: Path, new: Path) -> None:

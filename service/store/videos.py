@@ -167,5 +167,7 @@ def _load(connection: Connection, query: Select[*tuple[Any, ...]]) -> dict[int, 
 def _video(row: RowMapping) -> Video:
     facts = VideoFacts(*(row[name] for name in _FACTS))
     metadata = Metadata(*(row[name] for name in _METADATA))
-    served = (row[name] for name in ("held", "run_id", "stamp", "shot_count", "model"))
+    served = (
+        row[name] for name in ("held", "run_id", "stamp", "shot_count", "model", "held_by_manager")
+    )
     return Video(row["id"], row["content_hash"], row["name"], facts, metadata, *served)

@@ -32,14 +32,14 @@ def test_an_explanation_names_the_rules_that_give_the_level(case):
     assert [frame for shot, _ in stretches for frame in shot.frames] == every_frame
     for shot, found in stretches:
         assert set(frame_levels(policy, user, shot, NOW, held).values()) == {found.level}
-        if user.is_admin or shot.video in held:
+        if user.is_admin or (shot.video in held and not found.level):
             assert found.decided_by is None
             continue
         covering = [
             rule
             for rule in policy.rules
             if applies(rule, policy, user, NOW)
-            and (opens if rule.effect == "allow" else closes)(rule, shot, shot.start)
+            and (closes if rule.effect == "deny" else opens)(rule, shot, shot.start)
         ]
         assert [match.rule for match in found.matches] == covering
         if found.decided_by is None:

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from acl.policy import Effect, Policy, Role, Rule, Target
 from acl.policy_file import PolicyFile, dump_policy, parse_policy
 from acl.rule_text import NamedVideo, Names
+from catalog.collection_tree import CollectionTree
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Concept, Hierarchy
 from catalog.vocabulary import Event, Level, Span
-from tests.support.access_cases import USERS, cases
+from tests.support.access_cases import COLLECTIONS, USERS, cases
 
 PATHS = ("unsorted", "medicine", "medicine/surgery", "sport")
 HIERARCHY = Hierarchy([*map(Concept, PATHS), Concept("blood", is_tag=True)])
@@ -18,7 +19,9 @@ ROLES = "roles:\n  student: {}\n  resident: {inherits: [student]}\nrules:\n"
 
 
 def parse(text, hierarchy=HIERARCHY):
-    names = Names(hierarchy, USERS, lambda text: NamedVideo(int(text, 16), 600.0))
+    names = Names(
+        hierarchy, USERS, lambda text: NamedVideo(int(text, 16), 600.0), CollectionTree(COLLECTIONS)
+    )
     return parse_policy(text, "policy.yaml", names)
 
 

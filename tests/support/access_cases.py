@@ -14,16 +14,18 @@ from random import Random
 import numpy as np
 from hypothesis import strategies as st
 
+from acl.coverage import Placement
 from acl.policy import WHOLE_VIDEO, Effect, Policy, Principal, Role, Rule, Target
 from acl.view import GRANTS, AccessState
 from catalog.hierarchy import Concept, Hierarchy
 from catalog.shot_table import ShotTable, bit_sets
-from catalog.vocabulary import EVENTS, Span
+from catalog.vocabulary import EVENTS, Level, Span
 from tests.support.reference_acl import PlainShot, is_under
 
 NOW = datetime(2030, 6, 30, tzinfo=UTC)
 USERS = ("ann", "bob", "cy")
 ROLES = ("student", "no", "1.10", "night nurse")
+COLLECTIONS = ("Art", "Art/Old", "Art/Old/no", "Art: 2")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ class Case:
 
     @property
     def state(self):
-        return AccessState(self.policy, self.hierarchy, self.table, self.held_videos)
+        placement = Placement(
+            {shot.video: shot.collection for shot in self.shots},
+            {shot.video for shot in self.shots if shot.held_by_manager} & self.held_videos,
+        )
+        return AccessState(self.policy, self.hierarchy, self.table, self.held_videos, {}, placement)
 
     @property
     def table(self):
@@ -73,7 +79,7 @@ def random_hierarchy(random):
 
 def random_shots(random, hierarchy):
     concepts, tags = _paths(hierarchy)
-    return [
+    shots = [
         PlainShot(
             video,
             start,
@@ -88,6 +94,12 @@ def random_shots(random, hierarchy):
         for video in _some(random, range(5), 4)
         for start, end in pairwise(tenth / 10 for tenth in sorted(random.sample(range(40), 6)))
     ]
+    own = Random(sum(shot.start for shot in shots))
+    places = [(own.choice(["", "ART/old", *COLLECTIONS]), own.random() < 0.5) for _ in range(5)]
+    return [
+        replace(shot, collection=places[shot.video][0], held_by_manager=places[shot.video][1])
+        for shot in shots
+    ]
 
 
 def random_policy(random, hierarchy, shots, users=USERS, now=NOW):
@@ -101,6 +113,7 @@ def random_policy(random, hierarchy, shots, users=USERS, now=NOW):
         _random_rule(random, policy, hierarchy, shots, users, now)
         for _ in range(random.randint(0, 12))
     ]
+    rules = [_on_a_collection(random, rule) if random.random() < 0.3 else rule for rule in rules]
     return Policy(policy.roles, tuple(dict.fromkeys(rules)))
 
 
@@ -152,6 +165,14 @@ def _random_rule(random, policy, hierarchy, shots, users, now):
     valid = [_maybe(random, 0.2, [moment]) for moment in moments]
     level = random.choice(GRANTS)
     return Rule(effect, target, level, roles, named_users, exceptions, unless_roles, *valid)
+
+
+def _on_a_collection(random, rule):
+    whole = Target(collection=random.choice(COLLECTIONS))
+    if rule.effect is Effect.ALLOW and random.random() < 0.5:
+        return replace(rule, effect=Effect.MANAGE, target=whole, level=Level.EXPORT)
+    target = random.choice([whole, replace(rule.target, collection=whole.collection)])
+    return replace(rule, target=target, manager=_maybe(random, 0.3, USERS))
 
 
 def _random_target(random, hierarchy, shots):

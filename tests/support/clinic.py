@@ -47,10 +47,18 @@ class Clinic:
         duals = np.linalg.pinv(np.vstack([described, strange, embed_lexicon(encoder)])).T
         self.showing = dict(zip([*_DESCRIPTIONS, "strange"], unit_rows(duals), strict=False))
 
-    def add(self, name, shows, **options):
+    def add(self, name, shows, collection="", **options):
         """Four shots of a second each."""
         shots = [
-            PlantedShot(0, float(second), second + 1.0, "unsorted", Event.OTHER, look=_PLAIN_LOOK)
+            PlantedShot(
+                0,
+                float(second),
+                second + 1.0,
+                "unsorted",
+                Event.OTHER,
+                collection=collection,
+                look=_PLAIN_LOOK,
+            )
             for second in range(4)
         ]
         video = numbered_video(len(self.files), name, shots, **options)

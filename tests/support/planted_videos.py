@@ -126,7 +126,8 @@ def plant(library, video, folder, vectors=None):
         run_id = add_run(connection, video_id, library.models.served().name, mined)
         save_labels(connection, run_id, stored, _labels(stored.hierarchy, video.shots))
         save_source(connection, Source(path, video_id, file_state(path)))
-        update_video(connection, video_id, held=video.held)
+        place = {name: getattr(video.shots[0], name) for name in ("collection", "held_by_manager")}
+        update_video(connection, video_id, held=video.held, **place)
     return path
 
 

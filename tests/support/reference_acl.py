@@ -21,6 +21,8 @@ class PlainShot:
     may_show: frozenset = frozenset()  # further concepts
     may_have: frozenset = frozenset()  # further tags
     may_be: frozenset = frozenset()  # further events
+    collection: str = ""  # of its video
+    held_by_manager: bool = False  # if its video is held
 
     @property
     def frames(self):
@@ -40,11 +42,21 @@ def frame_levels(policy, user, shot, now, held_videos=()):
 def _level(rules, user, shot, time, held_videos):
     if "admin" in user.roles:
         return Level.EXPORT
+    granting = ["allow", "manage"]
     if shot.video in held_videos:
-        return Level.NONE
-    granted = [rule.level for rule in rules if rule.effect == "allow" and opens(rule, shot, time)]
+        granting = ["manage"] if shot.held_by_manager else []
+    granted = [rule.level for rule in rules if rule.effect in granting and opens(rule, shot, time)]
     left = [rule.level - 1 for rule in rules if rule.effect == "deny" and closes(rule, shot, time)]
     return Level(min([max(granted, default=Level.NONE), *left]))
+
+
+def manages(policy, user, collection, now):
+    return "admin" in user.roles or any(
+        rule.effect == "manage"
+        and applies(rule, policy, user, now)
+        and is_in(collection, rule.target.collection)
+        for rule in policy.rules
+    )
 
 
 def applies(rule, policy, user, now):
@@ -66,6 +78,7 @@ def opens(rule, shot, time):
         and target.tag in (None, *shot.tags)
         and target.event in (None, shot.event)
         and target.video in (None, shot.video)
+        and (target.collection is None or is_in(shot.collection, target.collection))
         and target.span.start <= time < target.span.end
     )
 
@@ -77,6 +90,7 @@ def closes(rule, shot, time):
         and target.tag in (None, *shot.tags, *shot.may_have)
         and target.event in (None, shot.event, *shot.may_be)
         and target.video in (None, shot.video)
+        and (target.collection is None or is_in(shot.collection, target.collection))
         and target.span.start <= time < target.span.end
     )
 
@@ -88,3 +102,7 @@ def is_denied(rule, path):
 
 def is_under(path, concept):
     return path == concept or path.startswith(concept + "/")
+
+
+def is_in(collection, top):
+    return is_under(collection.lower(), top.lower())

@@ -23,7 +23,7 @@ class Role(_message.Message):
     def __init__(self, name: _Optional[str] = ..., inherits: _Optional[_Iterable[str]] = ..., groups: _Optional[_Iterable[str]] = ..., shares: _Optional[bool] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ("all", "concept", "tag", "event", "video", "start", "end")
+    __slots__ = ("all", "concept", "tag", "event", "video", "start", "end", "collection")
     ALL_FIELD_NUMBER: _ClassVar[int]
     CONCEPT_FIELD_NUMBER: _ClassVar[int]
     TAG_FIELD_NUMBER: _ClassVar[int]
@@ -31,6 +31,7 @@ class Target(_message.Message):
     VIDEO_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     all: bool
     concept: str
     tag: str
@@ -38,12 +39,14 @@ class Target(_message.Message):
     video: str
     start: float
     end: float
-    def __init__(self, all: _Optional[bool] = ..., concept: _Optional[str] = ..., tag: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ...) -> None: ...
+    collection: str
+    def __init__(self, all: _Optional[bool] = ..., concept: _Optional[str] = ..., tag: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class Rule(_message.Message):
-    __slots__ = ("allow", "deny", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat", "video_name")
+    __slots__ = ("allow", "deny", "manage", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat", "video_name", "manager")
     ALLOW_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
+    MANAGE_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
     USERS_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -56,8 +59,10 @@ class Rule(_message.Message):
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
     VIDEO_NAME_FIELD_NUMBER: _ClassVar[int]
+    MANAGER_FIELD_NUMBER: _ClassVar[int]
     allow: Target
     deny: Target
+    manage: Target
     roles: _containers.RepeatedScalarFieldContainer[str]
     users: _containers.RepeatedScalarFieldContainer[str]
     level: str
@@ -70,7 +75,8 @@ class Rule(_message.Message):
     text: str
     caveat: str
     video_name: str
-    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ..., video_name: _Optional[str] = ...) -> None: ...
+    manager: str
+    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., manage: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ..., video_name: _Optional[str] = ..., manager: _Optional[str] = ...) -> None: ...
 
 class GetPolicyRequest(_message.Message):
     __slots__ = ()

@@ -54,6 +54,7 @@ def rule_message(names: Mapping[int, str], rule: Rule, caveat: str = "") -> pb.R
         rule_id=rule.id,
         text=format_rule(rule),
         caveat=caveat,
+        manager=rule.manager,
         video_name=names.get(rule.target.video or 0),
     )
 
@@ -118,7 +119,9 @@ def _target_as_written(target: pb.Target) -> Document | str:
         if field.name != "all"
     }
     if target.all == bool(fields):
-        raise InvalidInput("a rule targets either all, or a concept, a tag, an event or a video")
+        raise InvalidInput(
+            "a rule targets either all, or a concept, tag, event, collection or video"
+        )
     return fields or "all"
 
 
@@ -128,6 +131,7 @@ def _target_message(target: Target) -> pb.Target:
         concept=target.concept,
         tag=target.tag,
         event=target.event,
+        collection=target.collection,
         video=None if target.video is None else format_id(target.video),
         start=target.span.start or None,
         end=target.span.end if math.isfinite(target.span.end) else None,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Engine
 
+from acl.coverage import Placement
 from acl.dry_run import Impact, dry_run
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
@@ -99,14 +100,17 @@ def apply_hierarchy(
             after = _carry_out(models, refiling, job)
 
         held = [video.id for video in filed.videos.values() if video.held]
+        placement = Placement.of(filed.videos.values())
         change = HierarchyChange(
             old.version if is_dry_run else new.version,
             [concept.path for concept in hierarchy.concepts if concept.path not in kept],
             [old.hierarchy.concepts[i].path for i in np.flatnonzero(~np.isin(old.ids, new.ids))],
             int(np.count_nonzero(old.ids[filed.shots.concept] != new.ids[after.concept])),
             dry_run(
-                AccessState(policy, old.hierarchy, filed.shots, held, by_video(pins)),
-                AccessState(new_policy, hierarchy, after, held, refiling.renumbered_pins()),
+                AccessState(policy, old.hierarchy, filed.shots, held, by_video(pins), placement),
+                AccessState(
+                    new_policy, hierarchy, after, held, refiling.renumbered_pins(), placement
+                ),
                 list_users(connection),
                 datetime.now(UTC),
             ),

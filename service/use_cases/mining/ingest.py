@@ -138,7 +138,7 @@ def _store(
 
 def _replaces_protected(connection: Connection, video_id: int, name: str, *, is_new: bool) -> bool:
     """Another cut of a video would otherwise escape the denies and pins of the one before it."""
-    denied = load_policy(connection).policy.denied_videos
+    denied = {r.target.video for r in load_policy(connection).policy.rules if r.effect == "deny"}
     return any(
         other.id in denied or other.has_pins or (other.held and is_new)
         for other in videos.later_bearers(connection, video_id, name)

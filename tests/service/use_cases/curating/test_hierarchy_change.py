@@ -206,9 +206,7 @@ def test_workers_leave_a_change_to_its_server(server, library, ward, paused, tmp
     assert list(change.result().added) == ["food"]
 
 
-def test_a_change_that_is_being_indexed_cannot_be_cancelled(
-    server, library, ward, monkeypatch
-):
+def test_a_change_that_is_being_indexed_cannot_be_cancelled(server, library, ward, monkeypatch):
     def try_to_cancel(*given):
         assert stage(server) == "indexing"
         with fails_with("FAILED_PRECONDITION", "too late"):

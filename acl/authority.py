@@ -1,0 +1,70 @@
+"""Who may change what: administrators everything, and managers their collections."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from acl.policy import Effect, Policy, Principal, Rule
+from catalog.collection_tree import is_within
+from catalog.errors import PermissionDenied
+
+
+@dataclass(frozen=True, slots=True)
+class Authority:
+    """It is false for a user who manages nothing."""
+
+    is_admin: bool = False
+    collections: tuple[str, ...] = ()  # each with all below it; none lies below another
+
+    def __bool__(self) -> bool:
+        return self.is_admin or bool(self.collections)
+
+    def covers(self, collection: str) -> bool:
+        return self.is_admin or any(is_within(collection, top) for top in self.collections)
+
+    def require(self, collection: str) -> None:
+        if not self.covers(collection):
+            place = f'the collection "{collection}"' if collection else "videos in no collection"
+            raise PermissionDenied(f"you do not manage {place}")
+
+    def may_change(self, rule: Rule) -> bool:
+        """A manager may change what any manager wrote for their collections."""
+        return self.is_admin or (bool(rule.manager) and self.covers(rule.target.collection or ""))
+
+
+FULL_AUTHORITY = Authority(is_admin=True)
+
+
+def authority_of(policy: Policy, principal: Principal, now: datetime) -> Authority:
+    if principal.is_admin:
+        return FULL_AUTHORITY
+    rules = (rule for rule in policy.rules_for(principal) if rule.effect is Effect.MANAGE)
+    tops: list[str] = []
+    managed = {rule.target.collection for rule in rules if rule.in_force(now)}
+    for path in sorted(filter(None, managed), key=lambda path: (path.count("/"), path)):
+        if not any(is_within(path, top) for top in tops):
+            tops.append(path)
+    return Authority(collections=tuple(tops))
+
+
+def lifted_denies(policy: Policy, old: str, new: str, now: datetime) -> list[Rule]:
+    """The denies, in force or yet to come, that reach one collection and not the other."""
+    return [
+        rule
+        for rule in policy.standing_denies(now)
+        if (top := rule.target.collection) and is_within(old, top) and not is_within(new, top)
+    ]
+
+
+def lifted_by_move(policy: Policy, video: int, old: str, new: str, now: datetime) -> list[Rule]:
+    return [r for r in lifted_denies(policy, old, new, now) if r.target.video in (None, video)]
+
+
+def admins_denies(policy: Policy, video: int, collection: str, now: datetime) -> list[Rule]:
+    """Those, in force or yet to come, that may close some of a video to someone."""
+    return [
+        rule
+        for rule in policy.standing_denies(now)
+        if not rule.manager
+        and rule.target.video in (None, video)
+        and is_within(collection, rule.target.collection or "")
+    ]
