@@ -10,7 +10,7 @@ import numpy as np
 
 from acl.coverage import Coverage, label_sets
 from acl.explain import doubted_labels
-from acl.policy import Effect, Rule
+from acl.policy import Rule
 from acl.view import AccessState, Evaluator
 from catalog.arrays import Ints, Mask
 from catalog.hierarchy import Hierarchy
@@ -54,9 +54,9 @@ class ReviewQueue:
 
 def review_queue(state: AccessState, pins: Pins, now: datetime) -> ReviewQueue:
     """What one of `pins` says is present is no doubt, though its shot be filed elsewhere."""
-    denies = [r for r in state.policy.rules if r.effect is Effect.DENY and not r.has_expired(now)]
+    denies = state.policy.standing_denies(now)
     rows, stretches = _doubtful_stretches(state, denies)
-    found = list(_doubts(state.hierarchy, stretches, denies, pins))
+    found = list(_doubts(state, stretches, denies, pins))
     is_left = np.zeros(len(rows), np.bool_)
     for doubt in found:
         is_left[doubt.stretches] = True
@@ -80,9 +80,10 @@ def _doubtful_stretches(state: AccessState, denies: list[Rule]) -> tuple[Ints, S
 
 
 def _doubts(
-    hierarchy: Hierarchy, stretches: ShotTable, denies: list[Rule], pins: Pins
+    state: AccessState, stretches: ShotTable, denies: list[Rule], pins: Pins
 ) -> Iterator[Doubt]:
-    coverage, middle = Coverage(hierarchy, stretches), (stretches.start + stretches.end) / 2
+    hierarchy, middle = state.hierarchy, (stretches.start + stretches.end) / 2
+    coverage = Coverage(hierarchy, stretches, state.placement)
 
     def confirmed(label: str) -> Mask:
         meant = [label] if isinstance(label, Event) else _subtree(hierarchy, label)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Engine
 
+from acl.coverage import Placement
 from acl.policy import Policy
 from acl.policy_store import load_policy
 from acl.review import Doubt, ReviewQueue, review_queue
@@ -148,7 +149,8 @@ def judge(
         hierarchy = filer.stored.hierarchy
         known = pins.by_video(pins.load_pins(connection, video.id))
         shots = load_shot_table(connection, hierarchy, [video])
-        state = AccessState(load_policy(connection).policy, hierarchy, shots, pins=known)
+        policy = load_policy(connection).policy
+        state = AccessState(policy, hierarchy, shots, pins=known, placement=Placement.of([video]))
         queue = review_queue(state, known, datetime.now(UTC))
         spans = queue.stretches.spans()
         judged = [
