@@ -122,7 +122,7 @@ def test_hidden_words_move_no_result(words):
         scope = words.scope("sam")
         for name in "ab":
             own = scope.contents.shots.video == scope.video(name).id
-            found = find_words(words.library, scope, own, text)
+            found = find_words(words.library.engine, scope, own, text)
             snippets = found.snippets(range(len(found.rows)))
             yield list(zip(found.moments, found.scores, snippets, strict=True))
 
