@@ -13,6 +13,7 @@ from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
 from catalog.errors import InvalidInput, Unavailable
+from indexer.media.programmes import tracks_of_other_programmes
 
 MAX_PIXELS = 8192 * 4352  # 8K, the largest frame of any H.264 or HEVC level
 
@@ -101,6 +102,9 @@ def sound_streams(container: InputContainer) -> list[AudioStream]:
     and broadcasters spread one recording over several uncompressed tracks, which all belong to it.
     """
     decodable = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if container.format.name == "mpegts" and decodable and (video := moving_pictures(container)):
+        others = tracks_of_other_programmes(Path(container.name.removeprefix("file:")), video.id)
+        decodable = [stream for stream in decodable if stream.id not in others]
     streams = [s for s in decodable if not s.disposition & _BESIDE_THE_PROGRAMME] or decodable
     main = max(streams, key=_is_default, default=None)
     return [

@@ -1,5 +1,6 @@
 """The part of each frame that a container says to show. FFmpeg reads it, but PyAV does not tell."""
 
+import re
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,6 +14,13 @@ from av.video.stream import VideoStream
 _SAMPLE_ENTRY = 78  # bytes of a video sample entry before its own boxes
 _SEGMENT, _TRACKS, _TRACK, _VIDEO = 0x18538067, 0x1654AE6B, 0xAE, 0xE0  # Matroska's ids
 _WIDTH, _HEIGHT, _BOTTOM, _TOP, _LEFT, _RIGHT = 0xB0, 0xBA, 0x54AA, 0x54BB, 0x54CC, 0x54DD
+# The key of MXF's CDCI, RGBA and MPEG picture descriptors, and the length that follows it.
+_DESCRIPTOR = re.compile(
+    rb"\x06\x0e\x2b\x34\x02\x53\x01.\x0d\x01\x01\x01\x01\x01[\x28\x29\x51]\x00(.)", re.DOTALL
+)
+_DISPLAY_TAGS, _FRAME_LAYOUT = (0x3209, 0x3208, 0x320A, 0x320B), 0x320C  # in a Rectangle's order
+_IN_FIELDS = (1, 4)  # layouts whose heights are of one field
+_MXF_HEADER = 1 << 18  # bytes searched
 
 
 class Rectangle(NamedTuple):
@@ -52,10 +60,18 @@ def stated_crop(path: Path, stream: VideoStream, width: int, height: int) -> Rec
             shown = _clean_aperture(file, whole, stream.id, width, height)
         elif kind == "matroska":
             shown = _pixel_crop(file, whole, stream.container.streams.video.index(stream))
+        elif kind == "mxf":
+            shown = _display_rectangle(file)
     if shown is None or shown == (width, height, 0, 0) or min(shown.left, shown.top) < 0:
         return None
     fits = 0 < shown.width <= width - shown.left and 0 < shown.height <= height - shown.top
     return shown if fits else None
+
+
+def stretch(stream: VideoStream, whole: tuple[int, int], shown: VideoFrame) -> float:
+    """Of the pixels' shape. MXF states that of what is shown, and FFmpeg applies it to all."""
+    is_mxf = stream.container.format.name == "mxf"
+    return whole[0] / shown.width * shown.height / whole[1] if is_mxf else 1.0
 
 
 def _clean_aperture(
@@ -90,7 +106,25 @@ def _pixel_crop(file: BinaryIO, whole: range, position: int) -> Rectangle | None
     return None
 
 
-# Both formats are trees. A node has a name, and its body is a range of the file's bytes.
+def _display_rectangle(file: BinaryIO) -> Rectangle | None:
+    """MXF gives it as items of the first picture descriptor (SMPTE 377-1, G.1)."""
+    header = file.read(_MXF_HEADER)
+    if not (found := _DESCRIPTOR.search(header)):
+        return None
+    at, size = found.end(), found[1][0]
+    if size > 0x80:  # then it counts the bytes of the length
+        at, size = at + size - 0x80, int.from_bytes(header[at : at + size - 0x80])
+    items, end = {}, at + size
+    while at < end:
+        tag, length = struct.unpack_from(">HH", header, at)
+        items[tag] = int.from_bytes(header[at + 4 : at + 4 + length])
+        at += 4 + length
+    width, height, left, top = (items.get(tag, 0) for tag in _DISPLAY_TAGS)
+    fields = 2 if items.get(_FRAME_LAYOUT) in _IN_FIELDS else 1
+    return Rectangle(width, height * fields, left, top * fields)
+
+
+# MP4 and Matroska are trees. A node has a name, and its body is a range of the file's bytes.
 _Nodes: TypeAlias = Iterator[tuple[bytes | int, range]]
 
 

@@ -12,7 +12,7 @@ from catalog.errors import InvalidInput
 from indexer.media.clock import LEAST_OVERHANG, LONGEST_GAP, Clock, tick
 from indexer.media.colour import with_known_matrix
 from indexer.media.container import open_container, sound_streams
-from indexer.media.crop import Crop, stated_crop
+from indexer.media.crop import Crop, stated_crop, stretch
 from indexer.media.damage import Damage
 from indexer.media.decoder import Decoder, decoders_towards
 from indexer.media.pictures import Display, Frame
@@ -128,7 +128,8 @@ class _ShownFrames:
             frame = self._crop.apply(frame)
         if self._display is None:
             source = decoder.stream if is_opening_size else decoder.stream.codec_context
-            self._display = Display(frame, float(source.sample_aspect_ratio or 1))
+            aspect = float(source.sample_aspect_ratio or 1)
+            self._display = Display(frame, aspect * stretch(decoder.stream, size, frame))
         return frame, self._display
 
 

@@ -1,4 +1,5 @@
 import struct
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -86,3 +87,20 @@ def test_an_impossible_aperture_is_ignored(tmp_path, width):
     with av.open(path) as container:
         assert container.streams.video[0].width == 160
     assert (probe(path).width, probe(path).height) == (160, 120)
+
+
+def test_the_blanking_lines_of_a_broadcast_tape_file_are_left_out(tmp_path):
+    picture = np.vstack([as_picture(RED, (720, 32)), np.full((576, 720, 3), 128, np.uint8)])
+    rate = dict.fromkeys(("b", "minrate", "maxrate"), "30000000")
+    options = {**rate, "bufsize": "1200000", "rc_init_occupancy": "1200000", "g": "1"}
+    with av.open(tmp_path / "a.mxf", "w", format="mxf_d10") as file:
+        stream = file.add_stream("mpeg2video", 25, options | {"flags": "+ildct+low_delay"})
+        stream.width, stream.height, stream.pix_fmt = 720, 608, "yuv422p"
+        stream.codec_context.sample_aspect_ratio = Fraction(4 * 608, 3 * 720)
+        for frame in [*[av.VideoFrame.from_ndarray(picture)] * 3, None]:
+            file.mux(stream.encode(frame))
+
+    info, [first, *_] = probe(tmp_path / "a.mxf"), read_frames(tmp_path / "a.mxf")
+
+    assert (info.width, info.height) == (768, 576)
+    assert difference(first.picture(768), np.full((576, 768, 3), 128)) < 2

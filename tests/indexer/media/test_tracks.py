@@ -1,5 +1,8 @@
 """Which tracks and channels are heard, in mining and in playback."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from av.stream import Disposition
@@ -86,3 +89,23 @@ def test_one_used_channel_among_many_is_heard(tmp_path, name, codec, layout, cou
     path = write_tracks(tmp_path / name, [channels], codec=codec, layout=layout)
     assert mined(path) == pytest.approx([0.5, 0], abs=0.03)
     assert played(path)[0] > 0.3
+
+
+def test_the_sound_of_another_programme_in_a_broadcast_is_not_heard(tmp_path):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("only ffmpeg's command can write several programmes")
+    sources = "sine=900:d=1", "testsrc=d=1:s=64x48", "sine=500:d=1"
+    command = [
+        *(
+            "ffmpeg",
+            "-v",
+            "error",
+            *(word for one in sources for word in ("-f", "lavfi", "-i", one)),
+        ),
+        *("-map", "0", "-map", "1", "-map", "2", "-af", "volume=4"),
+        *("-program", "st=0", "-program", "st=1:st=2", tmp_path / "a.ts"),
+    ]
+    subprocess.run(command, check=True)
+
+    for levels_in in (mined, played):
+        assert levels_in(tmp_path / "a.ts") == pytest.approx([0.5, 0], abs=0.1)
