@@ -31,6 +31,9 @@ runs = Table(
     required("stamp", BigInteger, comment="Random, and new whenever the run's rows change"),
     required("shot_count", Integer),
     moment("mined"),
+    required(
+        "mining_version", Integer, server_default="1", comment="Of the picture mining that made it"
+    ),
     UniqueConstraint("video_id", "model"),
 )
 

@@ -75,7 +75,7 @@ def add(
             file={"content": content, "examples": files}, dry_run=dry_run
         )
         change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
-    _print_change(change, as_json, dry_run)
+    print_change(change, as_json, dry_run)
 
 
 @app.command()
@@ -105,7 +105,7 @@ def apply(
     with connect() as client:
         request = ApplyHierarchyRequest(file=sent, based_on=based_on, dry_run=dry_run)
         change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
-    _print_change(change, as_json, dry_run)
+    print_change(change, as_json, dry_run)
 
 
 @app.command()
@@ -157,7 +157,7 @@ def cancel() -> None:
     say("Cancelled. Nothing was changed.")
 
 
-def _print_change(change: "ApplyHierarchyResponse", as_json: bool, dry_run: bool) -> None:
+def print_change(change: "ApplyHierarchyResponse", as_json: bool, dry_run: bool) -> None:
     if as_json:
         print_message(change)
         return

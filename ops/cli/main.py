@@ -14,6 +14,7 @@ from ops.cli import (
     bench,
     concepts,
     evaluation,
+    improvements,
     ingest,
     jobs,
     metadata,
@@ -36,7 +37,7 @@ _IN_THE_ORDER_OF_THE_HELP = (
     *(search, videos, metadata, words, threads),
     *(concepts, pins, review),
     *(roles, users, tokens, acl, audit),
-    upkeep,
+    *(upkeep, improvements),
     *(shots, mine, evaluation, bench),
 )
 

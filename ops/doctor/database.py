@@ -17,6 +17,7 @@ from ops.doctor.findings import Finding, offenders
 from ops.postgres.connection import has_database, reach_database
 from service.store.jobs import JobState, in_state, load_jobs
 from service.store.videos import load_absent_videos
+from service.use_cases.curating.improvements import improvements
 
 _NO_LIBRARY = Finding("library", "warning", "there is none yet", "`shotbase serve` makes one.")
 
@@ -31,6 +32,7 @@ def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
             yield (schema := _schema(connection))
             if schema.verdict == "ok":
                 yield from _contents(connection)
+                yield from _improvements(connection)
                 yield from check_files(connection, deep=deep)
                 yield check_snapshot(settings)
     except (ShotbaseError, OSError) as error:
@@ -77,6 +79,12 @@ def _contents(connection: Connection) -> Iterator[Finding]:
     yield offenders("failed jobs", failed, "warning", remedy)
     if not any(user.is_admin for user in list_users(connection)):
         yield Finding("administrator", "warning", "there is none", "`shotbase serve` makes one.")
+
+
+def _improvements(connection: Connection) -> Iterator[Finding]:
+    for one in improvements(connection):
+        remedy = f"`{one.command}` takes {one.cost}."
+        yield Finding(f"improvement of the {one.name}", "warning", one.gain, remedy)
 
 
 def _rows(table: Table) -> ScalarSelect[int]:

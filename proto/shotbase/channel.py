@@ -15,6 +15,7 @@ READS = {  # by service
     "Admin": ("GetPolicy", "Explain", "ListReviewQueue", "ListUsers", "ListTokens", "ListAudit"),
     "Auth": ("WhoAmI",),
     "Curation": ("GetHierarchy", "GetRefiling", "ListPins"),
+    "Improvements": ("ListImprovements",),
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
     "Library": ("",),  # all of its methods
     "Review": ("ListReviewItems",),

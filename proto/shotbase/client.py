@@ -18,6 +18,7 @@ from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
+from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
 from shotbase.v1.metadata_pb2_grpc import MetadataStub
@@ -71,6 +72,7 @@ class Client:
         self.library = LibraryStub(channel)
         self.curation = CurationStub(channel)
         self.admin = AdminStub(channel)
+        self.improvements = ImprovementsStub(channel)
         self.jobs = JobsStub(channel)
         self.metadata = MetadataStub(channel)
         self.review = ReviewStub(channel)

@@ -1,6 +1,6 @@
 """The rows of a mining run: shots, keyframes and filings."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -20,14 +20,27 @@ from indexer.structure.labels import Structure
 from indexer.structure.similarity import ShotFeatures
 from service.store.hierarchy import StoredHierarchy
 
+MINING_VERSION = 2
+"""Raise it when mining a file again gains something, and say what in curating/improvements.py."""
+
 _SHOT = tuple(field.name for field in fields(Shot))
 _STRUCTURE = tuple(field.name for field in fields(Structure))
+
+
+@dataclass(frozen=True, slots=True)
+class _StoredShots(MinedShots):
+    """Stored again without a decoding, as with new scenes, they are as old as they were."""
+
+    mining_version: int
 
 
 def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo) -> int:
     """Returns the run's id. `save_labels` must follow in the same transaction."""
     features, found = mined.shots.features, mined.keyframes
     row = {"video_id": video_id, "model": model, "shot_count": len(features)}
+    row["mining_version"] = (
+        mined.shots.mining_version if isinstance(mined.shots, _StoredShots) else MINING_VERSION
+    )
     run_id: int = connection.execute(
         insert(runs).values(hierarchy_version=0, stamp=0, **row).returning(runs.c.id)
     ).scalar_one()
@@ -58,6 +71,11 @@ def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo
 def has_run(connection: Connection, video_id: int, model: str) -> bool:
     found = select(runs.c.id).filter_by(video_id=video_id, model=model)
     return connection.scalar(found) is not None
+
+
+def outdated_runs(connection: Connection) -> set[int]:
+    """The ids of those that an earlier version of the picture mining made."""
+    return set(connection.scalars(select(runs.c.id).where(runs.c.mining_version < MINING_VERSION)))
 
 
 def delete_run(connection: Connection, video_id: int, model: str) -> None:
@@ -98,10 +116,11 @@ def load_shots(connection: Connection, run_id: int) -> MinedShots:
     query = _rows(shots, run_id, *_SHOT, *_STRUCTURE, "visual", "semantic")
     columns = read_columns(connection, query)
     found = [Shot(*row) for row in zip(*(columns[name].tolist() for name in _SHOT), strict=True)]
-    return MinedShots(
+    return _StoredShots(
         ShotFeatures(found, columns["visual"].copy(), columns["semantic"].copy()),
         Structure(*(columns[name] for name in _STRUCTURE)),
         [ShotCues.from_json(cues) for cues in connection.scalars(_rows(shots, run_id, "cues"))],
+        connection.execute(select(runs.c.mining_version).filter_by(id=run_id)).scalar_one(),
     )
 
 

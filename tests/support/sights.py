@@ -4,12 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from catalog.default_changes import first_default_hierarchy
+from catalog.schema.mined import filings, runs
 from indexer.labelling import label_video
 from indexer.mined import Keyframes
 from ops.bench.generated_videos import SHOT_SECONDS, add_generated, generated_video
+from service.store.hierarchy import (
+    delete_other_concepts,
+    load_hierarchy,
+    save_concepts,
+    set_hierarchy_version,
+)
+from service.store.transactions import changing_content
+from service.store.videos import load_videos
 
 CORNER = (0.5, 0.25, 1.0, 0.75)
 SURGERY = "medicine/surgery/open"
+# The first calibration doubts it, and the second knows it for a look-alike.
+RED_FLAG = {"nature/forest": 0.1, "a red flag": 0.12, SURGERY: 0.05}
 _AXES = []  # the same for every default hierarchy
 
 
@@ -38,6 +50,20 @@ def sight(filer, cosines):
     own = (wanted @ axes / (spread + 0.01)) @ axes.T
     vector = np.linalg.solve(wanted @ own.T, list(cosines.values())) @ own
     return (vector + np.sqrt(1 - vector @ vector) * axes[:, 0]).astype(np.float32)
+
+
+def make_it_a_first_release(library):
+    """Its calibration, its hierarchy and its runs. The shots are filed under those."""
+    with changing_content(library.engine, alone=True) as connection:
+        old = load_hierarchy(connection)
+        ids = dict(zip((c.path for c in old.hierarchy.concepts), old.ids.tolist(), strict=True))
+        kept = save_concepts(connection, first_default_hierarchy(), ids)
+        connection.execute(filings.delete())
+        delete_other_concepts(connection, kept)
+        set_hierarchy_version(connection, old.version + 1, calibration=1)
+        connection.execute(runs.update().values(mining_version=1))
+        for video in load_videos(connection).values():
+            library.models.filer(connection).refile(connection, video)
 
 
 def with_insets(mined, insets):

@@ -54,6 +54,12 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
         based_on=based_on,
         is_dry_run=request.dry_run,
     )
+    return hierarchy_change_message(caller, change)
+
+
+def hierarchy_change_message(
+    caller: Caller, change: hierarchy.HierarchyChange
+) -> pb.ApplyHierarchyResponse:
     names = {video.id: video.name for video in caller.scope.contents.videos.values()}
     return pb.ApplyHierarchyResponse(
         version=change.version,

@@ -1,7 +1,7 @@
-"""Installing a hierarchy or a taught detector, which re-files every shot: all or nothing."""
+"""Installing a hierarchy, calibration or detector, which re-files every shot: all or nothing."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,9 +16,11 @@ from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
 from acl.view import AccessState
 from catalog.database import consistent_read
+from catalog.default_changes import with_newest_defaults
 from catalog.errors import Conflict, Refused
 from catalog.hierarchy import Hierarchy
 from catalog.shot_table import ShotTable
+from indexer.calibrations import NEWEST
 from indexer.concepts.detector import Detector, revise_detector
 from indexer.concepts.encoder import Encoder
 from indexer.snapshot import Segment
@@ -39,7 +41,7 @@ from service.store.pins import StoredPin, by_video, load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from service.use_cases.actor import Actor
-from service.use_cases.curating.refiling import Filed, Refiling
+from service.use_cases.curating.refiling import Filed, Recalibration, Refiling
 from service.use_cases.filing import Filer
 from service.use_cases.models import Models
 
@@ -62,6 +64,12 @@ class HierarchyChange:
     impacts: list[Impact]
 
 
+class _Plan(NamedTuple):
+    hierarchy: Hierarchy
+    renames: Mapping[str, str]
+    calibration: int
+
+
 def apply_hierarchy(
     engine: Engine,
     models: Models,
@@ -73,13 +81,42 @@ def apply_hierarchy(
     based_on: int | None,
     is_dry_run: bool,
 ) -> HierarchyChange:
+    def plan(connection: Connection, old: StoredHierarchy) -> _Plan:
+        _check_base(connection, old, based_on, actor.name, is_dry_run)
+        return _Plan(hierarchy, _applicable(renames, old.hierarchy), old.calibration)
+
+    return _change(engine, models, live, actor, "the hierarchy", plan, is_dry_run)
+
+
+def adopt_calibration(
+    engine: Engine, models: Models, live: LiveState, actor: Actor, *, is_dry_run: bool
+) -> HierarchyChange:
+    """The newest, with the default descriptions that it was measured with."""
+
+    def plan(_connection: Connection, old: StoredHierarchy) -> _Plan:
+        if old.calibration == NEWEST.number:
+            raise Refused(f"the library already has the newest calibration, {NEWEST.number}")
+        return _Plan(with_newest_defaults(old.hierarchy), {}, NEWEST.number)
+
+    return _change(engine, models, live, actor, f"calibration {NEWEST.number}", plan, is_dry_run)
+
+
+def _change(
+    engine: Engine,
+    models: Models,
+    live: LiveState,
+    actor: Actor,
+    what: str,
+    plan: Callable[[Connection, StoredHierarchy], _Plan],
+    is_dry_run: bool,
+) -> HierarchyChange:
     """A dry run holds up nothing, and ends with its request. A change outlasts its own."""
-    running = _foreseeing(engine) if is_dry_run else _changing(engine, actor, "the hierarchy")
+    running = _foreseeing(engine, what) if is_dry_run else _changing(engine, actor, what)
     with running as (connection, job):
         current = models.filer(connection)
         old = current.stored
-        _check_base(connection, old, based_on, actor.name, is_dry_run)
-        renames = _applicable(renames, old.hierarchy)
+        hierarchy, renames, calibration = plan(connection, old)
+        is_recalibrated = calibration != old.calibration
         pins = load_pins(connection)
         kept = _kept_ids(old, hierarchy, renames, pins)
         policy = load_policy(connection).policy
@@ -91,9 +128,10 @@ def apply_hierarchy(
             ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
         else:
             ids = save_concepts(connection, hierarchy, kept)
-        new = replace(old, hierarchy=hierarchy, ids=ids, version=old.version + 1)
+        new = StoredHierarchy(hierarchy, ids, old.version + 1, calibration)
         filer = Filer.of(new, detectors, models.served())
-        refiling = Refiling(connection, filed, pins, current.difference(filer), filer)
+        kind = Recalibration if is_recalibrated else Refiling
+        refiling = kind(connection, filed, pins, current.difference(filer), filer)
         if is_dry_run:
             after = _foresee(models, actor, refiling, job)
         else:
@@ -119,10 +157,15 @@ def apply_hierarchy(
             return change
         delete_other_concepts(connection, new.ids)
         segment = _index(live, connection, new, job)
-        set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
+        detail = {"version": new.version, "added": change.added}
+        if is_recalibrated:
+            set_hierarchy_version(connection, new.version, calibration=calibration)
+            actor.record(connection, "calibration.adopt", calibration=calibration, **detail)
+        else:
+            set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
+            detail |= {"removed": change.removed, "renamed": renames}
+            actor.record(connection, "hierarchy.apply", **detail)
         follow_hierarchy(connection, hierarchy, renames)
-        detail = {"added": change.added, "removed": change.removed, "renamed": renames}
-        actor.record(connection, "hierarchy.apply", version=new.version, **detail)
     live.index.publish(segment)
     return change
 
@@ -165,9 +208,9 @@ def _changing(engine: Engine, actor: Actor, what: str) -> Iterator[tuple[Connect
 
 
 @contextmanager
-def _foreseeing(engine: Engine) -> Iterator[tuple[Connection, AttendedJob]]:
+def _foreseeing(engine: Engine, what: str) -> Iterator[tuple[Connection, AttendedJob]]:
     with (
-        attended_job(engine, _DRY_RUN, "the hierarchy", is_kept=False) as job,
+        attended_job(engine, _DRY_RUN, what, is_kept=False) as job,
         consistent_read(engine) as connection,
     ):
         yield connection, job

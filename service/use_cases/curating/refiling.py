@@ -1,4 +1,4 @@
-"""Filing the whole library under another hierarchy, or foreseeing that, in batches of videos."""
+"""Filing the whole library under another hierarchy or calibration, or foreseeing that."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,9 +21,11 @@ from indexer.concepts.difference import Difference
 from indexer.concepts.filing import Filing, file_shots
 from indexer.concepts.reference import Reference
 from indexer.concepts.scorer import least_noticed_cosine, noticed
+from indexer.labelling import label_video
 from indexer.mined import Keyframes
 from retrieval.contents import Contents
 from service.store import refiling as store
+from service.store import runs
 from service.store.pins import StoredPin, by_video
 from service.store.segments import load_shot_table, load_vectors
 from service.store.videos import load_videos
@@ -82,7 +84,7 @@ class Refiling:
         if not self.difference.is_rearranged:
             batches = self._reached(batches, reference)
         for batch, filing in self._filings(batches):
-            _enter(after, batch, filing)
+            _enter(after, batch.rows, filing)
         return after
 
     def carry_out(self, progress: Progress) -> ShotTable:
@@ -90,7 +92,7 @@ class Refiling:
         after = self.difference.renumbered(self.filed.shots)
         for batch, filing in self._filings(self._batches(progress)):
             store.update_filings(self.connection, self.filer.stored, batch.shots, filing)
-            _enter(after, batch, filing)
+            _enter(after, batch.rows, filing)
         run_ids = [video.run_id for video in self.filed.videos.values()]
         store.restamp(self.connection, self.filer.stored, run_ids)
         return after
@@ -120,8 +122,8 @@ class Refiling:
         firsts = self.filed.shots.first_rows()
         sizes = np.diff(firsts, append=len(video_of))
         ids = video_of[firsts].tolist()
-        runs = np.repeat([self.filed.videos[video].run_id for video in ids], sizes)
-        shots = store.ShotKeys(runs, np.arange(len(video_of)) - np.repeat(firsts, sizes))
+        run_ids = np.repeat([self.filed.videos[video].run_id for video in ids], sizes)
+        shots = store.ShotKeys(run_ids, np.arange(len(video_of)) - np.repeat(firsts, sizes))
         is_pinned = np.isin(ids, list(pins))
         starts = is_pinned | np.roll(is_pinned, 1)
         starts |= np.diff(firsts // _SHOTS_AT_ONCE, prepend=-1) > 0
@@ -175,7 +177,38 @@ class Refiling:
         )
 
 
-def _enter(table: ShotTable, batch: _Scenes, filing: Filing) -> None:
-    table.concept[batch.rows] = filing.concept
-    table.tags[batch.rows] = bit_sets(filing.tags)
-    table.possible_concepts[batch.rows] = bit_sets(filing.possible)
+class Recalibration(Refiling):
+    """Other thresholds may move any label, events too, so every video is labelled afresh."""
+
+    def foresee(self, reference: Reference, progress: Progress) -> ShotTable:
+        return self._relabel(progress, is_stored=False)
+
+    def carry_out(self, progress: Progress) -> ShotTable:
+        return self._relabel(progress, is_stored=True)
+
+    def _relabel(self, progress: Progress, *, is_stored: bool) -> ShotTable:
+        before, pins = self.filed.shots, self.renumbered_pins()
+        after = replace(
+            self.difference.renumbered(before),
+            event=before.event.copy(),
+            possible_events=before.possible_events.copy(),
+        )
+        for first in before.first_rows().tolist():
+            progress(first / len(before))
+            video = self.filed.videos[int(before.video[first])]
+            shots = runs.load_shots(self.connection, video.run_id)
+            keyframes = runs.load_keyframes(self.connection, video.run_id)
+            labels = label_video(self.filer.scorer, shots, keyframes, pins.get(video.id, ()))
+            if is_stored:
+                runs.save_labels(self.connection, video.run_id, self.filer.stored, labels)
+            rows = np.arange(first, first + video.shot_count)
+            _enter(after, rows, labels.filing)
+            after.event[rows] = labels.events.event
+            after.possible_events[rows] = bit_sets(labels.events.possible)
+        return after
+
+
+def _enter(table: ShotTable, rows: Ints, filing: Filing) -> None:
+    table.concept[rows] = filing.concept
+    table.tags[rows] = bit_sets(filing.tags)
+    table.possible_concepts[rows] = bit_sets(filing.possible)

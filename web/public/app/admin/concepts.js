@@ -11,6 +11,7 @@ import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
 import { conceptName, conceptTrail } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
+import { Improvements } from "./improvements.js";
 import { Refiling } from "./refiling.js";
 
 /** @param {string} concept */
@@ -37,6 +38,7 @@ export function Concepts() {
           <//>
         <//>
         <${Refiling} />
+        <${Improvements} changed=${loading.reload} />
         ${conceptTable(listed)}
       </div>
     </div>`;
