@@ -12,9 +12,8 @@ from service.store.hierarchy import hierarchy_version, load_hierarchy
 from service.store.runs import outdated_runs
 from service.store.videos import load_videos
 
-# From ops/capacity.md and docs/operations.md.
-_MINING_SECONDS_PER_SECOND = 0.12
-_RELABELLING_SECONDS_PER_SHOT = 0.001
+_MINING_SECONDS_PER_SECOND = 0.12  # ops/capacity.md
+_RELABELLING_SECONDS_PER_SHOT = 0.001  # the server's time for 2,000 generated shots, index included
 
 
 class Improvement(NamedTuple):

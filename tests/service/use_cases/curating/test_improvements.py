@@ -1,15 +1,20 @@
 import json
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from catalog.hierarchy_file import default_hierarchy
+from catalog.settings import Settings
 from indexer.events.cues import Cue, ShotCues
 from indexer.labelling import label_video
+from ops.backup.restoring import restore
 from ops.bench.generated_videos import add_generated, generated_video
 from ops.cli.main import app
+from service.library import Library
 from service.store import runs
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
@@ -19,7 +24,8 @@ from shotbase.v1 import improvements_pb2 as pb
 from shotbase.v1.admin_pb2 import ListAuditRequest
 from shotbase.v1.curation_pb2 import AddPinRequest
 from shotbase.v1.jobs_pb2 import GetJobRequest
-from tests.support.servers import fails_with
+from tests.support.databases import external_url, scratch_database
+from tests.support.servers import Server, fails_with
 from tests.support.sights import (
     RED_FLAG,
     SURGERY,
@@ -149,3 +155,25 @@ def test_the_commands_that_doctor_offers_take_them_up(released, commands_open_li
     run(calibration)
     assert calibration not in run("improve list")
     assert len(json.loads(run(f"{pictures} --json"))["job_ids"]) == 2
+
+
+def test_a_library_of_the_first_release_is_offered_both(postgres, encoder, tmp_path):
+    with scratch_database(postgres, template="template0") as engine:
+        url = external_url(postgres, engine)
+        settings = replace(Settings.from_environment(), data=tmp_path, database_url=url)
+        restore(settings, Path(__file__).parents[3] / "releases" / "0.1.0" / "backup.zip")
+        with closing(Library(engine, settings, encoder)) as library, Server(library) as server:
+            server.tokens["root"] = server.token("eve", "admin")
+            videos = {name: one.videos for name, one in offered(server).items()}
+            assert videos == {"calibration": 5, "pictures": 5}
+            taught = filer_of(library).detectors[
+                filer_of(library).stored.hierarchy.position("marked")
+            ]
+
+            adopt(server)
+
+            filer = filer_of(library)
+            kept = filer.detectors[filer.stored.hierarchy.position("marked")]
+            assert len(taught.pulls)
+            assert np.array_equal(kept.pulls, taught.pulls)
+            assert list(offered(server)) == ["pictures"]
