@@ -10,7 +10,7 @@ from acl.audit_writer import AuditWriter
 from acl.names import composed
 from acl.passwords import hash_password, verify_password
 from acl.tokens import IssuedToken, issue_token
-from acl.users import set_password
+from acl.users import find_account, require_active, set_password
 from catalog.database import Lock, hold
 from catalog.errors import LimitExceeded, PermissionDenied, Unauthenticated
 from catalog.revision import lock_library
@@ -33,15 +33,24 @@ def log_in(
     name = composed(name)
     password_hash = _begin_attempt(engine, audit, name, address)
     verified = verify_password(password, password_hash)
-    with engine.begin() as connection:
-        if verified and _accept_attempt(connection, name, address, password_hash):
-            issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
-            record(connection, entry(name, "login", address, token=issued.token.id))
-            return issued
+    try:
+        with engine.begin() as connection:
+            if verified and _accept_attempt(connection, name, address, password_hash):
+                require_active(find_account(connection, name))
+                return start_session(connection, name, address)
+    except Unauthenticated as error:
+        audit.add(entry(name, "login.refused", address, reason=str(error)))
+        raise
     # The throttle bounds the failures of each user, but unknown names are endless.
     add = audit.add if password_hash else audit.add_of_stranger
     add(entry(_actor(name, password_hash), "login.failed", address))
     raise Unauthenticated("the name or the password is wrong")
+
+
+def start_session(connection: Connection, name: str, address: str, **detail: str) -> IssuedToken:
+    issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
+    record(connection, entry(name, "login", address, token=issued.token.id, **detail))
+    return issued
 
 
 def change_password(
@@ -76,7 +85,7 @@ def forget_failures(connection: Connection, name: str) -> None:
 
 
 def _begin_attempt(engine: Engine, audit: AuditWriter, name: str, address: str) -> str | None:
-    """The user's password hash, if there is such a user.
+    """The user's password hash, if there is such a user, and they have one.
 
     An attempt is counted as failed before the password is checked, so that attempts made at once,
     on any server process, cannot pass the limit together.

@@ -1,5 +1,6 @@
 """The names of users, roles and rules."""
 
+from itertools import dropwhile
 from unicodedata import category, normalize
 
 from catalog.errors import InvalidInput
@@ -18,7 +19,7 @@ def composed(name: str) -> str:
 def account_name(kind: str, text: str) -> str:
     """The name of a new user or role, in any script."""
     name = composed(text)
-    is_plain = all(category(c)[0] in "LMN" or c in _PUNCTUATION for c in name)
+    is_plain = all(map(_may_name, name))
     if not (is_plain and name[:1].isalnum() and name == name.strip() and len(name) <= MAX_LENGTH):
         raise InvalidInput(
             f'"{name[:200]}" cannot name a {kind}: start with a letter or digit, '
@@ -27,8 +28,18 @@ def account_name(kind: str, text: str) -> str:
     return name
 
 
+def nearest_name(text: str) -> str:
+    """As much of someone else's text as `account_name` accepts."""
+    name = composed("".join(c if _may_name(c) else "_" for c in text[:1024]))
+    return "".join(dropwhile(lambda c: not c.isalnum(), name))[:MAX_LENGTH].strip() or "user"
+
+
 def rule_name(text: str) -> str:
     name = composed(text)
     if not name.isprintable() or len(name) > MAX_LENGTH:
         raise InvalidInput(f"a rule's name is one line of up to {MAX_LENGTH} printable characters")
     return name
+
+
+def _may_name(character: str) -> bool:
+    return category(character)[0] in "LMN" or character in _PUNCTUATION

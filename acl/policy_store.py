@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
+from acl.memberships import regroup, regrouped
 from acl.policy import Effect, Policy, Role, Rule, Target
 from acl.policy_file import check_size, format_rule
 from acl.rule_text import check_labels
@@ -50,8 +51,10 @@ def lock_policy(connection: Connection) -> StoredPolicy:
 
 def save_policy(connection: Connection, policy: Policy, editors: Iterable[str] = ()) -> int:
     """Replaces the policy, and returns its new version."""
-    version = lock_policy(connection).version + 1
-    check_fits(connection, policy)
+    stored = lock_policy(connection)
+    version = stored.version + 1
+    check_size(len(policy.roles), len(policy.rules))
+    regroup(connection, stored.policy, policy)
     values = {
         "version": version,
         "roles": [astuple(role) for role in policy.roles],
@@ -65,15 +68,9 @@ def save_policy(connection: Connection, policy: Policy, editors: Iterable[str] =
 
 
 def check_fits(connection: Connection, policy: Policy) -> None:
-    """Refuses a policy without a role that someone holds: they would escape its denies."""
+    """Refuses a policy under which someone would escape a deny by losing a role."""
     check_size(len(policy.roles), len(policy.rules))
-    users = select(access.users.c.name, access.users.c.roles).order_by(access.users.c.name)
-    for name, roles in connection.execute(users):
-        if lost := set(roles) - policy.role_names:
-            raise Refused(
-                f'the role "{min(lost)}" cannot go while "{name}" holds it. '
-                "Keep the role, or first take it away with `shotbase user set-roles`."
-            )
+    regrouped(connection, load_policy(connection).policy, policy)
 
 
 def policy_under(policy: Policy, hierarchy: Hierarchy, renames: Mapping[str, str]) -> Policy:

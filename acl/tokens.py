@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
 
 from acl.policy import Principal
 from catalog.errors import InvalidInput, NotFound, Unauthenticated
@@ -71,11 +71,15 @@ def issue_token(
 
 
 def authenticate(connection: Connection, secret: str) -> Credential:
-    query = select(users.c.name, users.c.roles, tokens.c.id, tokens.c.expires).join(tokens)
-    row = connection.execute(query.where(tokens.c.digest == _digest(secret), _is_live())).first()
-    if row is None:
-        raise Unauthenticated("the token is wrong, expired or revoked")
-    return Credential(Principal(row.name, frozenset(row.roles)), row.id, row.expires)
+    """A token ends with its account."""
+    ends = func.least(tokens.c.expires, users.c.expires)  # null only if both are
+    query = select(users.c.name, users.c.roles, tokens.c.id, ends).join_from(users, tokens)
+    found = query.where(tokens.c.digest == _digest(secret), ~users.c.disabled)
+    for name, roles, token_id, expires in connection.execute(found).all():
+        credential = Credential(Principal(name, frozenset(roles)), token_id, expires)
+        if not credential.has_expired(datetime.now(UTC)):
+            return credential
+    raise Unauthenticated("the token is wrong, expired or revoked")
 
 
 def list_tokens(connection: Connection, user: str | None = None) -> list[Token]:

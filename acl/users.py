@@ -4,20 +4,51 @@ Each change takes the library's lock before it checks anything, so two cannot ra
 """
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from acl.audit import entry, record
+from acl.memberships import member_roles
 from acl.names import account_name, composed
 from acl.passwords import generate_password, hash_password
 from acl.policy import ADMIN, Policy, Principal
 from acl.policy_store import lock_policy
-from catalog.errors import InvalidInput, NotFound, Refused, unknown_name
+from catalog.errors import InvalidInput, NotFound, Refused, Unauthenticated, unknown_name
 from catalog.revision import bump_revision, lock_library
-from catalog.schema.access import tokens, users
+from catalog.schema.access import identities, tokens, users
 
 OWNER = Principal("(owner)", frozenset({ADMIN}))
 """Whoever owns the data folder. No user can have this name."""
+
+
+class Account(NamedTuple):
+    name: str
+    roles: list[str]
+    full_name: str
+    disabled: bool
+    expires: datetime | None
+    issuer: str  # of its sign-on provider; empty for a local account
+    groups: list[str]
+    given_roles: list[str]  # by hand, as against by its groups
+
+    @property
+    def state(self) -> str:
+        has_expired = self.expires is not None and self.expires <= datetime.now(UTC)
+        return "disabled" if self.disabled else "expired" if has_expired else "active"
+
+
+_ACCOUNTS = select(
+    *users.c["name", "roles", "full_name", "disabled", "expires"],
+    func.coalesce(identities.c.issuer, ""),
+    func.coalesce(identities.c.groups, []),
+    func.coalesce(identities.c.given_roles, users.c.roles),
+).outerjoin_from(users, identities)
+
+
+def list_accounts(connection: Connection) -> list[Account]:
+    return list(map(Account._make, connection.execute(_ACCOUNTS.order_by(users.c.name))))
 
 
 def list_users(connection: Connection) -> list[Principal]:
@@ -25,17 +56,30 @@ def list_users(connection: Connection) -> list[Principal]:
     return [Principal(name, frozenset(roles)) for name, roles in rows]
 
 
-def find_user(connection: Connection, name: str) -> Principal:
+def find_account(connection: Connection, name: str) -> Account:
     """For admins: the error suggests the nearest name."""
     name = composed(name)
-    if name.isprintable():
-        roles = connection.scalar(select(users.c.roles).where(users.c.name == name))
-        if roles is not None:
-            return Principal(name, frozenset(roles))
+    named = _ACCOUNTS.where(users.c.name == name)
+    if name.isprintable() and (row := connection.execute(named).first()):
+        return Account._make(row)
     raise NotFound(unknown_name("user", name, connection.scalars(select(users.c.name))))
 
 
-def add_user(connection: Connection, name: str, roles: Iterable[str], password_hash: str) -> None:
+def find_user(connection: Connection, name: str) -> Principal:
+    """As `find_account`. It may be disabled or have expired."""
+    account = find_account(connection, name)
+    return Principal(account.name, frozenset(account.roles))
+
+
+def require_active(account: Account) -> None:
+    """Only for someone who has proved that the account is theirs."""
+    if account.state != "active":
+        raise Unauthenticated(f"the account is {account.state}. Ask an administrator.")
+
+
+def add_user(
+    connection: Connection, name: str, roles: Iterable[str], password_hash: str | None
+) -> None:
     name = account_name("user", name)
     held = _known_roles(lock_policy(connection).policy, roles)
     if name.casefold() == ADMIN and ADMIN not in held:
@@ -59,12 +103,38 @@ def ensure_admin(connection: Connection) -> str | None:
 
 
 def set_roles(connection: Connection, name: str, roles: Iterable[str]) -> None:
-    held = _known_roles(lock_policy(connection).policy, roles)
-    name = find_user(connection, name).name
-    if ADMIN not in held:
-        _keep_an_admin(connection, name)
-    connection.execute(update(users).where(users.c.name == name).values(roles=held))
+    """An account of a provider also keeps the roles of its groups."""
+    policy = lock_policy(connection).policy
+    given, account = _known_roles(policy, roles), find_account(connection, name)
+    if ADMIN not in given:
+        _keep_an_admin(connection, account.name)
+    held = sorted(member_roles(policy, account.groups, given))
+    connection.execute(update(users).filter_by(name=account.name).values(roles=held))
+    connection.execute(
+        update(identities).filter_by(user_name=account.name).values(given_roles=given)
+    )
     bump_revision(connection)
+
+
+def set_disabled(connection: Connection, name: str, disabled: bool) -> None:
+    """Disabling revokes the tokens too, so that a stolen one does not return with the account."""
+    bump_revision(connection)
+    name = find_user(connection, name).name
+    if disabled:
+        _keep_an_admin(connection, name)
+    connection.execute(update(users).filter_by(name=name).values(disabled=disabled))
+    if disabled:
+        connection.execute(delete(tokens).filter_by(user_name=name))
+
+
+def set_expiry(connection: Connection, name: str, expires: datetime | None) -> None:
+    bump_revision(connection)
+    name = find_user(connection, name).name
+    if expires is not None:
+        if expires <= datetime.now(UTC):
+            raise InvalidInput("that moment has passed. To end an account now, disable it.")
+        _keep_an_admin(connection, name)
+    connection.execute(update(users).filter_by(name=name).values(expires=expires))
 
 
 def set_password(
@@ -72,7 +142,10 @@ def set_password(
 ) -> None:
     """Also revokes the user's other tokens, which whoever knew the old password may hold."""
     bump_revision(connection)
-    name = find_user(connection, name).name
+    account = find_account(connection, name)
+    name = account.name
+    if account.issuer:
+        raise Refused(f'"{name}" signs in through {account.issuer}, and has no password here')
     connection.execute(
         update(users).where(users.c.name == name).values(password_hash=password_hash)
     )
@@ -81,8 +154,14 @@ def set_password(
 
 def remove_user(connection: Connection, name: str) -> None:
     policy = lock_policy(connection).policy
-    name = find_user(connection, name).name
+    account = find_account(connection, name)
+    name = account.name
     _keep_an_admin(connection, name)
+    if account.issuer and (account.disabled or account.expires or account.given_roles):
+        raise Refused(
+            f'"{name}" would return at their next sign-in, free of what was set by hand. Disable '
+            "the account instead, or first enable it and clear its expiry and its own roles."
+        )
     if naming := [rule.id for rule in policy.rules if name in rule.users]:
         raise Refused(f'first remove the rules that name "{name}": {", ".join(naming)}')
     connection.execute(delete(users).where(users.c.name == name))
@@ -103,5 +182,10 @@ def admin_names(connection: Connection) -> list[str]:
 
 
 def _keep_an_admin(connection: Connection, leaving: str) -> None:
-    if admin_names(connection) == [leaving]:
-        raise Refused(f'"{leaving}" is the last admin. Make another one first.')
+    """One who can always sign in, even while the provider is down."""
+    lasting = users.c.password_hash.is_not(None) & ~users.c.disabled & users.c.expires.is_(None)
+    admins = select(users.c.name).where(users.c.roles.contains([ADMIN]), lasting)
+    if connection.scalars(admins).all() == [leaving]:
+        raise Refused(
+            f'"{leaving}" is the last admin with a password and no expiry. Make another one first.'
+        )

@@ -10,6 +10,7 @@ from typing import TypeVar
 from platformdirs import user_cache_path, user_data_path
 
 from catalog.errors import InvalidInput, choose
+from catalog.sign_on_settings import SignOnSettings
 
 _SWITCH = {"on": True, "off": False, "1": True, "0": False, "true": True, "false": False}
 _DEVICES = {"cpu": "cpu", "cuda": "cuda"}
@@ -28,6 +29,7 @@ class Settings:
     slides: bool = True
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
+    sign_on: SignOnSettings | None = None
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
     postgres: Path | None = None  # the embedded server's programs; None selects conda-forge's
 
@@ -43,6 +45,7 @@ class Settings:
             slides=choice("SHOTBASE_SLIDES", _SWITCH, "on"),
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
             rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
+            sign_on=SignOnSettings.from_environment(),
             metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),
             postgres=_folder("SHOTBASE_POSTGRES"),
         )

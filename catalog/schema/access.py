@@ -12,6 +12,8 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    UniqueConstraint,
+    false,
     true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
@@ -34,8 +36,22 @@ users = Table(
     "users",
     metadata,
     Column("name", Text, primary_key=True),
-    required("roles", ARRAY(Text)),
-    required("password_hash", Text),
+    required("roles", ARRAY(Text), comment="All that it holds, by hand or by its groups"),
+    Column("password_hash", Text, comment="Null for an account of a sign-on provider"),
+    required("disabled", Boolean, server_default=false()),
+    Column("expires", DateTime(timezone=True)),
+    required("full_name", Text, server_default=""),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("user_name", ForeignKey(users.c.name, ondelete="CASCADE"), primary_key=True),
+    required("issuer", Text),
+    required("subject", Text),
+    required("groups", ARRAY(Text), comment="As of the last sign-in"),
+    required("given_roles", ARRAY(Text), comment="By hand, so that they outlast the groups"),
+    UniqueConstraint("issuer", "subject"),
 )
 
 tokens = Table(

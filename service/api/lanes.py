@@ -33,6 +33,8 @@ _LANE_OF = {
     "Library.Export": TRANSFERS,
     "Jobs.Upload": TRANSFERS,
     "session.sign_in": ANONYMOUS,
+    "session.leave_for_provider": ANONYMOUS,
+    "session.return_from_provider": ANONYMOUS,
     **dict.fromkeys(("Auth", "Library", "Threads", "Words", "session"), READS),
     "media": MEDIA,
     "download": TRANSFERS,

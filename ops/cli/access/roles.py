@@ -20,12 +20,15 @@ def add(
     inherits: Annotated[
         list[str] | None, list_option("--inherits", "ROLE", "Take on its allows and its denies")
     ] = None,
+    groups: Annotated[
+        list[str] | None, list_option("--group", "GROUP", "Of the sign-on provider, to hold it")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a role. It sees nothing until a rule allows it."""
     from shotbase.v1.admin_pb2 import AddRoleRequest, Role
 
-    request = AddRoleRequest(role=Role(name=name, inherits=inherits))
+    request = AddRoleRequest(role=Role(name=name, inherits=inherits, groups=groups))
     with connect() as client:
         print_change(client.admin.AddRole(request), as_json)
 
@@ -41,7 +44,8 @@ def list_roles(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json({"roles": list(map(as_document, roles))})
     else:
-        print_table(("role", "inherits"), ((r.name, ", ".join(r.inherits)) for r in roles))
+        rows = ((role.name, ", ".join(role.inherits), ", ".join(role.groups)) for role in roles)
+        print_table(("role", "inherits", "groups"), rows)
 
 
 @app.command()

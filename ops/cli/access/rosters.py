@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from catalog.errors import InvalidInput, Refused
 from ops.cli.connection import connect
-from ops.cli.options import EncodingOption, list_option
+from ops.cli.options import EncodingOption, date_option, list_option
 from ops.cli.output import JsonFlag, counted, print_json, progress_bar, say
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Until = Annotated[datetime | None, date_option("--until", "When the account expires: 2030-06-30.")]
 _File = Annotated[Path, typer.Argument(help='CSV with a column "user", and perhaps "roles".')]
 _Column = Annotated[str, typer.Option(help='The heading above the names, if not "user".')]
 
@@ -31,12 +33,13 @@ def import_users(
     set_roles: Annotated[
         bool, typer.Option("--set-roles", help="Replace the roles of those who exist already.")
     ] = False,
+    until: Until = None,
     column: _Column = "",
     encoding: EncodingOption = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Add the users that a spreadsheet lists, such as a class."""
-    from shotbase.v1.admin_pb2 import SetRolesRequest
+    from shotbase.v1.admin_pb2 import SetExpiryRequest, SetRolesRequest
 
     with connect() as client:
         roster, held = _read(client, file, column, encoding, roles or ())
@@ -48,9 +51,11 @@ def import_users(
                 f"{', '.join(changed[:10])}. If they are the same people, add --set-roles."
             )
         if new:
-            _add(client, new, passwords)
+            _add(client, new, passwords, until)
         for name in changed:
             client.admin.SetRoles(SetRolesRequest(name=name, roles=roster[name]))
+        for name in roster.keys() & held.keys() if until else ():
+            client.admin.SetExpiry(SetExpiryRequest(name=name, expires=until))
     say(f"Added {counted(len(new), 'user')}, and changed the roles of {len(changed):,}.")
     if new:
         say(f"Hand out the passwords in {passwords}, and then delete it.")
@@ -85,7 +90,8 @@ def _read(
     from shotbase.v1.admin_pb2 import GetPolicyRequest, ListUsersRequest
 
     known = {role.name for role in client.admin.GetPolicy(GetPolicyRequest()).roles}
-    held = {u.name: list(u.roles) for u in client.admin.ListUsers(ListUsersRequest()).users}
+    users = client.admin.ListUsers(ListUsersRequest()).users
+    held = {user.name: list(user.roles) for user in users}
     content = file.read_bytes()
     roster = read_roster(decoded(content, file.name, encoding), file.name, column, roles, known)
     accented = [name for name in roster if not name.isascii()]
@@ -97,6 +103,12 @@ def _read(
         )
     spellings = {name.casefold(): name for name in held}
     roster = {spellings.get(name.casefold(), name): roles for name, roles in roster.items()}
+    # Whoever chose that name at the provider would get the roles that were meant for another.
+    if external := [user.name for user in users if user.issuer and user.name in roster]:
+        raise Refused(
+            f"{file.name} lists {', '.join(external[:10])}, whose roles follow their groups at "
+            "the sign-on provider. Take that row out."
+        )
     # A class list may well name its teacher, who would be demoted or removed with the class.
     if admins := [name for name in roster if ADMIN in held.get(name, ())]:
         raise Refused(
@@ -106,7 +118,9 @@ def _read(
     return roster, held
 
 
-def _add(client: "Client", new: Mapping[str, list[str]], passwords: Path) -> None:
+def _add(
+    client: "Client", new: Mapping[str, list[str]], passwords: Path, expires: datetime | None
+) -> None:
     """Each password is written as soon as it is made, so that a break loses none."""
     from shotbase.v1.admin_pb2 import AddUserRequest
 
@@ -120,6 +134,6 @@ def _add(client: "Client", new: Mapping[str, list[str]], passwords: Path) -> Non
         writer = csv.writer(file)
         writer.writerow(("user", "password"))
         for done, (name, roles) in enumerate(new.items(), start=1):
-            added = client.admin.AddUser(AddUserRequest(name=name, roles=roles))
+            added = client.admin.AddUser(AddUserRequest(name=name, roles=roles, expires=expires))
             writer.writerow((name, added.password))
             progress(done / len(new))

@@ -95,6 +95,16 @@ class AdminStub:
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.SetRolesRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_admin__pb2.SetRolesResponse.FromString,
                 _registered_method=True)
+        self.SetDisabled = channel.unary_unary(
+                '/shotbase.v1.Admin/SetDisabled',
+                request_serializer=shotbase_dot_v1_dot_admin__pb2.SetDisabledRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_admin__pb2.SetDisabledResponse.FromString,
+                _registered_method=True)
+        self.SetExpiry = channel.unary_unary(
+                '/shotbase.v1.Admin/SetExpiry',
+                request_serializer=shotbase_dot_v1_dot_admin__pb2.SetExpiryRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_admin__pb2.SetExpiryResponse.FromString,
+                _registered_method=True)
         self.SetPassword = channel.unary_unary(
                 '/shotbase.v1.Admin/SetPassword',
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.SetPasswordRequest.SerializeToString,
@@ -209,7 +219,22 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetRoles(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """An account of a sign-on provider also keeps the roles of its groups.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetDisabled(self, request, context):
+        """A disabled user cannot sign in, and loses their tokens. Refused for the last admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetExpiry(self, request, context):
+        """From that moment the user cannot sign in, and their tokens are refused.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -322,6 +347,16 @@ def add_AdminServicer_to_server(servicer, server):
                     servicer.SetRoles,
                     request_deserializer=shotbase_dot_v1_dot_admin__pb2.SetRolesRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_admin__pb2.SetRolesResponse.SerializeToString,
+            ),
+            'SetDisabled': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetDisabled,
+                    request_deserializer=shotbase_dot_v1_dot_admin__pb2.SetDisabledRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_admin__pb2.SetDisabledResponse.SerializeToString,
+            ),
+            'SetExpiry': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetExpiry,
+                    request_deserializer=shotbase_dot_v1_dot_admin__pb2.SetExpiryRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_admin__pb2.SetExpiryResponse.SerializeToString,
             ),
             'SetPassword': grpc.unary_unary_rpc_method_handler(
                     servicer.SetPassword,
@@ -684,6 +719,60 @@ class Admin:
             '/shotbase.v1.Admin/SetRoles',
             shotbase_dot_v1_dot_admin__pb2.SetRolesRequest.SerializeToString,
             shotbase_dot_v1_dot_admin__pb2.SetRolesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetDisabled(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Admin/SetDisabled',
+            shotbase_dot_v1_dot_admin__pb2.SetDisabledRequest.SerializeToString,
+            shotbase_dot_v1_dot_admin__pb2.SetDisabledResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetExpiry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Admin/SetExpiry',
+            shotbase_dot_v1_dot_admin__pb2.SetExpiryRequest.SerializeToString,
+            shotbase_dot_v1_dot_admin__pb2.SetExpiryResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -52,6 +52,11 @@ class AdminStub:
     ListUsers: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListUsersRequest, _admin_pb2.ListUsersResponse]
     AddUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]
     SetRoles: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]
+    """An account of a sign-on provider also keeps the roles of its groups."""
+    SetDisabled: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetDisabledRequest, _admin_pb2.SetDisabledResponse]
+    """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+    SetExpiry: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetExpiryRequest, _admin_pb2.SetExpiryResponse]
+    """From that moment the user cannot sign in, and their tokens are refused."""
     SetPassword: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]
     """Also revokes the user's tokens, and forgets their failed logins."""
     RemoveUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]
@@ -88,6 +93,11 @@ class AdminAsyncStub(AdminStub):
     ListUsers: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListUsersRequest, _admin_pb2.ListUsersResponse]  # type: ignore[assignment]
     AddUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.AddUserRequest, _admin_pb2.AddUserResponse]  # type: ignore[assignment]
     SetRoles: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]  # type: ignore[assignment]
+    """An account of a sign-on provider also keeps the roles of its groups."""
+    SetDisabled: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetDisabledRequest, _admin_pb2.SetDisabledResponse]  # type: ignore[assignment]
+    """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+    SetExpiry: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetExpiryRequest, _admin_pb2.SetExpiryResponse]  # type: ignore[assignment]
+    """From that moment the user cannot sign in, and their tokens are refused."""
     SetPassword: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]  # type: ignore[assignment]
     """Also revokes the user's tokens, and forgets their failed logins."""
     RemoveUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]  # type: ignore[assignment]
@@ -192,7 +202,24 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _admin_pb2.SetRolesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_admin_pb2.SetRolesResponse, _abc.Awaitable[_admin_pb2.SetRolesResponse]]: ...
+    ) -> _typing.Union[_admin_pb2.SetRolesResponse, _abc.Awaitable[_admin_pb2.SetRolesResponse]]:
+        """An account of a sign-on provider also keeps the roles of its groups."""
+
+    @_abc_1.abstractmethod
+    def SetDisabled(
+        self,
+        request: _admin_pb2.SetDisabledRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.SetDisabledResponse, _abc.Awaitable[_admin_pb2.SetDisabledResponse]]:
+        """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+
+    @_abc_1.abstractmethod
+    def SetExpiry(
+        self,
+        request: _admin_pb2.SetExpiryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.SetExpiryResponse, _abc.Awaitable[_admin_pb2.SetExpiryResponse]]:
+        """From that moment the user cannot sign in, and their tokens are refused."""
 
     @_abc_1.abstractmethod
     def SetPassword(

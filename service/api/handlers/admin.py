@@ -103,7 +103,8 @@ def list_review_queue(
 
 def list_users(caller: Caller, _request: pb.ListUsersRequest) -> pb.ListUsersResponse:
     found = accounts.all_users(caller.library.engine)
-    return pb.ListUsersResponse(users=[pb.User(name=u.name, roles=sorted(u.roles)) for u in found])
+    fields = pb.User.DESCRIPTOR.fields_by_name
+    return pb.ListUsersResponse(users=[{f: getattr(user, f) for f in fields} for user in found])
 
 
 def add_user(caller: Caller, request: pb.AddUserRequest) -> pb.AddUserResponse:
@@ -113,13 +114,25 @@ def add_user(caller: Caller, request: pb.AddUserRequest) -> pb.AddUserResponse:
         request.name,
         request.roles,
         optional(request, "password"),
+        moment_of(request, "expires"),
     )
     return pb.AddUserResponse(password=generated)
 
 
 def set_roles(caller: Caller, request: pb.SetRolesRequest) -> pb.SetRolesResponse:
-    accounts.set_roles(caller.library.engine, caller.actor, request.name, request.roles)
-    return pb.SetRolesResponse()
+    held = accounts.set_roles(caller.library.engine, caller.actor, request.name, request.roles)
+    return pb.SetRolesResponse(roles=held)
+
+
+def set_disabled(caller: Caller, request: pb.SetDisabledRequest) -> pb.SetDisabledResponse:
+    accounts.set_disabled(caller.library.engine, caller.actor, request.name, request.disabled)
+    return pb.SetDisabledResponse()
+
+
+def set_expiry(caller: Caller, request: pb.SetExpiryRequest) -> pb.SetExpiryResponse:
+    expires = moment_of(request, "expires")
+    accounts.set_expiry(caller.library.engine, caller.actor, request.name, expires)
+    return pb.SetExpiryResponse()
 
 
 def set_password(caller: Caller, request: pb.SetPasswordRequest) -> pb.SetPasswordResponse:

@@ -3,7 +3,7 @@
 import acl.login
 from catalog.errors import Refused
 from service.api.caller import Caller
-from service.use_cases.administering.accounts import log_out
+from service.use_cases.administering.accounts import is_external, log_out
 from shotbase.v1 import auth_pb2 as pb
 
 
@@ -39,4 +39,16 @@ def change_password(caller: Caller, request: pb.ChangePasswordRequest) -> pb.Cha
 
 def who_am_i(caller: Caller, _request: pb.WhoAmIRequest) -> pb.WhoAmIResponse:
     user = caller.principal
-    return pb.WhoAmIResponse(user=user.name, roles=sorted(user.roles), is_admin=user.is_admin)
+    label = sign_on_label(caller)
+    return pb.WhoAmIResponse(
+        user=user.name,
+        roles=sorted(user.roles),
+        is_admin=user.is_admin,
+        sign_on=label,
+        is_external=bool(label) and is_external(caller.library.engine, user),
+    )
+
+
+def sign_on_label(caller: Caller) -> str:
+    settings = caller.library.settings.sign_on
+    return settings.label if settings else ""

@@ -54,7 +54,8 @@ _HEADERS = {
 }
 # Calls and files have their own limits. MAX_FORM_MEMORY_SIZE would bound only multipart forms.
 _MAX_FORM_BYTES = 2 << 20
-_SIGN_IN = "Auth.Login"  # it audits its own failures
+_SIGN_IN = "Auth.Login"  # it audits its own failures, and so do these routes
+_SIGN_IN_ROUTES = ("session.sign_in", "session.return_from_provider")
 
 
 def http_app(library: Library, *, tls: bool = False) -> Flask:
@@ -100,7 +101,7 @@ def _error_response(error: Exception) -> HTTPException | tuple[Response, int]:
         error = LimitExceeded(f"this request may hold {request.max_content_length:,} bytes at most")
     if isinstance(error, HTTPException):
         return error
-    call = _SIGN_IN if request.endpoint == "session.sign_in" else str(request.endpoint)
+    call = _SIGN_IN if request.endpoint in _SIGN_IN_ROUTES else str(request.endpoint)
     told = failure(g.caller, call, error)
     return jsonify(code=told.status.lower(), message=str(told)), _HTTP_STATUSES[told.status]
 

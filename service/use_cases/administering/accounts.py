@@ -9,17 +9,26 @@ from acl import tokens, users
 from acl.login import forget_failures
 from acl.passwords import generate_password, hash_password
 from acl.policy import Principal
+from catalog.errors import Refused
 from service.use_cases.actor import Actor, administering
 
 
 def add_user(
-    engine: Engine, actor: Actor, name: str, roles: Sequence[str], password: str | None
+    engine: Engine,
+    actor: Actor,
+    name: str,
+    roles: Sequence[str],
+    password: str | None,
+    expires: datetime | None = None,
 ) -> str | None:
     """Without a password, generates one and returns it."""
     password_hash, generated = _hashed(password)
     with administering(engine, actor) as connection:
         users.add_user(connection, name, roles, password_hash)
         actor.record(connection, "user.add", user=name, roles=sorted(set(roles)))
+        if expires:
+            users.set_expiry(connection, name, expires)
+            actor.record(connection, "user.expiry", user=name, expires=expires)
     return generated
 
 
@@ -33,11 +42,26 @@ def set_password(engine: Engine, actor: Actor, name: str, password: str | None) 
     return generated
 
 
-def set_roles(engine: Engine, actor: Actor, name: str, roles: Sequence[str]) -> None:
+def set_roles(engine: Engine, actor: Actor, name: str, roles: Sequence[str]) -> list[str]:
+    """Returns all that the user then holds."""
     with administering(engine, actor) as connection:
-        before = sorted(users.find_user(connection, name).roles)
+        before = users.find_account(connection, name).roles
         users.set_roles(connection, name, roles)
-        actor.record(connection, "user.roles", user=name, before=before, roles=sorted(set(roles)))
+        held = users.find_account(connection, name).roles
+        actor.record(connection, "user.roles", user=name, before=before, roles=held)
+    return held
+
+
+def set_disabled(engine: Engine, actor: Actor, name: str, disabled: bool) -> None:
+    with administering(engine, actor) as connection:
+        users.set_disabled(connection, name, disabled)
+        actor.record(connection, "user.disable" if disabled else "user.enable", user=name)
+
+
+def set_expiry(engine: Engine, actor: Actor, name: str, expires: datetime | None) -> None:
+    with administering(engine, actor) as connection:
+        users.set_expiry(connection, name, expires)
+        actor.record(connection, "user.expiry", user=name, expires=expires)
 
 
 def remove_user(engine: Engine, actor: Actor, name: str) -> None:
@@ -50,7 +74,10 @@ def create_token(
     engine: Engine, actor: Actor, user: str, expires: datetime | None, label: str
 ) -> tokens.IssuedToken:
     with administering(engine, actor) as connection:
-        user = users.find_user(connection, user).name
+        account = users.find_account(connection, user)
+        user = account.name
+        if account.state != "active":
+            raise Refused(f'the account of "{user}" is {account.state}')
         issued = tokens.issue_token(connection, user, expires, label)
         actor.record(connection, "token.create", user=user, token=issued.token.id, expires=expires)
     return issued
@@ -70,9 +97,14 @@ def _hashed(password: str | None) -> tuple[str, str | None]:
     return hash_password(generated), generated
 
 
-def all_users(engine: Engine) -> list[Principal]:
+def all_users(engine: Engine) -> list[users.Account]:
     with engine.connect() as connection:
-        return users.list_users(connection)
+        return users.list_accounts(connection)
+
+
+def is_external(engine: Engine, user: Principal) -> bool:
+    with engine.connect() as connection:
+        return user != users.OWNER and bool(users.find_account(connection, user.name).issuer)
 
 
 def all_tokens(engine: Engine, user: str) -> list[tokens.Token]:

@@ -2,7 +2,7 @@ import { route } from "./route.js";
 import { Store } from "./store.js";
 
 /** @type {Api.WhoAmIResponse} */
-export const NOBODY = { user: "", roles: [], isAdmin: false };
+export const NOBODY = { user: "", roles: [], isAdmin: false, signOn: "", isExternal: false };
 
 export const session = new Store(NOBODY);
 

@@ -88,6 +88,22 @@ def test_a_class_is_enrolled_promoted_and_removed(run, server):
     assert roles() == {}
 
 
+def test_accounts_are_given_an_end_and_disabled(run):
+    run("user add ann --until 2998-01-01")
+    run("user add cy --until 2998-01-01")
+    Path("class.csv").write_text("user\nann\nbob\n")
+    run("user import class.csv --until 2999-01-01")
+    run("user set-expiry cy --never")
+    for command in ("disable bob", "disable cy", "enable cy"):
+        run(f"user {command}")
+
+    assert [line.split("\t")[2:4] for line in run("user list").splitlines()[1:]] == [
+        ["active", "2999-01-01"],
+        ["disabled", "2999-01-01"],
+        ["active", "never"],
+    ]
+
+
 def test_a_list_neither_demotes_nor_removes_an_admin(run):
     for name, role in (("teacher", "--role admin"), ("other", "--role admin"), ("ann", "")):
         run(f"user add {name} {role}")

@@ -38,6 +38,17 @@ def a_token_earns_no_cookie_and_signing_out_ends_it_alone(probe):
     assert outcome(probe.call, "Auth.WhoAmI") == "OK"
 
 
+@checks("session.leave_for_provider", "session.return_from_provider", costly=True, public=True)
+def without_a_provider_no_answer_earns_a_session(probe):
+    headers, answer = {**probe.headers, "shotbase-page": "1"}, {"code": "x", "state": "x"}
+    for verb in ("POST", "PUT"):
+        told = probe.world.wire.http.request(
+            verb, "/session/provider", data=answer, headers=headers
+        )
+
+        assert (told.json()["code"], dict(told.cookies)) == ("failed_precondition", {})
+
+
 @checks("upload.video", costly=True)
 def only_admins_upload(probe):
     told = outcome(probe.world.wire.fetch, probe.headers, "/uploads?name=empty.mp4", "POST")

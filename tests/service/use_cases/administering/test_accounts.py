@@ -1,5 +1,6 @@
 import json
-from datetime import UTC, datetime
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -115,3 +116,52 @@ def test_an_admin_demoted_during_a_request_changes_nothing(server, admin):
         set_roles(connection, "eve", [])
     with pytest.raises(PermissionDenied):
         accounts.set_roles(server.library.engine, caller.actor, "eve", ["admin"])
+
+
+def test_a_disabled_account_ends_at_once_and_its_tokens_for_good(server, admin):
+    password = admin.AddUser(pb.AddUserRequest(name="ann")).password
+    with Client(server.address) as ann:
+        ann.login("ann", password)
+        ann.videos()
+
+        admin.SetDisabled(pb.SetDisabledRequest(name="ann", disabled=True))
+
+        with fails_with("UNAUTHENTICATED", "account is disabled"):
+            ann.login("ann", password)
+        with fails_with("UNAUTHENTICATED", "name or the password"):
+            ann.login("ann", "a wrong one")
+        with fails_with("FAILED_PRECONDITION", "is disabled"):
+            admin.CreateToken(pb.CreateTokenRequest(user="ann"))
+        admin.SetDisabled(pb.SetDisabledRequest(name="ann"))
+        with fails_with("UNAUTHENTICATED"):
+            ann.videos()
+        ann.login("ann", password)
+    actions = [entry.action for entry in admin.ListAudit(pb.ListAuditRequest()).entries]
+    assert {"user.disable", "login.refused", "user.enable"} <= set(actions)
+
+
+def test_an_account_expires_without_any_change_to_prompt_it(server, admin):
+    ann = server.user("ann", "student")
+    end = datetime.now(UTC) + timedelta(seconds=1.5)
+    admin.SetExpiry(pb.SetExpiryRequest(name="ann", expires=end))
+    assert len(ann.videos()) == 1
+
+    time.sleep(max(0, (end - datetime.now(UTC)).total_seconds()))
+
+    with fails_with("UNAUTHENTICATED"):
+        ann.videos()
+    assert admin.ListUsers(pb.ListUsersRequest()).users[0].state == "expired"
+    with fails_with("INVALID_ARGUMENT", "has passed"):
+        admin.SetExpiry(pb.SetExpiryRequest(name="ann", expires=end))
+    admin.SetExpiry(pb.SetExpiryRequest(name="ann"))
+    assert len(ann.videos()) == 1
+
+
+def test_one_admin_can_always_sign_in(admin):
+    later = datetime.now(UTC) + timedelta(days=1)
+    admin.AddUser(pb.AddUserRequest(name="locum", roles=["admin"], expires=later))
+
+    with fails_with("FAILED_PRECONDITION", "last admin"):
+        admin.SetDisabled(pb.SetDisabledRequest(name="root", disabled=True))
+    with fails_with("FAILED_PRECONDITION", "last admin"):
+        admin.SetExpiry(pb.SetExpiryRequest(name="root", expires=later))

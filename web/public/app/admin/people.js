@@ -9,7 +9,7 @@ import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
 import { session } from "../session.js";
 import { askForOwnPassword } from "../shell/password.js";
-import { counted } from "../wording.js";
+import { capitalised, counted, dateAndTime } from "../wording.js";
 import { ADMIN, useAccess } from "./access.js";
 import { reveal } from "./secret.js";
 
@@ -39,8 +39,8 @@ function badges(names) {
 function Users({ access }) {
   const wanted = route.use().params.get("name")?.toLowerCase() ?? "";
   const { first, more } = useFirst(
-    access.users.filter(({ name, roles }) =>
-      [name, ...roles].some((text) => text.toLowerCase().includes(wanted)),
+    access.users.filter(({ name, fullName, state, roles }) =>
+      [name, fullName, state, ...roles].some((text) => text.toLowerCase().includes(wanted)),
     ),
   );
   return html`${userTable(access, first)}<${More} more=${more} />`;
@@ -55,15 +55,18 @@ function userTable(access, users) {
     "Users",
     users,
     {
-      User: ({ name }) => html`<strong dir="auto">${name}</strong>`,
+      User: ({ name, fullName }) =>
+        html`<strong dir="auto">${name}</strong> <bdi class="muted">${fullName}</bdi>`,
       Roles: ({ roles }) => (roles.length ? badges(roles) : html`<span class="muted">None</span>`),
+      Account: accountState,
       Actions: (user) => html`
       ${
         !user.roles.includes(ADMIN) &&
         html`<${Button} look="quiet" icon="Eye" href=${link("", { as: user.name })}>View as<//>`
       }
       <${Button} look="quiet" action=${() => askForRoles(access, user)}>Roles<//>
-      <${Button} look="quiet" action=${() => askForPassword(user.name)}>Password<//>
+      ${!user.issuer && html`<${Button} look="quiet" action=${() => askForPassword(user.name)}>Password<//>`}
+      <${Button} look="quiet" action=${() => askForLimits(access, user)}>Limits<//>
       <${Button} look="quiet" icon="Trash2" label="Remove ${user.name}"
         action=${() => askToRemove(access, "Admin.RemoveUser", user.name)} />`,
     },
@@ -71,17 +74,25 @@ function userTable(access, users) {
   );
 }
 
+/** @param {Api.User} user */
+function accountState({ state, issuer, expires }) {
+  if (state !== "active") return html`<span class="badge bad">${capitalised(state)}</span>`;
+  const way = issuer ? "Single sign-on" : "Local";
+  return html`<span class="muted">${way}${expires && `, until ${dateAndTime(expires)}`}</span>`;
+}
+
 /** @param {Access} access */
 function roleTable(access) {
   return table(
     "Roles",
-    [{ name: ADMIN, inherits: [] }, ...access.policy.roles],
+    [{ name: ADMIN, inherits: [], groups: [] }, ...access.policy.roles],
     {
       Role: ({ name }) => html`<strong dir="auto">${name}</strong>`,
       Inherits: ({ name, inherits }) =>
         name === ADMIN
           ? html`<span class="muted">Sees and manages everything</span>`
           : badges(inherits),
+      Groups: ({ groups }) => badges(groups),
       "Held by": ({ name }) =>
         counted(access.users.filter(({ roles }) => roles.includes(name)).length, "user"),
       Actions: ({ name }) =>
@@ -96,6 +107,10 @@ function roleTable(access) {
 const passwordField = () => html`<${Field} label="Password" name="password" type="password"
   autocomplete="new-password" hint="Leave it empty to have one generated." />`;
 
+/** @param {string} [value] */
+const expiryField = (value) => html`<${Field} label="Expires, in UTC" name="expires" value=${value}
+  type="datetime-local" hint="Leave it empty, and the account lasts." />`;
+
 /** @param {Access} access */
 function askForUser({ roles, reload }) {
   ask({
@@ -103,10 +118,11 @@ function askForUser({ roles, reload }) {
     verb: "Add",
     content: html`<${Field} label="Name" name="name" required />
       <${Checks} label="Roles" name="roles" options=${[...roles, ADMIN]} />
-      ${passwordField()}`,
+      ${passwordField()}${expiryField()}`,
     async submit(answers) {
       const [name, password] = [answers.text("name").trim(), answers.text("password") || undefined];
-      const added = await call("Admin.AddUser", { name, password, roles: answers.all("roles") });
+      const [roles, expires] = [answers.all("roles"), answers.timestamp("expires")];
+      const added = await call("Admin.AddUser", { name, password, roles, expires });
       reload();
       if (added.password) reveal(`The password of ${name}`, added.password);
     },
@@ -132,12 +148,40 @@ function askForPassword(name) {
  * @param {Access} access
  * @param {Api.User} user
  */
-function askForRoles({ roles, reload }, { name, roles: held }) {
+function askForRoles({ roles, reload }, { name, givenRoles, issuer, groups }) {
   ask({
     title: `The roles of ${name}`,
     verb: "Save",
-    content: html`<${Checks} label="Roles" name="roles" options=${[...roles, ADMIN]} chosen=${held} />`,
+    content: html`<${Checks} label="Roles" name="roles" options=${[...roles, ADMIN]} chosen=${givenRoles} />
+      ${
+        issuer &&
+        html`<small>These add to the roles of their groups at the provider:
+        ${" "}${groups.join(", ") || "none"}.</small>`
+      }`,
     submit: (answers) => call("Admin.SetRoles", { name, roles: answers.all("roles") }).then(reload),
+  });
+}
+
+/**
+ * @param {Access} access
+ * @param {Api.User} user
+ */
+function askForLimits({ reload }, { name, state, expires }) {
+  const [wasDisabled, ended] = [state === "disabled", expires?.slice(0, 16)];
+  ask({
+    title: `The account of ${name}`,
+    verb: "Save",
+    content: html`${expiryField(ended)}
+      <${Checks} label="State" name="disabled" options=${["Disabled"]} chosen=${[capitalised(state)]} />
+      <small>Disabling ends every session and token of the user.</small>`,
+    async submit(answers) {
+      const disabled = !!answers.given("disabled");
+      if (answers.given("expires") !== ended) {
+        await call("Admin.SetExpiry", { name, expires: answers.timestamp("expires") });
+      }
+      if (disabled !== wasDisabled) await call("Admin.SetDisabled", { name, disabled });
+      reload();
+    },
   });
 }
 
@@ -147,9 +191,12 @@ function askForRole({ roles, reload }) {
     title: "Add a role",
     verb: "Add",
     content: html`<${Field} label="Name" name="name" required />
-      <${Checks} label="Inherits the rules of" name="inherits" options=${roles} />`,
+      <${Checks} label="Inherits the rules of" name="inherits" options=${roles} />
+      <${Field} label="Groups of the sign-on provider" name="groups" tag="textarea" rows="2"
+        hint="One on each line. Their members get this role." />`,
     submit(answers) {
-      const role = { name: answers.given("name"), inherits: answers.all("inherits") };
+      const groups = answers.text("groups").match(/\S(.*\S)?/g) ?? [];
+      const role = { name: answers.given("name"), inherits: answers.all("inherits"), groups };
       return call("Admin.AddRole", { role }).then(reload);
     },
   });

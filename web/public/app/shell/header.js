@@ -25,7 +25,8 @@ export function Header() {
     </nav>
     <${SearchBox} />
     <div class="row account">
-      <${Button} look="quiet" icon="User" title="Change your password" disabled=${!!viewedAs()}
+      <${Button} look="quiet" icon="User" disabled=${!!viewedAs() || session.value.isExternal}
+        title=${session.value.isExternal ? undefined : "Change your password"}
         action=${askForOwnPassword}><span class="line">${session.value.user}</span><//>
       <${ThemeButton} />
       <${Button} look="quiet" icon="LogOut" label="Sign out" action=${signOut} />

@@ -1,10 +1,14 @@
 import { html, useEffect, useRef } from "../../vendor/preact.js";
 import { send } from "../api.js";
+import { Button } from "../parts/button.js";
 import { Field, Form } from "../parts/form.js";
 import { Heading } from "../parts/states.js";
 import { session } from "../session.js";
+import { capitalised } from "../wording.js";
+import { leaveForProvider, noteSignOut, providerFailure, returnFromProvider } from "./provider.js";
 
 export async function resumeSession() {
+  await returnFromProvider();
   session.set(await (await send("/session")).json());
   return session.value;
 }
@@ -12,6 +16,7 @@ export async function resumeSession() {
 /** Loads the page anew, so that nothing the user saw stays in it. */
 export async function signOut() {
   await send("/session", { method: "DELETE" });
+  noteSignOut();
   location.assign("/");
 }
 
@@ -29,17 +34,27 @@ async function signIn(answers) {
 
 export function SignIn() {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
-  useEffect(() => panel.current?.querySelector("input")?.focus(), []);
+  const { signOn } = session.value;
+  const failure = providerFailure.use();
+  useEffect(() => panel.current?.querySelector(signOn ? "button" : "input")?.focus(), []);
   return html`<main class="sign-in">
     <p class="brand">Shotbase</p>
     <div class="panel stack" ref=${panel}>
       <${Heading} title="Sign in" note="Search, skim and follow the shots of your library." />
-      <${Form} verb="Sign in" submit=${signIn}>
+      ${
+        signOn &&
+        html`<div class="row">
+        <${Button} look="primary" action=${leaveForProvider}>Continue with ${signOn}<//>
+      </div>
+      ${failure && html`<p class="complaint" role="alert">${capitalised(failure)}</p>`}
+      <p class="muted">Or use a local account:</p>`
+      }
+      <${Form} verb="Sign in" look=${signOn ? "" : "primary"} submit=${signIn}>
         <${Field} label="Name" name="user" required autocomplete="username" autocapitalize="none" />
         <${Field} label="Password" name="password" type="password" required
           autocomplete="current-password" />
       <//>
     </div>
-    <small>Ask an administrator for a name and a password. In a new library, the server's output tells the password of “admin”.</small>
+    ${!signOn && html`<small>Ask an administrator for a name and a password. In a new library, the server's output tells the password of “admin”.</small>`}
   </main>`;
 }
