@@ -19,13 +19,18 @@ CLIENT_ID, CLIENT_SECRET = "shotbase", "a-secret"
 PAGE = {"shotbase-page": "1"}
 KEY, OTHER_KEY = (RSAKey.generate_key(2048, {"kid": "first"}) for _ in range(2))
 
-# Its last release for Python 3.11 reads three attributes that Authlib has since moved.
+# Its last release for Python 3.11 uses names that Authlib has since changed.
 _START_PROVIDER = """
 import runpy
 from authlib.oauth2 import OAuth2Request
-for name in ("data", "redirect_uri", "scope"):
-    if not hasattr(OAuth2Request, name):
-        setattr(OAuth2Request, name, property(lambda self, name=name: getattr(self.payload, name)))
+from authlib.oidc.core import OpenIDCode
+for name in ("data", "redirect_uri"):
+    setattr(OAuth2Request, name, property(lambda self, name=name: getattr(self.payload, name)))
+OpenIDCode.resolve_client_private_key = lambda self, _: self.get_jwt_config(None)["key"]
+OpenIDCode.get_client_claims = lambda self, client: {
+    "iss": self.get_jwt_config(None)["iss"], "aud": client.id
+}
+OpenIDCode.get_client_algorithm = lambda *_: "RS256"
 runpy.run_module("oidc_provider_mock", run_name="__main__")
 """
 

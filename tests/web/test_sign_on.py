@@ -30,7 +30,8 @@ def test_a_student_signs_in_through_the_provider_until_disabled(issuer, new_tab,
     set_claims(issuer, "s-17", preferred_username="sam", name="Sam Reyes", groups=["med-students"])
     tab = new_tab()
     page = tab.page
-    page.route("https://**", lambda route: route.fulfill(body=""))  # the provider's style sheet
+    # The provider's page names a style sheet on the internet.
+    page.route(re.compile("^https://"), lambda route: route.fulfill(content_type="text/css"))
 
     def authorize():
         tab.button(BUTTON).click()
@@ -44,7 +45,6 @@ def test_a_student_signs_in_through_the_provider_until_disabled(issuer, new_tab,
     tab.button(BUTTON).click()
     page.get_by_role("button", name="Deny").click()
     tab.sees("The sign-in was refused")
-    page.screenshot(path="/tmp/so_a.png")
 
     assert "prompt=" not in authorize()
     expect(tab.button("sam")).to_be_disabled()
@@ -61,7 +61,6 @@ def test_a_student_signs_in_through_the_provider_until_disabled(issuer, new_tab,
     office.button("Save").click()
     expect(office.row("Sam Reyes")).to_contain_text("Disabled")
     office.check_access()
-    office.page.screenshot(path="/tmp/so_b.png")
 
     assert "prompt=login" in authorize()
     tab.sees("the account is disabled")

@@ -27,7 +27,8 @@ export class ApiError extends Error {
  * @param {string} body
  */
 export function refusal(status, body) {
-  if (status === 401 && session.value.user) session.set({ ...NOBODY, signOn: session.value.signOn });
+  if (status === 401 && session.value.user)
+    session.set({ ...NOBODY, signOn: session.value.signOn });
   try {
     const { code, message } = JSON.parse(body);
     return new ApiError(code, message);
