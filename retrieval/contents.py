@@ -111,7 +111,8 @@ class Contents:
         """The same rows, with these in place of their shots."""
         seen, left = copy(self), remainders.segment
         columns = {
-            name: getattr(self.shots, name).copy() for name in ("start", "end", "concept", "tags")
+            name: getattr(self.shots, name).copy()
+            for name in ("start", "end", "concept", "event", "tags")
         }
         for name, column in columns.items():
             column[remainders.rows] = getattr(left.shots, name)

@@ -11,7 +11,8 @@ from llvmlite import ir
 from catalog.arrays import Bytes, Floats, Ints
 from indexer.compiling import processor_features
 from indexer.tree.layout import LANES, LINE
-from retrieval.descent.lanes import (
+from retrieval.descent.memory import load, load_word, store
+from retrieval.descent.simd import (
     INTS,
     Lanes,
     call_llvm,
@@ -24,7 +25,6 @@ from retrieval.descent.lanes import (
     shuffle,
     total,
 )
-from retrieval.descent.memory import load, load_word, store
 
 TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 

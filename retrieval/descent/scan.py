@@ -2,7 +2,10 @@
 
 from catalog.arrays import Bytes, Ints
 from indexer.tree.layout import LANES, LINE, NIBBLE_ZERO, SHORTEST_HEAD, Codes, NodeCentres
-from retrieval.descent.lanes import (
+from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
+from retrieval.descent.products import dot_nibbles
+from retrieval.descent.query import PreparedQuery
+from retrieval.descent.simd import (
     Lanes,
     count_bits,
     filled,
@@ -11,9 +14,6 @@ from retrieval.descent.lanes import (
     to_floats,
     total,
 )
-from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
-from retrieval.descent.products import dot_nibbles
-from retrieval.descent.query import PreparedQuery
 from retrieval.descent.top_k import first_lanes
 from retrieval.descent.tuning import CODE_BLOCKS_AHEAD, FINE_CODES_AHEAD
 from retrieval.descent.workspace import CODES, Workspace
