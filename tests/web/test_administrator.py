@@ -29,7 +29,7 @@ def drop(tab, path):
 def save_after_the_dry_run(tab, effect):
     expect(tab.button("Save")).to_have_count(0)
     tab.button("Show the effect").click()
-    expect(tab.dialog.get_by_role("row", name="student")).to_contain_text(effect)
+    expect(tab.dialog.get_by_role("row", name="student").first).to_contain_text(effect)
     tab.button("Save").click()
     expect(tab.dialog).to_have_count(0)
 
@@ -110,7 +110,7 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
 
     tab.link("Rules").click()
     tab.button("Allow the whole library").click()
-    save_after_the_dry_run(tab, "13 +13")
+    save_after_the_dry_run(tab, "28 s +28 s")
     expect(tab.button("Allow the whole library")).to_have_count(0)
     tab.button("Concepts under Medicine").click()
     tab.link("Surgery").click()
@@ -122,17 +122,17 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     expect(tab.button("Save")).to_be_visible()
     tab.field("Effect").select_option("deny")  # which voids that dry run
     tab.field("Level").select_option("play")
-    save_after_the_dry_run(tab, re.compile(r"13\s+13\s+11 \u22122"))
+    save_after_the_dry_run(tab, re.compile(r"28 s\s+28 s\s+22 s \u22126 s"))
     tab.sees("student may not play or export Medicine")
     tab.button("Edit the rule").first.click()
     tab.field("Level").select_option("find")
     tab.check_access()
-    save_after_the_dry_run(tab, re.compile(r"11 \u22122\s*11 \u22122"))
+    save_after_the_dry_run(tab, re.compile(r"22 s \u22126 s\s*22 s \u22126 s"))
     expect(tab.link("Surgery 1 deny")).to_be_visible()
     tab.button("Lift for a while").click()
     tab.field("Until, in UTC").fill("2090-01-01T08:00")
     tab.button("Show the effect").click()
-    expect(tab.dialog.get_by_role("row", name="student")).to_contain_text("13 +2")
+    expect(tab.dialog.get_by_role("row", name="student").first).to_contain_text("28 s +6 s")
     tab.button("Cancel").click()
 
     tab.button("View as a user").click()
@@ -166,7 +166,7 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     expect(zoe.cards).to_have_count(12)
     tab.link("Rules").click()
     tab.button("Remove the rule").last.click()
-    save_after_the_dry_run(tab, "13 +1")
+    save_after_the_dry_run(tab, "28 s +2 s")
     tab.button("Edit as a file").click()
     tab.field("policy.yaml").fill("rules: [{allow: {concept: natur}, users: [ada]}]")
     tab.button("Show the effect").click()
