@@ -11,8 +11,6 @@ from ops.cli.output import JsonFlag, clock, print_json, print_table, say
 
 app = typer.Typer(name="pin", help="Overrule the detectors where they err.", no_args_is_help=True)
 
-_PARTLY_PRESENT = "Denies close every shot that it touches. Only those wholly inside are re-filed."
-_PARTLY_ABSENT = "It lifts a deny only from the shots that lie wholly inside it."
 _Video = Annotated[str, typer.Argument(help="A video's file name or id.", show_default=False)]
 
 
@@ -48,8 +46,6 @@ def add(
         for s in one.shots
     )
     print_table(("pin", "shot", "video", "start", "end", "now filed under", "event"), rows)
-    if start is not None or end is not None:
-        say(_PARTLY_ABSENT if absent else _PARTLY_PRESENT)
 
 
 @app.command("list")
