@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import secrets
 
 from catalog.errors import NotFound
 from catalog.vocabulary import Span
@@ -16,6 +17,11 @@ def video_id(content_hash: str) -> int:
 def shot_id(video: int, span: Span) -> int:
     """The same for the same range of the same video, so it survives re-mining."""
     return _digest(f"{video}:{span.start:.6f}:{span.end:.6f}")
+
+
+def random_id() -> int:
+    """For what people make, such as a playlist."""
+    return secrets.randbits(63)
 
 
 def format_id(value: int) -> str:

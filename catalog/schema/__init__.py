@@ -9,6 +9,7 @@ __all__ = [
     "library",
     "metadata",
     "mined",
+    "sharing",
     "threads",
     "videos",
     "words",

@@ -20,6 +20,7 @@ from ops.cli import (
     metadata,
     mine,
     pins,
+    playlists,
     review,
     search,
     serve,
@@ -35,6 +36,7 @@ from ops.cli.output import say
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs),
     *(search, videos, metadata, words, threads),
+    playlists,
     *(concepts, pins, review),
     *(roles, users, tokens, acl, audit),
     *(upkeep, improvements),

@@ -19,6 +19,7 @@ READS = {  # by service
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
     "Library": ("",),  # all of its methods
     "Review": ("ListReviewItems",),
+    "Playlists": ("GetPlaylist", "ListPlaylists"),
     "Threads": ("GetNeighbourhood", "GetThread"),
     "Words": ("GetCaptions", "GetTranscript"),
 }

@@ -24,6 +24,7 @@ from service.api.handlers import (
     jobs,
     library,
     metadata,
+    playlists,
     review,
     threads,
     words,
@@ -36,6 +37,7 @@ from shotbase.v1 import (
     jobs_pb2,
     library_pb2,
     metadata_pb2,
+    playlists_pb2,
     review_pb2,
     threads_pb2,
     words_pb2,
@@ -51,12 +53,14 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     improvements_pb2.DESCRIPTOR.services_by_name["Improvements"]: improvements,
     jobs_pb2.DESCRIPTOR.services_by_name["Jobs"]: jobs,
     metadata_pb2.DESCRIPTOR.services_by_name["Metadata"]: metadata,
+    playlists_pb2.DESCRIPTOR.services_by_name["Playlists"]: playlists,
     review_pb2.DESCRIPTOR.services_by_name["Review"]: review,
     threads_pb2.DESCRIPTOR.services_by_name["Threads"]: threads,
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }
 _FOR_ANYONE = {"Auth.Login"}
-_FOR_ANY_USER = {"Auth", "Library", "Threads", "Words"}  # all other services are for admins
+# All other services are for admins.
+_FOR_ANY_USER = {"Auth", "Library", "Playlists", "Threads", "Words"}
 
 _STATUSES: dict[type[Exception], str] = {
     errors.InvalidInput: "INVALID_ARGUMENT",

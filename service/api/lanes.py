@@ -20,9 +20,10 @@ BATCHES = Lane("batches of searches", 2, 46)
 MEDIA = Lane("pictures and playback", 8, 96)  # a page asks for many thumbnails at once
 TRANSFERS = Lane("exports and uploads", 6, 6)
 CHANGES = Lane("administration", 8, 16)
+SHARING = Lane("changes to playlists and links", 2, 14)  # they are made one at a time
 ANONYMOUS = Lane("logins and other anonymous requests", 8, 40)
 
-LANES = (READS, BATCHES, MEDIA, TRANSFERS, CHANGES, ANONYMOUS)
+LANES = (READS, BATCHES, MEDIA, TRANSFERS, CHANGES, SHARING, ANONYMOUS)
 
 # By call or route, or else by service or group of routes.
 _LANE_OF = {
@@ -36,6 +37,8 @@ _LANE_OF = {
     "session.leave_for_provider": ANONYMOUS,
     "session.return_from_provider": ANONYMOUS,
     **dict.fromkeys(("Auth", "Library", "Threads", "Words", "session"), READS),
+    **dict.fromkeys(("Playlists.GetPlaylist", "Playlists.ListPlaylists"), READS),
+    "Playlists": SHARING,
     "media": MEDIA,
     "download": TRANSFERS,
     "upload": TRANSFERS,

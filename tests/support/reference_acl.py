@@ -59,10 +59,15 @@ def manages(policy, user, collection, now):
     )
 
 
-def applies(rule, policy, user, now):
+def held_roles(policy, user):
     roles = set(user.roles)
     for _ in policy.roles:
         roles |= {parent for role in policy.roles if role.name in roles for parent in role.inherits}
+    return roles
+
+
+def applies(rule, policy, user, now):
+    roles = held_roles(policy, user)
     return (
         (user.name in rule.users or any(role in roles for role in rule.roles))
         and not any(role in roles for role in rule.unless_roles)

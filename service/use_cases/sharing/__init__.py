@@ -1,0 +1,1 @@
+"""Playlists and share links."""

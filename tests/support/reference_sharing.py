@@ -1,0 +1,42 @@
+"""Playlists and links, written to be obviously right, over the frames that a user may play."""
+
+from dataclasses import dataclass
+
+from tests.support.reference_acl import RATE, held_roles
+
+
+@dataclass(frozen=True)
+class PlainClip:
+    video: object
+    frames: range
+    note: str = ""
+
+    @property
+    def asked(self):
+        start, end = self.frames.start / RATE, self.frames.stop / RATE
+        return {"video": self.video.id, "start": start, "end": end}
+
+    def among(self, frames):
+        return [frame for frame in frames if frame in self.frames]
+
+
+def seen_clips(playlist, user, playable):
+    """Each as its video's id, its frames and its note. `playable` gives a video's open frames."""
+    seen = []
+    for clip in playlist.clips:
+        if frames := clip.among(playable(clip.video)):
+            may_read = user.name == playlist.owner or frames == list(clip.frames)
+            seen.append((clip.video.id, frames, clip.note if may_read else ""))
+    return seen
+
+
+def sees_playlist(policy, playlist, user, playable):
+    if user.name == playlist.owner or "admin" in user.roles:
+        return True
+    is_shared = any(role in held_roles(policy, user) for role in playlist.roles)
+    return is_shared and bool(seen_clips(playlist, user, playable))
+
+
+def may_link(policy, user):
+    held = held_roles(policy, user)
+    return "admin" in held or any(role.shares and role.name in held for role in policy.roles)
