@@ -75,23 +75,23 @@ def _apply_pins(
 ) -> None:
     """As `file_shots` and `label_shots` do for whole shots, but from the labels alone."""
     middle = (table.start[piece] + table.end[piece]) / 2
-    in_range = [pin for pin in pins if pin.span.start <= middle < pin.span.end]
-    certain = [  # those on the whole shot have had their say
+    closing = [pin for pin in pins if pin.span.start <= middle < pin.span.end]
+    opening = [  # those on the whole shot have had their say
         pin
-        for pin in in_range
+        for pin in closing
         if pin.opens.start <= middle < pin.opens.end and not covered(shot, [pin.opens])[0]
     ]
-    _pin_events(table, piece, *map(_on_events, (certain, in_range)))
-    _pin_concepts(hierarchy, table, piece, *map(_on_concepts, (certain, in_range)))
+    _pin_events(table, piece, *map(_on_events, (opening, closing)))
+    _pin_concepts(hierarchy, table, piece, *map(_on_concepts, (opening, closing)))
 
 
-def _pin_events(table: ShotTable, piece: int, certain: _Labels, in_range: _Labels) -> None:
+def _pin_events(table: ShotTable, piece: int, opening: _Labels, closing: _Labels) -> None:
     possible = unpacked(table.possible_events[piece], len(EVENTS))
-    for event, present in certain:
+    for event, present in opening:
         possible[event] = False
         if present:
             table.event[piece] = event
-    for event, present in in_range:
+    for event, present in closing:
         possible[event] |= present
         if not present and table.event[piece] == event:
             table.event[piece] = EVENTS.index(Event.OTHER)
@@ -99,12 +99,12 @@ def _pin_events(table: ShotTable, piece: int, certain: _Labels, in_range: _Label
 
 
 def _pin_concepts(
-    hierarchy: Hierarchy, table: ShotTable, piece: int, certain: _Labels, in_range: _Labels
+    hierarchy: Hierarchy, table: ShotTable, piece: int, opening: _Labels, closing: _Labels
 ) -> None:
     tags, possible = (
         unpacked(sets[piece], len(hierarchy)) for sets in (table.tags, table.possible_concepts)
     )
-    for position, present in sorted(certain, reverse=True):  # the narrower first
+    for position, present in sorted(opening, reverse=True):  # the narrower first
         subtree, parent = hierarchy.subtree(position), hierarchy.parents[position]
         if not present:
             if parent != ROOT:  # it had lost its doubt to the narrower concept
@@ -114,7 +114,7 @@ def _pin_concepts(
             tags[position] = True
         elif not subtree[table.concept[piece]]:
             table.concept[piece] = position
-    for position, present in in_range:
+    for position, present in closing:
         possible[position] |= present
         tags[position] &= present
         if not present and hierarchy.subtree(position)[table.concept[piece]]:

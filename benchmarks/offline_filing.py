@@ -16,7 +16,7 @@ from indexer.concepts.encoder import Encoder
 from indexer.concepts.filing import Filing, file_shots
 from indexer.concepts.reference import embed_reference
 from indexer.concepts.scorer import Scorer
-from indexer.footage import read_footage
+from indexer.footage import Footage, read_footage
 from indexer.media.stills import read_picture
 from indexer.structure.mining import mine_structure
 
@@ -41,11 +41,19 @@ class OfflineFiler:
         self.scorer = Scorer(self.hierarchy, detectors, embed_reference(encoder, calibration))
 
     def video(self, path: Path) -> FiledVideo:
-        footage = read_footage(path, self._encoder.embed_picture, lambda picture: None)
+        footage = self.read(path)
+        return FiledVideo(footage.shots, self.footage(footage))
+
+    def read(self, path: Path) -> Footage[None]:
+        return read_footage(path, self._encoder.embed_picture, lambda picture: None)
+
+    def footage(self, footage: Footage[None], *, regions: bool = True) -> Filing:
         scenes = mine_structure(footage.features()).scene
-        spans = [shot.span for shot in footage.shots]
-        filing = file_shots(self.scorer, footage.embeddings, footage.keyframe_shots, spans, scenes)
-        return FiledVideo(footage.shots, filing)
+        spans, seen = [shot.span for shot in footage.shots], footage.keyframes
+        seen = seen if regions else seen.subset(seen.is_whole)
+        return file_shots(
+            self.scorer, seen.embeddings, seen.shots, spans, scenes, (), seen.is_whole
+        )
 
     def stills(self, paths: Sequence[Path]) -> Filing:
         pictures = (read_picture(path.read_bytes()) for path in paths)

@@ -1,10 +1,12 @@
 """The picture pass: one decode of a video, from which come its shots, keyframes and features."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -12,14 +14,16 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
 from catalog.shots import Shot
-from catalog.vocabulary import Progress, ignore_progress
+from catalog.vocabulary import Progress, Span, ignore_progress
 from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
 from indexer.media.pictures import Frame
 from indexer.mined import Keyframes
+from indexer.regions.placing import place_sightings
+from indexer.regions.tracking import RegionTracker
 from indexer.rows import Rows
+from indexer.structure.blends import BlendMeter, with_blends
 from indexer.structure.camera_shots import extend_shots, follow_shots
-from indexer.structure.guard_bands import with_guard_bands
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
 from indexer.structure.parts import divide_takes, representatives
 from indexer.structure.signatures import Sample, sample
@@ -36,7 +40,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Footage(Generic[T]):
-    """What the pictures of a video hold: n shots and k keyframes, at least one in every shot."""
+    """What the pictures of a video hold: n shots, and k whole keyframes, at least one in each."""
 
     duration: float
     width: int
@@ -50,10 +54,13 @@ class Footage(Generic[T]):
     inspections: list[T]  # (k,)
     representative: Ints  # (n,) a keyframe of each shot
     visual: Floats  # (n, 266) of the representatives
+    regional: Keyframes  # those of insets and other regions
 
     @property
     def keyframes(self) -> Keyframes:
-        return Keyframes.of_frames(self.keyframe_shots, self.keyframe_times, self.embeddings)
+        """Of whole frames and of regions."""
+        whole = Keyframes.of_frames(self.keyframe_shots, self.keyframe_times, self.embeddings)
+        return whole.merged(self.regional)
 
     def features(self) -> ShotFeatures:
         return ShotFeatures(self.shots, self.visual, self.keyframes.mean_per_shot())
@@ -65,28 +72,26 @@ def read_footage(
     inspect: Callable[[Picture], T],
     progress: Progress = ignore_progress,
 ) -> Footage[T]:
-    """`embed` and `inspect` see each keyframe once. `embed` runs on a thread beside the decoder."""
+    """`inspect` sees each whole keyframe. `embed` sees those and the regions, on its own thread."""
     info, damage = probe(path), Damage()
-    takes: list[Shot] = []
-    keyframes, inspections = [], []
-    visual, embedded = Rows(), Rows()
-    waiting: deque[Future[Floats]] = deque()
+    keyframes, rows, inspections, visual = [], [], [], Rows()
     with ThreadPoolExecutor(1) as pool, closing(read_frames(path, damage=damage)) as frames:
-        for keyframe, picture in _keyframes(path, frames, takes):
-            waiting.append(pool.submit(embed, picture))
+        queue = _EmbeddingQueue(partial(pool.submit, embed))
+        scan = _Scan(path, queue.add)
+        for keyframe, picture in scan.keyframes(frames):
+            rows.append(queue.add(picture))
             keyframes.append(keyframe)
             inspections.append(inspect(picture))
             visual.append(visual_features(picture))
-            if len(waiting) > _MOST_WAITING:
-                embedded.append(waiting.popleft().result())
             if info.stated_duration:
-                progress(min(keyframes[len(embedded)].time / info.stated_duration, 1))
-        for future in waiting:
-            embedded.append(future.result())
-    embeddings = embedded.matrix()
-    shots, keyframe_shots = divide_takes(takes, keyframes, embeddings)
-    representative = representatives(keyframes, keyframe_shots)
-    shots = with_guard_bands(shots)
+                done = keyframes[min(bisect_left(rows, len(queue.done)), len(rows) - 1)]
+                progress(min(done.time / info.stated_duration, 1))
+        embedded = queue.finish()
+    embeddings = embedded[rows]
+    shots, keyframe_shots = divide_takes(scan.takes, keyframes, embeddings)
+    shots = with_blends(shots, scan.meter.blends)
+    shots, regional = place_sightings(shots, scan.tracker.sightings, embedded)
+    representative = representatives(shots, keyframes, keyframe_shots)
     shots[0] = replace(shots[0], start=info.start)  # with any sound that precedes the pictures
     progress(1)
     return Footage(
@@ -102,19 +107,63 @@ def read_footage(
         inspections=inspections,
         representative=representative,
         visual=visual.matrix()[representative],
+        regional=regional,
     )
 
 
-def _keyframes(
-    path: Path, frames: Iterable[Frame], takes: list[Shot]
-) -> Iterator[tuple[Keyframe, Picture]]:
-    """Each keyframe with its picture. `takes` is filled on the way."""
-    candidates, picker = _Candidates(path), KeyframePicker()
-    for stretch in follow_shots(map(candidates.take, frames)):
-        extend_shots(takes, stretch)
-        yield from ((k, candidates.picture(k.time)) for k in picker.feed(stretch))
-        candidates.forget_before(takes[-1].blend_start - OPENING)
-    yield from ((k, candidates.picture(k.time)) for k in picker.close_shot())
+class _Scan:
+    """Hands each frame to all that follow the video: for takes, keyframes, blends and regions."""
+
+    def __init__(self, path: Path, embed_region: Callable[[Picture], int]) -> None:
+        self.takes: list[Shot] = []
+        self.meter = BlendMeter()
+        self.tracker = RegionTracker(embed_region)
+        self._picker = KeyframePicker(self.tracker.entrances)
+        self._candidates = _Candidates(path)
+
+    def keyframes(self, frames: Iterable[Frame]) -> Iterator[tuple[Keyframe, Picture]]:
+        """Each whole keyframe with its picture."""
+        for stretch in follow_shots(self._samples(frames)):
+            extend_shots(self.takes, stretch)
+            self.meter.feed(stretch)
+            yield from map(self._taken, self._picker.feed(stretch))
+            self._candidates.forget_before(self.takes[-1].blend_start - OPENING)
+        yield from map(self._taken, self._picker.close_shot())
+        self.meter.finish()
+
+    def _samples(self, frames: Iterable[Frame]) -> Iterator[Sample]:
+        for frame in frames:
+            self._candidates.offer(frame)
+            self.tracker.feed(frame, taken := sample(frame))
+            yield taken
+        self.tracker.finish()
+
+    def _taken(self, keyframe: Keyframe) -> tuple[Keyframe, Picture]:
+        change = keyframe.change
+        if change and not change.of_region and (change.distinct or change.is_gradual):
+            self.meter.expect(Span(change.blend_start, change.start))
+        return keyframe, self._candidates.picture(keyframe.time)
+
+
+class _EmbeddingQueue:
+    """Lets the model fall a few pictures behind the decoder."""
+
+    def __init__(self, submit: Callable[[Picture], Future[Floats]]) -> None:
+        self.done = Rows()
+        self._submit = submit
+        self._waiting: deque[Future[Floats]] = deque()
+
+    def add(self, picture: Picture) -> int:
+        """Returns the row that its embedding will have."""
+        self._waiting.append(self._submit(picture))
+        if len(self._waiting) > _MOST_WAITING:
+            self.done.append(self._waiting.popleft().result())
+        return len(self.done) + len(self._waiting) - 1
+
+    def finish(self) -> Floats:
+        while self._waiting:
+            self.done.append(self._waiting.popleft().result())
+        return self.done.matrix()
 
 
 class _Candidates:
@@ -124,11 +173,10 @@ class _Candidates:
         self._path = path
         self._held: dict[float, Frame | Picture] = {}
 
-    def take(self, frame: Frame) -> Sample:
+    def offer(self, frame: Frame) -> None:
         if is_candidate(frame.time, frame.end):
             large = frame.decoded.width * frame.decoded.height > _MOST_PIXELS_HELD
             self._held[frame.time] = frame.picture(KEYFRAME_SIDE) if large else frame
-        return sample(frame)
 
     def picture(self, time: float) -> Picture:
         held = self._held.get(time)

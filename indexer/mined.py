@@ -1,7 +1,7 @@
 """What mining finds in one video."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -42,6 +42,12 @@ class Keyframes:
         return Keyframes(
             self.shots[rows], self.times[rows], self.embeddings[rows], self.regions[rows]
         )
+
+    def merged(self, other: "Keyframes") -> "Keyframes":
+        """Both in order of time, with these first at equal times."""
+        pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
+        both = Keyframes(*map(np.concatenate, pairs))
+        return both.subset(np.argsort(both.times, kind="stable"))
 
     def mean_per_shot(self) -> Floats:
         """(shots, d) unit rows: the shots' semantic vectors."""

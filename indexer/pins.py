@@ -11,8 +11,8 @@ from catalog.spans import covered
 
 def reached(shots: Floats, pins: Mapping[int, list[Pin]], labels: int) -> tuple[Mask, Mask]:
     """(labels, shots) twice: where each label's pins may close a shot, and may also open it."""
-    possible, certain = np.zeros((2, labels, len(shots)), np.bool_)
+    closing, opening = np.zeros((2, labels, len(shots)), np.bool_)
     for label, own in pins.items():
-        possible[label] = covered(shots, (pin.span for pin in own))
-        certain[label] = covered(shots, (pin.opens for pin in own))
-    return possible, certain
+        closing[label] = covered(shots, (pin.span for pin in own))
+        opening[label] = covered(shots, (pin.opens for pin in own))
+    return closing, opening

@@ -111,8 +111,7 @@ class Contents:
         """The same rows, with these in place of their shots."""
         seen, left = copy(self), remainders.segment
         columns = {
-            name: getattr(self.shots, name).copy()
-            for name in ("start", "end", "concept", "event", "tags")
+            name: getattr(self.shots, name).copy() for name in ("start", "end", "concept", "tags")
         }
         for name, column in columns.items():
             column[remainders.rows] = getattr(left.shots, name)

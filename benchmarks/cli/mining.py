@@ -1,5 +1,6 @@
 """`python -m benchmarks mine` and `events`"""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,8 @@ class MiningPart(StrEnum):
     BLENDS = "blends"
     FRAMES = "frames"
     INSERTS = "inserts"
+    INSETS = "insets"
+    REGIONS = "regions"
     SCENES = "scenes"
     SPEED = "speed"
     PIPELINE = "pipeline"
@@ -31,39 +34,39 @@ def mine(
     only: Annotated[
         list[MiningPart] | None, typer.Option(help="Run this part. May be repeated.")
     ] = None,
+    tuning: TuningFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure shots, keyframes and scenes, beside PySceneDetect."""
     report = {}
     for part in only or MiningPart:
         say(f"measuring {part}")
-        report[part.value] = _measure(part, data)
+        report[part.value] = _measure(part, data, tuning=tuning)
     print_report(report, as_json)
 
 
-def _measure(part: MiningPart, data: Path) -> list[Row]:
-    from benchmarks.mining import blends, boundaries, keyframes, memory, speed
+def _measure(part: MiningPart, data: Path, *, tuning: bool) -> list[Row]:
+    from benchmarks.mining import blends, boundaries, insets, keyframes, memory, speed
+    from benchmarks.offline_filing import OfflineFiler
+    from benchmarks.recordings import Half
     from benchmarks.scenes import scene_rows
 
-    models = Settings.from_environment().models
-    cache, embed = models / "montages", encoder().embed_picture
-    match part:
-        case MiningPart.BOUNDARIES:
-            return boundaries.boundary_rows(data, cache)
-        case MiningPart.BLENDS:
-            return blends.blend_rows(data, cache, embed)
-        case MiningPart.FRAMES:
-            return keyframes.frame_search_rows(data, embed)
-        case MiningPart.INSERTS:
-            return keyframes.insert_rows(data, embed)
-        case MiningPart.SCENES:
-            return scene_rows(data)
-        case MiningPart.SPEED:
-            return speed.shots_speed_rows(data, cache)
-        case MiningPart.PIPELINE:
-            return speed.pipeline_rows(data, cache, models)
-        case MiningPart.MEMORY:
-            return memory.memory_rows(data, cache)
+    models, model = Settings.from_environment().models, encoder()
+    cache, embed = models / "montages", model.embed_picture
+    half = Half.TUNING if tuning else Half.REPORTING
+    measures: dict[MiningPart, Callable[[], list[Row]]] = {
+        MiningPart.BOUNDARIES: lambda: boundaries.boundary_rows(data, cache),
+        MiningPart.BLENDS: lambda: blends.blend_rows(data, cache, embed),
+        MiningPart.FRAMES: lambda: keyframes.frame_search_rows(data, embed),
+        MiningPart.INSERTS: lambda: keyframes.insert_rows(data, embed),
+        MiningPart.INSETS: lambda: insets.inset_rows(data, cache, OfflineFiler(model), half),
+        MiningPart.REGIONS: lambda: insets.harmless_rows(data, OfflineFiler(model), half),
+        MiningPart.SCENES: lambda: scene_rows(data),
+        MiningPart.SPEED: lambda: speed.shots_speed_rows(data, cache),
+        MiningPart.PIPELINE: lambda: speed.pipeline_rows(data, cache, models),
+        MiningPart.MEMORY: lambda: memory.memory_rows(data, cache),
+    }
+    return measures[part]()
 
 
 @app.command()

@@ -16,6 +16,7 @@ from indexer.footage import read_footage
 from ops.bench import Row
 
 _SEEDS = (7, 8)
+_TOO_MUCH = 0.1  # of a frame
 # The share of a keyframe that a shot must make up for a rule to notice it there.
 _NOTICED = {"half": 0.5, "whole": 1.0}
 
@@ -40,8 +41,8 @@ def deny_each_shot(
 ) -> dict[str, int]:
     """Denies each true shot in turn, as a rule would: by the parts in whose keyframes it shows.
 
-    Frames of the denied shot that stay open are *shown*, or *unseen* if it has no keyframe. A clean
-    frame of another shot is *marked* if it is withheld although its part is permitted.
+    Open frames that hold over a tenth of the denied shot are *shown*, or *unseen* if it has no
+    keyframe. A clean frame of another shot is *marked* if it is withheld, in whichever part.
     """
     frames = np.arange(round(shots[-1].end * RATE))
     part_of = np.searchsorted([shot.first_frame for shot in shots], frames, "right") - 1
@@ -52,8 +53,8 @@ def deny_each_shot(
         permitted[part_of[keyframes[share[keyframes] >= noticed]]] = False
         is_open = open_frames(shots, permitted, frames / RATE)
         leaked = unseen if permitted.all() else shown
-        leaked |= (share > 0) & is_open
-        marked |= (share == 0) & ~is_open & permitted[part_of]
+        leaked |= (share > _TOO_MUCH) & is_open
+        marked |= (share == 0) & ~is_open
         clean |= share == 1
     counted = {
         "blended": ~clean,

@@ -143,11 +143,11 @@ def _transition(
     turns = int(random.integers(4))
     for index, (before, after) in enumerate(zip(old, new, strict=True), start=1):
         share = index / (len(old) + 1)
-        joined = _joined(kind, np.rot90(before, turns), np.rot90(after, turns), share)
-        yield np.ascontiguousarray(np.rot90(joined, -turns))
+        frame = joined(kind, np.rot90(before, turns), np.rot90(after, turns), share)
+        yield np.ascontiguousarray(np.rot90(frame, -turns))
 
 
-def _joined(kind: str, before: Picture, after: Picture, share: float) -> Picture:
+def joined(kind: str, before: Picture, after: Picture, share: float) -> Picture:
     """The frame this `share` of the way through a transition. An edge moves down."""
     edge = round(share * len(before))
     match kind:

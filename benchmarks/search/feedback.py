@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from benchmarks.manifest import Entry
 from ops.bench import Row
+from ops.evaluation.precision import average_precision
 from ops.evaluation.runs import TopicSearch
-from ops.evaluation.trec_files import average_precision
 from shotbase import Client
 from shotbase.v1.metadata_pb2 import SetMetadataRequest
 

@@ -81,8 +81,8 @@ def _round(folder: Path, clips: Sequence[Path], cores: Sequence[int]) -> Row:
 def _mine(library: Library, paths: Sequence[Path]) -> float:
     """Seconds from queueing them until their last stage has ended."""
     start = time.perf_counter()
-    requests = [file_job("ingest", p, Priority.ASKED_FILE, words=True, metadata={}) for p in paths]
+    orders = [file_job("ingest", p, Priority.ASKED_FILE, words=True, metadata={}) for p in paths]
     with library.engine.begin() as connection:
-        submit(connection, API_QUEUE, requests)
+        submit(connection, API_QUEUE, orders)
     wait_for_jobs(library.engine, 120 + 30 * len(paths))
     return time.perf_counter() - start

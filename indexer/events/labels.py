@@ -63,5 +63,5 @@ def label_shots(
 def _reach(shots: Floats, pins: Sequence[Pin]) -> tuple[Mask, Mask]:
     """(shots, events) twice: see `reached`."""
     by_event = {n: [pin for pin in pins if pin.label is event] for n, event in enumerate(EVENTS)}
-    possible, certain = reached(shots, by_event, len(EVENTS))
-    return possible.T, certain.T
+    closing, opening = reached(shots, by_event, len(EVENTS))
+    return closing.T, opening.T

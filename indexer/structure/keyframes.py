@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from catalog.arrays import Bytes, Floats, Mask
+from indexer.structure.blends import changeover
 from indexer.structure.camera_shots import Stretch
 from indexer.structure.novelty import NEW_PICTURE, novelty
 from indexer.structure.signatures import Signatures
+from indexer.structure.transitions.spans import Transition
 
 TICK = 0.2  # seconds; the frames on show at its multiples are the candidates
 OPENING = 1.6  # the first keyframe of a shot is this near its start
@@ -17,17 +20,36 @@ SHORTEST_GAP = 2.0  # so whatever lasts three seconds is seen
 LONGEST_GAP = 10.0
 
 _TENTH_FRAME = 0.36  # seconds into a shot (ClassMiner, section 3.1)
+_REPLACED = 0.4  # of the picture; then the next keyframe need only wait for it to settle
+_SOONEST = 0.8  # seconds
 _SETTLING = 0.6  # seconds for which a change may go on before it is sampled anyway
+_SETTLED = 0.1  # of the change so far, in the last tick
 _NEW_CELL = 10  # levels
-_DRIFTED = 0.03  # of the picture; an inset of a ninth is well over this
+_DRIFTED = 0.1  # of the picture. The model notices little in less; insets are embedded apart
+_STIRRED, _STIRRED_GAP = 0.03, 6.0  # so small a drift can wait so many seconds
 
 # Locating the change between two keyframes
 _LOOK_BACK = 3.0  # seconds; an earlier change would have had a keyframe of its own
 _LEAST_CHANGE = 2.0  # levels, root mean square
-_BEGUN = 0.05  # of the way
 _LONGEST_DISTINCT = 1.6  # seconds
 _JUMP = 12  # levels
 _LEAST_PATCH = 0.025  # of the picture
+
+
+class Entrance(NamedTuple):
+    """A new picture takes over a region at `time`. From `earliest` to `latest`, either may show."""
+
+    earliest: float
+    time: float
+    latest: float
+    is_apart: bool = False  # it is the region's own change, not that of the frame around it
+
+    @classmethod
+    def at(cls, time: float) -> "Entrance":
+        return cls(time, time, time)
+
+
+NEVER = Entrance.at(np.inf)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +59,13 @@ class Change:
     blend_start: float
     start: float
     first_frame: int
+    first_blended: int  # the number of the frame at `blend_start`
     distinct: bool  # it happened at one moment, and was not just movement
+    of_region: bool = False  # an inset or the like came or went
+
+    @property
+    def is_gradual(self) -> bool:
+        return self.blend_start < self.start
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +80,13 @@ def is_candidate(time: float, end: float) -> bool:
 
 
 class KeyframePicker:
-    """Fed a video's stretches in order. Only frames that show one shot alone become keyframes."""
+    """Fed a video's stretches in order. Only frames that show one shot alone become keyframes.
 
-    def __init__(self) -> None:
+    One follows each of the `entrances`, a list that may grow meanwhile and is emptied.
+    """
+
+    def __init__(self, entrances: list[Entrance]) -> None:
+        self._entrances = entrances
         self._frames: Signatures | None = None  # from the last keyframe, or the start of the shot
         self._first_frame = 0
         self._has_keyframe = False
@@ -75,13 +107,30 @@ class KeyframePicker:
         self._frames, self._has_keyframe = None, False
 
     def _pick(self, frames: Signatures) -> Iterator[Keyframe]:
-        while (row := _next(frames) if self._has_keyframe else _first(frames)) is not None:
-            passed = frames[: row + 1]
-            change = locate_change(passed, self._first_frame) if self._has_keyframe else None
-            yield Keyframe(float(frames.times[row]), bool(passed[row:].blank[0]), change)
+        while found := self._following(frames):
+            row, change = found
+            yield Keyframe(float(frames.times[row]), bool(frames[row : row + 1].blank[0]), change)
             self._frames = frames = frames[row:]
             self._first_frame += row
             self._has_keyframe = True
+
+    def _following(self, frames: Signatures) -> tuple[int, Change | None] | None:
+        times = frames.times
+        self._entrances[:] = sorted(e for e in self._entrances if e.time > times[0])
+        coming, following, *_ = *self._entrances, NEVER, NEVER
+        if not self._has_keyframe:
+            return _first(frames[: int(np.searchsorted(times, coming.time))]), None
+        row = _next(frames)
+        if row is not None and times[row] < coming.earliest:
+            return row, locate_change(frames[: row + 1], self._first_frame)
+        settled = max(coming.time, min(coming.latest, following.time - 2 * TICK))
+        ready = np.flatnonzero(_candidates(frames) & (times >= settled))
+        if len(ready) == 0:
+            return None
+        rows = Transition(*np.searchsorted(times, coming[:2]).clip(1).tolist())
+        return int(ready[0]), _change(
+            frames, self._first_frame, rows, distinct=True, of_region=True
+        )
 
 
 def _candidates(frames: Signatures) -> Mask:
@@ -107,15 +156,17 @@ def _next(frames: Signatures) -> int | None:
         now = frames.coarse[row]
         if ages[position] > LONGEST_GAP - TICK:
             return int(row)
-        if ages[position] < SHORTEST_GAP - _SETTLING:
+        if ages[position] < _SOONEST:
             continue
-        if _drift(frames.coarse[0], now) < _DRIFTED:
+        lately = cv2.norm(frames.coarse[rows[position - 1]], now, cv2.NORM_L1)
+        settled = lately < _SETTLED * cv2.norm(frames.coarse[0], now, cv2.NORM_L1)
+        drift = _drift(frames.coarse[0], now)
+        is_due = ages[position] > SHORTEST_GAP
+        is_overdue = ages[position] - calm_until > _SETTLING + TICK
+        if drift < (_DRIFTED if ages[position] < _STIRRED_GAP else _STIRRED):
             calm_until = ages[position]
-        elif ages[position] > SHORTEST_GAP:
-            lately = cv2.norm(frames.coarse[rows[position - 1]], now, cv2.NORM_L1)
-            settled = lately < 0.1 * cv2.norm(frames.coarse[0], now, cv2.NORM_L1)
-            if settled or ages[position] - calm_until > _SETTLING + TICK:
-                return int(row)
+        elif (settled or is_overdue) if is_due else (settled and drift > _REPLACED):
+            return int(row)
     return None
 
 
@@ -142,15 +193,20 @@ def locate_change(frames: Signatures, first_frame: int) -> Change:
     frames = frames[skipped:]
     times, last = frames.times.tolist(), len(frames) - 1
     if np.square(frames.vectors[-1] - frames.vectors[0]).mean() < _LEAST_CHANGE**2:
-        return Change(times[last], times[last], first_frame + skipped + last, distinct=False)
+        return _change(frames, first_frame + skipped, Transition(last, last), distinct=False)
     jump = _jump(frames)
-    blend, start = (jump, jump) if jump else _ramp(frames)
+    blend, start = (jump, jump) if jump else changeover(frames.coarse)
     distinct = times[start] - times[blend] < _LONGEST_DISTINCT
     if jump and max(novelty(frames, 0, jump - 1), novelty(frames, jump, last)) > NEW_PICTURE:
         # The jump, perhaps only a caption's, came beside a gradual change of the whole picture.
-        begun, arrived = _ramp(frames)
+        begun, arrived = changeover(frames.coarse)
         blend, start = min(jump, begun), max(jump, arrived)
-    return Change(times[blend], times[start], first_frame + skipped + start, distinct)
+    return _change(frames, first_frame + skipped, Transition(blend, start), distinct=distinct)
+
+
+def _change(frames: Signatures, first_frame: int, rows: Transition, **kind: bool) -> Change:
+    times = (float(frames.times[row]) for row in rows)
+    return Change(*times, first_frame + rows.stop, first_frame + rows.start, **kind)
 
 
 def _jump(frames: Signatures) -> int | None:
@@ -166,13 +222,3 @@ def _jump(frames: Signatures) -> int | None:
     best = int(patches.argmax())
     alone = patches[best] > 3 * np.delete(patches, best).max(initial=0)
     return best + 1 if alone and patches[best] > _LEAST_PATCH else None
-
-
-def _ramp(frames: Signatures) -> tuple[int, int]:
-    """The first frame on its way from the first picture to the last, and the first to arrive."""
-    moved = frames.vectors - frames.vectors[0]
-    progress = np.einsum("ij,j->i", moved, moved[-1]) / np.square(moved[-1]).sum()
-    begun = int(np.flatnonzero(progress > _BEGUN)[0])
-    arrived = int(np.flatnonzero(progress < 1 - _BEGUN)[-1]) + 1
-    margin = (arrived - begun + 7) // 6 if arrived > begun else 0
-    return max(1, begun - margin), min(len(frames) - 1, arrived + margin)

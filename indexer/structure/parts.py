@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, unit_rows
 from catalog.shots import Shot
-from indexer.structure.keyframes import Keyframe
+from indexer.structure.keyframes import TICK, Keyframe
 
 LONGEST_PART = 30.0  # seconds
 
@@ -32,7 +32,14 @@ def divide_takes(
             rest = parts[-1]
             following = keyframes[row + 1].change if row + 1 < len(keyframes) else None
             too_long = (following.start if following else rest.end) - rest.start > LONGEST_PART
-            if too_long or _is_new(embeddings[first : row + 1], change.distinct):
+            is_new = change.of_region or _is_new(embeddings[first : row + 1], change.distinct)
+            if too_long or is_new:
+                goes_on = (following or rest).blend_start <= keyframe.time + TICK
+                if goes_on and not change.of_region:
+                    # This keyframe caught a change halfway, so its part takes in the beginning.
+                    change = replace(
+                        change, start=change.blend_start, first_frame=change.first_blended
+                    )
                 parts[-1] = replace(rest, end=change.start, blend_start=change.blend_start)
                 parts.append(
                     replace(
@@ -47,10 +54,14 @@ def divide_takes(
     return parts, part_of
 
 
-def representatives(keyframes: Sequence[Keyframe], part_of: Ints) -> Ints:
-    """For each part, its first keyframe that shows something, or else its first."""
+def representatives(parts: Sequence[Shot], keyframes: Sequence[Keyframe], part_of: Ints) -> Ints:
+    """For each part, its first keyframe that shows something and no neighbour, if it has one."""
     blank = np.array([keyframe.blank for keyframe in keyframes])
-    order = np.lexsort((blank, part_of))
+    is_blended = [
+        not parts[row].start + parts[row].blend_in <= keyframe.time < parts[row].blend_start
+        for keyframe, row in zip(keyframes, part_of.tolist(), strict=True)
+    ]
+    order = np.lexsort((is_blended, blank, part_of))
     return order[np.unique(part_of[order], return_index=True)[1]]
 
 

@@ -46,8 +46,9 @@ def evaluate(
 
     from catalog.tables import decoded
     from catalog.trec_runs import format_run
+    from ops.evaluation.precision import average_precision
     from ops.evaluation.runs import TopicSearch
-    from ops.evaluation.trec_files import average_precision, read_qrels, read_topics
+    from ops.evaluation.trec_files import read_qrels, read_topics
 
     if run and run.exists() and (run.samefile(topics) or run.samefile(qrels)):
         raise InvalidInput(f"--run would overwrite {run}")

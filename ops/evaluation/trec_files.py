@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeAlias
 from unicodedata import normalize
@@ -108,9 +108,3 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(io.StringIO(text, newline=None), start=1):
         if line.strip() and not line.lstrip().startswith("#"):
             yield number, line.strip()
-
-
-def average_precision(ranking: Sequence[str], relevant: Collection[str]) -> float:
-    """The threads paper's Eq. 6. What is relevant but not ranked counts as precision 0."""
-    ranks = [rank for rank, document in enumerate(ranking, start=1) if document in relevant]
-    return sum(found / rank for found, rank in enumerate(ranks, start=1)) / max(len(relevant), 1)

@@ -25,10 +25,10 @@ from indexer.tree.spaces import LARGEST_VALUE
 from retrieval import descent
 from retrieval.descent.descend import descend
 from retrieval.descent.filtering import Bitmaps
+from retrieval.descent.lanes import KERNEL_OPTIONS, count_bits, kernel, lane_numbers
 from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.products import magnitudes, peak
 from retrieval.descent.scoring import Scoring, score_candidates
-from retrieval.descent.simd import KERNEL_OPTIONS, count_bits, kernel, lane_numbers
 from retrieval.descent.top_k import keep_best
 from retrieval.descent.workspace import CODES, FOLLOWED, RESCORED, Workspace, make_workspace
 

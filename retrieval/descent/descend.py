@@ -14,11 +14,7 @@ from catalog.arrays import Ints
 from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Branches, NodeCentres
 from indexer.tree.tuning import NEIGHBOURS
 from retrieval.descent.filtering import Bitmaps
-from retrieval.descent.memory import element, load, prefetch, store, store_chosen
-from retrieval.descent.products import dot_lines
-from retrieval.descent.query import PreparedQuery, prepare_query, threshold_for
-from retrieval.descent.scan import list_blocks, prune, refine, scan_blocks
-from retrieval.descent.simd import (
+from retrieval.descent.lanes import (
     count_bits,
     filled,
     kernel,
@@ -27,6 +23,10 @@ from retrieval.descent.simd import (
     to_floats,
     where,
 )
+from retrieval.descent.memory import element, load, prefetch, store, store_chosen
+from retrieval.descent.products import dot_lines
+from retrieval.descent.query import PreparedQuery, prepare_query, threshold_for
+from retrieval.descent.scan import list_blocks, prune, refine, scan_blocks
 from retrieval.descent.top_k import LOWEST, MINUS_INFINITY, kth_best
 from retrieval.descent.tuning import BATCH_DEPTH, BATCH_GROWTH, CENTRES_AHEAD
 from retrieval.descent.workspace import (

@@ -10,7 +10,7 @@ from numba import types
 
 from indexer.compiling import processor_features
 from indexer.tree.layout import LANES
-from retrieval.descent.simd import (
+from retrieval.descent.lanes import (
     FLOATS,
     INTS,
     broadcast,

@@ -11,8 +11,7 @@ from llvmlite import ir
 from catalog.arrays import Bytes, Floats, Ints
 from indexer.compiling import processor_features
 from indexer.tree.layout import LANES, LINE
-from retrieval.descent.memory import load, load_word, store
-from retrieval.descent.simd import (
+from retrieval.descent.lanes import (
     INTS,
     Lanes,
     call_llvm,
@@ -25,6 +24,7 @@ from retrieval.descent.simd import (
     shuffle,
     total,
 )
+from retrieval.descent.memory import load, load_word, store
 
 TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 

@@ -8,10 +8,10 @@ from catalog.arrays import Floats
 from indexer.structure.visual import COLOUR_BINS
 from indexer.tree.layout import BYTE_ZERO, FINE, LANES, LINE, PROBES, Margins, Subspace
 from indexer.tree.tuning import RADIUS_WEIGHT, TEXTURE_STRETCH
+from retrieval.descent.lanes import filled, kernel, to_floats, total
 from retrieval.descent.memory import load, store
 from retrieval.descent.products import dot, dot_lines, quantise
 from retrieval.descent.scoring import Scoring
-from retrieval.descent.simd import filled, kernel, to_floats, total
 from retrieval.descent.top_k import LOWEST
 from retrieval.descent.tuning import FAR_WIDTH, NEAR_MEAN_SHARE, SHORT_MEAN
 from retrieval.descent.workspace import Workspace

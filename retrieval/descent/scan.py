@@ -2,10 +2,7 @@
 
 from catalog.arrays import Bytes, Ints
 from indexer.tree.layout import LANES, LINE, NIBBLE_ZERO, SHORTEST_HEAD, Codes, NodeCentres
-from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
-from retrieval.descent.products import dot_nibbles
-from retrieval.descent.query import PreparedQuery
-from retrieval.descent.simd import (
+from retrieval.descent.lanes import (
     Lanes,
     count_bits,
     filled,
@@ -14,6 +11,9 @@ from retrieval.descent.simd import (
     to_floats,
     total,
 )
+from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
+from retrieval.descent.products import dot_nibbles
+from retrieval.descent.query import PreparedQuery
 from retrieval.descent.top_k import first_lanes
 from retrieval.descent.tuning import CODE_BLOCKS_AHEAD, FINE_CODES_AHEAD
 from retrieval.descent.workspace import CODES, Workspace

@@ -9,9 +9,9 @@ from catalog.vocabulary import Space
 from indexer.structure.visual import COLOUR_BINS, COLOUR_WEIGHT, TEXTURE_WEIGHT
 from indexer.tree.layout import BYTE_ZERO, LANES, LINE, StoredVectors
 from indexer.tree.vectors import MIXING_SIGNS
+from retrieval.descent.lanes import Lanes, as_floats, filled, hadamard, kernel, rounded, total
 from retrieval.descent.memory import element, load, prefetch, store
 from retrieval.descent.products import TINY, dot, dot_bytes, magnitudes, peak
-from retrieval.descent.simd import Lanes, as_floats, filled, hadamard, kernel, rounded, total
 from retrieval.descent.tuning import VECTORS_AHEAD
 from retrieval.descent.workspace import Workspace
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints
 from indexer.tree.layout import LANES
+from retrieval.descent.lanes import count_bits, filled, kernel, largest, where
 from retrieval.descent.memory import load, store, store_chosen
-from retrieval.descent.simd import count_bits, filled, kernel, largest, where
 from retrieval.descent.tuning import BISECTIONS, FEW_TO_SORT
 from retrieval.descent.workspace import Workspace
 

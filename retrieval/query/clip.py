@@ -17,7 +17,7 @@ from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
 from retrieval.query import alignment
 from retrieval.query.alignment import STEP
-from retrieval.query.clip_sample import SECONDS_USED, ClipSample
+from retrieval.query.opening import SECONDS_USED, Opening
 from retrieval.query.query import Match, Query, Reason
 from retrieval.ranking import Example, Ranking, rank, top
 from retrieval.scope import Scope
@@ -33,7 +33,7 @@ _CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
 OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[list[Path]]]
 
 
-def probes_of(clip: ClipSample, embed: Callable[[Picture], Floats]) -> list[Example]:
+def probes_of(clip: Opening, embed: Callable[[Picture], Floats]) -> list[Example]:
     semantic = [Example(Space.SEMANTIC, embed(view)) for view in clip.views]
     return semantic + [Example(Space.VISUAL, features) for features in clip.visual]
 
@@ -49,7 +49,7 @@ class ByClip(Query):
         self,
         scope: Scope,
         selection: Selection,
-        clip: ClipSample,
+        clip: Opening,
         probes: list[Example],
         source: OpenSource,
         progress: Progress,

@@ -88,17 +88,20 @@ def test_three_seconds_of_an_inset_are_a_tight_part(tmp_path, ramp, at):
     footage = read(write_video(tmp_path / "a.mp4", [A] * round(25 * at) + during + [A] * 100))
     before, part, after = footage.shots
     assert (part.continues_take, after.continues_take) == (True, True)
-    assert at - (1.25 if ramp else 0) <= before.blend_start <= at
-    assert 0 <= round(part.end - at - len(during) / 25, 3) <= 0.25
+    assert at - (0.6 if ramp else 0) <= before.blend_start <= at
+    reopens = round(after.start + after.blend_in - at - len(during) / 25, 3)
+    assert 0 <= reopens <= (0.7 if ramp else 0)
     assert part.first_frame == round(part.start * 25)
     assert np.abs(footage.inspections[footage.representative[1]].astype(int) - inset).mean() < 5
 
 
-def test_blend_begins_a_guard_band_before_a_dissolve_but_not_before_a_cut(tmp_path):
+def test_blend_covers_an_eased_dissolve_and_little_more_but_a_cut_has_none(tmp_path):
     eased = [cv2.addWeighted(A, 1 - s, B, s, 0) for s in np.sin(np.linspace(0, np.pi / 2, 30)) ** 2]
     path = write_video(tmp_path / "a.mp4", [A] * 75 + eased + [B] * 25 + [scenery(3)] * 25)
-    first, second, _ = read(path).shots
-    assert 1.7 < first.blend_start < 2.2  # the dissolve begins at 3
+    first, second, third = read(path).shots
+    assert 2.7 < first.blend_start <= 3  # the dissolve lasts from 3 to 4.2
+    assert 4.2 <= second.start + second.blend_in < 4.5
+    assert third.blend_in == 0
     assert first.end == pytest.approx(4.2, abs=0.16)
     assert second.blend_start == second.end == 5.2
 
@@ -107,9 +110,9 @@ def test_pan_to_another_subject_is_divided_with_the_doubtful_frames_shared(tmp_p
     footage = read(write_video(tmp_path / "a.mp4", pan(1, 150, speed=3)))
     assert np.diff(footage.keyframe_times).max() < 3
     assert len(footage.shots) > 1
-    assert all(
-        old.blend_start < old.end - 1 and new.continues_take for old, new in pairwise(footage.shots)
-    )
+    for old, new in pairwise(footage.shots):
+        assert new.continues_take
+        assert new.start + new.blend_in - old.blend_start > 1
 
 
 def test_frame_that_stays_on_show_is_a_keyframe(tmp_path):

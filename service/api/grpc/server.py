@@ -41,7 +41,7 @@ def grpc_server(
     server = grpc.server(refusing, [router], options=_OPTIONS, maximum_concurrent_rpcs=_MOST_CALLS)
     for service in SERVICES:
         for call in calls_of(service):
-            method = _Endpoint(library, call, for_owner, behind_proxy)
+            method = _Method(library, call, for_owner, behind_proxy)
             streams, lane = call.method.server_streaming, lane_of(call.name)
             respond = method.stream if streams else method.answer
             router.add(call.path, call.name, lane, call.request_type, respond, streams=streams)
@@ -51,7 +51,7 @@ def grpc_server(
 
 
 @dataclass(frozen=True, slots=True)
-class _Endpoint:
+class _Method:
     library: Library
     call: Call
     for_owner: bool

@@ -98,4 +98,4 @@ def reduced_picture(data: bytes, reduce: Callable[[Picture], _T], _progress: Pro
 def _load_libraries(_progress: Progress) -> None:
     import cv2  # noqa: F401
 
-    import retrieval.query.clip_sample  # noqa: F401
+    import retrieval.query.opening  # noqa: F401

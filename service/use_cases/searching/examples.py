@@ -16,8 +16,8 @@ from indexer.concepts.filing import file_shots
 from indexer.structure.visual import visual_features
 from retrieval.descent.search import Metric
 from retrieval.query.clip import probes_of
-from retrieval.query.clip_sample import ClipSample, sample_clip
 from retrieval.query.feedback import Marks
+from retrieval.query.opening import Opening, read_opening
 from retrieval.query.query import Reason
 from retrieval.ranking import Example
 from retrieval.scope import Scope
@@ -66,11 +66,11 @@ class Examples:
             raise InvalidInput("a shot is marked both right and wrong")
         return Marks(self._shot_vectors(right), self._shot_vectors(wrong)), wrong
 
-    def clip(self, content: bytes) -> tuple[ClipSample, list[Example]]:
+    def clip(self, content: bytes) -> tuple[Opening, list[Example]]:
         with TemporaryDirectory(prefix="shotbase-clip-") as folder:
             path = Path(folder, "clip")
             path.write_bytes(content)
-            clip = self._decode(sample_clip, path)
+            clip = self._decode(read_opening, path)
         return clip, probes_of(clip, self.encoder("picture").embed_picture)
 
     def encoder(self, tower: Tower) -> Encoder:

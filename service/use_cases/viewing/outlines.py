@@ -1,7 +1,5 @@
 """A video's outline, over the shots that a user may have."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -13,10 +11,8 @@ from catalog import ids
 from catalog.arrays import Mask
 from catalog.database import consistent_read
 from catalog.shot_table import members_of
-from catalog.shots import Shot
-from catalog.spans import TOLERANCE
 from catalog.videos import Video
-from catalog.vocabulary import Level, Space, Span
+from catalog.vocabulary import Level, Space
 from indexer.description import VideoDescription, describe
 from indexer.events.cues import ShotCues
 from indexer.mined import MinedShots
@@ -71,22 +67,9 @@ def _with_remainders(shots: MinedShots, remainders: Remainders, first_row: int) 
     for row, (start, end) in zip(
         np.flatnonzero(is_cut).tolist(), left.shots.spans()[own_rows].tolist(), strict=True
     ):
-        bounds[row] = _narrowed(features.shots, row, Span(start, end))
+        bounds[row] = replace(bounds[row], start=start, end=end)
         cues[row] = ShotCues(end - start, {}, {}, view=-1 - row)
     return MinedShots(replace(features, shots=bounds), shots.structure, cues)
-
-
-def _narrowed(shots: Sequence[Shot], row: int, span: Span) -> Shot:
-    """Frames are not stored one by one, so the first is worked out from the frame rate nearby."""
-    shot, other = shots[row], shots[row + 1 if row + 1 < len(shots) else row - 1]
-    rate = (other.first_frame - shot.first_frame) / (other.start - shot.start or 1)
-    skipped = math.ceil((span.start - shot.start - TOLERANCE) * rate)
-    return Shot(
-        shot.first_frame + skipped,
-        *span,
-        min(max(shot.blend_start, span.start), span.end),
-        shot.continues_take,
-    )
 
 
 def stored_outline(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> OutlineFields:

@@ -10,11 +10,11 @@ from sqlalchemy import Engine
 
 from acl.view import PieceLevels, View
 from catalog.arrays import Bytes, Floats, Ints, Mask
-from catalog.shot_table import ShotTable, bit_sets
+from catalog.shot_table import bit_sets
 from catalog.shots import Pin
-from catalog.spans import TOLERANCE, covered
+from catalog.spans import TOLERANCE
 from catalog.videos import Video
-from catalog.vocabulary import EVENTS, Event, Level, Space
+from catalog.vocabulary import Level, Space
 from indexer.concepts.filing import file_shots
 from indexer.snapshot import build_segment
 from retrieval.contents import Contents, Remainders
@@ -62,7 +62,6 @@ class SeenContents:
             if len(own) < max(had[shot], 1) or video.id in contents.pins:
                 labels = self._file(contents, shots.spans()[shot], own, pins.get(video.id, ()))
                 shots.concept[shot], shots.tags[shot], vectors[Space.CONCEPT][shot] = labels
-            shots.event[shot] = _event(shots, shot, contents.pins.get(video.id, ()))
 
         stamps = {v.id: _stamp(v, left.within(contents.rows_of(v))) for v in dict.fromkeys(videos)}
         embedded, parents = (regions.shots, regions.embeddings), contents.hierarchy.parents
@@ -80,15 +79,6 @@ class SeenContents:
         scorer, only = self._models.filer_of(contents).scorer, np.zeros(len(embeddings), np.intp)
         filing = file_shots(scorer, embeddings, only, span, np.zeros(1, np.intp), pins)
         return filing.concept[0], bit_sets(filing.tags[0]), filing.scores[0]
-
-
-def _event(shots: ShotTable, shot: int, pins: Sequence[Pin]) -> int:
-    """Its scene's, unless a pin on all that is left says otherwise."""
-    event = EVENTS[shots.event[shot]]
-    for pin in pins:
-        if isinstance(pin.label, Event) and covered(shots.spans()[[shot]], [pin.opens])[0]:
-            event = pin.label if pin.present else Event.OTHER if event is pin.label else event
-    return EVENTS.index(event)
 
 
 def _is_left(left: PieceLevels, rows: Ints, times: Floats) -> Mask:

@@ -1,8 +1,5 @@
-import av
-
-from indexer.media.pictures import Display, Frame
 from indexer.structure.keyframes import locate_change
-from indexer.structure.signatures import Signatures, sample
+from tests.support.signatures import signatures_of
 from tests.support.videos import WHITE, dissolve, scenery
 
 A, B = scenery(1), scenery(2)
@@ -11,9 +8,7 @@ CAPTIONED[90:115] = WHITE
 
 
 def change_in(pictures):
-    decoded = [av.VideoFrame.from_ndarray(picture, format="rgb24") for picture in pictures]
-    frames = (Frame(i / 25, (i + 1) / 25, one, Display(one, 1)) for i, one in enumerate(decoded))
-    return locate_change(Signatures.from_samples(list(map(sample, frames))), 0)
+    return locate_change(signatures_of(pictures), 0)
 
 
 def test_what_appears_at_a_stroke_has_no_blend():

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from catalog.errors import InvalidInput
 from catalog.trec_runs import format_run
-from ops.evaluation.trec_files import average_precision, read_qrels, read_topics
+from ops.evaluation.precision import average_precision
+from ops.evaluation.trec_files import read_qrels, read_topics
 
 DOCUMENTS = st.sampled_from("abcdefghijkl")
 TOPICS = {"1": {"text": "a dog, running"}, "2": {"text": "café"}}

@@ -12,7 +12,7 @@ from tests.support.trees import sample
 # numba chooses its processor once in a process.
 PROGRAM = """
 import os, numba, numpy as np
-from retrieval.descent.simd import filled, lane_numbers
+from retrieval.descent.lanes import filled, lane_numbers
 from retrieval.descent.memory import load, store, store_chosen
 from retrieval.descent.products import dot_bytes, dot_nibbles
 

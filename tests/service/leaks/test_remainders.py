@@ -13,7 +13,6 @@ from service.store.transactions import changing_content
 from service.store.videos import lock_video
 from service.use_cases.mining.ingest import serve_run
 from shotbase.v1.admin_pb2 import AddRuleRequest, ExplainRequest
-from shotbase.v1.curation_pb2 import AddPinRequest
 from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.clinic import Clinic, filed
 from tests.support.jobs import OPEN_POLICY
@@ -105,17 +104,3 @@ def test_a_dry_run_and_an_explanation_speak_in_seconds_and_name_the_video(server
         (1.75, 2, "play"),
     ]
     assert found.stretches[1].reason == "rule x denies find"
-
-
-def test_what_a_pin_opens_is_found_by_its_label(server, clinic):
-    clinic.add("a.mp4", ["sport"] * 4)
-    server.apply("""
-        roles: [student]
-        rules: [{allow: {event: dialog}, roles: [student]}, {allow: {tag: blood}, roles: [student]}]
-    """)
-    for pin in ({"event": "dialog", "start": 0.2, "end": 0.7}, {"concept": "blood", "start": 3.8}):
-        server.admin.curation.AddPin(AddPinRequest(pin={"video": "a.mp4", **pin}))
-    student = server.user("ann", "student")
-
-    assert [(hit.start, hit.end) for hit in student.search(event="dialog")] == [(0.2, 0.7)]
-    assert [(hit.start, hit.end) for hit in student.search(concept="blood")] == [(3.8, 4)]

@@ -78,7 +78,6 @@ def an_outline_is_worked_out_over_permitted_shots(probe):
     outline, shots = reply.outline, probe.shots(video=video)
 
     assert [shot.shot_id for shot in outline.shots] == [shot.id for shot in shots]
-    assert [shot.first_frame for shot in outline.shots] == [shot.frames[0] for shot in shots]
     for parts in (outline.groups, outline.scenes):
         assert [row for part in parts for row in part.shots] == list(range(len(shots)))
         for part in parts:

@@ -8,7 +8,7 @@ from benchmarks.search.excerpts import excerpt
 from catalog.errors import Conflict
 from catalog.settings import Settings
 from indexer.media.frames import read_frames
-from retrieval.query.clip_sample import sample_clip
+from retrieval.query.opening import read_opening
 from service.api.caller import Caller, Claim
 from service.api.handlers.search import search_of
 from service.library import Library
@@ -94,7 +94,7 @@ def test_a_missing_source_is_not_taken_for_no_match(served, folder):
 
 @pytest.mark.parametrize(("name", "views"), [("still.mp4", [1]), ("pans.mp4", [2, 3])])
 def test_each_view_of_a_clip_is_embedded_once(folder, name, views):
-    assert len(sample_clip(folder / name).views) in views
+    assert len(read_opening(folder / name).views) in views
 
 
 def test_clip_with_too_many_pixels_a_second_is_refused(served, tmp_path):

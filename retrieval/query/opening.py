@@ -25,7 +25,7 @@ _PROBES = (0.5, 0.15, 0.85)  # how far into the clip the frames lie that look fo
 _SAME_VIEW = 0.8  # likeness of two of those frames, past which only the first is embedded
 
 
-class ClipSample(NamedTuple):
+class Opening(NamedTuple):
     duration: float
     prints: Prints
     loudness: Floats
@@ -33,7 +33,7 @@ class ClipSample(NamedTuple):
     visual: list[Floats]  # the colour and texture of every probe
 
 
-def sample_clip(path: Path, _progress: Progress = ignore_progress) -> ClipSample:
+def read_opening(path: Path, _progress: Progress = ignore_progress) -> Opening:
     with closing(read_frames(path, threads=_THREADS)) as frames:
         first = next(frames)
         rest = takewhile(lambda frame: frame.time < first.time + SECONDS_USED, frames)
@@ -51,7 +51,7 @@ def sample_clip(path: Path, _progress: Progress = ignore_progress) -> ClipSample
             views.append(picture)
         visual.append(visual_features(picture))
     loudness = loudness_during(path, Span(0, min(duration, SECONDS_USED)))
-    return ClipSample(duration, prints, loudness, views, visual)
+    return Opening(duration, prints, loudness, views, visual)
 
 
 def _within_rate(frames: Iterable[Frame], start: float) -> Iterator[Frame]:

@@ -1,0 +1,103 @@
+"""How a region looks, and the moment at which it comes to look otherwise."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from catalog.arrays import Bytes, Floats, Ints
+from indexer.regions.edges import FRAME, Glance, area
+from indexer.regions.outlines import Outline
+from indexer.structure.keyframes import Entrance
+from indexer.structure.signatures import Sample
+
+RECOLOURED = 14.0  # levels
+
+_STROKE = 0.55  # of a change, at once
+_FADE = 0.7  # seconds before and after a gradual change is noticed, in which it may show
+_APART = 2.5  # times the change of the region's surroundings
+
+
+class Tick(NamedTuple):
+    """A frame that is looked at, one of five a second."""
+
+    glance: Glance
+    samples: list[Sample]  # of the frames since the tick before, ending with its own
+
+    @property
+    def time(self) -> float:
+        return self.samples[-1][0]
+
+
+def look_of(glance: Glance, box: Ints) -> Floats:
+    """(3, 96) the box as 12 by 8 cells of Y, U and V, the last two at twice their contrast."""
+    crops = (inside(plane, box) for plane in glance.planes)
+    cells = [cv2.resize(crop, (12, 8), interpolation=cv2.INTER_AREA) for crop in crops]
+    return np.reshape(cells, (3, -1)) * np.array([[1], [2], [2]], np.float32)
+
+
+def distance(one: Floats, other: Floats) -> float:
+    """The levels between two looks, cell by cell."""
+    return float(np.abs(one - other).mean(axis=1).max())
+
+
+def recolouring(one: Floats, other: Floats) -> float:
+    """The levels between the colours of two looks, wherever they lie."""
+    return distance(np.sort(one), np.sort(other))
+
+
+def inside(pixels: Bytes, box: Ints) -> Bytes:
+    """The part of a picture of any size that a box of a glance covers."""
+    height, width = pixels.shape[:2]
+    left, top, right, bottom = (box * ([width, height] * 2) / FRAME).round().astype(int).tolist()
+    left, top = min(left, width - 1), min(top, height - 1)
+    return pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
+
+
+def find_entrance(outline: Outline, ticks: Sequence[Tick], way: Floats, noticed: float) -> Entrance:
+    """When a change came that has gone this share of its `way` at each tick."""
+    before = np.flatnonzero(way[:-1] < noticed)
+    if len(before) == 0:
+        return Entrance.at(ticks[0].samples[0][0])
+    box, at, steps = outline.box, int(before[-1]) + 1, np.diff(way, prepend=way[0])
+    is_sudden = steps[at] > _STROKE and steps[at - 1] < _STROKE / 4
+    if is_sudden and (stroke := _stroke(outline, [ticks[at - 1].samples[-1], *ticks[at].samples])):
+        return stroke
+    sides = ticks[max(at - 3, 0)], ticks[min(at + 2, len(ticks) - 1)]
+    within, around = (
+        recolouring(*(look_of(side.glance, one) for side in sides)) for one in (box, _around(box))
+    )
+    time = ticks[at].time
+    return Entrance(time - _FADE, time, time + _FADE, _is_apart(outline, within, around))
+
+
+def _stroke(outline: Outline, samples: Sequence[Sample]) -> Entrance | None:
+    """The frames at which the inside of the box jumps, unless it only fades."""
+    boxes = outline.box, _around(outline.box)
+    within, around = (_steps(box, [*samples, samples[0]]) for box in boxes)
+    steps, whole = within[:-1], within[-1]
+    jump, jumps = int(steps.argmax()), np.flatnonzero(steps >= steps.max() / 2)
+    if steps[jump] < _STROKE * whole:
+        return None
+    earliest, time, latest = (samples[at + 1][0] for at in (jumps[0], jump, jumps[-1]))
+    return Entrance(earliest, time, latest, _is_apart(outline, within[jump], around[jump]))
+
+
+def _steps(box: Ints, samples: Sequence[Sample]) -> Floats:
+    """The levels between each frame and the next, summed over Y, U and V."""
+    planes = zip(*(sample[2:] for sample in samples), strict=True)
+    crops = (np.array([inside(pixels, box) for pixels in plane], np.float32) for plane in planes)
+    return np.asarray(np.sum([np.abs(np.diff(c, axis=0)).mean(axis=(1, 2)) for c in crops], axis=0))
+
+
+def _is_apart(outline: Outline, within: float, around: float) -> bool:
+    """Given the mean change in its box, and that in the box with its surroundings."""
+    share = area(outline.box) / area(_around(outline.box))
+    outside = 0 if outline.is_unmistakable else (around - share * within) / (1 - share)
+    return bool(within > max(RECOLOURED, _APART * outside))
+
+
+def _around(box: Ints) -> Ints:
+    reach = (box[2:] - box[:2]) // 2
+    return np.concatenate([box[:2] - reach, box[2:] + reach]).clip(0, FRAME)

@@ -1,0 +1,77 @@
+"""Regions from file to permitted time, with a model that knows the inset by its colour."""
+
+import numpy as np
+import pytest
+
+from benchmarks.mining.denials import open_frames
+from indexer.footage import read_footage
+from tests.support.insets import SIZE, backdrop, with_inset
+from tests.support.videos import RATE, write_video
+
+BOX = (240, 20, 304, 56)  # a fifth of the width
+
+
+def mine(folder, pictures, **options):
+    embedded = []
+
+    def embed(picture):
+        embedded.append(picture)
+        return picture.mean(axis=(0, 1), dtype=np.float32)
+
+    path = write_video(folder / "a.mp4", pictures, **options)
+    return read_footage(path, embed, lambda picture: None), embedded
+
+
+def withheld(footage):
+    """The frames that a deny on red pictures closes."""
+    seen = footage.keyframes
+    denied = seen.shots[seen.embeddings[:, 0] > 2 * seen.embeddings[:, 1]]
+    permitted = ~np.isin(np.arange(len(footage.shots)), denied)
+    times = np.arange(round(footage.duration * RATE)) / RATE
+    return np.flatnonzero(~open_frames(footage.shots, permitted, times)).tolist()
+
+
+def drifting(seed, count):
+    wide = np.hstack([backdrop(seed), backdrop(seed)[:, ::-1]])
+    return [wide[:, step // 2 : step // 2 + SIZE[0]].copy() for step in range(count)]
+
+
+@pytest.mark.parametrize("first", [4, 52, 61, 69, 87])
+def test_just_the_frames_of_a_brief_inset_are_withheld(tmp_path, first):
+    pictures, shown = drifting(1, 125), range(first, first + 38)
+    for number in shown:
+        pictures[number] = with_inset(pictures[number], BOX)
+    footage, _ = mine(tmp_path, pictures)
+    assert withheld(footage) == list(shown)
+    assert footage.regional.regions * (SIZE * 2) == pytest.approx(np.array([BOX]), abs=1.01)
+    assert footage.keyframes.mean_per_shot()[:, 0].max() < 0.4  # no shot is taken for red
+
+
+def test_an_inset_that_fades_is_withheld_with_a_short_margin(tmp_path):
+    strengths = np.interp(range(175), [50, 70, 110, 130], [0, 1, 1, 0])
+    footage, _ = mine(tmp_path, [with_inset(backdrop(1), BOX, strength=s) for s in strengths])
+    assert set(range(52, 129)) <= set(withheld(footage)) <= set(range(30, 150))
+
+
+def test_an_inset_that_outlasts_cuts_closes_each_shot_and_is_embedded_once(tmp_path):
+    under = [with_inset(picture, BOX) for picture in (backdrop(2), backdrop(3) // 2, backdrop(4))]
+    footage, embedded = mine(tmp_path, np.repeat([backdrop(1), *under, backdrop(5)], 27, axis=0))
+    assert withheld(footage) == list(range(27, 108))
+    assert footage.regional.shots.tolist() == [1, 2, 3]
+    assert len(embedded) == len(footage.shots) + 1 == 6
+    for time, row in zip(footage.regional.times, footage.regional.shots, strict=True):
+        assert footage.shots[row].start <= time < footage.shots[row].end
+
+
+def test_a_screen_is_closed_only_while_it_shows_what_is_denied(tmp_path):
+    denied = with_inset(backdrop(1), BOX)
+    harmless = denied.copy()
+    harmless[20:56, 240:304] = denied[20:56, 240:304, ::-1]
+    footage, _ = mine(tmp_path, [harmless] * 63 + [denied] * 40 + [harmless] * 50)
+    assert withheld(footage) == list(range(63, 103))
+
+
+def test_an_inset_in_a_frame_that_stays_on_show_is_withheld(tmp_path):
+    plain = backdrop(1)
+    footage, _ = mine(tmp_path, [plain, with_inset(plain, BOX), plain, plain], times=[0, 3, 5, 9])
+    assert withheld(footage) == list(range(75, 125))
