@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -76,7 +75,7 @@ def read_footage(
     info, damage = probe(path), Damage()
     keyframes, rows, inspections, visual = [], [], [], Rows()
     with ThreadPoolExecutor(1) as pool, closing(read_frames(path, damage=damage)) as frames:
-        queue = _EmbeddingQueue(partial(pool.submit, embed))
+        queue = _EmbeddingQueue(lambda picture: pool.submit(embed, picture))
         scan = _Scan(path, queue.add)
         for keyframe, picture in scan.keyframes(frames):
             rows.append(queue.add(picture))

@@ -90,7 +90,7 @@ class Decoder:
                 self._check_memory()
             for frame in frames:
                 late = due is not None and frame.pts is not None and frame.pts > due
-                if late or frame.is_corrupt:
+                if frame.is_corrupt or (late and not self._follows_skipped(frame)):
                     self._check_memory()
                 wary = LOSS_SHOWS_WITHIN if self.lost_data else max(0, wary - 1)
                 after_loss, self.lost_data = self.lost_data or (late and wary > 0), False
@@ -135,6 +135,11 @@ class Decoder:
             return False
         self._skipped.append(self.clock.seconds(packet.pts, self.stream))
         return True
+
+    def _follows_skipped(self, frame: VideoFrame) -> bool:
+        if not self._skipped or frame.pts is None:
+            return False
+        return self.clock.seconds(frame.pts - frame.duration, self.stream) in self._skipped[-32:]
 
     def _starts_at(self, packet: Packet[Any]) -> bool:
         if self.from_beginning:

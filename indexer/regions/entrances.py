@@ -34,7 +34,7 @@ def look_of(glance: Glance, box: Ints) -> Floats:
     """(3, 96) the box as 12 by 8 cells of Y, U and V, the last two at twice their contrast."""
     crops = (inside(plane, box) for plane in glance.planes)
     cells = [cv2.resize(crop, (12, 8), interpolation=cv2.INTER_AREA) for crop in crops]
-    return np.reshape(cells, (3, -1)) * np.array([[1], [2], [2]], np.float32)
+    return np.array(cells, np.float32).reshape(3, -1) * np.array([[1], [2], [2]], np.float32)
 
 
 def distance(one: Floats, other: Floats) -> float:

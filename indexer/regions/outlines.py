@@ -53,7 +53,7 @@ class Outline:
     def sharpness(self, glance: Glance) -> float:
         """By how many levels its sides stand out in one frame. About 0 where it is not on show."""
         profiles = glance.steps.take(self._across_sides).sum(axis=2).tolist()
-        return median(max(p[2:5]) - (p[0] + p[-1]) / 2 for p in profiles) / _POINTS
+        return float(median(max(p[2:5]) - (p[0] + p[-1]) / 2 for p in profiles)) / _POINTS
 
     @cached_property
     def _across_sides(self) -> Ints:

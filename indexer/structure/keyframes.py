@@ -205,8 +205,8 @@ def locate_change(frames: Signatures, first_frame: int) -> Change:
 
 
 def _change(frames: Signatures, first_frame: int, rows: Transition, **kind: bool) -> Change:
-    times = (float(frames.times[row]) for row in rows)
-    return Change(*times, first_frame + rows.stop, first_frame + rows.start, **kind)
+    blend_start, start = frames.times[list(rows)].tolist()
+    return Change(blend_start, start, first_frame + rows.stop, first_frame + rows.start, **kind)
 
 
 def _jump(frames: Signatures) -> int | None:

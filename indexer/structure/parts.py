@@ -61,7 +61,7 @@ def representatives(parts: Sequence[Shot], keyframes: Sequence[Keyframe], part_o
         not parts[row].start + parts[row].blend_in <= keyframe.time < parts[row].blend_start
         for keyframe, row in zip(keyframes, part_of.tolist(), strict=True)
     ]
-    order = np.lexsort((is_blended, blank, part_of))
+    order = np.lexsort((np.array(is_blended), blank, part_of))
     return order[np.unique(part_of[order], return_index=True)[1]]
 
 

@@ -77,9 +77,10 @@ def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
     Repeated frames are passed over: slow footage often comes padded to a higher rate.
     """
     times, steps = signatures.times, signatures.steps
-    counts = np.abs(times - times[frame]) < _NEIGHBOURHOOD
+    apart = np.abs(times - times[frame])
+    counts = apart < _NEIGHBOURHOOD
     new_pictures = steps > _COMPARABLE * steps[frame]
-    recurs = np.count_nonzero(new_pictures[np.abs(times - times[frame]) < _SLOWEST]) > 1
+    recurs = np.count_nonzero(new_pictures[apart < _SLOWEST]) > 1
     if recurs and _is_between_repeats(steps, frame):
         counts &= new_pictures
     earlier, later = np.flatnonzero(counts[:frame]), frame + 1 + np.flatnonzero(counts[frame + 1 :])

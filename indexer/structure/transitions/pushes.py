@@ -1,6 +1,7 @@
 """Pushes: the picture slides out by its own width or height, and the next follows behind a seam."""
 
 from collections.abc import Iterator
+from statistics import median
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _has_seam(frames: Bytes, places: Floats) -> bool:
     inside = np.abs(places - 0.5) < 0.3
     if not inside.any():
         return False
-    seam, rival = np.median(list(map(_edges_near, frames[inside], places[inside])), axis=0)
+    seam, rival = map(median, zip(*map(_edges_near, frames[inside], places[inside]), strict=True))
     return bool(seam > np.clip(rival + _LEAD, _LEAST_SEAM, _SURE_SEAM))
 
 

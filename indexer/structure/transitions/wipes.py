@@ -47,7 +47,7 @@ def _wipe_near(
     when, switched = _switches(signatures.coarse[low:high], lag)
     if switched.mean() < _LEAST_SWITCHED or not _is_orderly(when, switched, lag):
         return None
-    agreement, begin, end = max(_fit(order[switched], when[switched]) for order in _orders())
+    agreement, begin, end = _best_fit(_orders()[:, switched], when[switched])
     if agreement < _LEAST_AGREEMENT:
         return None
     margin = 1 + (end - begin) / 20
@@ -63,7 +63,7 @@ def _switches(frames: Bytes, lag: int) -> tuple[Floats, Mask]:
     y, u, v = cv2.split(cv2.absdiff(cells[lag:], cells[:-lag]))
     jumps = y.astype(np.float32) + u + v
     # A jump counts by how far it exceeds the cell's movement just before and just after.
-    around = np.pad(jumps, ((lag + 1, lag + 1), (0, 0)))
+    around = cv2.copyMakeBorder(jumps, lag + 1, lag + 1, 0, 0, cv2.BORDER_CONSTANT)
     jumps -= np.maximum(around[: -2 * lag - 2], around[2 * lag + 2 :])
     smooth = cv2.blur(jumps, (1, 3))
     return smooth.argmax(axis=0) + lag / 2, jumps.max(axis=0) > _SWITCH
@@ -75,25 +75,40 @@ def _is_orderly(when: Floats, switched: Mask, lag: int) -> bool:
     return bool(np.mean(np.abs(when - around)[switched] <= lag / 2) > _LEAST_AGREEMENT)
 
 
-def _fit(order: Floats, when: Floats) -> tuple[float, float, float]:
-    """How well cells switch in this order at an even pace, and when that begins and ends.
+def _best_fit(orders: Floats, when: Floats) -> tuple[float, float, float]:
+    """How well cells switch at an even pace in the best of these orders, and from when to when.
 
     The agreement is the share of cells on time, in the bands along the way that agree least.
     """
-    band = np.minimum((order * _BANDS).astype(int), _BANDS - 1)
-    counts = np.bincount(band, minlength=_BANDS)
-    middles = (np.cumsum(counts) - counts // 2 - 1)[counts > 3]
-    if len(middles) < _BANDS - 2:
-        return 0.0, 0.0, 0.0
-    places, times = np.sort(order)[middles], when[np.lexsort((when, band))][middles]
-    early, late = np.nonzero(~np.tri(len(middles), k=1, dtype=bool))
-    pace = median(((times[late] - times[early]) / (places[late] - places[early])).tolist())
-    if abs(pace) < _SHORTEST:
-        return 0.0, 0.0, 0.0
-    origin = median((times - pace * places).tolist())
-    on_time = np.abs(when - origin - pace * order) <= 0.6 + abs(pace) / 16
-    shares = np.bincount(band, on_time, _BANDS)[counts > 3] / counts[counts > 3]
-    return float(np.sort(shares)[:4].mean()), origin + min(pace, 0), origin + max(pace, 0)
+    bands = np.minimum((orders * _BANDS).astype(int), _BANDS - 1)
+    bands += _BANDS * np.arange(len(orders))[:, None]  # each order's are numbered apart
+    counts = np.bincount(bands.ravel(), minlength=len(orders) * _BANDS)
+    middles = np.cumsum(counts) - counts // 2 - 1
+    apart = np.ptp(when) + 1
+    places = np.sort(orders, axis=1).ravel()[middles]
+    times = np.sort(bands * apart + when, axis=None)[middles] - np.arange(len(counts)) * apart
+    is_filled = (counts > 3).reshape(-1, _BANDS)
+    medians = np.stack([places, times], axis=1).reshape(-1, _BANDS, 2)
+    lines = [
+        _line(points[filled].tolist()) for points, filled in zip(medians, is_filled, strict=True)
+    ]
+    origin, pace = np.transpose(lines)[..., None]
+    on_time = np.abs(when - origin - pace * orders) <= 0.6 + np.abs(pace) / 16
+    shares = np.bincount(bands.ravel(), on_time.ravel(), len(counts)) / np.maximum(counts, 1)
+    worst = np.sort(np.where(is_filled, shares.reshape(-1, _BANDS), 1), axis=1)[:, :4]
+    agreements = worst.mean(axis=1) * (np.abs(pace[:, 0]) >= _SHORTEST)
+    begin, length = lines[int(agreements.argmax())]
+    return float(agreements.max()), begin + min(length, 0), begin + max(length, 0)
+
+
+def _line(points: list[list[float]]) -> tuple[float, float]:
+    """Origin and slope by Theil and Sen, from points that are not neighbours. Flat if too few."""
+    if len(points) < _BANDS - 2:
+        return 0.0, 0.0
+    slope = median(
+        (y2 - y1) / (x2 - x1) for row, (x1, y1) in enumerate(points) for x2, y2 in points[row + 2 :]
+    )
+    return median(y - slope * x for x, y in points), slope
 
 
 @cache
