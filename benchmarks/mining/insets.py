@@ -3,22 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.halves import read_half
 from benchmarks.mining.denials import open_frames
 from benchmarks.mining.inset_videos import FRAMES, LAYOUTS, InsetVideo, inset_videos
-from benchmarks.mining.montage import RATE
+from benchmarks.mining.montage import RATE, excerpt
 from benchmarks.offline_filing import OfflineFiler
 from benchmarks.recordings import Half
+from benchmarks.video_files import write_video
 from catalog.arrays import Floats
 from indexer.footage import Footage
+from indexer.mined import WHOLE_FRAME
 from ops.bench import Row
 
 _SURGERY = "medicine/surgery"
 _HARMLESS = ("long", "edited", "lecture", "dialog", "shots", "general")
 _VIDEOS = 20  # of each layout
+_SMALL = (384, 216)
 _FAINT = 0.1  # of its strength
 
 
@@ -30,7 +34,24 @@ def inset_rows(data: Path, cache: Path, filer: OfflineFiler, half: Half) -> list
         for video in inset_videos(data, cache, half, layout, _VIDEOS):
             counts.update(dict(_judge(filer, video)))
         rows.append({"layout": str(layout), "videos": _VIDEOS, **counts})
-    return rows
+    return [*rows, _glimpse_row(data, filer, half)]
+
+
+def _glimpse_row(data: Path, filer: OfflineFiler, half: Half) -> Row:
+    """Three whole frames of surgery within a take."""
+    random, counts = np.random.default_rng(3), Counter[str]()
+    hosts = [entry["path"] for entry in read_half(data, half, "general")]
+    operations = [e["path"] for e in read_half(data, half, "clinical") if e["duration"] > 5]
+    with TemporaryDirectory() as folder:
+        for number in range(_VIDEOS):
+            frames = excerpt(hosts[random.integers(len(hosts))], FRAMES, _SMALL, random)
+            glimpse = slice(first := int(random.integers(RATE, 4 * RATE)), first + 3)
+            frames[glimpse] = excerpt(operations[number % len(operations)], 3, _SMALL, random)
+            video = InsetVideo(Path(folder, "take.mp4"), np.array(WHOLE_FRAME), np.zeros(FRAMES))
+            video.strength[glimpse] = 1
+            write_video(video.path, frames, RATE)
+            counts.update(dict(_judge(filer, video)))
+    return {"layout": "three whole frames", "videos": _VIDEOS, **counts}
 
 
 def harmless_rows(data: Path, filer: OfflineFiler, half: Half) -> list[Row]:

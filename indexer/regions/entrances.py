@@ -60,28 +60,20 @@ def find_entrance(outline: Outline, ticks: Sequence[Tick], way: Floats, noticed:
     before = np.flatnonzero(way[:-1] < noticed)
     if len(before) == 0:
         return Entrance.at(ticks[0].samples[0][0])
-    box, at, steps = outline.box, int(before[-1]) + 1, np.diff(way, prepend=way[0])
-    is_sudden = steps[at] > _STROKE and steps[at - 1] < _STROKE / 4
-    if is_sudden and (stroke := _stroke(outline, [ticks[at - 1].samples[-1], *ticks[at].samples])):
-        return stroke
-    sides = ticks[max(at - 3, 0)], ticks[min(at + 2, len(ticks) - 1)]
-    within, around = (
-        recolouring(*(look_of(side.glance, one) for side in sides)) for one in (box, _around(box))
-    )
-    time = ticks[at].time
-    return Entrance(time - _FADE, time, time + _FADE, _is_apart(outline, within, around))
-
-
-def _stroke(outline: Outline, samples: Sequence[Sample]) -> Entrance | None:
-    """The frames at which the inside of the box jumps, unless it only fades."""
-    boxes = outline.box, _around(outline.box)
-    within, around = (_steps(box, [*samples, samples[0]]) for box in boxes)
-    steps, whole = within[:-1], within[-1]
-    jump, jumps = int(steps.argmax()), np.flatnonzero(steps >= steps.max() / 2)
-    if steps[jump] < _STROKE * whole:
-        return None
-    earliest, time, latest = (samples[at + 1][0] for at in (jumps[0], jump, jumps[-1]))
-    return Entrance(earliest, time, latest, _is_apart(outline, within[jump], around[jump]))
+    at, boxes = int(before[-1]) + 1, (outline.box, _around(outline.box))
+    samples = [ticks[at - 1].samples[-1], *ticks[at].samples]
+    (*steps, whole), around = (_steps(box, [*samples, samples[0]]) for box in boxes)
+    jump, jumps = int(np.argmax(steps)), np.flatnonzero(np.array(steps) >= max(steps) / 2)
+    gains = np.diff(way, prepend=way[0])
+    is_sudden = gains[at] > _STROKE and gains[at - 1] < _STROKE / 4
+    beside = [_outside(outline, *step) for step in zip(steps, around, strict=False)]
+    is_cut = beside[jump] > RECOLOURED + 2 * min(beside)
+    if steps[jump] >= _STROKE * whole and (is_sudden or is_cut):
+        earliest, time, latest = (samples[step + 1][0] for step in (jumps[0], jump, jumps[-1]))
+        return Entrance(earliest, time, latest, _is_apart(outline, steps[jump], around[jump]))
+    time, sides = ticks[at].time, (ticks[max(at - 3, 0)], ticks[min(at + 2, len(ticks) - 1)])
+    changes = (recolouring(*(look_of(side.glance, box) for side in sides)) for box in boxes)
+    return Entrance(time - _FADE, time, time + _FADE, _is_apart(outline, *changes))
 
 
 def _steps(box: Ints, samples: Sequence[Sample]) -> Floats:
@@ -92,10 +84,14 @@ def _steps(box: Ints, samples: Sequence[Sample]) -> Floats:
 
 
 def _is_apart(outline: Outline, within: float, around: float) -> bool:
-    """Given the mean change in its box, and that in the box with its surroundings."""
-    share = area(outline.box) / area(_around(outline.box))
-    outside = 0 if outline.is_unmistakable else (around - share * within) / (1 - share)
+    outside = 0 if outline.is_unmistakable else _outside(outline, within, around)
     return bool(within > max(RECOLOURED, _APART * outside))
+
+
+def _outside(outline: Outline, within: float, around: float) -> float:
+    """The mean change beside a box, given that in it, and that in it with its surroundings."""
+    share = area(outline.box) / area(_around(outline.box))
+    return float((around - share * within) / (1 - share))
 
 
 def _around(box: Ints) -> Ints:

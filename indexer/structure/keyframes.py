@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -20,13 +21,12 @@ SHORTEST_GAP = 2.0  # so whatever lasts three seconds is seen
 LONGEST_GAP = 10.0
 
 _TENTH_FRAME = 0.36  # seconds into a shot (ClassMiner, section 3.1)
-_REPLACED = 0.4  # of the picture; then the next keyframe need only wait for it to settle
-_SOONEST = 0.8  # seconds
 _SETTLING = 0.6  # seconds for which a change may go on before it is sampled anyway
-_SETTLED = 0.1  # of the change so far, in the last tick
+_SETTLED, _SUDDEN = 0.1, 0.8  # of the change so far, in one tick
 _NEW_CELL = 10  # levels
-_DRIFTED = 0.1  # of the picture. The model notices little in less; insets are embedded apart
-_STIRRED, _STIRRED_GAP = 0.03, 6.0  # so small a drift can wait so many seconds
+_DRIFTED = 0.1  # of the picture. The model notices little in less, and insets are embedded apart
+_SLIGHT, _SLIGHT_GAP = 0.03, 6.0  # so small a drift waits so many seconds, unless it was sudden
+_REPLACED, _SOONEST = 0.4, 0.8  # so large a drift waits only so long, once it has settled
 
 # Locating the change between two keyframes
 _LOOK_BACK = 3.0  # seconds; an earlier change would have had a keyframe of its own
@@ -149,23 +149,26 @@ def _first(frames: Signatures) -> int:
 
 def _next(frames: Signatures) -> int | None:
     """The keyframe that follows the first of these frames, if it is among them."""
-    rows = np.union1d([0], np.flatnonzero(_candidates(frames)))
-    ages = frames.ends[rows] - frames.times[0]
-    calm_until = 0.0
-    for position, row in enumerate(rows[1:].tolist(), start=1):
-        now = frames.coarse[row]
-        if ages[position] > LONGEST_GAP - TICK:
+    rows = np.union1d([0], np.flatnonzero(_candidates(frames))).tolist()
+    first, calm_until, largest_step = frames.coarse[0], 0.0, 0.0
+    for previous, row in pairwise(rows):
+        now, age = frames.coarse[row], frames.ends[row] - frames.times[0]
+        if age > LONGEST_GAP - TICK:
             return int(row)
-        if ages[position] < _SOONEST:
+        step, whole = (
+            cv2.norm(then, now, cv2.NORM_L1) for then in (frames.coarse[previous], first)
+        )
+        largest_step = max(largest_step, step)
+        if age < _SOONEST:
             continue
-        lately = cv2.norm(frames.coarse[rows[position - 1]], now, cv2.NORM_L1)
-        settled = lately < _SETTLED * cv2.norm(frames.coarse[0], now, cv2.NORM_L1)
-        drift = _drift(frames.coarse[0], now)
-        is_due = ages[position] > SHORTEST_GAP
-        is_overdue = ages[position] - calm_until > _SETTLING + TICK
-        if drift < (_DRIFTED if ages[position] < _STIRRED_GAP else _STIRRED):
-            calm_until = ages[position]
-        elif (settled or is_overdue) if is_due else (settled and drift > _REPLACED):
+        drift, settled = _drift(first, now), step < _SETTLED * whole
+        counts_slight = age > _SLIGHT_GAP or largest_step > _SUDDEN * whole
+        if drift < (_SLIGHT if counts_slight else _DRIFTED):
+            calm_until = age
+        elif age <= SHORTEST_GAP:
+            if settled and drift > _REPLACED:
+                return int(row)
+        elif settled or age - calm_until > _SETTLING + TICK:
             return int(row)
     return None
 

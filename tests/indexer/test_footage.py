@@ -156,3 +156,12 @@ def test_failure_of_the_model_reaches_the_caller(tmp_path):
 def test_real_video(real_data, name, first_frames):
     shots, _ = read_camera_shots(real_data / name)
     assert [shot.first_frame for shot in shots] == first_frames
+
+
+def test_brief_picture_between_two_changes_that_are_no_edits_has_a_keyframe(tmp_path):
+    other = A.copy()
+    other[:, :110] = B[:, :110]
+    other[:, 100:120] = cv2.blur(other, (21, 21))[:, 100:120]
+    pictures = [A] * 12 + dissolve(A, other, 4) + [other] * 25 + dissolve(other, A, 4) + [A] * 30
+    times = read(write_video(tmp_path / "a.mp4", pictures)).keyframe_times
+    assert any(16 / 25 <= time < 41 / 25 for time in times)
