@@ -67,7 +67,7 @@ def find_entrance(outline: Outline, ticks: Sequence[Tick], way: Floats, noticed:
     gains = np.diff(way, prepend=way[0])
     is_sudden = gains[at] > _STROKE and gains[at - 1] < _STROKE / 4
     beside = [_outside(outline, *step) for step in zip(steps, around, strict=False)]
-    is_cut = beside[jump] > RECOLOURED + 2 * min(beside)
+    is_cut = beside[jump] > RECOLOURED + 2 * min(beside) and gains[at - 1] < _STROKE / 2
     if steps[jump] >= _STROKE * whole and (is_sudden or is_cut):
         earliest, time, latest = (samples[step + 1][0] for step in (jumps[0], jump, jumps[-1]))
         return Entrance(earliest, time, latest, _is_apart(outline, steps[jump], around[jump]))

@@ -145,7 +145,7 @@ class RegionTracker:
             if min(sharpness) <= _LASTING * max(*sharpness, 0):
                 continue
             usual = min(median(sharpness), sharpness[-1])
-            comes = find_entrance(outline, ticks, _presence(outline, usual, ticks), _ON_SHOW)
+            comes = _arrival(outline, usual, ticks)
             if outline.is_sure or comes.is_apart:
                 look = look_of(glances[-1], box)
                 comes = comes._replace(latest=min(comes.latest, comes.time + TICK))  # it lasts
@@ -173,6 +173,19 @@ def _is_still(one: Glance, other: Glance) -> bool:
 
 def _presence(outline: Outline, sharpness: float, ticks: Sequence[Tick]) -> Floats:
     return np.clip([outline.sharpness(tick.glance) / sharpness for tick in ticks], 0, 1)
+
+
+def _arrival(outline: Outline, sharpness: float, ticks: Sequence[Tick]) -> Entrance:
+    """When the outline came, or else when a screen that was blank or showed print cut to this."""
+    presence = _presence(outline, sharpness, ticks)
+    if presence.min() >= _ON_SHOW:
+        looks = [look_of(tick.glance, outline.box) for tick in ticks]
+        apart = np.array([recolouring(look, looks[-1]) for look in looks])
+        if apart.max() > _REPLACED:
+            cut = find_entrance(outline, ticks, 1 - apart / apart.max(), 0.5)
+            if cut.is_apart and cut.earliest == cut.latest:
+                return cut
+    return find_entrance(outline, ticks, presence, _ON_SHOW)
 
 
 def _crop(frame: Frame, box: Ints) -> Picture:

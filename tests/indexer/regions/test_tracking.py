@@ -63,10 +63,11 @@ def test_an_inset_that_outlasts_cuts_closes_each_shot_and_is_embedded_once(tmp_p
         assert footage.shots[row].start <= time < footage.shots[row].end
 
 
-def test_a_screen_is_closed_only_while_it_shows_what_is_denied(tmp_path):
+@pytest.mark.parametrize("is_blank", [False, True])
+def test_a_screen_is_closed_only_while_it_shows_what_is_denied(tmp_path, is_blank):
     denied = with_inset(backdrop(1), BOX)
     harmless = denied.copy()
-    harmless[20:56, 240:304] = denied[20:56, 240:304, ::-1]
+    harmless[20:56, 240:304] = 245 if is_blank else denied[20:56, 240:304, ::-1]
     footage, _ = mine(tmp_path, [harmless] * 63 + [denied] * 40 + [harmless] * 50)
     assert withheld(footage) == list(range(63, 103))
 
