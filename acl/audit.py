@@ -1,12 +1,14 @@
 """The audit log: who did what, when and from where. Passwords and tokens never enter it."""
 
 import json
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import ARRAY, Connection, bindparam, delete, func, insert, select
 
 from catalog.errors import InvalidInput
+from catalog.ids import format_id, is_id
 from catalog.schema.access import audit_log
 
 MAX_TEXT = 1000
@@ -21,6 +23,12 @@ class Entry(NamedTuple):
     address: str
     action: str  # such as `search`, or `user.add`
     detail: str  # a JSON object
+
+    @property
+    def video(self) -> int | None:
+        """The one that its detail names by id."""
+        named = json.loads(self.detail).get("video")
+        return int(named, 16) if isinstance(named, str) and is_id(named) else None
 
 
 # Whole columns as arrays: binding each entry apart would cost as much as the search that it logs.
@@ -44,7 +52,7 @@ def entry(actor: str, action: str, address: str = "", /, **detail: object) -> En
     """An entry for this moment. Long text is cut, and any text is made fit to store."""
     brief = {k: v[:MAX_TEXT] if isinstance(v, str) else v for k, v in detail.items()}
     texts = (actor[:MAX_TEXT], address[:MAX_TEXT], action, _ENCODER.encode(brief))
-    return Entry(datetime.now(UTC), *map(_storable, texts))
+    return Entry(datetime.now(UTC), *map(storable, texts))
 
 
 def record(connection: Connection, *entries: Entry) -> None:
@@ -54,28 +62,43 @@ def record(connection: Connection, *entries: Entry) -> None:
 
 
 def read_entries(
-    connection: Connection, wanted: AuditFilter, limit: int, before: int | None = None
+    connection: Connection,
+    wanted: AuditFilter,
+    limit: int,
+    before: int | None = None,
+    videos: Collection[int] = (),
 ) -> dict[int, Entry]:
-    """By id, the latest first. The last id of one page is the `before` of the next."""
-    if wanted.since and wanted.until and wanted.since >= wanted.until:
-        raise InvalidInput('"until" must be later than "since"')
+    """By id, the latest first. The last id of one page is the `before` of the next.
+
+    Entries name a video by its id, so those about `videos` also count as `containing` the text.
+    """
+    check_period(wanted.since, wanted.until)
     log = audit_log.c
     query = select(log.id, *log[Entry._fields]).order_by(log.id.desc()).limit(limit)
     if before is not None:
         query = query.where(log.id < before)
     if wanted.actor:
-        query = query.where(log.actor == _storable(wanted.actor))
-    if action := _storable(wanted.action):
+        query = query.where(log.actor == storable(wanted.actor))
+    if action := storable(wanted.action):
         below = log.action.startswith(f"{action}.", autoescape=True)
         query = query.where((log.action == action) | below)
     if wanted.containing:
-        as_stored = _storable(_ENCODER.encode(wanted.containing)[1:-1])
-        query = query.where(log.detail.icontains(as_stored, autoescape=True))
+        as_stored = storable(_ENCODER.encode(wanted.containing)[1:-1])
+        contains = log.detail.icontains(as_stored, autoescape=True)
+        if videos:
+            video = func.left(func.split_part(log.detail, '"video": "', 2), len(format_id(0)))
+            contains = video.in_(list(map(format_id, videos))) | contains
+        query = query.where(contains)
     if wanted.since:
         query = query.where(log.time >= wanted.since)
     if wanted.until:
         query = query.where(log.time < wanted.until)
     return {row[0]: Entry(*row[1:]) for row in connection.execute(query)}
+
+
+def check_period(since: datetime | None, until: datetime | None) -> None:
+    if since and until and since >= until:
+        raise InvalidInput('"until" must be later than "since"')
 
 
 def prune(connection: Connection, before: datetime, *, is_dry_run: bool) -> int:
@@ -88,6 +111,6 @@ def prune(connection: Connection, before: datetime, *, is_dry_run: bool) -> int:
     return connection.execute(delete(audit_log).where(old)).rowcount
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """PostgreSQL refuses NUL and lone surrogates, and one such entry would block its batch."""
     return text.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()

@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from acl.audit import Entry, record
 from acl.strangers import Strangers
+from acl.viewings import note_viewings
 from catalog.errors import Unavailable
 
 _log = logging.getLogger(__name__)
@@ -68,6 +69,7 @@ class AuditWriter:
             try:
                 with self._engine.begin() as connection:
                     record(connection, *batch)
+                    note_viewings(connection, batch)
             except SQLAlchemyError as error:
                 if not self._failing:
                     _log.error("cannot write the audit log: %s", getattr(error, "orig", error))

@@ -31,6 +31,7 @@ class Lock(IntEnum):
     UPLOADS = 0x5B04  # while one is kept or discarded
     ATTENDED_JOBS = 0x5B0A  # with a job's id, while a request runs it
     LOGIN_ATTEMPTS = 0x5B10
+    VIEWINGS = 0x5B11
     SHARING = 0x5B20
 
 

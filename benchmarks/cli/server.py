@@ -1,4 +1,4 @@
-"""`python -m benchmarks features`, `web`, `load`, `scale`, `workers` and `crashes`"""
+"""`python -m benchmarks features`, `web`, `load`, `scale`, `workers`, `crashes` and `audit`"""
 
 from pathlib import Path
 from typing import Annotated
@@ -116,3 +116,14 @@ def crashes(
     print_report(report, as_json)
     if any(report["faults"][0].values()):
         raise typer.Exit(1)
+
+
+@app.command()
+def audit(
+    entries: Annotated[int, typer.Option(min=1000, help="In the audit log.")] = 10_000_000,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time the audit of one video and of one person, in a scratch library with a long log."""
+    from benchmarks.audit import audit_rows
+
+    print_report({"rows": list(audit_rows(entries))}, as_json)

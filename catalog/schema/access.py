@@ -16,7 +16,7 @@ from sqlalchemy import (
     false,
     true,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, NUMMULTIRANGE
 
 from catalog.schema.base import metadata, moment, required
 
@@ -85,4 +85,22 @@ audit_log = Table(
     required("detail", Text, comment="JSON; jsonb would refuse some users' text"),
     Index(None, "actor", "id"),
     Index(None, "time"),
+)
+
+viewings = Table(
+    "viewings",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("video_id", BigInteger, comment="It outlives the video"),
+    required("actor", Text),
+    required("address", Text),
+    required("as_user", Text),
+    required("link", Text),
+    required("format", Text, comment="Of an export; empty for playback"),
+    required("began", DateTime(timezone=True)),
+    required("ended", DateTime(timezone=True)),
+    required("spans", NUMMULTIRANGE, comment="In seconds"),
+    Index(None, "video_id", "id"),
+    Index(None, "actor", "video_id"),
+    comment="The audit log's entries of footage served, joined into sittings",
 )

@@ -21,6 +21,7 @@ READS = {  # by service
     "Review": ("ListReviewItems",),
     "Playlists": ("GetPlaylist", "ListPlaylists"),
     "Threads": ("GetNeighbourhood", "GetThread"),
+    "Viewings": ("",),
     "Words": ("GetCaptions", "GetTranscript"),
 }
 _EXPORT = {"service": "shotbase.v1.Library", "method": "Export"}  # a read of any length

@@ -26,6 +26,7 @@ from shotbase.v1.playlists_pb2_grpc import PlaylistsStub
 from shotbase.v1.review_pb2_grpc import ReviewStub
 from shotbase.v1.threads_pb2_grpc import ThreadsStub
 from shotbase.v1.types_pb2 import Shot, Video
+from shotbase.v1.viewings_pb2_grpc import ViewingsStub
 from shotbase.v1.words_pb2_grpc import WordsStub
 
 _MOST_HITS_PER_PAGE = 1000
@@ -79,6 +80,7 @@ class Client:
         self.playlists = PlaylistsStub(channel)
         self.review = ReviewStub(channel)
         self.threads = ThreadsStub(channel)
+        self.viewings = ViewingsStub(channel)
         self.words = WordsStub(channel)
 
     def __enter__(self) -> Self:

@@ -27,6 +27,7 @@ from service.api.handlers import (
     playlists,
     review,
     threads,
+    viewings,
     words,
 )
 from shotbase.v1 import (
@@ -40,6 +41,7 @@ from shotbase.v1 import (
     playlists_pb2,
     review_pb2,
     threads_pb2,
+    viewings_pb2,
     words_pb2,
 )
 
@@ -56,6 +58,7 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     playlists_pb2.DESCRIPTOR.services_by_name["Playlists"]: playlists,
     review_pb2.DESCRIPTOR.services_by_name["Review"]: review,
     threads_pb2.DESCRIPTOR.services_by_name["Threads"]: threads,
+    viewings_pb2.DESCRIPTOR.services_by_name["Viewings"]: viewings,
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }
 _FOR_ANYONE = {"Auth.Login"}

@@ -3,26 +3,36 @@
 import csv
 import json
 import sys
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import islice
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from acl.times import format_moment
 from catalog.errors import InvalidInput
 from catalog.spreadsheets import safe_cells
-from ops.cli.connection import connect
+from ops.cli.connection import AsOption, connect
 from ops.cli.options import date_option
-from ops.cli.output import JsonFlag, print_json, print_table, say
+from ops.cli.output import JsonFlag, clock, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from shotbase.v1.viewings_pb2 import Viewing
 
 app = typer.Typer(name="audit")
 
-_COLUMNS = ("time", "actor", "address", "action", "detail")
+_COLUMNS = ("time", "actor", "address", "action", "detail", "video")
 _TABLE_ROWS = 50
 _PAGE_SIZE = 1000
 _ACTION_HELP = "Such as search, login, refused, rule, pin, user or user.add."
+
+_Since = Annotated[datetime | None, date_option("--since", "Such as 2030-06-30.")]
+_Until = Annotated[datetime | None, date_option("--until", "Only what came before.")]
+_Limit = Annotated[
+    int | None, typer.Option(min=1, help=f"By default {_TABLE_ROWS} in a table, else all.")
+]
+_CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -30,13 +40,11 @@ def audit(
     context: typer.Context,
     actor: Annotated[str, typer.Option(metavar="USER", help="Only what this user did.")] = "",
     action: Annotated[str, typer.Option(help=_ACTION_HELP)] = "",
-    containing: Annotated[str, typer.Option(help="Text in the detail, such as an id.")] = "",
-    since: Annotated[datetime | None, date_option("--since", "Such as 2030-06-30.")] = None,
-    until: Annotated[datetime | None, date_option("--until", "Only what came before.")] = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, help=f"By default {_TABLE_ROWS} in a table, else all.")
-    ] = None,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    containing: Annotated[str, typer.Option(help="Text in the detail, or a video's name.")] = "",
+    since: _Since = None,
+    until: _Until = None,
+    limit: _Limit = None,
+    as_csv: _CsvFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List or export the audit log, the latest entry first."""
@@ -46,10 +54,10 @@ def audit(
 
     if context.invoked_subcommand:
         if any(context.params.values()):  # or more would go than was meant
-            raise InvalidInput("prune takes no filter, and its options stand after it")
+            command = context.invoked_subcommand
+            raise InvalidInput(f"{command} takes no filter from before it; its options follow it")
         return
-    if as_csv and as_json:
-        raise InvalidInput("give either --csv or --json")
+    _check_format(as_csv, as_json)
     request = ListAuditRequest(
         actor=actor,
         action=action,
@@ -64,12 +72,69 @@ def audit(
         if as_json:
             wanted = islice(entries, limit)
             print_json({"entries": [e | {"detail": json.loads(e["detail"])} for e in wanted]})
-        elif as_csv:
-            writer = csv.writer(sys.stdout)
-            writer.writerow(_COLUMNS)
-            writer.writerows(safe_cells(_cells(entry)) for entry in islice(entries, limit))
         else:
-            _print_entries(entries, limit or _TABLE_ROWS)
+            rows = ([entry[column] for column in _COLUMNS] for entry in entries)
+            _print_rows(_COLUMNS, rows, limit, as_csv)
+
+
+@app.command()
+def viewings(
+    video: Annotated[str, typer.Option(help="Its id, or any name that it has had.")] = "",
+    user: Annotated[str, typer.Option(help="Only what this user was sent.")] = "",
+    kind: Annotated[str, typer.Option(help="play or export.")] = "",
+    since: _Since = None,
+    until: _Until = None,
+    limit: _Limit = None,
+    as_csv: _CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List who played or exported which seconds of which video, the latest first."""
+    from service.api.viewing_tables import VIEWING_COLUMNS, viewing_rows
+    from shotbase.client import pages
+    from shotbase.documents import as_document
+    from shotbase.v1.viewings_pb2 import ListViewingsRequest
+
+    _check_format(as_csv, as_json)
+    request = ListViewingsRequest(
+        video=video, user=user, kind=kind, since=since, until=until, page_size=_PAGE_SIZE
+    )
+    with connect() as client:
+        listing = pages(client.viewings.ListViewings, request)
+        found = (viewing for page in listing for viewing in page.viewings)
+        if as_json:
+            print_json({"viewings": list(map(as_document, islice(found, limit)))})
+        elif as_csv:
+            _print_rows(VIEWING_COLUMNS, viewing_rows(found), limit, as_csv)
+        else:
+            header = ("began", "user", "kind", "video", "seconds", "ranges")
+            _print_rows(header, map(_viewing_cells, found), limit, as_csv)
+
+
+@app.command()
+def totals(
+    collection: Annotated[str, typer.Option(help="Only videos in it, or below it.")] = "",
+    since: _Since = None,
+    until: _Until = None,
+    as_user: AsOption = "",
+    limit: _Limit = None,
+    as_csv: _CsvFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Count the viewers, plays and exports of each video, as its managers see them."""
+    from service.api.viewing_tables import TOTAL_COLUMNS, total_rows
+    from shotbase.client import pages
+    from shotbase.documents import as_document
+    from shotbase.v1.viewings_pb2 import ListViewingTotalsRequest
+
+    _check_format(as_csv, as_json)
+    request = ListViewingTotalsRequest(collection=collection, since=since, until=until)
+    with connect(as_user) as client:
+        listing = pages(client.viewings.ListViewingTotals, request)
+        found = (total for page in listing for total in page.totals)
+        if as_json:
+            print_json({"totals": list(map(as_document, islice(found, limit)))})
+        else:
+            _print_rows(TOTAL_COLUMNS, total_rows(found), limit, as_csv)
 
 
 @app.command()
@@ -93,14 +158,37 @@ def prune(
         print_json({"entries": count, "deleted": yes})
 
 
-def _print_entries(entries: Iterator[dict[str, Any]], limit: int) -> None:
-    if rows := list(map(_cells, islice(entries, limit))):
-        print_table(_COLUMNS, rows)
+def _check_format(as_csv: bool, as_json: bool) -> None:
+    if as_csv and as_json:
+        raise InvalidInput("give either --csv or --json")
+
+
+def _print_rows(
+    header: Sequence[str], rows: Iterator[Sequence[object]], limit: int | None, as_csv: bool
+) -> None:
+    if as_csv:
+        writer = csv.writer(sys.stdout)
+        writer.writerow(header)
+        writer.writerows(map(safe_cells, islice(rows, limit)))
+    elif shown := list(islice(rows, limit or _TABLE_ROWS)):
+        print_table(header, shown)
+        if next(rows, None):
+            say("There are more. Raise --limit, or export them all with --csv.")
     else:
         say("No entry matches.")
-    if next(entries, None):
-        say("There are earlier entries. Raise --limit, or export them all with --csv.")
 
 
-def _cells(entry: dict[str, Any]) -> list[object]:
-    return [entry[column] for column in _COLUMNS]
+def _viewing_cells(viewing: "Viewing") -> Sequence[object]:
+    notes = [
+        viewing.full_name,
+        viewing.as_user and f"as {viewing.as_user}",
+        viewing.link and f"through link {viewing.link}",
+    ]
+    return (
+        format_moment(viewing.began.ToDatetime(UTC).replace(microsecond=0)),
+        ", ".join(filter(None, [viewing.user, *notes])),
+        f"{viewing.kind} {viewing.format}".strip(),
+        viewing.video or viewing.video_id,
+        f"{viewing.seconds:.1f}",
+        ", ".join(f"{clock(span.start)}-{clock(span.end)}" for span in viewing.ranges),
+    )

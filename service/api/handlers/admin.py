@@ -177,7 +177,7 @@ def list_audit(caller: Caller, request: pb.ListAuditRequest) -> pb.ListAuditResp
     wanted = audit.AuditFilter(request.actor, request.action, request.containing, *period)
     load = partial(audit_log.read_audit, caller.library.engine, caller.actor, wanted)
     found, token = by_falling_id(request, load, lambda numbered: numbered[0])
-    entries = [entry._asdict() for _, entry in found]
+    entries = [entry._asdict() | {"video": video} for _, entry, video in found]
     return pb.ListAuditResponse(entries=entries, next_page_token=token)
 
 

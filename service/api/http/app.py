@@ -16,6 +16,7 @@ from service.api.http.media_routes import media_routes
 from service.api.http.page_routes import page_routes
 from service.api.http.session_routes import session_routes
 from service.api.http.upload_routes import upload_routes
+from service.api.http.viewing_routes import viewing_routes
 from service.library import Library
 
 # As the Connect protocol has them, so that media and calls fail alike.
@@ -71,7 +72,14 @@ def http_app(library: Library, *, tls: bool = False) -> Flask:
     api = ConnectApi(calls)
     for call in calls:
         app.add_url_rule(call.path, call.name, lambda: api, methods=["POST"])
-    for routes in (page_routes, session_routes, media_routes, download_routes, upload_routes):
+    for routes in (
+        page_routes,
+        session_routes,
+        media_routes,
+        download_routes,
+        upload_routes,
+        viewing_routes,
+    ):
         app.register_blueprint(routes)
 
     @app.before_request

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from catalog.arrays import Floats, Ints
+from catalog.collection_tree import collection_path, is_within
 from catalog.errors import InvalidInput, NotFound, one_of
 from catalog.folding import fold
 from catalog.ids import format_id
@@ -79,8 +80,21 @@ def list_videos(
             for video in videos
             if part == format_id(video.id) or part in fold(f"{video.name}\n{video.metadata.title}")
         ]
+    return *page_of(videos, size, token), len(videos)
+
+
+def in_collection(videos: Sequence[Video], collection: str) -> Sequence[Video]:
+    """Or below it. An unknown collection is as empty as a hidden one."""
+    if not collection:
+        return videos
+    top = collection_path(collection)
+    return [video for video in videos if is_within(video.metadata.collection, top)]
+
+
+def page_of(videos: Sequence[Video], size: int, token: str) -> tuple[Sequence[Video], str]:
+    """Of videos in order of name, with the token of the next page."""
     name, _, video_id = token.rpartition("/")
     first = bisect_left(videos, (name, video_id), key=lambda v: (v.name, format_id(v.id)))
     following = videos[first + size : first + size + 1]
     token = next((f"{video.name}/{format_id(video.id)}" for video in following), "")
-    return videos[first : first + size], token, len(videos)
+    return videos[first : first + size], token

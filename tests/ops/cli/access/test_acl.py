@@ -169,3 +169,16 @@ def test_the_audit_log_is_exported_with_users_text_as_text(run, library):
     assert (row["actor"], json.loads(row["detail"])) == ("'=cmd()", {"text": 'a,"b"\n'})
     [found] = json.loads(run("audit --action search --json"))["entries"]
     assert (found["actor"], found["detail"]) == ("=cmd()", {"text": 'a,"b"\n'})
+
+
+def test_who_watched_a_video_is_printed_and_exported(run, library):
+    video = hits(run)[0]["video_id"]
+    library.audit.add(entry("ann", "media.segment", video=video, spans=[(0, 4), (8, 10)]))
+
+    table = run("audit viewings --video ward-round.mp4").splitlines()
+    [row] = csv.DictReader(io.StringIO(run("audit viewings --user ann --csv")))
+    [total] = json.loads(run("audit totals --json"))["totals"]
+
+    assert table[1].endswith("ann\tplay\tward-round.mp4\t6.0\t0:00.0-0:04.0, 0:08.0-0:10.0")
+    assert (row["ranges"], total["played_seconds"]) == ("0 to 4; 8 to 10", 6)
+    assert "media.segment" in run("audit --containing ward-round")

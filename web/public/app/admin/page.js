@@ -10,6 +10,7 @@ import { People } from "./people.js";
 import { Review } from "./review.js";
 import { Rules } from "./rules.js";
 import { Tokens } from "./tokens.js";
+import { Viewings, ViewingTotals } from "./viewings.js";
 
 const SECTIONS = [
   { path: "jobs", name: "Uploads and jobs", Section: Jobs },
@@ -18,6 +19,8 @@ const SECTIONS = [
   { path: "review", name: "Review", Section: Review },
   { path: "concepts", name: "Concepts", Section: Concepts },
   { path: "tokens", name: "Tokens", Section: Tokens },
+  { path: "usage", name: "Usage", Section: ViewingTotals },
+  { path: "viewings", name: "Viewings", Section: Viewings },
   { path: "audit", name: "Audit log", Section: Audit },
 ];
 
