@@ -1,6 +1,7 @@
 """Where Shotbase keeps things and how it mines, from the environment."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from catalog.sign_on_settings import SignOnSettings
 _SWITCH = {"on": True, "off": False, "1": True, "0": False, "true": True, "false": False}
 _DEVICES = {"cpu": "cpu", "cuda": "cuda"}
 _RATE_LIMIT = 50_000
+_CACHE_GB, _PROXY_GB = 2, 20
 
 _T = TypeVar("_T")
 
@@ -32,6 +34,8 @@ class Settings:
     sign_on: SignOnSettings | None = None
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
     postgres: Path | None = None  # the embedded server's programs; None selects conda-forge's
+    cache_bytes: int = _CACHE_GB * 10**9  # of encoded pieces and thumbnails
+    proxy_bytes: int = _PROXY_GB * 10**9
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -48,6 +52,8 @@ class Settings:
             sign_on=SignOnSettings.from_environment(),
             metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),
             postgres=_folder("SHOTBASE_POSTGRES"),
+            cache_bytes=_bytes("SHOTBASE_CACHE_GB", _CACHE_GB),
+            proxy_bytes=_bytes("SHOTBASE_PROXY_GB", _PROXY_GB),
         )
 
 
@@ -77,6 +83,13 @@ def _default_models(data: Path) -> Path:
 def _folder(variable: str) -> Path | None:
     text = os.environ.get(variable)
     return Path(text).expanduser().absolute() if text else None
+
+
+def _bytes(variable: str, default: int) -> int:
+    text = os.environ.get(variable, "").strip()
+    if text and not re.fullmatch(r"\d{1,9}(\.\d+)?", text):
+        raise InvalidInput(f'{variable} must be a number of gigabytes from 0 up, not "{text}"')
+    return round(float(text or default) * 10**9)
 
 
 def _count(variable: str) -> int | None:

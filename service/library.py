@@ -8,7 +8,6 @@ from catalog.revision import RevisionReader
 from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
 from retrieval.descent import search as descent
-from retrieval.media.cache import MediaCache
 from retrieval.words import withholding
 from service.store.hierarchy import set_up_library
 from service.store.live_state import LiveState
@@ -33,7 +32,7 @@ class Library:
         self.models.served()  # refuses a library of an unknown model
         self.revision = RevisionReader(engine)
         self.live = LiveState(engine, settings.data / "index", SeenContents(engine, self.models))
-        self.files = VideoFiles(engine, MediaCache(settings.data / "media"))
+        self.files = VideoFiles(engine, settings)
         self.searcher = Searcher(engine, self.models, self.files)
         self.threads = Threads(engine, self.revision)
         self.sign_on = SignOn(engine, settings.sign_on)

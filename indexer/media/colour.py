@@ -36,9 +36,12 @@ def with_known_matrix(frame: VideoFrame) -> VideoFrame:
     elif stated in (_CONSTANT_LUMINANCE, _ICTCP):
         frame.colorspace = BT2020
     else:
-        is_hd = frame.width >= _HD_WIDTH or frame.height > _SD_HEIGHT
-        frame.colorspace = BT709 if is_hd else UNSTATED
+        frame.colorspace = BT709 if is_hd(frame.width, frame.height) else UNSTATED
     return _from_ycgco(frame) if stated == _YCGCO else frame
+
+
+def is_hd(width: int, height: int) -> bool:
+    return width >= _HD_WIDTH or height > _SD_HEIGHT
 
 
 def _from_ycgco(frame: VideoFrame) -> VideoFrame:

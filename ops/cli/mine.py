@@ -31,7 +31,7 @@ def mine(
     from indexer.description import describe
     from indexer.events.labels import label_shots
     from indexer.mining import mine_video
-    from retrieval.media.encoding import form_of
+    from retrieval.media.recording import form_of
     from service.store.files import display_name
     from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
     from service.use_cases.viewing.outlines import outline_fields

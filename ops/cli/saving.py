@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from catalog.errors import InvalidInput
 from ops.cli.connection import connect
-from ops.cli.output import counted, say
+from ops.cli.output import counted, progress_bar, say
 
 if TYPE_CHECKING:
     from shotbase.v1.library_pb2 import ExportRequest, ExportSummary
@@ -16,7 +16,8 @@ def save(request: "ExportRequest", outputs: list[Path], as_user: str) -> None:
         _check(output)
     with connect(as_user) as client:
         for output in outputs:
-            client.save(request, output, _say_what_comes)
+            with progress_bar(output.name) as progress:
+                client.save(request, output, _say_what_comes, progress)
             say(f"Wrote {output}")
 
 

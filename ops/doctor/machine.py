@@ -58,4 +58,4 @@ def _device(device: str) -> Finding:
 
 
 def _needed_codecs() -> set[str]:
-    return {codec for form in FORMATS.values() for codec in (form.video_codec, form.sound_codec)}
+    return {codec for form in FORMATS.values() for codec in (form.coding.encoder, form.sound_codec)}

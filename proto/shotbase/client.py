@@ -173,21 +173,28 @@ class Client:
         request: library_pb2.ExportRequest,
         target: str | Path,
         on_start: Callable[[library_pb2.ExportSummary], object] = lambda _: None,
+        on_progress: Callable[[float], object] = lambda _: None,
     ) -> None:
-        """Write any export, whole or not at all, in the format of the target's extension."""
+        """Write any export, whole or not at all, in the format of the target's extension.
+
+        `on_progress` is given the share that is done. If it raises, the server's work stops too.
+        """
         request, target = copy(request), Path(target)
         if not target.suffix:
             raise ValueError(f"{target} needs an extension, such as .mp4, to name its format")
         request.format = target.suffix[1:].lower()
         draft = target.parent.resolve(strict=True) / f".{secrets.token_hex(8)}.partial"
+        responses = self.library.Export(request)
         try:
             with draft.open("xb") as file:
-                for response in self.library.Export(request):
+                for response in responses:
                     if response.HasField("summary"):
                         on_start(response.summary)
                     file.write(response.data)
+                    on_progress(response.progress)
             draft.replace(target)
         finally:
+            responses.cancel()
             draft.unlink(missing_ok=True)
 
     def upload(self, path: str | Path, *, hold: bool = False) -> jobs_pb2.Job:

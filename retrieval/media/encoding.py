@@ -1,188 +1,118 @@
-"""Encoding a window of footage into a new container, which inherits nothing from its sources."""
+"""Encoding frames and sound afresh. Nothing of the source comes through but pixels and samples."""
 
-import heapq
 import math
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Mapping
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import av
-from av.audio.stream import AudioStream
-from av.container import OutputContainer
-from av.packet import Packet
-from av.video.stream import VideoStream
+from av.video.codeccontext import VideoCodecContext
+from av.video.frame import PictureType
+from av.video.reformatter import VideoReformatter
 
 from catalog.spans import starts_inside
-from catalog.vocabulary import Progress, Span, ignore_progress
-from catalog.words import Track
-from indexer.media.clock import Clock
-from indexer.media.container import open_container, sound_streams, video_stream
-from indexer.media.frames import read_frames
+from catalog.vocabulary import Span
+from indexer.media import aac, h264
+from indexer.media.pictures import Frame
 from retrieval.media.canvas import Canvas
-from retrieval.media.captions import caption_packets
-from retrieval.media.frames import Showing, reel_frames
-from retrieval.media.reel import Reel
-from retrieval.media.sound import LAYOUTS, RATE, reel_sound, sound_frame
+from retrieval.media.copying import CodedFrame
+from retrieval.media.cuts import sound_slots
+from retrieval.media.frames import piece_frames
+from retrieval.media.reel import Piece, Reel
+from retrieval.media.sound import RATE, reel_sound, sound_frame
 
-_Packet: TypeAlias = "Packet[Any]"
-
-_TICKS = 120_000  # a second; the usual frame lengths, NTSC's too, are whole numbers of them
-_FASTEST_RATE = 240  # a higher stated frame rate is a clock's
-_AAC_FRAME = 1024  # samples
-_SOUND_OVERLAP = 6 * _AAC_FRAME
-_BITS_PER_CHANNEL = 96_000
+BITS_PER_CHANNEL = 96_000
+TICKS = 1_000_000  # a second; frames' times are whole microseconds
+_SOUND_OVERLAP = 6 * aac.FRAME
 
 
-@dataclass(frozen=True, slots=True)
-class Encoding:
-    container: str
-    video_codec: str
-    video_options: Mapping[str, str]
-    sound_codec: str
-    container_options: Mapping[str, str] = field(default_factory=dict)
-    long_side: int | None = None
+class Coding(NamedTuple):
+    encoder: str
+    options: Mapping[str, str]
     longest_frame: float = math.inf  # seconds; a frame on show for longer is repeated
-    caption_codec: str = "webvtt"
 
 
-class SourceReel(NamedTuple):
-    source: Path
-    reel: Reel
+def x264(preset: str, quality: int, *more: str, longest_frame: float = math.inf) -> Coding:
+    """Frames come out in order, under parameter sets whose id sources hardly use."""
+    parameters = ":".join(["bframes=0", "sps-id=7", *more])
+    options = {"preset": preset, "crf": str(quality), "x264-params": parameters}
+    return Coding("libx264", options, longest_frame)
 
 
-class Form(NamedTuple):
-    rate: Fraction  # frames a second, nominally
-    channels: int  # of sound, after any mixing down
-    timecode: float = 0.0  # seconds that the source's timecode shows at time 0
+class FrameEncoder:
+    def __init__(self, canvas: Canvas, rate: Fraction, coding: Coding) -> None:
+        codec = av.CodecContext.create(coding.encoder, "w")
+        assert isinstance(codec, VideoCodecContext)
+        codec.time_base, codec.framerate = Fraction(1, TICKS), rate
+        codec.options, codec.thread_type = dict(coding.options), "AUTO"
+        canvas.describe_to(codec)
+        self._codec, self._canvas, self._reformatter = codec, canvas, VideoReformatter()
+        self.coding, self._due = coding, 0
+
+    def encode(
+        self, frame: Frame | None, times: list[float], is_entry: bool = False
+    ) -> list[CodedFrame]:
+        """Show a frame, or black, at each of these times. What comes out may be earlier ones."""
+        packets = []
+        drawn = self._canvas.draw(frame, self._reformatter)
+        for time in times:
+            drawn.pts = max(round(time * TICKS), self._due)
+            drawn.time_base, self._due = Fraction(1, TICKS), drawn.pts + 1
+            drawn.pict_type = PictureType.I if is_entry else PictureType.NONE
+            packets += self._codec.encode(drawn)
+        return [self._coded(packet) for packet in packets]
+
+    def finish(self) -> list[CodedFrame]:
+        return [self._coded(packet) for packet in self._codec.encode(None)] if self._due else []
+
+    def _coded(self, packet: "av.Packet[av.VideoStream]") -> CodedFrame:
+        data = bytes(packet)
+        if self._codec.name == "libx264":  # captions ride on a frame, and x264 writes them again
+            sets, slices = h264.sets_and_slices(data)
+            data = h264.with_start_codes(sets + slices)
+        return CodedFrame((packet.pts or 0) / TICKS, packet.is_keyframe, data)
 
 
-def encode(
-    footage: Sequence[SourceReel],
+def encoded_frames(
+    source: Path,
+    piece: Piece,
     window: Span,
-    encoding: Encoding,
-    target: str | BinaryIO,
-    progress: Progress = ignore_progress,
-    captions: Track | None = None,
-) -> None:
-    """Write the frames and sound that begin in a window, stamped with their play time.
+    encoder: FrameEncoder,
+    check: Callable[[], None],
+) -> Generator[CodedFrame, None, None]:
+    """The frames that begin in a window of play time. Windows that adjoin share and miss none.
 
-    Windows that adjoin share no packet and miss none, so they play as one. The captions are in
-    play time already. Of several sources, the widest gives the size and the frame rate.
+    `check` is called for each frame, and may raise to stop the work.
     """
-    sources = dict.fromkeys(source for source, _ in footage)
-    canvases = {source: _canvas(source, encoding.long_side) for source in sources}
-    forms = {source: form_of(source) for source in sources}
-    widest = max(sources, key=lambda source: canvases[source].width)
-    canvas, channels = canvases[widest], max(form.channels for form in forms.values())
-    options = dict(encoding.container_options)
-    with (
-        av.open(target, "w", encoding.container, container_options=options) as output,
-        closing(_showings(footage, window)) as showings,
-    ):
-        video = _add_video(output, encoding, canvas, forms[widest].rate)
-        tracks = [_video_packets(video, canvas, showings, window, encoding.longest_frame)]
-        if channels:
-            sound = _add_sound(output, encoding, channels)
-            tracks.append(_sound_packets(sound, footage, window))
-        if captions:
-            tracks.append(iter(caption_packets(output, encoding.caption_codec, captions)))
-        for packet in heapq.merge(*tracks, key=_decoding_time):
-            time = _decoding_time(packet)
-            # A transport stream cannot mark an encoder's run-in; it would delay the pictures.
-            if time >= 0 or encoding.container != "mpegts":
-                output.mux(packet)
-            progress(min(max((time - window.start) / window.duration, 0.0), 1.0))
-
-
-def form_of(source: Path) -> Form:
-    with open_container(source) as container:
-        video = video_stream(container, source.name)
-        stated = video.guessed_rate
-        rate = stated if stated and stated <= _FASTEST_RATE else Fraction(30)
-        channels = min(sum(stream.channels for stream in sound_streams(container)), max(LAYOUTS))
-        return Form(rate, channels, Clock(container).timecode_at_zero(video, float(rate)))
-
-
-def _canvas(source: Path, long_side: int | None) -> Canvas:
-    with closing(read_frames(source, threads=1)) as frames:
-        return Canvas(next(frames), long_side)
-
-
-def _showings(footage: Sequence[SourceReel], window: Span) -> Generator[Showing, None, None]:
-    for source, reel in footage:
-        yield from reel_frames(source, reel, window)
-
-
-def _add_video(
-    output: OutputContainer, encoding: Encoding, canvas: Canvas, rate: Fraction
-) -> VideoStream:
-    stream = output.add_stream(encoding.video_codec, rate, dict(encoding.video_options))
-    assert isinstance(stream, VideoStream)
-    stream.codec_context.time_base = stream.time_base = Fraction(1, _TICKS)
-    stream.codec_context.thread_type = "AUTO"
-    canvas.describe_to(stream.codec_context)
-    return stream
-
-
-def _add_sound(output: OutputContainer, encoding: Encoding, channels: int) -> AudioStream:
-    stream = output.add_stream(encoding.sound_codec, RATE, layout=LAYOUTS[channels])
-    assert isinstance(stream, AudioStream)
-    stream.codec_context.bit_rate = _BITS_PER_CHANNEL * channels
-    stream.codec_context.time_base = Fraction(1, RATE)
-    return stream
-
-
-def _video_packets(
-    stream: VideoStream, canvas: Canvas, showings: Iterable[Showing], window: Span, longest: float
-) -> Iterator[_Packet]:
-    lengths: dict[int | None, int] = {}  # by timestamp: not every encoder passes a duration on
-
-    def timed(packets: list[_Packet]) -> list[_Packet]:
-        for packet in packets:
-            packet.duration = lengths.pop(packet.pts)
-        return packets
-
-    due = 0
-    for showing in showings:
-        frame = canvas.draw(showing.frame)
-        repeats = max(1, math.ceil(showing.play.duration / longest - 0.01))
+    for showing in piece_frames(source, piece, window):
+        check()
+        repeats = max(1, math.ceil(showing.play.duration / encoder.coding.longest_frame - 0.01))
         length = showing.play.duration / repeats
-        for repeat in range(repeats):
-            start = showing.play.start + repeat * length
-            if starts_inside(start, window):
-                frame.pts, frame.time_base = max(round(start * _TICKS), due), Fraction(1, _TICKS)
-                lengths[frame.pts], due = max(1, round(length * _TICKS)), frame.pts + 1
-                yield from timed(stream.encode(frame))
-    yield from timed(stream.encode(None))
+        first, last = (
+            ((time - showing.play.start) / length for time in window) if length else (0, 0)
+        )
+        near = range(max(0, math.floor(first)), min(repeats, math.ceil(last) + 1))
+        starts = (showing.play.start + repeat * length for repeat in near)
+        if times := [start for start in starts if starts_inside(start, window)]:
+            yield from encoder.encode(showing.frame, times)
+    yield from encoder.finish()
 
 
-def _sound_packets(
-    stream: AudioStream, footage: Sequence[SourceReel], window: Span
-) -> Iterator[_Packet]:
-    """Each AAC packet overlaps its neighbours. So a window is encoded with some of the reel on
-    either side, on the same grid as every other window, and keeps only its own packets.
+def encoded_sound(source: Path, reel: Reel, window: Span, channels: int) -> list[bytes]:
+    """A packet of AAC for each slot of the window.
+
+    Each overlaps its neighbours, so some of the reel on either side is encoded too, and dropped.
     """
-    first, last, total = (round(time * RATE) for time in (*window, footage[-1].reel.end))
-    position = max(0, first - first % _AAC_FRAME - _SOUND_OVERLAP)
-    own = Span(first or -math.inf, last if last < total else math.inf)
-
-    def owned(packets: list[_Packet]) -> list[_Packet]:
-        return [packet for packet in packets if own.start <= (packet.pts or 0) < own.end]
-
-    until = min(total, last + _SOUND_OVERLAP)
-    channels = stream.codec_context.channels
-    sounds = [reel_sound(*part, position, until, channels) for part in footage]
-    for samples in chain.from_iterable(sounds):
+    slots, encoder = sound_slots(window, RATE), aac.AacFormat(RATE, channels).encoder()
+    encoder.bit_rate, encoder.options = BITS_PER_CHANNEL * channels, {"aac_coder": "fast"}
+    position = max(0, slots.start * aac.FRAME - _SOUND_OVERLAP)
+    until = min(round(reel.end * RATE), slots.stop * aac.FRAME + _SOUND_OVERLAP)
+    packets = []
+    for samples in reel_sound(source, reel, position, until, channels):
         frame = sound_frame(samples, RATE)
         frame.pts, frame.time_base = position, Fraction(1, RATE)
         position += frame.samples
-        yield from owned(stream.encode(frame))
-    yield from owned(stream.encode(None))
-
-
-def _decoding_time(packet: _Packet) -> float:
-    return float((packet.dts or 0) * (packet.time_base or 0))
+        packets += encoder.encode(frame)
+    packets += encoder.encode(None)
+    return [bytes(packet) for packet in packets if (packet.pts or 0) // aac.FRAME in slots]

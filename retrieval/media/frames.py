@@ -1,7 +1,8 @@
-"""The frames of a reel, in play time."""
+"""The frames of a piece of a reel, in play time."""
 
+import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,11 @@ from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
-from retrieval.media.reel import Piece, Reel
+from retrieval.media.reel import Piece
+
+_MOST_PAUSED = 4  # readers; each holds a decoder's frames
+_PAUSE_SECONDS = 15.0
+_LONGEST_SKIP = 1.0  # seconds that a paused reader decodes in vain, rather than a new one seek
 
 
 class Showing(NamedTuple):
@@ -17,16 +22,10 @@ class Showing(NamedTuple):
     frame: Frame | None  # None where the source has no permitted frame to offer
 
 
-def reel_frames(source: Path, reel: Reel, window: Span) -> Generator[Showing, None, None]:
+def piece_frames(source: Path, piece: Piece, window: Span) -> Iterator[Showing]:
     """Showings that cover a window of play time without gaps. The outer two may overhang it."""
-    for piece in reel.during(window):
-        start, end = max(piece.play.start, window.start), min(piece.play.end, window.end)
-        yield from _piece_frames(source, piece, Span(start, end))
-
-
-def _piece_frames(source: Path, piece: Piece, window: Span) -> Iterator[Showing]:
     covered = window.start
-    with closing(read_frames(source, piece.source_time(window.start) + TOLERANCE)) as frames:
+    with _reading(source, piece.source_time(window.start) + TOLERANCE) as frames:
         for frame in frames:
             if frame.time >= piece.source.end - TOLERANCE:
                 break
@@ -38,3 +37,59 @@ def _piece_frames(source: Path, piece: Piece, window: Span) -> Iterator[Showing]
                 if covered >= window.end - TOLERANCE:
                     return
     yield Showing(Span(covered, window.end), None)
+
+
+class _Reader:
+    def __init__(self, file: object, frames: Generator[Frame, None, None]) -> None:
+        self.file, self.frames = file, frames
+        self.latest: Frame | None = None
+
+    def is_near(self, file: object, start: float) -> bool:
+        latest = self.latest
+        return bool(latest and file == self.file and 0 <= start - latest.time < _LONGEST_SKIP)
+
+    def since(self, start: float) -> Iterator[Frame]:
+        if self.latest and self.latest.end > start:
+            yield self.latest
+        for self.latest in self.frames:  # noqa: B020
+            if self.latest.end > start:
+                yield self.latest
+
+
+_paused: dict[_Reader, threading.Timer] = {}
+_pausing = threading.Lock()
+
+
+@contextmanager
+def _reading(source: Path, start: float) -> Iterator[Iterator[Frame]]:
+    """As `read_frames`. The reader then waits a while for the next window.
+
+    Without that, each of a group's windows would decode the group from its beginning.
+    """
+    status = source.stat()
+    file = source, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    with _pausing:
+        reader = next((paused for paused in _paused if paused.is_near(file, start)), None)
+        if reader:
+            _paused.pop(reader).cancel()
+    reader = reader or _Reader(file, read_frames(source, start))
+    try:
+        yield reader.since(start)
+    except BaseException:
+        reader.frames.close()
+        raise
+    with _pausing:
+        _paused[reader] = timer = threading.Timer(_PAUSE_SECONDS, _close, [reader])
+        timer.daemon = True
+        timer.start()
+        surplus = list(_paused)[:-_MOST_PAUSED]
+    for oldest in surplus:
+        _close(oldest)
+
+
+def _close(reader: _Reader) -> None:
+    with _pausing:
+        timer = _paused.pop(reader, None)
+    if timer:
+        timer.cancel()
+        reader.frames.close()

@@ -1,67 +1,198 @@
-"""A reel as HTTP Live Streaming: a playlist, and segments that are each made when asked for."""
+"""A reel as HTTP Live Streaming: playlists, and segments that are each made when asked for."""
 
+import marshal
 import math
-from collections.abc import Callable
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
+from mmap import mmap
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from catalog.errors import NotFound
-from catalog.spans import clipped
+from catalog.spans import TOLERANCE, clipped
 from catalog.vocabulary import Span
-from retrieval.media.continuity import with_whole_counter_cycles
-from retrieval.media.encoding import Encoding, SourceReel, encode
-from retrieval.media.reel import Reel
+from indexer.media.aac import AacFormat
+from indexer.media.packet_tables import NO_PICTURES
+from retrieval.media import copying
+from retrieval.media.copying import CodedFrame
+from retrieval.media.cuts import Cut, cut_list, sound_slots
+from retrieval.media.encoding import (
+    BITS_PER_CHANNEL,
+    Coding,
+    FrameEncoder,
+    encoded_frames,
+    encoded_sound,
+    x264,
+)
+from retrieval.media.recording import Recording
+from retrieval.media.reel import EVERYTHING, Reel
+from retrieval.media.sound import RATE
+from retrieval.media.transport_stream import Sound, transport_stream
 
 PLAYLIST_TYPE = "application/vnd.apple.mpegurl"
 SEGMENT_TYPE = "video/mp2t"
+SOURCE_QUALITY = 0
+LONGEST_GROUP = 20.0  # seconds from one entry point to the next; a segment holds whole groups
 
-_SEGMENT = 4  # seconds
-_OPENING = 2  # the first segment is short, so that playing starts soon
+_REDUCED_BITS = {720: 2_500_000, 360: 700_000}  # a second at most, by the number of lines
+_BITS_PER_PIXEL = 3.0  # a second; what encoding at the source's size is taken to need
+_ENCODED_SECONDS = 2.0  # a segment is encoded while its viewer waits
+_COPIED_SECONDS = 6.0
 _SHORTEST = 0.4  # a shorter remainder joins the segment before it
+_LONGEST = LONGEST_GROUP + _COPIED_SECONDS + _ENCODED_SECONDS
+# A player takes a long wait between frames for a hole, and stalls.
+_LONGEST_COPIED_FRAME, _LONGEST_ENCODED_FRAME = 0.25, 0.1
+_FULL_SIZE = x264("ultrafast", 21, "8x8dct=1", "cabac=1", longest_frame=_LONGEST_ENCODED_FRAME)
 
-ENCODING = Encoding(
-    container="mpegts",
-    video_codec="libx264",
-    video_options={"preset": "superfast", "crf": "23", "bf": "0"},
-    sound_codec="aac",
-    container_options={"output_ts_offset": "1"},
-    long_side=1280,
-    longest_frame=0.1,  # a player takes a longer wait between frames for a hole, and stalls
-)
+Check: TypeAlias = Callable[[], None]  # raises once nobody wants the work
+# Gives the bytes that a recipe names. If they must be made, it calls the function with a `Check`.
+Store: TypeAlias = Callable[[str, Callable[[Check], bytes]], bytes | mmap]
 
 
-def segment_windows(reel: Reel) -> list[Span]:
-    """The play time of each segment."""
-    cuts = [_OPENING, *range(_SEGMENT, math.ceil(reel.duration), _SEGMENT)]
-    bounds = [0.0, *(cut for cut in cuts if cut < reel.duration - _SHORTEST), reel.duration]
-    return [Span(start, end) for start, end in pairwise(bounds)]
+class Segment(NamedTuple):
+    data: bytes
+    copied_seconds: float
 
 
-def playlist(reel: Reel, address: Callable[[int], str]) -> str:
-    """The text of the playlist. `address` gives the URL of a segment from its number."""
-    lines = [
-        "#EXTM3U",
-        "#EXT-X-VERSION:3",
-        "#EXT-X-PLAYLIST-TYPE:VOD",
-        f"#EXT-X-TARGETDURATION:{_SEGMENT}",
-        "#EXT-X-INDEPENDENT-SEGMENTS",
-    ]
-    for number, window in enumerate(segment_windows(reel)):
-        lines += [f"#EXTINF:{window.duration:.6f},", address(number)]
-    return "\n".join([*lines, "#EXT-X-ENDLIST", ""])
+class Rendition:
+    """A reel at one quality: the source's own, or a number of lines."""
+
+    def __init__(self, recording: Recording, reel: Reel, quality: int = SOURCE_QUALITY) -> None:
+        if quality not in qualities(recording):
+            raise NotFound(f"this video has no rendition of {quality} lines")
+        self._reel, self._quality, self._coding = reel, quality, _FULL_SIZE
+        if quality:
+            canvas = recording.canvas.reduced(quality)
+            recording = recording._replace(canvas=canvas, pictures=NO_PICTURES)
+            self._coding = _reduced_coding(_REDUCED_BITS[quality])
+        self._recording = recording
+
+    def windows(self) -> list[Span]:
+        """The play time of each segment. Each begins where it can with a copied entry point."""
+        bounds = [0.0]
+        for time, is_copied in self._possible_bounds():
+            least = _COPIED_SECONDS if is_copied and bounds[-1] else _ENCODED_SECONDS
+            if bounds[-1] + least - _SHORTEST <= time < self._reel.end - _SHORTEST:
+                bounds.append(round(time, 6))
+        return [Span(start, end) for start, end in pairwise([*bounds, self._reel.end])]
+
+    def playlist(self, address: Callable[[Span], str]) -> str:
+        """The text of the playlist. `address` gives the URL of a segment from its window."""
+        windows = self.windows()
+        lines = [
+            "#EXTM3U",
+            "#EXT-X-VERSION:3",
+            "#EXT-X-PLAYLIST-TYPE:VOD",
+            f"#EXT-X-TARGETDURATION:{math.ceil(max(window.duration for window in windows))}",
+            "#EXT-X-INDEPENDENT-SEGMENTS",
+        ]
+        for window in windows:
+            lines += [f"#EXTINF:{window.duration:.6f},", address(window)]
+        return "\n".join([*lines, "#EXT-X-ENDLIST", ""])
+
+    def segment(self, window: Span, store: Store) -> Segment:
+        """Any window can be made, and needs no other. So a playlist outlasts a proxy."""
+        if not 0 <= window.start < window.end <= min(self._reel.end, window.start + _LONGEST):
+            raise NotFound("no such segment")
+        cuts = self._cuts(window)
+        frames = [frame for cut in cuts for frame in self._frames(cut, store)]
+        copied = sum(cut.play.duration for cut in cuts if cut.copied)
+        return Segment(transport_stream(frames, self._sound(window, store)), copied)
+
+    def bits_per_second(self) -> int:
+        """Of the fullest segment, by what is permitted alone."""
+        recording = self._recording
+        sound = BITS_PER_CHANNEL * recording.form.channels
+        if self._quality:
+            return _REDUCED_BITS[self._quality] + sound
+        copied = [cut for cut in self._cuts(EVERYTHING) if cut.copied]
+        if not copied:
+            return round(recording.canvas.width * recording.canvas.height * _BITS_PER_PIXEL) + sound
+        times = np.concatenate([copying.play_times(recording, cut, "shown") for cut in copied])
+        sizes = [recording.pictures.rows["size"][c.copied.start : c.copied.stop] for c in copied]
+        bounds = np.array([0, *(window.end for window in self.windows())])
+        held, _ = np.histogram(times, bounds, weights=np.concatenate(sizes).astype(float))
+        return round(8 * float((held / np.diff(bounds)).max())) + sound
+
+    def _cuts(self, window: Span) -> list[Cut]:
+        return cut_list(self._recording.pictures, self._reel, window, _LONGEST_COPIED_FRAME)
+
+    def _possible_bounds(self) -> Iterator[tuple[float, bool]]:
+        """Times, and whether copying can go on from them."""
+        for cut in self._cuts(EVERYTHING):
+            starts = [cut.play.start]
+            if cut.copied:
+                rows = self._recording.pictures.rows[cut.copied.start : cut.copied.stop]
+                starts = copying.play_times(self._recording, cut, "shown")[
+                    rows["is_entry"]
+                ].tolist()
+            for start, end in pairwise([*starts, cut.play.end]):
+                if cut.copied and end - start <= LONGEST_GROUP:
+                    yield start, True
+                else:
+                    last = max(end - _SHORTEST, start + TOLERANCE)
+                    yield from (
+                        (t, False) for t in np.arange(start, last, _ENCODED_SECONDS).tolist()
+                    )
+
+    def _frames(self, cut: Cut, store: Store) -> list[CodedFrame]:
+        recording = self._recording
+        if cut.copied:
+            return copying.copied_frames(
+                recording, cut.copied, copying.play_times(recording, cut, "time")
+            )
+        # It is encoded in the source's time, to serve whatever plays before it.
+        piece, shift = cut.piece._replace(play=cut.piece.source), cut.piece.play_time(0)
+        window = Span(*(round(time - shift, 6) for time in cut.play))
+
+        def encode(check: Check) -> bytes:
+            encoder = FrameEncoder(recording.canvas, recording.form.rate, self._coding)
+            frames = encoded_frames(recording.source, piece, window, encoder, check)
+            return marshal.dumps([tuple(frame) for frame in frames])
+
+        stored = store(
+            f"frames {window} of {piece} on {recording.canvas} as {self._coding}", encode
+        )
+        return [CodedFrame(time + shift, *rest) for time, *rest in marshal.loads(stored)]
+
+    def _sound(self, window: Span, store: Store) -> Sound | None:
+        source, table, reel = self._recording.source, self._recording.sound, self._reel
+        if table:
+            form, packets = table.form, copying.copied_sound(source, table, reel, window)
+        elif channels := self._recording.form.channels:
+            encode = partial(encoded_sound, source, reel, window, channels)
+            recipe = f"sound {window} of {reel.fingerprint()}"
+            form = AacFormat(RATE, channels)
+            packets = marshal.loads(store(recipe, lambda _: marshal.dumps(encode())))
+        else:
+            return None
+        return Sound(form, sound_slots(window, form.rate).start, packets)
 
 
-def segment(source: Path, reel: Reel, number: int) -> bytes:
-    """One segment, as H.264 and AAC in a transport stream. It needs no other to be made first."""
-    buffer = BytesIO()
-    encode([SourceReel(source, reel)], _window(reel, number), ENCODING, buffer)
-    return with_whole_counter_cycles(buffer.getvalue())
+def qualities(recording: Recording) -> list[int]:
+    return [SOURCE_QUALITY, *(lines for lines in _REDUCED_BITS if lines < recording.canvas.lines)]
 
 
-def segment_sources(reel: Reel, number: int) -> list[Span]:
+def master_playlist(recording: Recording, reel: Reel, address: Callable[[int], str]) -> str:
+    """The source's quality comes first, so players begin with it."""
+    bits = {
+        quality: Rendition(recording, reel, quality).bits_per_second()
+        for quality in qualities(recording)
+    }
+    lines = ["#EXTM3U", "#EXT-X-VERSION:3", "#EXT-X-INDEPENDENT-SEGMENTS"]
+    for quality, needed in bits.items():
+        canvas = recording.canvas.reduced(quality) if quality else recording.canvas
+        # Players rank renditions by this, so a smaller one must not claim more than the source.
+        needed = min(needed, round(bits[SOURCE_QUALITY] * canvas.lines / recording.canvas.lines))
+        size = f"{canvas.width}x{canvas.height}"
+        lines += [f"#EXT-X-STREAM-INF:BANDWIDTH={needed},RESOLUTION={size}", address(quality)]
+    return "\n".join([*lines, ""])
+
+
+def segment_sources(reel: Reel, window: Span) -> list[Span]:
     """The time of the source that a segment plays."""
-    window = _window(reel, number)
     return [
         Span(*(round(piece.source_time(time), 6) for time in played))
         for piece in reel.during(window)
@@ -69,8 +200,6 @@ def segment_sources(reel: Reel, number: int) -> list[Span]:
     ]
 
 
-def _window(reel: Reel, number: int) -> Span:
-    windows = segment_windows(reel)
-    if not 0 <= number < len(windows):
-        raise NotFound(f"no segment {number}")
-    return windows[number]
+def _reduced_coding(bits: int) -> Coding:
+    limits = f"vbv-maxrate={bits // 1000}", f"vbv-bufsize={bits // 500}"
+    return x264("superfast", 23, *limits, longest_frame=_LONGEST_ENCODED_FRAME)

@@ -35,7 +35,7 @@ class Reel:
         self, permitted: Iterable[Span], wanted: Iterable[Span] = (EVERYTHING,), after: float = 0.0
     ) -> None:
         self.pieces: list[Piece] = []
-        self.end = after
+        self.start = self.end = after
         wanted = merged(wanted)
         for allowed in merged(permitted):
             first = bisect_right(wanted, allowed.start, key=lambda span: span.end)

@@ -16,6 +16,7 @@ from av.packet import Packet
 
 from catalog.arrays import Floats
 from catalog.vocabulary import Span
+from indexer.media.aac import LAYOUTS
 from indexer.media.clock import Clock, tick
 from indexer.media.container import ignoring_damage, open_container, sound_streams
 from indexer.media.decoder import decoders_towards
@@ -23,7 +24,6 @@ from indexer.media.sound import channels_of, in_blocks
 from retrieval.media.reel import Reel
 
 RATE = 48_000
-LAYOUTS = {1: "mono", 2: "stereo"}
 _RUN_IN = 0.5  # seconds decoded on either side, for decoder and resampler to settle
 _INTERLEAVE = 4.0  # seconds by which sound is commonly stored apart from its pictures
 _LEAST_SMEAR = 0.025  # seconds; codecs with short frames also have filters that ring

@@ -30,6 +30,7 @@ class Priority(IntEnum):
     WORDS = 3
     REMINING = 2
     MODEL_CHANGE = 1
+    PROXY = 0
 
 
 class JobRequest(NamedTuple):

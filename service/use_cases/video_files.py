@@ -1,9 +1,9 @@
 """Finding a video's file, and never mistaking other content for it."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,11 +11,20 @@ from sqlalchemy import Engine
 
 from catalog.errors import InvalidInput, Unavailable
 from catalog.ids import format_id
+from catalog.settings import Settings
 from catalog.videos import Video
 from retrieval.media.cache import MediaCache
+from retrieval.media.encoders import Encoders
+from retrieval.media.proxy import needs_proxy
+from retrieval.media.recording import Recording, examine_packed
 from service.store.files import content_hash, state_if_there
 from service.store.sources import Source, confirm_source, sources_of
+from service.use_cases.usage import Usage
 
+RECORDING, PROXY = "recording", "proxy"  # the names of a video's entries
+
+_RECORDINGS_BUDGET = 2 * 10**9  # bytes
+_MOST_REMEMBERED = 10_000  # sources
 _log = logging.getLogger(__name__)
 
 
@@ -23,12 +32,33 @@ class FileGone(Unavailable):
     """No file that holds the video can be reached."""
 
 
-@dataclass(frozen=True, slots=True)
 class VideoFiles:
-    """The videos' own files, and the `cache` of what was made from them."""
+    """The videos' own files, and what is made from them. All of the latter can be made again."""
 
-    engine: Engine
-    cache: MediaCache
+    def __init__(self, engine: Engine, settings: Settings) -> None:
+        self.engine = engine
+        self.cache = MediaCache(settings.data / "media", settings.cache_bytes)
+        self.recordings = MediaCache(settings.data / "recordings", _RECORDINGS_BUDGET, shards=8)
+        self.proxies = MediaCache(settings.data / "proxies", settings.proxy_bytes, shards=1)
+        self.encoders, self.usage = Encoders(), Usage()
+        self._last_found: dict[int, Source] = {}
+        # If the disk is full, a file is still not read through for every segment.
+        self._examined = lru_cache(4)(self._examine)
+
+    def playable(self, video: Video, source: Path) -> Recording:
+        """With its proxy, if it has one."""
+        proxy = self.proxies.find(video.content_hash, PROXY)
+        return Recording.unpacked(source, proxy) if proxy else self._original(video, source)
+
+    def exportable(self, video: Video, source: Path) -> Recording:
+        """A file, unlike a segment, can take groups of any length from the original."""
+        original = self._original(video, source)
+        is_enough = not needs_proxy(original, video.facts.duration, math.inf)
+        return original if is_enough else self.playable(video, source)
+
+    def forget(self, content_hash: str) -> None:
+        for store in (self.cache, self.recordings, self.proxies):
+            store.forget(content_hash)
 
     @contextmanager
     def unchanged(self, video: Video) -> Iterator[Path]:
@@ -40,15 +70,26 @@ class VideoFiles:
         try:
             yield source.path
         finally:
-            if state_if_there(source.path) != source.state:
-                self.cache.forget(video.content_hash)
-                raise _gone(video)
+            self.confirm(video, source)
+
+    def confirm(self, video: Video, source: Source) -> None:
+        """That the file is as it was found. Call it before anything read from it leaves."""
+        if state_if_there(source.path) != source.state:
+            self.cache.forget(video.content_hash)
+            raise _gone(video)
 
     @contextmanager
     def decoding(self, *videos: Video) -> Iterator[list[Path]]:
-        """The same for a viewer. Why work on them failed is only logged, as it names paths."""
+        with self.reading(*videos) as sources:
+            yield [source.path for source in sources]
+
+    @contextmanager
+    def reading(self, *videos: Video) -> Iterator[list[Source]]:
+        """As `unchanged`, for a viewer. Why work failed is only logged, as it names paths."""
         with ExitStack() as stack:
-            sources = [stack.enter_context(self.unchanged(video)) for video in videos]
+            sources = [self._find(video) for video in videos]
+            for video, source in zip(videos, sources, strict=True):
+                stack.callback(self.confirm, video, source)
             try:
                 yield sources
             except (InvalidInput, Unavailable) as error:
@@ -59,7 +100,23 @@ class VideoFiles:
                     f"{subject} cannot be served; the server's log has the cause"
                 ) from error
 
+    def _original(self, video: Video, source: Path) -> Recording:
+        packed = self.recordings.get(video.content_hash, RECORDING, lambda _: self._examined(video))
+        return Recording.unpacked(source, packed)
+
+    def _examine(self, video: Video) -> bytes:
+        with self.unchanged(video) as source:
+            return examine_packed(source, bool(video.facts.damage))
+
     def _find(self, video: Video) -> Source:
+        source = self._last_found.get(video.id)
+        if source is None or state_if_there(source.path) != source.state:
+            if len(self._last_found) >= _MOST_REMEMBERED:
+                self._last_found.clear()
+            source = self._last_found[video.id] = self._look_up(video)
+        return source
+
+    def _look_up(self, video: Video) -> Source:
         with self.engine.connect() as connection:
             sources = sources_of(connection, video.id)
         for source in sources:

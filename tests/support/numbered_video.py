@@ -49,7 +49,7 @@ class Played(NamedTuple):
     times: np.ndarray
     pictures: list
     sound_times: np.ndarray  # of each decoded block
-    sound: np.ndarray  # the first channel
+    sound: np.ndarray  # the first channel, at 48 kHz
 
     @property
     def numbers(self):
@@ -59,7 +59,7 @@ class Played(NamedTuple):
 def play(media):
     """Decode a path or bytes with PyAV alone, so that none of the code under test is trusted."""
     times, pictures, sound_times, sound = [], [], [], [np.zeros(0, "f4")]
-    resampler = av.AudioResampler("fltp")
+    resampler = av.AudioResampler("fltp", rate=48_000)
     with av.open(BytesIO(media) if isinstance(media, bytes) else str(media)) as container:
         for frame in container.decode():
             if isinstance(frame, av.VideoFrame):
@@ -68,4 +68,5 @@ def play(media):
             elif isinstance(frame, av.AudioFrame):
                 sound_times.append(frame.time)
                 sound += [block.to_ndarray()[0] for block in resampler.resample(frame)]
+    sound += [block.to_ndarray()[0] for block in resampler.resample(None)]
     return Played(np.array(times), pictures, np.array(sound_times), np.concatenate(sound))

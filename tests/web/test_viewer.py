@@ -156,7 +156,7 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     tab.sign_in(student, at="videos")
     expect(tab.cards).to_contain_text("11 shots")
     tab.check_access()
-    for address in ("**/playlist.m3u8*", "**/0.ts*"):  # a busy server is asked again
+    for address in ("**/playlist.m3u8*", "**/0-*.ts*"):  # a busy server is asked again
         page.route(address, lambda route: route.fulfill(status=429), times=1)
     tab.cards.get_by_role("link").click()
     expect(player).to_have_attribute("data-state", "playing")

@@ -136,12 +136,14 @@ class GetPlaybackRequest(_message.Message):
     def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ...) -> None: ...
 
 class GetPlaybackResponse(_message.Message):
-    __slots__ = ("playlist", "spans")
+    __slots__ = ("playlist", "spans", "master_playlist")
     PLAYLIST_FIELD_NUMBER: _ClassVar[int]
     SPANS_FIELD_NUMBER: _ClassVar[int]
+    MASTER_PLAYLIST_FIELD_NUMBER: _ClassVar[int]
     playlist: str
     spans: _containers.RepeatedCompositeFieldContainer[_types_pb2.Span]
-    def __init__(self, playlist: _Optional[str] = ..., spans: _Optional[_Iterable[_Union[_types_pb2.Span, _Mapping]]] = ...) -> None: ...
+    master_playlist: str
+    def __init__(self, playlist: _Optional[str] = ..., spans: _Optional[_Iterable[_Union[_types_pb2.Span, _Mapping]]] = ..., master_playlist: _Optional[str] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
     __slots__ = ("clip", "search", "basket", "format", "topic")
@@ -173,12 +175,14 @@ class Basket(_message.Message):
     def __init__(self, picks: _Optional[_Iterable[_Union[Basket.Pick, _Mapping]]] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
-    __slots__ = ("data", "summary")
+    __slots__ = ("data", "summary", "progress")
     DATA_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     summary: ExportSummary
-    def __init__(self, data: _Optional[bytes] = ..., summary: _Optional[_Union[ExportSummary, _Mapping]] = ...) -> None: ...
+    progress: float
+    def __init__(self, data: _Optional[bytes] = ..., summary: _Optional[_Union[ExportSummary, _Mapping]] = ..., progress: _Optional[float] = ...) -> None: ...
 
 class ExportSummary(_message.Message):
     __slots__ = ("shots", "videos", "shots_left_out")

@@ -1,6 +1,6 @@
 """shotbase.v1.Library"""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from urllib.parse import urlencode
 
@@ -14,7 +14,8 @@ from retrieval import browse as browsing
 from service.api.caller import Caller
 from service.api.handlers.messages import clip_of, optional, video_message
 from service.api.handlers.search import results_message, search_of
-from service.use_cases.exporting.download import Download
+from service.use_cases.exporting import download as downloading
+from service.use_cases.exporting.footage import Chunk
 from service.use_cases.exporting.plans import Exporter, Plan
 from service.use_cases.exporting.shot_lists import Pick
 from service.use_cases.viewing import listings, playback
@@ -105,10 +106,10 @@ def get_playback(caller: Caller, request: pb.GetPlaybackRequest) -> pb.GetPlayba
         caller.library.engine, caller.scope, clip_of(request.clip), Level.PLAY
     )
     limits = {key.name: value for key, value in request.clip.ListFields() if key.name != "video"}
+    folder, query = f"/media/videos/{format_id(video.id)}", urlencode(limits)
     return pb.GetPlaybackResponse(
-        playlist=f"/media/videos/{format_id(video.id)}/playlist.m3u8?{urlencode(limits)}".rstrip(
-            "?"
-        ),
+        playlist=f"{folder}/playlist.m3u8?{query}".rstrip("?"),
+        master_playlist=f"{folder}/master.m3u8?{query}".rstrip("?"),
         spans=[piece.source._asdict() for piece in reel.pieces],
     )
 
@@ -118,9 +119,9 @@ def export(caller: Caller, request: pb.ExportRequest) -> Iterator[pb.ExportRespo
     videos = len(np.unique(caller.scope.contents.shots.video[plan.rows]))
     summary = pb.ExportSummary(shots=len(plan.rows), videos=videos, shots_left_out=plan.left_out)
     yield pb.ExportResponse(summary=summary)
-    with closing(download(caller, plan)) as pieces:
-        for piece in pieces:
-            yield pb.ExportResponse(data=piece)
+    with closing(download(caller, plan)) as chunks:
+        for data, progress in chunks:
+            yield pb.ExportResponse(data=data, progress=progress)
 
 
 def plan_export(caller: Caller, request: pb.ExportRequest) -> Plan:
@@ -137,5 +138,6 @@ def plan_export(caller: Caller, request: pb.ExportRequest) -> Plan:
     raise InvalidInput("an export needs a clip, a search or a basket")
 
 
-def download(caller: Caller, plan: Plan) -> Download:
-    return Download(plan, caller.scope, lambda: caller.anew().scope, caller.library.settings.data)
+def download(caller: Caller, plan: Plan) -> Generator[Chunk, None, None]:
+    scratch = caller.library.settings.data
+    return downloading.download(plan, caller.scope, lambda: caller.anew().scope, scratch)

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import quote
 
 from flask import Blueprint, Response, g, request
@@ -12,7 +13,6 @@ from service.api.caller import Caller
 from service.api.calls import MAX_REQUEST_BYTES, failure
 from service.api.handlers import library
 from service.api.http.json_messages import JsonCodec, from_query
-from service.use_cases.exporting.download import Download
 from shotbase.v1.library_pb2 import Basket, Clip, ExportRequest
 from shotbase.v1.search_pb2 import SearchRequest
 
@@ -59,22 +59,23 @@ def basket(kind: str) -> Response:
 
 def _attachment(wanted: ExportRequest) -> Response:
     plan = library.plan_export(g.caller, wanted)
-    download = library.download(g.caller, plan)
+    chunks = library.download(g.caller, plan)
+    pieces = (chunk.data for chunk in chunks if chunk.data)
+    first = next(pieces, b"")  # until then, a failure can still have a status and a message
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(plan.name, safe='')}",
-        "Content-Length": str(download.size),
         "Shotbase-Left-Out": str(plan.left_out),
     }
-    body = _body(download, g.caller, str(request.endpoint))
+    body = _body(chain([first], pieces), g.caller, str(request.endpoint))
     response = Response(body, headers=headers, mimetype="application/octet-stream")
-    response.call_on_close(download.close)
+    response.call_on_close(chunks.close)
     return response
 
 
-def _body(download: Download, caller: Caller, route: str) -> Iterator[bytes]:
+def _body(pieces: Iterator[bytes], caller: Caller, route: str) -> Iterator[bytes]:
     """Once the status has left, only a broken connection tells a client that the file is void."""
     try:
-        yield from download
+        yield from pieces
     except Exception as error:
         told = failure(caller, route, error)
         raise ConnectionAbortedError(errno.ECONNABORTED, str(told)) from error

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, Response, g, request
 
-from catalog.vocabulary import Level
+from catalog.vocabulary import Span
 from retrieval.media import hls
 from retrieval.media.thumbnails import THUMBNAIL_TYPE
 from service.api.handlers.library import get_thumbnail
@@ -15,6 +15,9 @@ from service.use_cases.viewing import playback
 from shotbase.v1.library_pb2 import Clip, GetThumbnailRequest
 
 media_routes = Blueprint("media", __name__, url_prefix="/media")
+
+_MICROSECONDS = 1_000_000
+_TIME = f"int(max={10**9 * _MICROSECONDS})"
 
 
 @media_routes.get("/shots/<shot_id>.jpg")
@@ -30,19 +33,39 @@ def poster(video: str) -> Response:
     return thumbnail(shot_id) if shot_id else Response(status=HTTPStatus.NO_CONTENT)
 
 
-@media_routes.get("/videos/<video>/playlist.m3u8")
-def playlist(video: str) -> Response:
-    scope, clip = g.caller.scope, clip_of(from_query(Clip(), video=video))
-    _, reel = playback.reel_of(g.caller.library.engine, scope, clip, Level.PLAY)
-    fingerprint, query = reel.fingerprint(), urlencode(request.args)
-    text = hls.playlist(reel, lambda number: f"{fingerprint}/{number}.ts?{query}".rstrip("?"))
+@media_routes.get("/videos/<video>/master.m3u8")
+def master_playlist(video: str) -> Response:
+    def address(quality: int) -> str:
+        return _with_query(f"{quality}p.m3u8" if quality else "playlist.m3u8")
+
+    clip = clip_of(from_query(Clip(), video=video))
+    text = playback.master_playlist(g.caller.library.files, g.caller.scope, clip, address)
     return Response(text, mimetype=hls.PLAYLIST_TYPE)
 
 
-@media_routes.get("/videos/<video>/<fingerprint>/<int:number>.ts")
-def segment(video: str, fingerprint: str, number: int) -> Response:
-    caller, clip = g.caller, clip_of(from_query(Clip(), video=video))
-    data = playback.segment(
-        caller.library.files, caller.scope, caller.actor, clip, fingerprint, number
+@media_routes.get("/videos/<video>/playlist.m3u8")
+@media_routes.get("/videos/<video>/<int:quality>p.m3u8")
+def playlist(video: str, quality: int = hls.SOURCE_QUALITY) -> Response:
+    def address(fingerprint: str, window: Span) -> str:
+        start, end = (round(time * _MICROSECONDS) for time in window)
+        return f"{fingerprint}/{quality}/{start}-{end}.ts{query}"
+
+    clip, query = clip_of(from_query(Clip(), video=video)), _with_query("")
+    text = playback.playlist(g.caller.library.files, g.caller.scope, clip, quality, address)
+    return Response(text, mimetype=hls.PLAYLIST_TYPE)
+
+
+@media_routes.get(f"/videos/<video>/<fingerprint>/<int:quality>/<{_TIME}:start>-<{_TIME}:end>.ts")
+def segment(video: str, fingerprint: str, quality: int, start: int, end: int) -> Response:
+    caller, window = g.caller, Span(start / _MICROSECONDS, end / _MICROSECONDS)
+    files, scope, clip = (
+        caller.library.files,
+        caller.scope,
+        clip_of(from_query(Clip(), video=video)),
     )
+    data = playback.segment(files, scope, caller.actor, clip, quality, fingerprint, window)
     return Response(data, mimetype=hls.SEGMENT_TYPE)
+
+
+def _with_query(address: str) -> str:
+    return f"{address}?{urlencode(request.args)}".rstrip("?")

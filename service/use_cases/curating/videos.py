@@ -57,7 +57,7 @@ def delete_video(
             raise missing("absent video" if absent else "video", format_id(video_id))
         videos.delete_video(connection, video_id)
         actor.record(connection, "video.delete", video=format_id(video_id), name=video.name)
-    files.cache.forget(video.content_hash)
+    files.forget(video.content_hash)
     discard_upload(settings, video.content_hash)
 
 

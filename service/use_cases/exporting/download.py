@@ -1,58 +1,57 @@
-"""A finished file, which leaves piece by piece for as long as the user's rights to it last."""
+"""A file that leaves while it is being made, for as long as the user's rights to it last."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path, PurePath
+from collections.abc import Callable, Generator
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 
 from catalog.errors import Conflict
 from catalog.ids import format_id
+from catalog.spans import merged
 from catalog.videos import Video
+from catalog.vocabulary import Level
 from retrieval.scope import Scope
 from service.store.drafts import draft_folder, remove_abandoned
+from service.use_cases.exporting.footage import Chunk
 from service.use_cases.exporting.plans import Plan
 
-_PIECE_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
+_CHUNK_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
 
 
-class Download:
-    """The file is whole, or refused, before the first byte leaves. Close it."""
-
-    def __init__(
-        self, plan: Plan, scope: Scope, current_scope: Callable[[], Scope], scratch: Path
-    ) -> None:
-        self._planned, self._checked, self._current_scope = scope, scope, current_scope
-        contents = scope.contents
-        video_ids = np.unique(contents.shots.video[plan.rows]).tolist()
-        self._videos = [contents.videos[video_id] for video_id in video_ids]
-        remove_abandoned(scratch)
-        with draft_folder(scratch) as folder:
-            path = Path(folder, f"export{PurePath(plan.name).suffix}")
-            plan.write(path)
-            self._check_rights()
-            self.size = path.stat().st_size
-            self._file = path.open("rb")  # it stays readable once its folder is gone
-
-    def __iter__(self) -> Iterator[bytes]:
-        while piece := self._file.read(_PIECE_BYTES):
-            self._check_rights()
-            yield piece
-
-    def close(self) -> None:
-        self._file.close()
-
-    def _check_rights(self) -> None:
-        """Over whole videos, since dissolves and words also depend on a shot's neighbours."""
-        now = self._current_scope()
-        if now is not self._checked:
-            for video in self._videos:
-                _check_nothing_is_lost(self._planned, now, video)
-            self._checked = now
+def download(
+    plan: Plan, scope: Scope, current_scope: Callable[[], Scope], scratch: Path
+) -> Generator[Chunk, None, None]:
+    """Work is done only as chunks are taken, so closing this ends it. Some chunks have no data."""
+    contents, checked = scope.contents, scope
+    videos = [contents.videos[i] for i in np.unique(contents.shots.video[plan.rows]).tolist()]
+    remove_abandoned(scratch)
+    with draft_folder(scratch) as folder, closing(plan.chunks(Path(folder))) as chunks:
+        for data, progress in chunks:
+            for start in range(0, max(len(data), 1), _CHUNK_BYTES):
+                if (now := current_scope()) is not checked:
+                    for video in videos:
+                        _check_nothing_is_lost(scope, now, video)
+                    checked = now
+                yield Chunk(data[start : start + _CHUNK_BYTES], progress)
 
 
 def _check_nothing_is_lost(before: Scope, now: Scope, video: Video) -> None:
+    """Over the whole video, since dissolves and words also depend on a shot's neighbours."""
     old = before.contents.rows_of(video)
     new = now.contents.rows_of(now.video(format_id(video.id)))
     same_shots = np.array_equal(before.contents.shots.id[old], now.contents.shots.id[new])
-    if not same_shots or (now.view.levels[new] < before.view.levels[old]).any():
+    if not same_shots or any(_loses_time(before, now, video, level) for level in Level if level):
         raise Conflict(f'what you may export of "{video.name}" changed meanwhile; try again')
+
+
+def _loses_time(before: Scope, now: Scope, video: Video, level: Level) -> bool:
+    was_open, is_open = (
+        scope.view.allows(level)[scope.contents.rows_of(video)] for scope in (before, now)
+    )
+    if (was_open & ~is_open).any():
+        return True
+    if not was_open.any():
+        return False
+    had, has = before.spans(video, level), now.spans(video, level)
+    return merged([*had, *has]) != merged(has)

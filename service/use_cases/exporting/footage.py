@@ -1,12 +1,13 @@
 """The frames, sound and captions of an export: as one reel, or as an archive of clips."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import NamedTuple
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from catalog.words import Track
-from retrieval.media.encoding import SourceReel, form_of
-from retrieval.media.export import export
+from retrieval.media.export import FORMATS, Export, Outlet, SourceReel
+from retrieval.media.recording import Recording, form_of
 from retrieval.media.reel import Reel
 from retrieval.scope import Scope
 from service.use_cases.actor import Actor
@@ -27,7 +28,16 @@ from service.use_cases.exporting.tables import spreadsheet
 from service.use_cases.video_files import VideoFiles
 from service.use_cases.viewing.transcripts import captions
 
-MOST_HOURS = 6  # the file waits whole on the server's disk
+MOST_HOURS = 6  # all of it may have to be encoded
+_READ_BYTES = 1 << 20
+_MAKING = 0.9  # of the progress, for a file that is sent only once it is whole
+
+
+class Chunk(NamedTuple):
+    """The next bytes of a file, if any."""
+
+    data: bytes
+    progress: float  # from 0 to 1
 
 
 class Excerpt(NamedTuple):
@@ -57,39 +67,81 @@ def excerpts_of(scope: Scope, rows: Ints) -> list[Excerpt]:
     return excerpts
 
 
-def write_reel(
-    files: VideoFiles, scope: Scope, actor: Actor, excerpts: Sequence[Excerpt], target: Path
-) -> None:
-    track = _joined(
-        [captions(files.engine, scope, video, reel, Level.EXPORT) for video, reel in excerpts]
-    )
-    with files.decoding(*(video for video, _ in excerpts)) as sources:
-        footage = list(map(SourceReel, sources, (reel for _, reel in excerpts)))
-        export(footage, target, actor.stop_if_gone, track)
-    for video, reel in excerpts:
-        spans = [piece.source for piece in reel.pieces]
-        kind = target.suffix[1:]
-        actor.audit("media.export", video=format_id(video.id), format=kind, spans=spans)
+def reel_chunks(
+    files: VideoFiles, scope: Scope, actor: Actor, excerpts: Sequence[Excerpt], draft: Path
+) -> Generator[Chunk, None, None]:
+    """In the format that the draft's extension names. Only some formats need that file."""
+    if FORMATS[draft.suffix].streaming_options is None:
+        for done in _write_reel(files, scope, actor, excerpts, draft.suffix, draft):
+            yield Chunk(b"", _MAKING * done)
+        for data, sent in _read(draft):
+            yield Chunk(data, _MAKING + (1 - _MAKING) * sent)
+    else:
+        outlet = Outlet()
+        for done in _write_reel(files, scope, actor, excerpts, draft.suffix, outlet):
+            yield Chunk(outlet.take(), done)
+        yield Chunk(outlet.take(), 1.0)
 
 
-def write_clips(
-    files: VideoFiles, scope: Scope, actor: Actor, listed: ShotList, target: Path
-) -> None:
+def archive_chunks(
+    files: VideoFiles, scope: Scope, actor: Actor, listed: ShotList, folder: Path
+) -> Generator[Chunk, None, None]:
     """A ZIP archive of an MP4 for each shot, with a spreadsheet and a timeline of those files."""
-    clip = target.with_suffix(".mp4")
+    clip, outlet, count = folder / "clip.mp4", Outlet(), len(listed.rows)
     cuts = []
-    with ZipFile(target, "w") as archive:
-        for number, row in enumerate(listed.rows, 1):
+    with ZipFile(outlet, "w") as archive:
+        for place, row in enumerate(listed.rows):
             [excerpt] = excerpts_of(scope, np.array([row]))
-            write_reel(files, scope, actor, [excerpt], clip)
-            name, length = _clip_name(number, excerpt.video), excerpt.reel.duration
-            archive.write(clip, name)
+            for done in _write_reel(files, scope, actor, [excerpt], clip.suffix, clip):
+                yield Chunk(b"", (place + done) / count)
+            name, length = _clip_name(place + 1, excerpt.video), excerpt.reel.duration
+            with archive.open(ZipInfo.from_file(clip, name), "w") as member:
+                for data, _ in _read(clip):
+                    member.write(data)
+                    yield Chunk(outlet.take(), (place + 1) / count)
             media = timelines.Media(name, length, form_of(clip))
             cuts.append(timelines.Cut(name, media, Span(0, length)))
         notes = {"file": [cut.name for cut in cuts], **listed.notes()}
         archive.writestr("shots.csv", spreadsheet(scope, listed.rows, notes))
         if timelines.CAN_BE_WRITTEN:
             archive.writestr("timeline.otio", timelines.timeline("Shots", cuts))
+    yield Chunk(outlet.take(), 1.0)
+
+
+def _write_reel(
+    files: VideoFiles,
+    scope: Scope,
+    actor: Actor,
+    excerpts: Sequence[Excerpt],
+    suffix: str,
+    target: Path | Outlet,
+) -> Iterator[float]:
+    """Gives the share that is done, whenever what has been written so far may leave."""
+    track = _joined(
+        [captions(files.engine, scope, video, reel, Level.EXPORT) for video, reel in excerpts]
+    )
+    with files.reading(*(video for video, _ in excerpts)) as sources:
+
+        def recording(place: int) -> Recording:
+            actor.stop_if_gone()
+            return files.exportable(excerpts[place].video, sources[place].path)
+
+        parts = [SourceReel(partial(recording, n), reel) for n, (_, reel) in enumerate(excerpts)]
+        export = Export(parts, FORMATS[suffix], files.encoders, actor.stop_if_gone)
+        for video, reel in excerpts:
+            spans = [piece.source for piece in reel.pieces]
+            actor.audit("media.export", video=format_id(video.id), format=suffix[1:], spans=spans)
+        with closing(export.write(target, track)) as steps:
+            for part, play, is_copied in steps:
+                files.confirm(excerpts[part].video, sources[part])
+                files.usage.count("export", play.duration, play.duration * is_copied)
+                yield play.end / excerpts[-1].reel.end
+
+
+def _read(path: Path) -> Iterator[Chunk]:
+    with path.open("rb") as file:
+        while data := file.read(_READ_BYTES):
+            yield Chunk(data, file.tell() / path.stat().st_size)
 
 
 def _clip_name(number: int, video: Video) -> str:

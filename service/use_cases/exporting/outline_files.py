@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catalog.spreadsheets import csv_text
 from catalog.vocabulary import Event, Span
 from retrieval.media.captions import cue_times
-from retrieval.media.encoding import Form
+from retrieval.media.recording import Form
 from service.use_cases.exporting.timelines import UNKNOWN_FORM, Cut, Media, timeline
 from service.use_cases.viewing.outlines import OutlineFields
 

@@ -1,6 +1,6 @@
 """What a request would export. Whatever can be refused is refused here, before any long work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -15,13 +15,14 @@ from catalog.ids import format_id
 from catalog.spans import overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
-from retrieval.media.encoding import Form, form_of
 from retrieval.media.export import FORMATS
+from retrieval.media.recording import Form, form_of
 from retrieval.media.reel import Reel
 from retrieval.query.names import title_of
 from retrieval.scope import Scope
 from service.use_cases.actor import Actor
 from service.use_cases.exporting import footage, timelines
+from service.use_cases.exporting.footage import Chunk
 from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
 from service.use_cases.exporting.shot_lists import (
     FormatLimits,
@@ -50,7 +51,7 @@ _LIMITS = {
 class Plan(NamedTuple):
     name: str  # of the file, whose extension is the format
     rows: Ints  # of the shots in it
-    write: Callable[[Path], object]
+    chunks: Callable[[Path], Generator[Chunk, None, None]]  # given a folder for drafts
     left_out: int = 0
 
 
@@ -72,12 +73,12 @@ class Exporter:
         if not chosen.any():
             raise InvalidInput("there is nothing to show in that range")
         if kind in OUTLINE_FORMATS:
-            write = partial(self._write_outline, video, chosen, kind)
+            chunks = partial(self._outline, video, chosen, kind)
         else:
             excerpt = footage.Excerpt(video, Reel(scope.spans(video, Level.EXPORT), wanted))
-            write = partial(footage.write_reel, self.files, scope, self.actor, [excerpt])
+            chunks = partial(self._reel, [excerpt], kind)
         name = f"{PurePath(video.name).stem}-export.{kind}"
-        return Plan(name, rows.start + np.flatnonzero(chosen), write)
+        return Plan(name, rows.start + np.flatnonzero(chosen), chunks)
 
     def of_search(self, searcher: Searcher, search: Search, kind: str, topic: str) -> Plan:
         kind = one_of("format", _LIMITS, kind)
@@ -91,29 +92,39 @@ class Exporter:
     def _of_list(self, name: str, listed: ShotList, kind: str, topic: str) -> Plan:
         if _LIMITS[kind].level is Level.EXPORT:
             footage.check_length(self.scope, listed.rows)
-        write = partial(self._write_list, listed, kind, topic)
-        return Plan(f"{name}.{kind}", listed.rows, write, listed.left_out)
+        chunks = partial(self._list, listed, kind, topic)
+        return Plan(f"{name}.{kind}", listed.rows, chunks, listed.left_out)
 
-    def _write_outline(self, video: Video, chosen: Mask, kind: str, target: Path) -> None:
+    def _reel(
+        self, excerpts: Sequence[footage.Excerpt], kind: str, folder: Path
+    ) -> Generator[Chunk, None, None]:
+        draft = folder / f"export.{kind}"
+        return footage.reel_chunks(self.files, self.scope, self.actor, excerpts, draft)
+
+    def _outline(
+        self, video: Video, chosen: Mask, kind: str, _folder: Path
+    ) -> Generator[Chunk, None, None]:
         outline = stored_outline(self.files.engine, self.scope, video, chosen)
         text = OUTLINE_FORMATS[kind](Outlined(video.name, outline, self._form(video)))
-        target.write_bytes(text.encode())
         self.actor.audit("media.export", video=format_id(video.id), format=kind)
+        yield Chunk(text.encode(), 1.0)
 
-    def _write_list(self, listed: ShotList, kind: str, topic: str, target: Path) -> None:
-        files, scope, actor, rows = self.files, self.scope, self.actor, listed.rows
+    def _list(
+        self, listed: ShotList, kind: str, topic: str, folder: Path
+    ) -> Generator[Chunk, None, None]:
+        scope, rows = self.scope, listed.rows
+        self.actor.audit("list.export", format=kind, shots=len(rows))
         match kind:
             case "csv":
-                target.write_bytes(spreadsheet(scope, rows, listed.notes()))
+                yield Chunk(spreadsheet(scope, rows, listed.notes()), 1.0)
             case "trec":
-                target.write_bytes(trec_run(scope, rows, topic))
+                yield Chunk(trec_run(scope, rows, topic), 1.0)
             case "otio":
-                target.write_bytes(self._timeline(rows).encode())
+                yield Chunk(self._timeline(rows).encode(), 1.0)
             case "zip":
-                footage.write_clips(files, scope, actor, listed, target)
+                yield from footage.archive_chunks(self.files, scope, self.actor, listed, folder)
             case _:
-                footage.write_reel(files, scope, actor, footage.excerpts_of(scope, rows), target)
-        actor.audit("list.export", format=kind, shots=len(rows))
+                yield from self._reel(footage.excerpts_of(scope, rows), kind, folder)
 
     def _timeline(self, rows: Ints) -> str:
         contents = self.scope.contents

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from catalog.errors import Refused
 from catalog.vocabulary import Span
-from retrieval.media.encoding import Form
+from retrieval.media.recording import Form
 
 CAN_BE_WRITTEN = find_spec("opentimelineio") is not None  # it has no wheels for Python 3.14
 UNKNOWN_FORM = Form(Fraction(1000), channels=0)  # milliseconds, which fit any frame rate

@@ -1,7 +1,11 @@
 """Frames and sound for a caller: thumbnails and playback."""
 
 import math
+from collections.abc import Callable
+from functools import partial
+from mmap import mmap
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sqlalchemy import Engine
@@ -12,15 +16,17 @@ from catalog.spans import clipped, starts_inside
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from indexer.structure.outline import SkimLevel, skim
-from retrieval.media.hls import segment_sources
+from retrieval.media import hls
 from retrieval.media.reel import EVERYTHING, Reel
 from retrieval.media.thumbnails import check_width
 from retrieval.scope import Scope
 from service.use_cases.actor import Actor
 from service.use_cases.video_files import VideoFiles
 from service.use_cases.viewing.outlines import describe_shots
+from service.use_cases.viewing.proxies import ask_for_proxy
 
 THUMBNAIL_WIDTH = 320
+_REELS_PER_SCOPE = 2000
 
 
 class Clip(NamedTuple):
@@ -29,6 +35,16 @@ class Clip(NamedTuple):
     video: str  # its name or id
     window: Span = EVERYTHING
     skim_level: int = 0
+
+
+class _Playing(NamedTuple):
+    video: Video
+    reel: Reel
+    fingerprint: str
+
+
+# A scope never changes: other rules or content make a new one.
+_playing_by_scope = WeakKeyDictionary[Scope, dict[Clip, _Playing]]()
 
 
 def thumbnail(
@@ -87,18 +103,63 @@ def wanted_spans(
     return clipped((outline.shots[row].span for row in shown), window)
 
 
+def master_playlist(
+    files: VideoFiles, scope: Scope, clip: Clip, address: Callable[[int], str]
+) -> str:
+    video, reel, _ = _playing(files, scope, clip)
+    with files.decoding(video) as [source]:
+        return hls.master_playlist(files.playable(video, source), reel, address)
+
+
+def playlist(
+    files: VideoFiles, scope: Scope, clip: Clip, quality: int, address: Callable[[str, Span], str]
+) -> str:
+    """`address` gives the URL of a segment, from the reel's fingerprint and the window."""
+    video, reel, fingerprint = _playing(files, scope, clip)
+    with files.decoding(video) as [source]:
+        recording = files.playable(video, source)
+    ask_for_proxy(files, video, recording)
+    return hls.Rendition(recording, reel, quality).playlist(partial(address, fingerprint))
+
+
 def segment(
-    files: VideoFiles, scope: Scope, actor: Actor, clip: Clip, fingerprint: str, number: int
+    files: VideoFiles,
+    scope: Scope,
+    actor: Actor,
+    clip: Clip,
+    quality: int,
+    fingerprint: str,
+    window: Span,
 ) -> bytes:
     """Checked afresh for every segment, so a revocation stops playback at the next one."""
-    video, reel = reel_of(files.engine, scope, clip, Level.PLAY)
-    if reel.fingerprint() != fingerprint:
+    video, reel, current = _playing(files, scope, clip)
+    if current != fingerprint:
         raise Conflict("what you may play of this video has changed; load its playlist again")
-    spans = segment_sources(reel, number)
+
+    def store(recipe: str, encode: Callable[[hls.Check], bytes]) -> bytes | mmap:
+        def make(check: hls.Check) -> bytes:
+            return files.encoders.run_unless_busy(partial(encode, check), check)
+
+        return files.cache.get(video.content_hash, recipe, make, actor.stop_if_gone)
+
     with files.decoding(video) as [source]:
-        data = files.cache.segment(source, video.content_hash, reel, number)
-    actor.audit("media.segment", video=format_id(video.id), spans=spans)
+        rendition = hls.Rendition(files.playable(video, source), reel, quality)
+        data, copied_seconds = rendition.segment(window, store)
+    actor.audit("media.segment", video=format_id(video.id), spans=hls.segment_sources(reel, window))
+    files.usage.count("playback", window.duration, copied_seconds)
+    files.usage.note_viewer(actor.name, video.id)
     return data
+
+
+def _playing(files: VideoFiles, scope: Scope, clip: Clip) -> _Playing:
+    """Kept, since every segment needs it, and a skim's takes a read of the whole outline."""
+    kept = _playing_by_scope.setdefault(scope, {})
+    if (playing := kept.get(clip)) is None:
+        video, reel = reel_of(files.engine, scope, clip, Level.PLAY)
+        if len(kept) >= _REELS_PER_SCOPE:
+            kept.clear()
+        playing = kept[clip] = _Playing(video, reel, reel.fingerprint())
+    return playing
 
 
 def poster_shot(scope: Scope, video: str) -> str | None:

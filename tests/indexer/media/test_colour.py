@@ -7,8 +7,8 @@ from av.video.reformatter import Interpolation
 
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
-from retrieval.media import hls
 from retrieval.media.reel import Reel
+from tests.support import serving_media
 
 EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 COLOUR = np.array([40, 190, 70])
@@ -49,7 +49,7 @@ def test_a_colour_is_mined_and_played_as_it_was_meant(tmp_path, size, tag, matri
         stream.codec_context.colorspace, stream.codec_context.color_primaries = tag, 1
         file.mux(stream.encode(frame) + stream.encode(None))
 
-    with av.open(BytesIO(hls.segment(path, Reel([Span(0, 0.04)]), 0))) as segment:
+    with av.open(BytesIO(serving_media.stream(path, Reel([Span(0, 0.04)])))) as segment:
         played = next(segment.decode(video=0)).to_ndarray(format="rgb24", interpolation=EXACT)
 
     assert next(read_frames(path)).picture(32)[9, 9] == pytest.approx(COLOUR, abs=3)

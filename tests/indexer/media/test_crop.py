@@ -8,10 +8,8 @@ import pytest
 from catalog.vocabulary import Span
 from indexer.media.frames import probe, read_frames
 from indexer.structure.signatures import Signatures, sample
-from retrieval.media import hls
-from retrieval.media.encoding import SourceReel
-from retrieval.media.export import export
 from retrieval.media.reel import Reel
+from tests.support.serving_media import export, stream
 from tests.support.videos import RED, as_picture, scenery, write_video
 
 INNER = np.repeat(scenery(1, (80, 100))[..., :1], 3, axis=2)
@@ -65,8 +63,8 @@ def difference(first, second):
 )
 def test_what_a_crop_hides_is_not_mined_played_or_exported(tmp_path, name, write):
     path, reel = write(tmp_path / name), Reel([Span(0, 0.2)])
-    export([SourceReel(path, reel)], tmp_path / "export.mp4")
-    (tmp_path / "segment.ts").write_bytes(hls.segment(path, reel, 0))
+    export(path, reel, tmp_path / "export.mp4")
+    (tmp_path / "segment.ts").write_bytes(stream(path, reel))
     plain = write_video(tmp_path / "plain.mp4", [INNER])
 
     assert (probe(path).width, probe(path).height) == (80, 100)

@@ -5,11 +5,9 @@ import pytest
 
 from catalog.vocabulary import Span
 from indexer.footage import read_footage
-from retrieval.media import hls
-from retrieval.media.encoding import SourceReel
-from retrieval.media.export import export
 from retrieval.media.reel import Reel
 from tests.support.numbered_video import numbered, play
+from tests.support.serving_media import export, stream
 from tests.support.videos import hold, scenery, tone, write_video
 
 TWO_SHOTS = hold(scenery(1), 25) + hold(scenery(2), 25)
@@ -36,8 +34,8 @@ def test_the_outer_shots_cover_all_the_sound(tmp_path, suffix, first):
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
 def test_the_nearest_frame_stands_while_the_sound_plays(tmp_path, suffix):
     path, reel = write(tmp_path / f"a.{suffix}", numbered(25), 2.5), Reel([Span(0, 7)])
-    export([SourceReel(path, reel)], tmp_path / "export.mp4")
-    streamed = play(b"".join(hls.segment(path, reel, number) for number in range(3)))
+    export(path, reel, tmp_path / "export.mp4")
+    streamed = play(stream(path, reel))
 
     assert play(tmp_path / "export.mp4").numbers == list(range(25))
     assert streamed.numbers == sorted(streamed.numbers)
@@ -48,5 +46,5 @@ def test_the_nearest_frame_stands_while_the_sound_plays(tmp_path, suffix):
 
 def test_times_stored_before_the_sound_counted_still_name_the_same_frames(tmp_path):
     path = write(tmp_path / "a.mkv", numbered(50), 3)
-    export([SourceReel(path, Reel([Span(3, 4)]))], tmp_path / "export.mp4")
+    export(path, Reel([Span(3, 4)]), tmp_path / "export.mp4")
     assert play(tmp_path / "export.mp4").numbers == list(range(25))

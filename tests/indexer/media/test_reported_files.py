@@ -7,10 +7,8 @@ from catalog.vocabulary import Span
 from indexer.footage import read_footage
 from indexer.media.frames import read_frames
 from indexer.media.sound import read_sound
-from retrieval.media import hls
-from retrieval.media.encoding import SourceReel
-from retrieval.media.export import export
 from retrieval.media.reel import Reel
+from tests.support.serving_media import export, stream
 
 RATE = 16_000
 
@@ -21,9 +19,8 @@ def mine(path):
 
 def with_copies(path, footage, folder):
     reel = Reel([Span(footage.shots[0].start, footage.duration)])
-    export([SourceReel(path, reel)], folder / "export.mp4")
-    numbers = range(len(hls.segment_windows(reel)))
-    (folder / "played.ts").write_bytes(b"".join(hls.segment(path, reel, n) for n in numbers))
+    export(path, reel, folder / "export.mp4")
+    (folder / "played.ts").write_bytes(stream(path, reel))
     return path, folder / "export.mp4", folder / "played.ts"
 
 

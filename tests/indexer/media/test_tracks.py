@@ -9,7 +9,7 @@ from av.stream import Disposition
 
 from catalog.vocabulary import Span
 from indexer.media.sound import read_sound
-from retrieval.media.encoding import form_of
+from retrieval.media.recording import form_of
 from retrieval.media.reel import Reel
 from retrieval.media.sound import RATE, reel_sound
 from tests.support.videos import tone, write_tracks

@@ -4,9 +4,9 @@ from catalog.vocabulary import Span
 from catalog.words import Line, Origin, Track
 from indexer.words.streams import read_streams
 from retrieval.media.captions import in_play_time
-from retrieval.media.encoding import SourceReel
-from retrieval.media.export import FORMATS, export
+from retrieval.media.export import FORMATS
 from retrieval.media.reel import Reel
+from tests.support.serving_media import export
 from tests.support.videos import RED, tone, write_shots
 
 
@@ -18,7 +18,8 @@ def test_an_export_carries_captions_in_play_time(tmp_path, suffix):
     target = tmp_path / f"out{suffix}"
 
     export(
-        [SourceReel(source, reel)],
+        source,
+        reel,
         target,
         captions=Track(Origin.ADDED, "", in_play_time(lines, reel), "deu"),
     )
@@ -35,7 +36,7 @@ def test_an_export_carries_captions_in_play_time(tmp_path, suffix):
 def test_exported_captions_keep_their_language(tmp_path, suffix, tag):
     source, target = write_shots(tmp_path / "a.mp4", [RED], rate=2), tmp_path / f"out{suffix}"
     track = Track(Origin.ADDED, "", [Line(0, 1, "text")], tag)
-    export([SourceReel(source, Reel([Span(0, 1)]))], target, captions=track)
+    export(source, Reel([Span(0, 1)]), target, captions=track)
     codes = {"en": "eng", "fre": "fra fre", "pt-BR": "por", "sv": "swe sve", "zh-Hans": "zho chi"}
     codes |= {"de": "deu ger", "deu": "deu ger", "": "", "a b": ""}
     assert read_streams(target)[0].language in codes[tag].split(" ")

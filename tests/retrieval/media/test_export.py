@@ -5,17 +5,12 @@ import pytest
 from catalog.vocabulary import Span
 from indexer.media.frames import read_frames
 from indexer.quick_shots import read_camera_shots
-from retrieval.media.encoding import SourceReel
 from retrieval.media.export import FORMATS
-from retrieval.media.export import export as export_footage
 from retrieval.media.reel import Reel
 from tests.support.numbered_video import DENIED_PITCH, PERMITTED_PITCH, loudness, numbered, play
+from tests.support.serving_media import export, export_footage
 from tests.support.spans import permitted_spans
 from tests.support.videos import RED, dissolve, hold, scenery, tone, write_video
-
-
-def export(source, reel, *more):
-    export_footage([SourceReel(source, reel)], *more)
 
 
 def check_export(source, target):
@@ -123,7 +118,7 @@ def test_hd_footage_keeps_its_colours_beside_footage_that_is_tagged_otherwise(
     sources = [untagged, tagged] if untagged_first else [tagged, untagged]
     reels = [Reel([Span(0, 0.04)], after=after) for after in (0, 0.04)]
 
-    export_footage(list(map(SourceReel, sources, reels)), tmp_path / "out.mp4")
+    export_footage(list(zip(sources, reels, strict=True)), tmp_path / "out.mp4")
 
     originals = np.array([colours(source)[0] for source in sources])
     assert np.array(colours(tmp_path / "out.mp4")) == pytest.approx(originals, abs=2)
@@ -162,11 +157,11 @@ def test_left_stays_left(tmp_path, layout, channels):
     assert left.std() > 0.1 > 100 * right.std()
 
 
-def test_progress_rises(plain_source, tmp_path):
-    told = []
-    export(plain_source.path, Reel([Span(0, 1)]), tmp_path / "out.mkv", told.append)
-    assert told == sorted(told)
-    assert told[0] < told[len(told) // 2] < 0.9 < told[-1] <= 1
+def test_its_steps_cover_the_reel_in_order(plain_source, tmp_path):
+    reel = Reel(plain_source.spans)
+    bounds = [step.play for step in export(plain_source.path, reel, tmp_path / "out.mkv")]
+    assert len(bounds) > 2
+    assert [0, *(end for _, end in bounds)] == [*(start for start, _ in bounds), reel.end]
 
 
 def test_sources_of_any_size_and_sound_join_into_one_file(plain_source, tmp_path):
@@ -175,9 +170,9 @@ def test_sources_of_any_size_and_sound_join_into_one_file(plain_source, tmp_path
     second = Reel(plain_source.spans, [Span(0.4, 0.8)], after=first.end)
     third = Reel([Span(0, 0.2)], after=second.end)
     footage = [
-        SourceReel(small, first),
-        SourceReel(plain_source.path, second),
-        SourceReel(small, third),
+        (small, first),
+        (plain_source.path, second),
+        (small, third),
     ]
 
     export_footage(footage, tmp_path / "out.mkv")

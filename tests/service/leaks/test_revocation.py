@@ -15,7 +15,7 @@ from sqlalchemy import text
 
 from catalog.settings import Settings
 from ops.postgres.connection import embedded_engine
-from retrieval.media.export import export
+from retrieval.media.export import Export
 from service.library import Library
 from shotbase import Client
 from shotbase.v1 import admin_pb2, curation_pb2
@@ -186,7 +186,7 @@ def test_closing_one_shot_stops_the_playlist_that_held_it(server, clinic, here, 
     close_one_shot(server.admin, viewer)
 
     for wire in viewer.wires:
-        assert outcome(wire.fetch, viewer.headers, viewer.segments[1]) == "ABORTED"
+        assert outcome(wire.fetch, viewer.headers, viewer.segments[-1]) == "ABORTED"
         assert b"#EXTINF:1.000000" in wire.fetch(viewer.headers, viewer.playlist)
 
 
@@ -201,11 +201,14 @@ def test_an_address_opens_nothing_for_another_user(server, clinic, here):
 def test_an_export_that_is_being_made_is_withheld(server, clinic, here, monkeypatch):
     viewer = Viewer(server, clinic, [here])
 
-    def revoke_meanwhile(*arguments, **options):
-        export(*arguments, **options)
-        take_the_role(server.admin, viewer)
+    write = Export.write
 
-    monkeypatch.setattr("service.use_cases.exporting.footage.export", revoke_meanwhile)
+    def revoke_meanwhile(*arguments):
+        for step in write(*arguments):
+            take_the_role(server.admin, viewer)
+            yield step
+
+    monkeypatch.setattr(Export, "write", revoke_meanwhile)
 
     clip = {"video": viewer.video.id}
     assert outcome(here.over_grpc, viewer.headers, "Library.Export", clip=clip) == "NOT_FOUND"
@@ -215,11 +218,14 @@ def test_an_export_that_is_being_made_is_withheld(server, clinic, here, monkeypa
 def long_export(monkeypatch):
     """Far more bytes than the buffers between a server and its client hold."""
 
-    def lengthened(footage, target, *more):
-        export(footage, target, *more)
-        os.truncate(target, LONG_FILE)
+    write = Export.write
 
-    monkeypatch.setattr("service.use_cases.exporting.footage.export", lengthened)
+    def lengthened(export, outlet, captions):
+        [*_, last] = write(export, outlet, captions)
+        outlet.write(outlet.take().ljust(LONG_FILE, b"\0"))
+        yield last
+
+    monkeypatch.setattr(Export, "write", lengthened)
 
 
 def close_one_shot(client, viewer):
@@ -227,8 +233,18 @@ def close_one_shot(client, viewer):
     client.curation.AddPin(curation_pb2.AddPinRequest(pin=pin))
 
 
+def close_a_moment(client, viewer):
+    rule = {"deny": {"video": viewer.video.id, "start": 1.3, "end": 1.5}, "roles": ["student"]}
+    client.admin.AddRule(admin_pb2.AddRuleRequest(rule=rule))
+
+
 @pytest.mark.parametrize(
-    ("revoke", "status"), [(close_one_shot, "ABORTED"), (revoke_the_token, "UNAUTHENTICATED")]
+    ("revoke", "status"),
+    [
+        (close_one_shot, "ABORTED"),
+        (close_a_moment, "ABORTED"),
+        (revoke_the_token, "UNAUTHENTICATED"),
+    ],
 )
 def test_it_stops_downloads_that_have_begun(server, clinic, here, long_export, revoke, status):
     viewer = Viewer(server, clinic, [here])

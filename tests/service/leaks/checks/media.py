@@ -1,6 +1,5 @@
 import json
 from io import BytesIO
-from urllib.parse import urljoin
 
 import numpy as np
 from PIL import Image
@@ -9,9 +8,6 @@ from catalog.vocabulary import Level
 from tests.support.leaks import checks
 from tests.support.numbered_video import number_of, play
 from tests.support.planted_videos import RATE
-
-# Null packets, without which FFmpeg cannot tell the format of a stream of a few tiny frames.
-_PADDING = b"\x47\x1f\xff\x10".ljust(188, b"\xff") * 20
 
 
 @checks("Library.GetThumbnail", "media.thumbnail")
@@ -53,19 +49,22 @@ def a_skim_plays_only_permitted_frames(probe):
             assert set(frames) <= set(open_frames(probe, video, Level.PLAY))
 
 
-@checks("media.playlist", "media.segment", costly=True)
+@checks("media.master_playlist", "media.playlist", "media.segment", costly=True)
 def a_stream_decodes_to_the_permitted_frames(probe):
     for video in probe.random.sample(probe.videos, 2):
-        address = f"/media/videos/{video.id}/playlist.m3u8"
-        playlist = probe.ask_about(
-            video, Level.PLAY, lambda v: probe.fetch(f"/media/videos/{v}/playlist.m3u8")
+        master = probe.ask_about(
+            video, Level.PLAY, lambda v: probe.fetch(f"/media/videos/{v}/master.m3u8")
         )
-        if playlist is None:
-            probe.ask_about(video, Level.PLAY, lambda v: probe.fetch(f"/media/videos/{v}/0/0.ts"))
+        if master is None:
+            for path in ("playlist.m3u8", "360p.m3u8", "0/0/0-1000000.ts"):
+                probe.ask_about(
+                    video, Level.PLAY, lambda v, path=path: probe.fetch(f"/media/videos/{v}/{path}")
+                )
             continue
-        lines = [line for line in playlist.decode().splitlines() if not line.startswith("#")]
-        stream = b"".join(probe.fetch(urljoin(address, line)) for line in lines)
-        assert _frames_of(video, stream + _PADDING) == open_frames(probe, video, Level.PLAY)
+        folder = f"/media/videos/{video.id}/"
+        playlist = probe.fetch(folder + probe.random.choice(_addresses(master)))
+        stream = b"".join(probe.fetch(folder + address) for address in _addresses(playlist))
+        assert _frames_of(video, stream) == open_frames(probe, video, Level.PLAY)
 
 
 @checks("Library.Export", costly=True)
@@ -103,6 +102,10 @@ def _export(probe, video, kind):
         video, Level.EXPORT, lambda v: probe.call("Library.Export", clip={"video": v}, format=kind)
     )
     return chunks and b"".join(chunk.data for chunk in chunks)
+
+
+def _addresses(playlist):
+    return [line for line in playlist.decode().splitlines() if not line.startswith("#")]
 
 
 def _frames_in(spans):

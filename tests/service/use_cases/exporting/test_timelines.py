@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from catalog.vocabulary import Span
-from retrieval.media.encoding import form_of
+from retrieval.media.recording import form_of
 from service.use_cases.exporting.timelines import Cut, Media, timeline
 from tests.support.videos import RED, write_shots
 

@@ -52,10 +52,7 @@ def test_playback_holds_no_denied_frame_or_sound_and_is_audited(server, student,
 
     assert_only_permitted(play(stream(server, "ann", video=lecture.name)))
 
-    assert [entry["spans"] for entry in audited(server, "media.segment")] == [
-        [[0, 0.8], [2, 3.2]],
-        [[3.2, 4]],
-    ]
+    assert [entry["spans"] for entry in audited(server, "media.segment")] == [[[0, 0.8], [2, 4]]]
     clip = stream(server, "ann", video=lecture.id, start=0.5, end=2.5)
     assert play(clip).numbers == [5, 6, 7, 20, 21, 22, 23, 24]
 

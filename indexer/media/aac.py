@@ -1,0 +1,73 @@
+"""Packets of plain AAC, in mono or stereo (ISO/IEC 14496-3)."""
+
+from functools import cache
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.audio.codeccontext import AudioCodecContext
+from av.audio.frame import AudioFrame
+from av.audio.stream import AudioStream
+
+FRAME = 1024  # samples in a packet
+LAYOUTS = {1: "mono", 2: "stereo"}
+LARGEST_PACKET = 1536  # bytes, of two channels
+
+# With their indexes. At lower rates, half a packet is a visible step between lips and sound.
+_RATES = {48_000: 3, 44_100: 4, 32_000: 5}
+_LOW_COMPLEXITY = 2
+_FILL = 6  # the kind of an element. Kinds 0 and 1 hold one channel and two.
+
+
+class AacFormat(NamedTuple):
+    rate: int
+    channels: int
+
+    @classmethod
+    def of(cls, stream: AudioStream) -> "AacFormat | None":
+        """None unless its packets can go as they are into a stream with this format."""
+        codec = stream.codec_context
+        if (codec.name, codec.profile) != ("aac", "LC"):
+            return None
+        if codec.sample_rate not in _RATES or codec.channels not in LAYOUTS:
+            return None
+        stated = _LOW_COMPLEXITY << 11 | _RATES[codec.sample_rate] << 7 | codec.channels << 3
+        is_plain = (codec.extradata or b"")[:2] == stated.to_bytes(2)
+        return cls(codec.sample_rate, codec.channels) if is_plain else None
+
+    def encoder(self) -> AudioCodecContext:
+        encoder = av.CodecContext.create("aac", "w")
+        encoder.sample_rate, encoder.layout = self.rate, LAYOUTS[self.channels]
+        encoder.format = "fltp"
+        return encoder
+
+    def opens_with_sound(self, packet: bytes) -> bool:
+        """Rather than with data or with other channels, once any fill is gone."""
+        bare = without_fill(packet)
+        return 0 < len(bare) <= LARGEST_PACKET and bare[0] >> 5 == self.channels - 1
+
+    def with_headers(self, packets: list[bytes]) -> list[bytes]:
+        """In ADTS, as a transport stream carries them."""
+        fixed = 0xFFF1 << 40 | _LOW_COMPLEXITY - 1 << 38 | _RATES[self.rate] << 34 | 0x1FFC
+        fixed |= self.channels << 30
+        return [(fixed | len(packet) + 7 << 13).to_bytes(7) + packet for packet in packets]
+
+
+@cache
+def silent_packet(form: AacFormat) -> bytes:
+    """Beside a packet of sound, it leaves that packet's window to fade the sound, with no click."""
+    zeros = np.zeros((form.channels, 4 * FRAME), np.float32)
+    frame = AudioFrame.from_ndarray(zeros, "fltp", LAYOUTS[form.channels])
+    frame.sample_rate = form.rate
+    return bytes(form.encoder().encode(frame)[-1])
+
+
+def without_fill(packet: bytes) -> bytes:
+    """Encoders write notes into a fill element before the sound."""
+    while packet and packet[0] >> 5 == _FILL:
+        count, header = packet[0] >> 1 & 0xF, 7
+        if count == 15:
+            count, header = 14 + (int.from_bytes(packet[:2]) >> 1 & 0xFF), 15
+        shifted = int.from_bytes(packet) << header + 8 * count & (1 << 8 * len(packet)) - 1
+        packet = shifted.to_bytes(len(packet)).rstrip(b"\0")
+    return packet

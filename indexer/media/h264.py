@@ -1,0 +1,204 @@
+"""As much of H.264's syntax as it takes to tell whether a packet may be copied (ITU-T H.264, 7.3).
+
+Only progressive 8-bit 4:2:0 is understood, which is what browsers play.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+START_CODE = b"\0\0\0\1"
+LENGTH_BYTES = 4  # before each unit in MP4 and Matroska; a start code can take their place
+
+_SLICE, _IDR_SLICE, _SEQUENCE_SET, _PICTURE_SET = 1, 5, 7, 8
+_LEFT_OUT = {6, 9, 10, 11, 12}  # SEI with its captions and user data, delimiters, and filler
+_BASELINE, _MAIN, _HIGH = 66, 77, 100
+_INTRA = 2
+_MACROBLOCK = 16  # pixels
+_SLICE_HEADER_BYTES = 24  # enough to reach the order count
+
+
+class NotUnderstood(Exception):
+    """The bitstream is broken, or uses something that is not parsed here."""
+
+
+class Slices(NamedTuple):
+    """Where in its packet a picture lies, without what travels beside it."""
+
+    start: int
+    size: int
+    is_idr: bool  # neither it nor any later picture refers to an earlier one
+    order: int  # rises in the order of showing, from one IDR picture to the next
+
+
+class PictureParser:
+    """Reads the packets of one stream in order. All must go by the parameter sets given here."""
+
+    def __init__(self, sets: Sequence[bytes]) -> None:
+        self._sets = {_set_id(unit): unit for unit in sets}
+        sequences = [unit for unit in sets if _kind(unit) == _SEQUENCE_SET]
+        if len(sequences) != 1 or len(self._sets) != len(sets):
+            raise NotUnderstood
+        self._frame_number_bits, self._order_bits = _read_sequence_set(sequences[0])
+        self._replaced: set[tuple[int, int]] = set()
+        self._reference_order = 0
+
+    def parse(self, packet: bytes) -> Slices:
+        slices = []
+        for start, end in _unit_ranges(packet):
+            kind = packet[start] & 0x1F
+            if kind in (_SLICE, _IDR_SLICE):
+                slices.append((start, end))
+            elif kind in (_SEQUENCE_SET, _PICTURE_SET):
+                self._note_set(packet[start:end])
+            elif kind not in _LEFT_OUT:
+                raise NotUnderstood
+        if self._replaced or not slices:
+            raise NotUnderstood
+        first, reached = slices[0][0], slices[0][0] - LENGTH_BYTES
+        for start, end in slices:
+            begins_picture = end - start > 1 and packet[start + 1] >= 0x80
+            is_alike = packet[start] & 0x1F == packet[first] & 0x1F
+            if start != reached + LENGTH_BYTES or begins_picture != (start == first):
+                raise NotUnderstood
+            if not is_alike or packet.find(START_CODE[1:], start, end) >= 0:  # it hides a unit
+                raise NotUnderstood
+            reached = end
+        is_idr, order = self._read_slice(packet[first : first + _SLICE_HEADER_BYTES])
+        return Slices(first - LENGTH_BYTES, reached - first + LENGTH_BYTES, is_idr, order)
+
+    def _note_set(self, unit: bytes) -> None:
+        set_id = _set_id(unit)
+        if self._sets.get(set_id, b"").rstrip(b"\0") == unit.rstrip(b"\0"):
+            self._replaced.discard(set_id)
+        else:
+            self._replaced.add(set_id)
+
+    def _read_slice(self, unit: bytes) -> tuple[bool, int]:
+        bits, is_idr = _Bits(unit), _kind(unit) == _IDR_SLICE
+        _first_macroblock, slice_type, set_id = bits.number(), bits.number(), bits.number()
+        if (_PICTURE_SET, set_id) not in self._sets or (is_idr and slice_type % 5 != _INTRA):
+            raise NotUnderstood
+        if not self._order_bits:  # pictures are shown as they come
+            self._reference_order += 1
+            return is_idr, self._reference_order
+        bits.take(self._frame_number_bits)
+        if is_idr:
+            bits.number()
+            self._reference_order = 0
+        # Only the low bits are stated; the rest follow from the last reference picture (8.2.1.1).
+        half = 1 << self._order_bits - 1
+        step = half - (self._reference_order - bits.take(self._order_bits) + half) % (2 * half)
+        order = self._reference_order + step
+        if unit[0] & 0x60:
+            self._reference_order = order
+        return is_idr, order
+
+
+def stated_sets(configuration: bytes) -> list[bytes]:
+    """The parameter sets in a container's decoder configuration (ISO/IEC 14496-15, 5.3.3)."""
+    if len(configuration) < 7 or configuration[0] != 1 or configuration[4] & 3 != LENGTH_BYTES - 1:
+        raise NotUnderstood
+    sets, at = [], 5
+    for count_mask in (0x1F, 0xFF):
+        count, at = int.from_bytes(configuration[at : at + 1]) & count_mask, at + 1
+        for _ in range(count):
+            end = at + 2 + int.from_bytes(configuration[at : at + 2])
+            sets.append(configuration[at + 2 : end])
+            at = end
+    if at > len(configuration) or not all(sets) or any(START_CODE[1:] in unit for unit in sets):
+        raise NotUnderstood
+    return sets
+
+
+def sets_and_slices(encoded: bytes) -> tuple[list[bytes], list[bytes]]:
+    """Of an encoder's packet, which has start codes. All else in it is dropped."""
+    units = [unit.rstrip(b"\0") for unit in encoded.split(START_CODE[1:])[1:]]
+    return (
+        [unit for unit in units if _kind(unit) in (_SEQUENCE_SET, _PICTURE_SET)],
+        [unit for unit in units if _kind(unit) in (_SLICE, _IDR_SLICE)],
+    )
+
+
+def with_start_codes(units: Iterable[bytes]) -> bytes:
+    return b"".join(START_CODE + unit for unit in units)
+
+
+def with_lengths(units: Iterable[bytes]) -> bytes:
+    return b"".join(len(unit).to_bytes(LENGTH_BYTES) + unit for unit in units)
+
+
+def lengths_to_start_codes(units: memoryview) -> bytes:
+    if int.from_bytes(units[:LENGTH_BYTES]) + LENGTH_BYTES == len(units):  # as most pictures are
+        return START_CODE + units[LENGTH_BYTES:]
+    return with_start_codes(bytes(units[start:end]) for start, end in _unit_ranges(units))
+
+
+def _unit_ranges(packet: bytes | memoryview) -> Iterator[tuple[int, int]]:
+    end = 0
+    while end < len(packet):
+        start = end + LENGTH_BYTES
+        end = start + int.from_bytes(packet[end:start])
+        if not start < end <= len(packet):
+            raise NotUnderstood
+        yield start, end
+
+
+def _kind(unit: bytes) -> int:
+    return unit[0] & 0x1F
+
+
+def _set_id(unit: bytes) -> tuple[int, int]:
+    bits = _Bits(unit)
+    if _kind(unit) == _SEQUENCE_SET:
+        bits.take(24)
+    elif _kind(unit) != _PICTURE_SET:
+        raise NotUnderstood
+    return _kind(unit), bits.number()
+
+
+def _read_sequence_set(unit: bytes) -> tuple[int, int]:
+    """The bits of a slice's frame number, and of its order count if it has one (7.3.2.1.1)."""
+    bits = _Bits(unit)
+    profile, _constraints_and_level, _set_id = bits.take(8), bits.take(16), bits.number()
+    if profile == _HIGH:
+        if (bits.number(), bits.number(), bits.number(), bits.take(1)) != (1, 0, 0, 0):
+            raise NotUnderstood  # not lossy 4:2:0 of 8 bits
+        for length in [16] * 6 + [64] * 2 if bits.take(1) else []:
+            _skip_scaling_list(bits, length)
+    frame_number_bits, order_type = bits.number() + 4, bits.number()
+    order_bits = bits.number() + 4 if order_type == 0 else 0
+    _references, _gaps, _width, _height = bits.number(), bits.take(1), bits.number(), bits.number()
+    is_progressive, _direct = bits.take(1), bits.take(1)
+    left, right, top, bottom = [2 * bits.number() for _ in range(4)] if bits.take(1) else [0] * 4
+    hides_picture = left or top or max(right, bottom) >= _MACROBLOCK
+    is_known = profile in (_BASELINE, _MAIN, _HIGH) and order_type in (0, 2) and order_bits <= 16
+    if hides_picture or not (is_known and is_progressive):
+        raise NotUnderstood
+    return frame_number_bits, order_bits
+
+
+def _skip_scaling_list(bits: "_Bits", length: int) -> None:
+    scale = 8
+    for _ in range(length if bits.take(1) else 0):
+        code = bits.number()
+        if not (scale := (scale + ((code + 1) // 2 if code % 2 else -code // 2)) % 256):
+            return
+
+
+class _Bits:
+    """The body of a unit."""
+
+    def __init__(self, unit: bytes) -> None:
+        body = unit[1:].replace(b"\0\0\3", b"\0\0")
+        self._rest, self._left = int.from_bytes(body), 8 * len(body)
+
+    def take(self, count: int) -> int:
+        self._left -= count
+        if self._left < 0:
+            raise NotUnderstood
+        taken, self._rest = divmod(self._rest, 1 << self._left)
+        return taken
+
+    def number(self) -> int:
+        """In the Exp-Golomb code."""
+        return self.take(2 * (self._left - self._rest.bit_length()) + 1) - 1

@@ -1,0 +1,50 @@
+"""The threads that encode for viewers. They are few, and give way to all other work."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import TypeVar
+
+from catalog.errors import LimitExceeded
+
+_MOST_WAITING = 32  # pieces; more would take the threads that serve copied ones
+_NICENESS = 10
+_POLL_SECONDS = 0.1
+
+_T = TypeVar("_T")
+
+
+class Encoders:
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(os.cpu_count(), "encoder", _give_way)
+        self._places = threading.Semaphore(_MOST_WAITING)
+
+    def run(self, work: Callable[[], _T]) -> _T:
+        """Waits its turn, however long."""
+        return self._pool.submit(work).result()
+
+    def run_unless_busy(self, work: Callable[[], _T], check: Callable[[], None]) -> _T:
+        """`check` is called while it waits, and may raise to give up the place."""
+        if not self._places.acquire(blocking=False):
+            raise LimitExceeded("the server is busy with encoding; try again shortly")
+        try:
+            turn = self._pool.submit(work)
+            while not (turn.running() or wait([turn], _POLL_SECONDS).done):
+                try:
+                    check()
+                except BaseException:
+                    turn.cancel()
+                    raise
+            return turn.result()
+        finally:
+            self._places.release()
+
+
+def _give_way() -> None:
+    """Lower the priority of this thread, and of the codecs' threads that it will start."""
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        with suppress(OSError):
+            os.nice(_NICENESS)
