@@ -17,13 +17,14 @@ class Lane(NamedTuple):
 READS = Lane("searches", 16, 64)
 # Python runs one thread at a time, so more batches at once would only slow all else down.
 BATCHES = Lane("batches of searches", 2, 46)
-MEDIA = Lane("pictures and playback", 8, 96)  # a page asks for many thumbnails at once
+MEDIA = Lane("pictures", 8, 96)  # a page asks for many thumbnails at once
+PLAYBACK = Lane("playback", 48, 112)  # most places are for segments that wait for an encoder
 TRANSFERS = Lane("exports and uploads", 6, 6)
 CHANGES = Lane("administration", 8, 16)
 SHARING = Lane("changes to playlists and links", 2, 14)  # they are made one at a time
 ANONYMOUS = Lane("logins and other anonymous requests", 8, 40)
 
-LANES = (READS, BATCHES, MEDIA, TRANSFERS, CHANGES, SHARING, ANONYMOUS)
+LANES = (READS, BATCHES, MEDIA, PLAYBACK, TRANSFERS, CHANGES, SHARING, ANONYMOUS)
 
 # By call or route, or else by service or group of routes.
 _LANE_OF = {
@@ -39,6 +40,7 @@ _LANE_OF = {
     **dict.fromkeys(("Auth", "Library", "Threads", "Words", "session"), READS),
     **dict.fromkeys(("Playlists.GetPlaylist", "Playlists.ListPlaylists"), READS),
     "Playlists": SHARING,
+    **dict.fromkeys(("media.master_playlist", "media.playlist", "media.segment"), PLAYBACK),
     "media": MEDIA,
     "download": TRANSFERS,
     "upload": TRANSFERS,

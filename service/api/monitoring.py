@@ -5,14 +5,20 @@ because Prometheus's own Histogram takes locks, which cost several times as much
 """
 
 import math
+import shutil
 import threading
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, product
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
-from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
@@ -44,6 +50,7 @@ def exposition(library: Library) -> bytes:
     ProcessCollector(registry=registry)
     registry.register(_Requests())
     registry.register(_Database(library))
+    registry.register(_Media(library))
     return generate_latest(registry)
 
 
@@ -74,6 +81,37 @@ class _Database(Collector):
         for state, count in counts.items():
             jobs.add_metric([state], count)
         yield jobs
+
+
+class _Media(Collector):
+    def __init__(self, library: Library) -> None:
+        self._files, self._data = library.files, library.settings.data
+
+    def collect(self) -> Iterator[Metric]:
+        files = self._files
+        yield GaugeMetricFamily(
+            "shotbase_viewers", "Who fetched a segment in the last 30 s.", files.usage.viewers()
+        )
+        seconds = CounterMetricFamily(
+            "shotbase_media_seconds", "Pictures that were served.", labels=["use", "made"]
+        )
+        for labels in product(("playback", "export"), ("copied", "encoded")):
+            seconds.add_metric(labels, files.usage.seconds[labels])
+        yield seconds
+        lookups = CounterMetricFamily(
+            "shotbase_cache_lookups", "For encoded pieces and thumbnails.", labels=["outcome"]
+        )
+        for outcome in ("hit", "miss"):
+            lookups.add_metric([outcome], files.cache.outcomes[outcome])
+        yield lookups
+        used = GaugeMetricFamily("shotbase_disk_used_bytes", "By a folder.", labels=["folder"])
+        budget = GaugeMetricFamily("shotbase_disk_budget_bytes", "Of a folder.", labels=["folder"])
+        for store in (files.cache, files.recordings, files.proxies):
+            used.add_metric([store.folder.name], store.size())
+            budget.add_metric([store.folder.name], store.budget)
+        yield from (used, budget)
+        free = shutil.disk_usage(self._data).free
+        yield GaugeMetricFamily("shotbase_disk_free_bytes", "On the data folder's disk.", free)
 
 
 def is_ready(library: Library, stopping: threading.Event) -> bool:

@@ -1,6 +1,7 @@
 """What each kind of job does. All may run twice, since a worker can die just after a commit."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Engine
 
 from acl.users import OWNER
-from catalog.errors import InvalidInput, Unavailable
+from catalog.errors import InvalidInput, ShotbaseError, Unavailable
 from catalog.videos import Video
 from service.library import Library
 from service.store.files import state_if_there, was_removed
@@ -24,6 +25,7 @@ from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.models import Models
 from service.use_cases.sandbox import Work
 from service.use_cases.video_files import FileGone
+from service.use_cases.viewing.proxies import make_proxy, prepare_playback
 
 
 class Outcome(NamedTuple):
@@ -44,13 +46,14 @@ def _ingest(
     ingested = ingest_file(library.engine, library.models, unquoted_path(path), work, hold=hold)
     if metadata:
         _describe(library, ingested.video, metadata)
-    return _added(library, ingested, words=words)
+    return _added(library, work, ingested, words=words)
 
 
 def _upload(library: Library, work: Work, path: str, hold: bool = False) -> Outcome:
     try:
         return _added(
             library,
+            work,
             ingest_file(library.engine, library.models, unquoted_path(path), work, hold=hold),
         )
     except InvalidInput as error:
@@ -70,7 +73,7 @@ def _watch(
             ingested = ingest_file(
                 library.engine, library.models, file, work, hold=hold, watched=watched
             )
-            return _added(library, ingested, is_watched=True)
+            return _added(library, work, ingested, is_watched=True)
     except Deleted:
         return Outcome("left out, since an administrator deleted it", did_work=False)
     except InvalidInput as error:
@@ -88,9 +91,14 @@ def _describe(library: Library, video: Video, metadata: Mapping[str, str]) -> No
     change_metadata(library.engine, Actor(library.audit, OWNER.name), {video.id: changes})
 
 
-def _added(library: Library, ingested: Ingested, *, words: bool = True, **options: bool) -> Outcome:
+def _added(
+    library: Library, work: Work, ingested: Ingested, *, words: bool = True, **options: bool
+) -> Outcome:
     """`options` are for the words stage."""
     video, is_new = ingested
+    if is_new:
+        with suppress(ShotbaseError):  # it is mined, and its first viewer can do this too
+            prepare_playback(library.files, video, work)
     notes = [
         _shots(video) if is_new else "already in the library",
         video.facts.damage and f"partial: {video.facts.damage}",
@@ -115,6 +123,11 @@ def _words(
             raise
         return Outcome("put off until its watcher sees the file again", did_work=False)
     return Outcome(detail or "no new words", did_work=bool(detail))
+
+
+def _proxy(library: Library, work: Work, video: Video) -> Outcome:
+    is_made = make_proxy(library.files, video, work)
+    return Outcome("it plays from a proxy" if is_made else "nothing to make", did_work=is_made)
 
 
 def _pictures(library: Library, work: Work, video: Video) -> Outcome:
@@ -161,6 +174,7 @@ STAGES: dict[str, Callable[..., Outcome]] = {
     "upload": _upload,
     "watch": _watch,
     "words": _of_a_video(_words),
+    "proxy": _of_a_video(_proxy),
     "pictures": _of_a_video(_pictures),
     "structure": _of_a_video(partial(_without_decoding, remining.remine_structure)),
     "filing": _of_a_video(partial(_without_decoding, remining.remine_filing)),

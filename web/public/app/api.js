@@ -68,7 +68,7 @@ export function viewed(address, params = {}) {
  * @returns {Promise<Api.Calls[Name][1]>}
  */
 export async function call(name, request, signal) {
-  const response = await send(viewed(`/shotbase.v1.${name.replace(".", "/")}`), {
+  const response = await send(callAddress(name), {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(request),
@@ -78,18 +78,52 @@ export async function call(name, request, signal) {
 }
 
 /**
- * Fetched before it is saved, so that a refusal shows as a message and not as a broken file.
- * @param {string} address
- * @param {string} name
- * @param {RequestInit} [options]
+ * As `call`, for one with many responses. Each is framed by a flag and its length.
+ * @template {keyof Api.Calls} Name
+ * @param {Name} name
+ * @param {Some<Api.Calls[Name][0]>} request
+ * @param {AbortSignal} [signal]
+ * @returns {AsyncGenerator<Api.Calls[Name][1]>}
  */
-export async function download(address, name, options) {
-  const file = await (await send(viewed(address), options)).blob().catch(() => {
-    throw new ApiError("aborted", "The download broke off, and nothing was saved. Try again.");
+export async function* callStream(name, request, signal) {
+  const [message, frame] = [new Blob([JSON.stringify(request)]), new DataView(new ArrayBuffer(5))];
+  frame.setUint32(1, message.size);
+  const response = await send(callAddress(name), {
+    method: "POST",
+    headers: { "content-type": "application/connect+json" },
+    body: new Blob([frame, message]),
+    signal,
   });
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const reader = response.body?.getReader();
+  let unread = new Uint8Array();
+  /** @param {number} count */
+  async function take(count) {
+    const taken = new Uint8Array(count);
+    for (let filled = 0; filled < count; ) {
+      if (!unread.length) {
+        const more = await reader?.read().catch(() => undefined);
+        if (!more?.value) throw new ApiError("aborted", "The answer broke off. Try again.");
+        unread = more.value;
+      }
+      const part = unread.subarray(0, count - filled);
+      taken.set(part, filled);
+      [filled, unread] = [filled + part.length, unread.subarray(part.length)];
+    }
+    return taken;
+  }
+  for (;;) {
+    const header = new DataView((await take(5)).buffer);
+    const body = JSON.parse(new TextDecoder().decode(await take(header.getUint32(1))));
+    if (!header.getUint8(0)) yield body;
+    else if (!body.error) return;
+    else
+      throw refusal(body.error.code === "unauthenticated" ? 401 : 200, JSON.stringify(body.error));
+  }
+}
+
+/** @param {string} name */
+function callAddress(name) {
+  return viewed(`/shotbase.v1.${name.replace(".", "/")}`);
 }
 
 /**

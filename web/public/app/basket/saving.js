@@ -1,6 +1,5 @@
 import { html, useState } from "../../vendor/preact.js";
-import { download } from "../api.js";
-import { ask } from "../parts/dialog.js";
+import { askToExport } from "../parts/exporting.js";
 import { Field, Select } from "../parts/form.js";
 import { counted } from "../wording.js";
 
@@ -24,15 +23,18 @@ const LISTS = {
  * @param {Picked[]} exportable Those of them whose footage the user may have.
  */
 export function askToSave(open, exportable) {
-  ask({
+  askToExport({
     title: "Export the basket",
-    verb: "Save",
+    name: "basket",
     content: html`<${Formats} listed=${open.length} filmed=${exportable.length} />`,
-    submit(answers) {
+    wanted(answers) {
       const format = answers.text("format");
-      const fields = (format in FOOTAGE ? exportable : open).flatMap(Object.entries);
-      const body = new URLSearchParams([["topic", answers.given("topic") ?? "1"], ...fields]);
-      return download(`/media/basket.${format}`, `basket.${format}`, { method: "POST", body });
+      const picks = (format in FOOTAGE ? exportable : open).map(({ shot, thread, picked }) => ({
+        shotId: shot,
+        thread,
+        picked,
+      }));
+      return { basket: { picks }, format, topic: answers.given("topic") };
     },
   });
 }
@@ -46,6 +48,6 @@ function Formats({ listed, filmed }) {
     ${format === "trec" && html`<${Field} label="Topic" name="topic" value="1" required />`}
     <small>
       ${counted(format in FOOTAGE ? filmed : listed, "shot")}, in the order of the basket.
-      ${format in FOOTAGE && " Footage is encoded first, which takes a while. Keep this tab open."}
+      ${format in FOOTAGE && " Keep this dialog open until the file is saved."}
     </small>`;
 }

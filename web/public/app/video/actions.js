@@ -1,12 +1,11 @@
 // What can be done with a whole video.
 import { html } from "../../vendor/preact.js";
 import { askForDetails, askToDelete } from "../admin/video_dialogs.js";
-import { download } from "../api.js";
 import { Button } from "../parts/button.js";
-import { ask } from "../parts/dialog.js";
+import { askToExport } from "../parts/exporting.js";
 import { Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
-import { link, relink, step, withParams } from "../route.js";
+import { link, relink, step } from "../route.js";
 import { actsAsAdmin, may } from "../session.js";
 import { range } from "../wording.js";
 import { latestAt } from "./reel.js";
@@ -44,7 +43,7 @@ export function VideoActions(watched) {
     <${Button} icon="Link" action=${copyLink}>Copy link<//>
     ${
       outline.shots.some((shot) => may("export", shot)) &&
-      html`<${Button} icon="Download" action=${() => askToExport(watched)}>Export<//>`
+      html`<${Button} icon="Download" action=${() => askForPart(watched)}>Export<//>`
     }
     ${
       actsAsAdmin() &&
@@ -55,30 +54,28 @@ export function VideoActions(watched) {
 }
 
 /** @param {Watched} watched */
-function askToExport({ video, outline, time, skim }) {
+function askForPart({ video, outline, time, skim }) {
   const [shot, scene] = [outline.shots, outline.scenes].map(
     (spans) => spans[Math.max(0, latestAt(spans, time.value))],
   );
-  /** @type {Record<string, import("../route.js").Changes>} */
+  /** @type {Record<string, import("../api.js").Some<Api.Clip>>} */
   const parts = {
     "The whole video": {},
-    ...(skim > 1 && { [`The skim of level ${skim}`]: { skim_level: skim } }),
+    ...(skim > 1 && { [`The skim of level ${skim}`]: { skimLevel: skim } }),
     [`This scene, ${range(scene)}`]: { start: scene.start, end: scene.end },
     [`This shot, ${range(shot)}`]: { start: shot.start, end: shot.end },
   };
-  ask({
+  askToExport({
     title: "Export",
-    verb: "Save",
+    name: video.name.replace(/\.\w+$/, ""),
     content: html`<div class="pairs">
         <${Select} label="Part" name="part" options=${Object.keys(parts).map((name) => [name, name])} />
         <${Select} label="Format" name="format" options=${FORMATS} />
       </div>
       <small>Shots that you may not export are left out.</small>`,
-    submit(answers) {
-      const [format, part] = [answers.text("format"), parts[answers.text("part")]];
-      const path = `/media/videos/${video.videoId}/export.${format}`;
-      const name = `${video.name.replace(/\.\w+$/, "")}.${format}`;
-      return download(withParams(path, new URLSearchParams(), part), name);
-    },
+    wanted: (answers) => ({
+      clip: { video: video.videoId, ...parts[answers.text("part")] },
+      format: answers.text("format"),
+    }),
   });
 }

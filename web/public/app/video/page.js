@@ -30,9 +30,13 @@ export function VideoPage({ videoId }) {
 function Video({ video, outline, reload }) {
   const { params } = route.use();
   const [linkedTime, skim] = [Math.max(0, Number(params.get("t")) || 0), skimOf(params)];
-  const playback = useMemo(() => new Playback(video.videoId, linkedTime), []);
+  const playback = useMemo(
+    () => new Playback(video.videoId, params.has("t") ? linkedTime : undefined),
+    [],
+  );
   useEffect(() => {
-    if (Math.abs(linkedTime - playback.time.value) > 1) playback.seek(linkedTime);
+    if (params.has("t") && Math.abs(linkedTime - playback.time.value) > 1)
+      playback.seek(linkedTime);
   }, [linkedTime]);
   const words = useLoad(
     async (signal) =>

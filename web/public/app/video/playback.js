@@ -1,12 +1,17 @@
 import { ApiError, call, viewed } from "../api.js";
 import { Store } from "../store.js";
+import { keepPlace, placeIn } from "./habits.js";
 import { playTime, sourceTime } from "./reel.js";
 
-// A short buffer spares the server's encoder, and lets a revocation take hold soon.
+// A short buffer lets a revocation take hold soon.
 const BUFFER_SECONDS = 6;
 const INTO_THE_FRAME = 0.02; // a seek to the very cut may show the frame before it
 const REFUSALS = [401, 403, 404, 409];
 const BUSY = 429;
+const KEEP_EVERY_SECONDS = 5;
+const NOT_WORTH_RESUMING = 10; // seconds from either end
+
+export const AUTOMATIC = -1;
 
 /** Streams a video into an element. Its times are the video's own, whatever is skipped. */
 export class Playback {
@@ -16,14 +21,20 @@ export class Playback {
   problem = new Store(undefined);
   /** @type {HTMLVideoElement | null} */
   element = null;
+  /** @type {Store<number[]>} The lines of each rendition, from the smallest up. */
+  qualities = new Store([]);
+  quality = new Store(AUTOMATIC);
+  /** @type {import("hls.js").default | undefined} */
+  #hls;
   #started = false;
   #resumes = true;
+  #keptTime = 0;
 
   /**
    * @param {string} video
-   * @param {number} time
+   * @param {number} time By default, where the user left off.
    */
-  constructor(video, time) {
+  constructor(video, time = placeIn(video)) {
     this.video = video;
     this.time = new Store(time);
   }
@@ -35,6 +46,7 @@ export class Playback {
   start(skimLevel) {
     const ending = new AbortController();
     const end = () => {
+      if (this.#started) this.keepPlace();
       if (this.#started) this.#resumes = !this.element?.paused || this.element.ended;
       this.#started = false;
       ending.abort();
@@ -56,7 +68,7 @@ export class Playback {
    * @param {(error: Error) => void} fail
    */
   async #stream(skimLevel, signal, fail) {
-    const [{ playlist, spans }, { Hls }] = await Promise.all([
+    const [{ masterPlaylist, spans }, { Hls }] = await Promise.all([
       call("Library.GetPlayback", { clip: this.clip(skimLevel) }, signal),
       import("../../vendor/hls.js"),
     ]);
@@ -67,23 +79,34 @@ export class Playback {
     if (Hls.isSupported()) {
       const hls = new Hls({
         enableWorker: false,
-        startPosition: this.#position(),
-        maxBufferLength: BUFFER_SECONDS,
-        maxMaxBufferLength: BUFFER_SECONDS,
+        autoStartLoad: false,
+        testBandwidth: false,
+        abrEwmaDefaultEstimate: 1e9, // begin with the source's quality, which needs no encoding
         backBufferLength: BUFFER_SECONDS,
         manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy),
+        playlistLoadPolicy: patient(Hls.DefaultConfig.playlistLoadPolicy),
         fragLoadPolicy: patient(Hls.DefaultConfig.fragLoadPolicy),
       });
       hls.on(Hls.Events.ERROR, (_, { fatal, response }) => {
         const status = response?.code ?? 0;
         if (fatal || REFUSALS.includes(status)) fail(streamError(status));
       });
+      hls.on(Hls.Events.MANIFEST_PARSED, (_, { levels }) => {
+        this.#hls = hls;
+        this.qualities.set(levels.map(({ width, height }) => Math.min(width, height)));
+        const chosen = this.quality.value;
+        hls.startLevel = chosen === AUTOMATIC ? levels.length - 1 : chosen;
+        if (chosen !== AUTOMATIC) hls.loadLevel = chosen;
+        hls.startLoad(this.#position());
+      });
+      this.#fitBuffer(hls, element);
+      element.addEventListener("ratechange", () => this.#fitBuffer(hls, element), { signal });
       signal.addEventListener("abort", () => hls.destroy());
-      hls.loadSource(viewed(playlist));
+      hls.loadSource(viewed(masterPlaylist));
       hls.attachMedia(element);
     } else {
       element.addEventListener("error", () => fail(streamError(0)), { signal });
-      element.src = viewed(playlist);
+      element.src = viewed(masterPlaylist);
     }
     element.addEventListener("loadedmetadata", () => this.#begin(element), { signal, once: true });
     element.addEventListener("timeupdate", () => this.#follow(element), { signal });
@@ -96,9 +119,36 @@ export class Playback {
     if (this.#resumes) this.toggle();
   }
 
+  /**
+   * @param {import("hls.js").default} hls
+   * @param {HTMLVideoElement} element
+   */
+  #fitBuffer({ config }, element) {
+    config.maxBufferLength = BUFFER_SECONDS * Math.max(1, element.playbackRate);
+    config.maxMaxBufferLength = config.maxBufferLength;
+  }
+
   /** @param {HTMLVideoElement} element */
   #follow(element) {
-    if (this.#started) this.time.set(sourceTime(this.spans.value, element.currentTime));
+    if (!this.#started) return;
+    this.time.set(sourceTime(this.spans.value, element.currentTime));
+    if (Math.abs(this.time.value - this.#keptTime) > KEEP_EVERY_SECONDS) this.keepPlace();
+  }
+
+  keepPlace() {
+    const spans = this.spans.value;
+    const [played, whole] = [playTime(spans, this.time.value), playTime(spans, Infinity)];
+    this.#keptTime = this.time.value;
+    keepPlace(
+      this.video,
+      Math.min(played, whole - played) < NOT_WORTH_RESUMING ? 0 : this.#keptTime,
+    );
+  }
+
+  /** @param {number} quality A place in `qualities`, or `AUTOMATIC`. */
+  chooseQuality(quality) {
+    this.quality.set(quality);
+    if (this.#hls && this.#started) this.#hls.currentLevel = quality;
   }
 
   #position() {

@@ -6,12 +6,15 @@ import { Icon } from "../parts/icon.js";
 import { relink, step } from "../route.js";
 import { may } from "../session.js";
 import { capitalised, clock } from "../wording.js";
+import { habits, keepHabits } from "./habits.js";
+import { AUTOMATIC } from "./playback.js";
 import { changeSkim } from "./skims.js";
 import { Timeline } from "./timeline.js";
 
 /** @typedef {import("./playback.js").Playback} Playback */
 
 const JUMP_SECONDS = 5;
+const SPEEDS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2];
 
 /**
  * @param {object} props
@@ -25,6 +28,7 @@ export function Player({ playback, outline, skim, captioned, reload }) {
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const [state, setState] = useState("waiting");
   const [muted, setMuted] = useState(false);
+  const [{ volume, speed }, setHabits] = useState(habits);
   const [captions, setCaptions] = useState(false);
   const playable = outline.shots.some((shot) => may("play", shot));
   const problem = playback.problem.use();
@@ -33,18 +37,40 @@ export function Player({ playback, outline, skim, captioned, reload }) {
     playback.element = frame.current?.querySelector("video") ?? null;
     return playable ? playback.start(skim) : undefined;
   }, [skim, outline]);
+  useLayoutEffect(() => {
+    // A new stream begins at the default rate.
+    if (playback.element) {
+      Object.assign(playback.element, { volume, playbackRate: speed, defaultPlaybackRate: speed });
+    }
+  }, [volume, speed]);
 
+  /** @param {{volume?: number, speed?: number}} changes */
+  function adjust(changes) {
+    setHabits((before) => ({ ...before, ...changes }));
+    keepHabits(changes);
+  }
+  /** @param {number} steps */
+  const hasten = (steps) => adjust({ speed: SPEEDS[SPEEDS.indexOf(speed) + steps] ?? speed });
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  function onVolume({ currentTarget }) {
+    setMuted(false);
+    adjust({ volume: currentTarget.valueAsNumber });
+  }
   const settle = () => setState(playback.element?.paused ? "paused" : "playing");
   const remember = () => step(relink({ t: playback.time.value.toFixed(2) }));
   function onPause() {
     if (!playback.element?.isConnected) return; // the user has gone on to another page
     settle();
     remember();
+    playback.keepPlace();
   }
   const toggle = () => playback.toggle();
   /** @type {Record<string, () => void>} */
   const keys = {
     k: toggle,
+    m: () => setMuted(!muted),
+    "<": () => hasten(-1),
+    ">": () => hasten(1),
     ArrowLeft: () => playback.jump(-JUMP_SECONDS),
     ArrowRight: () => playback.jump(JUMP_SECONDS),
     ArrowUp: () => changeSkim(skim + 1),
@@ -53,6 +79,7 @@ export function Player({ playback, outline, skim, captioned, reload }) {
   /** @param {KeyboardEvent & {target: Element}} event */
   function onKeyDown(event) {
     const action = keys[event.key === " " && !event.target.matches("button") ? "k" : event.key];
+    if (event.target.matches(".controls :is(select, input)")) return; // they have their own keys
     if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     action();
@@ -87,11 +114,36 @@ export function Player({ playback, outline, skim, captioned, reload }) {
         html`<${Button} look="quiet" icon="Captions" label="Captions"
         disabled=${!!closed} aria-pressed=${captions} action=${() => setCaptions(!captions)} />`
       }
+      <${Menu} label="Speed" value=${speed} options=${SPEEDS.map((each) => [each, `${each}×`])}
+        choose=${(/** @type {number} */ speed) => adjust({ speed })} />
+      <${Quality} playback=${playback} />
       <${Button} look="quiet" icon=${muted ? "VolumeX" : "Volume2"} label=${muted ? "Unmute" : "Mute"}
         action=${() => setMuted(!muted)} />
+      <input class="volume" type="range" aria-label="Volume" max="1" step="0.05"
+        value=${muted ? 0 : volume} onInput=${onVolume} />
       <${Button} look="quiet" icon="Maximize" label="Full screen" action=${fullScreen} />
     </div>
   </section>`;
+}
+
+/** @param {{playback: Playback}} props */
+function Quality({ playback }) {
+  const named = playback.qualities.use().map((lines, place) => [place, `${lines}p`]);
+  const chosen = playback.quality.use();
+  return (
+    named.length > 1 &&
+    html`<${Menu} label="Quality" value=${chosen} options=${[[AUTOMATIC, "Auto"], ...named.reverse()]}
+      choose=${(/** @type {number} */ place) => playback.chooseQuality(place)} />`
+  );
+}
+
+/** @param {{label: string, value: number, options: [number, string][], choose: (value: number) => void}} props */
+function Menu({ label, value, options, choose }) {
+  /** @param {{currentTarget: HTMLSelectElement}} event */
+  const onChange = (event) => choose(Number(event.currentTarget.value));
+  return html`<select aria-label=${label} title=${label} value=${value} onChange=${onChange}>
+    ${options.map(([key, name]) => html`<option key=${key} value=${key}>${name}</option>`)}
+  </select>`;
 }
 
 /** @param {{playback: Playback, duration: number}} props */

@@ -1,0 +1,34 @@
+// What the browser remembers of a user's viewing: their volume and speed, and where they left off.
+import { session, viewedAs } from "../session.js";
+
+const MOST_PLACES = 200;
+
+/** @typedef {{volume: number, speed: number, places: [string, number][]}} Habits */
+
+const key = () => `player/${session.value.user}`;
+
+/** @returns {Habits} */
+export function habits() {
+  return { volume: 1, speed: 1, places: [], ...JSON.parse(localStorage.getItem(key()) ?? "{}") };
+}
+
+/** @param {Partial<Habits>} changes */
+export function keepHabits(changes) {
+  if (!session.value.user || viewedAs()) return;
+  localStorage.setItem(key(), JSON.stringify({ ...habits(), ...changes }));
+}
+
+/** @param {string} video */
+export function placeIn(video) {
+  return new Map(habits().places).get(video) ?? 0;
+}
+
+/**
+ * @param {string} video
+ * @param {number} time 0 forgets the video.
+ */
+export function keepPlace(video, time) {
+  const places = habits().places.filter(([other]) => other !== video);
+  if (time) places.push([video, time]);
+  keepHabits({ places: places.slice(-MOST_PLACES) });
+}
