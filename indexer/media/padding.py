@@ -24,6 +24,8 @@ def hides_picture(path: Path) -> bool:
                 container.seek((container.duration or 0) * sample // _SAMPLES)
                 packet = next(container.demux(stream))
                 for frame in [*codec.decode(packet), *codec.decode(None)]:
+                    if frame.width - width >= _BLOCK or frame.height - height >= _BLOCK:
+                        continue  # the size has changed, and such frames are not copied anyway
                     luma = frame.to_ndarray()[: frame.height]
                     if _is_detailed(luma[height:, :width]) or _is_detailed(luma[:height, width:].T):
                         return True

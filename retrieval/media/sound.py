@@ -27,6 +27,7 @@ RATE = 48_000
 _RUN_IN = 0.5  # seconds decoded on either side, for decoder and resampler to settle
 _INTERLEAVE = 4.0  # seconds by which sound is commonly stored apart from its pictures
 _LEAST_SMEAR = 0.025  # seconds; codecs with short frames also have filters that ring
+_PRIMING = 0.1  # seconds before time 0 that an encoder's own run-in may take
 _FADE = 0.004  # seconds; an abrupt silence would click
 _DRIFT = 0.02  # seconds by which sound may leave its timestamps before it is put back
 
@@ -35,6 +36,7 @@ class _Decoded(NamedTuple):
     time: float
     frame: AudioFrame
     smear: float  # seconds over which the source's coding may have spread a sound
+    is_trimmed: bool  # an edit list hides sound before time 0
 
 
 def reel_sound(
@@ -89,14 +91,15 @@ def _decode(source: Path, index: int, span: Span) -> Generator[_Decoded, None, N
 
 
 def _decode_from(clock: Clock, stream: AudioStream, start: float) -> Iterator[_Decoded]:
-    due = None
+    due, is_trimmed = None, False
     for packet in _packets(clock, stream, start):
+        is_trimmed |= packet.pts is not None and clock.seconds(packet.pts, stream) < -_PRIMING
         with ignoring_damage():  # the next timestamp shows the gap
             for frame in stream.decode(packet):
                 time = due if frame.pts is None else clock.seconds(frame.pts, stream)
                 if time is not None:
                     due = time + frame.samples / frame.sample_rate
-                    yield _Decoded(time, frame, _smear(stream, frame))
+                    yield _Decoded(time, frame, _smear(stream, frame), is_trimmed)
 
 
 def _packets(clock: Clock, stream: AudioStream, start: float) -> Iterator["Packet[Any]"]:
@@ -131,10 +134,12 @@ def _resampled(
         mixer = AudioResampler("flt", LAYOUTS[channels] if is_placed else None)  # has no memory
         resampler = AudioResampler("fltp", LAYOUTS[channels], RATE)
         held = 0.0  # seconds that the resampler has taken and not yet given back
-        for time, frame, smear in run:
+        for time, frame, smear, is_trimmed in run:
+            # Nothing precedes time 0, unless it was trimmed off.
+            since = permitted.start if permitted.start > 0 or is_trimmed else -np.inf
             for mixed in mixer.resample(frame):
                 samples = _dealt(np.nan_to_num(channels_of(mixed)), channels)
-                kept = _silenced(samples, time, rate, permitted, smear)
+                kept = _silenced(samples, time, rate, Span(since, permitted.end), smear)
                 for block in resampler.resample(sound_frame(kept, rate)):
                     yield time - held, _samples(block)
                     held -= block.samples / RATE
@@ -151,10 +156,9 @@ def _form(decoded: _Decoded) -> tuple[str, str, int]:
 
 
 def _silenced(samples: Floats, time: float, rate: int, permitted: Span, smear: float) -> Floats:
-    """Keep what lies more than `smear` inside the permitted span. Nothing precedes time 0."""
-    start = permitted.start + smear if permitted.start > 0 else -np.inf
+    """Keep what lies more than `smear` inside the permitted span."""
     middles = time + (np.arange(samples.shape[1]) + 0.5) / rate
-    depth = np.minimum(middles - start, permitted.end - smear - middles)
+    depth = np.minimum(middles - permitted.start - smear, permitted.end - smear - middles)
     gain = (depth / _FADE).clip(0, 1) if smear else depth > 0
     kept: Floats = samples * gain
     return kept

@@ -1,0 +1,59 @@
+// Plays each address of the page's query to its end, and posts what the browser made of it.
+import { Hls } from "/hls.js";
+
+const pen = new OffscreenCanvas(100, 1).getContext("2d", { willReadFrequently: true });
+
+function numberOf(video) {
+  pen.drawImage(video, 0, 0, 100, 1);
+  const { data } = pen.getImageData(0, 0, 100, 1);
+  let number = -1;
+  for (let bit = 0; bit < 10; bit++) number += (data[40 * bit + 20] > 127) << bit;
+  return number;
+}
+
+async function play(address) {
+  const video = document.body.appendChild(document.createElement("video"));
+  const [frames, faults, sound] = [[], [], []];
+  video.muted = true;
+  if (address.endsWith(".m3u8")) {
+    const hls = new Hls({ enableWorker: false });
+    // A busy machine may starve the decoder, which hls.js reports as a stall.
+    const starved = ["bufferStalledError", "bufferNudgeOnStall"];
+    hls.on(Hls.Events.ERROR, (_, { details }) => starved.includes(details) || faults.push(details));
+    hls.on(Hls.Events.BUFFER_APPENDING, (_, { type, data }) => {
+      if (type === "audio") sound.push(data.slice());
+    });
+    hls.loadSource(address);
+    hls.attachMedia(video);
+    await new Promise((resolve) => hls.on(Hls.Events.BUFFERED_TO_END, resolve));
+  } else {
+    sound.push(await (await fetch(address)).blob());
+    video.src = URL.createObjectURL(sound[0]);
+  }
+  const note = (_, { mediaTime }) => {
+    frames.push([mediaTime, numberOf(video)]);
+    video.requestVideoFrameCallback(note);
+  };
+  video.requestVideoFrameCallback(note);
+  await new Promise((resolve) => {
+    video.onended = video.onerror = resolve;
+    video.play().catch(resolve);
+  });
+  const heard = await new OfflineAudioContext(1, 1, 48000).decodeAudioData(
+    await new Blob(sound).arrayBuffer(),
+  );
+  video.remove();
+  return {
+    frames,
+    faults: video.error ? [...faults, video.error.message] : faults,
+    ranges: video.buffered.length,
+    duration: video.duration,
+    sound: Array.from(heard.getChannelData(0), (sample) => Math.round(sample * 1e4) / 1e4),
+  };
+}
+
+const addresses = new URLSearchParams(location.search).getAll("play");
+const results = await Promise.all(
+  addresses.map((address) => play(address).catch((error) => ({ faults: [String(error)] }))),
+);
+await fetch("/report", { method: "POST", body: JSON.stringify(results) });
