@@ -61,17 +61,17 @@ def _browse(url: str, password: str, video_ids: Sequence[str], steps: int) -> li
         page.goto(f"{url}/#/basket")
         sign_in(page, _USER, password)
         page.get_by_role("search").wait_for()
-        first, again = ([_time_to_play(page, video) for video in video_ids] for _ in range(2))
+        first, again = ([time_to_play(page, video) for video in video_ids] for _ in range(2))
         stepped, surrounded = _times_to_step(page, steps)
     return [
-        _row("playback starts, first time", first),
-        _row("playback starts, again", again),
-        _row("SphereBrowser step drawn", stepped),
-        _row("SphereBrowser neighbours placed", surrounded),
+        timing_row("playback starts, first time", first),
+        timing_row("playback starts, again", again),
+        timing_row("SphereBrowser step drawn", stepped),
+        timing_row("SphereBrowser neighbours placed", surrounded),
     ]
 
 
-def _time_to_play(page: Page, video_id: str) -> float:
+def time_to_play(page: Page, video_id: str) -> float:
     milliseconds: float = page.evaluate(_TIME_TO_PLAY, f"#/videos/{video_id}")
     page.get_by_role("link", name="Basket").click()
     page.wait_for_timeout(1000)  # the server finishes the segment that it was encoding
@@ -90,7 +90,7 @@ def _times_to_step(page: Page, steps: int) -> tuple[list[float], list[float]]:
     return [pair[0] for pair in times], [pair[1] for pair in times]
 
 
-def _row(measure: str, times: list[float]) -> Row:
+def timing_row(measure: str, times: list[float]) -> Row:
     row: Row = {"measure": measure, "count": len(times)}
     if len(times) > 1:
         slow = quantiles(times, n=20, method="inclusive")[-1]

@@ -18,7 +18,9 @@ _KEPT = user_cache_path("shotbase") / "benchmarks"
 def playback_cost(
     videos: Annotated[
         list[Path] | None,
-        typer.Argument(exists=True, dir_okay=False, help="Of 100 s or more. Else, a lecture is generated."),
+        typer.Argument(
+            exists=True, dir_okay=False, help="Of 100 s or more. Else, a lecture is generated."
+        ),
     ] = None,
     minutes: Annotated[int, typer.Option(min=2, max=360, help="Of the generated lecture.")] = 3,
     transcoded: Annotated[
@@ -36,9 +38,13 @@ def playback_cost(
 
 @app.command()
 def viewers(
-    count: Annotated[int, typer.Option(min=1, max=4000, help="Each has a video of their own.")] = 200,
+    count: Annotated[
+        int, typer.Option(min=1, max=4000, help="Each has a video of their own.")
+    ] = 200,
     minutes: Annotated[float, typer.Option(min=0.1, max=60, help="On each server.")] = 10,
-    denied: Annotated[float, typer.Option(min=0, max=1, help="The share with a denied range.")] = 0.25,
+    denied: Annotated[
+        float, typer.Option(min=0, max=1, help="The share with a denied range.")
+    ] = 0.25,
     as_json: JsonFlag = False,
 ) -> None:
     """Viewers at 2 Mbit/s with searches beside them, then on nginx. Fails on a stall or an error."""

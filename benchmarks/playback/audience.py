@@ -5,7 +5,7 @@ import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from random import Random
 from time import monotonic, sleep
@@ -57,7 +57,11 @@ def audience_rows(path: Path, viewers: int, seconds: float, denied_share: float)
             with _searching(served) as searches:
                 row = _watch(server.url, served.token, playlists, seconds, server.process.pid)
             [found] = searches.rows()
-            yield {"server": "shotbase", **row, **{f"search_{key}": found[key] for key in ("errors", "p50_ms", "p99_ms")}}
+            yield {
+                "server": "shotbase",
+                **row,
+                **{f"search_{key}": found[key] for key in ("errors", "p50_ms", "p99_ms")},
+            }
         with _nginx(folder) as (url, process_id):
             yield {"server": "nginx", **_watch(url, "", ["/a.m3u8"] * viewers, seconds, process_id)}
 

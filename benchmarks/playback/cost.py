@@ -42,8 +42,19 @@ def cost_rows(path: Path, transcoded_seconds: float) -> Iterator[Row]:
 def _transcoding_seconds(path: Path, limit: float) -> float:
     """Of the first `limit` seconds, scaled up to the whole."""
     duration, before = probe(path).stated_duration or limit, os.times()
-    coding = "-vf", r"scale=-2:min(720\,ih)", "-c:v", "libx264", "-preset", "superfast", "-c:a", "aac"
+    coding = (
+        "-vf",
+        r"scale=-2:min(720\,ih)",
+        "-c:v",
+        "libx264",
+        "-preset",
+        "superfast",
+        "-c:a",
+        "aac",
+    )
     ffmpeg("-i", path, "-t", str(limit), *coding, "-f", "null", "-")
     after = os.times()
-    spent = after.children_user + after.children_system - before.children_user - before.children_system
+    spent = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
     return spent * max(duration / limit, 1)

@@ -68,14 +68,40 @@ def lecture(folder: Path, seconds: int) -> Path:
         _slide().save(folder / "slide.png")
         slide = "[0]format=yuv420p,loop=-1:1,setpts=N/30/TB[slide]"
         inset = "testsrc2=640x360:30,noise=alls=6:allf=t[inset];[slide][inset]overlay=1240:680"
-        coding = "-r 30 -preset veryfast -b:v 1870k -maxrate 2200k -bufsize 4M -g 300 -sc_threshold 0"
+        coding = (
+            "-r 30 -preset veryfast -b:v 1870k -maxrate 2200k -bufsize 4M -g 300 -sc_threshold 0"
+        )
         length = "-t", str(_LOOP_SECONDS)
-        ffmpeg("-framerate", "30", "-i", folder / "slide.png", "-filter_complex", f"{slide};{inset}", *length, *coding.split(), pictures)
+        ffmpeg(
+            "-framerate",
+            "30",
+            "-i",
+            folder / "slide.png",
+            "-filter_complex",
+            f"{slide};{inset}",
+            *length,
+            *coding.split(),
+            pictures,
+        )
         ffmpeg("-f", "lavfi", "-i", "anoisesrc=color=pink:seed=1", *length, "-ac", "2", sound)
     if not path.exists():
-        (repeated := folder / "all.aac").write_bytes(sound.read_bytes() * (seconds // _LOOP_SECONDS + 1))
+        (repeated := folder / "all.aac").write_bytes(
+            sound.read_bytes() * (seconds // _LOOP_SECONDS + 1)
+        )
         draft = path.with_name("draft.mp4")
-        ffmpeg("-stream_loop", "-1", "-i", pictures, "-i", repeated, "-c", "copy", "-t", str(seconds), draft)
+        ffmpeg(
+            "-stream_loop",
+            "-1",
+            "-i",
+            pictures,
+            "-i",
+            repeated,
+            "-c",
+            "copy",
+            "-t",
+            str(seconds),
+            draft,
+        )
         draft.replace(path)
     return path
 
@@ -84,7 +110,9 @@ def _slide() -> Image.Image:
     slide, random = Image.new("RGB", (1920, 1080), "white"), Random(0)
     for line in range(18):
         words = ("".join(random.choices("etaoinshrdlu", k=random.randint(2, 9))) for _ in range(10))
-        ImageDraw.Draw(slide).text((80, 60 + 54 * line), " ".join(words), "black", ImageFont.load_default(36))
+        ImageDraw.Draw(slide).text(
+            (80, 60 + 54 * line), " ".join(words), "black", ImageFont.load_default(36)
+        )
     return slide
 
 
@@ -125,7 +153,9 @@ def _add_videos(library: Library, path: Path, count: int, examined: bool) -> lis
     for number in range(count):
         vectors = unit_rows(np.random.default_rng(number).normal(size=(shots, DIMENSIONS)))
         mined = generated_video(vectors.astype(np.float32))
-        own = replace(mined.facts, width=facts.width, height=facts.height, has_sound=facts.has_sound)
+        own = replace(
+            mined.facts, width=facts.width, height=facts.height, has_sound=facts.has_sound
+        )
         ids.append(add_generated(library, f"{number}.mp4", replace(mined, facts=own), labels))
         (link := library.settings.data / f"{number}.mp4").symlink_to(path.absolute())
         with library.engine.begin() as connection:

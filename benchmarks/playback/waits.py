@@ -35,7 +35,10 @@ def wait_rows(path: Path, rounds: int) -> Iterator[Row]:
             page.locator(".player[data-state=playing]").wait_for()
             page.wait_for_timeout(1000)
             duration = page.locator("video").evaluate("video => video.duration")
-            for times, time in ((seeks, random.uniform(90, duration - 1)), (edges, _DENIED.start + 1)):
+            for times, time in (
+                (seeks, random.uniform(90, duration - 1)),
+                (edges, _DENIED.start + 1),
+            ):
                 times.append(page.evaluate(_TIME_TO_SEEK, time))
                 page.wait_for_timeout(1000)
             page.get_by_role("link", name="Basket").click()

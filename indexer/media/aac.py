@@ -31,9 +31,12 @@ class AacFormat(NamedTuple):
             return None
         if codec.sample_rate not in _RATES or codec.channels not in LAYOUTS:
             return None
-        stated = _LOW_COMPLEXITY << 11 | _RATES[codec.sample_rate] << 7 | codec.channels << 3
-        is_plain = (codec.extradata or b"")[:2] == stated.to_bytes(2)
-        return cls(codec.sample_rate, codec.channels) if is_plain else None
+        form = cls(codec.sample_rate, codec.channels)
+        return form if (codec.extradata or b"")[:2] == form.configuration() else None
+
+    def configuration(self) -> bytes:
+        """As a container states it."""
+        return (_LOW_COMPLEXITY << 11 | _RATES[self.rate] << 7 | self.channels << 3).to_bytes(2)
 
     def encoder(self) -> AudioCodecContext:
         encoder = av.CodecContext.create("aac", "w")

@@ -110,13 +110,32 @@ def stated_sets(configuration: bytes) -> list[bytes]:
     return sets
 
 
+def configuration(sets: Sequence[bytes]) -> bytes:
+    """The reverse of `stated_sets`. It names the most demanding of their profiles and levels."""
+    sequences, pictures = (
+        [u for u in sets if _kind(u) == k] for k in (_SEQUENCE_SET, _PICTURE_SET)
+    )
+    profile, constraints = max(unit[1:3] for unit in sequences)
+    level = max(unit[3] for unit in sequences)
+    parts = [bytes([1, profile, constraints, level, 0xFC | LENGTH_BYTES - 1])]
+    for count, units in ((0xE0 | len(sequences), sequences), (len(pictures), pictures)):
+        parts += [bytes([count]), *(len(unit).to_bytes(2) + unit for unit in units)]
+    return b"".join([*parts, b"\xfd\xf8\xf8\0" if profile == _HIGH else b""])  # 8-bit 4:2:0
+
+
 def sets_and_slices(encoded: bytes) -> tuple[list[bytes], list[bytes]]:
-    """Of an encoder's packet, which has start codes. All else in it is dropped."""
+    """Of a packet that has start codes. All else in it is dropped."""
     units = [unit.rstrip(b"\0") for unit in encoded.split(START_CODE[1:])[1:]]
     return (
         [unit for unit in units if _kind(unit) in (_SEQUENCE_SET, _PICTURE_SET)],
         [unit for unit in units if _kind(unit) in (_SLICE, _IDR_SLICE)],
     )
+
+
+def sequence_id(sets: bytes) -> int:
+    """The id of the sequence set among sets with start codes; 0 if there is none."""
+    ids = dict(map(_set_id, sets_and_slices(sets)[0]))
+    return ids.get(_SEQUENCE_SET, 0)
 
 
 def with_start_codes(units: Iterable[bytes]) -> bytes:

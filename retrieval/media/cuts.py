@@ -19,7 +19,7 @@ from indexer.media.packet_tables import PictureTable, SoundTable
 from retrieval.media.reel import EVERYTHING, Piece, Reel
 
 SILENCE = -1  # in place of a row of sound
-LONGEST_DELAY = 0.5  # seconds by which a copied frame may be decoded ahead of its turn
+_LONGEST_DELAY = 0.5  # seconds by which a copied frame may be decoded ahead of its turn
 
 
 class Cut(NamedTuple):
@@ -74,7 +74,7 @@ def _is_copied(rows: NDArray[np.void], ends: NDArray[np.float64], longest: float
     """
     place, shown = np.arange(len(rows)), rows["shown"]
     is_fit = rows["is_understood"] & (ends - shown <= longest)
-    is_fit &= shown - rows["time"] <= LONGEST_DELAY
+    is_fit &= shown - rows["time"] <= _LONGEST_DELAY
     entry = np.maximum.accumulate(np.where(rows["is_entry"], place, -1))
     is_reached = entry > np.maximum.accumulate(np.where(is_fit, -1, place))
     # Entries rise, so the least that a later exit goes back to is that of the next exit.

@@ -34,8 +34,8 @@ class Coding(NamedTuple):
 
 
 def x264(preset: str, quality: int, *more: str, longest_frame: float = math.inf) -> Coding:
-    """Frames come out in order, under parameter sets whose id sources hardly use."""
-    parameters = ":".join(["bframes=0", "sps-id=7", *more])
+    """Frames come out in the order of showing."""
+    parameters = ":".join(["bframes=0", *more])
     options = {"preset": preset, "crf": str(quality), "x264-params": parameters}
     return Coding("libx264", options, longest_frame)
 

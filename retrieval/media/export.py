@@ -1,9 +1,8 @@
 """Reels that follow one another, as a file of their own that inherits nothing from its sources."""
 
-import heapq
 import io
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from fractions import Fraction
 from functools import partial
@@ -29,6 +28,7 @@ from retrieval.media.copying import CodedFrame
 from retrieval.media.cuts import Cut, cut_list, sound_slots
 from retrieval.media.encoders import Encoders
 from retrieval.media.encoding import BITS_PER_CHANNEL, Coding, FrameEncoder, encoded_frames, x264
+from retrieval.media.mp4 import Mp4Writer
 from retrieval.media.recording import Recording
 from retrieval.media.reel import Reel
 from retrieval.media.sound import RATE, reel_sound, sound_frame
@@ -39,14 +39,9 @@ _TICKS = 120_000  # a second; the usual frame lengths, NTSC's too, are whole num
 _COPIED_FRAMES_PER_STEP = 256
 _ENCODED_FRAMES_PER_STEP = 16
 _LONGEST_STEP = 30.0  # seconds
+_IDS, _ID_STEP = 32, 7  # of parameter sets; sources number theirs from 0 up
 _H264 = x264("veryfast", 18)
-_H264_EDGES = x264("superfast", 18)
 _VP9 = {"deadline": "realtime", "cpu-used": "6", "row-mt": "1", "crf": "24", "b": "0"}
-_FRAGMENTS = {
-    "movflags": "+delay_moov+default_base_moof+frag_keyframe",
-    "frag_duration": "10000000",
-    "min_frag_duration": "500000",
-}
 
 
 class FileFormat(NamedTuple):
@@ -54,15 +49,14 @@ class FileFormat(NamedTuple):
     coding: Coding
     sound_codec: str
     caption_codec: str
-    # For a file that is written from front to back. One without must be whole before it is read.
-    streaming_options: Mapping[str, str] | None
+    can_stream: bool = True  # its beginning is final before its end is made
 
 
 FORMATS = {
-    ".mp4": FileFormat("mp4", _H264, "aac", "mov_text", _FRAGMENTS),
-    ".mov": FileFormat("mov", _H264, "aac", "mov_text", None),
-    ".mkv": FileFormat("matroska", _H264, "flac", "webvtt", {}),
-    ".webm": FileFormat("webm", Coding("libvpx-vp9", _VP9), "libopus", "webvtt", {}),
+    ".mp4": FileFormat("mp4", _H264, "aac", "mov_text"),
+    ".mov": FileFormat("mov", _H264, "aac", "mov_text", can_stream=False),
+    ".mkv": FileFormat("matroska", _H264, "flac", "webvtt"),
+    ".webm": FileFormat("webm", Coding("libvpx-vp9", _VP9), "libopus", "webvtt"),
 }
 
 
@@ -135,17 +129,22 @@ class Export:
                 if cut.copied:
                     shown, time = (copying.play_times(recording, cut, c) for c in ("shown", "time"))
                     self._delay = max(self._delay, float((shown - time).max()))
-        self._coding = _H264_EDGES if True in self._kinds else form.coding
+        other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
+        edges = x264("superfast", 18, f"sps-id={other_id}")
+        self._coding = edges if True in self._kinds else form.coding
 
     def write(self, target: Path | Outlet, captions: Track | None) -> Generator[Step, None, None]:
         """The captions are in play time already."""
         form, end = self._form, self._footage[-1].reel.end
         if isinstance(target, Outlet):
-            options = dict(form.streaming_options or {})
-            output = av.open(target, "w", form.container, container_options=options)
+            output = av.open(target, "w", form.container)
         else:
-            options = {"movflags": "+faststart"} if form.sound_codec == "aac" else {}
-            output = av.open(f"file:{target}", "w", form.container, container_options=options)
+            output = av.open(
+                f"file:{target}", "w", form.container, container_options={"movflags": "faststart"}
+            )
+        writer: OutputContainer | Mp4Writer = output
+        if isinstance(target, Outlet) and form.container == "mp4":  # FFmpeg only holds the encoders
+            writer = Mp4Writer(target.write, self._lead.canvas[:2], end)
         try:
             if form.container in ("matroska", "webm"):  # its muxer cannot go back to say so
                 output.metadata["DURATION"] = f"{end:.6f}"
@@ -161,13 +160,13 @@ class Export:
                     tracks.append(work() if self._copied_sound else self._encoders.run(work))
                 while lines and _decoding_time(lines[0]) < step.play.end:
                     tracks.append([lines.popleft()])
-                output.mux(list(heapq.merge(*tracks, key=_decoding_time)))
+                packets = [packet for track in tracks for packet in track]
+                writer.mux(sorted(packets, key=_decoding_time) if writer is output else packets)
                 yield step
-        except BaseException:
-            with suppress(av.FFmpegError):  # the file is void anyway
+            writer.close()
+        finally:
+            with suppress(av.FFmpegError):  # then the file is void anyway
                 output.close()
-            raise
-        output.close()
 
     def _cuts(self, recording: Recording, reel: Reel) -> list[Cut]:
         is_alike = recording.pictures.sets == self._lead.pictures.sets

@@ -13,6 +13,7 @@ import numpy as np
 from catalog.errors import NotFound
 from catalog.spans import TOLERANCE, clipped
 from catalog.vocabulary import Span
+from indexer.media import h264
 from indexer.media.aac import AacFormat
 from indexer.media.packet_tables import NO_PICTURES
 from retrieval.media import copying
@@ -44,7 +45,6 @@ _SHORTEST = 0.4  # a shorter remainder joins the segment before it
 _LONGEST = LONGEST_GROUP + _COPIED_SECONDS + _ENCODED_SECONDS
 # A player takes a long wait between frames for a hole, and stalls.
 _LONGEST_COPIED_FRAME, _LONGEST_ENCODED_FRAME = 0.25, 0.1
-_FULL_SIZE = x264("ultrafast", 21, "8x8dct=1", "cabac=1", longest_frame=_LONGEST_ENCODED_FRAME)
 
 Check: TypeAlias = Callable[[], None]  # raises once nobody wants the work
 # Gives the bytes that a recipe names. If they must be made, it calls the function with a `Check`.
@@ -62,7 +62,7 @@ class Rendition:
     def __init__(self, recording: Recording, reel: Reel, quality: int = SOURCE_QUALITY) -> None:
         if quality not in qualities(recording):
             raise NotFound(f"this video has no rendition of {quality} lines")
-        self._reel, self._quality, self._coding = reel, quality, _FULL_SIZE
+        self._reel, self._quality, self._coding = reel, quality, _full_size_coding(recording)
         if quality:
             canvas = recording.canvas.reduced(quality)
             recording = recording._replace(canvas=canvas, pictures=NO_PICTURES)
@@ -198,6 +198,15 @@ def segment_sources(reel: Reel, window: Span) -> list[Span]:
         for piece in reel.during(window)
         for played in clipped([piece.play], window)
     ]
+
+
+def _full_size_coding(recording: Recording) -> Coding:
+    """Quick, at the price of more bits. Its parameter sets take the id of the copied ones, since
+    hls.js makes a header of a segment's first sequence set and its last picture set.
+    """
+    shared_id = f"sps-id={h264.sequence_id(recording.pictures.sets)}"
+    high_profile = "8x8dct=1:cabac=1"
+    return x264("ultrafast", 21, shared_id, high_profile, longest_frame=_LONGEST_ENCODED_FRAME)
 
 
 def _reduced_coding(bits: int) -> Coding:

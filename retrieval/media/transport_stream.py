@@ -13,7 +13,6 @@ import numpy as np
 
 from indexer.media import aac
 from retrieval.media.copying import CodedFrame
-from retrieval.media.cuts import LONGEST_DELAY
 
 _PACKET, _ROOM = 188, 184  # bytes, with and without the header
 _CYCLE = 16
@@ -22,8 +21,10 @@ _STARTS_UNIT = 0x40  # in the second byte
 _HAS_PAYLOAD, _HAS_ADAPTATION = 0x10, 0x20  # in the fourth
 _IS_ENTRY, _HAS_CLOCK = 0x40, 0x10  # in an adaptation field
 _TICKS = 90_000  # a second
-_ORIGIN = 1.0  # seconds on the stream's clock at play time 0; decoding begins before that
-_CLOCK_LEAD = 9000  # ticks
+_ORIGIN = 1.0  # seconds on the stream's clock at play time 0; the web page counts on it
+# Ticks from decoding to showing: two frames of film. FFmpeg takes over 0.1 s for a jump in time.
+_DELAY = 7560
+_CLOCK_LEAD = 9000
 _DELIMITER = b"\0\0\0\1\x09\xf0"
 _SOUND_PACKETS_PER_UNIT = 8
 # By its length, an adaptation field that only takes up room.
@@ -71,8 +72,7 @@ def transport_stream(frames: Sequence[CodedFrame], sound: Sound | None) -> bytes
 
 def _video_units(frames: Sequence[CodedFrame]) -> list[_Unit]:
     shown = _ticks(np.array([frame.time for frame in frames]))
-    # A fixed delay lets any run of frames follow any other.
-    decoded = np.sort(shown) - round(LONGEST_DELAY * _TICKS)
+    decoded = _decoding_times(shown)
     clocks = ((decoded - _CLOCK_LEAD) % (1 << 33) << 15 | 0x7E00).tolist()
     fields = [
         ((_HAS_CLOCK | _IS_ENTRY * frame.is_entry) << 48 | clock).to_bytes(7)
@@ -85,6 +85,14 @@ def _video_units(frames: Sequence[CodedFrame]) -> list[_Unit]:
     return _units(_VIDEO, decoded.tolist(), fields, payloads)
 
 
+def _decoding_times(shown: np.ndarray) -> np.ndarray:
+    """A fixed delay lets any run of frames follow any other. Frames that need more crowd earlier."""
+    place = np.arange(len(shown))
+    latest = np.minimum.accumulate((shown - place)[::-1])[::-1] + place
+    times: np.ndarray = np.minimum(np.sort(shown) - _DELAY, latest)
+    return times
+
+
 def _sound_units(sound: Sound) -> list[_Unit]:
     packets, step = sound.form.with_headers(sound.packets), _SOUND_PACKETS_PER_UNIT
     bodies = [b"".join(packets[at : at + step]) for at in range(0, len(packets), step)]
@@ -93,7 +101,7 @@ def _sound_units(sound: Sound) -> list[_Unit]:
         b"\0\0\1\xc0" + (len(body) + 8).to_bytes(2) + b"\x84\x80\x05" + pts + body
         for body, pts in zip(bodies, _stamps(heard, 2), strict=True)
     ]
-    needed = heard - round(LONGEST_DELAY * _TICKS) + 1  # just after the frame that plays with it
+    needed = heard - _DELAY + 1  # just after the frame that plays with it
     return _units(_SOUND, needed.tolist(), [b"\0"] * len(payloads), payloads)
 
 

@@ -87,7 +87,9 @@ CODINGS = {
     "captions.mp4": _altered(_with_captions),
     "trimmed.mp4": _altered(lambda *packet: packet, start=-0.52),
     "all_flagged_as_keyframes.mp4": _altered(lambda data, pts, dts, _: (data, pts, dts, True)),
-    "stamped_in_coding_order.mp4": _altered(lambda data, _, dts, key: (data, dts + 2, dts + 2, key)),
+    "stamped_in_coding_order.mp4": _altered(
+        lambda data, _, dts, key: (data, dts + 2, dts + 2, key)
+    ),
     "two_sizes.mkv": _two_sizes,
     "interlaced.mp4": _plain(f"{PYRAMID}:interlaced=1"),
     "hevc.mp4": _plain("", codec="libx265", options={"x265-params": "log-level=0:pools=none"}),

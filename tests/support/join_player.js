@@ -14,28 +14,41 @@ function numberOf(video) {
 async function play(address) {
   const video = document.body.appendChild(document.createElement("video"));
   const [frames, faults, sound] = [[], [], []];
+  let lead = 0; // as in the web page
+  let soundStart; // hls.js fills some of the lead with silence
   video.muted = true;
+  const until = (listen) =>
+    new Promise((resolve, reject) => {
+      listen(resolve);
+      const state = () => [video.currentTime, video.readyState, video.error?.message, ...faults];
+      setTimeout(() => reject(new Error(`it stuck: ${state()}`)), 30_000);
+    });
   if (address.endsWith(".m3u8")) {
     const hls = new Hls({ enableWorker: false });
     // A busy machine may starve the decoder, which hls.js reports as a stall.
     const starved = ["bufferStalledError", "bufferNudgeOnStall"];
     hls.on(Hls.Events.ERROR, (_, { details }) => starved.includes(details) || faults.push(details));
-    hls.on(Hls.Events.BUFFER_APPENDING, (_, { type, data }) => {
+    hls.on(Hls.Events.BUFFER_APPENDING, (_, { type, data, frag }) => {
       if (type === "audio") sound.push(data.slice());
+      soundStart ??= frag.elementaryStreams.audio?.startPTS;
+    });
+    hls.on(Hls.Events.INIT_PTS_FOUND, (_, { initPTS, timescale }) => {
+      lead = 1 - initPTS / timescale;
     });
     hls.loadSource(address);
     hls.attachMedia(video);
-    await new Promise((resolve) => hls.on(Hls.Events.BUFFERED_TO_END, resolve));
+    await until((resolve) => video.addEventListener("loadedmetadata", resolve));
+    video.currentTime = lead;
   } else {
     sound.push(await (await fetch(address)).blob());
     video.src = URL.createObjectURL(sound[0]);
   }
   const note = (_, { mediaTime }) => {
-    frames.push([mediaTime, numberOf(video)]);
+    frames.push([mediaTime - lead, numberOf(video)]);
     video.requestVideoFrameCallback(note);
   };
   video.requestVideoFrameCallback(note);
-  await new Promise((resolve) => {
+  await until((resolve) => {
     video.onended = video.onerror = resolve;
     video.play().catch(resolve);
   });
@@ -43,12 +56,13 @@ async function play(address) {
     await new Blob(sound).arrayBuffer(),
   );
   video.remove();
+  const samples = heard.getChannelData(0).subarray((lead - (soundStart ?? 0)) * 48000);
   return {
     frames,
     faults: video.error ? [...faults, video.error.message] : faults,
     ranges: video.buffered.length,
-    duration: video.duration,
-    sound: Array.from(heard.getChannelData(0), (sample) => Math.round(sample * 1e4) / 1e4),
+    duration: video.duration - lead,
+    sound: Array.from(samples, (sample) => Math.round(sample * 1e4) / 1e4),
   };
 }
 

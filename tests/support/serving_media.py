@@ -44,7 +44,7 @@ def export_footage(footage, target, captions=None):
     parts = [SourceReel(lambda r=r: r, p[1]) for r, p in zip(recordings, footage, strict=True)]
     form = FORMATS[target.suffix]
     made = Export(parts, form, _encoders(), lambda: None)
-    if form.streaming_options is None:
+    if not form.can_stream:
         return list(made.write(target, captions))
     steps = list(made.write(outlet := Outlet(), captions))
     target.write_bytes(outlet.take())

@@ -71,7 +71,7 @@ def reel_chunks(
     files: VideoFiles, scope: Scope, actor: Actor, excerpts: Sequence[Excerpt], draft: Path
 ) -> Generator[Chunk, None, None]:
     """In the format that the draft's extension names. Only some formats need that file."""
-    if FORMATS[draft.suffix].streaming_options is None:
+    if not FORMATS[draft.suffix].can_stream:
         for done in _write_reel(files, scope, actor, excerpts, draft.suffix, draft):
             yield Chunk(b"", _MAKING * done)
         for data, sent in _read(draft):

@@ -139,7 +139,9 @@ def test_what_is_understood_is_copied_unchanged_and_the_rest_is_not(video, name,
 
     export(recording, reel, tmp_path / "out.mp4")
 
-    fewest = {"two_sizes.mkv": 50, "trimmed.mp4": 95}.get(name, 25 if name in WITH_ONE_ENTRY else 100)
+    fewest = {"two_sizes.mkv": 50, "trimmed.mp4": 95}.get(
+        name, 25 if name in WITH_ONE_ENTRY else 100
+    )
     assert copied == 0 if name in NEVER_COPIED else copied >= fewest
     for media in (stream(recording, reel), (tmp_path / "out.mp4").read_bytes()):
         frames, sound = every_packet(media)
@@ -160,20 +162,24 @@ def test_only_pictures_and_sound_are_copied(video):
     with av.open(BytesIO(served)) as container:
         packets = [(packet.stream.type, bytes(packet)) for packet in container.demux()]
     pictures = b"".join(data for kind, data in packets if kind == "video")
-    assert {unit[0] & 0x1F for unit in re.findall(b"\0\0\1(.)", pictures, re.S)} == SLICES_AND_SETS
+    assert {unit[0] & 0x1F for unit in re.findall(b"\0\0\1(.)", pictures, re.DOTALL)} == SLICES_AND_SETS
     assert not [data for _, data in packets if b"Lavc" in data]
 
 
 @pytest.mark.parametrize("hidden", [8, 40])
 def test_picture_that_the_bitstream_crops_away_is_not_served(tmp_path, hidden):
-    pictures = [np.vstack([frame, scenery(1, (160, 128))[:hidden] % 2 * 255]) for frame in numbered(30)]
+    pictures = [
+        np.vstack([frame, scenery(1, (160, 128))[:hidden] % 2 * 255]) for frame in numbered(30)
+    ]
     packets = coded(pictures, f"{PYRAMID}:crop-rect=0,0,0,{hidden}")
     path = write_packets(tmp_path / "a.mp4", packets, tone(1.2, rate=48_000))
 
     def hidden_detail(media):
         with av.open(BytesIO(media)) as container:
             container.streams.video[0].codec_context.options = {"apply_cropping": "0"}
-            return next(container.decode(video=0)).to_ndarray(format="gray")[120:].std(axis=0).mean()
+            return (
+                next(container.decode(video=0)).to_ndarray(format="gray")[120:].std(axis=0).mean()
+            )
 
     assert hidden_detail(path.read_bytes()) > 50
     assert hidden_detail(stream(path, Reel([Span(0, 1.2)]))) < 5

@@ -21,7 +21,13 @@ from retrieval.media.cuts import cut_list
 from retrieval.media.hls import Rendition
 from retrieval.media.reel import Reel
 from tests.support.coded_videos import PYRAMID
-from tests.support.numbered_video import PERMITTED_PITCH, loudness, marked_sound, number_of, numbered
+from tests.support.numbered_video import (
+    PERMITTED_PITCH,
+    loudness,
+    marked_sound,
+    number_of,
+    numbered,
+)
 from tests.support.serving_media import export, recording_of, unstored
 from tests.support.videos import SIZE, write_video
 
@@ -126,7 +132,9 @@ def in_chromium(address, _port, _folder):
 def in_firefox(address, port, folder):
     program = needs(shutil.which("firefox-esr") or shutil.which("firefox"))
     settings = FIREFOX_SETTINGS | {f"network.proxy.{kind}_port": port for kind in ("http", "ssl")}
-    lines = (f"user_pref({json.dumps(key)}, {json.dumps(value)});" for key, value in settings.items())
+    lines = (
+        f"user_pref({json.dumps(key)}, {json.dumps(value)});" for key, value in settings.items()
+    )
     (folder / "user.js").write_text("\n".join(lines))
     command = [program, "--headless", "--no-remote", "--profile", folder, address]
     with subprocess.Popen(command, env=os.environ | {"HOME": str(folder)}) as firefox:

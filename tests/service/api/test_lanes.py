@@ -14,7 +14,7 @@ import pytest
 from acl.users import set_roles
 from catalog.errors import Conflict
 from service.api.grpc import router as grpc_lanes
-from service.api.lanes import MEDIA, READS, TRANSFERS
+from service.api.lanes import PLAYBACK, READS, TRANSFERS
 from service.use_cases.exporting import footage, plans
 from service.use_cases.viewing import playback
 from shotbase.v1.library_pb2 import Clip, ExportRequest
@@ -116,15 +116,15 @@ def test_the_http_port_refuses_what_a_lane_cannot_hold(library, release, monkeyp
 def test_viewers_who_read_slowly_keep_no_other_from_playing(server, monkeypatch):
     segment, made = bytes(8 << 20), []  # more than a socket's buffers take
     monkeypatch.setattr(playback, "segment", lambda *_: made.append(1) or segment)
-    web, path = server.http("root", "admin"), "/media/videos/a/b/0.ts"
+    web, path = server.http("root", "admin"), "/media/videos/a/b/0/0-1.ts"
     headers = f"host: localhost\r\nauthorization: {web.headers['authorization']}"
     with ExitStack() as viewers:
-        for _ in range(MEDIA.running):
+        for _ in range(PLAYBACK.running):
             viewer = socket.create_connection((web.base_url.host, web.base_url.port))
             viewers.enter_context(viewer).sendall(
                 f"GET {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode()
             )
-        eventually(lambda: len(made) == MEDIA.running)
+        eventually(lambda: len(made) == PLAYBACK.running)
 
         assert web.get(path, timeout=8).content == segment
 

@@ -7,6 +7,7 @@ import { playTime, sourceTime } from "./reel.js";
 const BUFFER_SECONDS = 6;
 const INTO_THE_FRAME = 0.02; // a seek to the very cut may show the frame before it
 const REFUSALS = [401, 403, 404, 409];
+const CLOCK_AT_START = 1; // seconds on the clock of the server's segments
 const BUSY = 429;
 const KEEP_EVERY_SECONDS = 5;
 const NOT_WORTH_RESUMING = 10; // seconds from either end
@@ -29,6 +30,7 @@ export class Playback {
   #started = false;
   #resumes = true;
   #keptTime = 0;
+  #lead = 0; // hls.js counts from when the first frame is decoded, and not from when it is shown
 
   /**
    * @param {string} video
@@ -91,6 +93,9 @@ export class Playback {
         const status = response?.code ?? 0;
         if (fatal || REFUSALS.includes(status)) fail(streamError(status));
       });
+      hls.on(Hls.Events.INIT_PTS_FOUND, (_, { initPTS, timescale }) => {
+        this.#lead = CLOCK_AT_START - initPTS / timescale;
+      });
       hls.on(Hls.Events.MANIFEST_PARSED, (_, { levels }) => {
         this.#hls = hls;
         this.qualities.set(levels.map(({ width, height }) => Math.min(width, height)));
@@ -131,7 +136,7 @@ export class Playback {
   /** @param {HTMLVideoElement} element */
   #follow(element) {
     if (!this.#started) return;
-    this.time.set(sourceTime(this.spans.value, element.currentTime));
+    this.time.set(sourceTime(this.spans.value, Math.max(0, element.currentTime - this.#lead)));
     if (Math.abs(this.time.value - this.#keptTime) > KEEP_EVERY_SECONDS) this.keepPlace();
   }
 
@@ -152,7 +157,7 @@ export class Playback {
   }
 
   #position() {
-    return playTime(this.spans.value, this.time.value) + INTO_THE_FRAME;
+    return playTime(this.spans.value, this.time.value) + this.#lead + INTO_THE_FRAME;
   }
 
   /** @param {number} skimLevel Level 1 holds every shot. */
