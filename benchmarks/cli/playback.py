@@ -47,7 +47,7 @@ def viewers(
     ] = 0.25,
     as_json: JsonFlag = False,
 ) -> None:
-    """Viewers at 2 Mbit/s with searches beside them, then on nginx. Fails on a stall or an error."""
+    """Viewers at 2 Mbit/s with searches beside them, then on nginx. Fails on any stall or error."""
     from benchmarks.playback.audience import DENIED_SECONDS, audience_rows
     from benchmarks.playback.lectures import lecture
 

@@ -38,6 +38,7 @@ from shotbase.v1.admin_pb2 import ApplyPolicyRequest
 VIEWER = "viewer"
 _LOOP_SECONDS = 20
 _OPEN = f"roles: [{VIEWER}]\nrules:\n  - {{allow: all, roles: [{VIEWER}], level: export}}\n"
+_DENY = "  - {{deny: {{video: '{}', start: {}, end: {}}}, roles: [viewer]}}\n"
 
 
 class Served(NamedTuple):
@@ -126,9 +127,7 @@ def serving(path: Path, denied: Sequence[Span | None], *, examined: bool) -> Ite
         videos = _add_videos(library, path, len(denied), examined)
         password = generate_password()
         rules = [
-            f"  - {{deny: {{video: '{video}', start: {span.start}, end: {span.end}}}, roles: [{VIEWER}]}}\n"
-            for video, span in zip(videos, denied, strict=True)
-            if span
+            _DENY.format(video, *span) for video, span in zip(videos, denied, strict=True) if span
         ]
         settle(library)
         with ServerProcess(library.settings) as server:

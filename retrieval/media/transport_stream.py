@@ -86,7 +86,7 @@ def _video_units(frames: Sequence[CodedFrame]) -> list[_Unit]:
 
 
 def _decoding_times(shown: np.ndarray) -> np.ndarray:
-    """A fixed delay lets any run of frames follow any other. Frames that need more crowd earlier."""
+    """A fixed delay lets any run of frames follow any other. Those that need more are crowded."""
     place = np.arange(len(shown))
     latest = np.minimum.accumulate((shown - place)[::-1])[::-1] + place
     times: np.ndarray = np.minimum(np.sort(shown) - _DELAY, latest)

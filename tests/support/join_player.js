@@ -24,10 +24,12 @@ async function play(address) {
       setTimeout(() => reject(new Error(`it stuck: ${state()}`)), 30_000);
     });
   if (address.endsWith(".m3u8")) {
-    const hls = new Hls({ enableWorker: false });
+    const hls = new Hls({ enableWorker: false, startPosition: 0.1 });
     // A busy machine may starve the decoder, which hls.js reports as a stall.
     const starved = ["bufferStalledError", "bufferNudgeOnStall"];
-    hls.on(Hls.Events.ERROR, (_, { details }) => starved.includes(details) || faults.push(details));
+    hls.on(Hls.Events.ERROR, (_, { details }) => {
+      if (!starved.includes(details)) faults.push(`${details} at ${video.currentTime}`);
+    });
     hls.on(Hls.Events.BUFFER_APPENDING, (_, { type, data, frag }) => {
       if (type === "audio") sound.push(data.slice());
       soundStart ??= frag.elementaryStreams.audio?.startPTS;
@@ -38,7 +40,6 @@ async function play(address) {
     hls.loadSource(address);
     hls.attachMedia(video);
     await until((resolve) => video.addEventListener("loadedmetadata", resolve));
-    video.currentTime = lead;
   } else {
     sound.push(await (await fetch(address)).blob());
     video.src = URL.createObjectURL(sound[0]);

@@ -1,6 +1,5 @@
 """Whatever is cut where, no packet that is served holds or needs anything withheld."""
 
-import re
 from functools import cache
 from io import BytesIO
 from itertools import groupby
@@ -162,7 +161,7 @@ def test_only_pictures_and_sound_are_copied(video):
     with av.open(BytesIO(served)) as container:
         packets = [(packet.stream.type, bytes(packet)) for packet in container.demux()]
     pictures = b"".join(data for kind, data in packets if kind == "video")
-    assert {unit[0] & 0x1F for unit in re.findall(b"\0\0\1(.)", pictures, re.DOTALL)} == SLICES_AND_SETS
+    assert {unit[0] & 0x1F for unit in pictures.split(b"\0\0\1")[1:]} == SLICES_AND_SETS
     assert not [data for _, data in packets if b"Lavc" in data]
 
 
