@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.errors import InvalidInput
 from catalog.settings import Settings
 
 
@@ -14,6 +15,17 @@ def test_models_are_kept_in_the_users_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
 
     assert Settings.from_environment().models == tmp_path / ".cache/shotbase/models"
+
+
+def test_disk_budgets_are_in_gigabytes(monkeypatch):
+    monkeypatch.setenv("SHOTBASE_CACHE_GB", "0.5")
+    monkeypatch.setenv("SHOTBASE_PROXY_GB", "0")
+    settings = Settings.from_environment()
+    assert (settings.cache_bytes, settings.proxy_bytes) == (500_000_000, 0)
+
+    monkeypatch.setenv("SHOTBASE_PROXY_GB", "20G")
+    with pytest.raises(InvalidInput, match="SHOTBASE_PROXY_GB must be a number of gigabytes"):
+        Settings.from_environment()
 
 
 def test_without_a_writable_home_they_are_kept_in_the_data_folder(monkeypatch, tmp_path):
