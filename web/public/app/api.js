@@ -127,6 +127,28 @@ function callAddress(name) {
 }
 
 /**
+ * Fetched before it is saved, so that a refusal shows as a message and not as a broken file.
+ * @param {string} address
+ * @param {string} name
+ */
+export async function download(address, name) {
+  const file = await (await send(viewed(address))).blob().catch(() => {
+    throw new ApiError("aborted", "The download broke off, and nothing was saved. Try again.");
+  });
+  saveFile(file, name);
+}
+
+/**
+ * @param {Blob} file
+ * @param {string} name
+ */
+export function saveFile(file, name) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
  * Bytes as JSON carries them.
  * @param {Blob} blob
  * @returns {Promise<string>}

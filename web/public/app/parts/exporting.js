@@ -1,6 +1,6 @@
 // A dialog that saves an export. It shows the progress, and closing it stops the server's work.
 import { html, useEffect } from "../../vendor/preact.js";
-import { callStream } from "../api.js";
+import { callStream, saveFile } from "../api.js";
 import { Store } from "../store.js";
 import { ask } from "./dialog.js";
 
@@ -24,7 +24,7 @@ export function askToExport({ title, name, content, wanted }) {
     async submit(answers) {
       const request = wanted(answers);
       try {
-        save(await fetched(request, progress, closed.signal), `${name}.${request.format}`);
+        saveFile(await fetched(request, progress, closed.signal), `${name}.${request.format}`);
       } catch (error) {
         if (!closed.signal.aborted) throw error;
       } finally {
@@ -63,14 +63,4 @@ async function fetched(request, progress, signal) {
     progress.set(response.progress);
   }
   return new Blob(parts);
-}
-
-/**
- * @param {Blob} file
- * @param {string} name
- */
-function save(file, name) {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
