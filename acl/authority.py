@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
 from acl.policy import Effect, Policy, Principal, Rule
 from catalog.collection_tree import is_within
@@ -18,8 +19,18 @@ class Authority:
     def __bool__(self) -> bool:
         return self.is_admin or bool(self.collections)
 
+    def or_refusal(self) -> Self:
+        if not self:
+            raise PermissionDenied("this needs the admin role, or a collection to manage")
+        return self
+
     def covers(self, collection: str) -> bool:
         return self.is_admin or any(is_within(collection, top) for top in self.collections)
+
+    def top_of(self, collection: str) -> str:
+        """The widest of a manager's collections that holds this one."""
+        self.require(collection)
+        return next(top for top in self.collections if is_within(collection, top))
 
     def require(self, collection: str) -> None:
         if not self.covers(collection):
@@ -46,17 +57,16 @@ def authority_of(policy: Policy, principal: Principal, now: datetime) -> Authori
     return Authority(collections=tuple(tops))
 
 
-def lifted_denies(policy: Policy, old: str, new: str, now: datetime) -> list[Rule]:
-    """The denies, in force or yet to come, that reach one collection and not the other."""
+def lifted_denies(
+    policy: Policy, old: str, new: str, now: datetime, video: int | None = None
+) -> list[Rule]:
+    """Those, in force or yet to come, that a video, or any, escapes by changing its collection."""
     return [
         rule
         for rule in policy.standing_denies(now)
         if (top := rule.target.collection) and is_within(old, top) and not is_within(new, top)
+        if video is None or rule.target.video in (None, video)
     ]
-
-
-def lifted_by_move(policy: Policy, video: int, old: str, new: str, now: datetime) -> list[Rule]:
-    return [r for r in lifted_denies(policy, old, new, now) if r.target.video in (None, video)]
 
 
 def admins_denies(policy: Policy, video: int, collection: str, now: datetime) -> list[Rule]:

@@ -38,6 +38,7 @@ class Names:
     users: Collection[str]
     find_video: Callable[[str], NamedVideo]  # by name or id; InvalidInput unless exactly one fits
     collections: CollectionTree = field(default_factory=CollectionTree)
+    suggests_users: bool = True  # for a misspelt name
 
 
 def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
@@ -55,7 +56,7 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
         target,
         _parse(given, "level", _parse_level) or effect.default_level,
         roles=read_names(given.get("roles"), "role", policy.role_names),
-        users=read_names(given.get("users"), "user", names.users),
+        users=read_names(given.get("users"), "user", names.users, suggests=names.suggests_users),
         exceptions=tuple(
             sorted({item.parse(partial(_concept, names.hierarchy)) for item in excepted})
         ),
@@ -71,11 +72,13 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
     return rule
 
 
-def read_names(node: Node | None, kind: str, known: Collection[str]) -> tuple[str, ...]:
+def read_names(
+    node: Node | None, kind: str, known: Collection[str], *, suggests: bool = True
+) -> tuple[str, ...]:
     items = {item.parse(composed): item for item in (node.items() if node else ())}
     for name, item in items.items():
         if name not in known:
-            raise item.error(unknown_name(kind, name, known))
+            raise item.error(unknown_name(kind, name, known if suggests else ()))
     return tuple(sorted(items))
 
 

@@ -1,12 +1,17 @@
 """A video of the library."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeAlias
 from unicodedata import normalize
 
 from catalog.errors import InvalidInput
 
 MAX_DETAIL = 1000  # characters
+
+Changes: TypeAlias = Mapping[str, str | datetime | None]
+"""New values for some fields of `Metadata`, by name. Empty text clears, as None does a time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +61,10 @@ def one_line(name: str, text: str) -> str:
     if "\0" in text:
         raise InvalidInput(f"the {name} holds a NUL character")
     return " ".join(normalize("NFC", text).split())
+
+
+def tidied(changes: Changes) -> Changes:
+    return {
+        name: one_line(name, value) if isinstance(value, str) else value
+        for name, value in changes.items()
+    }

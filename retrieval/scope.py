@@ -1,7 +1,7 @@
 """The library as one `View` shows it. Every read starts here."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import takewhile
 from typing import TypeAlias
@@ -17,7 +17,7 @@ from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from retrieval.contents import Contents
 from retrieval.permitted_time import PermittedTime, permitted_time
-from retrieval.selection import Filter, Selection
+from retrieval.selection import Filter, Selection, of_videos
 
 _LONGEST_NAME = 1024  # characters; file systems allow 255
 
@@ -84,6 +84,26 @@ class Scope:
     def managed_videos(self) -> Sequence[Video]:
         """Those in the user's collections, but for any that a deny or a hold hides from them."""
         return list(filter(self.manages, self.all_videos))
+
+    def shows_whole(self, video: Video, level: Level = Level.FIND) -> bool:
+        rows, view = self.contents.rows_of(video), self.view
+        return bool(
+            view.allows(level)[rows].all() and (view.pieces.within(rows).levels >= level).all()
+        )
+
+    def whole_managed_video(self, name_or_id: str, level: Level = Level.FIND) -> Video:
+        """For a change that would tell of its hidden parts, or destroy them."""
+        video = self.managed_video(name_or_id)
+        if not self.shows_whole(video, level):
+            raise PermissionDenied(f"this needs the right to {level.label} all of the video")
+        return video
+
+    def whole_shots_of(self, videos: Iterable[Video]) -> Mask:
+        """Those of some videos that hide nothing, since a shot's labels tell of all of it."""
+        view = self.view
+        rows = view.allows(Level.FIND) & of_videos(self.contents, (video.id for video in videos))
+        rows[view.pieces.rows[view.pieces.levels == Level.NONE]] = False
+        return rows
 
     def shot_count(self, video: Video) -> int:
         return int(np.count_nonzero(self.view.allows(Level.FIND)[self.contents.rows_of(video)]))

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from passlib.hash import argon2
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -80,6 +81,8 @@ def library(postgres, mined, encoder, tmp_path):
 @pytest.fixture
 def reader(server, videos, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(videos, tmp_path / "work"))
+    cheap = argon2.using(memory_cost=64, rounds=1)  # the quickstart enrols 300 students
+    monkeypatch.setattr("acl.passwords.argon2", cheap)
     with serving_owner(server.library, announce=True), Worker(server.library):
         yield Reader(server)
 

@@ -40,10 +40,10 @@ def ingest(
     """Mine files and folders, and return when they are searchable."""
     from acl.times import parse_moment
     from catalog.settings import Settings
+    from catalog.videos import tidied
     from ops.wiring import open_library
     from service.store.files import files_to_mine
     from service.store.job_requests import Priority, file_job
-    from service.use_cases.curating.videos import tidied
 
     said = {"title": title, "collection": collection, "channel": channel}
     said["air_time"] = air_time and parse_moment(air_time).isoformat()

@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 from catalog.errors import ShotbaseError
 from ops.cli import (
     bench,
+    collections,
     concepts,
     evaluation,
     improvements,
@@ -35,7 +36,7 @@ from ops.cli.output import say
 
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs),
-    *(search, videos, metadata, words, threads),
+    *(search, videos, collections, metadata, words, threads),
     playlists,
     *(concepts, pins, review),
     *(roles, users, tokens, acl, audit),

@@ -9,13 +9,15 @@ import typer
 
 from acl.times import format_moment, parse_moment
 from catalog.errors import InvalidInput
+from ops.cli.access.policy_output import print_effect
 from ops.cli.connection import connect
-from ops.cli.options import EncodingOption
+from ops.cli.options import DryRunFlag, EncodingOption, LiftDeniesFlag
 from ops.cli.output import JsonFlag, counted, print_message, print_table, printable, say
 from ops.cli.search import read_upload
 from ops.cli.videos import VideoArgument
 
 if TYPE_CHECKING:
+    from shotbase.v1.collections_pb2 import MoveEffect
     from shotbase.v1.types_pb2 import Video
 
 app = typer.Typer()
@@ -30,12 +32,14 @@ def set_metadata(
         str | None, typer.Option(help="Shown and searched in place of its name.")
     ] = None,
     collection: Annotated[
-        str | None, typer.Option(help="The series or set that it belongs to.")
+        str | None, typer.Option(help="Move it there, such as to Medicine/Anatomy.")
     ] = None,
     channel: Annotated[str | None, typer.Option(help="Where it was aired.")] = None,
     air_time: Annotated[
         str | None, typer.Option(metavar="DATE", help="2030-06-30 or 2030-06-30T17:00+02:00.")
     ] = None,
+    dry_run: DryRunFlag = False,
+    lift_denies: LiftDeniesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Change some fields of one video. An empty value clears its field."""
@@ -43,7 +47,14 @@ def set_metadata(
 
     if {title, collection, channel, air_time} == {None}:
         raise InvalidInput("give any of --title, --collection, --channel and --air-time")
-    request = SetMetadataRequest(video=video, title=title, collection=collection, channel=channel)
+    request = SetMetadataRequest(
+        video=video,
+        title=title,
+        collection=collection,
+        channel=channel,
+        dry_run=dry_run,
+        lift_denies=lift_denies,
+    )
     if air_time:
         request.air_time.FromDatetime(parse_moment(air_time))
     elif air_time is not None:
@@ -53,7 +64,7 @@ def set_metadata(
     if as_json:
         print_message(changed)
     else:
-        _print_metadata([changed.video])
+        _print_outcome([changed.video], changed.effect, dry_run)
 
 
 @metadata.command("import")
@@ -65,6 +76,8 @@ def import_metadata(
     skip_unknown: Annotated[
         bool, typer.Option("--skip-unknown", help="Pass over videos that the library lacks.")
     ] = False,
+    dry_run: DryRunFlag = False,
+    lift_denies: LiftDeniesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Apply a CSV file with a column "video" and any of title, collection, channel, air time."""
@@ -77,6 +90,8 @@ def import_metadata(
         time_zone=time_zone,
         encoding=encoding,
         skip_unknown=skip_unknown,
+        dry_run=dry_run,
+        lift_denies=lift_denies,
     )
     with connect() as client:
         imported = client.metadata.ImportMetadata(request)
@@ -89,12 +104,16 @@ def import_metadata(
     if as_json:
         print_message(imported)
     else:
-        _print_metadata(imported.videos)
+        _print_outcome(imported.videos, imported.effect, dry_run)
 
 
-def _print_metadata(videos: Iterable["Video"]) -> None:
+def _print_outcome(videos: Iterable["Video"], effect: "MoveEffect", dry_run: bool) -> None:
     def aired(video: "Video") -> str:
         return format_moment(video.air_time.ToDatetime(UTC)) if video.HasField("air_time") else ""
 
     rows = ((v.name, v.title, v.collection, v.channel, aired(v)) for v in videos)
-    print_table(("video", "title", "collection", "channel", "air time"), rows)
+    print_effect(effect)
+    if dry_run:
+        say("Nothing was changed.")
+    else:
+        print_table(("video", "title", "collection", "channel", "air time"), rows)

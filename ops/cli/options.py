@@ -7,6 +7,9 @@ import typer
 from acl.times import parse_moment, parse_seconds
 
 DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Only count who would gain and lose.")]
+LiftDeniesFlag = Annotated[
+    bool, typer.Option("--lift-denies", help="Move it although a deny would cease to reach it.")
+]
 EventOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="presentation, dialog or clinical_operation.")
 ]

@@ -18,6 +18,12 @@ def serve(
         list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Videos to mine and watch.")
     ] = None,
     hold: HoldFlag = False,
+    collections: Annotated[
+        bool | None,
+        typer.Option(
+            help="Subfolders name collections. By default, as the folder was last watched."
+        ),
+    ] = None,
     grpc_port: _Port = 50051,
     http_port: _Port = 8080,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -52,7 +58,10 @@ def serve(
     if lacks_postgres(settings):
         daemon.announce("Downloading PostgreSQL, from conda-forge (42 MB, once)")
     with suppress(KeyboardInterrupt), open_library(settings) as library:
-        watchers = [Watcher(library.engine, folder, hold=hold) for folder in folders or []]
+        watchers = [
+            Watcher(library.engine, folder, hold=hold, names_collections=collections)
+            for folder in folders or []
+        ]
         daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
         library.warm_up()
         DECODERS.warm_up()

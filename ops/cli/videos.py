@@ -1,4 +1,4 @@
-"""`shotbase videos`, `outline`, `export`, `delete` and `release`"""
+"""`shotbase videos`, `outline`, `export`, `delete`, `hold` and `release`"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,12 +26,18 @@ VideoArgument = Annotated[str, typer.Argument(help="A video's file name or id.")
 
 
 @app.command()
-def videos(as_user: AsOption = "", as_json: JsonFlag = False) -> None:
+def videos(
+    collection: Annotated[
+        str, typer.Option(metavar="PATH", help="Only those at or below it.")
+    ] = "",
+    as_user: AsOption = "",
+    as_json: JsonFlag = False,
+) -> None:
     """List the library."""
     from shotbase.v1.library_pb2 import ListVideosResponse
 
     with connect(as_user) as client:
-        found = client.videos()
+        found = client.videos(collection)
     if as_json:
         print_message(ListVideosResponse(videos=found))
     else:
@@ -91,10 +97,20 @@ def delete(video: VideoArgument) -> None:
 
 
 @app.command()
-def release(video: VideoArgument) -> None:
+def hold(video: VideoArgument, as_user: AsOption = "") -> None:
+    """Hide a video from all but admins, until it is released."""
+    from shotbase.v1.curation_pb2 import HoldVideoRequest
+
+    with connect(as_user) as client:
+        client.curation.HoldVideo(HoldVideoRequest(video=video))
+    say(f"Held {video}")
+
+
+@app.command()
+def release(video: VideoArgument, as_user: AsOption = "") -> None:
     """End the review of a held video, so that the rules apply to it as to any other."""
     from shotbase.v1.curation_pb2 import ReleaseVideoRequest
 
-    with connect() as client:
+    with connect(as_user) as client:
         client.curation.ReleaseVideo(ReleaseVideoRequest(video=video))
     say(f"Released {video}")

@@ -17,6 +17,7 @@ from shotbase.search_options import SearchOptions
 from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
+from shotbase.v1.collections_pb2_grpc import CollectionsStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
 from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
@@ -72,6 +73,7 @@ class Client:
         channel = cast(grpc.Channel, self._channel)
         self.auth = AuthStub(channel)
         self.library = LibraryStub(channel)
+        self.collections = CollectionsStub(channel)
         self.curation = CurationStub(channel)
         self.admin = AdminStub(channel)
         self.improvements = ImprovementsStub(channel)
@@ -138,8 +140,10 @@ class Client:
     def browse(self, concept: str = "") -> library_pb2.BrowseResponse:
         return self.library.Browse(library_pb2.BrowseRequest(concept=concept))
 
-    def videos(self) -> list[Video]:
-        listing = pages(self.library.ListVideos, library_pb2.ListVideosRequest())
+    def videos(self, collection: str = "") -> list[Video]:
+        listing = pages(
+            self.library.ListVideos, library_pb2.ListVideosRequest(collection=collection)
+        )
         return [video for page in listing for video in page.videos]
 
     def video(self, name_or_id: str) -> library_pb2.GetVideoResponse:
@@ -197,15 +201,29 @@ class Client:
             responses.cancel()
             draft.unlink(missing_ok=True)
 
-    def upload(self, path: str | Path, *, hold: bool = False) -> jobs_pb2.Job:
-        """Send a video to be mined; for admins. `wait` follows the job that it returns.
+    def upload(
+        self,
+        path: str | Path,
+        *,
+        hold: bool = False,
+        title: str = "",
+        collection: str = "",
+        subtitles: Iterable[str | Path] = (),
+    ) -> jobs_pb2.Job:
+        """Send a video to be mined; for admins and managers. `wait` follows the job.
 
-        With `hold`, only admins see a new video until it is released.
+        With `hold`, the video is hidden until it is released.
         """
+        opening = jobs_pb2.UploadRequest(
+            name=Path(path).name,
+            size=Path(path).stat().st_size,
+            hold=hold,
+            title=title,
+            collection=collection,
+        )
+        for track in map(Path, subtitles):
+            opening.subtitles.add(name=track.name, content=track.read_bytes())
         with Path(path).open("rb") as file:
-            opening = jobs_pb2.UploadRequest(
-                name=Path(path).name, size=Path(path).stat().st_size, hold=hold
-            )
             chunks = iter(partial(file.read, _UPLOAD_CHUNK_BYTES), b"")
             rest = (jobs_pb2.UploadRequest(data=chunk) for chunk in chunks)
             return self.jobs.Upload(chain([opening], rest))

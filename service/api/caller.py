@@ -91,8 +91,14 @@ class Caller:
 
     def require_manager(self) -> None:
         """Of some collection. An admin manages all."""
-        if not (self.principal.is_admin or self.scope.view.authority):
-            raise PermissionDenied("this needs the admin role, or a collection to manage")
+        if not self.principal.is_admin:
+            self.scope.view.authority.or_refusal()
+
+    @property
+    def managers_scope(self) -> Scope | None:
+        """What bounds a manager's request, and None for an admin's."""
+        self.require_manager()
+        return None if self.principal.is_admin else self.scope
 
     def _identify(self, revision: int) -> Principal:
         claim, principal = self.claim, OWNER

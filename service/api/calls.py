@@ -19,6 +19,7 @@ from service.api.caller import Caller
 from service.api.handlers import (
     admin,
     auth,
+    collections,
     curation,
     improvements,
     jobs,
@@ -33,6 +34,7 @@ from service.api.handlers import (
 from shotbase.v1 import (
     admin_pb2,
     auth_pb2,
+    collections_pb2,
     curation_pb2,
     improvements_pb2,
     jobs_pb2,
@@ -50,6 +52,7 @@ MAX_REQUEST_BYTES = 32 << 20
 SERVICES: dict[ServiceDescriptor, ModuleType] = {
     auth_pb2.DESCRIPTOR.services_by_name["Auth"]: auth,
     library_pb2.DESCRIPTOR.services_by_name["Library"]: library,
+    collections_pb2.DESCRIPTOR.services_by_name["Collections"]: collections,
     curation_pb2.DESCRIPTOR.services_by_name["Curation"]: curation,
     admin_pb2.DESCRIPTOR.services_by_name["Admin"]: admin,
     improvements_pb2.DESCRIPTOR.services_by_name["Improvements"]: improvements,
@@ -62,8 +65,16 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }
 _FOR_ANYONE = {"Auth.Login"}
-# All other services are for admins.
-_FOR_ANY_USER = {"Auth", "Library", "Playlists", "Threads", "Words"}
+_FOR_ANY_USER = {"Auth", "Library", "Playlists", "Threads", "Words", "Collections.ListCollections"}
+_FOR_MANAGERS = {  # their handlers keep them to their collections; all else is for admins
+    *("Admin.GetPolicy", "Admin.ApplyPolicy", "Admin.Explain"),
+    *("Admin.AddRule", "Admin.RemoveRule", "Admin.LiftRule"),
+    *("Curation.GetHierarchy", "Curation.AddPin", "Curation.ListPins", "Curation.RemovePin"),
+    *("Curation.HoldVideo", "Curation.ReleaseVideo", "Curation.DeleteVideo"),
+    *("Jobs.Upload", "Jobs.GetJob", "Jobs.ListJobs", "Jobs.CancelJob", "Jobs.RetryJob"),
+    *("Metadata.SetMetadata", "Metadata.ImportMetadata", "Collections.AddCollection"),
+    "Viewings.ListViewingTotals",
+}
 
 _STATUSES: dict[type[Exception], str] = {
     errors.InvalidInput: "INVALID_ARGUMENT",
@@ -126,8 +137,10 @@ def calls_of(service: ServiceDescriptor) -> Iterator[Call]:
         admit: Callable[[Caller], object] = Caller.require_admin
         if name in _FOR_ANYONE:
             admit = _admit_anyone
-        elif service.name in _FOR_ANY_USER:
+        elif service.name in _FOR_ANY_USER or name in _FOR_ANY_USER:
             admit = _admit_any_user
+        elif name in _FOR_MANAGERS:
+            admit = Caller.require_manager
         types = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
         yield Call(method, name, *types, handler, admit)
 

@@ -33,6 +33,7 @@ _LANE_OF = {
     "Library.SearchBatch": BATCHES,
     "Library.GetThumbnail": MEDIA,
     "Library.Export": TRANSFERS,
+    "Collections.ListCollections": READS,
     "Jobs.Upload": TRANSFERS,
     "session.sign_in": ANONYMOUS,
     "session.leave_for_provider": ANONYMOUS,

@@ -39,6 +39,7 @@ class JobRequest(NamedTuple):
     priority: Priority
     arguments: dict[str, Any]  # the stage's, as JSON
     video_id: int | None = None
+    manager: str | None = None  # who may follow it, besides administrators
 
 
 def file_job(stage: str, path: Path, priority: Priority, **arguments: Any) -> JobRequest:
@@ -83,6 +84,7 @@ def submit(connection: Connection, queue: str, requests: Iterable[JobRequest]) -
                 "fingerprint": key,
                 "name": request.name,
                 "video_id": request.video_id,
+                "manager": request.manager,
             }
             for key, request in new.items()
         ]

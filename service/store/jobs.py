@@ -15,6 +15,7 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    true,
     update,
 )
 
@@ -96,6 +97,11 @@ def of_upload(video_id: int | None = None) -> Condition:
     return is_upload if video_id is None else is_upload & (job_reports.c.video_id == video_id)
 
 
+def of_manager(name: str | None) -> Condition:
+    """The jobs that a manager may follow. With None, for an administrator, all."""
+    return true() if name is None else job_reports.c.manager == name
+
+
 def newer_than(job_id: int) -> Condition:
     return _id > job_id
 
@@ -111,8 +117,8 @@ def load_jobs(connection: Connection, *wanted: Condition, limit: int | None = No
     return [Job(job_id, stage, JobState(state), *report) for job_id, stage, state, *report in rows]
 
 
-def find_job(connection: Connection, job_id: int) -> Job:
-    for job in load_jobs(connection, among([job_id])):
+def find_job(connection: Connection, job_id: int, *wanted: Condition) -> Job:
+    for job in load_jobs(connection, among([job_id]), *wanted):
         return job
     raise NotFound(f"no job {job_id}")
 
@@ -123,8 +129,10 @@ def job_ids(connection: Connection, *wanted: Condition) -> list[int]:
     return list(connection.scalars(query))
 
 
-def count_jobs(connection: Connection) -> dict[JobState, int]:
+def count_jobs(connection: Connection, *wanted: Condition) -> dict[JobState, int]:
     counts = select(*(func.count().filter(condition) for condition in _IN_STATE.values()))
+    if wanted:
+        counts = counts.select_from(_REPORTED).where(*wanted)
     return dict(zip(_IN_STATE, connection.execute(counts).one(), strict=True))
 
 

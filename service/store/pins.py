@@ -1,7 +1,7 @@
 """The pins' rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ class StoredPin(NamedTuple):
     concept: str | None  # its path, unless the label is an event
     author: str
     added: datetime
+    by_manager: bool = False
 
 
 def load_pins(connection: Connection, video_id: int | None = None) -> list[StoredPin]:
@@ -38,14 +39,23 @@ def by_video(stored: Iterable[StoredPin]) -> Pins:
 
 
 def latest_pins(
-    connection: Connection, video_id: int | None, limit: int, before: int | None
+    connection: Connection, video_ids: Collection[int] | None, limit: int, before: int | None
 ) -> list[StoredPin]:
-    query = _pins_of(video_id).order_by(pins.c.id.desc()).limit(limit)
+    """Of some videos, or of all."""
+    query = _pins_of(None).order_by(pins.c.id.desc()).limit(limit)
+    if video_ids is not None:
+        query = query.where(pins.c.video_id.in_(video_ids))
     return _read(connection, query if before is None else query.where(pins.c.id < before))
 
 
 def add_pin(
-    connection: Connection, stored: StoredHierarchy, video_id: int, pin: Pin, author: str
+    connection: Connection,
+    stored: StoredHierarchy,
+    video_id: int,
+    pin: Pin,
+    author: str,
+    *,
+    by_manager: bool = False,
 ) -> int:
     """A pin on the same label and range is changed, and keeps its id. Lock the video first."""
     label: dict[str, object] = (
@@ -57,7 +67,12 @@ def add_pin(
     known = connection.scalar(select(pins.c.id).filter_by(**subject))
     target = insert(pins).values(subject) if known is None else update(pins).filter_by(id=known)
     write = target.values(
-        present=pin.present, author=author, added=func.now(), opens_start=None, opens_end=None
+        present=pin.present,
+        author=author,
+        by_manager=by_manager,
+        added=func.now(),
+        opens_start=None,
+        opens_end=None,
     )
     return int(connection.execute(write.returning(pins.c.id)).scalar_one())
 
@@ -85,6 +100,8 @@ def _read(connection: Connection, query: Select[Any]) -> list[StoredPin]:
         narrower = None if row.opens_start is None else Span(row.opens_start, row.opens_end)
         pin = Pin(Span(row.start, row.end), label, row.present, narrower)
         found.append(
-            StoredPin(row.id, row.video_id, row.name, pin, row.path, row.author, row.added)
+            StoredPin(
+                row.id, row.video_id, row.name, pin, row.path, row.author, row.added, row.by_manager
+            )
         )
     return found

@@ -65,7 +65,7 @@ def mark_gone(connection: Connection, source: Source) -> None:
     connection.execute(_unchanged(source).values(state=GONE))
 
 
-def set_source_collection(connection: Connection, source: Source, collection: str) -> None:
+def set_source_collection(connection: Connection, source: Source, collection: str | None) -> None:
     """Unless it has been seen anew."""
     connection.execute(_unchanged(source).values(collection=collection))
 

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Select,
     any_,
     delete,
+    func,
     literal,
     select,
     update,
@@ -47,12 +48,17 @@ class KnownVideo(NamedTuple):
     name: str
     held: bool
     absent: bool
+    collection: str
+    folder: str  # the collection that a watched folder last gave it
 
 
 class Namesake(NamedTuple):
     id: int
+    collection: str
     has_pins: bool
     held: bool
+    has_admins_pins: bool
+    held_by_manager: bool
 
 
 _KNOWN = select(*videos.c[KnownVideo._fields])
@@ -106,6 +112,11 @@ def lock_known_video(connection: Connection, video_id: int) -> KnownVideo | None
     return KnownVideo(*row) if row else None
 
 
+def known_video(connection: Connection, video_id: int) -> KnownVideo:
+    """One that the transaction has locked or added."""
+    return KnownVideo(*connection.execute(_KNOWN.filter_by(id=video_id)).one())
+
+
 def load_absent_videos(connection: Connection) -> list[KnownVideo]:
     absent = _KNOWN.where(videos.c.absent, ~_IS_DELETED)
     rows = connection.execute(absent.order_by(videos.c.name, videos.c.id))
@@ -123,13 +134,21 @@ def update_video(connection: Connection, video_id: int, **changes: object) -> No
     connection.execute(update(videos).filter_by(id=video_id).values(changes))
 
 
+def hold_video(connection: Connection, video_id: int, *, by_manager: bool = False) -> None:
+    """A manager's hold never takes the place of another."""
+    stays_theirs = by_manager and ~videos.c.held | videos.c.held_by_manager
+    update_video(connection, video_id, held=True, held_by_manager=stays_theirs)
+
+
 def delete_video(connection: Connection, video_id: int) -> None:
-    """All of it goes but what protects it: its pins, its hold and, with those, an absent row."""
-    is_protected = videos.c.held | videos.c.id.in_(select(pins.c.video_id))
+    """All of it goes but what protects it: its pins, hold and collection, in an absent row."""
+    has_pins = videos.c.id.in_(select(pins.c.video_id))
+    is_protected = videos.c.held | has_pins | (videos.c.collection != "")
     connection.execute(delete(videos).filter_by(id=video_id).where(~is_protected))
     for table in (runs, sources, tracks, readings):
         connection.execute(delete(table).filter_by(video_id=video_id))
-    update_video(connection, video_id, absent=True, **asdict(Metadata()))
+    blank = asdict(Metadata()) | {"collection": videos.c.collection}
+    update_video(connection, video_id, absent=True, folder="", **blank)
     connection.execute(insert(deleted_videos).values(id=video_id).on_conflict_do_nothing())
 
 
@@ -150,9 +169,16 @@ def later_bearers(connection: Connection, video_id: int, name: str) -> list[Name
     """The other videos, deleted ones too, that have borne a name since this one last did."""
     named = select(video_names).filter_by(name=name.casefold()).cte()
     own = select(named.c.seen).filter_by(video_id=video_id).scalar_subquery()
-    has_pins = named.c.video_id.in_(select(pins.c.video_id))
+    pinned = select(pins.c.video_id)
     query = (
-        select(named.c.video_id, has_pins, videos.c.held.is_(True))
+        select(
+            named.c.video_id,
+            func.coalesce(videos.c.collection, ""),
+            named.c.video_id.in_(pinned),
+            videos.c.held.is_(True),
+            named.c.video_id.in_(pinned.where(~pins.c.by_manager)),
+            videos.c.held_by_manager.is_(True),
+        )
         .outerjoin(videos, videos.c.id == named.c.video_id)
         .where(named.c.video_id != video_id, own.is_(None) | (named.c.seen >= own))
     )

@@ -3,12 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, Engine
 
 from acl.audit import Entry, entry, record
 from acl.audit_writer import AuditWriter
+from acl.authority import FULL_AUTHORITY, Authority, authority_of
+from acl.names import composed
+from acl.policy import Principal
+from acl.policy_store import load_policy
 from acl.tokens import authenticate
+from acl.users import OWNER, find_user
 from catalog.errors import Conflict, PermissionDenied
 from catalog.revision import lock_library
 
@@ -44,6 +50,26 @@ class Actor:
         """A request may have outlasted its sender's rights."""
         if self.token is not None and not authenticate(connection, self.token).principal.is_admin:
             raise PermissionDenied("this needs the admin role")
+
+    def principal(self, connection: Connection) -> Principal:
+        """As it is now."""
+        if self.as_user:
+            self.confirm_admin(connection)
+            return find_user(connection, self.as_user)
+        return OWNER if self.token is None else authenticate(connection, self.token).principal
+
+    def authority(self, connection: Connection) -> Authority:
+        """As it is now. It refuses a sender who has ceased to manage anything."""
+        principal = self.principal(connection)
+        if principal.is_admin:
+            return FULL_AUTHORITY
+        policy = load_policy(connection).policy
+        return authority_of(policy, principal, datetime.now(UTC)).or_refusal()
+
+    @property
+    def author(self) -> str:
+        """Whose rights the request has."""
+        return composed(self.as_user) or self.name
 
 
 @contextmanager

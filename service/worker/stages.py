@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine
 
-from acl.users import OWNER
 from catalog.errors import InvalidInput, ShotbaseError, Unavailable
 from catalog.videos import Video
 from service.library import Library
@@ -16,11 +15,10 @@ from service.store.files import state_if_there, was_removed
 from service.store.job_requests import JobRequest, Priority, unquoted_path, video_job
 from service.store.videos import find_video
 from service.store.words import outdate_words
-from service.use_cases.actor import Actor
-from service.use_cases.curating.videos import change_metadata
 from service.use_cases.mining import remining
+from service.use_cases.mining.deliveries import Delivery
 from service.use_cases.mining.ingest import Deleted, Ingested, Unreadable, ingest_file
-from service.use_cases.mining.uploads import discard_upload
+from service.use_cases.mining.uploads import discard_upload, uploaded_tracks
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.models import Models
 from service.use_cases.sandbox import Work
@@ -43,27 +41,54 @@ def _ingest(
     metadata: Mapping[str, str],
     hold: bool = False,
 ) -> Outcome:
-    ingested = ingest_file(library.engine, library.models, unquoted_path(path), work, hold=hold)
-    if metadata:
-        _describe(library, ingested.video, metadata)
-    return _added(library, work, ingested, words=words)
+    changes: dict[str, str | datetime | None] = dict(metadata)
+    if (air_time := metadata.get("air_time")) is not None:
+        changes["air_time"] = datetime.fromisoformat(air_time) if air_time else None
+    parts = library.engine, library.models, unquoted_path(path), work
+    return _added(
+        library, work, ingest_file(*parts, hold=hold, delivery=Delivery(changes)), words=words
+    )
 
 
-def _upload(library: Library, work: Work, path: str, hold: bool = False) -> Outcome:
+def _upload(
+    library: Library,
+    work: Work,
+    path: str,
+    hold: bool = False,
+    metadata: Mapping[str, str] | None = None,
+    subtitles: Mapping[str, str] | None = None,
+    manager: str | None = None,
+) -> Outcome:
+    parts = library.engine, library.models, unquoted_path(path), work
+    delivery = Delivery(metadata or {}, tuple(uploaded_tracks(subtitles or {})), manager)
     try:
-        return _added(
-            library,
-            work,
-            ingest_file(library.engine, library.models, unquoted_path(path), work, hold=hold),
-        )
+        ingested = ingest_file(*parts, hold=hold, delivery=delivery)
     except InvalidInput as error:
         if not isinstance(error, Unreadable):
             discard_upload(library.settings, unquoted_path(path).parent.name)
         raise
+    outcome = _added(library, work, ingested)
+    return outcome._replace(detail=_for_a_manager(ingested)) if manager else outcome
+
+
+def _for_a_manager(ingested: Ingested) -> str:
+    """It counts no shots, since a deny may hide some from them."""
+    video, is_new = ingested
+    if video.held and not video.held_by_manager:
+        return "held until an admin releases it"
+    if not is_new:
+        return "already in the collection, so nothing was changed"
+    return "held until it is released" if video.held else "added to the collection"
 
 
 def _watch(
-    library: Library, work: Work, path: str, state: str, hold: bool = False, folder: str = ""
+    library: Library,
+    work: Work,
+    path: str,
+    state: str,
+    hold: bool = False,
+    folder: str = "",
+    collection: str | None = None,
 ) -> Outcome:
     """A file that has moved on from `state` is no failure: its watcher queues it again."""
     file = unquoted_path(path)
@@ -71,7 +96,13 @@ def _watch(
         if state_if_there(file) in (state, None):
             watched = unquoted_path(folder) if folder else file.parent
             ingested = ingest_file(
-                library.engine, library.models, file, work, hold=hold, watched=watched
+                library.engine,
+                library.models,
+                file,
+                work,
+                hold=hold,
+                watched=watched,
+                delivery=Delivery(folder=collection),
             )
             return _added(library, work, ingested, is_watched=True)
     except Deleted:
@@ -82,13 +113,6 @@ def _watch(
         if now is None and not was_removed(file):
             raise Unavailable(f"{file.parent} cannot be reached") from error
     return Outcome("it has changed or gone since it was queued", did_work=False)
-
-
-def _describe(library: Library, video: Video, metadata: Mapping[str, str]) -> None:
-    changes: dict[str, str | datetime | None] = dict(metadata)
-    if (air_time := metadata.get("air_time")) is not None:
-        changes["air_time"] = datetime.fromisoformat(air_time) if air_time else None
-    change_metadata(library.engine, Actor(library.audit, OWNER.name), {video.id: changes})
 
 
 def _added(

@@ -16,12 +16,16 @@ differ only in what is hidden, where all replies must be equal: so take chance f
 
 import re
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import pytest
 
 from catalog.vocabulary import Level
+from tests.support.access_cases import COLLECTIONS
 from tests.support.planted_videos import PlantedVideo, Remainder
+from tests.support.reference_acl import manages
 from tests.support.wire import Refusal, outcome
 
 UNKNOWN_ID = "0123456789abcdef"
@@ -80,6 +84,13 @@ class Probe:
         shots = thing.shots if isinstance(thing, PlantedVideo) else [thing]
         return max(max(self.frame_levels[shot.id].values()) for shot in shots)
 
+    def manages(self, collection):
+        return manages(self.world.policy, self.user, collection, datetime.now(UTC))
+
+    @property
+    def manages_any(self):
+        return any(map(self.manages, COLLECTIONS))
+
     def shots(self, level=Level.FIND, video=None):
         """Those open at this level, in all videos or in one, as the user is told of them."""
         shots = video.shots if video else self.all_shots
@@ -114,6 +125,13 @@ class Probe:
         else:
             self.assert_absent(ask, thing.id)
         return None
+
+    @contextmanager
+    def knowing(self, ids):
+        """Replies may name these, such as a video that the user's own rule names."""
+        hidden, self._hidden = self._hidden, self._hidden - ids
+        yield
+        self._hidden = hidden
 
     def assert_absent(self, ask, hidden):
         """Asking for this id or name fails exactly as for one that never existed."""

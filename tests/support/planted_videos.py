@@ -90,6 +90,10 @@ class PlantedVideo:
     def id(self):
         return ids.format_id(id_of(self.content))
 
+    @property
+    def collection(self):
+        return self.shots[0].collection
+
 
 def id_of(content):
     return ids.video_id(sha256(content).hexdigest())

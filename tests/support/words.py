@@ -33,8 +33,9 @@ def slide(*rows):
 
 
 def srt(*cues):
-    """The bytes of a file with these (start, end, text), in whole seconds under a minute."""
-    blocks = (f"1\n00:00:{a:02},000 --> 00:00:{b:02},000\n{text}\n\n" for a, b, text in cues)
+    """The bytes of a file with these (start, end, text), in seconds under a minute."""
+    times = (f"00:00:{a:06.3f} --> 00:00:{b:06.3f}".replace(".", ",") for a, b, _ in cues)
+    blocks = (f"1\n{when}\n{text}\n\n" for when, (*_, text) in zip(times, cues, strict=True))
     return "".join(blocks).encode()
 
 

@@ -8,7 +8,7 @@ import typer
 
 from ops.cli.access import reviews
 from ops.cli.access.policy_output import LEVELS, print_change
-from ops.cli.connection import connect
+from ops.cli.connection import AsOption, connect
 from ops.cli.options import (
     DryRunFlag,
     EndOption,
@@ -53,11 +53,11 @@ def apply(
 
 
 @app.command()
-def show(as_json: JsonFlag = False) -> None:
+def show(as_user: AsOption = "", as_json: JsonFlag = False) -> None:
     """Print the policy as a file to edit and apply."""
     from shotbase.v1.admin_pb2 import GetPolicyRequest
 
-    with connect() as client:
+    with connect(as_user) as client:
         policy = client.admin.GetPolicy(GetPolicyRequest())
     if as_json:
         print_message(policy)
@@ -75,6 +75,9 @@ def add_rule(
     ] = None,
     tag: Annotated[str | None, typer.Option(metavar="NAME", help="Such as blood.")] = None,
     event: EventOption = None,
+    collection: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Such as Medicine, and all below it.")
+    ] = None,
     video: Annotated[str | None, typer.Option(metavar="NAME", help="Or its id.")] = None,
     start: StartOption = None,
     end: EndOption = None,
@@ -93,12 +96,20 @@ def add_rule(
     valid_until: Annotated[datetime | None, date_option("--until", "When it ends.")] = None,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="To call the rule by.")] = None,
     dry_run: DryRunFlag = False,
+    as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
     from shotbase.v1.admin_pb2 import AddRuleRequest, Rule, Target
 
     target = Target(
-        all=everything, concept=concept, tag=tag, event=event, video=video, start=start, end=end
+        all=everything,
+        concept=concept,
+        tag=tag,
+        event=event,
+        collection=collection,
+        video=video,
+        start=start,
+        end=end,
     )
     effect: dict[str, Any] = {str(context.command.name): target}
     rule = Rule(
@@ -112,11 +123,31 @@ def add_rule(
         valid_until=valid_until,
         name=name,
     )
-    with connect() as client:
-        if rule.HasField("allow") and not everything:
+    with connect(as_user) as client:
+        if rule.HasField("allow") and not (everything or collection):  # those await later videos
             impacts = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=True)).impacts
             if not any(getattr(impact.gained, each) for impact in impacts for each in LEVELS):
                 say(_NO_GAIN)
+        change = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=dry_run))
+    print_change(change, as_json, dry_run)
+
+
+@app.command()
+def manage(
+    collection: Annotated[str, typer.Argument(help="Such as Medicine/Anatomy, and all below it.")],
+    roles: Annotated[_Names, list_option("--role", "ROLE", "Who manages it")] = None,
+    users: Annotated[_Names, list_option("--user", "USER", "Who manages it")] = None,
+    valid_until: Annotated[datetime | None, date_option("--until", "When it ends.")] = None,
+    dry_run: DryRunFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Add a rule that lets people upload to a collection, and choose who sees it."""
+    from shotbase.v1.admin_pb2 import AddRuleRequest, Rule
+
+    rule = Rule(
+        manage={"collection": collection}, roles=roles, users=users, valid_until=valid_until
+    )
+    with connect() as client:
         change = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=dry_run))
     print_change(change, as_json, dry_run)
 

@@ -9,6 +9,7 @@ from ops.cli.output import counted, print_message, print_table, printable, say
 
 if TYPE_CHECKING:
     from shotbase.v1.admin_pb2 import Impact, PolicyChange, Rule
+    from shotbase.v1.collections_pb2 import MoveEffect
 
 LEVELS = ("find", "preview", "play", "export")
 
@@ -31,6 +32,12 @@ def print_change(change: "PolicyChange", as_json: bool, dry_run: bool = False) -
         when = f"from {format_moment(change.takes_effect.ToDatetime(UTC))}"
     print_impacts(change.impacts, when)
     say("Nothing was changed." if dry_run else f"The policy is at version {change.version}.")
+
+
+def print_effect(effect: "MoveEffect") -> None:
+    for rule in effect.lifted_rules:
+        print(f"lifts rule {rule_line(rule)}")
+    print_impacts(effect.impacts, "of what moves, afterwards")
 
 
 def rule_line(rule: "Rule") -> str:

@@ -27,6 +27,7 @@ if _version_not_supported:
 
 class AdminStub:
     """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
     """
 
     def __init__(self, channel):
@@ -144,6 +145,7 @@ class AdminStub:
 
 class AdminServicer:
     """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
     """
 
     def GetPolicy(self, request, context):
@@ -403,6 +405,7 @@ def add_AdminServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Admin:
     """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
     """
 
     @staticmethod

@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdminStub:
-    """Who may see what. For administrators. A change holds from the next request, on every server."""
+    """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -71,7 +73,9 @@ class AdminStub:
 
 @_typing.type_check_only
 class AdminAsyncStub(AdminStub):
-    """Who may see what. For administrators. A change holds from the next request, on every server."""
+    """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetPolicyRequest, _admin_pb2.GetPolicyResponse]  # type: ignore[assignment]
@@ -111,7 +115,9 @@ class AdminAsyncStub(AdminStub):
     """Deletes the entries from before a time, and records that it did. Those records always stay."""
 
 class AdminServicer(metaclass=_abc_1.ABCMeta):
-    """Who may see what. For administrators. A change holds from the next request, on every server."""
+    """Who may see what. For administrators. A change holds from the next request, on every server.
+    Managers may get and edit their part of the policy, and have their shots explained.
+    """
 
     @_abc_1.abstractmethod
     def GetPolicy(

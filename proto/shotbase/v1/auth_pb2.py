@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/auth.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"3\n\x0cLoginRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x15\n\x08password\x18\x02 \x01(\tB\x03\x80\x01\x01\"P\n\rLoginResponse\x12\x12\n\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rLogoutRequest\"\x10\n\x0eLogoutResponse\"M\n\x15\x43hangePasswordRequest\x12\x19\n\x0cold_password\x18\x01 \x01(\tB\x03\x80\x01\x01\x12\x19\n\x0cnew_password\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x18\n\x16\x43hangePasswordResponse\"\x0f\n\rWhoAmIRequest\"e\n\x0eWhoAmIResponse\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\x10\n\x08is_admin\x18\x03 \x01(\x08\x12\x0f\n\x07sign_on\x18\x08 \x01(\t\x12\x13\n\x0bis_external\x18\t \x01(\x08\x32\xa7\x02\n\x04\x41uth\x12>\n\x05Login\x12\x19.shotbase.v1.LoginRequest\x1a\x1a.shotbase.v1.LoginResponse\x12\x41\n\x06Logout\x12\x1a.shotbase.v1.LogoutRequest\x1a\x1b.shotbase.v1.LogoutResponse\x12Y\n\x0e\x43hangePassword\x12\".shotbase.v1.ChangePasswordRequest\x1a#.shotbase.v1.ChangePasswordResponse\x12\x41\n\x06WhoAmI\x12\x1a.shotbase.v1.WhoAmIRequest\x1a\x1b.shotbase.v1.WhoAmIResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/auth.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"3\n\x0cLoginRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x15\n\x08password\x18\x02 \x01(\tB\x03\x80\x01\x01\"P\n\rLoginResponse\x12\x12\n\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rLogoutRequest\"\x10\n\x0eLogoutResponse\"M\n\x15\x43hangePasswordRequest\x12\x19\n\x0cold_password\x18\x01 \x01(\tB\x03\x80\x01\x01\x12\x19\n\x0cnew_password\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x18\n\x16\x43hangePasswordResponse\"\x0f\n\rWhoAmIRequest\"v\n\x0eWhoAmIResponse\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\x10\n\x08is_admin\x18\x03 \x01(\x08\x12\x0f\n\x07sign_on\x18\x08 \x01(\t\x12\x13\n\x0bis_external\x18\t \x01(\x08\x12\x0f\n\x07manages\x18\n \x03(\t2\xa7\x02\n\x04\x41uth\x12>\n\x05Login\x12\x19.shotbase.v1.LoginRequest\x1a\x1a.shotbase.v1.LoginResponse\x12\x41\n\x06Logout\x12\x1a.shotbase.v1.LogoutRequest\x1a\x1b.shotbase.v1.LogoutResponse\x12Y\n\x0e\x43hangePassword\x12\".shotbase.v1.ChangePasswordRequest\x1a#.shotbase.v1.ChangePasswordResponse\x12\x41\n\x06WhoAmI\x12\x1a.shotbase.v1.WhoAmIRequest\x1a\x1b.shotbase.v1.WhoAmIResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -55,7 +55,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WHOAMIREQUEST']._serialized_start=347
   _globals['_WHOAMIREQUEST']._serialized_end=362
   _globals['_WHOAMIRESPONSE']._serialized_start=364
-  _globals['_WHOAMIRESPONSE']._serialized_end=465
-  _globals['_AUTH']._serialized_start=468
-  _globals['_AUTH']._serialized_end=763
+  _globals['_WHOAMIRESPONSE']._serialized_end=482
+  _globals['_AUTH']._serialized_start=485
+  _globals['_AUTH']._serialized_end=780
 # @@protoc_insertion_point(module_scope)

@@ -50,15 +50,17 @@ class WhoAmIRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class WhoAmIResponse(_message.Message):
-    __slots__ = ("user", "roles", "is_admin", "sign_on", "is_external")
+    __slots__ = ("user", "roles", "is_admin", "sign_on", "is_external", "manages")
     USER_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
     IS_ADMIN_FIELD_NUMBER: _ClassVar[int]
     SIGN_ON_FIELD_NUMBER: _ClassVar[int]
     IS_EXTERNAL_FIELD_NUMBER: _ClassVar[int]
+    MANAGES_FIELD_NUMBER: _ClassVar[int]
     user: str
     roles: _containers.RepeatedScalarFieldContainer[str]
     is_admin: bool
     sign_on: str
     is_external: bool
-    def __init__(self, user: _Optional[str] = ..., roles: _Optional[_Iterable[str]] = ..., is_admin: _Optional[bool] = ..., sign_on: _Optional[str] = ..., is_external: _Optional[bool] = ...) -> None: ...
+    manages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, user: _Optional[str] = ..., roles: _Optional[_Iterable[str]] = ..., is_admin: _Optional[bool] = ..., sign_on: _Optional[str] = ..., is_external: _Optional[bool] = ..., manages: _Optional[_Iterable[str]] = ...) -> None: ...

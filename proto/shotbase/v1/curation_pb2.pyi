@@ -210,6 +210,16 @@ class DeleteVideoResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
+class HoldVideoRequest(_message.Message):
+    __slots__ = ("video",)
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    video: str
+    def __init__(self, video: _Optional[str] = ...) -> None: ...
+
+class HoldVideoResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class ReleaseVideoRequest(_message.Message):
     __slots__ = ("video",)
     VIDEO_FIELD_NUMBER: _ClassVar[int]

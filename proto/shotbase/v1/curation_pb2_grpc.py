@@ -27,6 +27,7 @@ if _version_not_supported:
 
 class CurationStub:
     """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
     """
 
     def __init__(self, channel):
@@ -80,6 +81,11 @@ class CurationStub:
                 request_serializer=shotbase_dot_v1_dot_curation__pb2.DeleteVideoRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_curation__pb2.DeleteVideoResponse.FromString,
                 _registered_method=True)
+        self.HoldVideo = channel.unary_unary(
+                '/shotbase.v1.Curation/HoldVideo',
+                request_serializer=shotbase_dot_v1_dot_curation__pb2.HoldVideoRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_curation__pb2.HoldVideoResponse.FromString,
+                _registered_method=True)
         self.ReleaseVideo = channel.unary_unary(
                 '/shotbase.v1.Curation/ReleaseVideo',
                 request_serializer=shotbase_dot_v1_dot_curation__pb2.ReleaseVideoRequest.SerializeToString,
@@ -89,6 +95,7 @@ class CurationStub:
 
 class CurationServicer:
     """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
     """
 
     def GetHierarchy(self, request, context):
@@ -153,6 +160,14 @@ class CurationServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def HoldVideo(self, request, context):
+        """Hides a video until it is released. Only admins see what an admin holds; its managers also see
+        what a manager holds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReleaseVideo(self, request, context):
         """Ends the review of a held video, so that the rules apply to it as to any other.
         """
@@ -208,6 +223,11 @@ def add_CurationServicer_to_server(servicer, server):
                     request_deserializer=shotbase_dot_v1_dot_curation__pb2.DeleteVideoRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_curation__pb2.DeleteVideoResponse.SerializeToString,
             ),
+            'HoldVideo': grpc.unary_unary_rpc_method_handler(
+                    servicer.HoldVideo,
+                    request_deserializer=shotbase_dot_v1_dot_curation__pb2.HoldVideoRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_curation__pb2.HoldVideoResponse.SerializeToString,
+            ),
             'ReleaseVideo': grpc.unary_unary_rpc_method_handler(
                     servicer.ReleaseVideo,
                     request_deserializer=shotbase_dot_v1_dot_curation__pb2.ReleaseVideoRequest.FromString,
@@ -223,6 +243,7 @@ def add_CurationServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Curation:
     """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
     """
 
     @staticmethod
@@ -458,6 +479,33 @@ class Curation:
             '/shotbase.v1.Curation/DeleteVideo',
             shotbase_dot_v1_dot_curation__pb2.DeleteVideoRequest.SerializeToString,
             shotbase_dot_v1_dot_curation__pb2.DeleteVideoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def HoldVideo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Curation/HoldVideo',
+            shotbase_dot_v1_dot_curation__pb2.HoldVideoRequest.SerializeToString,
+            shotbase_dot_v1_dot_curation__pb2.HoldVideoResponse.FromString,
             options,
             channel_credentials,
             insecure,

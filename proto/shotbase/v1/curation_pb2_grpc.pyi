@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CurationStub:
-    """Changes what the library holds and how it is filed. For administrators."""
+    """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -51,12 +53,18 @@ class CurationStub:
     RemovePin: _grpc.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]
     DeleteVideo: _grpc.UnaryUnaryMultiCallable[_curation_pb2.DeleteVideoRequest, _curation_pb2.DeleteVideoResponse]
     """Removes a video and everything mined from it. The source file stays."""
+    HoldVideo: _grpc.UnaryUnaryMultiCallable[_curation_pb2.HoldVideoRequest, _curation_pb2.HoldVideoResponse]
+    """Hides a video until it is released. Only admins see what an admin holds; its managers also see
+    what a manager holds.
+    """
     ReleaseVideo: _grpc.UnaryUnaryMultiCallable[_curation_pb2.ReleaseVideoRequest, _curation_pb2.ReleaseVideoResponse]
     """Ends the review of a held video, so that the rules apply to it as to any other."""
 
 @_typing.type_check_only
 class CurationAsyncStub(CurationStub):
-    """Changes what the library holds and how it is filed. For administrators."""
+    """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetHierarchy: _aio.UnaryUnaryMultiCallable[_curation_pb2.GetHierarchyRequest, _curation_pb2.GetHierarchyResponse]  # type: ignore[assignment]
@@ -77,11 +85,17 @@ class CurationAsyncStub(CurationStub):
     RemovePin: _aio.UnaryUnaryMultiCallable[_curation_pb2.RemovePinRequest, _curation_pb2.RemovePinResponse]  # type: ignore[assignment]
     DeleteVideo: _aio.UnaryUnaryMultiCallable[_curation_pb2.DeleteVideoRequest, _curation_pb2.DeleteVideoResponse]  # type: ignore[assignment]
     """Removes a video and everything mined from it. The source file stays."""
+    HoldVideo: _aio.UnaryUnaryMultiCallable[_curation_pb2.HoldVideoRequest, _curation_pb2.HoldVideoResponse]  # type: ignore[assignment]
+    """Hides a video until it is released. Only admins see what an admin holds; its managers also see
+    what a manager holds.
+    """
     ReleaseVideo: _aio.UnaryUnaryMultiCallable[_curation_pb2.ReleaseVideoRequest, _curation_pb2.ReleaseVideoResponse]  # type: ignore[assignment]
     """Ends the review of a held video, so that the rules apply to it as to any other."""
 
 class CurationServicer(metaclass=_abc_1.ABCMeta):
-    """Changes what the library holds and how it is filed. For administrators."""
+    """Changes what the library holds and how it is filed. For administrators.
+    Managers may read the hierarchy, and pin, hold, release and delete in their collections.
+    """
 
     @_abc_1.abstractmethod
     def GetHierarchy(
@@ -154,6 +168,16 @@ class CurationServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_curation_pb2.DeleteVideoResponse, _abc.Awaitable[_curation_pb2.DeleteVideoResponse]]:
         """Removes a video and everything mined from it. The source file stays."""
+
+    @_abc_1.abstractmethod
+    def HoldVideo(
+        self,
+        request: _curation_pb2.HoldVideoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_curation_pb2.HoldVideoResponse, _abc.Awaitable[_curation_pb2.HoldVideoResponse]]:
+        """Hides a video until it is released. Only admins see what an admin holds; its managers also see
+        what a manager holds.
+        """
 
     @_abc_1.abstractmethod
     def ReleaseVideo(

@@ -32,16 +32,29 @@ class Job(_message.Message):
     def __init__(self, job_id: _Optional[int] = ..., stage: _Optional[str] = ..., name: _Optional[str] = ..., video_id: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., detail: _Optional[str] = ..., failures: _Optional[int] = ..., queued: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class UploadRequest(_message.Message):
-    __slots__ = ("name", "size", "data", "hold")
+    __slots__ = ("name", "size", "data", "hold", "title", "collection", "subtitles")
+    class Subtitles(_message.Message):
+        __slots__ = ("name", "content")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        CONTENT_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        content: bytes
+        def __init__(self, name: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     HOLD_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    SUBTITLES_FIELD_NUMBER: _ClassVar[int]
     name: str
     size: int
     data: bytes
     hold: bool
-    def __init__(self, name: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ..., hold: _Optional[bool] = ...) -> None: ...
+    title: str
+    collection: str
+    subtitles: _containers.RepeatedCompositeFieldContainer[UploadRequest.Subtitles]
+    def __init__(self, name: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ..., hold: _Optional[bool] = ..., title: _Optional[str] = ..., collection: _Optional[str] = ..., subtitles: _Optional[_Iterable[_Union[UploadRequest.Subtitles, _Mapping]]] = ...) -> None: ...
 
 class RemineRequest(_message.Message):
     __slots__ = ("videos", "stage", "model", "forget_teaching")

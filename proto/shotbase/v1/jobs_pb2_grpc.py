@@ -27,6 +27,7 @@ if _version_not_supported:
 
 class JobsStub:
     """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
     """
 
     def __init__(self, channel):
@@ -79,6 +80,7 @@ class JobsStub:
 
 class JobsServicer:
     """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
     """
 
     def Upload(self, request_iterator, context):
@@ -189,6 +191,7 @@ def add_JobsServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Jobs:
     """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
     """
 
     @staticmethod

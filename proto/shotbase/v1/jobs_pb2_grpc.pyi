@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class JobsStub:
-    """Brings videos in, and follows their mining. For administrators."""
+    """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -51,7 +53,9 @@ class JobsStub:
 
 @_typing.type_check_only
 class JobsAsyncStub(JobsStub):
-    """Brings videos in, and follows their mining. For administrators."""
+    """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Upload: _aio.StreamUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.Job]  # type: ignore[assignment]
@@ -71,7 +75,9 @@ class JobsAsyncStub(JobsStub):
     """Deletes an absent video, with its pins."""
 
 class JobsServicer(metaclass=_abc_1.ABCMeta):
-    """Brings videos in, and follows their mining. For administrators."""
+    """Brings videos in, and follows their mining. For administrators.
+    Managers may upload, and get, list, cancel and retry their own uploads.
+    """
 
     @_abc_1.abstractmethod
     def Upload(

@@ -27,7 +27,7 @@ from shotbase.v1 import search_pb2 as shotbase_dot_v1_dot_search__pb2
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/library.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/outline.proto\x1a\x18shotbase/v1/search.proto\x1a\x17shotbase/v1/types.proto\"R\n\rBrowseRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x1c\n\x0frepresentatives\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x12\n\x10_representatives\"a\n\x04Node\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\t\x12\r\n\x05shots\x18\x03 \x01(\r\x12*\n\x0frepresentatives\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Shot\"\x9f\x01\n\x0e\x42rowseResponse\x12\x1f\n\x04node\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Node\x12#\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Node\x12&\n\x0bscene_nodes\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Node\x12\x1f\n\x04tags\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Node\"]\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\ncontaining\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\"`\n\x12ListVideosResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\\\n\x10GetVideoResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\x12%\n\x07outline\x18\x02 \x01(\x0b\x32\x14.shotbase.v1.Outline\"!\n\x0eGetShotRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\"2\n\x0fGetShotResponse\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\"#\n\x0fGetShotsRequest\x12\x10\n\x08shot_ids\x18\x01 \x03(\t\"4\n\x10GetShotsResponse\x12 \n\x05shots\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\"Y\n\x13GetThumbnailRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\r\x12\x15\n\x08position\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_position\"$\n\x14GetThumbnailResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"a\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\nskim_level\x18\x04 \x01(\rB\x08\n\x06_startB\x06\n\x04_end\"5\n\x12GetPlaybackRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\"b\n\x13GetPlaybackResponse\x12\x10\n\x08playlist\x18\x01 \x01(\t\x12 \n\x05spans\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Span\x12\x17\n\x0fmaster_playlist\x18\x03 \x01(\t\"\xb1\x01\n\rExportRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12,\n\x06search\x18\x03 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequestH\x00\x12%\n\x06\x62\x61sket\x18\x04 \x01(\x0b\x32\x13.shotbase.v1.BasketH\x00\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\r\n\x05topic\x18\x05 \x01(\tB\t\n\x07subject\"j\n\x06\x42\x61sket\x12\'\n\x05picks\x18\x01 \x03(\x0b\x32\x18.shotbase.v1.Basket.Pick\x1a\x37\n\x04Pick\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0e\n\x06thread\x18\x02 \x01(\t\x12\x0e\n\x06picked\x18\x03 \x01(\t\"]\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x1a.shotbase.v1.ExportSummary\x12\x10\n\x08progress\x18\x03 \x01(\x02\"F\n\rExportSummary\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x0e\n\x06videos\x18\x02 \x01(\r\x12\x16\n\x0eshots_left_out\x18\x03 \x01(\r2\xf4\x05\n\x07Library\x12\x41\n\x06Search\x12\x1a.shotbase.v1.SearchRequest\x1a\x1b.shotbase.v1.SearchResponse\x12P\n\x0bSearchBatch\x12\x1f.shotbase.v1.SearchBatchRequest\x1a .shotbase.v1.SearchBatchResponse\x12\x41\n\x06\x42rowse\x12\x1a.shotbase.v1.BrowseRequest\x1a\x1b.shotbase.v1.BrowseResponse\x12M\n\nListVideos\x12\x1e.shotbase.v1.ListVideosRequest\x1a\x1f.shotbase.v1.ListVideosResponse\x12G\n\x08GetVideo\x12\x1c.shotbase.v1.GetVideoRequest\x1a\x1d.shotbase.v1.GetVideoResponse\x12\x44\n\x07GetShot\x12\x1b.shotbase.v1.GetShotRequest\x1a\x1c.shotbase.v1.GetShotResponse\x12G\n\x08GetShots\x12\x1c.shotbase.v1.GetShotsRequest\x1a\x1d.shotbase.v1.GetShotsResponse\x12S\n\x0cGetThumbnail\x12 .shotbase.v1.GetThumbnailRequest\x1a!.shotbase.v1.GetThumbnailResponse\x12P\n\x0bGetPlayback\x12\x1f.shotbase.v1.GetPlaybackRequest\x1a .shotbase.v1.GetPlaybackResponse\x12\x43\n\x06\x45xport\x12\x1a.shotbase.v1.ExportRequest\x1a\x1b.shotbase.v1.ExportResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19shotbase/v1/library.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/outline.proto\x1a\x18shotbase/v1/search.proto\x1a\x17shotbase/v1/types.proto\"R\n\rBrowseRequest\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\x1c\n\x0frepresentatives\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x12\n\x10_representatives\"a\n\x04Node\x12\x0f\n\x07\x63oncept\x18\x01 \x01(\t\x12\r\n\x05\x65vent\x18\x02 \x01(\t\x12\r\n\x05shots\x18\x03 \x01(\r\x12*\n\x0frepresentatives\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Shot\"\x9f\x01\n\x0e\x42rowseResponse\x12\x1f\n\x04node\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Node\x12#\n\x08\x63hildren\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Node\x12&\n\x0bscene_nodes\x18\x03 \x03(\x0b\x32\x11.shotbase.v1.Node\x12\x1f\n\x04tags\x18\x04 \x03(\x0b\x32\x11.shotbase.v1.Node\"q\n\x11ListVideosRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\ncontaining\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\x12\n\ncollection\x18\x05 \x01(\t\"`\n\x12ListVideosResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\r\" \n\x0fGetVideoRequest\x12\r\n\x05video\x18\x01 \x01(\t\"\\\n\x10GetVideoResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\x12%\n\x07outline\x18\x02 \x01(\x0b\x32\x14.shotbase.v1.Outline\"!\n\x0eGetShotRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\"2\n\x0fGetShotResponse\x12\x1f\n\x04shot\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Shot\"#\n\x0fGetShotsRequest\x12\x10\n\x08shot_ids\x18\x01 \x03(\t\"4\n\x10GetShotsResponse\x12 \n\x05shots\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Shot\"Y\n\x13GetThumbnailRequest\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\r\n\x05width\x18\x02 \x01(\r\x12\x15\n\x08position\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0b\n\t_position\"$\n\x14GetThumbnailResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\"a\n\x04\x43lip\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\nskim_level\x18\x04 \x01(\rB\x08\n\x06_startB\x06\n\x04_end\"5\n\x12GetPlaybackRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\"b\n\x13GetPlaybackResponse\x12\x10\n\x08playlist\x18\x01 \x01(\t\x12 \n\x05spans\x18\x02 \x03(\x0b\x32\x11.shotbase.v1.Span\x12\x17\n\x0fmaster_playlist\x18\x03 \x01(\t\"\xb1\x01\n\rExportRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12,\n\x06search\x18\x03 \x01(\x0b\x32\x1a.shotbase.v1.SearchRequestH\x00\x12%\n\x06\x62\x61sket\x18\x04 \x01(\x0b\x32\x13.shotbase.v1.BasketH\x00\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\r\n\x05topic\x18\x05 \x01(\tB\t\n\x07subject\"j\n\x06\x42\x61sket\x12\'\n\x05picks\x18\x01 \x03(\x0b\x32\x18.shotbase.v1.Basket.Pick\x1a\x37\n\x04Pick\x12\x0f\n\x07shot_id\x18\x01 \x01(\t\x12\x0e\n\x06thread\x18\x02 \x01(\t\x12\x0e\n\x06picked\x18\x03 \x01(\t\"]\n\x0e\x45xportResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12+\n\x07summary\x18\x02 \x01(\x0b\x32\x1a.shotbase.v1.ExportSummary\x12\x10\n\x08progress\x18\x03 \x01(\x02\"F\n\rExportSummary\x12\r\n\x05shots\x18\x01 \x01(\r\x12\x0e\n\x06videos\x18\x02 \x01(\r\x12\x16\n\x0eshots_left_out\x18\x03 \x01(\r2\xf4\x05\n\x07Library\x12\x41\n\x06Search\x12\x1a.shotbase.v1.SearchRequest\x1a\x1b.shotbase.v1.SearchResponse\x12P\n\x0bSearchBatch\x12\x1f.shotbase.v1.SearchBatchRequest\x1a .shotbase.v1.SearchBatchResponse\x12\x41\n\x06\x42rowse\x12\x1a.shotbase.v1.BrowseRequest\x1a\x1b.shotbase.v1.BrowseResponse\x12M\n\nListVideos\x12\x1e.shotbase.v1.ListVideosRequest\x1a\x1f.shotbase.v1.ListVideosResponse\x12G\n\x08GetVideo\x12\x1c.shotbase.v1.GetVideoRequest\x1a\x1d.shotbase.v1.GetVideoResponse\x12\x44\n\x07GetShot\x12\x1b.shotbase.v1.GetShotRequest\x1a\x1c.shotbase.v1.GetShotResponse\x12G\n\x08GetShots\x12\x1c.shotbase.v1.GetShotsRequest\x1a\x1d.shotbase.v1.GetShotsResponse\x12S\n\x0cGetThumbnail\x12 .shotbase.v1.GetThumbnailRequest\x1a!.shotbase.v1.GetThumbnailResponse\x12P\n\x0bGetPlayback\x12\x1f.shotbase.v1.GetPlaybackRequest\x1a .shotbase.v1.GetPlaybackResponse\x12\x43\n\x06\x45xport\x12\x1a.shotbase.v1.ExportRequest\x1a\x1b.shotbase.v1.ExportResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,41 +41,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BROWSERESPONSE']._serialized_start=304
   _globals['_BROWSERESPONSE']._serialized_end=463
   _globals['_LISTVIDEOSREQUEST']._serialized_start=465
-  _globals['_LISTVIDEOSREQUEST']._serialized_end=558
-  _globals['_LISTVIDEOSRESPONSE']._serialized_start=560
-  _globals['_LISTVIDEOSRESPONSE']._serialized_end=656
-  _globals['_GETVIDEOREQUEST']._serialized_start=658
-  _globals['_GETVIDEOREQUEST']._serialized_end=690
-  _globals['_GETVIDEORESPONSE']._serialized_start=692
-  _globals['_GETVIDEORESPONSE']._serialized_end=784
-  _globals['_GETSHOTREQUEST']._serialized_start=786
-  _globals['_GETSHOTREQUEST']._serialized_end=819
-  _globals['_GETSHOTRESPONSE']._serialized_start=821
-  _globals['_GETSHOTRESPONSE']._serialized_end=871
-  _globals['_GETSHOTSREQUEST']._serialized_start=873
-  _globals['_GETSHOTSREQUEST']._serialized_end=908
-  _globals['_GETSHOTSRESPONSE']._serialized_start=910
-  _globals['_GETSHOTSRESPONSE']._serialized_end=962
-  _globals['_GETTHUMBNAILREQUEST']._serialized_start=964
-  _globals['_GETTHUMBNAILREQUEST']._serialized_end=1053
-  _globals['_GETTHUMBNAILRESPONSE']._serialized_start=1055
-  _globals['_GETTHUMBNAILRESPONSE']._serialized_end=1091
-  _globals['_CLIP']._serialized_start=1093
-  _globals['_CLIP']._serialized_end=1190
-  _globals['_GETPLAYBACKREQUEST']._serialized_start=1192
-  _globals['_GETPLAYBACKREQUEST']._serialized_end=1245
-  _globals['_GETPLAYBACKRESPONSE']._serialized_start=1247
-  _globals['_GETPLAYBACKRESPONSE']._serialized_end=1345
-  _globals['_EXPORTREQUEST']._serialized_start=1348
-  _globals['_EXPORTREQUEST']._serialized_end=1525
-  _globals['_BASKET']._serialized_start=1527
-  _globals['_BASKET']._serialized_end=1633
-  _globals['_BASKET_PICK']._serialized_start=1578
-  _globals['_BASKET_PICK']._serialized_end=1633
-  _globals['_EXPORTRESPONSE']._serialized_start=1635
-  _globals['_EXPORTRESPONSE']._serialized_end=1728
-  _globals['_EXPORTSUMMARY']._serialized_start=1730
-  _globals['_EXPORTSUMMARY']._serialized_end=1800
-  _globals['_LIBRARY']._serialized_start=1803
-  _globals['_LIBRARY']._serialized_end=2559
+  _globals['_LISTVIDEOSREQUEST']._serialized_end=578
+  _globals['_LISTVIDEOSRESPONSE']._serialized_start=580
+  _globals['_LISTVIDEOSRESPONSE']._serialized_end=676
+  _globals['_GETVIDEOREQUEST']._serialized_start=678
+  _globals['_GETVIDEOREQUEST']._serialized_end=710
+  _globals['_GETVIDEORESPONSE']._serialized_start=712
+  _globals['_GETVIDEORESPONSE']._serialized_end=804
+  _globals['_GETSHOTREQUEST']._serialized_start=806
+  _globals['_GETSHOTREQUEST']._serialized_end=839
+  _globals['_GETSHOTRESPONSE']._serialized_start=841
+  _globals['_GETSHOTRESPONSE']._serialized_end=891
+  _globals['_GETSHOTSREQUEST']._serialized_start=893
+  _globals['_GETSHOTSREQUEST']._serialized_end=928
+  _globals['_GETSHOTSRESPONSE']._serialized_start=930
+  _globals['_GETSHOTSRESPONSE']._serialized_end=982
+  _globals['_GETTHUMBNAILREQUEST']._serialized_start=984
+  _globals['_GETTHUMBNAILREQUEST']._serialized_end=1073
+  _globals['_GETTHUMBNAILRESPONSE']._serialized_start=1075
+  _globals['_GETTHUMBNAILRESPONSE']._serialized_end=1111
+  _globals['_CLIP']._serialized_start=1113
+  _globals['_CLIP']._serialized_end=1210
+  _globals['_GETPLAYBACKREQUEST']._serialized_start=1212
+  _globals['_GETPLAYBACKREQUEST']._serialized_end=1265
+  _globals['_GETPLAYBACKRESPONSE']._serialized_start=1267
+  _globals['_GETPLAYBACKRESPONSE']._serialized_end=1365
+  _globals['_EXPORTREQUEST']._serialized_start=1368
+  _globals['_EXPORTREQUEST']._serialized_end=1545
+  _globals['_BASKET']._serialized_start=1547
+  _globals['_BASKET']._serialized_end=1653
+  _globals['_BASKET_PICK']._serialized_start=1598
+  _globals['_BASKET_PICK']._serialized_end=1653
+  _globals['_EXPORTRESPONSE']._serialized_start=1655
+  _globals['_EXPORTRESPONSE']._serialized_end=1748
+  _globals['_EXPORTSUMMARY']._serialized_start=1750
+  _globals['_EXPORTSUMMARY']._serialized_end=1820
+  _globals['_LIBRARY']._serialized_start=1823
+  _globals['_LIBRARY']._serialized_end=2579
 # @@protoc_insertion_point(module_scope)

@@ -42,16 +42,18 @@ class BrowseResponse(_message.Message):
     def __init__(self, node: _Optional[_Union[Node, _Mapping]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., scene_nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tags: _Optional[_Iterable[_Union[Node, _Mapping]]] = ...) -> None: ...
 
 class ListVideosRequest(_message.Message):
-    __slots__ = ("page_size", "page_token", "containing", "state")
+    __slots__ = ("page_size", "page_token", "containing", "state", "collection")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     CONTAINING_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
     containing: str
     state: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., containing: _Optional[str] = ..., state: _Optional[str] = ...) -> None: ...
+    collection: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., containing: _Optional[str] = ..., state: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class ListVideosResponse(_message.Message):
     __slots__ = ("videos", "next_page_token", "total")

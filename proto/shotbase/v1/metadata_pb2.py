@@ -23,24 +23,25 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from shotbase.v1 import collections_pb2 as shotbase_dot_v1_dot_collections__pb2
 from shotbase.v1 import types_pb2 as shotbase_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ashotbase/v1/metadata.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17shotbase/v1/types.proto\"\xdf\x01\n\x12SetMetadataRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05title\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\ncollection\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x07\x63hannel\x18\x04 \x01(\tH\x03\x88\x01\x01\x12.\n\x08\x61ir_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampH\x00\x12\x18\n\x0e\x63lear_air_time\x18\x06 \x01(\x08H\x00\x42\x08\n\x06\x61iringB\x08\n\x06_titleB\r\n\x0b_collectionB\n\n\x08_channel\"8\n\x13SetMetadataResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\"\x8a\x01\n\x15ImportMetadataRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x12\n\ndate_order\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x10\n\x08\x65ncoding\x18\x05 \x01(\t\x12\x14\n\x0cskip_unknown\x18\x06 \x01(\x08\"\x87\x01\n\x16ImportMetadataResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fignored_columns\x18\x02 \x03(\t\x12\x16\n\x0eunknown_videos\x18\x03 \x03(\t\x12\x18\n\x10\x61ssumed_encoding\x18\x04 \x01(\t2\xb7\x01\n\x08Metadata\x12P\n\x0bSetMetadata\x12\x1f.shotbase.v1.SetMetadataRequest\x1a .shotbase.v1.SetMetadataResponse\x12Y\n\x0eImportMetadata\x12\".shotbase.v1.ImportMetadataRequest\x1a#.shotbase.v1.ImportMetadataResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ashotbase/v1/metadata.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dshotbase/v1/collections.proto\x1a\x17shotbase/v1/types.proto\"\x85\x02\n\x12SetMetadataRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05title\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x17\n\ncollection\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x07\x63hannel\x18\x04 \x01(\tH\x03\x88\x01\x01\x12.\n\x08\x61ir_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampH\x00\x12\x18\n\x0e\x63lear_air_time\x18\x06 \x01(\x08H\x00\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\x12\x13\n\x0blift_denies\x18\x08 \x01(\x08\x42\x08\n\x06\x61iringB\x08\n\x06_titleB\r\n\x0b_collectionB\n\n\x08_channel\"a\n\x13SetMetadataResponse\x12!\n\x05video\x18\x01 \x01(\x0b\x32\x12.shotbase.v1.Video\x12\'\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0b\x32\x17.shotbase.v1.MoveEffect\"\xb0\x01\n\x15ImportMetadataRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x12\n\ndate_order\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x10\n\x08\x65ncoding\x18\x05 \x01(\t\x12\x14\n\x0cskip_unknown\x18\x06 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\x12\x13\n\x0blift_denies\x18\x08 \x01(\x08\"\xb0\x01\n\x16ImportMetadataResponse\x12\"\n\x06videos\x18\x01 \x03(\x0b\x32\x12.shotbase.v1.Video\x12\x17\n\x0fignored_columns\x18\x02 \x03(\t\x12\x16\n\x0eunknown_videos\x18\x03 \x03(\t\x12\x18\n\x10\x61ssumed_encoding\x18\x04 \x01(\t\x12\'\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0b\x32\x17.shotbase.v1.MoveEffect2\xb7\x01\n\x08Metadata\x12P\n\x0bSetMetadata\x12\x1f.shotbase.v1.SetMetadataRequest\x1a .shotbase.v1.SetMetadataResponse\x12Y\n\x0eImportMetadata\x12\".shotbase.v1.ImportMetadataRequest\x1a#.shotbase.v1.ImportMetadataResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shotbase.v1.metadata_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SETMETADATAREQUEST']._serialized_start=102
-  _globals['_SETMETADATAREQUEST']._serialized_end=325
-  _globals['_SETMETADATARESPONSE']._serialized_start=327
-  _globals['_SETMETADATARESPONSE']._serialized_end=383
-  _globals['_IMPORTMETADATAREQUEST']._serialized_start=386
-  _globals['_IMPORTMETADATAREQUEST']._serialized_end=524
-  _globals['_IMPORTMETADATARESPONSE']._serialized_start=527
-  _globals['_IMPORTMETADATARESPONSE']._serialized_end=662
-  _globals['_METADATA']._serialized_start=665
-  _globals['_METADATA']._serialized_end=848
+  _globals['_SETMETADATAREQUEST']._serialized_start=133
+  _globals['_SETMETADATAREQUEST']._serialized_end=394
+  _globals['_SETMETADATARESPONSE']._serialized_start=396
+  _globals['_SETMETADATARESPONSE']._serialized_end=493
+  _globals['_IMPORTMETADATAREQUEST']._serialized_start=496
+  _globals['_IMPORTMETADATAREQUEST']._serialized_end=672
+  _globals['_IMPORTMETADATARESPONSE']._serialized_start=675
+  _globals['_IMPORTMETADATARESPONSE']._serialized_end=851
+  _globals['_METADATA']._serialized_start=854
+  _globals['_METADATA']._serialized_end=1037
 # @@protoc_insertion_point(module_scope)

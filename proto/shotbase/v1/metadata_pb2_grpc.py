@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class MetadataStub:
-    """What people say of videos. For admins; everyone reads it in `Video`.
+    """What people say of videos. For admins and managers; everyone reads it in `Video`.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class MetadataStub:
 
 
 class MetadataServicer:
-    """What people say of videos. For admins; everyone reads it in `Video`.
+    """What people say of videos. For admins and managers; everyone reads it in `Video`.
     """
 
     def SetMetadata(self, request, context):
@@ -86,7 +86,7 @@ def add_MetadataServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Metadata:
-    """What people say of videos. For admins; everyone reads it in `Video`.
+    """What people say of videos. For admins and managers; everyone reads it in `Video`.
     """
 
     @staticmethod

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class MetadataStub:
-    """What people say of videos. For admins; everyone reads it in `Video`."""
+    """What people say of videos. For admins and managers; everyone reads it in `Video`."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -39,7 +39,7 @@ class MetadataStub:
 
 @_typing.type_check_only
 class MetadataAsyncStub(MetadataStub):
-    """What people say of videos. For admins; everyone reads it in `Video`."""
+    """What people say of videos. For admins and managers; everyone reads it in `Video`."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     SetMetadata: _aio.UnaryUnaryMultiCallable[_metadata_pb2.SetMetadataRequest, _metadata_pb2.SetMetadataResponse]  # type: ignore[assignment]
@@ -47,7 +47,7 @@ class MetadataAsyncStub(MetadataStub):
     """Every row of a CSV file, or none."""
 
 class MetadataServicer(metaclass=_abc_1.ABCMeta):
-    """What people say of videos. For admins; everyone reads it in `Video`."""
+    """What people say of videos. For admins and managers; everyone reads it in `Video`."""
 
     @_abc_1.abstractmethod
     def SetMetadata(

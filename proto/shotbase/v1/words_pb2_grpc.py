@@ -78,14 +78,14 @@ class WordsServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddSubtitles(self, request, context):
-        """For admins. Replaces the subtitles that were added under the same name.
+        """For admins and managers. Replaces the subtitles that were added under the same name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RemoveSubtitles(self, request, context):
-        """For admins. Removes subtitles that AddSubtitles added.
+        """For admins and managers. Removes subtitles that AddSubtitles added.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,9 +40,9 @@ class WordsStub:
     GetCaptions: _grpc.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]
     """Captions for the playback of the same clip. Needs the level `play`."""
     AddSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]
-    """For admins. Replaces the subtitles that were added under the same name."""
+    """For admins and managers. Replaces the subtitles that were added under the same name."""
     RemoveSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]
-    """For admins. Removes subtitles that AddSubtitles added."""
+    """For admins and managers. Removes subtitles that AddSubtitles added."""
 
 @_typing.type_check_only
 class WordsAsyncStub(WordsStub):
@@ -56,9 +56,9 @@ class WordsAsyncStub(WordsStub):
     GetCaptions: _aio.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]  # type: ignore[assignment]
     """Captions for the playback of the same clip. Needs the level `play`."""
     AddSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]  # type: ignore[assignment]
-    """For admins. Replaces the subtitles that were added under the same name."""
+    """For admins and managers. Replaces the subtitles that were added under the same name."""
     RemoveSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]  # type: ignore[assignment]
-    """For admins. Removes subtitles that AddSubtitles added."""
+    """For admins and managers. Removes subtitles that AddSubtitles added."""
 
 class WordsServicer(metaclass=_abc_1.ABCMeta):
     """What is said or written in a video. A line that overlaps hidden time is left out.
@@ -87,7 +87,7 @@ class WordsServicer(metaclass=_abc_1.ABCMeta):
         request: _words_pb2.AddSubtitlesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_words_pb2.AddSubtitlesResponse, _abc.Awaitable[_words_pb2.AddSubtitlesResponse]]:
-        """For admins. Replaces the subtitles that were added under the same name."""
+        """For admins and managers. Replaces the subtitles that were added under the same name."""
 
     @_abc_1.abstractmethod
     def RemoveSubtitles(
@@ -95,6 +95,6 @@ class WordsServicer(metaclass=_abc_1.ABCMeta):
         request: _words_pb2.RemoveSubtitlesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_words_pb2.RemoveSubtitlesResponse, _abc.Awaitable[_words_pb2.RemoveSubtitlesResponse]]:
-        """For admins. Removes subtitles that AddSubtitles added."""
+        """For admins and managers. Removes subtitles that AddSubtitles added."""
 
 def add_WordsServicer_to_server(servicer: WordsServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

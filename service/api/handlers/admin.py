@@ -30,7 +30,9 @@ from shotbase.v1 import admin_pb2 as pb
 
 
 def get_policy(caller: Caller, _request: pb.GetPolicyRequest) -> pb.GetPolicyResponse:
-    stored, caveats, names, text = policy_edits.show_policy(caller.library.engine)
+    stored, caveats, names, text = policy_edits.show_policy(
+        caller.library.engine, caller.actor, caller.managers_scope
+    )
     return pb.GetPolicyResponse(
         version=stored.version,
         roles=map(role_message, stored.policy.roles),
@@ -190,8 +192,8 @@ def prune_audit(caller: Caller, request: pb.PruneAuditRequest) -> pb.PruneAuditR
 def _change(caller: Caller, edit: Edit, is_dry_run: bool = False) -> pb.PolicyChange:
     engine = caller.library.engine
     if is_dry_run:
-        return change_message(rehearse(engine, caller.scope.contents, edit))
-    return change_message(commit(engine, caller.actor, edit))
+        return change_message(rehearse(engine, caller.actor, caller.scope, edit))
+    return change_message(commit(engine, caller.actor, edit, caller.managers_scope))
 
 
 def _scope_and_policy(caller: Caller) -> tuple[Scope, Policy]:

@@ -44,6 +44,7 @@ def who_am_i(caller: Caller, _request: pb.WhoAmIRequest) -> pb.WhoAmIResponse:
         user=user.name,
         roles=sorted(user.roles),
         is_admin=user.is_admin,
+        manages=() if user.is_admin else caller.scope.view.authority.collections,
         sign_on=label,
         is_external=bool(label) and is_external(caller.library.engine, user),
     )

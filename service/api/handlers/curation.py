@@ -10,7 +10,7 @@ from catalog.hierarchy_file import format_hierarchy, parse_hierarchy
 from catalog.ids import format_id
 from catalog.spans import overlapped
 from catalog.videos import Video
-from catalog.vocabulary import Event, Span, parse_event
+from catalog.vocabulary import Event, Level, Span, parse_event
 from service.api.caller import Caller
 from service.api.handlers.messages import by_falling_id
 from service.api.handlers.rules import impact_message
@@ -25,6 +25,10 @@ def get_hierarchy(caller: Caller, _request: pb.GetHierarchyRequest) -> pb.GetHie
     stored = hierarchy.current_hierarchy(caller.library.engine)
     content, pictures = format_hierarchy(stored.hierarchy, stored.version)
     file = pb.HierarchyFile(content=content, examples=pictures)
+    if (
+        not caller.principal.is_admin
+    ):  # a manager needs only the names, and examples may be clinical
+        file.Clear()
     response = pb.GetHierarchyResponse(version=stored.version, file=file)
     for concept in stored.hierarchy.concepts:
         response.concepts.add(
@@ -120,29 +124,45 @@ def add_pin(caller: Caller, request: pb.AddPinRequest) -> pb.AddPinResponse:
     )
 
     scope = caller.anew().scope
-    rows = scope.contents.rows_of(scope.video(format_id(video.id)))
-    shots = scope.contents.shots.subset(rows)
-    touched = np.flatnonzero(overlapped(shots.spans(), [span]))
+    pinned = scope.contents.videos.get(video.id)
+    rows = scope.contents.rows_of(pinned) if pinned else slice(0, 0)
+    is_shown = scope.view.allows(Level.FIND)[rows]  # the pin may have closed some to a manager
+    touched = np.flatnonzero(
+        overlapped(scope.contents.shots.subset(rows).spans(), [span]) & is_shown
+    )
     return pb.AddPinResponse(pin_id=pin_id, shots=shot_fields(scope, rows.start + touched))
 
 
 def list_pins(caller: Caller, request: pb.ListPinsRequest) -> pb.ListPinsResponse:
-    video_id = caller.scope.video(request.video).id if request.video else None
-    load = partial(pins.list_pins, caller.library.engine, video_id)
+    video_ids = pins.pinnable_videos(scope) if (scope := caller.managers_scope) else None
+    if request.video:
+        video_ids = {caller.scope.whole_managed_video(request.video).id}
+    load = partial(pins.list_pins, caller.library.engine, video_ids)
     found, token = by_falling_id(request, load, lambda pin: pin.id)
     return pb.ListPinsResponse(pins=map(_pin_message, found), next_page_token=token)
 
 
 def remove_pin(caller: Caller, request: pb.RemovePinRequest) -> pb.RemovePinResponse:
-    pins.remove_pin(caller.library.engine, caller.library.models, caller.actor, request.pin_id)
+    pins.remove_pin(
+        caller.library.engine,
+        caller.library.models,
+        caller.actor,
+        caller.managers_scope,
+        request.pin_id,
+    )
     return pb.RemovePinResponse()
 
 
 def delete_video(caller: Caller, request: pb.DeleteVideoRequest) -> pb.DeleteVideoResponse:
-    library, video = caller.library, caller.scope.video(request.video)
+    library, video = caller.library, caller.scope.whole_managed_video(request.video)
     videos.delete_video(library.files, library.settings, caller.actor, video.id)
     library.live.index.rebuild_soon()
     return pb.DeleteVideoResponse()
+
+
+def hold_video(caller: Caller, request: pb.HoldVideoRequest) -> pb.HoldVideoResponse:
+    videos.hold_video(caller.library.engine, caller.actor, caller.scope.video(request.video))
+    return pb.HoldVideoResponse()
 
 
 def release_video(caller: Caller, request: pb.ReleaseVideoRequest) -> pb.ReleaseVideoResponse:
@@ -168,11 +188,11 @@ def _pin_message(stored: StoredPin) -> pb.Pin:
 def _pinned_range(caller: Caller, request: pb.AddPinRequest) -> tuple[Video, Span]:
     scope, pin = caller.scope, request.pin
     if not request.shot_id:
-        video = scope.video(pin.video)
+        video = scope.whole_managed_video(pin.video)
         end = min(pin.end, video.facts.duration) if pin.HasField("end") else video.facts.duration
         return video, Span(pin.start, end)
     if pin.video or pin.start or pin.HasField("end"):
         raise InvalidInput("pin either a shot, or a range of a video")
     shots, row = scope.contents.shots, scope.shot(request.shot_id)
     span = Span(float(shots.start[row]), float(shots.end[row]))
-    return scope.contents.videos[int(shots.video[row])], span
+    return scope.whole_managed_video(format_id(int(shots.video[row]))), span

@@ -1,6 +1,6 @@
 """shotbase.v1.Jobs"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
@@ -20,9 +20,18 @@ def upload(caller: Caller, requests: Iterator[pb.UploadRequest]) -> pb.Job:
     if not first.size:
         raise InvalidInput("the first message of an upload needs the file's name and size")
     chunks = (request.data for request in chain([first], requests))
-    library, file = caller.library, (first.name, chunks, first.size)
-    job = uploads.upload(library.engine, library.settings, caller.actor, *file, hold=first.hold)
-    return job_message(job)
+    return receive(caller, first, chunks)
+
+
+def receive(caller: Caller, first: pb.UploadRequest, chunks: Iterable[bytes]) -> pb.Job:
+    subtitles = [(file.name, file.content) for file in first.subtitles]
+    said = uploads.Upload(
+        first.name, first.size, first.hold, first.title, first.collection, subtitles
+    )
+    library, scope = caller.library, caller.managers_scope
+    return job_message(
+        uploads.upload(library.engine, library.settings, caller.actor, scope, said, chunks)
+    )
 
 
 def remine(caller: Caller, request: pb.RemineRequest) -> pb.RemineResponse:
@@ -39,14 +48,16 @@ def remine(caller: Caller, request: pb.RemineRequest) -> pb.RemineResponse:
 
 
 def get_job(caller: Caller, request: pb.GetJobRequest) -> pb.Job:
-    return job_message(jobs.get_job(caller.library.engine, request.job_id))
+    return job_message(jobs.get_job(caller.library.engine, request.job_id, _manager(caller)))
 
 
 def list_jobs(caller: Caller, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
     engine = caller.library.engine
-    load = partial(jobs.list_jobs, engine, request.state)
+    load = partial(jobs.list_jobs, engine, request.state, manager=_manager(caller))
     found, token = by_falling_id(request, load, lambda job: job.id)
-    counts = {state.value: count for state, count in jobs.job_counts(engine).items()}
+    counts = {
+        state.value: count for state, count in jobs.job_counts(engine, _manager(caller)).items()
+    }
     return pb.ListJobsResponse(jobs=map(job_message, found), next_page_token=token, counts=counts)
 
 
@@ -93,3 +104,7 @@ def job_message(job: Job) -> pb.Job:
         failures=job.failures,
         queued=job.queued,
     )
+
+
+def _manager(caller: Caller) -> str | None:
+    return None if caller.principal.is_admin else caller.principal.name

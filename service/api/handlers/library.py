@@ -69,7 +69,12 @@ def browse(caller: Caller, request: pb.BrowseRequest) -> pb.BrowseResponse:
 
 def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosResponse:
     videos, token, total = listings.list_videos(
-        caller.scope, request.state, request.containing, request.page_size, request.page_token
+        caller.scope,
+        request.state,
+        request.containing,
+        request.collection,
+        request.page_size,
+        request.page_token,
     )
     messages = [video_message(caller.scope, video) for video in videos]
     return pb.ListVideosResponse(videos=messages, next_page_token=token, total=total)

@@ -37,6 +37,7 @@ def video_message(scope: Scope, video: Video) -> pb.Video:
         collection=metadata.collection,
         channel=metadata.channel,
         air_time=metadata.air_time,
+        managed=scope.manages(video),
     )
 
 

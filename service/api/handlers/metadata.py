@@ -5,12 +5,15 @@ from datetime import datetime
 
 from catalog.errors import NotFound
 from catalog.tables import decoded, encoding_of
+from catalog.videos import Changes
 from service.api.caller import Caller
+from service.api.handlers.collections import effect_message
 from service.api.handlers.messages import moment_of, video_message
 from service.use_cases.curating.air_times import Calendar
 from service.use_cases.curating.metadata_sheet import read_sheet
-from service.use_cases.curating.videos import Changes, change_metadata
+from service.use_cases.curating.videos import change_metadata, rehearse_metadata
 from shotbase.v1 import metadata_pb2 as pb
+from shotbase.v1.collections_pb2 import MoveEffect
 from shotbase.v1.types_pb2 import Video
 
 
@@ -24,8 +27,8 @@ def set_metadata(caller: Caller, request: pb.SetMetadataRequest) -> pb.SetMetada
         changes["air_time"] = moment_of(request, "air_time")
     elif request.clear_air_time:
         changes["air_time"] = None
-    (video,) = _apply(caller, {caller.scope.video(request.video).id: changes})
-    return pb.SetMetadataResponse(video=video)
+    videos, effect = _apply(caller, request, {caller.scope.video(request.video).id: changes})
+    return pb.SetMetadataResponse(video=videos[0] if videos else None, effect=effect)
 
 
 def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.ImportMetadataResponse:
@@ -37,16 +40,26 @@ def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.Imp
         video, line = next(iter(sheet.unknown_videos.items()))
         raise NotFound(f'{name}:{line}: no video "{video[:200]}". --skip-unknown passes over it.')
     is_certain = request.encoding or encoding.lower().startswith(("ascii", "utf"))
+    videos, effect = _apply(caller, request, sheet.changes)
     return pb.ImportMetadataResponse(
         assumed_encoding="" if is_certain else encoding,
-        videos=_apply(caller, sheet.changes),
+        videos=videos,
+        effect=effect,
         ignored_columns=sheet.ignored_columns,
         unknown_videos=list(sheet.unknown_videos),
     )
 
 
-def _apply(caller: Caller, changes: Mapping[int, Changes]) -> list[Video]:
-    change_metadata(caller.library.engine, caller.actor, changes)
-    scope = caller.anew().scope
-    videos = filter(None, map(scope.contents.videos.get, changes))
-    return [video_message(scope, video) for video in videos]
+def _apply(
+    caller: Caller,
+    request: pb.SetMetadataRequest | pb.ImportMetadataRequest,
+    changes: Mapping[int, Changes],
+) -> tuple[list[Video], MoveEffect]:
+    engine, before = caller.library.engine, caller.scope
+    if request.dry_run:
+        effect, scope = rehearse_metadata(engine, before, changes), before
+    else:
+        effect = change_metadata(engine, caller.actor, changes, lift_denies=request.lift_denies)
+        scope = caller.anew().scope
+    videos = filter(scope.shot_count, filter(None, map(scope.contents.videos.get, changes)))
+    return [video_message(scope, video) for video in videos], effect_message(before, effect)

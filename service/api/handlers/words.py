@@ -41,8 +41,8 @@ def get_captions(caller: Caller, request: pb.GetCaptionsRequest) -> pb.GetCaptio
 
 
 def add_subtitles(caller: Caller, request: pb.AddSubtitlesRequest) -> pb.AddSubtitlesResponse:
-    caller.require_admin()
-    video = caller.scope.video(request.video)
+    caller.require_manager()
+    video = caller.scope.whole_managed_video(request.video, Level.PREVIEW)
     track = subtitles.add_subtitles(
         caller.library.engine, caller.actor, video, request.name, request.content
     )
@@ -52,7 +52,7 @@ def add_subtitles(caller: Caller, request: pb.AddSubtitlesRequest) -> pb.AddSubt
 def remove_subtitles(
     caller: Caller, request: pb.RemoveSubtitlesRequest
 ) -> pb.RemoveSubtitlesResponse:
-    caller.require_admin()
-    video = caller.scope.video(request.video)
+    caller.require_manager()
+    video = caller.scope.whole_managed_video(request.video, Level.PREVIEW)
     subtitles.remove_subtitles(caller.library.engine, caller.actor, video, request.name)
     return pb.RemoveSubtitlesResponse()

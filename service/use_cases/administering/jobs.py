@@ -1,6 +1,7 @@
 """Asking for jobs, following them to their end, and cancelling or retrying them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -100,34 +101,40 @@ def queue_jobs(engine: Engine, requests: Iterable[JobRequest], queue: str = API_
         return submit(connection, queue, requests)
 
 
-def get_job(engine: Engine, job_id: int) -> Job:
+def get_job(engine: Engine, job_id: int, manager: str | None = None) -> Job:
+    """Here and below, a `manager` has only their own uploads."""
     with engine.connect() as connection:
-        return jobs.find_job(connection, job_id)
+        return _as_told(jobs.find_job(connection, job_id, jobs.of_manager(manager)), manager)
 
 
-def list_jobs(engine: Engine, state: str, limit: int, before: int | None) -> list[Job]:
-    wanted = [] if before is None else [jobs.older_than(before)]
+def list_jobs(
+    engine: Engine, state: str, limit: int, before: int | None, manager: str | None = None
+) -> list[Job]:
+    wanted = [jobs.of_manager(manager)]
+    if before is not None:
+        wanted.append(jobs.older_than(before))
     if state:
         wanted.append(jobs.in_state(one_of("state", JobState, state)))
     with engine.connect() as connection:
-        return jobs.load_jobs(connection, *wanted, limit=limit)
+        return [_as_told(job, manager) for job in jobs.load_jobs(connection, *wanted, limit=limit)]
 
 
-def job_counts(engine: Engine) -> dict[JobState, int]:
+def job_counts(engine: Engine, manager: str | None = None) -> dict[JobState, int]:
     with engine.connect() as connection:
-        return jobs.count_jobs(connection)
+        return jobs.count_jobs(connection, jobs.of_manager(manager))
 
 
 def cancel_jobs(engine: Engine, settings: Settings, actor: Actor, which: int | str) -> int:
     """`which` is a job's id, "all" that have not ended, or the "failed" ones."""
     with engine.begin() as connection:
+        own = _jobs_of(connection, actor)
         if isinstance(which, int):
-            one = jobs.among([which])
+            one = jobs.among([jobs.find_job(connection, which, own).id])
             count = jobs.cancel_jobs(connection, one) or jobs.dismiss_jobs(connection, one)
             if not count:
                 raise _wrong_state(connection, which, "cancelled")
         else:
-            count = (jobs.cancel_jobs if which == "all" else jobs.dismiss_jobs)(connection)
+            count = (jobs.cancel_jobs if which == "all" else jobs.dismiss_jobs)(connection, own)
         actor.record(connection, "job.cancel", job=which, count=count)
     discard_unwanted_uploads(engine, settings)
     return count
@@ -136,7 +143,10 @@ def cancel_jobs(engine: Engine, settings: Settings, actor: Actor, which: int | s
 def retry_jobs(engine: Engine, actor: Actor, job_id: int | None) -> int:
     """One, or else all that have failed."""
     with engine.begin() as connection:
-        wanted = jobs.in_state(JobState.FAILED) if job_id is None else jobs.among([job_id])
+        own = _jobs_of(connection, actor)
+        wanted: jobs.Condition = own & jobs.in_state(JobState.FAILED)
+        if job_id is not None:
+            wanted = jobs.among([jobs.find_job(connection, job_id, own).id])
         count = jobs.retry_jobs(connection, wanted)
         if not count and job_id is not None:
             if jobs.job_ids(connection, wanted, jobs.in_queue(jobs.ATTENDED_QUEUE)):
@@ -144,6 +154,17 @@ def retry_jobs(engine: Engine, actor: Actor, job_id: int | None) -> int:
             raise _wrong_state(connection, job_id, "retried")
         actor.record(connection, "job.retry", job=job_id or "all", count=count)
     return count
+
+
+def _jobs_of(connection: Connection, actor: Actor) -> jobs.Condition:
+    return jobs.of_manager(None if actor.authority(connection).is_admin else actor.author)
+
+
+def _as_told(job: Job, manager: str | None) -> Job:
+    """The cause of a fault may name the server's files."""
+    if manager and job.failures and job.state is not JobState.DONE:
+        return replace(job, detail="the server failed; an administrator can see why")
+    return job
 
 
 def _wrong_state(connection: Connection, job_id: int, action: str) -> Refused:

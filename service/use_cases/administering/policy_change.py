@@ -13,17 +13,19 @@ from acl.dry_run import Impact, dry_run, first_effect
 from acl.names import composed
 from acl.policy import Policy, Rule
 from acl.policy_file import format_rule, roles_document
-from acl.policy_store import StoredPolicy, check_fits, load_policy, save_policy
+from acl.policy_store import StoredPolicy, check_fits, load_policy, lock_policy, save_policy
 from acl.rule_text import NamedVideo, Names
 from acl.users import admin_names, list_users
 from catalog.database import consistent_read
 from catalog.errors import InvalidInput, unknown_name
 from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
-from retrieval.contents import Contents
+from retrieval.scope import Scope
 from service.store.hierarchy import load_hierarchy
 from service.store.videos import load_videos, names_of
-from service.use_cases.actor import Actor, administering
+from service.use_cases.actor import Actor
+from service.use_cases.administering.policy_parts import PolicyPart
+from service.use_cases.managing import dry_run_over, known_collections
 
 _T = TypeVar("_T")
 
@@ -45,16 +47,19 @@ class PolicyChange:
     takes_effect: datetime | None = None  # the moment of `impacts`, if it is yet to come
 
 
-def commit(engine: Engine, actor: Actor, edit: Edit) -> PolicyChange:
-    with administering(engine, actor) as connection:
-        stored = load_policy(connection)
+def commit(engine: Engine, actor: Actor, edit: Edit, scope: Scope | None = None) -> PolicyChange:
+    """`scope` is a manager's."""
+    with engine.begin() as connection:
+        stored = lock_policy(connection)
+        if (part := policy_part(connection, actor, scope, stored.policy)) is None:
+            actor.confirm_admin(connection)
         hierarchy = load_hierarchy(connection).hierarchy
-        policy = edit.apply(stored, _rule_names(connection, stored.policy, hierarchy))
+        policy = _edited(connection, stored, hierarchy, edit, part)
         if policy == stored.policy:
-            return _difference(connection, policy, policy, stored.version)
-        editors = {actor.name} if edit.is_whole else {actor.name, *stored.editors}
+            return _difference(connection, policy, policy, stored.version, part)
+        editors = {actor.name} if edit.is_whole and not part else {actor.name, *stored.editors}
         version = save_policy(connection, policy, editors)
-        change = _difference(connection, stored.policy, policy, version)
+        change = _difference(connection, stored.policy, policy, version, part)
         added, removed = (
             {"roles": roles_document(part.roles), "rules": list(map(format_rule, part.rules))}
             for part in (change.added, change.removed)
@@ -63,21 +68,50 @@ def commit(engine: Engine, actor: Actor, edit: Edit) -> PolicyChange:
     return change
 
 
-def rehearse(engine: Engine, contents: Contents, edit: Edit) -> PolicyChange:
+def rehearse(engine: Engine, actor: Actor, scope: Scope, edit: Edit) -> PolicyChange:
+    contents = scope.contents
     with consistent_read(engine) as connection:
         stored, users = load_policy(connection), list_users(connection)
-        policy = edit.apply(stored, _rule_names(connection, stored.policy, contents.hierarchy))
+        part = policy_part(connection, actor, None if scope.view.is_admin else scope, stored.policy)
+        policy = _edited(connection, stored, contents.hierarchy, edit, part)
         check_fits(connection, policy)
-        change = _difference(connection, stored.policy, policy, stored.version)
+        change = _difference(connection, stored.policy, policy, stored.version, part)
     before = contents.access(stored.policy)
-    now = datetime.now(UTC)
+    after, now = replace(before, policy=policy), datetime.now(UTC)
     moment = first_effect(stored.policy, policy, now)
+    if part:
+        impacts = dry_run_over(scope, scope.managed_videos, before, after, users, moment)
+    else:
+        impacts = dry_run(before, after, users, moment)
     return replace(
         change,
-        video_names={video.id: video.name for video in contents.videos.values()},
-        impacts=tuple(dry_run(before, replace(before, policy=policy), users, moment)),
+        video_names={video.id: video.name for video in scope.managed_videos},
+        impacts=tuple(impacts),
         takes_effect=moment if moment > now else None,
     )
+
+
+def policy_part(
+    connection: Connection, actor: Actor, scope: Scope | None, whole: Policy
+) -> PolicyPart | None:
+    return None if scope is None else PolicyPart(whole, scope, actor.principal(connection))
+
+
+def _edited(
+    connection: Connection,
+    stored: StoredPolicy,
+    hierarchy: Hierarchy,
+    edit: Edit,
+    part: PolicyPart | None,
+) -> Policy:
+    users = {user.name for user in list_users(connection)}
+    collections = known_collections(connection, stored.policy, part.scope if part else None)
+    if part is None:
+        find_video = _video_finder(connection, stored.policy)
+        return edit.apply(stored, Names(hierarchy, users, find_video, collections))
+    names = Names(hierarchy, users, part.find_video, collections, suggests_users=False)
+    own = StoredPolicy(part.policy, stored.version, frozenset({"someone else"}))
+    return part.within_whole(edit.apply(own, names))
 
 
 def caveats_of(connection: Connection, policy: Policy) -> dict[Rule, str]:
@@ -85,10 +119,13 @@ def caveats_of(connection: Connection, policy: Policy) -> dict[Rule, str]:
     return {rule: rule.caveat(admins, now) for rule in policy.rules}
 
 
-def _difference(connection: Connection, old: Policy, new: Policy, version: int) -> PolicyChange:
+def _difference(
+    connection: Connection, old: Policy, new: Policy, version: int, part: PolicyPart | None
+) -> PolicyChange:
     added = Policy(_only_in(new.roles, old.roles), _only_in(new.rules, old.rules))
     removed = Policy(_only_in(old.roles, new.roles), _only_in(old.rules, new.rules))
-    names = names_of(connection, added.named_videos | removed.named_videos)
+    named = added.named_videos | removed.named_videos
+    names = part.video_names if part else names_of(connection, named)
     return PolicyChange(version, added, removed, caveats_of(connection, added), names)
 
 
@@ -97,7 +134,7 @@ def _only_in(first: Iterable[_T], second: Iterable[_T]) -> tuple[_T, ...]:
     return tuple(item for item in first if item not in others)
 
 
-def _rule_names(connection: Connection, current: Policy, hierarchy: Hierarchy) -> Names:
+def _video_finder(connection: Connection, current: Policy) -> Callable[[str], NamedVideo]:
     @cache
     def known_videos() -> dict[str, list[NamedVideo]]:
         """By name and by id. A deleted video is still known to the rules that name it."""
@@ -118,4 +155,4 @@ def _rule_names(connection: Connection, current: Policy, hierarchy: Hierarchy) -
             raise InvalidInput(f'"{text}" could be any of several videos. Use an id: {ids}')
         return found[0]
 
-    return Names(hierarchy, {user.name for user in list_users(connection)}, find_video)
+    return find_video

@@ -13,18 +13,26 @@ from acl.rule_text import Document, Names, read_rule
 from catalog.database import consistent_read
 from catalog.errors import Conflict, InvalidInput, NotFound, Refused, unknown_name
 from catalog.yaml_node import as_node
+from retrieval.scope import Scope
 from service.store.videos import names_of
+from service.use_cases.actor import Actor
 from service.use_cases.administering.policy_change import (
     Edit,
     caveats_of,
+    policy_part,
 )
 
 
-def show_policy(engine: Engine) -> tuple[StoredPolicy, dict[Rule, str], dict[int, str], str]:
-    """The policy, its rules' caveats, the names of its videos, and its file."""
+def show_policy(
+    engine: Engine, actor: Actor, scope: Scope | None
+) -> tuple[StoredPolicy, dict[Rule, str], dict[int, str], str]:
+    """The policy or a manager's part, its rules' caveats, the names of its videos, and its file."""
     with consistent_read(engine) as connection:
         stored = load_policy(connection)
-        names = names_of(connection, stored.policy.named_videos)
+        if part := policy_part(connection, actor, scope, stored.policy):
+            stored, names = replace(stored, policy=part.policy), part.video_names
+        else:
+            names = names_of(connection, stored.policy.named_videos)
         caveats = caveats_of(connection, stored.policy)
     return stored, caveats, names, dump_policy(stored.policy, stored.version, names, caveats)
 

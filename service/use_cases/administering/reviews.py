@@ -12,7 +12,7 @@ from acl.policy import Policy
 from acl.review import Doubt, ReviewQueue, review_queue
 from acl.users import find_user
 from catalog.arrays import Ints
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, NotFound, PermissionDenied, unknown_name
 from catalog.ids import format_id, is_id, parse_id
 from retrieval.scope import Scope
 from service.store.pins import StoredPin, by_video, load_pins
@@ -29,10 +29,19 @@ class ReviewPage:
 def explain_shot(
     engine: Engine, scope: Scope, policy: Policy, user: str, shot_id: str
 ) -> tuple[int, list[Explanation]]:
-    """With the shot's row in the scope, which is an admin's."""
-    with engine.connect() as connection:
-        principal = find_user(connection, user)
+    """With the shot's row. A manager may ask of a shot of theirs that hides nothing from them."""
     row = scope.shot(shot_id)
+    video = scope.contents.videos[int(scope.contents.shots.video[row])]
+    scope.view.authority.require(video.metadata.collection)
+    if not scope.whole_shots_of([video])[row]:
+        raise PermissionDenied("this needs the right to find all of the shot")
+    with engine.connect() as connection:
+        try:
+            principal = find_user(connection, user)
+        except NotFound:
+            if scope.view.is_admin:
+                raise
+            raise NotFound(unknown_name("user", user, ())) from None
     return row, explain(scope.contents.access(policy), principal, row, datetime.now(UTC))
 
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from catalog.blame import blaming
 from catalog.errors import InvalidInput, NotFound
 from catalog.tables import Row, read_table
-from catalog.videos import Video
+from catalog.videos import Changes, Video, tidied
 from retrieval.scope import Scope
 from service.use_cases.curating.air_times import Calendar
-from service.use_cases.curating.videos import Changes, tidied
 
 _COLUMNS = {
     "video": ("video", "videoid", "videoname", "videofile", "file", "filename", "path"),

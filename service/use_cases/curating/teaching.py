@@ -84,6 +84,8 @@ def _pinned_lessons(
     videos = load_videos(connection)
     for stored in load_pins(connection):
         pin = stored.pin
+        if stored.by_manager:  # a detector serves every collection
+            continue
         if stored.video_id in videos and not isinstance(pin.label, Event):
             broad, narrow = (position, pin.label) if pin.present else (pin.label, position)
             if hierarchy.subtree(broad)[narrow]:

@@ -9,8 +9,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine
 
 from acl.audit import entry, record
-from acl.policy_store import load_policy
-from acl.users import OWNER
 from catalog import ids
 from catalog.errors import Conflict, InvalidInput, Refused
 from catalog.videos import Video
@@ -21,6 +19,8 @@ from service.store.files import canonical, content_hash, display_name, file_stat
 from service.store.runs import add_run, delete_run, has_run
 from service.store.sources import GONE, Source, source_at, sources_of
 from service.store.transactions import changing_content, mining_lock
+from service.use_cases.mining.deliveries import Delivery, deliver, repeated_by_manager
+from service.use_cases.mining.placing import hold_if_another_cut
 from service.use_cases.mining.sources import note_gone, note_source
 from service.use_cases.models import Models, mine_with
 from service.use_cases.sandbox import Work
@@ -47,22 +47,24 @@ def ingest_file(
     *,
     hold: bool = False,
     watched: Path | None = None,
+    delivery: Delivery | None = None,
 ) -> Ingested:
     """Mine a file, unless the library has its content already.
 
     A file of a `watched` folder was not asked for. So it brings back no deleted video, and `hold`
-    spares one that the folder has had before.
+    spares one that the folder has had before. What a manager sends changes no video that is there.
     """
-    path, work = canonical(path), work or Work()
+    path, work, delivery = canonical(path), work or Work(), delivery or Delivery()
     with _reading(path):
         state = file_state(path)
     with engine.connect() as connection:
         seen = source_at(connection, path)
         video = seen and seen.state == state and videos.find_video(connection, seen.video_id)
-    if video and (watched or video.held or not hold):
+    if video and (watched or not (hold or delivery != Delivery())):
         return Ingested(video, is_new=False)
     digest = video.content_hash if video else work.run(_hash, path)
-    source = Source(path, ids.video_id(digest), state)
+    folder = seen.collection if seen and delivery.folder is None else delivery.folder
+    source = Source(path, ids.video_id(digest), state, folder)
     _check_unchanged(source)
     if seen and seen.state != GONE and seen.video_id != source.video_id:
         note_gone(engine, seen)  # now, since the new content may take hours or be no video
@@ -72,16 +74,20 @@ def ingest_file(
         with engine.connect() as connection:
             if watched and videos.was_deleted(connection, source.video_id):
                 raise Deleted(f"{display_name(path)}: an administrator deleted this video")
+            if repeated := repeated_by_manager(connection, delivery, source.video_id):
+                return Ingested(repeated, is_new=False)
             model = videos.served_model(connection)
             is_new = not has_run(connection, source.video_id, model)
         mined = work.run(mine_with, models.settings, model, path) if is_new else None
         _check_unchanged(source)
         with changing_content(engine) as connection:
             check_model(connection, model)
+            repeated_by_manager(connection, delivery, source.video_id)  # mining may take hours
             if watched and hold:
                 had = sources_of(connection, source.video_id)
                 hold = not any(old.path.is_relative_to(watched) for old in had)
-            return Ingested(_store(models, connection, source, digest, mined, hold=hold), is_new)
+            stored = _store(models, connection, source, digest, mined, delivery, hold=hold)
+            return Ingested(stored, is_new)
 
 
 def serve_run(models: Models, connection: Connection, video_id: int, mined: MinedVideo) -> None:
@@ -108,41 +114,41 @@ def _store(
     source: Source,
     digest: str,
     mined: MinedVideo | None,
+    delivery: Delivery,
     *,
     hold: bool,
 ) -> Video:
     video_id, name = source.video_id, display_name(source.path)
     known = videos.lock_known_video(connection, video_id)
-    if not mined and (not known or videos.was_deleted(connection, video_id)):
+    was_deleted = videos.was_deleted(connection, video_id)
+    if not mined and (not known or was_deleted):
         raise Conflict(f"{name}: its video was deleted meanwhile")
     if mined and not known:
         videos.add_video(connection, digest, name, mined.facts)
-    detail = {"video": ids.format_id(video_id), "name": name}
+    detail, namesakes = {"video": ids.format_id(video_id), "name": name}, []
     if not known or known.absent:
-        hold = hold or _replaces_protected(connection, video_id, name, is_new=not known)
+        namesakes = videos.later_bearers(connection, video_id, name)
         videos.undelete(connection, video_id)
         videos.update_video(connection, video_id, absent=False)
-        record(connection, entry(OWNER.name, "video.return" if known else "video.add", **detail))
+        record(
+            connection, entry(delivery.sender, "video.return" if known else "video.add", **detail)
+        )
     elif hold and not known.held:
-        record(connection, entry(OWNER.name, "video.hold", **detail))
+        record(connection, entry(delivery.sender, "video.hold", **detail))
     if hold:
-        videos.update_video(connection, video_id, held=True)
+        videos.hold_video(connection, video_id, by_manager=delivery.manager is not None)
+    if known and delivery.manager:  # it may have been withdrawn on purpose
+        videos.hold_video(connection, video_id)
     if mined:
         serve_run(models, connection, video_id, mined)
     elif not known or known.absent:
         models.filer(connection).refile(connection, videos.lock_video(connection, video_id))
 
+    deliver(connection, videos.known_video(connection, video_id), delivery, was_deleted=was_deleted)
     note_source(connection, source)
+    placed = videos.known_video(connection, video_id)
+    hold_if_another_cut(connection, placed, namesakes, is_new=not known)
     return videos.lock_video(connection, video_id)
-
-
-def _replaces_protected(connection: Connection, video_id: int, name: str, *, is_new: bool) -> bool:
-    """Another cut of a video would otherwise escape the denies and pins of the one before it."""
-    denied = {r.target.video for r in load_policy(connection).policy.rules if r.effect == "deny"}
-    return any(
-        other.id in denied or other.has_pins or (other.held and is_new)
-        for other in videos.later_bearers(connection, video_id, name)
-    )
 
 
 def _hash(path: Path, _progress: Progress) -> str:

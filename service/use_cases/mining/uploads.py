@@ -2,18 +2,24 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Iterator
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine
 
+from acl.policy_store import load_policy
 from catalog import ids
 from catalog.database import Lock
 from catalog.database import hold as hold_lock
 from catalog.disk import full_disk
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
+from catalog.videos import one_line
+from catalog.words import Track
+from retrieval.scope import Scope
 from service.store.drafts import draft_folder, remove_abandoned, sync
 from service.store.job_requests import API_QUEUE, Priority, file_job, submit
 from service.store.jobs import (
@@ -25,42 +31,99 @@ from service.store.jobs import (
     in_state,
     job_ids,
     load_jobs,
+    of_manager,
     of_upload,
 )
-from service.store.sources import sources_within
+from service.store.sources import UPLOADS, sources_within
 from service.use_cases.actor import Actor
+from service.use_cases.managing import known_collections
+from service.use_cases.mining.deliveries import added_track
 
 MAX_UPLOAD_BYTES = 200 << 30
 
 _MAX_NAME_BYTES = 255
+_MOST_SUBTITLES = 32
+_MOST_SUBTITLE_BYTES = 8 << 20
+
+
+class Upload(NamedTuple):
+    """What is said of a file."""
+
+    name: str
+    size: int  # the number of bytes announced, or 0 if that is unknown
+    hold: bool = False
+    title: str = ""
+    collection: str = ""
+    subtitles: Sequence[tuple[str, bytes]] = ()  # each file's name and content
 
 
 def upload(
     engine: Engine,
     settings: Settings,
     actor: Actor,
-    name: str,
+    scope: Scope | None,
+    said: Upload,
     chunks: Iterable[bytes],
-    size: int,
-    *,
-    hold: bool,
 ) -> Job:
     """Keep a file and queue its mining. Both are on disk when this returns.
 
-    `size` is the number of bytes announced, or 0 if that is unknown.
+    `scope` is a manager's. What is wrong with `said` is refused before any of the file is read.
     """
-    name = safe_name(name)
-    with _received(settings, name, chunks, size) as (draft, content_hash):
+    name, subtitles = safe_name(said.name), _encoded(said.subtitles)
+    with engine.connect() as connection:
+        collection = _collection(connection, scope, said.collection)
+    details = {"title": one_line("title", said.title), "collection": collection}
+    metadata = {key: text for key, text in details.items() if text}
+    with _received(settings, name, chunks, said.size) as (draft, content_hash):
         video_id = ids.video_id(content_hash)
         with engine.begin() as connection:
-            actor.confirm_admin(connection)
+            (authority := actor.authority(connection)).require(collection)
+            manager = None if authority.is_admin else actor.author
             hold_lock(connection, Lock.UPLOADS)
-            dismiss_jobs(connection, of_upload(video_id))
+            dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
             path = _keep(connection, draft, _folder(settings) / content_hash)
-            request = file_job("upload", path, Priority.ASKED_FILE, hold=hold)
-            [job_id] = submit(connection, API_QUEUE, [request._replace(video_id=video_id)])
-            actor.record(connection, "video.upload", video=ids.format_id(video_id), name=name)
+            given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
+            request = file_job("upload", path, Priority.ASKED_FILE, hold=said.hold, **given)
+            request = request._replace(video_id=video_id, manager=manager)
+            if manager:  # the kept file may bear a name that someone else gave it
+                request = request._replace(name=name)
+            [job_id] = submit(connection, API_QUEUE, [request])
+            detail = {"video": ids.format_id(video_id), "name": name, **metadata}
+            actor.record(connection, "video.upload", **detail)
             return find_job(connection, job_id)
+
+
+def uploaded_tracks(encoded: Mapping[str, str]) -> list[Track]:
+    """From a job's arguments."""
+    return [added_track(name, b64decode(content)) for name, content in encoded.items()]
+
+
+def check_subtitles(count: int, size: int) -> None:
+    if count > _MOST_SUBTITLES or size > _MOST_SUBTITLE_BYTES:
+        raise InvalidInput(
+            f"an upload carries at most {_MOST_SUBTITLES} subtitle files, "
+            f"of {_MOST_SUBTITLE_BYTES >> 20} MiB in all. Add more once it is mined."
+        )
+
+
+def _encoded(subtitles: Sequence[tuple[str, bytes]]) -> dict[str, str]:
+    check_subtitles(len(subtitles), sum(len(content) for _, content in subtitles))
+    encoded = {added_track(*file).name: b64encode(file[1]).decode() for file in subtitles}
+    if len(encoded) < len(subtitles):
+        raise InvalidInput("two of the subtitle files have the same name")
+    return encoded
+
+
+def _collection(connection: Connection, scope: Scope | None, text: str) -> str:
+    """It has to exist, since a misspelt one would escape the denies on the right one."""
+    if text:
+        text = known_collections(connection, load_policy(connection).policy, scope).find(text)
+    if scope:
+        if not text and len(own := scope.view.authority.collections) > 1:
+            raise InvalidInput(f"name the upload's collection, such as {' or '.join(own[:5])}")
+        text = text or scope.view.authority.collections[0]
+        scope.view.authority.require(text)
+    return text
 
 
 def safe_name(name: str) -> str:
@@ -95,7 +158,7 @@ def discard_abandoned_uploads(settings: Settings) -> None:
 
 
 def _folder(settings: Settings) -> Path:
-    return settings.data / "uploads"
+    return settings.data / UPLOADS
 
 
 def _is_wanted(connection: Connection, kept: Path) -> bool:

@@ -16,8 +16,16 @@ from sqlalchemy import Engine
 
 from catalog.database import OUTAGES
 from catalog.errors import InvalidInput
+from catalog.videos import MAX_DETAIL, one_line
 from catalog.words import SUBTITLE_SUFFIXES
-from service.store.files import files_within, is_companion, size_in, state_if_there, was_removed
+from service.store.files import (
+    display_name,
+    files_within,
+    is_companion,
+    size_in,
+    state_if_there,
+    was_removed,
+)
 from service.store.job_requests import (
     WATCHED_QUEUE,
     JobRequest,
@@ -34,7 +42,7 @@ from service.store.sources import (
     load_sightings,
     sources_within,
 )
-from service.use_cases.mining.sources import follow_move, note_gone
+from service.use_cases.mining.sources import follow_folders, follow_move, note_gone
 
 SETTLE_SECONDS = 5.0
 
@@ -54,12 +62,21 @@ class Watcher:
         settle_seconds: float = SETTLE_SECONDS,
         *,
         hold: bool = False,
+        names_collections: bool | None = None,
     ) -> None:
-        """A folder that is not there is taken for a mount that is away, if it has held videos."""
+        """A folder that is not there is taken for a mount that is away, if it has held videos.
+
+        Whether subfolders name collections stays as it was unless given, so that a forgotten
+        option lets no video escape a deny.
+        """
         self.folder = folder.resolve()
         with engine.connect() as connection:
-            if not os.path.lexists(self.folder) and not sources_within(connection, self.folder):
-                raise InvalidInput(f"{folder}: no such folder")
+            sources = sources_within(connection, self.folder)
+        if not os.path.lexists(self.folder) and not sources:
+            raise InvalidInput(f"{folder}: no such folder")
+        if names_collections is None:
+            names_collections = any(source.collection is not None for source in sources)
+        self._names_collections = names_collections
         self._engine = engine
         self._settle_seconds = settle_seconds
         self._hold = hold
@@ -82,6 +99,9 @@ class Watcher:
         with self._engine.connect() as connection:
             sources = {s.path: s for s in sources_within(connection, self.folder)}
             sighted = load_sightings(connection, self.folder)
+        named = {source: self._collection_at(path) for path, source in sources.items()}
+        if renamed := {source: now for source, now in named.items() if source.collection != now}:
+            follow_folders(self._engine, renamed)
         found, last_scan = _survey(self.folder), self._last_scan
         self._last_scan = found
         news = {
@@ -93,7 +113,8 @@ class Watcher:
         missing_sizes = {size_in(source.state) for source in missing}
         moved = {path for path, state in news.items() if size_in(state) in missing_sizes}
         for path in sorted(moved):
-            follow_move(self._engine, path, {source.video_id for source in missing})
+            candidates = {source.video_id for source in missing}
+            follow_move(self._engine, path, candidates, self._collection_at(path))
         if news:
             self._queue(news, urgent=moved | sources.keys())
         if left := sighted.keys() - found.keys():
@@ -109,10 +130,18 @@ class Watcher:
         def request(path: Path) -> JobRequest:
             priority = Priority.CHANGED_FILE if path in urgent else Priority.WATCHED_FILE
             watching = {"folder": quoted_path(self.folder), "hold": self._hold}
+            if self._names_collections:
+                watching["collection"] = self._collection_at(path)
             return file_job("watch", path, priority, state=_own(news[path]), **watching)
 
         with self._engine.begin() as connection:
             submit(connection, WATCHED_QUEUE, map(request, claim_sightings(connection, news)))
+
+    def _collection_at(self, path: Path) -> str | None:
+        if not self._names_collections:
+            return None
+        folders = path.parts[len(self.folder.parts) : -1]
+        return one_line("collection", "/".join(map(display_name, map(Path, folders)))[:MAX_DETAIL])
 
     def _is_at_rest(self, path: Path) -> bool:
         with suppress(OSError):

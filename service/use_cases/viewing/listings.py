@@ -66,13 +66,14 @@ def find_shots(scope: Scope, shot_ids: Sequence[str]) -> Ints:
 
 
 def list_videos(
-    scope: Scope, state: str, containing: str, size: int, token: str
+    scope: Scope, state: str, containing: str, collection: str, size: int, token: str
 ) -> tuple[Sequence[Video], str, int]:
     """A page, the token of the next, and how many videos match."""
     videos, size = scope.all_videos, min(size or MAX_VIDEOS_PER_PAGE, MAX_VIDEOS_PER_PAGE)
     if state:
         state = one_of("state", _STATES, state)
         videos = [video for video in videos if video.state == state]
+    videos = in_collection(videos, collection)
     if containing:
         part = fold(one_line("containing", containing))
         videos = [

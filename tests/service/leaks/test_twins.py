@@ -25,7 +25,11 @@ def test_what_is_hidden_changes_no_reply(postgres, encoder, tmp_path_factory, nu
     """One twin lacks the copies, and the middle shot of each of its videos shows something else."""
     hierarchy, videos, copies = random_library(Random(number))
     middles = [video.shots[2] for video in videos]
-    hidden = [Target(video=int(copy.id, 16)) for copy in copies if not copy.held]
+    hidden = [
+        Target(video=int(copy.id, 16))
+        for copy in copies
+        if not copy.held or copy.shots[0].held_by_manager
+    ]
     hidden += [Target(video=shot.video, span=Span(shot.start, shot.end)) for shot in middles]
     denies = [Rule(Effect.DENY, target, Level.FIND, users=USERS) for target in hidden]
 

@@ -2,7 +2,14 @@ import { route } from "./route.js";
 import { Store } from "./store.js";
 
 /** @type {Api.WhoAmIResponse} */
-export const NOBODY = { user: "", roles: [], isAdmin: false, signOn: "", isExternal: false };
+export const NOBODY = {
+  user: "",
+  roles: [],
+  isAdmin: false,
+  manages: [],
+  signOn: "",
+  isExternal: false,
+};
 
 export const session = new Store(NOBODY);
 
@@ -13,6 +20,16 @@ export function viewedAs() {
 
 export function actsAsAdmin() {
   return session.value.isAdmin && !viewedAs();
+}
+
+/** An administrator, or the manager of some collection. */
+export function actsAsManager() {
+  return actsAsAdmin() || session.value.manages.length > 0;
+}
+
+/** @param {Api.Video} video */
+export function manages(video) {
+  return video.managed && !viewedAs();
 }
 
 const LEVELS = ["none", "find", "preview", "play", "export"];

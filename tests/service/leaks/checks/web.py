@@ -50,10 +50,10 @@ def without_a_provider_no_answer_earns_a_session(probe):
 
 
 @checks("upload.video", costly=True)
-def only_admins_upload(probe):
+def only_admins_and_managers_upload(probe):
     told = outcome(probe.world.wire.fetch, probe.headers, "/uploads?name=empty.mp4", "POST")
 
-    assert told == ("INVALID_ARGUMENT" if probe.user.is_admin else "PERMISSION_DENIED")
+    assert told == ("INVALID_ARGUMENT" if probe.manages_any else "PERMISSION_DENIED")
 
 
 @checks("media.poster")

@@ -24,7 +24,7 @@ def deny(admin, **target):
 
 def test_single_edits_hold_on_the_next_request(admin, starts_seen):
     assert starts_seen("ann", "student") == [0, 8]
-    [rule] = deny(admin, video="ward.mp4", start=3.9, end=4).added_rules
+    [rule] = deny(admin, video="ward.mp4", start=0, end=4).added_rules
     assert starts_seen("ann") == [8]
     admin.RemoveRule(pb.RemoveRuleRequest(rule_id=rule.rule_id))
     assert starts_seen("ann") == [0, 8]

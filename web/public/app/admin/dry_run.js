@@ -9,12 +9,15 @@ import { RuleSentence } from "./rule_sentence.js";
 
 const LEVELS = /** @type {const} */ (["find", "preview", "play", "export"]);
 
-/** @typedef {Api.PolicyChange | Api.ApplyHierarchyResponse} Change */
+/**
+ * @typedef {Api.PolicyChange | Api.ApplyHierarchyResponse | Api.MoveEffect} Change
+ * @typedef {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Change>} Changer
+ */
 
 /**
  * A form that changes who sees what. It saves only what it has just shown the dry run of.
  * @param {object} props
- * @param {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Change>} props.change
+ * @param {Changer} props.change
  * @param {() => void} props.saved
  * @param {unknown} props.children
  */
@@ -57,7 +60,7 @@ function DryRun({ change }) {
   );
   return html`<section class="dry-run stack" ref=${section} aria-label="Dry run">
     <h3>Dry run: nothing is saved yet</h3>
-    ${"addedRules" in change ? ruleChanges(change) : conceptChanges(change)}
+    ${summary(change)}
     ${
       change.impacts.length
         ? table("Time afterwards", change.impacts, {
@@ -75,6 +78,21 @@ function DryRun({ change }) {
       })
     }
   </section>`;
+}
+
+/** @param {Change} change */
+function summary(change) {
+  if ("liftedRules" in change) return liftedRules(change);
+  return "addedRules" in change ? ruleChanges(change) : conceptChanges(change);
+}
+
+/** @param {Api.MoveEffect} effect */
+function liftedRules({ liftedRules }) {
+  return (
+    liftedRules.length > 0 &&
+    html`<p class="caution">Saving lifts ${counted(liftedRules.length, "deny rule")} from what moves:</p>
+      ${liftedRules.map((rule) => html`<${RuleSentence} rule=${rule} />`)}`
+  );
 }
 
 /** @param {Api.Impact} impact */

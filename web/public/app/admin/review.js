@@ -69,7 +69,8 @@ function heldTable(videos, reload) {
     videos,
     {
       "Held video": ({ videoId, name }) => html`<a href=${link(`videos/${videoId}`)}>${name}</a>`,
-      Why: () => "It was added on hold, or replaced a file that had its own denies or pins.",
+      Why: () =>
+        "Someone held it, or it would have escaped a deny or a pin by its name or its folder.",
       Actions: ({ videoId }) => html`<${Button}
       action=${() => call("Curation.ReleaseVideo", { video: videoId }).then(reload)}>Release<//>`,
     },

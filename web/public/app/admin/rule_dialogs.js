@@ -15,7 +15,7 @@ import { RuleSentence } from "./rule_sentence.js";
  * @param {Api.Rule} rule
  */
 export function askToRemove({ reload }, rule) {
-  /** @type {(_: unknown, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  /** @type {import("./dry_run.js").Changer} */
   const change = (_, dryRun) => call("Admin.RemoveRule", { ruleId: rule.ruleId, dryRun });
   openDialog(
     "Remove a rule",
@@ -41,7 +41,7 @@ export function askToViewAs(users) {
 
 /** @param {Access} access */
 export function editFile({ policy, reload }) {
-  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => applyPolicy(answers.text("policy"), dryRun);
   openDialog(
     "Edit the policy as a file",
@@ -57,7 +57,7 @@ export function editFile({ policy, reload }) {
  * @param {Api.Rule} rule
  */
 export function askToLift({ reload }, rule) {
-  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => {
     const [start, end] = [answers.timestamp("start"), answers.timestamp("end")];
     return call("Admin.LiftRule", { ruleId: rule.ruleId, start, end, dryRun });

@@ -1,11 +1,13 @@
 import { html, useState } from "../../vendor/preact.js";
 import { base64, call } from "../api.js";
+import { collectionTrail, managedPaths, useCollections } from "../parts/collections.js";
 import { isWithin } from "../parts/concept_tree.js";
 import { Checks, Field, Select } from "../parts/form.js";
 import { link } from "../route.js";
+import { actsAsAdmin } from "../session.js";
 import { capitalised, conceptName, conceptTrail, EVENTS } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
-import { ALLOWED, DENIED } from "./rule_sentence.js";
+import { ALLOWED, DENIED, EFFECTS, effectOf } from "./rule_sentence.js";
 
 /** @typedef {import("../api.js").Some<Api.Rule>} Draft */
 
@@ -16,9 +18,16 @@ import { ALLOWED, DENIED } from "./rule_sentence.js";
  * @param {Draft} props.rule One that has an id is replaced.
  */
 export function RuleForm({ access, concepts, rule }) {
-  const target = rule.allow ?? rule.deny ?? {};
-  const [effect, setEffect] = useState(rule.deny ? "deny" : "allow");
+  const target = rule[effectOf(rule)] ?? {};
+  const [effect, setEffect] = useState(/** @type {string} */ (effectOf(rule)));
   const [concept, setConcept] = useState(target.concept ?? "");
+  const manages = effect === "manage";
+  const effects = Object.keys(EFFECTS).filter((one) => one !== "manage" || actsAsAdmin());
+  // The rule's own is there while the others load, or saving would drop it.
+  const collections = [
+    ...new Set([...managedPaths(useCollections().value), target.collection ?? []].flat()),
+  ];
+  const anyCollection = actsAsAdmin() ? "Any" : "The one that you manage";
   const denies = effect === "deny";
   const paths = concepts.filter(({ isTag }) => !isTag).map(({ path }) => path);
   const tags = concepts.filter(({ isTag }) => isTag).map(({ path }) => [path, conceptName(path)]);
@@ -30,12 +39,12 @@ export function RuleForm({ access, concepts, rule }) {
     level,
     denies ? `May not ${words.replace(/ of$/, "")}` : `May ${words}`,
   ]);
-  const sameEffect = denies === !!rule.deny;
+  const sameEffect = effect === effectOf(rule);
   const moment = { type: "datetime-local", step: "any" };
   const seconds = { type: "number", min: 0, step: "any" };
-  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.PolicyChange>} */
+  /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => {
-    const draft = { ...readRule(answers), name: rule.name };
+    const draft = { ...readRule(answers), name: rule.name, manager: rule.manager || undefined };
     return rule.text
       ? replaceRule(access.policy.text, rule.text, draft, dryRun)
       : call("Admin.AddRule", { rule: draft, dryRun });
@@ -43,9 +52,9 @@ export function RuleForm({ access, concepts, rule }) {
   return html`<${DryRunForm} change=${change} saved=${access.reload}>
     <div class="pairs">
       <${Select} label="Effect" name="effect" value=${effect} choose=${setEffect}
-        options=${["allow", "deny"].map((one) => [one, capitalised(one)])} />
-      <${Select} key=${effect} label="Level" name="level" options=${levels}
-        value=${(sameEffect && rule.level) || (denies ? "find" : "play")} />
+        options=${effects.map((one) => [one, capitalised(one)])} />
+      <${Select} key=${effect} label="Level" name="level" options=${manages ? [["", "May manage"]] : levels} disabled=${manages}
+        value=${manages ? "" : (sameEffect && rule.level) || (denies ? "find" : "play")} />
     </div>
     <${Checks} label="For the roles" name="roles" options=${access.roles} chosen=${rule.roles} />
     ${
@@ -53,19 +62,26 @@ export function RuleForm({ access, concepts, rule }) {
       html`<p class="caution">A rule is for a role, and there is none yet.${" "}
         <a href=${link("admin/people")}>Add a role</a> first.</p>`
     }
-    <${Select} label="Concept" name="concept" value=${concept} choose=${setConcept}
+    <${Select} label="Collection" name="collection" value=${target.collection ?? ""} required=${manages}
+      options=${[["", anyCollection], ...collections.map((path) => [path, collectionTrail(path)])]} />
+    <${Select} disabled=${manages} label="Concept" name="concept" value=${concept} choose=${setConcept}
       options=${[["", "Any"], ...paths.map((path) => [path, conceptTrail(path)])]} />
     <div class="pairs">
-      <${Select} label="Tag" name="tag" value=${target.tag} options=${[["", "Any"], ...tags]} />
-      <${Select} label="Event" name="event" value=${target.event}
+      <${Select} disabled=${manages} label="Tag" name="tag" value=${target.tag} options=${[["", "Any"], ...tags]} />
+      <${Select} disabled=${manages} label="Event" name="event" value=${target.event}
         options=${[["", "Any"], ...Object.entries(EVENTS)]} />
     </div>
     <small>A shot must match every choice. For either of two things, add two rules.</small>
     <details>
       <summary>Users, exceptions, one video, dates</summary>
       <div class="stack">
-        <${Checks} label="For the users" name="users" chosen=${rule.users}
-          options=${access.users.map(({ name }) => name)} />
+        ${
+          actsAsAdmin()
+            ? html`<${Checks} label="For the users" name="users" chosen=${rule.users}
+              options=${access.users.map(({ name }) => name)} />`
+            : html`<${Field} label="For the users" name="users" value=${rule.users?.join(", ")}
+              hint="Their names, with commas between." />`
+        }
         ${
           denies &&
           html`
@@ -89,15 +105,22 @@ export function RuleForm({ access, concepts, rule }) {
  * @returns {Draft}
  */
 function readRule(answers) {
-  const fields = ["concept", "tag", "event", "video", "start", "end"].flatMap((name) => {
-    const value = answers.given(name);
-    return value ? [[name, name === "start" || name === "end" ? Number(value) : value]] : [];
-  });
+  const fields = ["concept", "tag", "event", "collection", "video", "start", "end"].flatMap(
+    (name) => {
+      const value = answers.given(name);
+      return value ? [[name, name === "start" || name === "end" ? Number(value) : value]] : [];
+    },
+  );
   return {
     [answers.text("effect")]: fields.length ? Object.fromEntries(fields) : { all: true },
-    level: answers.text("level"),
+    level: answers.given("level"),
     roles: answers.all("roles"),
-    users: answers.all("users"),
+    users: answers.all("users").flatMap((names) =>
+      names
+        .split(",")
+        .map((name) => name.trim())
+        .filter(Boolean),
+    ),
     exceptions: answers.all("exceptions"),
     unlessRoles: answers.all("unless"),
     validFrom: answers.timestamp("from"),
@@ -113,15 +136,17 @@ function readRule(answers) {
  * @param {boolean} dryRun
  */
 function replaceRule(policy, old, rule, dryRun) {
-  const { allow, deny, exceptions, unlessRoles, validFrom, validUntil, ...same } = rule;
-  const target = allow ?? deny;
+  const { allow, deny, manage, manager, exceptions, unlessRoles, validFrom, validUntil, ...same } =
+    rule;
+  const target = allow ?? deny ?? manage;
   const fields = {
-    [allow ? "allow" : "deny"]: target?.all ? "all" : target,
+    [effectOf(rule)]: target?.all ? "all" : target,
     ...same,
     except: exceptions,
     unless_role: unlessRoles,
     from: validFrom,
     until: validUntil,
+    by: manager,
   };
   const line = JSON.stringify(fields, (_, value) => (value?.length === 0 ? undefined : value));
   return applyPolicy(

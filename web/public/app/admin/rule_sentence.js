@@ -1,6 +1,7 @@
 import { html } from "../../vendor/preact.js";
+import { collectionTrail } from "../parts/collections.js";
 import { link } from "../route.js";
-import { clock, conceptName, conceptTrail, dateAndTime, EVENTS } from "../wording.js";
+import { capitalised, clock, conceptName, conceptTrail, dateAndTime, EVENTS } from "../wording.js";
 
 /** @type {Record<string, string>} */
 export const ALLOWED = {
@@ -17,6 +18,14 @@ export const DENIED = {
   export: "export",
 };
 
+/** @type {Record<string, string>} */
+export const EFFECTS = { allow: "good", deny: "bad", manage: "busy" }; // with their badges' looks
+
+/** @param {import("../api.js").Some<Api.Rule>} rule */
+export function effectOf(rule) {
+  return rule.deny ? "deny" : rule.manage ? "manage" : "allow";
+}
+
 /** @param {string[]} names */
 function listed(names) {
   return new Intl.ListFormat("en").format(names);
@@ -26,7 +35,7 @@ function listed(names) {
  * @param {Api.Target} target
  * @param {string} videoName
  */
-function subject({ all, concept, tag, event, video, start, end }, videoName) {
+function subject({ all, concept, tag, event, collection, video, start, end }, videoName) {
   if (all) return html`<strong>the whole library</strong>`;
   const shots = [
     concept ? conceptTrail(concept) : "shots",
@@ -35,6 +44,10 @@ function subject({ all, concept, tag, event, video, start, end }, videoName) {
   ];
   const span = [start && ` from ${clock(start)}`, end && ` to ${clock(end)}`];
   return html`<strong>${shots.filter(Boolean).join(" ")}</strong>${
+    collection &&
+    html`${" in "}
+    <a href=${link("videos", { collection })}>${collectionTrail(collection)}</a>${video && ","}`
+  }${
     video &&
     html`${" in "}
     <a href=${link(`videos/${video}`)}>${videoName || "a deleted video"}</a>${span.filter(Boolean)}`
@@ -46,20 +59,27 @@ function subject({ all, concept, tag, event, video, start, end }, videoName) {
  * @param {{rule: Api.Rule}} props
  */
 export function RuleSentence({ rule }) {
-  const { allow, deny, level = "", exceptions, unlessRoles, validFrom, validUntil } = rule;
+  const effect = effectOf(rule);
+  const { level = "", exceptions, unlessRoles, validFrom, validUntil } = rule;
   const conditions = [
     exceptions.length && `except ${listed(exceptions.map(conceptTrail))}`,
     unlessRoles.length && `unless they hold the role ${unlessRoles.join(" or ")}`,
     validFrom && `from ${dateAndTime(validFrom)}`,
     validUntil && `until ${dateAndTime(validUntil)}`,
   ];
+  const verb = {
+    allow: `may ${ALLOWED[level]}`,
+    deny: `may not ${DENIED[level]}`,
+    manage: "may manage",
+  };
   return html`<p class="rule">
-    <span class="badge ${allow ? "good" : "bad"}">${allow ? "Allow" : "Deny"}</span>
+    <span class="badge ${EFFECTS[effect]}">${capitalised(effect)}</span>
     <span>
       <strong>${listed([...rule.roles, ...rule.users])}</strong>
-      ${allow ? ` may ${ALLOWED[level]} ` : ` may not ${DENIED[level]} `}
-      ${subject(/** @type {Api.Target} */ (allow ?? deny), rule.videoName)}
+      ${` ${verb[effect]} `}
+      ${subject(/** @type {Api.Target} */ (rule[effect]), rule.videoName)}
       ${conditions.filter(Boolean).map((condition) => `, ${condition}`)}.
+      ${rule.manager && html` <small>By ${rule.manager}.</small>`}
       ${rule.caveat && html` <em>But ${rule.caveat}.</em>`}
     </span>
   </p>`;

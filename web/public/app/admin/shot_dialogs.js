@@ -1,11 +1,12 @@
-// What an administrator can say and ask about one shot.
+// What an administrator or a manager can say and ask about one shot.
 import { html, useState } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { ask, openDialog } from "../parts/dialog.js";
-import { Select } from "../parts/form.js";
+import { Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { loaded } from "../parts/states.js";
+import { actsAsAdmin } from "../session.js";
 import { capitalised, conceptTrail, EVENTS } from "../wording.js";
 import { ADMIN } from "./access.js";
 import { ALLOWED, RuleSentence } from "./rule_sentence.js";
@@ -35,7 +36,7 @@ export async function askForPin({ shotId, concept }, reload) {
     title: "Pin a label to this shot",
     verb: "Pin",
     content: html`<${Select} label="Label" name="label" options=${labels} value=${concept} />
-      <${Select} label="In this shot it is" name="absent" options=${[["", "Present"], ["1", "Absent"]]} />
+      <${Select} label="In this shot it is" name="absent" disabled=${!actsAsAdmin()} options=${[["", "Present"], ["1", "Absent"]]} />
       <small>A pin beats the detector, and outlasts mining the video again.</small>`,
     submit: (answers) => pin(shotId, answers.text("label"), !!answers.given("absent")).then(reload),
   });
@@ -43,10 +44,30 @@ export async function askForPin({ shotId, concept }, reload) {
 
 /** @param {{shotId: string}} shot */
 export async function explainShot({ shotId }) {
+  if (!actsAsAdmin()) return askWhom(shotId);
   const { users } = await call("Admin.ListUsers", {});
   const names = users.filter(({ roles }) => !roles.includes(ADMIN)).map(({ name }) => name);
   if (!names.length) return tell("Every user is an administrator, and sees everything.");
   openDialog("Who may see this shot", html`<${Explanation} shotId=${shotId} names=${names} />`);
+}
+
+/**
+ * A manager is given no list of users.
+ * @param {string} shotId
+ */
+function askWhom(shotId) {
+  ask({
+    title: "Who may see this shot",
+    verb: "Explain",
+    content: html`<${Field} label="User" name="user" required />`,
+    submit(answers) {
+      const names = [answers.text("user").trim()];
+      openDialog(
+        `What ${names[0]} may see`,
+        html`<${Explanation} shotId=${shotId} names=${names} />`,
+      );
+    },
+  });
 }
 
 /** @param {Api.Match} match */

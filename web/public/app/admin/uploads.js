@@ -2,28 +2,64 @@
 import { html } from "../../vendor/preact.js";
 import { PAGE_HEADER, refusal, UNREACHABLE } from "../api.js";
 import { Button } from "../parts/button.js";
+import { collectionTrail, managedPaths, useCollections } from "../parts/collections.js";
 import { FileButton, useDroppedFiles } from "../parts/dropping.js";
+import { Field, Select } from "../parts/form.js";
 import { Icon } from "../parts/icon.js";
+import { tell } from "../parts/notices.js";
+import { relink, route, step, withParams } from "../route.js";
+import { actsAsAdmin, session } from "../session.js";
 import { Store } from "../store.js";
 import { capitalised, percent } from "../wording.js";
 
-/** @typedef {{file: File, hold: boolean, request: XMLHttpRequest, sent: number, failure: string}} Upload */
+/** @typedef {{file: File, subtitles: File[], params: Record<string, string>, request: XMLHttpRequest, sent: number, failure: string}} Upload */
+
+const SUBTITLES = /\.(srt|vtt|ass|ssa)$/i;
 
 /** @type {Store<Upload[]>} */
 export const uploads = new Store([]);
 const holding = new Store(false);
+const title = new Store("");
 let queue = Promise.resolve();
 
 addEventListener("beforeunload", (event) => {
   if (uploads.value.some(({ failure }) => !failure)) event.preventDefault();
 });
 
+function chosenCollection() {
+  return route.value.params.get("collection") ?? session.value.manages[0] ?? "";
+}
+
+/**
+ * `talk.de.srt` belongs to `talk.mp4`.
+ * @param {File} subtitles
+ * @param {File} video
+ */
+function belongs(subtitles, video) {
+  return subtitles.name
+    .toLowerCase()
+    .startsWith(video.name.toLowerCase().replace(/(\.\w*)?$/, "."));
+}
+
 /** @param {File[]} files */
 function add(files) {
-  for (const file of files) {
+  const tracks = files.filter(({ name }) => SUBTITLES.test(name));
+  const videos = files.filter((file) => !tracks.includes(file));
+  const isAlone = videos.length === 1;
+  const stray = tracks.find((track) => !isAlone && !videos.some((video) => belongs(track, video)));
+  if (stray) return tell(new Error(`Choose ${stray.name} together with a video of the same name.`));
+  if (title.value && !isAlone) return tell(new Error("A title is for one video at a time."));
+  const params = {
+    hold: holding.value ? "true" : "",
+    collection: chosenCollection(),
+    title: title.value,
+  };
+  title.set("");
+  for (const file of videos) {
     const upload = {
       file,
-      hold: holding.value,
+      subtitles: tracks.filter((track) => isAlone || belongs(track, file)),
+      params,
       request: new XMLHttpRequest(),
       sent: 0,
       failure: "",
@@ -44,19 +80,21 @@ function remove(upload) {
  * @param {Upload} upload
  */
 async function send(upload) {
-  const { file, hold, request } = upload;
+  const { file, subtitles, params, request } = upload;
   /** @param {Partial<Upload>} news */
   function update(news) {
     Object.assign(upload, news);
     uploads.set([...uploads.value]);
   }
-  const params = new URLSearchParams({ name: file.name, ...(hold && { hold: "true" }) });
-  request.open("POST", `/uploads?${params}`);
+  const form = new FormData();
+  for (const track of subtitles) form.append("subtitles", track);
+  form.append("video", file);
+  request.open("POST", withParams("/uploads", new URLSearchParams({ name: file.name }), params));
   request.setRequestHeader(PAGE_HEADER, "1");
   request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total });
   await new Promise((resolve) => {
     request.onloadend = resolve;
-    request.send(file);
+    request.send(form);
   });
   const { status, responseText } = request;
   if (status === 200) remove(upload);
@@ -66,15 +104,26 @@ async function send(upload) {
 export function Uploads() {
   const dropping = useDroppedFiles(add);
   const underWay = uploads.use();
+  const paths = new Set(
+    [...managedPaths(useCollections().value), chosenCollection()].filter(Boolean),
+  );
+  const options = [...paths].map((path) => [path, collectionTrail(path)]);
   return html`<section class="stack" aria-label="Uploads">
+    <div class="pairs">
+      <${Select} label="Collection of the next videos" value=${chosenCollection()}
+        options=${actsAsAdmin() ? [["", "None"], ...options] : options}
+        choose=${(/** @type {string} */ collection) => step(relink({ collection }))} />
+      <${Field} key=${underWay.length} label="Title of the next video" value=${title.use()}
+        onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => title.set(target.value)} />
+    </div>
     <div class="drop-zone ${dropping ? "ready" : ""}">
       <${Icon} name="Upload" />
-      <p><strong>Drop videos here</strong><small>Each is mined as soon as it has arrived.</small></p>
+      <p><strong>Drop videos here</strong><small>With their subtitle files, if any. Each is mined as soon as it has arrived.</small></p>
       <${FileButton} look="primary" multiple take=${add}>Choose files<//>
     </div>
     <div class="checks"><label>
       <input type="checkbox" checked=${holding.use()} onChange=${() => holding.set(!holding.value)} />
-      Hold the next videos for review: only admins see them until they are released
+      Hold the next videos for review: viewers see them only once they are released
     </label></div>
     ${underWay.map(
       (upload) => html`<div class="row upload">

@@ -1,14 +1,17 @@
-// What an administrator can change about videos.
+// What an administrator or a manager can change about videos.
 import { html } from "../../vendor/preact.js";
 import { base64, call } from "../api.js";
-import { ask } from "../parts/dialog.js";
-import { Field, Select } from "../parts/form.js";
+import { Button } from "../parts/button.js";
+import { ask, openDialog } from "../parts/dialog.js";
+import { Checks, Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { go, link } from "../route.js";
 import { counted } from "../wording.js";
+import { DryRunForm } from "./dry_run.js";
 
 const DATE_ORDERS = Object.entries({ "": "Not stated", dmy: "Day first", mdy: "Month first" });
 const UNKNOWN_ROWS = Object.entries({ "": "Stops the import", skip: "Is skipped" });
+const LIFTING_ROWS = Object.entries({ "": "Stops the import", lift: "Is made" });
 
 /**
  * @param {Api.Video} video
@@ -19,10 +22,7 @@ export function askForDetails(video, reload) {
     title: "Edit the details",
     verb: "Save",
     content: html`<${Field} label="Title" name="title" value=${video.title} />
-      <div class="pairs">
-        <${Field} label="Collection" name="collection" value=${video.collection} />
-        <${Field} label="Channel" name="channel" value=${video.channel} />
-      </div>
+      <${Field} label="Channel" name="channel" value=${video.channel} />
       <${Field} label="Air time, in UTC" name="aired" type="datetime-local" step="any"
         value=${video.airTime?.slice(0, 19)} />`,
     async submit(answers) {
@@ -30,13 +30,46 @@ export function askForDetails(video, reload) {
       await call("Metadata.SetMetadata", {
         video: video.videoId,
         title: answers.text("title"),
-        collection: answers.text("collection"),
         channel: answers.text("channel"),
         ...(airTime ? { airTime } : { clearAirTime: true }),
       });
       reload();
     },
   });
+}
+
+/** @param {{video: Api.Video, reload: () => void}} props */
+export function HoldButton({ video, reload }) {
+  const held = video.state === "held";
+  const change = held ? "Curation.ReleaseVideo" : "Curation.HoldVideo";
+  return html`<${Button} icon=${held ? "Eye" : "EyeOff"}
+    action=${() => call(change, { video: video.videoId }).then(reload)}>${held ? "Release" : "Hold"}<//>`;
+}
+
+/**
+ * @param {Api.Video} video
+ * @param {{start: number, end: number}} span The first choice.
+ * @param {() => void} reload
+ */
+export async function askToClose(video, span, reload) {
+  const { roles } = await call("Admin.GetPolicy", {});
+  /** @type {import("./dry_run.js").Changer} */
+  const change = (answers, dryRun) => {
+    const [start, end] = ["start", "end"].map((name) => Number(answers.text(name)));
+    const rule = { deny: { video: video.videoId, start, end }, roles: answers.all("roles") };
+    return call("Admin.AddRule", { rule, dryRun });
+  };
+  const seconds = { type: "number", min: 0, step: "any", required: true };
+  openDialog(
+    "Close a range",
+    html`<${DryRunForm} change=${change} saved=${reload}>
+    <div class="pairs">
+      <${Field} label="From second" name="start" value=${span.start} ...${seconds} />
+      <${Field} label="To second" name="end" value=${span.end} ...${seconds} />
+    </div>
+    <${Checks} label="For the roles" name="roles" options=${roles.map(({ name }) => name)} />
+  <//>`,
+  );
 }
 
 /** @param {Api.Video} video */
@@ -65,6 +98,7 @@ export function askToImport(reload) {
         <${Field} label="Time zone" name="zone" placeholder="UTC" hint="Such as Europe/Paris." />
         <${Field} label="Encoding" name="encoding" hint="Seldom needed. Such as cp1251." />
         <${Select} label="A row of an unknown video" name="skip" options=${UNKNOWN_ROWS} />
+        <${Select} label="A move that lifts a deny" name="lift" options=${LIFTING_ROWS} />
       </div>`,
     async submit(answers) {
       const file = answers.file("file");
@@ -77,6 +111,7 @@ export function askToImport(reload) {
           timeZone: answers.given("zone"),
           encoding: answers.given("encoding"),
           skipUnknown: !!answers.given("skip"),
+          liftDenies: !!answers.given("lift"),
         },
       );
       reload();

@@ -8,6 +8,8 @@ import { Icon } from "./icon.js";
  * @property {string} selected
  * @property {(path: string) => string} href
  * @property {(path: string) => unknown} note Shown beside the name.
+ * @property {(path: string) => string} [named] If the paths are not those of concepts.
+ * @property {string} [kind] What they are then.
  */
 
 /** @param {string} path */
@@ -34,7 +36,7 @@ export function ConceptTree({ parent = "", ...tree }) {
 /** @param {{path: string, tree: Tree}} props */
 function Branch({ path, tree }) {
   const [toggled, setToggled] = useState(/** @type {boolean | undefined} */ (undefined));
-  const name = conceptName(path);
+  const name = (tree.named ?? conceptName)(path);
   const forks = tree.paths.some((other) => parentOf(other) === path);
   const open = forks && (toggled ?? isWithin(tree.selected, path));
   return html`<li>
@@ -43,7 +45,7 @@ function Branch({ path, tree }) {
     <//>
     ${
       forks &&
-      html`<button class="fork" aria-expanded=${open} aria-label="Concepts under ${name}"
+      html`<button class="fork" aria-expanded=${open} aria-label="${tree.kind ?? "Concepts"} under ${name}"
       onClick=${() => setToggled(!open)}><${Icon} name="ChevronRight" /></button>`
     }
     ${open && html`<${ConceptTree} parent=${path} ...${tree} />`}

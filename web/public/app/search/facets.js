@@ -1,4 +1,5 @@
 import { html } from "../../vendor/preact.js";
+import { CollectionTree, useCollections } from "../parts/collections.js";
 import { ConceptTree, Leaf } from "../parts/concept_tree.js";
 import { EventName } from "../parts/shot.js";
 import { Side } from "../parts/side.js";
@@ -14,6 +15,7 @@ function largestFirst(counts) {
 
 /** @param {{params: URLSearchParams, counts?: Api.SearchCounts, across?: Api.SearchCounts}} props */
 export function Facets({ params, counts, across }) {
+  const collections = useCollections().value?.filter(({ videos }) => videos);
   const concepts = across?.concepts ?? {};
   /** @type {(title: string, name: string, found: Record<string, number> | undefined, show: (value: string) => unknown) => unknown} */
   const facet = (title, name, found = {}, show) =>
@@ -26,6 +28,7 @@ export function Facets({ params, counts, across }) {
       })}
     </ul>`;
   return html`<${Side} label="Concepts and filters">
+    <${CollectionTree} collections=${collections} />
     <h2>Concepts</h2>
     <${Leaf} href=${relink({ concept: "" })} current=${!params.has("concept")}
       note=${across?.shots.toLocaleString()}>All concepts<//>

@@ -4,7 +4,7 @@ import { Button, More } from "../parts/button.js";
 import { Select } from "../parts/form.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { go, link, relink, route } from "../route.js";
-import { actsAsAdmin } from "../session.js";
+import { actsAsManager } from "../session.js";
 import { conceptTrail, counted } from "../wording.js";
 import { Chips } from "./chips.js";
 import { useCounts } from "./counts.js";
@@ -105,7 +105,7 @@ function NoHits({ params }) {
 }
 
 export function EmptyLibrary() {
-  return actsAsAdmin()
+  return actsAsManager()
     ? html`<${Empty} icon="Film" title="The library is empty">
         <p>Videos appear here as soon as they are mined.</p>
         <${Button} look="primary" icon="Upload" href=${link("admin/jobs")}>Upload videos<//>

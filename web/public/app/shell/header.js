@@ -3,7 +3,7 @@ import { usePicks } from "../basket/picks.js";
 import { Button } from "../parts/button.js";
 import { link, route } from "../route.js";
 import { SearchBox } from "../search/box.js";
-import { actsAsAdmin, session, viewedAs } from "../session.js";
+import { actsAsAdmin, actsAsManager, session, viewedAs } from "../session.js";
 import { askForOwnPassword } from "./password.js";
 import { signOut } from "./sign_in.js";
 import { ThemeButton } from "./theme.js";
@@ -21,7 +21,7 @@ export function Header() {
       ${item("videos", "Videos")}
       ${item("threads", "Threads")}
       ${item("basket", html`Basket ${picked > 0 && html`<span class="count">${picked.toLocaleString()}</span>`}`)}
-      ${actsAsAdmin() && item("admin", "Admin")}
+      ${actsAsManager() && item("admin", actsAsAdmin() ? "Admin" : "Manage")}
     </nav>
     <${SearchBox} />
     <div class="row account">

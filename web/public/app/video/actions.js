@@ -1,12 +1,13 @@
 // What can be done with a whole video.
 import { html } from "../../vendor/preact.js";
-import { askForDetails, askToDelete } from "../admin/video_dialogs.js";
+import { askToMove } from "../admin/collections.js";
+import { askForDetails, askToClose, askToDelete, HoldButton } from "../admin/video_dialogs.js";
 import { Button } from "../parts/button.js";
 import { askToExport } from "../parts/exporting.js";
 import { Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { link, relink, step } from "../route.js";
-import { actsAsAdmin, may } from "../session.js";
+import { manages, may } from "../session.js";
 import { range } from "../wording.js";
 import { latestAt } from "./reel.js";
 
@@ -46,11 +47,19 @@ export function VideoActions(watched) {
       html`<${Button} icon="Download" action=${() => askForPart(watched)}>Export<//>`
     }
     ${
-      actsAsAdmin() &&
+      manages(video) &&
       html`
       <${Button} icon="Pencil" action=${() => askForDetails(video, reload)}>Edit the details<//>
+      <${Button} icon="FolderTree" action=${() => askToMove(video, reload)}>Move<//>
+      <${Button} icon="Lock" action=${() => askToClose(video, shotAt(watched), reload)}>Close a range<//>
+      <${HoldButton} video=${video} reload=${reload} />
       <${Button} icon="Trash2" label="Delete the video" action=${() => askToDelete(video)} />`
     }`;
+}
+
+/** @param {Watched} watched */
+function shotAt({ outline, time }) {
+  return outline.shots[Math.max(0, latestAt(outline.shots, time.value))];
 }
 
 /** @param {Watched} watched */

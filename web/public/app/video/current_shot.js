@@ -3,17 +3,18 @@ import { askForPin, explainShot } from "../admin/shot_dialogs.js";
 import { Button } from "../parts/button.js";
 import { EventName, ShotActions } from "../parts/shot.js";
 import { link } from "../route.js";
-import { actsAsAdmin } from "../session.js";
+import { manages } from "../session.js";
 import { conceptName, conceptTrail, range } from "../wording.js";
 import { latestAt } from "./reel.js";
 
 /**
  * @param {object} props
+ * @param {Api.Video} props.video
  * @param {Api.Outline} props.outline
  * @param {import("../store.js").Store<number>} props.time
  * @param {() => void} props.reload
  */
-export function CurrentShot({ outline, time, reload }) {
+export function CurrentShot({ video, outline, time, reload }) {
   const shot = outline.shots[time.usePart((now) => Math.max(0, latestAt(outline.shots, now)))];
   return html`<section class="row current-shot" aria-label="This shot">
     <small>This shot, ${range(shot)}</small>
@@ -23,7 +24,7 @@ export function CurrentShot({ outline, time, reload }) {
     <span class="card-actions">
       <${ShotActions} shot=${shot} thread="video" />
       ${
-        actsAsAdmin() &&
+        manages(video) &&
         html`
         <${Button} look="quiet" icon="Pin" label="Pin a label" action=${() => askForPin(shot, reload)} />
         <${Button} look="quiet" icon="Eye" label="Who may see it" action=${() => explainShot(shot)} />`

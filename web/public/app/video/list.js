@@ -3,35 +3,45 @@ import { askToImport } from "../admin/video_dialogs.js";
 import { call, viewed } from "../api.js";
 import { usePages } from "../loading.js";
 import { Button, More } from "../parts/button.js";
+import { CollectionTree, collectionTrail, useCollections } from "../parts/collections.js";
 import { Finder } from "../parts/form.js";
 import { CARD_WIDTH, Frame } from "../parts/picture.js";
+import { Side } from "../parts/side.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { link, route } from "../route.js";
 import { EmptyLibrary } from "../search/page.js";
-import { actsAsAdmin } from "../session.js";
+import { actsAsManager } from "../session.js";
 import { clock, counted } from "../wording.js";
 
 /** @type {Record<string, string>} */
 const WARNINGS = { partial: "Partly damaged", held: "Held for review" };
 
 export function VideoList() {
-  const containing = route.use().params.get("name") ?? "";
+  const { params } = route.use();
+  const [containing, collection] = ["name", "collection"].map((name) => params.get(name) ?? "");
+  const collections = useCollections();
   const list = usePages(
     (pageToken, signal) =>
-      call("Library.ListVideos", { containing, pageSize: 60, pageToken }, signal),
-    [containing],
+      call("Library.ListVideos", { containing, collection, pageSize: 60, pageToken }, signal),
+    [containing, collection],
   );
   const videos = list.value?.flatMap((page) => page.videos) ?? [];
   const none = containing
     ? html`<${Empty} icon="Search" title="No video has that in its name or title" />`
-    : html`<${EmptyLibrary} />`;
-  return html`<div class="page wide stack loose" aria-busy=${list.busy}>
-    <${Heading} title="Videos" note=${list.value ? `${counted(list.value[0].total, "video")}, by file name` : "\u00a0"}>
+    : collection
+      ? html`<${Empty} icon="FolderTree" title="This collection is empty" />`
+      : html`<${EmptyLibrary} />`;
+  const reload = () => [list, collections].forEach((loading) => void loading.reload());
+  const hasSide = !!collections.value?.length;
+  return html`<div class="page wide ${hasSide ? "with-side" : ""}">
+  ${hasSide && html`<${Side} label="Collections"><${CollectionTree} collections=${collections.value} counted /><//>`}
+  <div class="stack loose" aria-busy=${list.busy}>
+    <${Heading} title=${collectionTrail(collection) || "Videos"} note=${list.value ? `${counted(list.value[0].total, "video")}, by file name` : "\u00a0"}>
       <${Finder} label="Find by name or title" name="name" />
       ${
-        actsAsAdmin() &&
-        html`<${Button} action=${() => askToImport(list.reload)}>Import details<//>
-          <${Button} icon="Upload" href=${link("admin/jobs")}>Upload<//>`
+        actsAsManager() &&
+        html`<${Button} action=${() => askToImport(reload)}>Import details<//>
+          <${Button} icon="Upload" href=${link("admin/jobs", { collection })}>Upload<//>`
       }
     <//>
     ${loaded(
@@ -42,7 +52,7 @@ export function VideoList() {
           : none,
       "cards",
     )}
-  </div>`;
+  </div></div>`;
 }
 
 /** @param {Api.Video} video */

@@ -5,7 +5,7 @@ import { useLoad } from "../loading.js";
 import { Button, Tabs } from "../parts/button.js";
 import { Heading, loaded } from "../parts/states.js";
 import { relink, route } from "../route.js";
-import { actsAsAdmin, may } from "../session.js";
+import { manages, may } from "../session.js";
 import { counted, dateAndTime } from "../wording.js";
 import { VideoActions } from "./actions.js";
 import { CurrentShot } from "./current_shot.js";
@@ -81,7 +81,7 @@ function Video({ video, outline, reload }) {
       <div class="stack">
         <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared} />
         <${Skims} ...${shared} />
-        <${CurrentShot} reload=${reload} ...${shared} />
+        <${CurrentShot} video=${video} reload=${reload} ...${shared} />
       </div>
       <section class="panel contents" aria-label="Contents">
         <${Tabs} label="Contents" links=${tabs} />
@@ -92,7 +92,7 @@ function Video({ video, outline, reload }) {
         }
         ${
           reading &&
-          actsAsAdmin() &&
+          manages(video) &&
           html`<${Button} icon="Plus" action=${() => askForSubtitles(video, reload)}>Add subtitles<//>`
         }
       </section>
