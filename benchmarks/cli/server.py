@@ -1,4 +1,4 @@
-"""`python -m benchmarks features`, `web`, `load`, `scale`, `workers`, `crashes` and `audit`"""
+"""The benchmarks that run a server, such as `python -m benchmarks features`"""
 
 from pathlib import Path
 from typing import Annotated
@@ -89,6 +89,18 @@ def scale(videos: _Videos = 60, as_json: JsonFlag = False) -> None:
     with progress_bar("measuring") as progress:
         rows = list(scale_rows(videos, progress))
     print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def institution(
+    shots: Annotated[int, typer.Option(min=1000, max=5_000_000, help="Generated.")] = 1_000_000,
+    timed: Annotated[int, typer.Option(min=1, max=1000, help="Users for each row.")] = 100,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time the first requests of users in different mixes of roles, among 2,000 collections."""
+    from benchmarks.institution import Sizes, first_request_rows
+
+    print_report({"rows": list(first_request_rows(Sizes(shots, timed=timed)))}, as_json)
 
 
 @app.command()
