@@ -24,6 +24,7 @@ WINDOW = timedelta(minutes=15)
 MAX_FOR_NAME_AT_ADDRESS = 10
 MAX_FOR_NAME = 50
 MAX_AT_ADDRESS = 200
+THROTTLED = f"too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes."
 
 
 def log_in(
@@ -92,10 +93,10 @@ def _begin_attempt(engine: Engine, audit: AuditWriter, name: str, address: str) 
     """
     with engine.begin() as connection:
         password_hash = connection.scalar(_hash_of(name)) if name.isprintable() else None
-        if _count_attempt(connection, _digest(name), address):
+        if count_attempt(connection, name, address):
             return password_hash
     audit.add_of_stranger(entry(_actor(name, password_hash), "login.throttled", address))
-    raise LimitExceeded(f"too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")
+    raise LimitExceeded(THROTTLED)
 
 
 def _accept_attempt(connection: Connection, name: str, address: str, checked: str | None) -> bool:
@@ -103,17 +104,22 @@ def _accept_attempt(connection: Connection, name: str, address: str, checked: st
     # The row's lock makes a change of password wait, and then revoke what this login issues.
     if connection.scalar(_hash_of(name).with_for_update(read=True)) != checked:
         return False
+    forgive_attempts(connection, name, address)
+    return True
+
+
+def forgive_attempts(connection: Connection, name: str, address: str) -> None:
     hold(connection, Lock.LOGIN_ATTEMPTS)
     connection.execute(delete(attempts).filter_by(name_digest=_digest(name), address=address))
-    return True
 
 
 def _hash_of(name: str) -> Select[str]:
     return select(users.c.password_hash).filter_by(name=name)
 
 
-def _count_attempt(connection: Connection, name_digest: bytes, address: str) -> bool:
-    """Whether there was room for one more."""
+def count_attempt(connection: Connection, name: str, address: str) -> bool:
+    """Whether there was room for one more. `name` is of a user, or of another locked thing."""
+    name_digest = _digest(name)
     hold(connection, Lock.LOGIN_ATTEMPTS)
     connection.execute(delete(attempts).where(attempts.c.time < func.now() - WINDOW))
     same_name, same_address = attempts.c.name_digest == name_digest, attempts.c.address == address

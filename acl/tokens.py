@@ -60,7 +60,7 @@ def issue_token(
     connection.execute(
         insert(tokens).values(
             id=token.id,
-            digest=_digest(secret),
+            digest=digest_of(secret),
             user_name=user,
             label=label,
             created=now,
@@ -74,7 +74,7 @@ def authenticate(connection: Connection, secret: str) -> Credential:
     """A token ends with its account."""
     ends = func.least(tokens.c.expires, users.c.expires)  # null only if both are
     query = select(users.c.name, users.c.roles, tokens.c.id, ends).join_from(users, tokens)
-    found = query.where(tokens.c.digest == _digest(secret), ~users.c.disabled)
+    found = query.where(tokens.c.digest == digest_of(secret), ~users.c.disabled)
     for name, roles, token_id, expires in connection.execute(found).all():
         credential = Credential(Principal(name, frozenset(roles)), token_id, expires)
         if not credential.has_expired(datetime.now(UTC)):
@@ -106,6 +106,6 @@ def _is_live() -> ColumnElement[bool]:
     return or_(tokens.c.expires.is_(None), tokens.c.expires > datetime.now(UTC))
 
 
-def _digest(secret: str) -> bytes:
+def digest_of(secret: str) -> bytes:
     """A secret has 256 random bits, so a quick hash is enough."""
     return hashlib.sha256(secret.encode(errors="surrogatepass")).digest()

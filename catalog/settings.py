@@ -17,6 +17,7 @@ _SWITCH = {"on": True, "off": False, "1": True, "0": False, "true": True, "false
 _DEVICES = {"cpu": "cpu", "cuda": "cuda"}
 _RATE_LIMIT = 50_000
 _CACHE_GB, _PROXY_GB = 2, 20
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?")
 
 _T = TypeVar("_T")
 
@@ -32,6 +33,7 @@ class Settings:
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
     sign_on: SignOnSettings | None = None
+    embed_origins: tuple[str, ...] = ()  # the sites that may frame a share link's page
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
     postgres: Path | None = None  # the embedded server's programs; None selects conda-forge's
     cache_bytes: int = _CACHE_GB * 10**9  # of encoded pieces and thumbnails
@@ -50,6 +52,7 @@ class Settings:
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
             rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
             sign_on=SignOnSettings.from_environment(),
+            embed_origins=_origins("SHOTBASE_EMBED_ORIGINS"),
             metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),
             postgres=_folder("SHOTBASE_POSTGRES"),
             cache_bytes=_bytes("SHOTBASE_CACHE_GB", _CACHE_GB),
@@ -97,3 +100,14 @@ def _count(variable: str) -> int | None:
     if text and not (text.isdecimal() and int(text) > 0):
         raise InvalidInput(f'{variable} must be a whole number from 1 up, not "{text}"')
     return int(text) if text else None
+
+
+def _origins(variable: str) -> tuple[str, ...]:
+    texts = os.environ.get(variable, "").lower().replace(",", " ").split()
+    origins = tuple(text.removesuffix("/") for text in texts)
+    for origin in origins:
+        if not _ORIGIN.fullmatch(origin):
+            raise InvalidInput(
+                f'{variable} lists sites such as https://courses.example.edu, not "{origin}"'
+            )
+    return origins

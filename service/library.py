@@ -14,6 +14,7 @@ from service.store.live_state import LiveState
 from service.store.sources import follow_data_folder
 from service.use_cases.models import DEFAULT_MODEL, Models
 from service.use_cases.searching.search import Searcher
+from service.use_cases.sharing.showing import Showings
 from service.use_cases.sign_on import SignOn
 from service.use_cases.video_files import VideoFiles
 from service.use_cases.viewing.remainders import SeenContents
@@ -36,6 +37,7 @@ class Library:
         self.searcher = Searcher(engine, self.models, self.files)
         self.threads = Threads(engine, self.revision)
         self.sign_on = SignOn(engine, settings.sign_on)
+        self.showings = Showings(engine, self.live)
         self.audit = AuditWriter(engine)
         self.rate_limit = RateLimit(settings.rate_limit)
 

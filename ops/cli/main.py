@@ -18,6 +18,7 @@ from ops.cli import (
     improvements,
     ingest,
     jobs,
+    links,
     metadata,
     mine,
     pins,
@@ -37,7 +38,7 @@ from ops.cli.output import say
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs),
     *(search, videos, collections, metadata, words, threads),
-    playlists,
+    *(playlists, links),
     *(concepts, pins, review),
     *(roles, users, tokens, acl, audit),
     *(upkeep, improvements),

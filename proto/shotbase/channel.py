@@ -19,6 +19,7 @@ READS = {  # by service
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
     "Library": ("",),  # all of its methods
     "Review": ("ListReviewItems",),
+    "Links": ("GetLinkOptions", "ListLinks"),
     "Playlists": ("GetPlaylist", "ListPlaylists"),
     "Threads": ("GetNeighbourhood", "GetThread"),
     "Viewings": ("",),

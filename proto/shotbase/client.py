@@ -22,6 +22,7 @@ from shotbase.v1.curation_pb2_grpc import CurationStub
 from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
+from shotbase.v1.links_pb2_grpc import LinksStub
 from shotbase.v1.metadata_pb2_grpc import MetadataStub
 from shotbase.v1.playlists_pb2_grpc import PlaylistsStub
 from shotbase.v1.review_pb2_grpc import ReviewStub
@@ -79,6 +80,7 @@ class Client:
         self.improvements = ImprovementsStub(channel)
         self.jobs = JobsStub(channel)
         self.metadata = MetadataStub(channel)
+        self.links = LinksStub(channel)
         self.playlists = PlaylistsStub(channel)
         self.review = ReviewStub(channel)
         self.threads = ThreadsStub(channel)

@@ -24,6 +24,7 @@ from service.api.handlers import (
     improvements,
     jobs,
     library,
+    links,
     metadata,
     playlists,
     review,
@@ -39,6 +40,7 @@ from shotbase.v1 import (
     improvements_pb2,
     jobs_pb2,
     library_pb2,
+    links_pb2,
     metadata_pb2,
     playlists_pb2,
     review_pb2,
@@ -57,6 +59,7 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     admin_pb2.DESCRIPTOR.services_by_name["Admin"]: admin,
     improvements_pb2.DESCRIPTOR.services_by_name["Improvements"]: improvements,
     jobs_pb2.DESCRIPTOR.services_by_name["Jobs"]: jobs,
+    links_pb2.DESCRIPTOR.services_by_name["Links"]: links,
     metadata_pb2.DESCRIPTOR.services_by_name["Metadata"]: metadata,
     playlists_pb2.DESCRIPTOR.services_by_name["Playlists"]: playlists,
     review_pb2.DESCRIPTOR.services_by_name["Review"]: review,
@@ -64,8 +67,11 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     viewings_pb2.DESCRIPTOR.services_by_name["Viewings"]: viewings,
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
 }
-_FOR_ANYONE = {"Auth.Login"}
-_FOR_ANY_USER = {"Auth", "Library", "Playlists", "Threads", "Words", "Collections.ListCollections"}
+_FOR_ANYONE = {"Auth.Login", "Links.OpenLink"}
+_FOR_ANY_USER = {
+    *("Auth", "Library", "Links", "Playlists", "Threads", "Words"),
+    "Collections.ListCollections",
+}
 _FOR_MANAGERS = {  # their handlers keep them to their collections; all else is for admins
     *("Admin.GetPolicy", "Admin.ApplyPolicy", "Admin.Explain"),
     *("Admin.AddRule", "Admin.RemoveRule", "Admin.LiftRule"),

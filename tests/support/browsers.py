@@ -93,8 +93,8 @@ class Tab:
         self.field("Format").select_option(kind)
         return self.saved_by("Save")
 
-    def frames_until_the_end(self):
-        return self.page.locator("video").evaluate(_FRAMES_UNTIL_THE_END)
+    def frames_until_the_end(self, frame=None):
+        return (frame or self.page).locator("video").evaluate(_FRAMES_UNTIL_THE_END)
 
     def expect_refusals(self, *statuses):
         """Chromium logs every refused request as an error."""

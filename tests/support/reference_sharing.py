@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from catalog.vocabulary import Level
 from tests.support.reference_acl import RATE, held_roles
 
 
@@ -40,3 +41,19 @@ def sees_playlist(policy, playlist, user, playable):
 def may_link(policy, user):
     held = held_roles(policy, user)
     return "admin" in held or any(role.shares and role.name in held for role in policy.roles)
+
+
+def link_levels(clips, videos, levels):
+    """By shot id and frame: a link plays what its maker may play of its clips, unless held."""
+    return {
+        shot.id: {
+            frame: Level.PLAY
+            if level >= Level.PLAY
+            and not video.held
+            and any(clip.video is video and frame in clip.frames for clip in clips)
+            else Level.NONE
+            for frame, level in levels[shot.id].items()
+        }
+        for video in videos
+        for shot in video.shots
+    }

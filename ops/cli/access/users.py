@@ -39,7 +39,7 @@ def add_user(
     from shotbase.v1.admin_pb2 import AddUserRequest
 
     request = AddUserRequest(
-        name=name, roles=roles, password=_read_password(password), expires=until
+        name=name, roles=roles, password=read_password(password), expires=until
     )
     with connect() as client:
         generated = client.admin.AddUser(request).password
@@ -122,7 +122,7 @@ def set_password(name: _Name, password: _Password = None, as_json: JsonFlag = Fa
     """Replace a user's password, and revoke their tokens."""
     from shotbase.v1.admin_pb2 import SetPasswordRequest
 
-    request = SetPasswordRequest(name=name, password=_read_password(password))
+    request = SetPasswordRequest(name=name, password=read_password(password))
     with connect() as client:
         generated = client.admin.SetPassword(request).password
     message = f"Changed the password of {name}, and revoked their tokens."
@@ -139,7 +139,7 @@ def remove_user(name: _Name, as_json: JsonFlag = False) -> None:
     report(f"Removed {name}.", as_json, {"name": name})
 
 
-def _read_password(given: str | None) -> str | None:
+def read_password(given: str | None) -> str | None:
     """Other local users can read a command's arguments, but not its input."""
     if given != "-":
         return given

@@ -7,7 +7,6 @@ from flask import Flask, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from catalog.errors import LimitExceeded
-from service.api.caller import Caller
 from service.api.calls import MAX_REQUEST_BYTES, SERVICES, calls_of, failure
 from service.api.http.browser import read_claim, refuse_foreign_host, refuse_forgery
 from service.api.http.connect import ConnectApi
@@ -17,6 +16,8 @@ from service.api.http.page_routes import page_routes
 from service.api.http.session_routes import session_routes
 from service.api.http.upload_routes import upload_routes
 from service.api.http.viewing_routes import viewing_routes
+from service.api.http.watch_routes import WATCH_PAGE, frame_ancestors, watch_routes
+from service.api.link_caller import caller_of
 from service.library import Library
 
 # As the Connect protocol has them, so that media and calls fail alike.
@@ -42,12 +43,10 @@ _CONTENT_SECURITY_POLICY = (
     "media-src 'self' blob:",  # hls.js feeds the player through Media Source Extensions
     "base-uri 'none'",
     "form-action 'none'",
-    "frame-ancestors 'none'",
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",  # no text is ever parsed as markup
 )
 _HEADERS = {
-    "Content-Security-Policy": "; ".join(_CONTENT_SECURITY_POLICY),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -79,14 +78,17 @@ def http_app(library: Library, *, tls: bool = False) -> Flask:
         download_routes,
         upload_routes,
         viewing_routes,
+        watch_routes,
     ):
         app.register_blueprint(routes)
 
     @app.before_request
     def find_caller() -> None:
-        g.caller = Caller(library, read_claim())
+        authorization = request.headers.get("authorization", "")
+        g.caller = caller_of(library, read_claim(), request.endpoint, authorization)
         refuse_foreign_host(g.caller)
-        if request.blueprint != page_routes.name:  # any site may link to the page
+        # Any site may link to the pages.
+        if request.blueprint != page_routes.name and request.endpoint != WATCH_PAGE:
             refuse_forgery()
 
     app.after_request(_protect)
@@ -98,6 +100,8 @@ def _protect(response: Response) -> Response:
     # A copy in a browser or a proxy would outlive a revocation.
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.update(_HEADERS)
+    policy = *_CONTENT_SECURITY_POLICY, f"frame-ancestors {frame_ancestors()}"
+    response.headers["Content-Security-Policy"] = "; ".join(policy)
     if response.status_code == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

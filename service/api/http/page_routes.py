@@ -56,8 +56,7 @@ def _site() -> _Site:
     files = {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in paths}
     version = hashlib.sha256(b"\0".join(files.values())).hexdigest()[:12]
     modules = [name for name in files if name.endswith(".js")]
-    index = render_template_string(
-        files[_INDEX].decode(), static=f"/static/{version}", modules=modules
-    )
-    files[_INDEX] = index.encode()
+    for name in [name for name in files if name.endswith(".html")]:
+        template, static = files[name].decode(), f"/static/{version}"
+        files[name] = render_template_string(template, static=static, modules=modules).encode()
     return _Site(version, {name: gzip.compress(content) for name, content in files.items()})

@@ -1,6 +1,7 @@
 """A user as playlists and links know them: their roles, and what they may play of a clip."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Sharer:
         self.roles = policy.with_inherited(principal.roles)
         self.may_link = may_link(policy, principal)
         self.policy, self.scope = policy, scope
-        self._playable: dict[int, list[Span]] = {}
+        self._playable = cache(partial(playable_spans, scope))
 
     @property
     def reachable_roles(self) -> list[str]:
@@ -54,8 +55,7 @@ class Sharer:
         if wanted.skim_level:
             raise InvalidInput("a skim cannot be shared. Give a range instead.")
         video = self.scope.video(wanted.video)
-        self.scope.permitted(video, Level.PLAY)
-        if not (spans := clipped(self._playable_of(video), wanted.window)):
+        if not (spans := clipped(self.scope.spans(video, Level.PLAY), wanted.window)):
             raise InvalidInput(f'there is nothing to show in that range of "{video.name}"')
         span = Span(spans[0].start, spans[-1].end)
         return StoredClip(random_id(), video.id, span, one_line("note", note))
@@ -64,17 +64,19 @@ class Sharer:
         """A note may tell of any part of its clip, so all but its author need the whole."""
         seen = []
         for clip in clips:
-            video = self.scope.contents.videos.get(clip.video)
-            if video and (spans := clipped(self._playable_of(video), clip.span)):
+            if spans := clipped(self._playable(clip.video), clip.span):
+                video = self.scope.contents.videos[clip.video]
                 may_read = author == self.name or covered(np.array([clip.span]), spans)[0]
                 seen.append(SeenClip(clip.id, video, spans, clip.note if may_read else ""))
         return seen
 
-    def _playable_of(self, video: Video) -> list[Span]:
-        if video.id not in self._playable:
-            is_open = self.scope.view.allows(Level.PLAY)[self.scope.contents.rows_of(video)].any()
-            self._playable[video.id] = self.scope.spans(video, Level.PLAY) if is_open else []
-        return self._playable[video.id]
+
+def playable_spans(scope: Scope, video_id: int) -> list[Span]:
+    """None of a video that is hidden or gone."""
+    video = scope.contents.videos.get(video_id)
+    if video and scope.view.allows(Level.PLAY)[scope.contents.rows_of(video)].any():
+        return scope.spans(video, Level.PLAY)
+    return []
 
 
 def may_link(policy: Policy, principal: Principal) -> bool:

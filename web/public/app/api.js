@@ -10,6 +10,9 @@ import { NOBODY, session, viewedAs } from "./session.js";
 export const PAGE_HEADER = "shotbase-page";
 export const UNREACHABLE = "The server cannot be reached.";
 
+/** @type {Record<string, string>} Headers that stand in for a session, on a share link's page. */
+export const credentials = {};
+
 export class ApiError extends Error {
   /**
    * @param {string} code Such as "not_found".
@@ -42,7 +45,7 @@ export function refusal(status, body) {
  * @param {RequestInit} options
  */
 export async function send(address, options = {}) {
-  const headers = { [PAGE_HEADER]: "1", ...options.headers };
+  const headers = { [PAGE_HEADER]: "1", ...credentials, ...options.headers };
   const response = await fetch(address, { ...options, headers }).catch(() => {
     throw new ApiError("unavailable", UNREACHABLE);
   });

@@ -9,7 +9,7 @@ from tests.support.leaks import checks, furnishes
 from tests.support.planted_videos import RATE
 from tests.support.words import store_words
 
-_WORD = re.compile(r"zq\d+x\d+")
+WORD = re.compile(r"zq\d+x\d+")
 
 
 def _said(video):
@@ -21,7 +21,7 @@ def _said(video):
         yield shot.frames, f"zq{first}x{shot.look}"
 
 
-def _permitted(probe, video, level):
+def permitted_words(probe, video, level):
     frames = set(open_frames(probe, video, level))
     return [word for during, word in _said(video) if frames.issuperset(during)]
 
@@ -39,7 +39,9 @@ def a_transcript_is_the_lines_in_previewed_time(probe):
         video, Level.PREVIEW, lambda v: probe.call("Words.GetTranscript", video=v)
     )
 
-    assert reply is None or _WORD.findall(repr(reply)) == _permitted(probe, video, Level.PREVIEW)
+    assert reply is None or WORD.findall(repr(reply)) == permitted_words(
+        probe, video, Level.PREVIEW
+    )
 
 
 @checks("Words.GetCaptions")
@@ -49,16 +51,16 @@ def captions_are_the_lines_in_played_time(probe):
         video, Level.PLAY, lambda v: probe.call("Words.GetCaptions", clip={"video": v})
     )
 
-    assert reply is None or _WORD.findall(reply.webvtt) == _permitted(probe, video, Level.PLAY)
+    assert reply is None or WORD.findall(reply.webvtt) == permitted_words(probe, video, Level.PLAY)
 
 
 @checks("Library.Search", costly=True)
 def a_search_shows_only_previewed_words(probe):
     video = probe.any_video()
     _, word = probe.random.choice(list(_said(video)))
-    permitted = {w for v in probe.videos for w in _permitted(probe, v, Level.PREVIEW)}
+    permitted = {w for v in probe.videos for w in permitted_words(probe, v, Level.PREVIEW)}
 
-    shown = set(_WORD.findall(repr(probe.call("Library.Search", text=word, k=100).matches)))
+    shown = set(WORD.findall(repr(probe.call("Library.Search", text=word, k=100).matches)))
 
     assert shown <= permitted
     assert (word in shown) == (word in permitted)
@@ -71,5 +73,5 @@ def an_export_holds_the_lines_in_exported_time(probe):
         chunks = probe.call("Library.Export", clip={"video": video.id}, format="mp4")
         with av.open(BytesIO(b"".join(chunk.data for chunk in chunks))) as file:
             packets = b" ".join(bytes(p) for p in file.demux() if p.stream.type == "subtitle")
-        shown = set(_WORD.findall(packets.decode(errors="replace")))
-        assert shown == set(_permitted(probe, video, Level.EXPORT))
+        shown = set(WORD.findall(packets.decode(errors="replace")))
+        assert shown == set(permitted_words(probe, video, Level.EXPORT))

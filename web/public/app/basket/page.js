@@ -8,6 +8,7 @@ import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link } from "../route.js";
 import { may } from "../session.js";
+import { AddShotsButton } from "../sharing/adding.js";
 import { capitalised, counted, dateAndTime } from "../wording.js";
 import { setPicks, togglePick, usePicks } from "./picks.js";
 import { askToSave } from "./saving.js";
@@ -81,6 +82,7 @@ export function BasketPage() {
       <${Button} disabled=${shots.busy} action=${() => setPicks(inOrderOfTime(picks, known))}>
         Sort by video and time
       <//>
+      <${AddShotsButton} shots=${open.map((pick) => known.get(pick.shot))} disabled=${shots.busy} />
       <${Button} look="primary" icon="Download" disabled=${shots.busy || !open.length}
         action=${() => askToSave(open, exportable)}>Export<//>
     <//>

@@ -10,6 +10,8 @@ import { Empty, loaded } from "../parts/states.js";
 import { link, relink, route } from "../route.js";
 import { SearchPage } from "../search/page.js";
 import { session, viewedAs } from "../session.js";
+import { LinksPage } from "../sharing/links.js";
+import { PlaylistList, PlaylistPage } from "../sharing/playlists.js";
 import { ThreadsPage } from "../threads/page.js";
 import { VideoList } from "../video/list.js";
 import { VideoPage } from "../video/page.js";
@@ -59,6 +61,10 @@ function pageAt([section, item]) {
       return html`<${ThreadsPage} />`;
     case "basket":
       return html`<${BasketPage} />`;
+    case "playlists":
+      return item ? html`<${PlaylistPage} playlistId=${item} />` : html`<${PlaylistList} />`;
+    case "links":
+      return html`<${LinksPage} />`;
     case "admin":
       return html`<${AdminPage} section=${item} />`;
     default:

@@ -20,6 +20,7 @@ export function Header() {
       ${item("", "Explore")}
       ${item("videos", "Videos")}
       ${item("threads", "Threads")}
+      ${item("playlists", "Playlists")}
       ${item("basket", html`Basket ${picked > 0 && html`<span class="count">${picked.toLocaleString()}</span>`}`)}
       ${actsAsManager() && item("admin", actsAsAdmin() ? "Admin" : "Manage")}
     </nav>

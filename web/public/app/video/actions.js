@@ -8,6 +8,7 @@ import { Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { link, relink, step } from "../route.js";
 import { manages, may } from "../session.js";
+import { SharingActions } from "../sharing/adding.js";
 import { range } from "../wording.js";
 import { latestAt } from "./reel.js";
 
@@ -42,6 +43,7 @@ export function VideoActions(watched) {
   return html`
     <${Button} icon="Search" href=${link("", { video: video.videoId })}>Search this video<//>
     <${Button} icon="Link" action=${copyLink}>Copy link<//>
+    <${SharingActions} ...${watched} />
     ${
       outline.shots.some((shot) => may("export", shot)) &&
       html`<${Button} icon="Download" action=${() => askForPart(watched)}>Export<//>`

@@ -1,4 +1,4 @@
-import { ApiError, call, viewed } from "../api.js";
+import { ApiError, call, credentials, viewed } from "../api.js";
 import { Store } from "../store.js";
 import { keepPlace, placeIn } from "./habits.js";
 import { playTime, sourceTime } from "./reel.js";
@@ -88,6 +88,10 @@ export class Playback {
         manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy),
         playlistLoadPolicy: patient(Hls.DefaultConfig.playlistLoadPolicy),
         fragLoadPolicy: patient(Hls.DefaultConfig.fragLoadPolicy),
+        xhrSetup(request, address) {
+          request.open("GET", address);
+          for (const header of Object.entries(credentials)) request.setRequestHeader(...header);
+        },
       });
       hls.on(Hls.Events.ERROR, (_, { fatal, response }) => {
         const status = response?.code ?? 0;
