@@ -131,16 +131,18 @@ def serving(path: Path, denied: Sequence[Span | None], *, examined: bool) -> Ite
         ]
         settle(library)
         with ServerProcess(library.settings) as server:
-            with Client(server.address, token=_enrol(library, ADMIN, password)) as admin:
+            with Client(
+                server.address, token=_enrol(library, "operator", ADMIN, password)
+            ) as admin:
                 policy = "".join([_OPEN, *rules]).encode()
                 admin.admin.ApplyPolicy(ApplyPolicyRequest(content=policy, force=True))
-            yield Served(server, videos, _enrol(library, VIEWER, password), password)
+            yield Served(server, videos, _enrol(library, VIEWER, VIEWER, password), password)
 
 
-def _enrol(library: Library, role: str, password: str) -> str:
+def _enrol(library: Library, name: str, role: str, password: str) -> str:
     with library.engine.begin() as connection:
-        add_user(connection, role, [role], hash_password(password))
-        return issue_token(connection, role, None, "benchmark").secret
+        add_user(connection, name, [role], hash_password(password))
+        return issue_token(connection, name, None, "benchmark").secret
 
 
 def _add_videos(library: Library, path: Path, count: int, examined: bool) -> list[str]:

@@ -22,7 +22,8 @@ _TIME_TO_SEEK = """time => new Promise((resolve, reject) => {
 
 def wait_rows(path: Path, rounds: int) -> Iterator[Row]:
     """Each round has a video of its own, so no piece has been encoded before."""
-    random, starts, seeks, edges = Random(0), [], [], []
+    random = Random(0)
+    starts, seeks, edges = (list[float]() for _ in range(3))
     with serving(path, [_DENIED] * (rounds + 1), examined=True) as served, chromium() as browser:
         page = browser.new_page(viewport=VIEWPORT)
         page.goto(f"{served.server.url}/#/basket")

@@ -43,6 +43,8 @@ class Decoder:
         self._reached = 0.0
         self._thinner: Thinner | None = None
         self._skipped: list[float] = []
+        self._wanted_from: int | None = None
+        self._latest_unwanted: int | None = None
         # AVI stores only the order of decoding, and FFmpeg's guess at the other is often wrong.
         self._by_decoding_time = container.format.name == "avi"
         codec = self.stream.codec_context
@@ -65,6 +67,11 @@ class Decoder:
         """Read, without decoding, up to the keyframe with this timestamp."""
         self._skip_until, self.from_beginning = keyframe, False
 
+    def hurry_to(self, seconds: float) -> None:
+        """Before the frame on show then, decode only those that others refer to."""
+        if self.stream.codec_context.name == "h264" and not self._by_decoding_time:
+            self._wanted_from = self.clock.stamp(seconds, self.stream)
+
     def thin(self, skipped: list[float]) -> None:
         """Where the coding allows, leave out single frames, and add their times to `skipped`."""
         if can_thin(self.stream) and not self._by_decoding_time:
@@ -79,6 +86,9 @@ class Decoder:
         wary = 0
         due = None
         for packet in self._packets():
+            if self._wanted_from is not None:
+                is_over = packet is not None and self._is_over(packet, self._wanted_from)
+                self.stream.codec_context.skip_frame = "NONREF" if is_over else "DEFAULT"
             try:
                 frames = self.stream.decode(packet)
             except av.FFmpegError as error:
@@ -100,6 +110,14 @@ class Decoder:
     def is_cut_short(self) -> bool:
         """Known once the last frame has been read."""
         return is_cut_short(self.path, self._container, self.stream, self._reached)
+
+    def _is_over(self, packet: Packet[Any], by: int) -> bool:
+        """Whether another frame, which has gone by already, takes its place before that time."""
+        if packet.pts is None or packet.pts >= by:
+            return False
+        if self._latest_unwanted is None or packet.pts >= self._latest_unwanted:
+            self._latest_unwanted = packet.pts
+        return packet.pts < self._latest_unwanted
 
     def _check_memory(self) -> None:
         codec = self.stream.codec_context

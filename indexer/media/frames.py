@@ -65,6 +65,8 @@ def read_frames(
         for decoder in decoders:
             if skipped is not None:
                 decoder.thin(skipped)
+            elif start > 0:
+                decoder.hurry_to(start)
             frames = _frames(decoder, damage)
             first = next(frames, None)
             if decoder.from_beginning or (first is not None and first.time <= start):

@@ -26,7 +26,7 @@ def hides_picture(path: Path) -> bool:
                 for frame in [*codec.decode(packet), *codec.decode(None)]:
                     if frame.width - width >= _BLOCK or frame.height - height >= _BLOCK:
                         continue  # the size has changed, and such frames are not copied anyway
-                    luma = frame.to_ndarray()[: frame.height]
+                    luma = frame.to_ndarray(format="gray")
                     if _is_detailed(luma[height:, :width]) or _is_detailed(luma[:height, width:].T):
                         return True
     return False

@@ -36,7 +36,7 @@ from retrieval.media.sound import RATE, reel_sound, sound_frame
 _Packet: TypeAlias = "Packet[Any]"
 
 _TICKS = 120_000  # a second; the usual frame lengths, NTSC's too, are whole numbers of them
-_COPIED_FRAMES_PER_STEP = 256
+_COPIED_FRAMES_PER_STEP, _COPIED_BYTES_PER_STEP = 256, 4 << 20
 _ENCODED_FRAMES_PER_STEP = 16
 _LONGEST_STEP = 30.0  # seconds
 _IDS, _ID_STEP = 32, 7  # of parameter sets; sources number theirs from 0 up
@@ -295,7 +295,9 @@ class _VideoTrack:
 def _copied_steps(recording: Recording, cut: Cut) -> Iterator[_Frames]:
     times = copying.play_times(recording, cut, "time")
     turns = [*copying.play_times(recording, cut, "shown").tolist(), cut.play.end]
-    for first, last in pairwise([*range(0, len(times), _COPIED_FRAMES_PER_STEP), len(times)]):
+    sizes = recording.pictures.rows["size"][cut.copied.start : cut.copied.stop]
+    step = int(np.clip(_COPIED_BYTES_PER_STEP / sizes.mean(), 1, _COPIED_FRAMES_PER_STEP))
+    for first, last in pairwise([*range(0, len(times), step), len(times)]):
         frames = copying.copied_frames(recording, cut.copied[first:last], times[first:last])
         yield _Frames(Span(turns[first], turns[last]), frames, turns[first:last])
 

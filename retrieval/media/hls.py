@@ -39,10 +39,11 @@ LONGEST_GROUP = 20.0  # seconds from one entry point to the next; a segment hold
 
 _REDUCED_BITS = {720: 2_500_000, 360: 700_000}  # a second at most, by the number of lines
 _BITS_PER_PIXEL = 3.0  # a second; what encoding at the source's size is taken to need
-_ENCODED_SECONDS = 2.0  # a segment is encoded while its viewer waits
-_COPIED_SECONDS = 6.0
+_LONG_SECONDS = 6.0
+_SHORT_SECONDS = 2.0  # for a segment that is encoded while its viewer waits, or that is large
+_LARGE = 2_000_000  # bytes a second
 _SHORTEST = 0.4  # a shorter remainder joins the segment before it
-_LONGEST = LONGEST_GROUP + _COPIED_SECONDS + _ENCODED_SECONDS
+_LONGEST = LONGEST_GROUP + _LONG_SECONDS + _SHORT_SECONDS
 # A player takes a long wait between frames for a hole, and stalls.
 _LONGEST_COPIED_FRAME, _LONGEST_ENCODED_FRAME = 0.25, 0.1
 
@@ -72,8 +73,8 @@ class Rendition:
     def windows(self) -> list[Span]:
         """The play time of each segment. Each begins where it can with a copied entry point."""
         bounds = [0.0]
-        for time, is_copied in self._possible_bounds():
-            least = _COPIED_SECONDS if is_copied and bounds[-1] else _ENCODED_SECONDS
+        for time, is_cheap in self._possible_bounds():
+            least = _LONG_SECONDS if is_cheap and bounds[-1] else _SHORT_SECONDS
             if bounds[-1] + least - _SHORTEST <= time < self._reel.end - _SHORTEST:
                 bounds.append(round(time, 6))
         return [Span(start, end) for start, end in pairwise([*bounds, self._reel.end])]
@@ -120,22 +121,23 @@ class Rendition:
         return cut_list(self._recording.pictures, self._reel, window, _LONGEST_COPIED_FRAME)
 
     def _possible_bounds(self) -> Iterator[tuple[float, bool]]:
-        """Times, and whether copying can go on from them."""
+        """Times, and whether what follows each is cheap to serve."""
         for cut in self._cuts(EVERYTHING):
-            starts = [cut.play.start]
+            starts, is_small = [cut.play.start], False
             if cut.copied:
                 rows = self._recording.pictures.rows[cut.copied.start : cut.copied.stop]
+                is_small = bool(rows["size"].sum() < _LARGE * cut.play.duration)
                 starts = copying.play_times(self._recording, cut, "shown")[
                     rows["is_entry"]
                 ].tolist()
+            elif cut.play.duration < _SHORTEST:  # the next piece has its own edge to pay for
+                continue
             for start, end in pairwise([*starts, cut.play.end]):
                 if cut.copied and end - start <= LONGEST_GROUP:
-                    yield start, True
+                    yield start, is_small
                 else:
                     last = max(end - _SHORTEST, start + TOLERANCE)
-                    yield from (
-                        (t, False) for t in np.arange(start, last, _ENCODED_SECONDS).tolist()
-                    )
+                    yield from ((t, False) for t in np.arange(start, last, _SHORT_SECONDS).tolist())
 
     def _frames(self, cut: Cut, store: Store) -> list[CodedFrame]:
         recording = self._recording
@@ -205,8 +207,8 @@ def _full_size_coding(recording: Recording) -> Coding:
     hls.js makes a header of a segment's first sequence set and its last picture set.
     """
     shared_id = f"sps-id={h264.sequence_id(recording.pictures.sets)}"
-    high_profile = "8x8dct=1:cabac=1"
-    return x264("ultrafast", 21, shared_id, high_profile, longest_frame=_LONGEST_ENCODED_FRAME)
+    high_profile = "8x8dct=1"
+    return x264("ultrafast", 22, shared_id, high_profile, longest_frame=_LONGEST_ENCODED_FRAME)
 
 
 def _reduced_coding(bits: int) -> Coding:

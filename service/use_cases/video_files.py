@@ -23,7 +23,7 @@ from service.use_cases.usage import Usage
 
 RECORDING, PROXY = "recording", "proxy"  # the names of a video's entries
 
-_RECORDINGS_BUDGET = 2 * 10**9  # bytes
+_RECORDINGS_BUDGET = 20 * 10**9  # bytes: some 3,000 hours
 _MOST_REMEMBERED = 10_000  # sources
 _log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class VideoFiles:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.engine = engine
         self.cache = MediaCache(settings.data / "media", settings.cache_bytes)
-        self.recordings = MediaCache(settings.data / "recordings", _RECORDINGS_BUDGET, shards=8)
+        self.recordings = MediaCache(settings.data / "recordings", _RECORDINGS_BUDGET)
         self.proxies = MediaCache(settings.data / "proxies", settings.proxy_bytes, shards=1)
         self.encoders, self.usage = Encoders(), Usage()
         self._last_found: dict[int, Source] = {}
