@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from statistics import median
+from typing import Any
 
 from sqlalchemy import Engine, func, select, text
 
@@ -84,10 +85,10 @@ def fill_log(engine: Engine, entries: int) -> None:
 def _questions(library: Library, client: Client) -> dict[str, Callable[[], int]]:
     """Each returns how many rows it got."""
 
-    def first_page(**wanted: str) -> int:
+    def first_page(**wanted: Any) -> int:
         return len(client.viewings.ListViewings(ListViewingsRequest(**wanted)).viewings)
 
-    def all_pages(**wanted: str) -> int:
+    def all_pages(**wanted: Any) -> int:
         request = ListViewingsRequest(page_size=1000, **wanted)
         return sum(len(page.viewings) for page in pages(client.viewings.ListViewings, request))
 

@@ -32,6 +32,7 @@ class Lock(IntEnum):
     ATTENDED_JOBS = 0x5B0A  # with a job's id, while a request runs it
     LOGIN_ATTEMPTS = 0x5B10
     VIEWINGS = 0x5B11
+    FEEDS = 0x5B12  # with a hash of the user's name
     SHARING = 0x5B20
 
 

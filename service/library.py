@@ -17,6 +17,7 @@ from service.use_cases.searching.search import Searcher
 from service.use_cases.sharing.showing import Showings
 from service.use_cases.sign_on import SignOn
 from service.use_cases.video_files import VideoFiles
+from service.use_cases.viewing.changes import Streams
 from service.use_cases.viewing.remainders import SeenContents
 from service.use_cases.viewing.threads import Threads
 
@@ -38,6 +39,7 @@ class Library:
         self.threads = Threads(engine, self.revision)
         self.sign_on = SignOn(engine, settings.sign_on)
         self.showings = Showings(engine, self.live)
+        self.streams = Streams(engine)
         self.audit = AuditWriter(engine)
         self.rate_limit = RateLimit(settings.rate_limit)
 

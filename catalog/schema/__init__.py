@@ -5,6 +5,7 @@ from catalog.schema.base import metadata
 __all__ = [
     "access",
     "concepts",
+    "feeds",
     "jobs",
     "library",
     "metadata",

@@ -1,5 +1,6 @@
 """`shotbase jobs`, `worker` and `absent`"""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from catalog.errors import InvalidInput
 from ops.cli.connection import connect
 from ops.cli.ingest import WHO_RUNS_JOBS
+from ops.cli.options import date_option
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
 
 app = typer.Typer()
@@ -38,16 +40,30 @@ def worker() -> None:
 def jobs(
     context: typer.Context,
     state: Annotated[str, typer.Option(help="queued, running, done, failed or cancelled.")] = "",
+    stage: Annotated[str, typer.Option(help="Such as upload, watch or words.")] = "",
+    video_id: Annotated[str, typer.Option(metavar="ID", help="Only this video's.")] = "",
+    containing: Annotated[str, typer.Option(help="Text in the name.")] = "",
+    since: Annotated[datetime | None, date_option("--since", "Queued then or later.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many, the newest first.")] = 100,
     as_json: JsonFlag = False,
 ) -> None:
     """List mining jobs with their progress, or cancel or retry them."""
     if context.invoked_subcommand:
+        if stage or video_id or containing or since:  # or more would be hit than was meant
+            raise InvalidInput(f"{context.invoked_subcommand} takes no filter")
         return
     from shotbase.v1.jobs_pb2 import ListJobsRequest
 
+    request = ListJobsRequest(
+        state=state,
+        stage=stage,
+        video_id=video_id,
+        containing=containing,
+        since=since,
+        page_size=limit,
+    )
     with connect() as client:
-        listing = client.jobs.ListJobs(ListJobsRequest(state=state, page_size=limit))
+        listing = client.jobs.ListJobs(request)
     if as_json:
         print_message(listing)
         return

@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 from catalog.errors import ShotbaseError
 from ops.cli import (
     bench,
+    changes,
     collections,
     concepts,
     evaluation,
@@ -36,7 +37,7 @@ from ops.cli.access import acl, audit, roles, tokens, users
 from ops.cli.output import say
 
 _IN_THE_ORDER_OF_THE_HELP = (
-    *(serve, ingest, jobs),
+    *(serve, ingest, jobs, changes),
     *(search, videos, collections, metadata, words, threads),
     *(playlists, links),
     *(concepts, pins, review),

@@ -30,6 +30,12 @@ def videos(
     collection: Annotated[
         str, typer.Option(metavar="PATH", help="Only those at or below it.")
     ] = "",
+    containing: Annotated[str, typer.Option(help="Text in the name or the title.")] = "",
+    channel: Annotated[str, typer.Option(help="Only those of this channel.")] = "",
+    state: Annotated[str, typer.Option(help="ready, partial or held.")] = "",
+    readiness: Annotated[
+        str, typer.Option(help="Of the words: complete, mining, failed or pictures_only.")
+    ] = "",
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
@@ -37,7 +43,9 @@ def videos(
     from shotbase.v1.library_pb2 import ListVideosResponse
 
     with connect(as_user) as client:
-        found = client.videos(collection)
+        found = client.videos(
+            collection, containing=containing, channel=channel, state=state, readiness=readiness
+        )
     if as_json:
         print_message(ListVideosResponse(videos=found))
     else:

@@ -17,6 +17,8 @@ from shotbase.search_options import SearchOptions
 from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
+from shotbase.v1.changes_pb2 import JobChanges, VideoChanges, WatchRequest
+from shotbase.v1.changes_pb2_grpc import ChangesStub
 from shotbase.v1.collections_pb2_grpc import CollectionsStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
 from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
@@ -34,6 +36,8 @@ from shotbase.v1.words_pb2_grpc import WordsStub
 _MOST_HITS_PER_PAGE = 1000
 _UPLOAD_CHUNK_BYTES = 1 << 20
 _POLL_SECONDS = 0.5
+_RESUME_SECONDS = 1
+_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 File = bytes | str | Path
 """A file's content, or its path."""
@@ -75,6 +79,8 @@ class Client:
         self.auth = AuthStub(channel)
         self.library = LibraryStub(channel)
         self.collections = CollectionsStub(channel)
+        self.changes = ChangesStub(channel)
+        self._resumes = retry
         self.curation = CurationStub(channel)
         self.admin = AdminStub(channel)
         self.improvements = ImprovementsStub(channel)
@@ -142,11 +148,33 @@ class Client:
     def browse(self, concept: str = "") -> library_pb2.BrowseResponse:
         return self.library.Browse(library_pb2.BrowseRequest(concept=concept))
 
-    def videos(self, collection: str = "") -> list[Video]:
-        listing = pages(
-            self.library.ListVideos, library_pb2.ListVideosRequest(collection=collection)
+    def videos(
+        self,
+        collection: str = "",
+        *,
+        containing: str = "",
+        channel: str = "",
+        state: str = "",
+        readiness: str = "",
+    ) -> list[Video]:
+        request = library_pb2.ListVideosRequest(
+            collection=collection,
+            containing=containing,
+            channel=channel,
+            state=state,
+            readiness=readiness,
         )
-        return [video for page in listing for video in page.videos]
+        return [video for page in pages(self.library.ListVideos, request) for video in page.videos]
+
+    def watch_videos(
+        self, resume_token: str = "", *, follow: bool = True
+    ) -> Iterator[VideoChanges]:
+        """All videos, or what changed after the token; and then, with `follow`, every change."""
+        return self._watch(self.changes.WatchVideos, resume_token, follow)
+
+    def watch_jobs(self, resume_token: str = "", *, follow: bool = True) -> Iterator[JobChanges]:
+        """As `watch_videos`, for admins and managers."""
+        return self._watch(self.changes.WatchJobs, resume_token, follow)
 
     def video(self, name_or_id: str) -> library_pb2.GetVideoResponse:
         return self.library.GetVideo(library_pb2.GetVideoRequest(video=name_or_id))
@@ -236,6 +264,40 @@ class Client:
             time.sleep(_POLL_SECONDS)
             job = self.jobs.GetJob(jobs_pb2.GetJobRequest(job_id=job.job_id))
         return job
+
+    def wait_for_video(self, job: jobs_pb2.Job) -> Video:
+        """An upload's video, once its `readiness` is no longer "mining".
+
+        Raises RuntimeError if the upload failed, or if its video is hidden from the caller.
+        """
+        job = self.wait(job)
+        while job.state == "done" and (found := self._videos_of(job)):
+            if found[0].readiness != "mining":
+                return found[0]
+            time.sleep(_POLL_SECONDS)
+        raise RuntimeError(f"{job.name} is not there to be found: {job.detail or job.state}")
+
+    def _videos_of(self, job: jobs_pb2.Job) -> list[Video]:
+        return [v for v in self.videos(containing=job.video_id) if v.video_id == job.video_id]
+
+    def _watch(
+        self, call: Callable[[WatchRequest], Any], token: str, follow: bool
+    ) -> Iterator[Any]:
+        """Once the server has answered, the stream is taken up again whenever it is away."""
+        has_answered = False
+        while True:
+            stream = call(WatchRequest(resume_token=token, follow=follow))
+            try:
+                for batch in stream:
+                    has_answered, token = True, batch.resume_token
+                    yield batch
+                return
+            except grpc.RpcError as error:
+                if not (self._resumes and has_answered and error.code() in _PASSING):
+                    raise
+            finally:
+                stream.cancel()
+            time.sleep(_RESUME_SECONDS)
 
     def _use(self, token: str) -> None:
         self._channel.metadata["authorization"] = f"Bearer {token.strip()}"

@@ -19,6 +19,7 @@ from service.api.caller import Caller
 from service.api.handlers import (
     admin,
     auth,
+    changes,
     collections,
     curation,
     improvements,
@@ -35,6 +36,7 @@ from service.api.handlers import (
 from shotbase.v1 import (
     admin_pb2,
     auth_pb2,
+    changes_pb2,
     collections_pb2,
     curation_pb2,
     improvements_pb2,
@@ -53,6 +55,7 @@ MAX_REQUEST_BYTES = 32 << 20
 
 SERVICES: dict[ServiceDescriptor, ModuleType] = {
     auth_pb2.DESCRIPTOR.services_by_name["Auth"]: auth,
+    changes_pb2.DESCRIPTOR.services_by_name["Changes"]: changes,
     library_pb2.DESCRIPTOR.services_by_name["Library"]: library,
     collections_pb2.DESCRIPTOR.services_by_name["Collections"]: collections,
     curation_pb2.DESCRIPTOR.services_by_name["Curation"]: curation,
@@ -70,6 +73,7 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
 _FOR_ANYONE = {"Auth.Login", "Links.OpenLink"}
 _FOR_ANY_USER = {
     *("Auth", "Library", "Links", "Playlists", "Threads", "Words"),
+    "Changes.WatchVideos",
     "Collections.ListCollections",
 }
 _FOR_MANAGERS = {  # their handlers keep them to their collections; all else is for admins
@@ -79,7 +83,7 @@ _FOR_MANAGERS = {  # their handlers keep them to their collections; all else is 
     *("Curation.HoldVideo", "Curation.ReleaseVideo", "Curation.DeleteVideo"),
     *("Jobs.Upload", "Jobs.GetJob", "Jobs.ListJobs", "Jobs.CancelJob", "Jobs.RetryJob"),
     *("Metadata.SetMetadata", "Metadata.ImportMetadata", "Collections.AddCollection"),
-    "Viewings.ListViewingTotals",
+    *("Changes.WatchJobs", "Viewings.ListViewingTotals"),
 }
 
 _STATUSES: dict[type[Exception], str] = {

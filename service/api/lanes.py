@@ -22,9 +22,10 @@ PLAYBACK = Lane("playback", 48, 112)  # most places are for segments that wait f
 TRANSFERS = Lane("exports and uploads", 6, 6)
 CHANGES = Lane("administration", 8, 16)
 SHARING = Lane("changes to playlists and links", 2, 14)  # they are made one at a time
+STREAMS = Lane("streams of changes", 32, 0)  # each keeps its thread, and mostly sleeps
 ANONYMOUS = Lane("logins and other anonymous requests", 8, 40)
 
-LANES = (READS, BATCHES, MEDIA, PLAYBACK, TRANSFERS, CHANGES, SHARING, ANONYMOUS)
+LANES = (READS, BATCHES, MEDIA, PLAYBACK, TRANSFERS, CHANGES, SHARING, STREAMS, ANONYMOUS)
 
 # By call or route, or else by service or group of routes.
 _LANE_OF = {
@@ -44,6 +45,7 @@ _LANE_OF = {
     **dict.fromkeys(("Links.OpenLink", "watch.page"), ANONYMOUS),
     **dict.fromkeys(("Playlists", "Links"), SHARING),
     **dict.fromkeys(("media.master_playlist", "media.playlist", "media.segment"), PLAYBACK),
+    "Changes": STREAMS,
     "media": MEDIA,
     "download": TRANSFERS,
     "upload": TRANSFERS,

@@ -102,6 +102,18 @@ def of_manager(name: str | None) -> Condition:
     return true() if name is None else job_reports.c.manager == name
 
 
+def of_video(video_id: int) -> Condition:
+    return job_reports.c.video_id == video_id
+
+
+def named_with(part: str) -> Condition:
+    return job_reports.c.name.icontains(part, autoescape=True)
+
+
+def queued_since(moment: datetime) -> Condition:
+    return job_reports.c.queued >= moment
+
+
 def newer_than(job_id: int) -> Condition:
     return _id > job_id
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/jobs.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb3\x01\n\x03Job\x12\x0e\n\x06job_id\x18\x01 \x01(\x03\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08video_id\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\x10\n\x08progress\x18\x06 \x01(\x01\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\x12\x10\n\x08\x66\x61ilures\x18\x08 \x01(\r\x12*\n\x06queued\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xcf\x01\n\rUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0c\n\x04hold\x18\x04 \x01(\x08\x12\r\n\x05title\x18\x05 \x01(\t\x12\x12\n\ncollection\x18\x06 \x01(\t\x12\x37\n\tsubtitles\x18\x07 \x03(\x0b\x32$.shotbase.v1.UploadRequest.Subtitles\x1a*\n\tSubtitles\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"V\n\rRemineRequest\x12\x0e\n\x06videos\x18\x01 \x03(\t\x12\r\n\x05stage\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x17\n\x0f\x66orget_teaching\x18\x04 \x01(\x08\"!\n\x0eRemineResponse\x12\x0f\n\x07job_ids\x18\x01 \x03(\x03\"\x1f\n\rGetJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x03\"G\n\x0fListJobsRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xb5\x01\n\x10ListJobsResponse\x12\x1e\n\x04jobs\x18\x01 \x03(\x0b\x32\x10.shotbase.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x39\n\x06\x63ounts\x18\x03 \x03(\x0b\x32).shotbase.v1.ListJobsResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"N\n\x10\x43\x61ncelJobRequest\x12\x10\n\x06job_id\x18\x01 \x01(\x03H\x00\x12\r\n\x03\x61ll\x18\x02 \x01(\x08H\x00\x12\x10\n\x06\x66\x61iled\x18\x03 \x01(\x08H\x00\x42\x07\n\x05which\"&\n\x11\x43\x61ncelJobResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r\";\n\x0fRetryJobRequest\x12\x10\n\x06job_id\x18\x01 \x01(\x03H\x00\x12\r\n\x03\x61ll\x18\x02 \x01(\x08H\x00\x42\x07\n\x05which\"\"\n\x10RetryJobResponse\x12\x0e\n\x06queued\x18\x01 \x01(\r\"\x19\n\x17ListAbsentVideosRequest\"\x8c\x01\n\x18ListAbsentVideosResponse\x12\x41\n\x06videos\x18\x01 \x03(\x0b\x32\x31.shotbase.v1.ListAbsentVideosResponse.AbsentVideo\x1a-\n\x0b\x41\x62sentVideo\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\",\n\x18\x46orgetAbsentVideoRequest\x12\x10\n\x08video_id\x18\x01 \x01(\t\"\x1b\n\x19\x46orgetAbsentVideoResponse2\xde\x04\n\x04Jobs\x12\x38\n\x06Upload\x12\x1a.shotbase.v1.UploadRequest\x1a\x10.shotbase.v1.Job(\x01\x12\x41\n\x06Remine\x12\x1a.shotbase.v1.RemineRequest\x1a\x1b.shotbase.v1.RemineResponse\x12\x36\n\x06GetJob\x12\x1a.shotbase.v1.GetJobRequest\x1a\x10.shotbase.v1.Job\x12G\n\x08ListJobs\x12\x1c.shotbase.v1.ListJobsRequest\x1a\x1d.shotbase.v1.ListJobsResponse\x12J\n\tCancelJob\x12\x1d.shotbase.v1.CancelJobRequest\x1a\x1e.shotbase.v1.CancelJobResponse\x12G\n\x08RetryJob\x12\x1c.shotbase.v1.RetryJobRequest\x1a\x1d.shotbase.v1.RetryJobResponse\x12_\n\x10ListAbsentVideos\x12$.shotbase.v1.ListAbsentVideosRequest\x1a%.shotbase.v1.ListAbsentVideosResponse\x12\x62\n\x11\x46orgetAbsentVideo\x12%.shotbase.v1.ForgetAbsentVideoRequest\x1a&.shotbase.v1.ForgetAbsentVideoResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16shotbase/v1/jobs.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb3\x01\n\x03Job\x12\x0e\n\x06job_id\x18\x01 \x01(\x03\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08video_id\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\x12\x10\n\x08progress\x18\x06 \x01(\x01\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\x12\x10\n\x08\x66\x61ilures\x18\x08 \x01(\r\x12*\n\x06queued\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xcf\x01\n\rUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0c\n\x04hold\x18\x04 \x01(\x08\x12\r\n\x05title\x18\x05 \x01(\t\x12\x12\n\ncollection\x18\x06 \x01(\t\x12\x37\n\tsubtitles\x18\x07 \x03(\x0b\x32$.shotbase.v1.UploadRequest.Subtitles\x1a*\n\tSubtitles\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"V\n\rRemineRequest\x12\x0e\n\x06videos\x18\x01 \x03(\t\x12\r\n\x05stage\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x17\n\x0f\x66orget_teaching\x18\x04 \x01(\x08\"!\n\x0eRemineResponse\x12\x0f\n\x07job_ids\x18\x01 \x03(\x03\"\x1f\n\rGetJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\x03\"\xa7\x01\n\x0fListJobsRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\r\n\x05stage\x18\x04 \x01(\t\x12\x10\n\x08video_id\x18\x05 \x01(\t\x12\x12\n\ncontaining\x18\x06 \x01(\t\x12)\n\x05since\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb5\x01\n\x10ListJobsResponse\x12\x1e\n\x04jobs\x18\x01 \x03(\x0b\x32\x10.shotbase.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x39\n\x06\x63ounts\x18\x03 \x03(\x0b\x32).shotbase.v1.ListJobsResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"N\n\x10\x43\x61ncelJobRequest\x12\x10\n\x06job_id\x18\x01 \x01(\x03H\x00\x12\r\n\x03\x61ll\x18\x02 \x01(\x08H\x00\x12\x10\n\x06\x66\x61iled\x18\x03 \x01(\x08H\x00\x42\x07\n\x05which\"&\n\x11\x43\x61ncelJobResponse\x12\x11\n\tcancelled\x18\x01 \x01(\r\";\n\x0fRetryJobRequest\x12\x10\n\x06job_id\x18\x01 \x01(\x03H\x00\x12\r\n\x03\x61ll\x18\x02 \x01(\x08H\x00\x42\x07\n\x05which\"\"\n\x10RetryJobResponse\x12\x0e\n\x06queued\x18\x01 \x01(\r\"\x19\n\x17ListAbsentVideosRequest\"\x8c\x01\n\x18ListAbsentVideosResponse\x12\x41\n\x06videos\x18\x01 \x03(\x0b\x32\x31.shotbase.v1.ListAbsentVideosResponse.AbsentVideo\x1a-\n\x0b\x41\x62sentVideo\x12\x10\n\x08video_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\",\n\x18\x46orgetAbsentVideoRequest\x12\x10\n\x08video_id\x18\x01 \x01(\t\"\x1b\n\x19\x46orgetAbsentVideoResponse2\xde\x04\n\x04Jobs\x12\x38\n\x06Upload\x12\x1a.shotbase.v1.UploadRequest\x1a\x10.shotbase.v1.Job(\x01\x12\x41\n\x06Remine\x12\x1a.shotbase.v1.RemineRequest\x1a\x1b.shotbase.v1.RemineResponse\x12\x36\n\x06GetJob\x12\x1a.shotbase.v1.GetJobRequest\x1a\x10.shotbase.v1.Job\x12G\n\x08ListJobs\x12\x1c.shotbase.v1.ListJobsRequest\x1a\x1d.shotbase.v1.ListJobsResponse\x12J\n\tCancelJob\x12\x1d.shotbase.v1.CancelJobRequest\x1a\x1e.shotbase.v1.CancelJobResponse\x12G\n\x08RetryJob\x12\x1c.shotbase.v1.RetryJobRequest\x1a\x1d.shotbase.v1.RetryJobResponse\x12_\n\x10ListAbsentVideos\x12$.shotbase.v1.ListAbsentVideosRequest\x1a%.shotbase.v1.ListAbsentVideosResponse\x12\x62\n\x11\x46orgetAbsentVideo\x12%.shotbase.v1.ForgetAbsentVideoRequest\x1a&.shotbase.v1.ForgetAbsentVideoResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,30 +46,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REMINERESPONSE']._serialized_end=585
   _globals['_GETJOBREQUEST']._serialized_start=587
   _globals['_GETJOBREQUEST']._serialized_end=618
-  _globals['_LISTJOBSREQUEST']._serialized_start=620
-  _globals['_LISTJOBSREQUEST']._serialized_end=691
-  _globals['_LISTJOBSRESPONSE']._serialized_start=694
-  _globals['_LISTJOBSRESPONSE']._serialized_end=875
-  _globals['_LISTJOBSRESPONSE_COUNTSENTRY']._serialized_start=830
-  _globals['_LISTJOBSRESPONSE_COUNTSENTRY']._serialized_end=875
-  _globals['_CANCELJOBREQUEST']._serialized_start=877
-  _globals['_CANCELJOBREQUEST']._serialized_end=955
-  _globals['_CANCELJOBRESPONSE']._serialized_start=957
-  _globals['_CANCELJOBRESPONSE']._serialized_end=995
-  _globals['_RETRYJOBREQUEST']._serialized_start=997
-  _globals['_RETRYJOBREQUEST']._serialized_end=1056
-  _globals['_RETRYJOBRESPONSE']._serialized_start=1058
-  _globals['_RETRYJOBRESPONSE']._serialized_end=1092
-  _globals['_LISTABSENTVIDEOSREQUEST']._serialized_start=1094
-  _globals['_LISTABSENTVIDEOSREQUEST']._serialized_end=1119
-  _globals['_LISTABSENTVIDEOSRESPONSE']._serialized_start=1122
-  _globals['_LISTABSENTVIDEOSRESPONSE']._serialized_end=1262
-  _globals['_LISTABSENTVIDEOSRESPONSE_ABSENTVIDEO']._serialized_start=1217
-  _globals['_LISTABSENTVIDEOSRESPONSE_ABSENTVIDEO']._serialized_end=1262
-  _globals['_FORGETABSENTVIDEOREQUEST']._serialized_start=1264
-  _globals['_FORGETABSENTVIDEOREQUEST']._serialized_end=1308
-  _globals['_FORGETABSENTVIDEORESPONSE']._serialized_start=1310
-  _globals['_FORGETABSENTVIDEORESPONSE']._serialized_end=1337
-  _globals['_JOBS']._serialized_start=1340
-  _globals['_JOBS']._serialized_end=1946
+  _globals['_LISTJOBSREQUEST']._serialized_start=621
+  _globals['_LISTJOBSREQUEST']._serialized_end=788
+  _globals['_LISTJOBSRESPONSE']._serialized_start=791
+  _globals['_LISTJOBSRESPONSE']._serialized_end=972
+  _globals['_LISTJOBSRESPONSE_COUNTSENTRY']._serialized_start=927
+  _globals['_LISTJOBSRESPONSE_COUNTSENTRY']._serialized_end=972
+  _globals['_CANCELJOBREQUEST']._serialized_start=974
+  _globals['_CANCELJOBREQUEST']._serialized_end=1052
+  _globals['_CANCELJOBRESPONSE']._serialized_start=1054
+  _globals['_CANCELJOBRESPONSE']._serialized_end=1092
+  _globals['_RETRYJOBREQUEST']._serialized_start=1094
+  _globals['_RETRYJOBREQUEST']._serialized_end=1153
+  _globals['_RETRYJOBRESPONSE']._serialized_start=1155
+  _globals['_RETRYJOBRESPONSE']._serialized_end=1189
+  _globals['_LISTABSENTVIDEOSREQUEST']._serialized_start=1191
+  _globals['_LISTABSENTVIDEOSREQUEST']._serialized_end=1216
+  _globals['_LISTABSENTVIDEOSRESPONSE']._serialized_start=1219
+  _globals['_LISTABSENTVIDEOSRESPONSE']._serialized_end=1359
+  _globals['_LISTABSENTVIDEOSRESPONSE_ABSENTVIDEO']._serialized_start=1314
+  _globals['_LISTABSENTVIDEOSRESPONSE_ABSENTVIDEO']._serialized_end=1359
+  _globals['_FORGETABSENTVIDEOREQUEST']._serialized_start=1361
+  _globals['_FORGETABSENTVIDEOREQUEST']._serialized_end=1405
+  _globals['_FORGETABSENTVIDEORESPONSE']._serialized_start=1407
+  _globals['_FORGETABSENTVIDEORESPONSE']._serialized_end=1434
+  _globals['_JOBS']._serialized_start=1437
+  _globals['_JOBS']._serialized_end=2043
 # @@protoc_insertion_point(module_scope)

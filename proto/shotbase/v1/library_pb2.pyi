@@ -42,18 +42,22 @@ class BrowseResponse(_message.Message):
     def __init__(self, node: _Optional[_Union[Node, _Mapping]] = ..., children: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., scene_nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tags: _Optional[_Iterable[_Union[Node, _Mapping]]] = ...) -> None: ...
 
 class ListVideosRequest(_message.Message):
-    __slots__ = ("page_size", "page_token", "containing", "state", "collection")
+    __slots__ = ("page_size", "page_token", "containing", "state", "collection", "channel", "readiness")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     CONTAINING_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    READINESS_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
     containing: str
     state: str
     collection: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., containing: _Optional[str] = ..., state: _Optional[str] = ..., collection: _Optional[str] = ...) -> None: ...
+    channel: str
+    readiness: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., containing: _Optional[str] = ..., state: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., readiness: _Optional[str] = ...) -> None: ...
 
 class ListVideosResponse(_message.Message):
     __slots__ = ("videos", "next_page_token", "total")

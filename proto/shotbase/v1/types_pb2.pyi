@@ -33,7 +33,7 @@ class Shot(_message.Message):
     def __init__(self, shot_id: _Optional[str] = ..., video_id: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., concept: _Optional[str] = ..., event: _Optional[str] = ..., level: _Optional[str] = ..., score: _Optional[float] = ..., title: _Optional[str] = ...) -> None: ...
 
 class Video(_message.Message):
-    __slots__ = ("video_id", "name", "state", "shots", "duration", "width", "height", "has_sound", "damage", "title", "collection", "channel", "air_time", "managed")
+    __slots__ = ("video_id", "name", "state", "shots", "duration", "width", "height", "has_sound", "damage", "title", "collection", "channel", "air_time", "managed", "readiness")
     VIDEO_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,7 @@ class Video(_message.Message):
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
     AIR_TIME_FIELD_NUMBER: _ClassVar[int]
     MANAGED_FIELD_NUMBER: _ClassVar[int]
+    READINESS_FIELD_NUMBER: _ClassVar[int]
     video_id: str
     name: str
     state: str
@@ -62,7 +63,8 @@ class Video(_message.Message):
     channel: str
     air_time: _timestamp_pb2.Timestamp
     managed: bool
-    def __init__(self, video_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[str] = ..., shots: _Optional[int] = ..., duration: _Optional[float] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., has_sound: _Optional[bool] = ..., damage: _Optional[str] = ..., title: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., air_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., managed: _Optional[bool] = ...) -> None: ...
+    readiness: str
+    def __init__(self, video_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[str] = ..., shots: _Optional[int] = ..., duration: _Optional[float] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., has_sound: _Optional[bool] = ..., damage: _Optional[str] = ..., title: _Optional[str] = ..., collection: _Optional[str] = ..., channel: _Optional[str] = ..., air_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., managed: _Optional[bool] = ..., readiness: _Optional[str] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "end")

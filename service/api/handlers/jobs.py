@@ -7,7 +7,7 @@ from itertools import chain
 from catalog import ids
 from catalog.errors import InvalidInput
 from service.api.caller import Caller
-from service.api.handlers.messages import by_falling_id
+from service.api.handlers.messages import by_falling_id, moment_of
 from service.store.jobs import Job
 from service.use_cases.administering import jobs
 from service.use_cases.curating import videos
@@ -48,15 +48,22 @@ def remine(caller: Caller, request: pb.RemineRequest) -> pb.RemineResponse:
 
 
 def get_job(caller: Caller, request: pb.GetJobRequest) -> pb.Job:
-    return job_message(jobs.get_job(caller.library.engine, request.job_id, _manager(caller)))
+    return job_message(jobs.get_job(caller.library.engine, request.job_id, manager_of(caller)))
 
 
 def list_jobs(caller: Caller, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
     engine = caller.library.engine
-    load = partial(jobs.list_jobs, engine, request.state, manager=_manager(caller))
+    wanted = jobs.JobFilter(
+        request.state,
+        request.stage,
+        ids.parse_id("video", request.video_id) if request.video_id else None,
+        request.containing,
+        moment_of(request, "since"),
+    )
+    load = partial(jobs.list_jobs, engine, wanted, manager=manager_of(caller))
     found, token = by_falling_id(request, load, lambda job: job.id)
     counts = {
-        state.value: count for state, count in jobs.job_counts(engine, _manager(caller)).items()
+        state.value: count for state, count in jobs.job_counts(engine, manager_of(caller)).items()
     }
     return pb.ListJobsResponse(jobs=map(job_message, found), next_page_token=token, counts=counts)
 
@@ -106,5 +113,5 @@ def job_message(job: Job) -> pb.Job:
     )
 
 
-def _manager(caller: Caller) -> str | None:
+def manager_of(caller: Caller) -> str | None:
     return None if caller.principal.is_admin else caller.principal.name

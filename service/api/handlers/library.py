@@ -12,7 +12,7 @@ from catalog.ids import format_id
 from catalog.vocabulary import Level
 from retrieval import browse as browsing
 from service.api.caller import Caller
-from service.api.handlers.messages import clip_of, optional, video_message
+from service.api.handlers.messages import clip_of, optional, video_messages
 from service.api.handlers.search import results_message, search_of
 from service.use_cases.exporting import download as downloading
 from service.use_cases.exporting.footage import Chunk
@@ -68,15 +68,12 @@ def browse(caller: Caller, request: pb.BrowseRequest) -> pb.BrowseResponse:
 
 
 def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosResponse:
+    library, scope = caller.library, caller.scope
+    wanted = listings.VideoFilter(*(getattr(request, f) for f in listings.VideoFilter._fields))
     videos, token, total = listings.list_videos(
-        caller.scope,
-        request.state,
-        request.containing,
-        request.collection,
-        request.page_size,
-        request.page_token,
+        library.engine, library.settings, scope, wanted, request.page_size, request.page_token
     )
-    messages = [video_message(caller.scope, video) for video in videos]
+    messages = video_messages(library, scope, videos)
     return pb.ListVideosResponse(videos=messages, next_page_token=token, total=total)
 
 
@@ -86,7 +83,8 @@ def get_video(caller: Caller, request: pb.GetVideoRequest) -> pb.GetVideoRespons
     outline = stored_outline(
         caller.library.engine, scope, video, scope.permitted(video, Level.FIND)
     )
-    return pb.GetVideoResponse(video=video_message(scope, video), outline=outline)
+    [message] = video_messages(caller.library, scope, [video])
+    return pb.GetVideoResponse(video=message, outline=outline)
 
 
 def get_shot(caller: Caller, request: pb.GetShotRequest) -> pb.GetShotResponse:

@@ -11,6 +11,9 @@ from catalog.errors import InvalidInput
 from catalog.ids import format_id
 from catalog.videos import Video
 from retrieval.scope import Scope
+from service.library import Library
+from service.store.readiness import Readiness
+from service.use_cases.viewing.listings import look_up_readiness
 from service.use_cases.viewing.playback import Clip, window_of
 from shotbase.v1 import library_pb2
 from shotbase.v1 import types_pb2 as pb
@@ -21,12 +24,18 @@ MAX_PAGE = 1000
 _T = TypeVar("_T")
 
 
-def video_message(scope: Scope, video: Video) -> pb.Video:
+def video_messages(library: Library, scope: Scope, videos: Sequence[Video]) -> list[pb.Video]:
+    of_video = look_up_readiness(library.engine, library.settings, videos)
+    return [video_message(scope, video, of_video[video.id]) for video in videos]
+
+
+def video_message(scope: Scope, video: Video, readiness: Readiness) -> pb.Video:
     facts, metadata = video.facts, video.metadata
     return pb.Video(
         video_id=format_id(video.id),
         name=video.name,
         state=video.state,
+        readiness=readiness.value,
         shots=scope.shot_count(video),
         duration=facts.duration,
         width=facts.width,

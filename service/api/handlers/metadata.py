@@ -8,7 +8,7 @@ from catalog.tables import decoded, encoding_of
 from catalog.videos import Changes
 from service.api.caller import Caller
 from service.api.handlers.collections import effect_message
-from service.api.handlers.messages import moment_of, video_message
+from service.api.handlers.messages import moment_of, video_messages
 from service.use_cases.curating.air_times import Calendar
 from service.use_cases.curating.metadata_sheet import read_sheet
 from service.use_cases.curating.videos import change_metadata, rehearse_metadata
@@ -62,4 +62,4 @@ def _apply(
         effect = change_metadata(engine, caller.actor, changes, lift_denies=request.lift_denies)
         scope = caller.anew().scope
     videos = filter(scope.shot_count, filter(None, map(scope.contents.videos.get, changes)))
-    return [video_message(scope, video) for video in videos], effect_message(before, effect)
+    return video_messages(caller.library, scope, list(videos)), effect_message(before, effect)

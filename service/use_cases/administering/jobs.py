@@ -1,7 +1,8 @@
 """Asking for jobs, following them to their end, and cancelling or retrying them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from sqlalchemy import Connection, Engine
 
 from catalog.errors import InvalidInput, Refused, one_of
 from catalog.settings import Settings
-from catalog.videos import Video
+from catalog.videos import Video, one_line
 from service.store import jobs
 from service.store.job_requests import API_QUEUE, JobRequest, Priority, submit, video_job
 from service.store.jobs import Job, JobState
@@ -107,16 +108,41 @@ def get_job(engine: Engine, job_id: int, manager: str | None = None) -> Job:
         return _as_told(jobs.find_job(connection, job_id, jobs.of_manager(manager)), manager)
 
 
+class JobFilter(NamedTuple):
+    """Jobs that match every field given."""
+
+    state: str = ""
+    stage: str = ""
+    video_id: int | None = None
+    containing: str = ""
+    since: datetime | None = None
+
+    def conditions(self) -> Iterator[jobs.Condition]:
+        if self.state:
+            yield jobs.in_state(one_of("state", JobState, self.state))
+        if self.stage:
+            yield jobs.of_stage(one_line("stage", self.stage).lower())
+        if self.video_id is not None:
+            yield jobs.of_video(self.video_id)
+        if self.containing:
+            yield jobs.named_with(one_line("containing", self.containing))
+        if self.since:
+            yield jobs.queued_since(self.since)
+
+
 def list_jobs(
-    engine: Engine, state: str, limit: int, before: int | None, manager: str | None = None
+    engine: Engine, wanted: JobFilter, limit: int, before: int | None, manager: str | None = None
 ) -> list[Job]:
-    wanted = [jobs.of_manager(manager)]
-    if before is not None:
-        wanted.append(jobs.older_than(before))
-    if state:
-        wanted.append(jobs.in_state(one_of("state", JobState, state)))
+    page = [] if before is None else [jobs.older_than(before)]
     with engine.connect() as connection:
-        return [_as_told(job, manager) for job in jobs.load_jobs(connection, *wanted, limit=limit)]
+        return jobs_for(connection, manager, *page, *wanted.conditions(), limit=limit)
+
+
+def jobs_for(
+    connection: Connection, manager: str | None, *wanted: jobs.Condition, limit: int | None = None
+) -> list[Job]:
+    found = jobs.load_jobs(connection, jobs.of_manager(manager), *wanted, limit=limit)
+    return [_as_told(job, manager) for job in found]
 
 
 def job_counts(engine: Engine, manager: str | None = None) -> dict[JobState, int]:

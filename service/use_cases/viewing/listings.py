@@ -3,18 +3,21 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from sqlalchemy import Engine
 
 from catalog.arrays import Floats, Ints
-from catalog.collection_tree import collection_path, is_within
+from catalog.collection_tree import is_within
 from catalog.errors import InvalidInput, NotFound, one_of
 from catalog.folding import fold
 from catalog.ids import format_id
+from catalog.settings import Settings
 from catalog.videos import Video, one_line
 from catalog.vocabulary import EVENTS, Level
 from retrieval.scope import Scope
+from service.store.readiness import Readiness, readiness_of
 
 MAX_SHOTS = 1000
 MAX_VIDEOS_PER_PAGE = 1000
@@ -65,31 +68,53 @@ def find_shots(scope: Scope, shot_ids: Sequence[str]) -> Ints:
     return np.array(rows, np.intp)
 
 
+class VideoFilter(NamedTuple):
+    """Videos that match every field given."""
+
+    state: str = ""
+    containing: str = ""
+    collection: str = ""
+    channel: str = ""
+    readiness: str = ""
+
+
 def list_videos(
-    scope: Scope, state: str, containing: str, collection: str, size: int, token: str
+    engine: Engine, settings: Settings, scope: Scope, wanted: VideoFilter, size: int, token: str
 ) -> tuple[Sequence[Video], str, int]:
     """A page, the token of the next, and how many videos match."""
-    videos, size = scope.all_videos, min(size or MAX_VIDEOS_PER_PAGE, MAX_VIDEOS_PER_PAGE)
-    if state:
-        state = one_of("state", _STATES, state)
+    size = min(size or MAX_VIDEOS_PER_PAGE, MAX_VIDEOS_PER_PAGE)
+    videos = in_collection(scope.all_videos, wanted.collection)
+    if wanted.state:
+        state = one_of("state", _STATES, wanted.state)
         videos = [video for video in videos if video.state == state]
-    videos = in_collection(videos, collection)
-    if containing:
-        part = fold(one_line("containing", containing))
+    if channel := fold(one_line("channel", wanted.channel)):
+        videos = [video for video in videos if fold(video.metadata.channel) == channel]
+    if wanted.containing:
+        part = fold(one_line("containing", wanted.containing))
         videos = [
             video
             for video in videos
             if part == format_id(video.id) or part in fold(f"{video.name}\n{video.metadata.title}")
         ]
+    if wanted.readiness:
+        readiness = one_of("readiness", Readiness, wanted.readiness)
+        of_video = look_up_readiness(engine, settings, videos)
+        videos = [video for video in videos if of_video[video.id] is readiness]
     return *page_of(videos, size, token), len(videos)
+
+
+def look_up_readiness(
+    engine: Engine, settings: Settings, videos: Sequence[Video]
+) -> dict[int, Readiness]:
+    with engine.connect() as connection:
+        return readiness_of(connection, settings, [video.id for video in videos])
 
 
 def in_collection(videos: Sequence[Video], collection: str) -> Sequence[Video]:
     """Or below it. An unknown collection is as empty as a hidden one."""
-    if not collection:
-        return videos
-    top = collection_path(collection)
-    return [video for video in videos if is_within(video.metadata.collection, top)]
+    if top := one_line("collection", collection):
+        return [video for video in videos if is_within(video.metadata.collection, top)]
+    return videos
 
 
 def page_of(videos: Sequence[Video], size: int, token: str) -> tuple[Sequence[Video], str]:

@@ -15,7 +15,9 @@ from service.store.videos import note_name
 from shotbase.client import pages
 from shotbase.v1 import viewings_pb2 as pb
 from shotbase.v1.admin_pb2 import ListAuditRequest, PruneAuditRequest, RemoveUserRequest
+from shotbase.v1.collections_pb2 import AddCollectionRequest
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
+from shotbase.v1.metadata_pb2 import SetMetadataRequest
 from tests.support.databases import scratch_database
 from tests.support.servers import add_filed, fails_with
 
@@ -166,3 +168,20 @@ def test_totals_count_viewers_plays_and_exports(server, ward):
     assert totals(server.admin) == {"Other.mp4": (1, 1, 4, 0, 0), "ward.mp4": (3, 3, 8, 1, 1)}
     second_day = totals(server.admin, since=THEN + timedelta(1), until=THEN + timedelta(2))
     assert second_day == {"Other.mp4": (0, 0, 0, 0, 0), "ward.mp4": (1, 0, 0, 1, 0)}
+
+
+def test_a_manager_gets_totals_of_their_collection_without_what_is_hidden(server, ward):
+    server.admin.collections.AddCollection(AddCollectionRequest(path="Wards"))
+    server.admin.metadata.SetMetadata(SetMetadataRequest(video=ward, collection="Wards"))
+    server.apply("""
+        roles: {lecturer: {}}
+        rules:
+          - {allow: all, roles: [lecturer]}
+          - {manage: {collection: Wards}, roles: [lecturer]}
+          - {deny: {video: ward.mp4, start: 3, end: 9}, roles: [lecturer]}
+    """)
+    lecturer = server.user("lee", "lecturer")
+
+    assert totals(lecturer) == {"ward.mp4": (2, 3, 6, 0, 1)}  # the export lay in the hidden part
+    with fails_with("PERMISSION_DENIED"):
+        lecturer.viewings.ListViewings(pb.ListViewingsRequest(video=ward))

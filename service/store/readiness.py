@@ -1,0 +1,58 @@
+"""Whether a video's words have caught up with its pictures, which are ready once it is served."""
+
+from collections.abc import Collection
+from enum import StrEnum
+
+from sqlalchemy import ARRAY, BigInteger, Connection, any_, case, literal, or_, select
+
+from catalog.schema.jobs import job_reports, queued_jobs
+from catalog.schema.videos import videos
+from catalog.schema.words import readings
+from catalog.settings import Settings
+from catalog.words import Origin
+from service.store.jobs import UNFINISHED, Condition, JobState, in_state, of_stage
+
+_FILE_STAGES = ("ingest", "upload", "watch")
+
+
+class Readiness(StrEnum):
+    COMPLETE = "complete"
+    MINING = "mining"
+    FAILED = "failed"
+    PICTURES_ONLY = "pictures_only"  # its words were not asked for, or their job was cancelled
+
+
+def readiness_of(
+    connection: Connection, settings: Settings, ids: Collection[int]
+) -> dict[int, Readiness]:
+    """In one statement, since a job ends and queues the next in one transaction."""
+    reported = select(job_reports.c.video_id).join(
+        queued_jobs, queued_jobs.c.id == job_reports.c.job_id
+    )
+
+    def words_job(state: Condition) -> Condition:
+        return videos.c.id.in_(reported.where(of_stage("words"), state))
+
+    def has_read(origin: Origin) -> Condition:
+        return videos.c.id.in_(select(readings.c.video_id).filter_by(origin=origin))
+
+    is_read = has_read(Origin.INSIDE)
+    if settings.slides:
+        is_read &= has_read(Origin.SLIDES)
+    if settings.speech:
+        is_read &= has_read(Origin.SPEECH) | ~videos.c.has_sound
+    # The job that has just stored a video may not yet have reported its id.
+    storing = reported.where(or_(*map(of_stage, _FILE_STAGES)), in_state(JobState.RUNNING))
+    names = storing.with_only_columns(job_reports.c.name).where(job_reports.c.video_id.is_(None))
+    is_being_stored = videos.c.id.in_(storing) | videos.c.name.in_(names)
+    readiness = case(
+        (words_job(UNFINISHED), Readiness.MINING.value),
+        (is_read, Readiness.COMPLETE.value),
+        (words_job(in_state(JobState.FAILED)), Readiness.FAILED.value),
+        (is_being_stored, Readiness.MINING.value),
+        else_=Readiness.PICTURES_ONLY.value,
+    )
+    wanted = videos.c.id == any_(literal(list(ids), ARRAY(BigInteger)))
+    rows = connection.execute(select(videos.c.id, readiness).where(wanted))
+    found = {video: Readiness(state) for video, state in rows}
+    return dict.fromkeys(ids, Readiness.PICTURES_ONLY) | found  # one may just have been deleted
