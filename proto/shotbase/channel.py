@@ -14,6 +14,7 @@ MAX_REQUEST_BYTES = 32 << 20  # the server's limit
 READS = {  # by service
     "Admin": ("GetPolicy", "Explain", "ListReviewQueue", "ListUsers", "ListTokens", "ListAudit"),
     "Auth": ("WhoAmI",),
+    "Collections": ("ListCollections",),
     "Curation": ("GetHierarchy", "GetRefiling", "ListPins"),
     "Improvements": ("ListImprovements",),
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
