@@ -27,7 +27,14 @@ from retrieval.media.captions import caption_packets
 from retrieval.media.copying import CodedFrame
 from retrieval.media.cuts import Cut, cut_list, sound_slots
 from retrieval.media.encoders import Encoders
-from retrieval.media.encoding import BITS_PER_CHANNEL, Coding, FrameEncoder, encoded_frames, x264
+from retrieval.media.encoding import (
+    BITS_PER_CHANNEL,
+    Coding,
+    FrameEncoder,
+    edge_coding,
+    encoded_frames,
+    x264,
+)
 from retrieval.media.mp4 import Mp4Writer
 from retrieval.media.recording import Recording
 from retrieval.media.reel import Reel
@@ -130,8 +137,7 @@ class Export:
                     shown, time = (copying.play_times(recording, cut, c) for c in ("shown", "time"))
                     self._delay = max(self._delay, float((shown - time).max()))
         other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
-        edges = x264("superfast", 18, f"sps-id={other_id}")
-        self._coding = edges if True in self._kinds else form.coding
+        self._coding = edge_coding(17, other_id) if True in self._kinds else form.coding
 
     def write(self, target: Path | Outlet, captions: Track | None) -> Generator[Step, None, None]:
         """The captions are in play time already."""

@@ -23,6 +23,7 @@ from retrieval.media.encoding import (
     BITS_PER_CHANNEL,
     Coding,
     FrameEncoder,
+    edge_coding,
     encoded_frames,
     encoded_sound,
     x264,
@@ -203,12 +204,10 @@ def segment_sources(reel: Reel, window: Span) -> list[Span]:
 
 
 def _full_size_coding(recording: Recording) -> Coding:
-    """Quick, at the price of more bits. Its parameter sets take the id of the copied ones, since
-    hls.js makes a header of a segment's first sequence set and its last picture set.
+    """Its parameter sets take the id of the copied ones, since hls.js makes a header of a
+    segment's first sequence set and its last picture set.
     """
-    shared_id = f"sps-id={h264.sequence_id(recording.pictures.sets)}"
-    high_profile = "8x8dct=1"
-    return x264("ultrafast", 22, shared_id, high_profile, longest_frame=_LONGEST_ENCODED_FRAME)
+    return edge_coding(22, h264.sequence_id(recording.pictures.sets), _LONGEST_ENCODED_FRAME)
 
 
 def _reduced_coding(bits: int) -> Coding:

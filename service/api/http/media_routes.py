@@ -16,6 +16,7 @@ from shotbase.v1.library_pb2 import Clip, GetThumbnailRequest
 
 media_routes = Blueprint("media", __name__, url_prefix="/media")
 
+_SENT_AT_ONCE = 1 << 18  # bytes; Cheroot copies all that is left each time a socket takes some
 _MICROSECONDS = 1_000_000
 _TIME = f"int(max={10**9 * _MICROSECONDS})"
 
@@ -64,7 +65,8 @@ def segment(video: str, fingerprint: str, quality: int, start: int, end: int) ->
         clip_of(from_query(Clip(), video=video)),
     )
     data = playback.segment(files, scope, caller.actor, clip, quality, fingerprint, window)
-    return Response(data, mimetype=hls.SEGMENT_TYPE)
+    parts = [data[at : at + _SENT_AT_ONCE] for at in range(0, len(data), _SENT_AT_ONCE)]
+    return Response(parts, mimetype=hls.SEGMENT_TYPE)
 
 
 def _with_query(address: str) -> str:

@@ -7,6 +7,7 @@ import subprocess
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 from queue import Queue
 from threading import Thread
@@ -164,9 +165,9 @@ def test_browsers(served, opened, tmp_path):
         assert played["duration"] == pytest.approx(JOINS[-1], abs=0.05), name
         times, numbers = np.array(played["frames"]).T
         assert set(numbers) <= set(SHOWN), name
-        # A busy browser drops frames, and may have gone on to the next when one is read.
-        late = np.searchsorted(SHOWN, numbers) / 25 - times
-        assert np.median(abs(late)) < 0.041, name
-        assert late.min() > -0.041, name
-        assert len(set(np.searchsorted(JOINS, times, "right")) - {len(JOINS)}) == len(RUNS), name
+        # A busy browser drops frames, and may show another by the time that one is read.
+        # Drift would move all the frames of a piece.
+        off = abs(np.searchsorted(SHOWN, numbers) / 25 - times)
+        for start, end in pairwise(JOINS):
+            assert off[(start <= times) & (times < end)].min() < 0.021, name
         check_sound(np.array(played["sound"]))
