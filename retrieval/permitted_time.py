@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acl.view import PieceLevels
-from catalog.arrays import Bytes, Floats, Ints
+from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.shot_table import ShotTable
 from catalog.spans import TOLERANCE
 from catalog.vocabulary import Level, Span
@@ -17,6 +17,16 @@ class PermittedTime(NamedTuple):
     rows: Ints  # of the shot in which each starts
     start: Floats
     end: Floats
+
+    def touches(self, shots: ShotTable, rows: Ints) -> Mask:
+        """Whether any of it lies in each of these shots. Complex numbers sort by row, then time."""
+        if not len(self.rows):
+            return np.zeros(len(rows), np.bool_)
+        ends = rows + 1j * (shots.end[rows] - TOLERANCE)
+        last = (self.rows + 1j * self.start).searchsorted(ends) - 1
+        is_of_video = (last >= 0) & (shots.video[self.rows[last]] == shots.video[rows])
+        touched: Mask = is_of_video & (self.end[last] > shots.start[rows] + TOLERANCE)
+        return touched
 
     def spans(self) -> list[Span]:
         return list(map(Span, self.start.tolist(), self.end.tolist()))

@@ -105,3 +105,15 @@ def _read(connection: Connection, query: Select[Any]) -> list[StoredPin]:
             )
         )
     return found
+
+
+def stretch_pins(connection: Connection, video_id: int, duration: float) -> None:
+    """A video that is mined again may grow. Pins that reached its end then close the rest too."""
+    old = select(videos.c.duration).filter_by(id=video_id).scalar_subquery()
+    reaching = (
+        update(pins).filter_by(video_id=video_id).where(pins.c.end >= old, pins.c.end < duration)
+    )
+    opens = {
+        f"opens_{end}": func.coalesce(pins.c[f"opens_{end}"], pins.c[end]) for end in Span._fields
+    }
+    connection.execute(reaching.values(end=duration, **opens))

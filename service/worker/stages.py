@@ -18,7 +18,7 @@ from service.store.words import outdate_words
 from service.use_cases.mining import remining
 from service.use_cases.mining.deliveries import Delivery
 from service.use_cases.mining.ingest import Deleted, Ingested, Unreadable, ingest_file
-from service.use_cases.mining.uploads import discard_upload, uploaded_tracks
+from service.use_cases.mining.uploads import discard_bad_upload, uploaded_tracks
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.models import Models
 from service.use_cases.sandbox import Work
@@ -65,7 +65,7 @@ def _upload(
         ingested = ingest_file(*parts, hold=hold, delivery=delivery)
     except InvalidInput as error:
         if not isinstance(error, Unreadable):
-            discard_upload(library.settings, unquoted_path(path).parent.name)
+            discard_bad_upload(unquoted_path(path))
         raise
     outcome = _added(library, work, ingested)
     return outcome._replace(detail=_for_a_manager(ingested)) if manager else outcome

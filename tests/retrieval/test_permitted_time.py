@@ -59,3 +59,9 @@ def test_one_video_never_borders_on_the_next():
     shots = replace(blended(start, end, blend_start), video=np.array([1, 2, 2]))
     for permitted, expected in (([1, 0, 1], [(0, 4), (4, 8)]), ([0, 1, 1], [(0, 8)])):
         assert time_of(shots, np.array(permitted, bool)).spans() == expected
+
+
+def test_a_shot_that_is_all_transition_has_no_time_beside_a_denied_one():
+    shots = blended(*np.array([[0.0, 4, 5, 9], [4, 5, 9, 12], [4, 4, 9, 12]]))
+    time = time_of(shots, np.array([True, True, False, True]))
+    assert time.touches(shots, np.arange(4)).tolist() == [True, False, False, True]

@@ -92,7 +92,7 @@ def delete_video(
         videos.delete_video(connection, video_id)
         actor.record(connection, "video.delete", video=format_id(video_id), name=video.name)
     files.forget(video.content_hash)
-    discard_upload(settings, video.content_hash)
+    discard_upload(files.engine, settings, video.content_hash)
 
 
 def absent_videos(engine: Engine) -> list[videos.KnownVideo]:

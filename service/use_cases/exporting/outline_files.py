@@ -1,9 +1,11 @@
 """An outline as the files that other tools open."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from catalog.spans import clipped
 from catalog.spreadsheets import csv_text
 from catalog.vocabulary import Event, Span
 from retrieval.media.captions import cue_times
@@ -16,6 +18,7 @@ class Outlined(NamedTuple):
     name: str  # of the video's file
     outline: OutlineFields
     form: Form = UNKNOWN_FORM
+    kept: Sequence[Span] = (Span(0, math.inf),)  # the time that a timeline may name
 
 
 def as_json(video: Outlined) -> str:
@@ -64,10 +67,11 @@ def as_timeline(video: Outlined) -> str:
     media = Media(video.name, video.outline["duration"], video.form)
     cuts, reached = [], 0.0
     for number, shot in enumerate(video.outline["shots"], 1):
-        if shot["start"] > reached:
-            cuts.append(Cut("", media, Span(reached, shot["start"]), is_gap=True))
-        cuts.append(Cut(f"Shot {number}", media, Span(shot["start"], shot["end"])))
-        reached = shot["end"]
+        for part in clipped(video.kept, Span(shot["start"], shot["end"])):
+            if part.start > reached:
+                cuts.append(Cut("", media, Span(reached, part.start), is_gap=True))
+            cuts.append(Cut(f"Shot {number}", media, part))
+            reached = part.end
     scenes = enumerate(video.outline["scenes"], 1)
     return timeline(
         video.name, cuts, [(_title(n, s), Span(s["start"], s["end"])) for n, s in scenes]

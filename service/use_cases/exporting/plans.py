@@ -1,5 +1,6 @@
 """What a request would export. Whatever can be refused is refused here, before any long work."""
 
+import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from catalog.arrays import Ints, Mask
 from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.ids import format_id
-from catalog.spans import overlapped
+from catalog.spans import clipped, overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from retrieval.media.export import FORMATS
@@ -105,7 +106,14 @@ class Exporter:
         self, video: Video, chosen: Mask, kind: str, _folder: Path
     ) -> Generator[Chunk, None, None]:
         outline = stored_outline(self.files.engine, self.scope, video, chosen)
-        text = OUTLINE_FORMATS[kind](Outlined(video.name, outline, self._form(video)))
+        text = OUTLINE_FORMATS[kind](
+            Outlined(
+                video.name,
+                outline,
+                self._form(video),
+                self._outside_closed_ranges(video, Level.EXPORT),
+            )
+        )
         self.actor.audit("media.export", video=format_id(video.id), format=kind)
         yield Chunk(text.encode(), 1.0)
 
@@ -137,10 +145,17 @@ class Exporter:
 
         videos = (contents.videos[video_id] for video_id in shots.video.tolist())
         cuts = [
-            timelines.Cut(title_of(video), media(video), Span(*span))
+            timelines.Cut(title_of(video), media(video), part)
             for video, span in zip(videos, shots.spans().tolist(), strict=True)
+            for part in clipped(self._outside_closed_ranges(video, Level.FIND), Span(*span))
         ]
         return timelines.timeline("Shots", cuts)
+
+    def _outside_closed_ranges(self, video: Video, level: Level) -> list[Span]:
+        """An editing program would play whatever a timeline names, from the original."""
+        pieces = self.scope.view.pieces.within(self.scope.contents.rows_of(video))
+        closed = pieces.subset(pieces.levels < level)
+        return list(map(Span, [0.0, *closed.end.tolist()], [*closed.start.tolist(), math.inf]))
 
     def _form(self, video: Video) -> Form:
         """A timeline is of use even while a file is offline, and only its frame rate is lacking."""

@@ -73,8 +73,7 @@ def search_hits(
 
     is_open = scope.view.allows(limits.level)[hits.rows]
     if limits.level is Level.EXPORT:  # a shot that is all transition may have no frame to show
-        shots = query.contents.shots
-        is_open &= shots.start[hits.rows] < shots.blend_start[hits.rows]
+        is_open &= scope.time(Level.EXPORT).touches(scope.contents.shots, hits.rows)
     if not is_open.any():
         raise PermissionDenied(f"your roles do not let you {limits.level.label} any of the hits")
     kept = hits.take(is_open)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine
 
-from acl.audit import entry, record
+from acl.audit import AuditFilter, entry, read_entries, record
 from catalog import ids
 from catalog.errors import Conflict, InvalidInput, Refused
 from catalog.videos import Video
@@ -16,6 +16,7 @@ from catalog.vocabulary import Progress
 from indexer.mined import MinedVideo
 from service.store import videos
 from service.store.files import canonical, content_hash, display_name, file_state
+from service.store.pins import stretch_pins
 from service.store.runs import add_run, delete_run, has_run
 from service.store.sources import GONE, Source, source_at, sources_of
 from service.store.transactions import changing_content, mining_lock
@@ -96,6 +97,7 @@ def serve_run(models: Models, connection: Connection, video_id: int, mined: Mine
     It takes the place of any earlier run at the commit, pins applied, so no deny ever lapses.
     """
     model = videos.served_model(connection)
+    stretch_pins(connection, video_id, mined.facts.duration)
     videos.update_video(connection, video_id, **asdict(mined.facts))
     delete_run(connection, video_id, model)
     add_run(connection, video_id, model, mined)
@@ -137,6 +139,8 @@ def _store(
         record(connection, entry(delivery.sender, "video.hold", **detail))
     if hold:
         videos.hold_video(connection, video_id, by_manager=delivery.manager is not None)
+    if was_deleted and not known and _lost_its_pins(connection, video_id):
+        videos.hold_video(connection, video_id)
     if known and delivery.manager:  # it may have been withdrawn on purpose
         videos.hold_video(connection, video_id)
     if mined:
@@ -149,6 +153,16 @@ def _store(
     placed = videos.known_video(connection, video_id)
     hold_if_another_cut(connection, placed, namesakes, is_new=not known)
     return videos.lock_video(connection, video_id)
+
+
+def _lost_its_pins(connection: Connection, video_id: int) -> bool:
+    """0.1.0 deleted a video's pins with it, and only the audit log remembers them."""
+
+    def count(action: str) -> int:
+        wanted = AuditFilter(action=action, containing=ids.format_id(video_id))
+        return len(read_entries(connection, wanted, limit=10_000))
+
+    return count("pin.add") > count("pin.remove")
 
 
 def _hash(path: Path, _progress: Progress) -> str:

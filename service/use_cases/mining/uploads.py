@@ -35,6 +35,7 @@ from service.store.jobs import (
     of_upload,
 )
 from service.store.sources import UPLOADS, sources_within
+from service.store.videos import note_name
 from service.use_cases.actor import Actor
 from service.use_cases.managing import known_collections
 from service.use_cases.mining.deliveries import added_track
@@ -82,6 +83,8 @@ def upload(
             hold_lock(connection, Lock.UPLOADS)
             dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
             path = _keep(connection, draft, _folder(settings) / content_hash)
+            if path.name != name:  # then its job will not note it
+                note_name(connection, video_id, name)
             given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
             request = file_job("upload", path, Priority.ASKED_FILE, hold=said.hold, **given)
             request = request._replace(video_id=video_id, manager=manager)
@@ -136,9 +139,17 @@ def safe_name(name: str) -> str:
     return last
 
 
-def discard_upload(settings: Settings, content_hash: str) -> None:
-    """If this content was uploaded, remove the library's copy."""
-    shutil.rmtree(_folder(settings) / content_hash, ignore_errors=True)
+def discard_upload(engine: Engine, settings: Settings, content_hash: str) -> None:
+    """Remove the library's copy of a deleted video, unless it has just been sent again."""
+    with engine.begin() as connection:
+        hold_lock(connection, Lock.UPLOADS)
+        dismiss_jobs(connection, of_upload(ids.video_id(content_hash)))
+        if not _is_wanted(connection, kept := _folder(settings) / content_hash):
+            shutil.rmtree(kept, ignore_errors=True)
+
+
+def discard_bad_upload(path: Path) -> None:
+    shutil.rmtree(path.parent, ignore_errors=True)
 
 
 def discard_unwanted_uploads(engine: Engine, settings: Settings) -> None:

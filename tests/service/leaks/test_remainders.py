@@ -13,6 +13,7 @@ from service.store.transactions import changing_content
 from service.store.videos import lock_video
 from service.use_cases.mining.ingest import serve_run
 from shotbase.v1.admin_pb2 import AddRuleRequest, ExplainRequest
+from shotbase.v1.library_pb2 import ExportRequest
 from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.clinic import Clinic, filed
 from tests.support.jobs import OPEN_POLICY
@@ -104,3 +105,22 @@ def test_a_dry_run_and_an_explanation_speak_in_seconds_and_name_the_video(server
         (1.75, 2, "play"),
     ]
     assert found.stretches[1].reason == "rule x denies find"
+
+
+@pytest.mark.parametrize("subject", [{"clip": {"video": "a.mp4"}}, {"search": {"video": "a.mp4"}}])
+def test_a_timeline_leaves_out_a_range_within_a_shot(server, clinic, subject):
+    otio = pytest.importorskip("opentimelineio")
+    clinic.add("a.mp4", ["sport"] * 4)
+    server.apply("""
+        roles: [student]
+        rules:
+          - {allow: all, roles: [student], level: export}
+          - {deny: {video: a.mp4, start: 1.2, end: 1.7}, roles: [student]}
+    """)
+
+    replies = server.user("ann", "student").library.Export(ExportRequest(**subject, format="otio"))
+
+    text = b"".join(reply.data for reply in replies).decode()
+    used = [clip.source_range for clip in otio.adapters.read_from_string(text).find_clips()]
+    seconds = [(r.start_time.to_seconds(), r.end_time_exclusive().to_seconds()) for r in used]
+    assert seconds == [(0, 1), (1, 1.2), (1.7, 2), (2, 3), (3, 4)]

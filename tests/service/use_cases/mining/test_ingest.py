@@ -4,12 +4,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from catalog.errors import InvalidInput
 from catalog.schema import metadata
 from service.store.sources import source_at
+from service.store.transactions import changing_content
+from service.store.videos import update_video
 from service.use_cases.filing import Filer
+from service.use_cases.mining.remining import remine_pictures
 from service.use_cases.mining.sources import note_gone
 from service.use_cases.mining.words import mine_words
 from service.use_cases.sandbox import Work
@@ -217,3 +220,32 @@ def test_known_content_is_held_when_that_is_asked(library, server, tmp_path):
         ingest(library, asked, work, hold=True)
         assert (work.minings, listed(server.admin)) == (0, [("a.mp4", "held")])
         server.admin.curation.ReleaseVideo(ReleaseVideoRequest(video="a.mp4"))
+
+
+def test_a_pin_to_the_end_also_closes_what_mining_again_adds(library, server, tmp_path):
+    video = ingest(library, clip(tmp_path / "a.mp4", 1, 2)).video
+    server.apply(f"{OPEN_POLICY}  - {{deny: {{tag: nudity}}, roles: [student]}}\n")
+    with changing_content(library.engine) as connection:  # as if its end had been missed
+        update_video(connection, video.id, duration=1.2)
+    pin(server, "a.mp4", "nudity")
+    remine_pictures(library.models, library.files, video, Work())
+    assert listed(server.user("ann", "student")) == []
+
+
+def test_a_video_whose_pins_went_with_it_returns_held(library, server, tmp_path):
+    paths = clip(tmp_path / "a.mp4", 1), clip(tmp_path / "b.mp4", 2)
+    for path in paths:
+        ingest(library, path)
+    pin(server, "a.mp4")
+    with library.engine.begin() as connection:  # as 0.1.0 deleted them
+        connection.execute(text("INSERT INTO deleted_videos SELECT id FROM videos"))
+        connection.execute(text("DELETE FROM videos"))
+    assert [ingest(library, path).video.held for path in paths] == [True, False]
+
+
+def test_every_name_under_which_a_video_was_sent_protects_it(library, server, tmp_path):
+    server.admin.upload(clip(tmp_path / "a.mp4", 1))
+    server.admin.upload(shutil.copy(tmp_path / "a.mp4", tmp_path / "case.mp4"))
+    work_off(library)
+    deny(server, "a.mp4")
+    assert ingest(library, clip(tmp_path / "case.mp4", 1, 2)).video.held

@@ -115,3 +115,13 @@ def test_a_half_received_upload_is_abandoned_only_when_its_file_has_stopped_grow
     discard_abandoned_uploads(Settings(tmp_path, tmp_path))
 
     assert [path.name for path in (tmp_path / "uploads").iterdir()] == [".partial-slow"]
+
+
+def test_deleting_a_video_spares_the_file_of_an_upload_that_waits(library, server, tmp_path):
+    content = clip(tmp_path / "a.mp4", 1).read_bytes()
+    send(server, "a.mp4", content)
+    work_off(library)
+    job = send(server, "a.mp4", content)
+    server.admin.curation.DeleteVideo(DeleteVideoRequest(video=job.video_id))
+    work_off(library)
+    assert listed(server.admin) == [("a.mp4", "ready")]
