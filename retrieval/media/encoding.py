@@ -23,7 +23,7 @@ from retrieval.media.reel import Piece, Reel
 from retrieval.media.sound import RATE, reel_sound, sound_frame
 
 BITS_PER_CHANNEL = 96_000
-TICKS = 1_000_000  # a second; frames' times are whole microseconds
+_TICKS = 1_000_000  # a second; frames' times are whole microseconds
 _SOUND_OVERLAP = 6 * aac.FRAME
 
 
@@ -53,7 +53,7 @@ class FrameEncoder:
     def __init__(self, canvas: Canvas, rate: Fraction, coding: Coding) -> None:
         codec = av.CodecContext.create(coding.encoder, "w")
         assert isinstance(codec, VideoCodecContext)
-        codec.time_base, codec.framerate = Fraction(1, TICKS), rate
+        codec.time_base, codec.framerate = Fraction(1, _TICKS), rate
         codec.options, codec.thread_type = dict(coding.options), "AUTO"
         canvas.describe_to(codec)
         self._codec, self._canvas, self._reformatter = codec, canvas, VideoReformatter()
@@ -66,8 +66,8 @@ class FrameEncoder:
         packets = []
         drawn = self._canvas.draw(frame, self._reformatter)
         for time in times:
-            drawn.pts = max(round(time * TICKS), self._due)
-            drawn.time_base, self._due = Fraction(1, TICKS), drawn.pts + 1
+            drawn.pts = max(round(time * _TICKS), self._due)
+            drawn.time_base, self._due = Fraction(1, _TICKS), drawn.pts + 1
             drawn.pict_type = PictureType.I if is_entry else PictureType.NONE
             packets += self._codec.encode(drawn)
         return [self._coded(packet) for packet in packets]
@@ -80,7 +80,7 @@ class FrameEncoder:
         if self._codec.name == "libx264":  # captions ride on a frame, and x264 writes them again
             sets, slices = h264.sets_and_slices(data)
             data = h264.with_start_codes(sets + slices)
-        return CodedFrame((packet.pts or 0) / TICKS, packet.is_keyframe, data)
+        return CodedFrame((packet.pts or 0) / _TICKS, packet.is_keyframe, data)
 
 
 def encoded_frames(

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -17,15 +17,14 @@ from av.container import OutputContainer
 from av.packet import Packet
 from av.stream import Stream
 
-from catalog.arrays import Floats
 from catalog.vocabulary import Span
 from catalog.words import Track
 from indexer.media import aac, h264
-from indexer.media.packet_tables import NO_PICTURES, SOUND_ROW, SoundTable
+from indexer.media.packet_tables import NO_PICTURES
 from retrieval.media import copying
 from retrieval.media.captions import caption_packets
 from retrieval.media.copying import CodedFrame
-from retrieval.media.cuts import Cut, cut_list, sound_slots
+from retrieval.media.cuts import Cut, cut_list
 from retrieval.media.encoders import Encoders
 from retrieval.media.encoding import (
     BITS_PER_CHANNEL,
@@ -38,16 +37,16 @@ from retrieval.media.encoding import (
 from retrieval.media.mp4 import Mp4Writer
 from retrieval.media.recording import Recording
 from retrieval.media.reel import Reel
-from retrieval.media.sound import RATE, reel_sound, sound_frame
+from retrieval.media.sound import RATE
+from retrieval.media.tracks import TICKS, SoundTrack, VideoTrack
 
-_Packet: TypeAlias = "Packet[Any]"
-
-_TICKS = 120_000  # a second; the usual frame lengths, NTSC's too, are whole numbers of them
 _COPIED_FRAMES_PER_STEP, _COPIED_BYTES_PER_STEP = 256, 4 << 20
 _ENCODED_FRAMES_PER_STEP = 16
 _LONGEST_STEP = 30.0  # seconds
 _IDS, _ID_STEP = 32, 7  # of parameter sets; sources number theirs from 0 up
-_H264 = x264("veryfast", 18)
+_FEW_SECONDS = 30.0
+_THOROUGH = "veryfast", 18
+_H264 = x264(*_THOROUGH)
 _VP9 = {"deadline": "realtime", "cpu-used": "6", "row-mt": "1", "crf": "24", "b": "0"}
 
 
@@ -128,16 +127,22 @@ class Export:
                 sound_forms.add(recording.sound and recording.sound.form)
         is_alike = len(sound_forms) == 1 and form.sound_codec == "aac"
         self._copied_sound = sound_forms.pop() if is_alike else None
-        self._kinds, self._delay = set[bool](), 0.0
+        copied, encoded, self._delay = 0.0, 0.0, 0.0
         for part in footage:
             recording = part.recording()
             for cut in self._cuts(recording, part.reel):
-                self._kinds.add(bool(cut.copied))
-                if cut.copied:
+                if not cut.copied:
+                    encoded += cut.play.duration
+                else:
+                    copied += cut.play.duration
                     shown, time = (copying.play_times(recording, cut, c) for c in ("shown", "time"))
                     self._delay = max(self._delay, float((shown - time).max()))
-        other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
-        self._coding = edge_coding(17, other_id) if True in self._kinds else form.coding
+        self._coding, self._is_mixed = form.coding, bool(copied and encoded)
+        if copied:
+            other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
+            is_mostly_encoded = encoded > max(copied, _FEW_SECONDS)
+            thorough = x264(*_THOROUGH, f"sps-id={other_id}")
+            self._coding = thorough if is_mostly_encoded else edge_coding(17, other_id)
 
     def write(self, target: Path | Outlet, captions: Track | None) -> Generator[Step, None, None]:
         """The captions are in play time already."""
@@ -154,7 +159,7 @@ class Export:
         try:
             if form.container in ("matroska", "webm"):  # its muxer cannot go back to say so
                 output.metadata["DURATION"] = f"{end:.6f}"
-            video = _VideoTrack(self._add_video(output), self._delay, self._all_sets(), end)
+            video = VideoTrack(self._add_video(output), self._delay, self._all_sets(), end)
             sound = self._add_sound(output) if self._channels else None
             lines = deque(caption_packets(output, form.caption_codec, captions) if captions else [])
             for step, recording, frames, turns in self._steps():
@@ -211,7 +216,7 @@ class Export:
 
     def _all_sets(self) -> bytes:
         """For the header of a file that has both copied and encoded frames."""
-        if len(self._kinds) < 2:
+        if not self._is_mixed:
             return b""
         encoder = self._encoder()
         [black] = [*encoder.encode(None, [0.0]), *encoder.finish()]
@@ -221,81 +226,16 @@ class Export:
         canvas, codec = self._lead.canvas, av.Codec(self._coding.encoder, "w").canonical_name
         size = {"width": canvas.width, "height": canvas.height}
         return output.add_mux_stream(
-            codec, self._lead.form.rate, time_base=Fraction(1, _TICKS), **size
+            codec, self._lead.form.rate, time_base=Fraction(1, TICKS), **size
         )
 
-    def _add_sound(self, output: OutputContainer) -> "_SoundTrack":
+    def _add_sound(self, output: OutputContainer) -> SoundTrack:
         rate = self._copied_sound.rate if self._copied_sound else RATE
         stream = output.add_stream(self._form.sound_codec, rate, layout=aac.LAYOUTS[self._channels])
         assert isinstance(stream, AudioStream)
         stream.codec_context.bit_rate = BITS_PER_CHANNEL * self._channels
         stream.codec_context.time_base = Fraction(1, rate)
-        return _SoundTrack(stream, self._copied_sound, self._footage[-1].reel.end)
-
-
-class _SoundTrack:
-    """Copied in a format that all sources share, or else encoded."""
-
-    def __init__(self, stream: AudioStream, copied: aac.AacFormat | None, end: float) -> None:
-        self._stream, self._copied, self._end = stream, copied, end
-        self._reading: tuple[Reel, Iterator[Floats]] | None = None
-        self._position = 0
-
-    def packets(self, recording: Recording, reel: Reel, play: Span) -> list[_Packet]:
-        if self._copied is None:
-            return self._encoded(recording.source, reel, play)
-        table = recording.sound or SoundTable(np.zeros(0, SOUND_ROW), self._copied, 0)
-        copied = copying.copied_sound(recording.source, table, reel, play)
-        unit, slots = Fraction(1, table.form.rate), sound_slots(play, table.form.rate)
-        return [
-            _packet(self._stream, data, unit, slot * aac.FRAME, slot * aac.FRAME, aac.FRAME, True)
-            for slot, data in zip(slots, copied, strict=True)
-        ]
-
-    def _encoded(self, source: Path, reel: Reel, play: Span) -> list[_Packet]:
-        """A reel is read in one pass, a second at a time, so this may run ahead of `play`."""
-        stream, packets = self._stream, []
-        if self._reading is None or self._reading[0] is not reel:
-            first, last = (round(time * RATE) for time in (reel.start, reel.end))
-            self._reading = reel, reel_sound(source, reel, first, last, stream.channels)
-        while self._position < round(play.end * RATE):
-            frame = sound_frame(next(self._reading[1]), RATE)
-            frame.pts, frame.time_base = self._position, Fraction(1, RATE)
-            self._position += frame.samples
-            packets += stream.encode(frame)
-        return packets + (stream.encode(None) if play.end == self._end else [])
-
-
-class _VideoTrack:
-    """Stamps frames. The last is held back, as it lasts until whichever frame comes next."""
-
-    def __init__(self, stream: Stream, delay: float, sets: bytes, end: float) -> None:
-        self._stream, self._delay, self._sets, self._end = stream, delay, sets, end
-        self._held: list[tuple[CodedFrame, int]] = []
-        self._due = 0
-
-    def packets(self, frames: list[CodedFrame], turns: list[float], is_last: bool) -> list[_Packet]:
-        if frames and self._sets:
-            frames[0], self._sets = frames[0]._replace(data=self._sets + frames[0].data), b""
-        for frame, turn in zip(frames, turns, strict=True):
-            self._held.append((frame, max(round(turn * _TICKS), self._due)))
-            self._due = self._held[-1][1] + 1
-        ends = [turn for _, turn in self._held[1:]]
-        ends += [max(round(self._end * _TICKS), self._due)] if is_last else []
-        ready, self._held = self._held[: len(ends)], self._held[len(ends) :]
-        delay, unit = round(self._delay * _TICKS), Fraction(1, _TICKS)
-        return [
-            _packet(
-                self._stream,
-                data,
-                unit,
-                max(round(time * _TICKS), turn - delay),
-                turn - delay,
-                end - turn,
-                is_entry,
-            )
-            for ((time, is_entry, data), turn), end in zip(ready, ends, strict=True)
-        ]
+        return SoundTrack(stream, self._copied_sound, self._footage[-1].reel.end)
 
 
 def _copied_steps(recording: Recording, cut: Cut) -> Iterator[_Frames]:
@@ -308,14 +248,5 @@ def _copied_steps(recording: Recording, cut: Cut) -> Iterator[_Frames]:
         yield _Frames(Span(turns[first], turns[last]), frames, turns[first:last])
 
 
-def _packet(
-    stream: Stream, data: bytes, unit: Fraction, pts: int, dts: int, length: int, is_entry: bool
-) -> _Packet:
-    packet: _Packet = Packet(data)
-    packet.stream, packet.time_base, packet.is_keyframe = stream, unit, is_entry
-    packet.pts, packet.dts, packet.duration = pts, dts, length
-    return packet
-
-
-def _decoding_time(packet: _Packet) -> float:
+def _decoding_time(packet: "Packet[Any]") -> float:
     return (packet.dts or 0) * float(packet.time_base or 0)

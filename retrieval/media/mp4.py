@@ -16,10 +16,10 @@ from av.packet import Packet
 from av.stream import Stream
 
 from indexer.media import aac, h264
+from retrieval.media.tracks import TICKS
 
 _OPENING = b"\0\0\0\x1cftypisom\0\0\2\0isomiso2mp41"
 _LARGEST_BOX = 8 << 20  # bytes of data; boxes double up to it, so the first leave at once
-_TICKS = 120_000  # a second of the whole film
 _UPRIGHT = struct.pack(">9i", 1 << 16, 0, 0, 0, 1 << 16, 0, 0, 0, 1 << 30)
 _FIRST_REFERENCE = bytes(7) + b"\1"  # how each description of samples begins
 _NO_CAPTION = b"\0\0"
@@ -53,9 +53,9 @@ class Mp4Writer:
 
     def close(self) -> None:
         self._flush()
-        length = round(self._end * _TICKS)
+        length = round(self._end * TICKS)
         tracks = sorted(self._tracks.values(), key=lambda track: track.stream.index)
-        rates = struct.pack(">16xIQih10x", _TICKS, length, 1 << 16, 1 << 8)
+        rates = struct.pack(">16xIQih10x", TICKS, length, 1 << 16, 1 << 8)
         header = _full(b"mvhd", rates, _UPRIGHT, struct.pack(">24xI", len(tracks) + 1), version=1)
         boxes = (track.box(n, self._size, length) for n, track in enumerate(tracks, 1))
         self._write(_box(b"moov", header, *boxes))
@@ -98,7 +98,7 @@ class _Track:
         first, is_sound = self._decoded[0], self._kind == "audio"
         length = film_length
         if self._kind == "subtitle":
-            length = min(self._reached * _TICKS // self._rate, film_length)
+            length = min(self._reached * TICKS // self._rate, film_length)
         width, height = (0, 0) if is_sound else size
         place = struct.pack(">16xI4xQ12xh2x", number, length, is_sound << 8)
         shape = struct.pack(">II", width << 16, height << 16)
