@@ -1,7 +1,7 @@
 """What a change of rules, hierarchy or filing would open and close."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -51,12 +51,14 @@ def dry_run(
     users: Iterable[Principal],
     now: datetime,
     decisive: Collection[Rule] = (),
+    new_roles: Mapping[str, frozenset[str]] | None = None,
 ) -> list[Impact]:
     """For each role, each mix of roles that someone holds, and each user that a rule names.
 
     Mixes matter: a role that only denies sees nothing alone, yet takes shots from its holders.
     The two states hold the same shots and the same pinned spans, however they are labelled.
     Of too many, those go first whom a changed or `decisive` rule binds, and then the commonest.
+    Of the users whose groups give them `new_roles`, one stands for all who change alike.
     """
     rules = (*before.policy.rules, *after.policy.rules)
     old = new = Evaluator(before, rules)
@@ -80,9 +82,10 @@ def dry_run(
             {level: float(seconds.sum(where=rows)) for level, rows in counted.items()},
         )
 
-    impacts = []
-    for audience in _audiences(before.policy, after.policy, users, decisive):
-        had, has = levels(old, before.policy, audience), levels(new, after.policy, audience)
+    users = list(users)
+    staying, impacts = _audiences(before.policy, after.policy, users, decisive), []
+    for former, audience in (*_moves(users, new_roles or {}), *zip(staying, staying, strict=True)):
+        had, has = levels(old, before.policy, former), levels(new, after.policy, audience)
         gained, lost = (
             np.bincount(video_of[moved], seconds[moved], len(videos))
             for moved in (has > had, has < had)
@@ -110,6 +113,16 @@ def _in_force(rules: Iterable[Rule], moment: datetime) -> set[Rule]:
     """What they say then, whatever their periods and names."""
     held = (rule for rule in rules if rule.in_force(moment))
     return {replace(rule, valid_from=None, valid_until=None, name=None) for rule in held}
+
+
+def _moves(
+    users: Iterable[Principal], new_roles: Mapping[str, frozenset[str]]
+) -> list[tuple[Principal, Principal]]:
+    moved = (user for user in users if user.name in new_roles and not user.is_admin)
+    alike = {(user.roles, new_roles[user.name]): user for user in moved}
+    return [(user, replace(user, roles=roles)) for (_, roles), user in alike.items()][
+        :MOST_AUDIENCES
+    ]
 
 
 def _audiences(

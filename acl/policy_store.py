@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.postgresql import insert
 
-from acl.memberships import regroup, regrouped
+from acl.memberships import regroup
 from acl.policy import Effect, Policy, Role, Rule, Target
 from acl.policy_file import check_size, format_rule
 from acl.rule_text import check_labels
@@ -65,12 +65,6 @@ def save_policy(connection: Connection, policy: Policy, editors: Iterable[str] =
     connection.execute(upsert.on_conflict_do_update(index_elements=["only_row"], set_=values))
     bump_revision(connection)
     return version
-
-
-def check_fits(connection: Connection, policy: Policy) -> None:
-    """Refuses a policy under which someone would escape a deny by losing a role."""
-    check_size(len(policy.roles), len(policy.rules))
-    regrouped(connection, load_policy(connection).policy, policy)
 
 
 def policy_under(policy: Policy, hierarchy: Hierarchy, renames: Mapping[str, str]) -> Policy:

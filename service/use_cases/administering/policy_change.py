@@ -10,10 +10,11 @@ from typing import NamedTuple, TypeVar
 from sqlalchemy import Connection, Engine
 
 from acl.dry_run import Impact, dry_run, first_effect
+from acl.memberships import regrouped
 from acl.names import composed
 from acl.policy import Policy, Rule
-from acl.policy_file import format_rule, roles_document
-from acl.policy_store import StoredPolicy, check_fits, load_policy, lock_policy, save_policy
+from acl.policy_file import check_size, format_rule, roles_document
+from acl.policy_store import StoredPolicy, load_policy, lock_policy, save_policy
 from acl.rule_text import NamedVideo, Names
 from acl.users import admin_names, list_users
 from catalog.database import consistent_read
@@ -74,7 +75,8 @@ def rehearse(engine: Engine, actor: Actor, scope: Scope, edit: Edit) -> PolicyCh
         stored, users = load_policy(connection), list_users(connection)
         part = policy_part(connection, actor, None if scope.view.is_admin else scope, stored.policy)
         policy = _edited(connection, stored, contents.hierarchy, edit, part)
-        check_fits(connection, policy)
+        check_size(len(policy.roles), len(policy.rules))
+        new_roles = regrouped(connection, stored.policy, policy)
         change = _difference(connection, stored.policy, policy, stored.version, part)
     before = contents.access(stored.policy)
     after, now = replace(before, policy=policy), datetime.now(UTC)
@@ -82,7 +84,7 @@ def rehearse(engine: Engine, actor: Actor, scope: Scope, edit: Edit) -> PolicyCh
     if part:
         impacts = dry_run_over(scope, scope.managed_videos, before, after, users, moment)
     else:
-        impacts = dry_run(before, after, users, moment)
+        impacts = dry_run(before, after, users, moment, new_roles=new_roles)
     return replace(
         change,
         video_names={video.id: video.name for video in scope.managed_videos},

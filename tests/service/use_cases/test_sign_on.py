@@ -258,6 +258,17 @@ def test_a_change_of_mapping_holds_at_once_and_lifts_no_deny(provider, browser, 
     assert who(browser)[1] == []
 
 
+def test_a_dry_run_shows_what_a_new_mapping_opens(provider, browser, admin, library):
+    add_filed(library, "ward.mp4", ["sport", "medicine/surgery"])
+    provider.sign_in(browser, groups=["chess"])
+    policy = POLICY.replace("guest: {}", "guest: {groups: [chess]}")
+
+    change = admin.ApplyPolicy(pb.ApplyPolicyRequest(content=policy.encode(), dry_run=True))
+
+    assert [(i.user, i.gained.play) for i in change.impacts if i.gained.play] == [("sam", 2)]
+    assert who(browser)[1] == []
+
+
 def test_a_missing_claim_lifts_no_deny_but_an_empty_one_does(provider, browser, admin):
     provider.sign_in(browser, groups=BOTH)
     held = admin.SetRoles(pb.SetRolesRequest(name="sam", roles=["guest"])).roles
