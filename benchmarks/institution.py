@@ -4,22 +4,26 @@ Users, tokens and the policy are in PostgreSQL, and requests go through gRPC. Th
 memory, with short vectors, since storing a million takes far longer than all the rest.
 """
 
-import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, insert
 
-from acl.policy import Effect, Policy, Role, Rule, Target
+from acl.policy import Effect, Policy, Principal, Role, Rule, Target
 from acl.policy_store import save_policy
 from acl.tokens import issue_token
+from acl.view import compile_view
 from benchmarks.views import SHOT_SECONDS, SHOTS_PER_VIDEO, synthetic_shots
-from catalog.arrays import unit_rows
+from catalog.arrays import Floats, Ints, unit_rows
 from catalog.hierarchy import Hierarchy
 from catalog.hierarchy_file import default_hierarchy
+from catalog.ids import format_id
 from catalog.revision import bump_revision
 from catalog.schema.access import users as users_table
 from catalog.videos import Metadata, Video, VideoFacts
@@ -28,11 +32,11 @@ from indexer.snapshot import Segment
 from indexer.tree.build import build_tree
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
-from ops.bench.server_process import resident_bytes
 from ops.listeners import Listening, serving_grpc
 from retrieval.contents import Contents
 from service.library import Library
 from service.store.live_index import LiveIndex
+from service.store.segments import dimensions
 from service.use_cases.models import DEFAULT_MODEL
 from shotbase import Client
 from shotbase.v1.auth_pb2 import WhoAmIRequest
@@ -42,14 +46,6 @@ from shotbase.v1.library_pb2 import BrowseRequest, ListVideosRequest
 _DIMENSIONS = 16
 _DEPARTMENTS = 40
 _COURSES_TAKEN = 8
-_EXAMPLE = [_DIMENSIONS**-0.5] * _DIMENSIONS
-_REQUESTS: dict[str, Callable[[Client], object]] = {
-    "WhoAmI": lambda client: client.auth.WhoAmI(WhoAmIRequest()),
-    "ListVideos": lambda client: client.library.ListVideos(ListVideosRequest(page_size=60)),
-    "ListCollections": lambda client: client.collections.ListCollections(ListCollectionsRequest()),
-    "Search": lambda client: client.search(vector=_EXAMPLE),
-    "Browse": lambda client: client.library.Browse(BrowseRequest()),
-}
 
 
 class Sizes(NamedTuple):
@@ -57,6 +53,15 @@ class Sizes(NamedTuple):
     collections: int = 2000
     users: int = 20_000
     timed: int = 100  # users for each row
+
+
+class _ShortContents(Contents):
+    """Only its semantic vectors are indexed. The remainders of cut shots also ask for others."""
+
+    def vectors(self, rows: Ints, space: Space) -> Floats:
+        if space is Space.SEMANTIC:
+            return super().vectors(rows, space)
+        return np.ones((len(rows), dimensions(space, self.hierarchy)), np.float32)
 
 
 class _FixedIndex(LiveIndex):
@@ -73,19 +78,21 @@ def first_request_rows(sizes: Sizes) -> Iterator[Row]:
     random = np.random.default_rng(0)
     paths = [f"Department {n % _DEPARTMENTS}/Course {n}" for n in range(sizes.collections)]
     contents = _contents(random, default_hierarchy(), paths, sizes.shots)
+    policy = _policy(contents, paths)
+    requests = _requests(contents, policy)
     with scratch_library() as library, serving_grpc(library, Listening()) as address:
         library.live.index = _FixedIndex(library, contents)
         with library.engine.begin() as connection:
-            save_policy(connection, _policy(contents, paths))
+            save_policy(connection, policy)
             names = _add_users(connection, random, sizes)
-            asking = names[: 1 + 2 * len(_REQUESTS) * sizes.timed]
+            asking = names[: 1 + 2 * len(requests) * sizes.timed]
             tokens = [issue_token(connection, name, None).secret for name in asking]
         library.warm_up()
         with Client(address, token=tokens.pop()) as client:
-            for request in _REQUESTS.values():
+            for request in requests.values():
                 request(client)
         for is_changed in (False, True):
-            for name, request in _REQUESTS.items():
+            for name, request in requests.items():
                 times = []
                 for _ in range(sizes.timed):
                     if is_changed:
@@ -99,8 +106,28 @@ def first_request_rows(sizes: Sizes) -> Iterator[Row]:
                     "median_ms": float(np.median(wall)),
                     "p99_ms": float(np.percentile(wall, 99)),
                     "processor_ms": float(np.median(processor)),
-                    "resident_mb": resident_bytes(os.getpid()) >> 20,
+                    "memory_mb": _memory_kb() >> 10,
                 }
+
+
+def _requests(contents: Contents, policy: Policy) -> dict[str, Callable[[Client], object]]:
+    student = Principal("", frozenset({"student"}))
+    view = compile_view(contents.access(policy), student, datetime.now(UTC))
+    example = format_id(int(contents.shots.id[view.allows(Level.FIND)][-1]))
+    return {
+        "WhoAmI": lambda client: client.auth.WhoAmI(WhoAmIRequest()),
+        "ListVideos": lambda client: client.library.ListVideos(ListVideosRequest(page_size=60)),
+        "ListCollections": lambda c: c.collections.ListCollections(ListCollectionsRequest()),
+        "Search": lambda client: client.search(shot=example),
+        "Browse": lambda client: client.library.Browse(BrowseRequest()),
+    }
+
+
+def _memory_kb() -> int:
+    """The proportional set size. Resident size counts a page for each view that maps it."""
+    return int(
+        re.findall(r"^Pss: +(\d+)", Path("/proc/self/smaps_rollup").read_text(), re.MULTILINE)[0]
+    )
 
 
 def _timed(address: str, token: str, request: Callable[[Client], object]) -> tuple[float, float]:
@@ -138,7 +165,7 @@ def _contents(
     )
     trees, stamps = dict.fromkeys(Space, tree), dict.fromkeys(videos, 0)
     segment = Segment(stamps, shots, scores, trees, no_regions, np.empty(0, np.intp))
-    return Contents(hierarchy, videos, [segment], {})
+    return _ShortContents(hierarchy, videos, [segment], {})
 
 
 def _policy(contents: Contents, paths: list[str]) -> Policy:

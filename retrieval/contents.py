@@ -14,6 +14,7 @@ from acl.policy import Policy
 from acl.view import AccessState
 from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
+from catalog.shared_arrays import SharedArrays
 from catalog.shot_table import ShotTable, stacked
 from catalog.shots import Pins
 from catalog.videos import Video
@@ -110,9 +111,7 @@ class Contents:
     def with_remainders(self, remainders: Remainders) -> "Contents":
         """The same rows, with these in place of their shots."""
         seen, left = copy(self), remainders.segment
-        columns = {
-            name: getattr(self.shots, name).copy() for name in ("start", "end", "concept", "tags")
-        }
+        columns = self._lookups.changeable.copies()
         for name, column in columns.items():
             column[remainders.rows] = getattr(left.shots, name)
         stamped = {
@@ -120,7 +119,7 @@ class Contents:
         }
         seen.shots, seen.videos = replace(self.shots, **columns), {**self.videos, **stamped}
         seen.remainders = remainders
-        vars(seen).pop("videos_in_order", None)
+        seen.videos_in_order = [seen.videos[video.id] for video in self.videos_in_order]
         return seen
 
     def row_of(self, shot_id: int) -> int | None:
@@ -188,6 +187,12 @@ class _Lookups:
     def by_id(self) -> tuple[Ints, Ints]:
         order = np.argsort(self.shots.id)
         return order, self.shots.id[order]
+
+    @cached_property
+    def changeable(self) -> SharedArrays:
+        """The columns in which a remainder differs from its shot."""
+        names = ("start", "end", "concept", "tags")
+        return SharedArrays({name: getattr(self.shots, name) for name in names})
 
     @cached_property
     def first_rows(self) -> Ints:

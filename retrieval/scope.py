@@ -1,11 +1,12 @@
 """The library as one `View` shows it. Every read starts here."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
-from typing import TypeAlias
 from unicodedata import normalize
+from weakref import ref
 
 import numpy as np
 
@@ -20,17 +21,40 @@ from retrieval.permitted_time import PermittedTime, permitted_time
 from retrieval.selection import Filter, Selection, of_videos
 
 _LONGEST_NAME = 1024  # characters; file systems allow 255
+_SELECTED_ROWS_KEPT = 128_000_000  # a selection takes a few bytes per shot of the library
 
-Selector: TypeAlias = Callable[[Contents, View, Filter], Selection]
+
+class SelectionRoom:
+    """Bounds the selections that some scopes keep between them. The oldest goes first."""
+
+    def __init__(self, shots: int) -> None:
+        self._size = min(max(_SELECTED_ROWS_KEPT // (shots + 1), 32), 4096)
+        self._kept = deque[tuple[ref[Scope], Filter]]()
+
+    def take(self, scope: "Scope", wanted: Filter) -> None:
+        self._kept.append((ref(scope), wanted))
+        if len(self._kept) > self._size:
+            owner, oldest = self._kept.popleft()
+            if keeper := owner():
+                keeper.forget(oldest)
 
 
 class Scope:
-    def __init__(self, contents: Contents, view: View, select: Selector = Selection) -> None:
-        """`select` may keep its results."""
+    def __init__(self, contents: Contents, view: View, room: SelectionRoom | None = None) -> None:
         self.contents = contents
         self.view = view
-        self.select: Callable[[Filter], Selection] = partial(select, contents, view)
+        self._selections: dict[Filter, Selection] = {}
+        self._room = room or SelectionRoom(len(contents.shots))
         self._times: dict[Level, PermittedTime] = {}
+
+    def select(self, wanted: Filter) -> Selection:
+        if (selection := self._selections.get(wanted)) is None:
+            selection = self._selections[wanted] = Selection(self.contents, self.view, wanted)
+            self._room.take(self, wanted)
+        return selection
+
+    def forget(self, wanted: Filter) -> None:
+        self._selections.pop(wanted, None)
 
     def shot(self, shot_id: str, level: Level = Level.FIND) -> int:
         """A shot's row, if it is open at this level."""

@@ -30,11 +30,6 @@ def environment(settings: Settings) -> dict[str, str]:
     }
 
 
-def resident_bytes(pid: int) -> int:
-    """Mapped pages included."""
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
 class CommandProcess:
     """Runs until the end of its `with`. `log` holds the last lines of its standard error."""
 
@@ -72,7 +67,9 @@ class ServerProcess(CommandProcess):
         self.address, self.url = ready.groups()
 
     def resident_bytes(self) -> int:
-        return resident_bytes(self.process.pid)
+        """Mapped pages included."""
+        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE")
 
     def wait_until_idle(self) -> None:
         """Until it has done the work that earlier requests left behind, or for a few seconds."""

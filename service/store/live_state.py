@@ -16,13 +16,10 @@ from acl.view import View, compile_view
 from catalog.database import consistent_read
 from catalog.schema.library import library
 from retrieval.contents import Contents
-from retrieval.scope import Scope, Selector
-from retrieval.selection import Selection
+from retrieval.scope import Scope, SelectionRoom
 from service.store.live_index import LiveIndex
 
-# A view, and a selection, take a few bytes for each shot of the library.
-_VIEWED_ROWS_KEPT = 64_000_000
-_SELECTED_ROWS_KEPT = 128_000_000
+_VIEWED_ROWS_KEPT = 64_000_000  # a view takes a few bytes for each shot of the library
 
 Seen: TypeAlias = Callable[[Contents, View], Contents]
 """Puts what a view leaves of partly hidden shots in their place."""
@@ -33,10 +30,10 @@ class State:
         self.contents = contents
         self.policy = policy
         self._audience = lru_cache(4096)(policy.audience)
-        shots = len(contents.shots) + 1
-        select = lru_cache(min(max(_SELECTED_ROWS_KEPT // shots, 32), 4096))(Selection)
-        compile_scope = partial(_compile, contents, policy, seen, select)
-        self._scope = lru_cache(min(max(_VIEWED_ROWS_KEPT // shots, 16), 1024))(compile_scope)
+        shots = len(contents.shots)
+        compile_scope = partial(_compile, contents, policy, seen, SelectionRoom(shots))
+        kept = min(max(_VIEWED_ROWS_KEPT // (shots + 1), 16), 128)
+        self._scope = lru_cache(kept)(compile_scope)
 
     def scope(self, principal: Principal) -> Scope:
         audience = self._audience(principal)
@@ -99,7 +96,7 @@ class LiveState:
 
 
 def _compile(
-    contents: Contents, policy: Policy, seen: Seen, select: Selector, audience: Principal
+    contents: Contents, policy: Policy, seen: Seen, room: SelectionRoom, audience: Principal
 ) -> Scope:
     view = compile_view(contents.access(policy), audience, datetime.now(UTC), contents.coverage)
-    return Scope(seen(contents, view), view, select)
+    return Scope(seen(contents, view), view, room)

@@ -26,9 +26,13 @@ class StoredPin(NamedTuple):
     by_manager: bool = False
 
 
-def load_pins(connection: Connection, video_id: int | None = None) -> list[StoredPin]:
-    """Of one video or of all, oldest first."""
-    return _read(connection, _pins_of(video_id).order_by(pins.c.id))
+def load_pins(
+    connection: Connection, video_id: int | None = None, *, among: Collection[int] | None = None
+) -> list[StoredPin]:
+    """Of one video, of some or of all, oldest first."""
+    return _read(
+        connection, _pins_of(among if video_id is None else [video_id]).order_by(pins.c.id)
+    )
 
 
 def by_video(stored: Iterable[StoredPin]) -> Pins:
@@ -42,9 +46,7 @@ def latest_pins(
     connection: Connection, video_ids: Collection[int] | None, limit: int, before: int | None
 ) -> list[StoredPin]:
     """Of some videos, or of all."""
-    query = _pins_of(None).order_by(pins.c.id.desc()).limit(limit)
-    if video_ids is not None:
-        query = query.where(pins.c.video_id.in_(video_ids))
+    query = _pins_of(video_ids).order_by(pins.c.id.desc()).limit(limit)
     return _read(connection, query if before is None else query.where(pins.c.id < before))
 
 
@@ -87,10 +89,10 @@ def delete_pin(connection: Connection, pin_id: int) -> None:
     connection.execute(delete(pins).filter_by(id=pin_id))
 
 
-def _pins_of(video_id: int | None) -> Select[Any]:
+def _pins_of(video_ids: Collection[int] | None) -> Select[Any]:
     named = pins.join(videos).outerjoin(concepts)
     query = select(pins, videos.c.name, concepts.c.position, concepts.c.path).select_from(named)
-    return query if video_id is None else query.where(pins.c.video_id == video_id)
+    return query if video_ids is None else query.where(pins.c.video_id.in_(video_ids))
 
 
 def _read(connection: Connection, query: Select[Any]) -> list[StoredPin]:

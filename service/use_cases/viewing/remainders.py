@@ -49,7 +49,10 @@ class SeenContents:
         positions = rows - [contents.rows_of(video).start for video in videos]
         with self._engine.connect() as connection:  # a run that has just gone shows the least
             keys = ShotKeys(np.array([video.run_id for video in videos]), positions)
-            every, pins = load_keyframes_of(connection, keys), by_video(load_pins(connection))
+            every, pins = (
+                load_keyframes_of(connection, keys),
+                by_video(load_pins(connection, among={video.id for video in videos})),
+            )
         seen = every.subset(_is_left(left, rows[every.shots], every.times))
         frames, regions = seen.subset(seen.is_whole), seen.subset(~seen.is_whole)
 
@@ -58,7 +61,7 @@ class SeenContents:
         had = np.bincount(every.shots[every.is_whole], minlength=len(rows))
         for shot, video in enumerate(videos):
             own = frames.embeddings[frames.shots == shot]
-            vectors[Space.SEMANTIC][shot] = own.sum(axis=0)
+            vectors[Space.SEMANTIC][shot] = own.sum(axis=0) if len(own) else 0
             if len(own) < max(had[shot], 1) or video.id in contents.pins:
                 labels = self._file(contents, shots.spans()[shot], own, pins.get(video.id, ()))
                 shots.concept[shot], shots.tags[shot], vectors[Space.CONCEPT][shot] = labels
