@@ -33,7 +33,7 @@ def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues], visual: Floats)
     """The time of the shots that may show slides, with the parts of a take joined.
 
     A slide of bare text can look like its subject, so a plain background counts as a cue too.
-    Blends and guard bands are left out, so that a denied neighbour withholds no text.
+    Blends are left out, so that a denied neighbour withholds no text.
     """
     plain_shots = visual[:, :COLOUR_BINS].max(axis=1) >= _BACKGROUND
     takes: list[Span] = []
