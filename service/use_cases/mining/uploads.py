@@ -83,7 +83,7 @@ def upload(
             hold_lock(connection, Lock.UPLOADS)
             dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
             path = _keep(connection, draft, _folder(settings) / content_hash)
-            if path.name != name:  # then its job will not note it
+            if path.name != name and not manager:  # then its job will not note it
                 note_name(connection, video_id, name)
             given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
             request = file_job("upload", path, Priority.ASKED_FILE, hold=said.hold, **given)

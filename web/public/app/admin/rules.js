@@ -82,7 +82,7 @@ function Places({ access, concepts, place }) {
   function marks(other) {
     const here = rules.filter((rule) => isAt(rule, other) && !rule.caveat);
     const denies = here.filter((rule) => rule.deny).length;
-    const allows = here.length - denies;
+    const allows = here.filter((rule) => rule.allow).length;
     return html`${allows > 0 && html`<span class="badge good">${allows} allow</span>`}
       ${denies > 0 && html`<span class="badge bad">${denies} deny</span>`}`;
   }
