@@ -20,7 +20,7 @@ def narrowed(view: View, shots: ShotTable, ranges: Iterable[tuple[slice, Sequenc
     Each video is given once, by its rows. `shots` are whole.
     """
     levels = np.zeros(len(shots), np.uint8)
-    pieces: list[tuple[int, float, float, int]] = []
+    pieces: list[tuple[float, ...]] = []  # each a row, a start, an end and a level
     for rows, wanted in ranges:
         playable = _playable(view, shots, rows)
         left = merged(span for window in wanted for span in clipped(playable, window))

@@ -32,3 +32,14 @@ def test_without_a_writable_home_they_are_kept_in_the_data_folder(monkeypatch, t
     monkeypatch.setenv("HOME", "/dev/null")
 
     assert Settings.from_environment().models == tmp_path / "data/models"
+
+
+def test_only_whole_origins_may_frame_the_player(monkeypatch):
+    monkeypatch.setenv("SHOTBASE_EMBED_ORIGINS", "https://Moodle.example/, http://localhost:81")
+    origins = Settings.from_environment().embed_origins
+    assert origins == ("https://moodle.example", "http://localhost:81")
+
+    for wrong in ("*", "https:", "moodle.example", "https://a.example/page", "https://a.example;b"):
+        monkeypatch.setenv("SHOTBASE_EMBED_ORIGINS", wrong)
+        with pytest.raises(InvalidInput, match="SHOTBASE_EMBED_ORIGINS lists sites"):
+            Settings.from_environment()

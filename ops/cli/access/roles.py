@@ -23,12 +23,13 @@ def add(
     groups: Annotated[
         list[str] | None, list_option("--group", "GROUP", "Of the sign-on provider, to hold it")
     ] = None,
+    shares: Annotated[bool, typer.Option("--shares", help="It may make share links.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Add a role. It sees nothing until a rule allows it."""
     from shotbase.v1.admin_pb2 import AddRoleRequest, Role
 
-    request = AddRoleRequest(role=Role(name=name, inherits=inherits, groups=groups))
+    request = AddRoleRequest(role=Role(name=name, inherits=inherits, groups=groups, shares=shares))
     with connect() as client:
         print_change(client.admin.AddRole(request), as_json)
 
@@ -44,8 +45,10 @@ def list_roles(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json({"roles": list(map(as_document, roles))})
     else:
-        rows = ((role.name, ", ".join(role.inherits), ", ".join(role.groups)) for role in roles)
-        print_table(("role", "inherits", "groups"), rows)
+        rows = (
+            (r.name, ", ".join(r.inherits), ", ".join(r.groups), "yes" * r.shares) for r in roles
+        )
+        print_table(("role", "inherits", "groups", "shares"), rows)
 
 
 @app.command()

@@ -54,7 +54,27 @@ def test_every_check_names_a_call_or_a_route(routes):
 
 @pytest.mark.parametrize("headers", [{}, bearer("sb_made_up"), {"shotbase-as": "root"}])
 def test_nothing_is_answered_without_a_token(world, routes, headers):
-    wire = world.wire
+    assert not _answered(world.wire, routes, headers)
+
+
+def test_the_holder_of_a_link_is_a_stranger_to_all_but_the_player(world, routes):
+    made = world.wire.over_grpc(world.root, "Links.CreateLink", clip={"video": world.videos[0].id})
+    opened = world.wire.over_grpc({}, "Links.OpenLink", secret=made.path.partition("#")[2])
+    held = {"authorization": opened.authorization}
+
+    endpoints = {rule.rule: rule.endpoint for rule in routes}
+    reached = {
+        endpoints.get(name, (name, way)) for name, way in _answered(world.wire, routes, held)
+    }
+
+    media = {f"media.{route}" for route in ("master_playlist", "playlist", "poster", "segment")}
+    assert reached == {("Library.GetPlayback", "over_http"), "watch.captions", *media}
+    as_root = held | {"shotbase-as": "root"}
+    assert outcome(world.wire.over_http, as_root, "Auth.WhoAmI") == "UNAUTHENTICATED"
+
+
+def _answered(wire, routes, headers):
+    """All that is not public, and yet does not ask for a token."""
     outcomes = {
         (name, send.__name__): outcome(send, headers, name)
         for name in METHODS.keys() - PUBLIC
@@ -65,5 +85,4 @@ def test_nothing_is_answered_without_a_token(world, routes, headers):
         for verb in rule.methods - {"HEAD", "OPTIONS"}
         if rule.endpoint not in PUBLIC
     }
-
-    assert not {asked: told for asked, told in outcomes.items() if told != "UNAUTHENTICATED"}
+    return {asked: told for asked, told in outcomes.items() if told != "UNAUTHENTICATED"}

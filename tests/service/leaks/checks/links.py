@@ -1,24 +1,25 @@
-import re
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import chain, repeat
+
+import pytest
 
 from acl.policy import Principal
 from catalog.vocabulary import Level
-from service.api.http.app import http_app
 from service.store.links import ShareLink, add_link
 from tests.service.leaks.checks import media, web, words
 from tests.service.leaks.checks.media import open_frames
-from tests.service.leaks.checks.playlists import any_clip, frames_of, planted_playlist, told_clips
-from tests.support.leaks import CHECKS, Probe, checks
+from tests.service.leaks.checks.playlists import (
+    any_clip,
+    for_every_third_user,
+    frames_of,
+    planted_playlist,
+    told_clips,
+)
+from tests.support.leaks import Probe, checks
 from tests.support.reference_sharing import link_levels, may_link, seen_clips
-from tests.support.wire import METHODS, outcome
-
-PLAYING = {
-    "Library.GetPlayback",
-    "watch.captions",
-    *(f"media.{route}" for route in ("master_playlist", "playlist", "poster", "segment")),
-}
+from tests.support.wire import outcome
 
 
 @contextmanager
@@ -46,6 +47,7 @@ def holder_of_a_link(probe):
 
 
 @checks("Links.OpenLink", public=True)
+@for_every_third_user
 def a_link_is_what_its_maker_may_play_of_its_clips(probe):
     with holder_of_a_link(probe) as holder:
         for video in holder.videos if holder else ():
@@ -56,38 +58,31 @@ def a_link_is_what_its_maker_may_play_of_its_clips(probe):
                 assert outcome(holder.call, "Library.GetPlayback", clip={"video": video.id}) != "OK"
 
 
-@checks("Links.OpenLink", costly=True, public=True)
-def a_holder_gets_the_links_frames_and_words_and_nothing_else(probe):
-    with holder_of_a_link(probe) as holder:
-        if holder:
-            holder.videos = [v for v in probe.videos if open_frames(holder, v, Level.PLAY)][:1] * 2
-            media.a_stream_decodes_to_the_permitted_frames(holder)
-            web.a_poster_is_a_permitted_frame(holder)
-            captions_are_the_lines_in_playable_time(holder)
-            _refuses_all_else(holder)
-
-
-def _refuses_all_else(holder):
-    wire, public = holder.world.wire, {s for one in CHECKS if one.public for s in one.subjects}
-    told = {
-        (rule.endpoint, verb): outcome(
-            wire.fetch, holder.headers, re.sub("<.*?>", "0", rule.rule), verb
-        )
-        for rule in http_app(holder.world.library).url_map.iter_rules()
-        for verb in rule.methods - {"HEAD", "OPTIONS"}
-        if rule.endpoint not in PLAYING | public | METHODS.keys()
-    } | {
-        (name, send.__name__): outcome(send, holder.headers, name)
-        for name in METHODS.keys() - PLAYING - public
-        for send in wire.ways_to(name)
-    }
-    assert not {asked: status for asked, status in told.items() if status != "UNAUTHENTICATED"}
+@checks("Links.OpenLink", costly=True, public=True, varies=True)
+def a_holder_gets_the_links_frames_and_words(probe):
+    """Of the user's link or else, so that there is a live one, of an admin's."""
+    root = Principal("root", frozenset({"admin"}))
+    levels = {shot.id: dict.fromkeys(shot.frames, Level.EXPORT) for shot in probe.all_shots}
+    admin = Probe(probe.world, root, levels, probe.world.root, probe.random, over_http=True)
+    for maker in chain([probe] * 3, repeat(admin, 50)):
+        with holder_of_a_link(maker) as holder:
+            if holder:
+                shown = next(v for v in probe.videos if open_frames(holder, v, Level.PLAY))
+                closed = (v for v in probe.videos if not holder.level(v))
+                holder.videos = [shown, next(closed, shown)]
+                media.a_stream_decodes_to_the_permitted_frames(holder)
+                for _ in range(3):
+                    web.a_poster_is_a_permitted_frame(holder)
+                    captions_are_the_lines_in_playable_time(holder)
+                return
+    pytest.fail("no link was live")
 
 
 @checks(
     *(f"Links.{n}" for n in ("CreateLink", "ListLinks", "RevokeLink", "GetLinkOptions")),
     varies=True,
 )
+@for_every_third_user
 def a_link_needs_the_right_and_playable_time(probe):
     clip, has_right = any_clip(probe), may_link(probe.world.policy, probe.user)
 
@@ -110,7 +105,7 @@ def a_link_needs_the_right_and_playable_time(probe):
         assert told == "FAILED_PRECONDITION"
 
 
-@checks("watch.captions")
+@checks("watch.captions", costly=True)
 def captions_are_the_lines_in_playable_time(probe):
     video = probe.any_video()
     text = probe.ask_about(

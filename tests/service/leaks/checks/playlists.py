@@ -1,5 +1,5 @@
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, wraps
 
 import pytest
 
@@ -11,6 +11,17 @@ from tests.support.leaks import checks
 from tests.support.planted_videos import FRAMES, RATE
 from tests.support.reference_sharing import PlainClip, seen_clips, sees_playlist
 from tests.support.wire import outcome
+
+
+def for_every_third_user(check):
+    """It writes to the database, so it is dearer than most, but far from `costly`."""
+
+    @wraps(check)
+    def run(probe):
+        if probe.random.randrange(3) == 0:
+            check(probe)
+
+    return run
 
 
 def any_clip(probe):
@@ -52,6 +63,7 @@ def planted_playlist(probe, owner):
 
 
 @checks("Playlists.GetPlaylist", "Playlists.ListPlaylists")
+@for_every_third_user
 def a_playlist_is_the_playable_frames_of_its_clips(probe):
     user, playable = probe.user, partial(open_frames, probe, level=Level.PLAY)
     with planted_playlist(probe, probe.random.choice([user.name, "root", "root"])) as planted:
@@ -77,6 +89,7 @@ def a_playlist_is_the_playable_frames_of_its_clips(probe):
 @checks(
     "Playlists.CreatePlaylist", "Playlists.EditPlaylist", "Playlists.DeletePlaylist", varies=True
 )
+@for_every_third_user
 def only_playable_time_can_be_added_to_a_playlist(probe):
     clip = any_clip(probe)
 

@@ -72,6 +72,8 @@ def test_a_link_plays_its_frames_under_the_makers_name_and_keeps_its_secrets(
     of_link = {(e.actor, e.action) for e in entries if json.loads(e.detail).get("link") == link_id}
     actions = "link.create link.failed link.open media.segment words.captions refused"
     assert of_link == {("pia", action) for action in actions.split()}
+    [viewing] = calls["root"]("Viewings.ListViewings", video=lecture.id).viewings
+    assert (viewing.user, viewing.link) == ("pia", link_id)
     kept = f"{entries} {rows} {caplog.text}"
     assert secret not in kept
     assert PASSWORD not in kept

@@ -85,7 +85,7 @@ function accountState({ state, issuer, expires }) {
 function roleTable(access) {
   return table(
     "Roles",
-    [{ name: ADMIN, inherits: [], groups: [] }, ...access.policy.roles],
+    [{ name: ADMIN, inherits: [], groups: [], shares: true }, ...access.policy.roles],
     {
       Role: ({ name }) => html`<strong dir="auto">${name}</strong>`,
       Inherits: ({ name, inherits }) =>
@@ -93,6 +93,7 @@ function roleTable(access) {
           ? html`<span class="muted">Sees and manages everything</span>`
           : badges(inherits),
       Groups: ({ groups }) => badges(groups),
+      "Makes links": ({ shares }) => shares && "Yes",
       "Held by": ({ name }) =>
         counted(access.users.filter(({ roles }) => roles.includes(name)).length, "user"),
       Actions: ({ name }) =>
@@ -193,11 +194,13 @@ function askForRole({ roles, reload }) {
     content: html`<${Field} label="Name" name="name" required />
       <${Checks} label="Inherits the rules of" name="inherits" options=${roles} />
       <${Field} label="Groups of the sign-on provider" name="groups" tag="textarea" rows="2"
-        hint="One on each line. Their members get this role." />`,
+        hint="One on each line. Their members get this role." />
+      <${Checks} label="Sharing" name="shares" options=${["May make share links"]} />`,
     submit(answers) {
       const groups = answers.text("groups").match(/\S(.*\S)?/g) ?? [];
       const role = { name: answers.given("name"), inherits: answers.all("inherits"), groups };
-      return call("Admin.AddRole", { role }).then(reload);
+      const shares = !!answers.given("shares");
+      return call("Admin.AddRole", { role: { ...role, shares } }).then(reload);
     },
   });
 }

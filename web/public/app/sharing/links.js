@@ -105,7 +105,7 @@ export function askForLink({ defaultDays, longestDays, embedOrigins }, { title, 
       <div class="pairs">
         <${Field} label="Days until it expires" name="days" value=${defaultDays} type="number"
           min="1" max=${longestDays} required />
-        <${Field} label="Password" name="password" minlength="8" hint="Optional. Send it apart." />
+        <${Field} label="Password" name="password" minlength="8" hint="Optional. Send it separately." />
       </div>
       <small>Anyone who has the link can watch. The audit log lists their viewings under your name.</small>`,
     async submit(answers) {
