@@ -11,7 +11,7 @@ from typing import TypeVar
 from catalog.errors import LimitExceeded
 
 _MOST_WAITING = 32  # pieces; more would take the threads that serve copied ones
-_NICENESS = 10
+_NICENESS = 5  # below searches, but above mining: a viewer waits
 _POLL_SECONDS = 0.1
 
 _T = TypeVar("_T")

@@ -28,7 +28,9 @@ async function play(address) {
     // A busy machine may starve the decoder, which hls.js reports as a stall.
     const starved = ["bufferStalledError", "bufferNudgeOnStall"];
     hls.on(Hls.Events.ERROR, (_, { details }) => {
-      if (!starved.includes(details)) faults.push(`${details} at ${video.currentTime}`);
+      // It may also step over the lead, long before the first join.
+      const isAtStart = details === "bufferSeekOverHole" && video.currentTime < 0.2;
+      if (!starved.includes(details) && !isAtStart) faults.push(`${details} at ${video.currentTime}`);
     });
     hls.on(Hls.Events.BUFFER_APPENDING, (_, { type, data, frag }) => {
       if (type === "audio") sound.push(data.slice());

@@ -154,18 +154,18 @@ def test_endless_headers_are_refused(server):
 def test_an_export_stops_when_its_caller_has_gone(server, tmp_path, monkeypatch, port):
     queue_files(server.library, clip(tmp_path / "a.mp4", 1))
     work_off(server.library)
-    real_export, begun, outcomes = footage.export, threading.Event(), []
+    real_export, begun, outcomes = footage.Export, threading.Event(), []
 
-    def when_gone(parts, target, progress, captions):
+    def when_gone(parts, form, encoders, check):
         begun.set()
-        eventually(lambda: not progress.__self__.is_awaited())
+        eventually(lambda: not check.__self__.is_awaited())
         try:
-            real_export(parts, target, progress, captions)
+            return real_export(parts, form, encoders, check)
         except Conflict as error:
             outcomes.append(str(error))
             raise
 
-    monkeypatch.setattr(footage, "export", when_gone)
+    monkeypatch.setattr(footage, "Export", when_gone)
     if port == "grpc":
         call = server.admin.library.Export(ExportRequest(clip=Clip(video="a.mp4")))
         assert begun.wait(60)
