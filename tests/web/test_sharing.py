@@ -65,7 +65,7 @@ def test_a_playlist_is_made_ordered_shared_and_played_without_its_hidden_clip(le
     lee.sees("shared with student")
     lee.check_access()
 
-    sam = new_tab()
+    sam = new_tab(viewport={"width": 390, "height": 800})
     sam.sign_in("sam", at="playlists")
     expect(sam.row("Week 1").get_by_role("cell")).to_have_text(
         ["Week 1", "lee", "you", "2", "0:02"]
@@ -73,12 +73,22 @@ def test_a_playlist_is_made_ordered_shared_and_played_without_its_hidden_clip(le
     sam.link("Week 1").click()
     expect(sam.page.locator(".clips li > button > span")).to_have_text([MARKUP, "Last"])
     expect(sam.button("Edit the clip")).to_have_count(0)
+    sam.check_access()
     sam.button("Play").click()
     expect(sam.page.locator(".clips [aria-current=true]")).to_contain_text("Last")
     expect(sam.page.locator("video")).to_have_js_property("ended", True)
     frames = sam.frames_until_the_end()
     assert frames
     assert set(frames) <= set(range(85, 100))
+
+    sam.link("In its video, at 0:08").click()
+    sam.page.locator(".current-shot [aria-pressed]").click()
+    sam.open("basket")
+    expect(sam.page.locator(".shot-row")).to_have_count(1)
+    sam.button("Add to a playlist").click()
+    fill(sam, Title="Revision")
+    sam.button("Add").click()
+    sam.sees("Added to Revision.")
 
 
 def test_a_link_plays_in_a_listed_sites_page_and_no_other_until_it_is_revoked(
