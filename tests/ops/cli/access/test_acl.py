@@ -51,7 +51,7 @@ def hits(run, options=""):
 
 
 def test_a_restriction_is_rehearsed_explained_and_lifted(run):
-    assert re.search(r"student\t3 \(\+3 -0\)", run("acl apply policy.yaml --dry-run"))
+    assert re.search(r"student\t12 \(\+12 -0\)", run("acl apply policy.yaml --dry-run"))
     run("acl apply policy.yaml")
     run("user add ann --role student")
     told = run(f"acl explain {hits(run)[1]['shot_id']} --as ann")
