@@ -55,7 +55,7 @@ def test_a_restriction_is_rehearsed_explained_and_lifted(run):
     run("acl apply policy.yaml")
     run("user add ann --role student")
     told = run(f"acl explain {hits(run)[1]['shot_id']} --as ann")
-    assert "ann may not see ward-round.mp4 0:04.0-0:08.0: rule theatre denies" in told
+    assert "ann may not see ward-round.mp4 from 4 to 8 s: rule theatre denies" in told
 
     assert "acl lift" in run("acl allow --concept medicine/surgery --role student", stream="stderr")
     useful = "acl allow --concept sport --role student --level export"
