@@ -11,9 +11,11 @@ from catalog.errors import Refused
 if TYPE_CHECKING:
     from alembic.config import Config
 
+_OLDEST_SERVER = 14  # the first with multiranges
 _FOLDER = Path(__file__).parent
 _FITNESS = """
     SELECT current_setting('server_version'), current_setting('server_encoding'),
+           CAST(current_setting('server_version_num') AS integer) / 10000,
            (SELECT default_version FROM pg_available_extensions WHERE name = 'vector')
 """
 
@@ -36,7 +38,9 @@ def upgrade(engine: Engine) -> None:
 
 def check_server(connection: Connection) -> str:
     """Refuses one that cannot hold a library. Returns its version and pgvector's."""
-    version, encoding, pgvector = connection.execute(text(_FITNESS)).one()
+    version, encoding, major, pgvector = connection.execute(text(_FITNESS)).one()
+    if major < _OLDEST_SERVER:
+        raise Refused(f"PostgreSQL {version} is too old. Shotbase needs {_OLDEST_SERVER} or later.")
     if pgvector is None:
         raise Refused(
             f"PostgreSQL {version} lacks the pgvector extension. Install it from where that "

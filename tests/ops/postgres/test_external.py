@@ -101,6 +101,17 @@ def test_each_mistake_in_the_set_up_is_named(new_database):
             pass
 
 
+def test_an_old_server_is_refused_by_its_version(new_database, programs, monkeypatch):
+    settings, version = new_database("aged"), int(major_version(programs))
+    monkeypatch.setattr("migrations.upgrade._OLDEST_SERVER", version + 1)
+    with pytest.raises(Refused, match=f"needs {version + 1} or later"), open_database(settings):
+        pass
+
+    monkeypatch.setattr("migrations.upgrade._OLDEST_SERVER", version)
+    with open_database(settings):
+        pass
+
+
 def test_a_server_without_pgvector_is_refused(new_database, programs):
     if major_version(programs) < 18:
         pytest.skip("only PostgreSQL 18 can hide its extensions")
