@@ -14,7 +14,12 @@ import { actsAsManager } from "../session.js";
 import { clock, counted } from "../wording.js";
 
 /** @type {Record<string, string>} */
-const WARNINGS = { partial: "Partly damaged", held: "Held for review" };
+const WARNINGS = {
+  partial: "Partly damaged",
+  held: "Held for review",
+  mining: "Words to come",
+  failed: "Words failed",
+};
 
 export function VideoList() {
   const { params } = route.use();
@@ -73,6 +78,6 @@ function card(video) {
 
 /** @param {{video: Api.Video}} props */
 export function StateWarning({ video }) {
-  const warning = WARNINGS[video.state];
+  const warning = WARNINGS[video.state] ?? WARNINGS[video.readiness];
   return warning && html`<span class="badge warn" title=${video.damage}>${warning}</span>`;
 }
