@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import StrEnum
 
-from sqlalchemy import ARRAY, BigInteger, Connection, any_, case, literal, or_, select
+from sqlalchemy import ARRAY, BigInteger, Connection, any_, case, literal, select
 
 from catalog.schema.jobs import job_reports, queued_jobs
 from catalog.schema.videos import videos
@@ -11,8 +11,7 @@ from catalog.schema.words import readings
 from catalog.settings import Settings
 from catalog.words import Origin
 from service.store.jobs import UNFINISHED, Condition, JobState, in_state, of_stage
-
-_FILE_STAGES = ("ingest", "upload", "watch")
+from service.store.sources import videos_being_read
 
 
 class Readiness(StrEnum):
@@ -25,7 +24,8 @@ class Readiness(StrEnum):
 def readiness_of(
     connection: Connection, settings: Settings, ids: Collection[int]
 ) -> dict[int, Readiness]:
-    """In one statement, since a job ends and queues the next in one transaction."""
+    """A job ends and queues the next in one transaction, so one statement reads both."""
+    being_stored = videos_being_read(connection)  # first, or its job could end unseen
     reported = select(job_reports.c.video_id).join(
         queued_jobs, queued_jobs.c.id == job_reports.c.job_id
     )
@@ -41,15 +41,11 @@ def readiness_of(
         is_read &= has_read(Origin.SLIDES)
     if settings.speech:
         is_read &= has_read(Origin.SPEECH) | ~videos.c.has_sound
-    # The job that has just stored a video may not yet have reported its id.
-    storing = reported.where(or_(*map(of_stage, _FILE_STAGES)), in_state(JobState.RUNNING))
-    names = storing.with_only_columns(job_reports.c.name).where(job_reports.c.video_id.is_(None))
-    is_being_stored = videos.c.id.in_(storing) | videos.c.name.in_(names)
     readiness = case(
         (words_job(UNFINISHED), Readiness.MINING.value),
         (is_read, Readiness.COMPLETE.value),
         (words_job(in_state(JobState.FAILED)), Readiness.FAILED.value),
-        (is_being_stored, Readiness.MINING.value),
+        (videos.c.id.in_(being_stored), Readiness.MINING.value),
         else_=Readiness.PICTURES_ONLY.value,
     )
     wanted = videos.c.id == any_(literal(list(ids), ARRAY(BigInteger)))

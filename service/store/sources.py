@@ -19,6 +19,10 @@ _WAITING_UPLOADS = """
     SELECT args->>'path' FROM procrastinate_jobs
     WHERE task_name = 'upload' AND status <> 'succeeded'
 """
+_PATHS_BEING_READ = """
+    SELECT args->>'path' FROM procrastinate_jobs
+    WHERE status = 'doing' AND args->>'path' IS NOT NULL
+"""
 _MOVE_JOBS = """
     UPDATE procrastinate_jobs
     SET args = args || jsonb_build_object('path', :new || substr(args->>'path', length(:old) + 1))
@@ -47,6 +51,13 @@ def load_sources(connection: Connection) -> list[Source]:
 
 def sources_within(connection: Connection, folder: Path) -> list[Source]:
     return _load(connection, within(sources.c.path, folder))
+
+
+def videos_being_read(connection: Connection) -> list[int]:
+    """Those whose own file a running job has. Another video's file may bear the same name."""
+    quoted = connection.scalars(text(_PATHS_BEING_READ))
+    is_read = sources.c.path.in_([os.fsencode(unquoted_path(path)) for path in quoted])
+    return [source.video_id for source in _load(connection, is_read, sources.c.state != GONE)]
 
 
 def save_source(connection: Connection, source: Source) -> None:

@@ -9,8 +9,11 @@ import grpc
 import pytest
 
 from catalog.errors import InvalidInput
+from catalog.ids import format_id
 from ops.listeners import Listening, serving_grpc
 from service.api.lanes import STREAMS
+from service.store.job_requests import Priority, file_job
+from service.use_cases.administering.jobs import queue_jobs
 from service.use_cases.mining import words
 from service.use_cases.viewing.changes import MOST_PER_USER
 from shotbase import Client
@@ -207,6 +210,24 @@ def test_one_signal_says_that_pictures_and_words_are_ready(server, library, tmp_
     assert jobs(stage="words", containing="BAD") == [("words", "bad.mp4")]
     assert jobs(video_id=good.video_id) == [("words", "good.mp4"), ("upload", "good.mp4")]
     assert jobs(since=datetime.now(UTC)) == []
+
+
+def test_the_mining_of_a_hidden_namesake_tells_nothing(server, library, ann, tmp_path, monkeypatch):
+    def meanwhile(_files, video, _work):
+        told.append(since(ann, token)[:2])
+        told.append({v.video_id: v.readiness for v in server.admin.videos()}[format_id(video.id)])
+
+    told, token = [], since(ann)[2]
+    monkeypatch.setattr("service.worker.stages.prepare_playback", meanwhile)
+    server.admin.upload(clip(tmp_path / "a.mp4", 1), hold=True)
+    file = clip(tmp_path / "b.mp4", 2)
+    job = file_job("ingest", file, Priority.ASKED_FILE, words=False, metadata={}, hold=True)
+    queue_jobs(library.engine, [job])
+    monkeypatch.setattr("service.worker.stages.words_are_due", lambda *_: False)
+
+    work_off(library)
+
+    assert told == [([], []), "mining"] * 2
 
 
 def test_videos_are_listed_by_channel(server, ann):
