@@ -9,7 +9,6 @@ from sqlalchemy import Connection, insert, select, update
 from acl.audit import entry, record
 from acl.memberships import escaped_deny, member_roles
 from acl.names import MAX_LENGTH, account_name, nearest_name
-from acl.policy import Principal
 from acl.policy_store import lock_policy
 from acl.users import add_user, find_account, require_active
 from catalog.errors import Refused, Unauthenticated
@@ -37,7 +36,7 @@ def admit(connection: Connection, identity: Identity, address: str) -> str:
     require_active(account)
     groups = sorted(identity.groups or ())
     roles = member_roles(policy, groups, account.given_roles)
-    user = Principal(name, frozenset(account.roles))
+    user = account.principal
     # Some providers leave out an empty list, but so does one that is set up wrongly.
     if identity.groups is None and escaped_deny(policy, policy, user, roles):
         raise Unauthenticated("the provider sent no groups, and without them a deny would lapse")

@@ -34,6 +34,10 @@ class Account(NamedTuple):
     given_roles: list[str]  # by hand, as against by its groups
 
     @property
+    def principal(self) -> Principal:
+        return Principal(self.name, frozenset(self.roles))
+
+    @property
     def state(self) -> str:
         has_expired = self.expires is not None and self.expires <= datetime.now(UTC)
         return "disabled" if self.disabled else "expired" if has_expired else "active"
@@ -67,8 +71,7 @@ def find_account(connection: Connection, name: str) -> Account:
 
 def find_user(connection: Connection, name: str) -> Principal:
     """As `find_account`. It may be disabled or have expired."""
-    account = find_account(connection, name)
-    return Principal(account.name, frozenset(account.roles))
+    return find_account(connection, name).principal
 
 
 def require_active(account: Account) -> None:

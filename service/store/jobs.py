@@ -216,3 +216,8 @@ def forget_old_jobs(connection: Connection, age: timedelta) -> None:
 def delete_jobs(connection: Connection, *wanted: Condition) -> None:
     gone = delete(queued_jobs).where(job_reports.c.job_id == _id, *wanted).returning(_id)
     connection.execute(delete(job_reports).where(job_reports.c.job_id.in_(select(gone.cte()))))
+
+
+def disown_jobs(connection: Connection, manager: str) -> None:
+    """So that whoever gets the name next does not follow them."""
+    connection.execute(update(job_reports).filter_by(manager=manager).values(manager=None))

@@ -7,9 +7,11 @@ from sqlalchemy import Engine
 
 from acl import tokens, users
 from acl.login import forget_failures
+from acl.names import composed
 from acl.passwords import generate_password, hash_password
 from acl.policy import Principal
 from catalog.errors import Refused
+from service.store.jobs import disown_jobs
 from service.use_cases.actor import Actor, administering
 
 
@@ -67,6 +69,7 @@ def set_expiry(engine: Engine, actor: Actor, name: str, expires: datetime | None
 def remove_user(engine: Engine, actor: Actor, name: str) -> None:
     with administering(engine, actor) as connection:
         users.remove_user(connection, name)
+        disown_jobs(connection, composed(name))
         actor.record(connection, "user.remove", user=name)
 
 

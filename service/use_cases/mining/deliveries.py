@@ -10,7 +10,7 @@ from acl.audit import entry, record
 from acl.authority import authority_of
 from acl.policy import Principal
 from acl.policy_store import load_policy
-from acl.users import OWNER, find_user
+from acl.users import OWNER, find_account
 from catalog.collection_tree import forwarded, path_key
 from catalog.errors import InvalidInput, NotFound, Refused
 from catalog.ids import format_id
@@ -90,6 +90,9 @@ def deliver(
 
 def _sender(connection: Connection, name: str) -> Principal:
     try:
-        return find_user(connection, name)
+        account = find_account(connection, name)
     except NotFound:
         raise Refused(f"{name}, who sent it, has been removed") from None
+    if account.state != "active":
+        raise Refused(f"the account of {name}, who sent it, is {account.state}")
+    return account.principal

@@ -167,7 +167,7 @@ def active_maker(connection: Connection, name: str) -> Principal | None:
     if name == OWNER.name:
         return OWNER
     account = find_account(connection, name)
-    return Principal(name, frozenset(account.roles)) if account.state == "active" else None
+    return account.principal if account.state == "active" else None
 
 
 def ranges_of(clips: Sequence[StoredClip]) -> _Ranges:

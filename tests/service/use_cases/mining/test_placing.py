@@ -8,6 +8,7 @@ from service.use_cases.mining import ingest as ingesting
 from service.use_cases.mining.deliveries import Delivery
 from service.use_cases.mining.watching import Watcher
 from shotbase.v1 import jobs_pb2
+from shotbase.v1.admin_pb2 import AddUserRequest, RemoveUserRequest, SetDisabledRequest
 from shotbase.v1.collections_pb2 import AddCollectionRequest, RenameCollectionRequest
 from shotbase.v1.curation_pb2 import DeleteVideoRequest, ReleaseVideoRequest
 from shotbase.v1.words_pb2 import GetTranscriptRequest
@@ -208,3 +209,17 @@ def test_a_managers_hold_passes_to_another_cut_only_in_their_collection(library,
     elsewhere = ingest(library, clip(tmp_path / "a.mp4", 3), **into("Others")).video
 
     assert (placed(lecturer), elsewhere.held) == ([("a.mp4", "Open", "held")] * 2, False)
+
+
+def test_an_upload_ends_with_its_managers_account(library, server, student, tmp_path):
+    admin = server.admin
+    job = server.user("lee", "lecturer").upload(clip(tmp_path / "a.mp4", 1))
+    admin.admin.SetDisabled(SetDisabledRequest(name="lee", disabled=True))
+
+    work_off(library)
+
+    assert (placed(student), "is disabled" in admin.wait(job).detail) == ([], True)
+    admin.admin.RemoveUser(RemoveUserRequest(name="lee"))
+    admin.admin.AddUser(AddUserRequest(name="lee", roles=["lecturer"]))
+    namesake = admin.jobs.ListJobs(jobs_pb2.ListJobsRequest(), metadata=[("shotbase-as", "lee")])
+    assert not namesake.jobs
