@@ -78,6 +78,12 @@ def delete_link(connection: Connection, link_id: int, maker: str | None) -> Shar
     return None
 
 
+def unshare_video(connection: Connection, video_id: int) -> None:
+    """Its row may outlast its deletion, and its links must not revive if its content returns."""
+    for table in (share_links, playlist_clips):
+        connection.execute(delete(table).filter_by(video_id=video_id))
+
+
 def clips_of(connection: Connection, link: ShareLink) -> list[StoredClip]:
     if isinstance(link.subject, StoredClip):
         return [link.subject]

@@ -14,6 +14,7 @@ from catalog.videos import Changes, Video, tidied
 from retrieval.scope import Scope
 from service.store import videos
 from service.store.collections import former_paths
+from service.store.links import unshare_video
 from service.store.transactions import changing_content
 from service.use_cases.actor import Actor
 from service.use_cases.curating.moves import Move, MoveEffect, check_lifting, foresee, lifted_by
@@ -90,6 +91,7 @@ def delete_video(
         if not (authority := actor.authority(connection)).is_admin:
             lock_managed(connection, authority, video_id)
         videos.delete_video(connection, video_id)
+        unshare_video(connection, video_id)
         actor.record(connection, "video.delete", video=format_id(video_id), name=video.name)
     files.forget(video.content_hash)
     discard_upload(files.engine, settings, video.content_hash)

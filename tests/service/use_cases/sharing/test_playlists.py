@@ -1,5 +1,6 @@
 import pytest
 
+from service.store.playlists import load_playlist
 from service.use_cases.sharing import playlists
 from tests.service.use_cases.sharing.conftest import POLICY
 from tests.support.wire import Refusal, outcome
@@ -122,3 +123,16 @@ def test_clips_go_with_their_video_and_playlists_with_their_owner(calls, week, l
 
     root("Admin.RemoveUser", name="lee")
     assert outcome(get, root, week.playlist_id) == "NOT_FOUND"
+
+
+def test_clips_and_links_end_with_a_video_whose_collection_is_remembered(
+    library, calls, lecture, week
+):
+    calls["root"]("Metadata.SetMetadata", video=lecture.id, collection="Anatomy")
+    calls["lee"]("Links.CreateLink", clip={"video": lecture.id})
+
+    calls["root"]("Curation.DeleteVideo", video=lecture.id)
+
+    assert not calls["root"]("Links.ListLinks").links
+    with library.engine.connect() as connection:
+        assert not load_playlist(connection, int(week.playlist_id, 16)).clips
