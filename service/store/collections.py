@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from catalog.collection_tree import is_within, rebased
+from catalog.collection_tree import is_within, path_key, rebased
 from catalog.schema.jobs import deleted_videos
 from catalog.schema.videos import collections, videos
 
@@ -37,9 +37,12 @@ def add_path(connection: Connection, path: str) -> None:
 
 
 def remove_paths(connection: Connection, top: str) -> None:
-    """Those at or below it, and the former paths that lead there."""
-    rows = connection.execute(select(collections)).all()
-    gone = [r.id for r in rows if is_within(r.path, top) or is_within(r.renamed_to or "", top)]
+    """The path, and all that lead to it or below. A former path that leads elsewhere stays."""
+    gone = [
+        row.id
+        for row in connection.execute(select(collections))
+        if path_key(row.path) == path_key(top) or is_within(row.renamed_to or row.path, top)
+    ]
     connection.execute(delete(collections).where(collections.c.id.in_(gone)))
 
 

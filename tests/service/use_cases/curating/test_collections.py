@@ -142,3 +142,14 @@ def test_only_an_empty_collection_without_rules_is_removed(server):
     remove(server, "spare")
 
     assert "spare/room" not in tree(server.admin)
+
+
+def test_a_former_path_outlasts_the_collection_that_was_above_it(server, student):
+    add(server, "Spare")
+    rename(server, "Closed", "Spare/Closed")
+    rename(server, "Spare/Closed", "Locked")
+
+    remove(server, "Spare")
+
+    assert move(server, "a", "Spare/Closed").video.collection == "Locked"
+    assert names(student) == ""
