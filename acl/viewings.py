@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, literal_column, select, text
+from sqlalchemy import ColumnElement, Connection, delete, literal_column, select, text
 
 from acl.audit import Entry, check_period, storable
 from catalog.database import Lock, hold
-from catalog.schema.access import users, viewings
+from catalog.schema.access import viewings
 from catalog.vocabulary import Span
 
 LONGEST_PAUSE = timedelta(minutes=30)  # within one viewing
@@ -32,8 +32,11 @@ _EXTEND_OR_ADD = text("""
           AND v.ended >= s.began - :pause AND v.began <= s.ended + :pause
         RETURNING s.id
     )
-    INSERT INTO viewings (video_id, actor, address, as_user, link, format, began, ended, spans)
-    SELECT video_id, actor, address, as_user, link, format, began, ended, spans FROM served
+    INSERT INTO viewings
+          (video_id, actor, address, as_user, link, format, began, ended, spans, full_name)
+    SELECT video_id, actor, address, as_user, link, format, began, ended, spans,
+           coalesce(users.full_name, '')
+    FROM served LEFT JOIN users ON users.name = actor
     WHERE id NOT IN (SELECT id FROM extended) ORDER BY began
 """)
 _TOTALS = text("""
@@ -66,7 +69,7 @@ class Viewing(NamedTuple):
     format: str  # of an export; empty for playback
     began: datetime
     ended: datetime
-    full_name: str
+    full_name: str  # at the time, since the account may go and another take its name
     spans: list[Span]
 
 
@@ -120,8 +123,7 @@ def read_viewings(
     """Those that began last come first. The last id of one page is the `before` of the next."""
     check_period(wanted.since, wanted.until)
     column = viewings.c
-    query = select(*column[Viewing._fields[:-2]], func.coalesce(users.c.full_name, ""), _SPANS)
-    query = query.outerjoin_from(viewings, users, users.c.name == column.actor)
+    query = select(*column[Viewing._fields[:-1]], _SPANS)
     if before is not None:
         query = query.where(column.id < before)
     if wanted.videos is not None:

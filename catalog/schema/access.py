@@ -100,6 +100,7 @@ viewings = Table(
     required("began", DateTime(timezone=True)),
     required("ended", DateTime(timezone=True)),
     required("spans", NUMMULTIRANGE, comment="In seconds"),
+    required("full_name", Text, server_default="", comment="Of the actor, at the time"),
     Index(None, "video_id", "id"),
     Index(None, "actor", "video_id"),
     comment="The audit log's entries of footage served, joined into sittings",

@@ -46,6 +46,13 @@ def upgrade() -> None:
         sa.Column("began", sa.DateTime(timezone=True), nullable=False),
         sa.Column("ended", sa.DateTime(timezone=True), nullable=False),
         sa.Column("spans", NUMMULTIRANGE(), nullable=False, comment="In seconds"),
+        sa.Column(
+            "full_name",
+            sa.Text(),
+            nullable=False,
+            server_default="",
+            comment="Of the actor, at the time",
+        ),
         comment="The audit log's entries of footage served, joined into sittings",
     )
     op.execute(_FROM_THE_LOG)

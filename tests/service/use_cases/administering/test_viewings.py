@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acl.audit import entry, record
+from acl.identities import Identity, admit
+from acl.users import remove_user
 from acl.viewings import ViewingFilter, note_viewings, read_viewings
 from catalog.ids import format_id
 from migrations.upgrade import known_schemas, migrate
@@ -63,6 +65,17 @@ def test_segments_join_into_sittings_however_they_are_batched(database, events, 
             note_viewings(connection, entries[first : first + batch])
 
         assert sittings(connection) == sorted(expected_sittings(events))
+
+
+def test_a_viewing_keeps_its_viewers_name_when_another_gets_the_account_name(database):
+    with database.connect() as connection:
+        for day, person in enumerate(["Sam Reyes", "Sam Okafor"]):
+            admit(connection, Identity("https://id.example", person, "sam", person, None), "")
+            note_viewings(connection, [served("sam", format_id(1), day * 1440, (0, 1))])
+            remove_user(connection, "sam")
+
+        found = read_viewings(connection, ViewingFilter(actor="sam"), 9)
+    assert [viewing.full_name for viewing in found] == ["Sam Okafor", "Sam Reyes"]
 
 
 def test_an_upgrade_finds_the_viewings_that_a_release_logged(postgres):
