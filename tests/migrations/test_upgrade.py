@@ -70,7 +70,10 @@ def test_the_names_of_the_files_give_the_revisions_that_alembic_finds():
     assert known_schemas() == [script.revision for script in scripts.walk_revisions()][::-1]
 
 
-def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(postgres, encoder, tmp_path):
+def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(
+    postgres, encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("acl.policy_store.regroup", lambda *_: None)  # 0002 knows no groups
     settings = replace(Settings.from_environment(), data=tmp_path / "data")
     deny = Rule(Effect.DENY, Target(video=7), Level.FIND, roles=("student",))
     with scratch_database(postgres, template="template0") as engine:
