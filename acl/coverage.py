@@ -11,10 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from acl.policy import Effect, Rule, Target
+from acl.policy import Rule, Target
 from catalog.arrays import Bytes, Mask
 from catalog.collection_tree import PathKey, keys_down_to, path_key
 from catalog.hierarchy import Hierarchy
+from catalog.masks import DETECTED, MaskKind
 from catalog.shot_table import ShotTable, bit_sets, unpacked
 from catalog.videos import Video
 from catalog.vocabulary import EVENTS
@@ -24,16 +25,18 @@ _SETS_KEPT = 256  # of concepts with their exceptions, and as many of collection
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """The collection of each video that has one."""
+    """What rules need to know of whole videos: their collections, and how far masks are mined."""
 
     collections: Mapping[int, str] = field(default_factory=dict)
     managers_holds: Collection[int] = ()  # the held videos that their managers see
+    examined: Mapping[MaskKind, Collection[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, videos: Collection[Video]) -> "Placement":
         return cls(
             {video.id: video.metadata.collection for video in videos if video.metadata.collection},
             [video.id for video in videos if video.held and video.held_by_manager],
+            {kind: [video.id for video in videos if kind in video.examined] for kind in DETECTED},
         )
 
     def videos_in(self, collection: str) -> Sequence[int]:
@@ -87,11 +90,18 @@ class Coverage:
 
     def covered(self, rule: Rule) -> Bytes:
         """The rows that an allow opens or a deny closes. Doubt closes, and never opens."""
-        return self._matching(rule, doubt=rule.effect is Effect.DENY)
+        return self._matching(rule, doubt=rule.effect.closes)
 
     def doubted(self, rule: Rule) -> Bytes:
         """The rows that it covers only for what they may show."""
         return self.covered(rule) & ~self._matching(rule, doubt=False)
+
+    def unexamined(self, rule: Rule) -> Bytes:
+        """The rows that a mask covers, in videos whose faces or text are not yet mined."""
+        rows = self.no_rows()
+        for kind in set(rule.what).intersection(DETECTED):
+            rows |= ~self._examined(kind)
+        return rows & self.covered(rule)
 
     def no_rows(self) -> Bytes:
         return np.zeros_like(self._everything)
@@ -130,6 +140,10 @@ class Coverage:
     def _in_collection(self, path: str) -> Bytes:
         videos = self._placement.videos_in(path)
         return _kept(self._collections, path, lambda: bit_sets(self.of_videos(videos)))
+
+    def _examined(self, kind: MaskKind) -> Bytes:
+        videos = self._placement.examined.get(kind, ())
+        return _kept(self._unions, kind, lambda: bit_sets(self.of_videos(videos)))
 
     def _showing_any(self, positions: Mask, doubt: bool) -> Bytes:
         def union() -> Bytes:

@@ -1,6 +1,6 @@
 """Why a shot is open or closed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -11,6 +11,7 @@ from acl.policy import Effect, Principal, Rule
 from acl.view import AccessState, Evaluator
 from catalog.arrays import Mask
 from catalog.hierarchy import Hierarchy
+from catalog.masks import DETECTED, MaskKind
 from catalog.shot_table import ShotTable, intersects
 from catalog.vocabulary import EVENTS, Level, Span
 
@@ -49,6 +50,7 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
         evaluator.levels(rules)[is_cut],
     )
     is_held = int(table.video[0]) in state.held_videos
+    examined = {k for k, videos in state.placement.examined.items() if table.video[0] in videos}
     found: list[Explanation] = []
     for span, level, matches in zip(
         table.spans().tolist(), levels, _matches(rules, state, table), strict=True
@@ -56,7 +58,7 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
         reason = (
             ("its video is held, and waits for review", None)
             if is_held and not level
-            else _reason(Level(level), matches)
+            else _reason(Level(level), matches, examined)
         )
         own = Explanation(Span(*span), Level(level), *reason, tuple(matches))
         if found and replace(found[-1], span=own.span) == own:
@@ -65,10 +67,16 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
     return found
 
 
-def _reason(level: Level, matches: Sequence[RuleMatch]) -> tuple[str, RuleMatch | None]:
-    allows = [match for match in matches if match.rule.effect is not Effect.DENY]
+def _reason(
+    level: Level, matches: Sequence[RuleMatch], examined: Collection[MaskKind]
+) -> tuple[str, RuleMatch | None]:
+    allows = [match for match in matches if not match.rule.effect.closes]
     if not allows:
         return "no rule allows it", None
+    for match in matches:
+        if waiting := [k for k in match.rule.what if k in DETECTED and k not in examined]:
+            kinds = " and ".join(waiting)
+            return f"rule {match.rule.id} masks {kinds}, for which it is not yet examined", match
     widest = max(allows, key=lambda match: match.rule.level)
     if widest.rule.level == level:
         return f"rule {widest.rule.id} allows it", widest

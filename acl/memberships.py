@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from acl.policy import Effect, Policy, Principal, Rule
+from acl.policy import Policy, Principal, Rule
 from catalog.errors import Refused
 from catalog.schema.access import identities, users
 
@@ -22,11 +22,11 @@ def escaped_deny(old: Policy, new: Policy, user: Principal, roles: frozenset[str
     if user.is_admin or user.roles <= roles:
         return None
     afterwards = new.rules_for(replace(user, roles=roles))
-    if all(rule.effect is Effect.DENY for rule in afterwards):
+    if all(rule.effect.closes for rule in afterwards):
         return None
     kept = old.rules_for(replace(user, roles=user.roles & roles))
     binding, now = set(map(_substance, (*afterwards, *kept))), datetime.now(UTC)
-    denies = (r for r in old.rules_for(user) if r.effect is Effect.DENY and not r.has_expired(now))
+    denies = (r for r in old.rules_for(user) if r.effect.closes and not r.has_expired(now))
     return next((rule for rule in denies if _substance(rule) not in binding), None)
 
 

@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from catalog.collection_tree import rebased
+from catalog.masks import Box, MaskKind
 from catalog.vocabulary import Event, Level, Span
 
 ADMIN = "admin"
@@ -40,10 +41,18 @@ class Effect(StrEnum):
     ALLOW = "allow"
     DENY = "deny"
     MANAGE = "manage"  # also allows all of the collection
+    MASK = "mask"
+
+    @property
+    def closes(self) -> bool:
+        """Such a rule never grants, takes exceptions, and covers what a shot only may show."""
+        return self in (Effect.DENY, Effect.MASK)
 
     @property
     def default_level(self) -> Level:
-        return {Effect.ALLOW: Level.PLAY, Effect.DENY: Level.FIND}.get(self, Level.EXPORT)
+        if self.closes:
+            return Level.FIND
+        return Level.PLAY if self is Effect.ALLOW else Level.EXPORT
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,19 +69,24 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """An allow grants up to `level`. A deny removes `level` and those above it."""
+    """An allow grants up to `level`. A deny removes `level` and those above it.
+
+    A mask covers `what` and the `region`, in all that its users may see.
+    """
 
     effect: Effect
     target: Target
     level: Level
     roles: tuple[str, ...] = ()
     users: tuple[str, ...] = ()
-    exceptions: tuple[str, ...] = ()  # concepts; only on a deny
-    unless_roles: tuple[str, ...] = ()  # only on a deny
+    exceptions: tuple[str, ...] = ()  # concepts; only on a deny or a mask
+    unless_roles: tuple[str, ...] = ()  # only on a deny or a mask
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     name: str | None = None
     manager: str | None = None  # who wrote it, unless an administrator did
+    what: tuple[MaskKind, ...] = ()
+    region: Box | None = None
 
     @property
     def id(self) -> str:
@@ -81,7 +95,8 @@ class Rule:
         labels = (target.concept, target.tag, target.event, target.video, *target.span)
         subjects = (self.roles, self.users, self.exceptions, self.unless_roles)
         parts = (self.effect, self.level, *labels, *subjects, self.valid_from, self.valid_until)
-        text = "\0".join(map(str, (*parts, *filter(None, (target.collection, self.manager)))))
+        optional = target.collection, self.manager, *self.what, self.region and tuple(self.region)
+        text = "\0".join(map(str, (*parts, *filter(None, optional))))
         return self.name or hashlib.sha256(text.encode()).hexdigest()[:10]
 
     def binds(self, audience: Principal) -> bool:
@@ -99,7 +114,7 @@ class Rule:
         """Why it does less than it says, if it does."""
         if self.has_expired(now):
             return "it has expired, and does nothing"
-        if self.effect is Effect.DENY and (exempt := [u for u in self.users if u in admins]):
+        if self.effect.closes and (exempt := [u for u in self.users if u in admins]):
             return f"it does nothing to {', '.join(exempt)}, since admins see everything"
         return "" if self.in_force(now) else "it is not yet in force"
 
@@ -139,8 +154,8 @@ class Policy:
         return [rule.target.collection for rule in self.rules if rule.target.collection]
 
     def standing_denies(self, now: datetime) -> list[Rule]:
-        """Those in force, or yet to come."""
-        return [r for r in self.rules if r.effect is Effect.DENY and not r.has_expired(now)]
+        """The denies and masks in force, or yet to come."""
+        return [r for r in self.rules if r.effect.closes and not r.has_expired(now)]
 
     @cached_property
     def _places(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:

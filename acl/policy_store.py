@@ -15,6 +15,7 @@ from acl.policy_file import check_size, format_rule
 from acl.rule_text import check_labels
 from catalog.errors import InvalidInput, Refused
 from catalog.hierarchy import Hierarchy
+from catalog.masks import Box, MaskKind
 from catalog.revision import bump_revision, lock_library
 from catalog.schema import access
 from catalog.vocabulary import Event, Level, Span
@@ -114,6 +115,8 @@ def _encode(rule: Rule) -> dict[str, Any]:
         "name": rule.name,
         "collection": target.collection,
         "manager": rule.manager,
+        "what": rule.what,
+        "region": rule.region,
     }
 
 
@@ -135,4 +138,6 @@ def _decode(stored: dict[str, Any]) -> Rule:
         valid_until,
         stored["name"],
         stored.get("manager"),
+        tuple(map(MaskKind, stored.get("what", ()))),
+        Box.of(stored["region"]) if stored.get("region") else None,
     )

@@ -11,9 +11,10 @@ from acl.policy import ADMIN, WHOLE_VIDEO, Effect, Policy, Rule, Target
 from acl.times import format_moment, format_seconds, parse_moment, parse_seconds
 from acl.view import GRANTS
 from catalog.collection_tree import CollectionTree
-from catalog.errors import InvalidInput, choose, unknown_name
+from catalog.errors import InvalidInput, choose, one_of, unknown_name
 from catalog.hierarchy import Hierarchy
 from catalog.ids import format_id
+from catalog.masks import Box, MaskKind
 from catalog.vocabulary import Level, Span, parse_event
 from catalog.yaml_node import Node
 
@@ -21,6 +22,7 @@ Document: TypeAlias = dict[str, "str | list[str] | Document"]
 
 _T = TypeVar("_T")
 _RULE_KEYS = ("roles", "users", "level", "except", "unless_role", "from", "until", "name", "by")
+_MASK_KEYS = ("what", "region")
 _TARGET_KEYS = ("concept", "tag", "event", "collection", "video", "start", "end", "except")
 _LEVELS = {level.label: level for level in GRANTS}
 
@@ -43,10 +45,10 @@ class Names:
 
 def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
     """A rule for the roles of `policy`."""
-    given = node.fields(*(effect.value for effect in Effect), *_RULE_KEYS)
+    given = node.fields(*(effect.value for effect in Effect), *_RULE_KEYS, *_MASK_KEYS)
     effects = [effect for effect in Effect if effect in given]
     if len(effects) != 1:
-        raise node.error('a rule needs exactly one of "allow", "deny" and "manage"')
+        raise node.error('a rule needs exactly one of "allow", "deny", "mask" and "manage"')
     effect = effects[0]
     fields = _target_fields(given[effect])
     target = _read_target(fields, names)
@@ -65,10 +67,13 @@ def read_rule(node: Node, policy: Policy, names: Names) -> Rule:
         valid_until=_parse(given, "until", parse_moment),
         name=_parse(given, "name", rule_name),
         manager=_parse(given, "by", partial(account_name, "user")),
+        what=_read_kinds(given.get("what")),
+        region=_read_region(given.get("region")),
     )
     with node.blame():
         check_labels(rule, names.hierarchy)
         _check_sense(rule, policy)
+        _check_mask(rule)
     return rule
 
 
@@ -80,6 +85,19 @@ def read_names(
         if name not in known:
             raise item.error(unknown_name(kind, name, known if suggests else ()))
     return tuple(sorted(items))
+
+
+def _read_kinds(node: Node | None) -> tuple[MaskKind, ...]:
+    parse = partial(one_of, "kind of mask", MaskKind)
+    return tuple(sorted({item.parse(parse) for item in (node.items() if node else ())}))
+
+
+def _read_region(node: Node | None) -> Box | None:
+    if node is None:
+        return None
+    edges = [item.text() for item in node.items()]
+    with node.blame():
+        return Box.of(edges)
 
 
 def _parse_level(text: str) -> Level:
@@ -112,6 +130,8 @@ def rule_document(rule: Rule) -> Document:
         end=format_seconds(target.span.end) if math.isfinite(target.span.end) else None,
     )
     return {rule.effect.value: fields or "all"} | _without_blanks(
+        what=[kind.value for kind in rule.what],
+        region=list(map(format_seconds, rule.region or ())),
         roles=list(rule.roles),
         users=list(rule.users),
         level=None if rule.level == rule.effect.default_level else rule.level.label,
@@ -193,15 +213,24 @@ def _check_sense(rule: Rule, policy: Policy) -> None:
         )
     if rule.manager and (rule.effect is Effect.MANAGE or not rule.target.collection):
         raise InvalidInput("a manager's rule allows or denies, and names a collection")
-    if rule.effect is not Effect.DENY and (rule.exceptions or rule.unless_roles):
+    if not rule.effect.closes and (rule.exceptions or rule.unless_roles):
         raise InvalidInput('"except" and "unless_role" belong on a deny. Add a deny for them.')
-    if rule.effect is Effect.DENY and ADMIN in rule.roles:
-        raise InvalidInput(f'"{ADMIN}" sees everything, and cannot be denied')
+    if rule.effect.closes and ADMIN in rule.roles:
+        raise InvalidInput(f'"{ADMIN}" sees everything, and cannot be denied or masked')
     if rule.valid_from and rule.valid_until and rule.valid_from >= rule.valid_until:
         raise InvalidInput('"until" must be later than "from"')
     for role in rule.roles:
         if exempt := policy.with_inherited([role]).intersection(rule.unless_roles):
             raise InvalidInput(f'every "{role}" is a "{min(exempt)}", whom "unless_role" exempts')
+
+
+def _check_mask(rule: Rule) -> None:
+    if (rule.effect is Effect.MASK) != bool(rule.what or rule.region):
+        raise InvalidInput(
+            'a mask needs "what" (faces, text or sound) or a "region", and no other rule takes them'
+        )
+    if rule.effect is Effect.MASK and rule.level != rule.effect.default_level:
+        raise InvalidInput('a mask holds at every level, so it takes no "level"')
 
 
 def _parse(given: Mapping[str, Node], key: str, parser: Callable[[str], _T]) -> _T | None:

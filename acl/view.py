@@ -1,6 +1,6 @@
 """What one user may do with each shot."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from acl.authority import FULL_AUTHORITY, Authority, authority_of
 from acl.coverage import Coverage, Placement
+from acl.masks import Layer, MaskedTime, masked_time
 from acl.pieces import cut_shots
 from acl.policy import Effect, Policy, Principal, Rule
 from catalog.arrays import Bytes, Floats, Ints, Mask
@@ -61,7 +62,8 @@ class View:
     since: datetime | None = None  # it holds from here, for a clock may be set back
     expires: datetime | None = None
     authority: Authority = field(default_factory=Authority)
-    _masks: dict[Level, Mask] = field(default_factory=dict, init=False, repr=False)
+    masks: Mapping[Layer, MaskedTime] = field(default_factory=dict)
+    _allowed: dict[Level, Mask] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.levels.setflags(write=False)
@@ -72,11 +74,11 @@ class View:
 
     def allows(self, level: Level) -> Mask:
         """The rows open at this level. A hidden row is in no answer, even that for `NONE`."""
-        if level not in self._masks:
+        if level not in self._allowed:
             mask = self.levels >= int(max(level, Level.FIND))
             mask.setflags(write=False)
-            self._masks[level] = mask
-        return self._masks[level]
+            self._allowed[level] = mask
+        return self._allowed[level]
 
     def holds_at(self, now: datetime) -> bool:
         return (self.since is None or self.since <= now) and (
@@ -107,6 +109,7 @@ def compile_view(
         since=max((moment for moment in moments if moment <= now), default=None),
         expires=min((moment for moment in moments if moment > now), default=None),
         authority=authority_of(state.policy, principal, now),
+        masks=evaluator.masks(in_force),
     )
 
 
@@ -116,7 +119,7 @@ class Evaluator:
     def __init__(
         self, state: AccessState, rules: Iterable[Rule], coverage: Coverage | None = None
     ) -> None:
-        self._held_videos = state.held_videos
+        self._shots, self._held_videos = state.shots, state.held_videos
         self._managers_holds = state.placement.managers_holds
         self.of_shots = coverage or Coverage(state.hierarchy, state.shots, state.placement)
         self.pieces = cut_shots(
@@ -132,10 +135,16 @@ class Evaluator:
         np.maximum.at(levels, rows, of_pieces)
         return levels, of_pieces
 
+    def masks(self, rules: Sequence[Rule]) -> dict[Layer, MaskedTime]:
+        return masked_time(self._shots, self.pieces, (self.of_shots, self.of_pieces), rules)
+
     def _levels(self, coverage: Coverage, rules: Sequence[Rule]) -> Bytes:
         covered = {(effect, level): coverage.no_rows() for effect in Effect for level in GRANTS}
         for rule in rules:
-            covered[rule.effect, rule.level] |= coverage.covered(rule)
+            if rule.effect is Effect.MASK:
+                covered[Effect.DENY, Level.FIND] |= coverage.unexamined(rule)
+            else:
+                covered[rule.effect, rule.level] |= coverage.covered(rule)
         held, awaiting_managers = (
             bit_sets(coverage.of_videos(videos))
             for videos in (self._held_videos, self._managers_holds)

@@ -21,6 +21,9 @@ def half_of(entry: Entry) -> Half:
         is_tuning = path.stem in _TUNING_CLIPS
     elif entry["label"] == "surgery":  # stills from the operations of the cholec clips
         is_tuning = path.name.startswith("v68_")
+    elif kind == "faces":  # by the kind of occasion, where there is one
+        source = path.name.split("_")[1] if path.name.startswith("wider_") else path.name
+        is_tuning = zlib.crc32(source.encode()) % 2 == 0
     elif kind == "wounds":
         is_tuning = int(path.stem) <= _TUNING_WOUNDS
     else:

@@ -38,6 +38,7 @@ class Settings:
     postgres: Path | None = None  # the embedded server's programs; None selects conda-forge's
     cache_bytes: int = _CACHE_GB * 10**9  # of encoded pieces and thumbnails
     proxy_bytes: int = _PROXY_GB * 10**9
+    face_model: Path | None = None  # None selects the published one
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -57,6 +58,7 @@ class Settings:
             postgres=_folder("SHOTBASE_POSTGRES"),
             cache_bytes=_bytes("SHOTBASE_CACHE_GB", _CACHE_GB),
             proxy_bytes=_bytes("SHOTBASE_PROXY_GB", _PROXY_GB),
+            face_model=_folder("SHOTBASE_FACE_MODEL"),
         )
 
 

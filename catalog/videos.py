@@ -7,6 +7,7 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from catalog.errors import InvalidInput
+from catalog.masks import MaskKind
 
 MAX_DETAIL = 1000  # characters
 
@@ -48,6 +49,9 @@ class Video:
     shot_count: int
     model: str  # that made the run's vectors; the same for every video that is served
     held_by_manager: bool = False  # if it is held: its managers see it, and may release it
+    examined: frozenset[MaskKind] = frozenset()  # its tracks of these kinds have been mined
+    masks_stamp: int = 0  # changes whenever its boxes or its masked keyframes do
+    masked_as: str = ""  # a digest of the masks for which those keyframes were made
 
     @property
     def state(self) -> str:

@@ -1,25 +1,29 @@
 """One moment of the whole library, in memory. Reads reach it only through a `Scope`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from acl.coverage import Coverage, Placement
+from acl.masks import VideoMasks, masks_on
 from acl.pieces import cuts_within, pin_bounds
 from acl.policy import Policy
-from acl.view import AccessState
+from acl.view import AccessState, View
 from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
+from catalog.masks import NO_COVERS, Covers
 from catalog.shared_arrays import SharedArrays
 from catalog.shot_table import ShotTable, stacked
 from catalog.shots import Pins
 from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.snapshot import Segment
+
+CoverLoader: TypeAlias = Callable[[Video, VideoMasks], Covers]
 
 
 class PlacedSegment(NamedTuple):
@@ -49,7 +53,7 @@ class PlacedSegment(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Remainders:
-    """What a view leaves of the shots that it hides in part, described by that alone.
+    """What a view leaves of the shots that it hides or masks in part, described by that alone.
 
     Their segment stamps each video anew, so that nothing cached for another view is taken for it.
     """
@@ -86,6 +90,7 @@ class Contents:
         self.placement = Placement.of(videos.values())
         self.placed: list[PlacedSegment] = []
         self.remainders: Remainders | None = None
+        self.load_covers: CoverLoader | None = None  # given only for a view with masks
         tables: list[ShotTable] = []
         for segment in segments:
             current = np.flatnonzero(~np.isin(segment.shots.video, _outdated(segment, videos)))
@@ -107,6 +112,18 @@ class Contents:
         return AccessState(
             policy, self.hierarchy, self.whole_shots, self.held_videos, self.pins, self.placement
         )
+
+    def with_covers(self, load: CoverLoader) -> "Contents":
+        seen = copy(self)
+        seen.load_covers = load
+        return seen
+
+    def covers(self, view: View, video: Video) -> Covers:
+        """What a view's masks cover of a video."""
+        if not (masks := masks_on(view.masks, self.rows_of(video))):
+            return NO_COVERS
+        assert self.load_covers, "a view with masks needs the contents as it sees them"
+        return self.load_covers(self.videos[video.id], masks)
 
     def with_remainders(self, remainders: Remainders) -> "Contents":
         """The same rows, with these in place of their shots."""

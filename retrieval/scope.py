@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 from unicodedata import normalize
@@ -10,13 +10,16 @@ from weakref import ref
 
 import numpy as np
 
+from acl.masks import TimeLookup, masks_on
 from acl.view import View
 from catalog.arrays import Mask
 from catalog.errors import InvalidInput, PermissionDenied
 from catalog.ids import format_id, is_id, missing, parse_id
+from catalog.masks import Box, Covers, MaskKind
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from retrieval.contents import Contents
+from retrieval.media.reel import Reel
 from retrieval.permitted_time import PermittedTime, permitted_time
 from retrieval.selection import Filter, Selection, of_videos
 
@@ -111,7 +114,7 @@ class Scope:
 
     def shows_whole(self, video: Video, level: Level = Level.FIND) -> bool:
         rows, view = self.contents.rows_of(video), self.view
-        return bool(
+        return not masks_on(view.masks, rows) and bool(
             view.allows(level)[rows].all() and (view.pieces.within(rows).levels >= level).all()
         )
 
@@ -119,7 +122,9 @@ class Scope:
         """For a change that would tell of its hidden parts, or destroy them."""
         video = self.managed_video(name_or_id)
         if not self.shows_whole(video, level):
-            raise PermissionDenied(f"this needs the right to {level.label} all of the video")
+            raise PermissionDenied(
+                f"this needs the right to {level.label} all of the video unmasked"
+            )
         return video
 
     def whole_shots_of(self, videos: Iterable[Video]) -> Mask:
@@ -127,6 +132,8 @@ class Scope:
         view = self.view
         rows = view.allows(Level.FIND) & of_videos(self.contents, (video.id for video in videos))
         rows[view.pieces.rows[view.pieces.levels == Level.NONE]] = False
+        for masked in view.masks.values():
+            rows[masked.rows] = False
         return rows
 
     def shot_count(self, video: Video) -> int:
@@ -146,9 +153,30 @@ class Scope:
         shots = self.contents.whole_shots.subset(rows)
         return permitted_time(shots, view.levels[rows], view.pieces.within(rows), level).spans()
 
+    def covers(self, video: Video) -> Covers:
+        """What must be covered in those frames, and silenced in that sound."""
+        return self.contents.covers(self.view, video)
+
+    def reel(self, video: Video, level: Level, wanted: Iterable[Span], after: float = 0.0) -> Reel:
+        """What is both open and wanted, with its masks."""
+        return Reel(self.spans(video, level), wanted, after, self.covers(video))
+
     def time(self, level: Level) -> PermittedTime:
         """The same of all videos at once."""
         if level not in self._times:
             shots, view = self.contents.whole_shots, self.view
             self._times[level] = permitted_time(shots, view.levels, view.pieces, level)
         return self._times[level]
+
+    @cached_property
+    def muted_time(self) -> TimeLookup:
+        return self._masked_time(lambda what: what is MaskKind.SOUND)
+
+    @cached_property
+    def illegible_time(self) -> TimeLookup:
+        """In which a mask covers text, or may. A slide's words do not say where they stand."""
+        return self._masked_time(lambda what: what is MaskKind.TEXT or isinstance(what, Box))
+
+    def _masked_time(self, is_wanted: Callable[[MaskKind | Box], bool]) -> TimeLookup:
+        times = [time for layer, time in self.view.masks.items() if is_wanted(layer.what)]
+        return TimeLookup(self.contents.first_rows, times)

@@ -1,4 +1,4 @@
-"""`python -m benchmarks concepts`, `protection`, `models`, `access`, `search` and `threads`"""
+"""The commands of `python -m benchmarks` that measure how good the results are."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -39,6 +39,15 @@ def protection(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag
     with progress_bar("mining") as progress:
         rows = protection_rows(data, encoder(), Half.TUNING if tuning else Half.REPORTING, progress)
     print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def masks(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag = False) -> None:
+    """Measure how much of faces and text the masks cover, how much else, and at what cost."""
+    from benchmarks.masks.measures import mask_rows
+    from benchmarks.recordings import Half
+
+    print_report({"rows": mask_rows(data, Half.TUNING if tuning else Half.REPORTING)}, as_json)
 
 
 @app.command()

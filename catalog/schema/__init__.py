@@ -8,6 +8,7 @@ __all__ = [
     "feeds",
     "jobs",
     "library",
+    "masks",
     "metadata",
     "mined",
     "sharing",

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Text,
     false,
 )
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from catalog.schema.base import metadata, moment, new_stamp, required
 from catalog.schema.concepts import concepts
@@ -42,6 +43,9 @@ videos = Table(
         "folder", Text, server_default="", comment="The collection that a folder last gave it"
     ),
     required("absent", Boolean, server_default=false(), comment="No file holds it any more"),
+    required("examined", ARRAY(Text), server_default="{}", comment="For these kinds of mask"),
+    required("masks_stamp", BigInteger, server_default="0", comment="New whenever its boxes are"),
+    required("masked_as", Text, server_default="", comment="What its masked keyframes follow"),
     moment("added"),
     required(
         "version",

@@ -70,7 +70,7 @@ def read_slides(
     lines: list[Line] = []
     for take in takes:
         pages = pages_of(looks(take))
-        found = _each_once(_read(_reader(threads), p) if p.has_ink else [] for p in pages)
+        found = _each_once(_read(slide_reader(threads), p) if p.has_ink else [] for p in pages)
         # The frames at a take's ends can stay on show beyond it.
         lines += [
             Line(max(start, take.start), min(end, take.end), text) for start, end, text in found
@@ -129,7 +129,7 @@ def _each_once(slides: Iterable[list[Line]]) -> list[Line]:
 
 
 @cache
-def _reader(threads: int | None) -> Any:
+def slide_reader(threads: int | None) -> Any:
     from rapidocr import RapidOCR
 
     return RapidOCR(

@@ -63,7 +63,9 @@ def remine(
     videos: Annotated[
         list[str] | None, typer.Argument(help="Names or ids. All videos if none is given.")
     ] = None,
-    stage: Annotated[str, typer.Option(help="pictures, structure, filing or words.")] = "pictures",
+    stage: Annotated[
+        str, typer.Option(help="pictures, structure, filing, words or masks.")
+    ] = "pictures",
     model: Annotated[
         str, typer.Option(help="Change the library to siglip-int8 or siglip-fp32.")
     ] = "",

@@ -20,6 +20,7 @@ from ops.cli import (
     ingest,
     jobs,
     links,
+    masks,
     metadata,
     mine,
     pins,
@@ -41,7 +42,7 @@ _IN_THE_ORDER_OF_THE_HELP = (
     *(search, videos, collections, metadata, words, threads),
     *(playlists, links),
     *(concepts, pins, review),
-    *(roles, users, tokens, acl, audit),
+    *(roles, users, tokens, acl, masks, audit),
     *(upkeep, improvements),
     *(shots, mine, evaluation, bench),
 )

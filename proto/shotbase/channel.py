@@ -19,6 +19,7 @@ READS = {  # by service
     "Improvements": ("ListImprovements",),
     "Jobs": ("GetJob", "ListJobs", "ListAbsentVideos"),
     "Library": ("",),  # all of its methods
+    "Masks": ("ListBoxes",),
     "Review": ("ListReviewItems",),
     "Links": ("GetLinkOptions", "ListLinks"),
     "Playlists": ("GetPlaylist", "ListPlaylists"),

@@ -25,6 +25,7 @@ from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
 from shotbase.v1.links_pb2_grpc import LinksStub
+from shotbase.v1.masks_pb2_grpc import MasksStub
 from shotbase.v1.metadata_pb2_grpc import MetadataStub
 from shotbase.v1.playlists_pb2_grpc import PlaylistsStub
 from shotbase.v1.review_pb2_grpc import ReviewStub
@@ -83,6 +84,7 @@ class Client:
         self._resumes = retry
         self.curation = CurationStub(channel)
         self.admin = AdminStub(channel)
+        self.masks = MasksStub(channel)
         self.improvements = ImprovementsStub(channel)
         self.jobs = JobsStub(channel)
         self.metadata = MetadataStub(channel)

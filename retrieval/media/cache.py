@@ -11,6 +11,7 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from catalog.masks import NO_COVERS, Covers
 from catalog.vocabulary import Span
 from retrieval.media import thumbnails
 
@@ -36,10 +37,18 @@ class MediaCache:
         self.folder, self.budget, self._shards = folder, budget, shards
         self.outcomes = Counter[str]()  # "hit" and "miss"
 
-    def thumbnail(self, source: Path, content: str, span: Span, time: float, width: int) -> bytes:
-        recipe = f"thumbnail at {time!r} in {span!r}, {width} wide"
+    def thumbnail(
+        self,
+        source: Path,
+        content: str,
+        span: Span,
+        time: float,
+        width: int,
+        covers: Covers = NO_COVERS,
+    ) -> bytes:
+        recipe = f"thumbnail at {time!r} in {span!r}, {width} wide, under {covers}"
         make = thumbnails.thumbnail
-        return bytes(self.get(content, recipe, lambda _: make(source, span, time, width)))
+        return bytes(self.get(content, recipe, lambda _: make(source, span, time, width, covers)))
 
     def get(
         self,

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog.arrays import Ints, Mask
+from catalog.masks import Covers
 from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
 from indexer.media import aac
@@ -48,7 +49,7 @@ def _cuts_of(rows: NDArray[np.void], piece: Piece, window: Span, longest: float)
     shown = rows["shown"]
     first, last = (bisect_left(shown, time - TOLERANCE) for time in (start, end))
     ends = np.append(shown[first + 1 : last], end)[: last - first]
-    is_copied = _is_copied(rows[first:last], ends, longest)
+    is_copied = _is_copied(rows[first:last], ends, longest, piece.covers)
     reached = play.start
     for begin, stop in np.flatnonzero(np.diff(is_copied, prepend=0, append=0)).reshape(-1, 2):
         since, until = (
@@ -67,7 +68,9 @@ def _cuts_of(rows: NDArray[np.void], piece: Piece, window: Span, longest: float)
         yield Cut(piece, Span(reached, play.end))
 
 
-def _is_copied(rows: NDArray[np.void], ends: NDArray[np.float64], longest: float) -> Mask:
+def _is_copied(
+    rows: NDArray[np.void], ends: NDArray[np.float64], longest: float, covers: Covers
+) -> Mask:
     """Whether each row lies between an entry and an exit, with only fit frames between them.
 
     Such a run decodes by itself, and holds exactly the frames that `shown` lists beside it.
@@ -75,6 +78,7 @@ def _is_copied(rows: NDArray[np.void], ends: NDArray[np.float64], longest: float
     place, shown = np.arange(len(rows)), rows["shown"]
     is_fit = rows["is_understood"] & (ends - shown <= longest)
     is_fit &= shown - rows["time"] <= _LONGEST_DELAY
+    is_fit &= ~covers.has_boxes(shown)
     entry = np.maximum.accumulate(np.where(rows["is_entry"], place, -1))
     is_reached = entry > np.maximum.accumulate(np.where(is_fit, -1, place))
     # Entries rise, so the least that a later exit goes back to is that of the next exit.
@@ -99,10 +103,13 @@ def sound_cuts(table: SoundTable, reel: Reel, window: Span) -> Ints:
     for piece in reel.during(window):
         own = sound_slots(piece.play, rate)
         shift = round(piece.play_time(0) * rate) + aac.FRAME // 2
-        since, until = piece.permitted
-        earliest = math.ceil(since * rate) + table.margin if since > 0 else 0  # nothing precedes 0
-        latest = until * rate - table.margin - aac.FRAME
-        first = bisect_left(samples, max(max(own.start, slots.start) * aac.FRAME - shift, earliest))
-        last = bisect_left(samples, min(min(own.stop, slots.stop) * aac.FRAME - shift, latest))
-        chosen[(samples[first:last] + shift) // aac.FRAME - slots.start] = np.arange(first, last)
+        for since, until in piece.covers.audible(piece.permitted):
+            earliest = math.ceil(since * rate) + table.margin if since > 0 else 0  # none precedes 0
+            latest = until * rate - table.margin - aac.FRAME
+            begin = max(max(own.start, slots.start) * aac.FRAME - shift, earliest)
+            end = min(min(own.stop, slots.stop) * aac.FRAME - shift, latest)
+            first, last = bisect_left(samples, begin), bisect_left(samples, end)
+            chosen[(samples[first:last] + shift) // aac.FRAME - slots.start] = np.arange(
+                first, last
+            )
     return chosen

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
+from indexer.masks.filling import filled
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
 from retrieval.media.reel import Piece
@@ -33,7 +34,7 @@ def piece_frames(source: Path, piece: Piece, window: Span) -> Iterator[Showing]:
             if starts_inside(frame.time, piece.permitted):
                 start = min(covered, max(piece.play_time(frame.time), piece.play.start))
                 covered = min(piece.play_time(frame.end), piece.play.end)
-                yield Showing(Span(start, covered), frame)
+                yield Showing(Span(start, covered), filled(frame, piece.covers.at(frame.time)))
                 if covered >= window.end - TOLERANCE:
                     return
     yield Showing(Span(covered, window.end), None)

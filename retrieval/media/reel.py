@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from catalog.errors import InvalidInput
+from catalog.masks import NO_COVERS, Covers
 from catalog.spans import TOLERANCE, clipped, merged
 from catalog.vocabulary import Span
 
@@ -17,6 +18,7 @@ class Piece(NamedTuple):
     source: Span
     play: Span
     permitted: Span  # holds `source`; says which frames and sound at its edges are safe
+    covers: Covers = NO_COVERS  # in the source's time
 
     def source_time(self, play_time: float) -> float:
         return play_time - self.play.start + self.source.start
@@ -32,7 +34,11 @@ class Reel:
     """
 
     def __init__(
-        self, permitted: Iterable[Span], wanted: Iterable[Span] = (EVERYTHING,), after: float = 0.0
+        self,
+        permitted: Iterable[Span],
+        wanted: Iterable[Span] = (EVERYTHING,),
+        after: float = 0.0,
+        covers: Covers = NO_COVERS,
     ) -> None:
         self.pieces: list[Piece] = []
         self.start = self.end = after
@@ -40,9 +46,10 @@ class Reel:
         for allowed in merged(permitted):
             first = bisect_right(wanted, allowed.start, key=lambda span: span.end)
             last = bisect_right(wanted, allowed.end, key=lambda span: span.start)
+            own = covers.within(allowed) if first < last else NO_COVERS
             for span in clipped(wanted[first:last], allowed):
                 play = Span(self.end, round(self.end + span.duration, 6))
-                self.pieces.append(Piece(span, play, allowed))
+                self.pieces.append(Piece(span, play, allowed, own))
                 self.end = play.end
         if not self.pieces:
             raise InvalidInput("there is nothing to show in that range")
@@ -50,8 +57,9 @@ class Reel:
 
     def fingerprint(self) -> str:
         """Equal for reels that show the same of a source, and for no others."""
-        times = [float(time).hex() for piece in self.pieces for span in piece for time in span]
-        return hashlib.sha256(" ".join(times).encode()).hexdigest()
+        times = [float(time).hex() for piece in self.pieces for span in piece[:3] for time in span]
+        covers = [repr(piece.covers) for piece in self.pieces]
+        return hashlib.sha256(" ".join(times + covers).encode()).hexdigest()
 
     def during(self, window: Span) -> list[Piece]:
         """The pieces that play at some time in the window, whole."""

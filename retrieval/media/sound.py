@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice, takewhile
 from pathlib import Path
@@ -49,12 +49,13 @@ def reel_sound(
         begin = max(first, round(piece.play.start * RATE))
         count = min(last, round(piece.play.end * RATE)) - begin
         start = piece.source_time(begin / RATE)
+        audible = piece.covers.audible(piece.permitted)
         with ExitStack() as stack:
             heard = []
             for index, width in tracks.items():
                 width = channels if len(tracks) == 1 else min(width, channels)
                 decoded = _decode(source, index, Span(start, start + count / RATE))
-                blocks = _resampled(stack.enter_context(closing(decoded)), piece.permitted, width)
+                blocks = _resampled(stack.enter_context(closing(decoded)), audible, width)
                 heard.append(in_blocks(_laid_out(blocks, start, count, width), RATE))
             for together in zip(*heard or [_silence(count, channels)], strict=True):
                 yield _dealt(np.vstack(together), channels)
@@ -125,7 +126,7 @@ def _smear(stream: AudioStream, frame: AudioFrame) -> float:
 
 
 def _resampled(
-    decoded: Iterable[_Decoded], permitted: Span, channels: int
+    decoded: Iterable[_Decoded], audible: Sequence[Span], channels: int
 ) -> Iterator[tuple[float | None, Floats]]:
     """Blocks at `RATE`, with their times where known. The source's form may change on the way."""
     for (_, layout, rate), run in groupby(decoded, _form):
@@ -135,11 +136,15 @@ def _resampled(
         resampler = AudioResampler("fltp", LAYOUTS[channels], RATE)
         held = 0.0  # seconds that the resampler has taken and not yet given back
         for time, frame, smear, is_trimmed in run:
-            # Nothing precedes time 0, unless it was trimmed off.
-            since = permitted.start if permitted.start > 0 or is_trimmed else -np.inf
+            near = [
+                # Nothing precedes time 0, unless it was trimmed off.
+                Span(start if start > 0 or is_trimmed else -np.inf, end)
+                for start, end in audible
+                if time < end and start <= max(time + frame.samples / rate, 0)
+            ]
             for mixed in mixer.resample(frame):
                 samples = _dealt(np.nan_to_num(channels_of(mixed)), channels)
-                kept = _silenced(samples, time, rate, Span(since, permitted.end), smear)
+                kept = _silenced(samples, time, rate, near, smear)
                 for block in resampler.resample(sound_frame(kept, rate)):
                     yield time - held, _samples(block)
                     held -= block.samples / RATE
@@ -155,10 +160,14 @@ def _form(decoded: _Decoded) -> tuple[str, str, int]:
     return decoded.frame.format.name, decoded.frame.layout.name, decoded.frame.sample_rate
 
 
-def _silenced(samples: Floats, time: float, rate: int, permitted: Span, smear: float) -> Floats:
-    """Keep what lies more than `smear` inside the permitted span."""
+def _silenced(
+    samples: Floats, time: float, rate: int, audible: Iterable[Span], smear: float
+) -> Floats:
+    """Keep what lies more than `smear` inside one of the spans."""
     middles = time + (np.arange(samples.shape[1]) + 0.5) / rate
-    depth = np.minimum(middles - permitted.start - smear, permitted.end - smear - middles)
+    depth = np.zeros(len(middles))
+    for start, end in audible:
+        depth = np.maximum(depth, np.minimum(middles - start - smear, end - smear - middles))
     gain = (depth / _FADE).clip(0, 1) if smear else depth > 0
     kept: Floats = samples * gain
     return kept

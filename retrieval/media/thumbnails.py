@@ -7,8 +7,10 @@ from pathlib import Path
 from PIL import Image
 
 from catalog.errors import InvalidInput, NotFound
+from catalog.masks import NO_COVERS, Covers
 from catalog.spans import TOLERANCE, starts_inside
 from catalog.vocabulary import Span
+from indexer.masks.filling import filled
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
 
@@ -17,13 +19,16 @@ WIDTHS = range(16, 1921)
 _QUALITY = 85
 
 
-def thumbnail(source: Path, span: Span, time: float, width: int) -> bytes:
+def thumbnail(
+    source: Path, span: Span, time: float, width: int, covers: Covers = NO_COVERS
+) -> bytes:
     """The frame on show at `time`, or else the nearest that starts inside the span.
 
     It is upright, and `width` pixels wide unless the source is narrower.
     """
     check_width(width)
     frame = _frame_inside(source, span, max(span.start, min(time, span.end - 3 * TOLERANCE)))
+    frame = filled(frame, covers.at(frame.time))
     full_width, full_height = frame.display.size()
     width = min(width, full_width)
     picture = frame.picture_of_size(width, max(1, round(full_height * width / full_width)))

@@ -13,6 +13,7 @@ from catalog.errors import Unavailable
 from catalog.spans import TOLERANCE, clipped, merged, starts_inside
 from catalog.videos import Video
 from catalog.vocabulary import Level, Progress, Space, Span
+from indexer.masks.filling import filled
 from indexer.media.frames import read_frames
 from indexer.media.pictures import Frame
 from retrieval.query import alignment
@@ -110,9 +111,11 @@ class ByClip(Query):
             self._progress(0)
             return frame.time < stretch.end
 
+        covers = self._scope.covers(video)
         with closing(read_frames(path, stretch.start + TOLERANCE)) as frames:
             during = takewhile(goes_on, frames)
-            prints = alignment.prints_of(f for f in during if starts_inside(f.time, stretch))
+            shown = (frame for frame in during if starts_inside(frame.time, stretch))
+            prints = alignment.prints_of(filled(frame, covers.at(frame.time)) for frame in shown)
         if not len(prints.times):
             return None
         lead = round(min(self._clip.duration, SECONDS_USED) / STEP)
@@ -120,8 +123,9 @@ class ByClip(Query):
         scores = alignment.picture_agreement(self._clip.prints, prints, offsets)
         if scores.max() < _SAME_FOOTAGE:
             return None
-        heard = self._sound_agreement(path, stretch)[: len(scores) - lead]
-        scores[lead : lead + len(heard)] += _SOUND_WEIGHT * heard
+        if not clipped(covers.muted, stretch):
+            heard = self._sound_agreement(path, stretch)[: len(scores) - lead]
+            scores[lead : lead + len(heard)] += _SOUND_WEIGHT * heard
         moment = float(offsets[scores.argmax()])
         row = self._holding(video, Span(moment, moment + self._clip.duration))
         score = float(scores.max()) / (1 + _SOUND_WEIGHT)

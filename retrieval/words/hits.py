@@ -26,6 +26,7 @@ class Tracks(NamedTuple):
     ids: Ints  # rising
     video_rows: Ints  # (tracks, 2): the video's first row, and the row after its last
     lengths: Ints  # in terms
+    is_written: Mask  # on slides
 
     def take(self, which: Ints | Mask) -> "Tracks":
         return Tracks._make(column[which] for column in self)
@@ -41,21 +42,24 @@ class Tally:
         self._scores, self._moments = np.zeros(count, np.float32), np.empty(count)
         self._places, self._marked = np.empty(count, np.int64), np.empty(count, np.uint32)
 
-    def worth_reading(self, ids: Ints, video_ids: Ints, lengths: Ints) -> Tracks:
+    def worth_reading(self, ids: Ints, video_ids: Ints, lengths: Ints, is_written: Mask) -> Tracks:
         """Of these tracks, those whose video has a shot that could be a hit."""
         contents = self._scope.contents
         videos = map(contents.videos.get, video_ids.tolist())
         slices = (contents.rows_of(video) if video else slice(0, 0) for video in videos)
         video_rows = np.array([(rows.start, rows.stop) for rows in slices], int).reshape(-1, 2)
         wanted_before = np.flatnonzero(self._wanted).searchsorted(video_rows)
-        return Tracks(ids, video_rows, lengths).take(wanted_before[:, 0] < wanted_before[:, 1])
+        return Tracks(ids, video_rows, lengths, is_written).take(
+            wanted_before[:, 0] < wanted_before[:, 1]
+        )
 
     def locate(self, tracks: Tracks, first: Occurrences, end: Ints) -> tuple[Ints, Ints, Floats]:
         """Which of some matches could be hits, and the row and the moment at which those begin."""
         track = tracks.ids.searchsorted(first["place"] >> TRACK_SHIFT)
         start = first["start"] / 1000
         moments = start + first["passed"] * (first["end"] / 1000 - start)
-        stretches = Stretches(tracks.video_rows.take(track, axis=0), start, end / 1000, moments)
+        video_rows, is_written = tracks.video_rows.take(track, axis=0), tracks.is_written[track]
+        stretches = Stretches(video_rows, start, end / 1000, moments, is_written)
         rows = rows_shown(self._scope, Level.PREVIEW, stretches)
         kept = np.flatnonzero((rows != WITHHELD) & self._wanted[rows])
         return kept, rows[kept], moments[kept]

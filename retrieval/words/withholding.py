@@ -1,6 +1,7 @@
-"""Which words a user may read: those whose time lies wholly in one stretch of permitted time."""
+"""Which words a user may read: those whose time lies wholly in one stretch of permitted time,
+and meets no mask on their kind.
+"""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog import spans
-from catalog.arrays import Floats, Ints
+from catalog.arrays import Floats, Ints, Mask
 from catalog.spans import TOLERANCE
 from catalog.videos import Video
 from catalog.vocabulary import Level
-from catalog.words import Line
+from catalog.words import Kind, Line, Track
 from indexer.compiling import compile_cached
 from retrieval.permitted_time import PermittedTime
 from retrieval.scope import Scope
@@ -27,12 +28,14 @@ class Stretches(NamedTuple):
     start: Floats
     end: Floats
     moment: Floats  # within the stretch
+    is_written: Mask  # on a slide; else it is said
 
     @classmethod
-    def of(cls, scope: Scope, video: Video, start: Floats, end: Floats) -> "Stretches":
-        """In one video, with their middles."""
-        rows = scope.contents.rows_of(video)
-        return cls(np.tile([rows.start, rows.stop], (len(start), 1)), start, end, (start + end) / 2)
+    def of(cls, scope: Scope, video: Video, kind: Kind, start: Floats, end: Floats) -> "Stretches":
+        """Of one track, with their middles."""
+        rows, count = scope.contents.rows_of(video), len(start)
+        video_rows = np.tile([rows.start, rows.stop], (count, 1))
+        return cls(video_rows, start, end, (start + end) / 2, np.full(count, kind is Kind.SLIDE))
 
 
 def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
@@ -42,18 +45,26 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
     """
     shots = scope.contents.whole_shots
     times = map(_read_only, (shots.start, shots.end))
-    rows: Ints = _rows_shown(*times, *scope.time(level), *stretches)
+    rows: Ints = _rows_shown(*times, *scope.time(level), *stretches[:4])
+    if scope.view.masks:
+        place = stretches.video_rows[:, 0], stretches.start, stretches.end
+        is_covered, is_muted = (
+            scope.illegible_time.overlaps(*place),
+            scope.muted_time.overlaps(*place),
+        )
+        rows[np.where(stretches.is_written, is_covered, is_muted)] = WITHHELD
     return rows
 
 
 def readable_lines(
-    scope: Scope, video: Video, level: Level, lines: Sequence[Line]
+    scope: Scope, video: Video, level: Level, track: Track
 ) -> list[tuple[int, Line]]:
     """Each cut to fit the video, and with the row of the shot in which its middle falls."""
     shots, own = scope.contents.whole_shots, scope.contents.rows_of(video)
+    lines = track.lines
     start = np.maximum([line.start for line in lines], shots.start[own.start])
     end = np.minimum([line.end for line in lines], shots.end[own.stop - 1])
-    rows = rows_shown(scope, level, Stretches.of(scope, video, start, end))
+    rows = rows_shown(scope, level, Stretches.of(scope, video, track.origin.kind, start, end))
     fitted = map(Line, start.tolist(), end.tolist(), (line.text for line in lines))
     return [(row, line) for row, line in zip(rows.tolist(), fitted, strict=True) if row != WITHHELD]
 
@@ -63,7 +74,7 @@ def warm_up() -> None:
     no_times, no_rows = np.empty(0), np.empty((0, 2), int)
     time = PermittedTime(np.empty(0, int), no_times, no_times)
     shots = map(_read_only, (no_times, no_times))
-    _rows_shown(*shots, *time, *Stretches(no_rows, no_times, no_times, no_times))
+    _rows_shown(*shots, *time, no_rows, no_times, no_times, no_times)
 
 
 def _read_only(column: NDArray[Any]) -> NDArray[Any]:

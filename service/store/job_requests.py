@@ -28,6 +28,7 @@ class Priority(IntEnum):
     ASKED_FILE = 5
     WATCHED_FILE = 4
     WORDS = 3
+    MASKS = WORDS  # until its job has run, masked users see none of a video
     REMINING = 2
     MODEL_CHANGE = 1
     PROXY = 0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ARRAY,
     BigInteger,
+    CompoundSelect,
     Connection,
     RowMapping,
     Select,
@@ -15,13 +16,17 @@ from sqlalchemy import (
     func,
     literal,
     select,
+    true,
+    union,
     update,
 )
 from sqlalchemy.dialects.postgresql import insert
 
 from catalog import ids
+from catalog.masks import MaskKind
 from catalog.schema.jobs import deleted_videos
 from catalog.schema.library import library
+from catalog.schema.masks import mask_corrections, mask_tracks, masked_keyframes
 from catalog.schema.mined import runs
 from catalog.schema.videos import pins, sources, video_names, videos
 from catalog.schema.words import readings, tracks
@@ -141,15 +146,25 @@ def hold_video(connection: Connection, video_id: int, *, by_manager: bool = Fals
 
 
 def delete_video(connection: Connection, video_id: int) -> None:
-    """All of it goes but what protects it: its pins, hold and collection, in an absent row."""
-    has_pins = videos.c.id.in_(select(pins.c.video_id))
+    """All of it goes but what protects it: its pins, corrections, hold and collection."""
+    has_pins = videos.c.id.in_(_labelled())
     is_protected = videos.c.held | has_pins | (videos.c.collection != "")
     connection.execute(delete(videos).filter_by(id=video_id).where(~is_protected))
-    for table in (runs, sources, tracks, readings):
+    for table in (runs, sources, tracks, readings, mask_tracks, masked_keyframes):
         connection.execute(delete(table).filter_by(video_id=video_id))
     blank = asdict(Metadata()) | {"collection": videos.c.collection}
-    update_video(connection, video_id, absent=True, folder="", **blank)
+    update_video(connection, video_id, absent=True, folder="", examined=[], masked_as="", **blank)
     connection.execute(insert(deleted_videos).values(id=video_id).on_conflict_do_nothing())
+
+
+def _labelled(*, by_admins: bool = False) -> CompoundSelect[int]:
+    """The videos that have pins, or corrections of their masks."""
+    return union(
+        *(
+            select(table.c.video_id).where(~table.c.by_manager if by_admins else true())
+            for table in (pins, mask_corrections)
+        )
+    )
 
 
 def was_deleted(connection: Connection, video_id: int) -> bool:
@@ -169,14 +184,13 @@ def later_bearers(connection: Connection, video_id: int, name: str) -> list[Name
     """The other videos, deleted ones too, that have borne a name since this one last did."""
     named = select(video_names).filter_by(name=name.casefold()).cte()
     own = select(named.c.seen).filter_by(video_id=video_id).scalar_subquery()
-    pinned = select(pins.c.video_id)
     query = (
         select(
             named.c.video_id,
             func.coalesce(videos.c.collection, ""),
-            named.c.video_id.in_(pinned),
+            named.c.video_id.in_(_labelled()),
             videos.c.held.is_(True),
-            named.c.video_id.in_(pinned.where(~pins.c.by_manager)),
+            named.c.video_id.in_(_labelled(by_admins=True)),
             videos.c.held_by_manager.is_(True),
         )
         .outerjoin(videos, videos.c.id == named.c.video_id)
@@ -193,7 +207,9 @@ def _load(connection: Connection, query: Select[*tuple[Any, ...]]) -> dict[int, 
 def _video(row: RowMapping) -> Video:
     facts = VideoFacts(*(row[name] for name in _FACTS))
     metadata = Metadata(*(row[name] for name in _METADATA))
-    served = (
-        row[name] for name in ("held", "run_id", "stamp", "shot_count", "model", "held_by_manager")
+    served = ("held", "run_id", "stamp", "shot_count", "model", "held_by_manager")
+    plain = {name: row[name] for name in (*served, "masks_stamp", "masked_as")}
+    examined = frozenset(map(MaskKind, row["examined"]))
+    return Video(
+        row["id"], row["content_hash"], row["name"], facts, metadata, examined=examined, **plain
     )
-    return Video(row["id"], row["content_hash"], row["name"], facts, metadata, *served)

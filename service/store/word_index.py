@@ -6,25 +6,27 @@ import numpy as np
 from sqlalchemy import BigInteger, Cast, Connection, Text, func, literal, or_, select, true
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
-from catalog.arrays import Ints
+from catalog.arrays import Ints, Mask
 from catalog.schema.words import lines, postings, tracks
 from catalog.words import Line, Origin
 from indexer.words.postings import OCCURRENCE, REACH, Occurrences, Placed
 from indexer.words.terms import terms_of
 
+_IS_WRITTEN = tracks.c.origin == Origin.SLIDES
 
-def all_tracks(connection: Connection) -> tuple[Ints, Ints]:
-    """Their rising ids, and their videos."""
-    query = select(*map(func.array_agg, (tracks.c.id, tracks.c.video_id)))
-    ids, videos = (np.array(found or [], int) for found in connection.execute(query).one())
+
+def all_tracks(connection: Connection) -> tuple[Ints, Ints, Mask]:
+    """Their rising ids, their videos, and whether they are of slides."""
+    query = select(*map(func.array_agg, (tracks.c.id, tracks.c.video_id, _IS_WRITTEN)))
+    ids, videos, written = (np.array(found or [], int) for found in connection.execute(query).one())
     order = np.argsort(ids)
-    return ids[order], videos[order]
+    return ids[order], videos[order], written[order] > 0
 
 
 def tracks_holding(
     connection: Connection, choices: Collection[frozenset[str]], origins: Iterable[Origin]
-) -> tuple[Ints, Ints, Ints]:
-    """The rising ids, the videos and the lengths of the tracks with every stem of some choice."""
+) -> tuple[Ints, Ints, Ints, Mask]:
+    """As `all_tracks`, with their lengths third, for those with every stem of some choice."""
     stem = postings.c.stem
     holding = (
         select(postings.c.track_id)
@@ -32,11 +34,12 @@ def tracks_holding(
         .group_by(postings.c.track_id)
         .having(or_(*(func.count().filter(stem.in_(stems)) == len(stems) for stems in choices)))
     )
-    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length))
+    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length, _IS_WRITTEN))
     query = select(*columns).where(tracks.c.id.in_(holding), tracks.c.origin.in_(list(origins)))
-    ids, videos, lengths = (np.array(found or [], int) for found in connection.execute(query).one())
+    found = connection.execute(query).one()
+    ids, videos, lengths, written = (np.array(column or [], int) for column in found)
     order = np.argsort(ids)
-    return ids[order], videos[order], lengths[order]
+    return ids[order], videos[order], lengths[order], written[order] > 0
 
 
 def load_occurrences(

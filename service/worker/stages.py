@@ -18,6 +18,7 @@ from service.store.words import outdate_words
 from service.use_cases.mining import remining
 from service.use_cases.mining.deliveries import Delivery
 from service.use_cases.mining.ingest import Deleted, Ingested, Unreadable, ingest_file
+from service.use_cases.mining.masks import due_mask_jobs, mine_masks
 from service.use_cases.mining.uploads import discard_bad_upload, uploaded_tracks
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.models import Models
@@ -131,6 +132,7 @@ def _added(
     detail = "; ".join(note for note in notes if note)
     is_due = words and words_are_due(library.engine, library.settings, video)
     later = [video_job("words", video, Priority.WORDS, **options)] if is_due else []
+    later += due_mask_jobs(library.engine, library.live, video.id)
     return Outcome(detail, is_new, video.id, later)
 
 
@@ -154,9 +156,14 @@ def _proxy(library: Library, work: Work, video: Video) -> Outcome:
     return Outcome("it plays from a proxy" if is_made else "nothing to make", did_work=is_made)
 
 
+def _masks(library: Library, work: Work, video: Video, again: bool = False) -> Outcome:
+    detail = mine_masks(library.models, library.files, library.live, video.id, work, again=again)
+    return Outcome(detail or "its masks are up to date", did_work=bool(detail))
+
+
 def _pictures(library: Library, work: Work, video: Video) -> Outcome:
     remining.remine_pictures(library.models, library.files, video, work)
-    return Outcome("mined again")
+    return Outcome("mined again", next_jobs=due_mask_jobs(library.engine, library.live, video.id))
 
 
 def _without_decoding(
@@ -199,6 +206,7 @@ STAGES: dict[str, Callable[..., Outcome]] = {
     "watch": _watch,
     "words": _of_a_video(_words),
     "proxy": _of_a_video(_proxy),
+    "masks": _of_a_video(_masks),
     "pictures": _of_a_video(_pictures),
     "structure": _of_a_video(partial(_without_decoding, remining.remine_structure)),
     "filing": _of_a_video(partial(_without_decoding, remining.remine_filing)),

@@ -18,6 +18,7 @@ from acl.coverage import Placement
 from acl.policy import WHOLE_VIDEO, Effect, Policy, Principal, Role, Rule, Target
 from acl.view import GRANTS, AccessState
 from catalog.hierarchy import Concept, Hierarchy
+from catalog.masks import DETECTED, Box, MaskKind
 from catalog.shot_table import ShotTable, bit_sets
 from catalog.vocabulary import EVENTS, Level, Span
 from tests.support.reference_acl import PlainShot, is_under
@@ -26,6 +27,7 @@ NOW = datetime(2030, 6, 30, tzinfo=UTC)
 USERS = ("ann", "bob", "cy")
 ROLES = ("student", "no", "1.10", "night nurse")
 COLLECTIONS = ("Art", "Art/Old", "Art/Old/no", "Art: 2")
+REGIONS = (Box(0.0, 0.0, 0.3, 0.1), Box(0.25, 0.5, 1.0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Case:
         placement = Placement(
             {shot.video: shot.collection for shot in self.shots},
             {shot.video for shot in self.shots if shot.held_by_manager} & self.held_videos,
+            {kind: {s.video for s in self.shots if kind in s.examined} for kind in DETECTED},
         )
         return AccessState(self.policy, self.hierarchy, self.table, self.held_videos, {}, placement)
 
@@ -64,6 +67,21 @@ def random_case(random):
     policy = random_policy(random, hierarchy, shots)
     held = frozenset(shot.video for shot in shots if random.random() < 0.02)
     return Case(hierarchy, shots, policy, random_users(random, policy), held)
+
+
+def with_masks(random, policy, regions=REGIONS):
+    """Most of its denies become masks."""
+
+    def masking(rule):
+        region = _maybe(random, 0.4, regions)
+        what = _some(random, list(MaskKind), 3, sort=True) or (() if region else (MaskKind.SOUND,))
+        return replace(rule, effect=Effect.MASK, level=Level.FIND, what=what, region=region)
+
+    rules = (
+        masking(rule) if rule.effect is Effect.DENY and random.random() < 0.8 else rule
+        for rule in policy.rules
+    )
+    return replace(policy, rules=tuple(dict.fromkeys(rules)))
 
 
 def random_hierarchy(random):

@@ -23,6 +23,7 @@ class PlainShot:
     may_be: frozenset = frozenset()  # further events
     collection: str = ""  # of its video
     held_by_manager: bool = False  # if its video is held
+    examined: frozenset = frozenset()  # the kinds of mask for which its video is
 
     @property
     def frames(self):
@@ -42,12 +43,25 @@ def frame_levels(policy, user, shot, now, held_videos=()):
 def _level(rules, user, shot, time, held_videos):
     if "admin" in user.roles:
         return Level.EXPORT
+    if _covered(rules, shot, time) & {"faces", "text"} - shot.examined:
+        return Level.NONE
     granting = ["allow", "manage"]
     if shot.video in held_videos:
         granting = ["manage"] if shot.held_by_manager else []
     granted = [rule.level for rule in rules if rule.effect in granting and opens(rule, shot, time)]
     left = [rule.level - 1 for rule in rules if rule.effect == "deny" and closes(rule, shot, time)]
     return Level(min([max(granted, default=Level.NONE), *left]))
+
+
+def frame_masks(policy, user, shot, now):
+    """For each frame, the kinds and the regions that are covered."""
+    rules = [r for r in policy.rules if applies(r, policy, user, now) and "admin" not in user.roles]
+    return {n: _covered(rules, shot, n / RATE) for n in shot.frames}
+
+
+def _covered(rules, shot, time):
+    masks = [rule for rule in rules if rule.effect == "mask" and closes(rule, shot, time)]
+    return {what for rule in masks for what in (*rule.what, rule.region) if what}
 
 
 def manages(policy, user, collection, now):

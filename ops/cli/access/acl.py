@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ops.cli import masks
 from ops.cli.access import reviews
 from ops.cli.access.policy_output import LEVELS, print_change
 from ops.cli.connection import AsOption, connect
@@ -41,15 +42,18 @@ def apply(
     force: Annotated[bool, typer.Option("--force", help="Overwrite others' changes.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Replace every role and rule with those of a file."""
+    """Replace every role and rule with those of a file, and wait for what its masks need."""
     from catalog.yaml_file import read_content
-    from shotbase.v1.admin_pb2 import ApplyPolicyRequest
+    from shotbase.v1.admin_pb2 import ApplyPolicyRequest, GetPolicyRequest
 
     request = ApplyPolicyRequest(
         content=read_content(file), file_name=printable(file.name), dry_run=dry_run, force=force
     )
     with connect() as client:
         print_change(client.admin.ApplyPolicy(request), as_json, dry_run)
+        rules = client.admin.GetPolicy(GetPolicyRequest()).rules
+    if not dry_run and any(rule.HasField("mask") for rule in rules):
+        masks.mine()
 
 
 @app.command()
@@ -65,6 +69,7 @@ def show(as_user: AsOption = "", as_json: JsonFlag = False) -> None:
         typer.echo(policy.text.encode(), nl=False)
 
 
+@app.command("mask", help="Add a rule that covers faces, text, a region or the sound.")
 @app.command("deny", help="Add a rule that closes shots, whatever allows them.")
 @app.command("allow", help="Add a rule that opens shots, unless one denies them.")
 def add_rule(
@@ -90,6 +95,12 @@ def add_rule(
     unless_roles: Annotated[
         _Names, list_option("--unless-role", "ROLE", "A role that a deny leaves alone")
     ] = None,
+    what: Annotated[
+        _Names, list_option("--what", "KIND", "What a mask covers: faces, text or sound")
+    ] = None,
+    region: Annotated[
+        str, typer.Option(metavar="BOX", help="For a mask: left,top,right,bottom from 0 to 1.")
+    ] = "",
     valid_from: Annotated[
         datetime | None, date_option("--from", "When it starts: 2030-06-30 is midnight UTC.")
     ] = None,
@@ -99,6 +110,7 @@ def add_rule(
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
+    from catalog.masks import Box
     from shotbase.v1.admin_pb2 import AddRuleRequest, Rule, Target
 
     target = Target(
@@ -122,6 +134,8 @@ def add_rule(
         valid_from=valid_from,
         valid_until=valid_until,
         name=name,
+        what=what,
+        region=Box.of(region.split(",")) if region else None,
     )
     with connect(as_user) as client:
         if rule.HasField("allow") and not (everything or collection):  # those await later videos
@@ -130,6 +144,8 @@ def add_rule(
                 say(_NO_GAIN)
         change = client.admin.AddRule(AddRuleRequest(rule=rule, dry_run=dry_run))
     print_change(change, as_json, dry_run)
+    if rule.HasField("mask") and not dry_run:
+        masks.mine()
 
 
 @app.command()
@@ -162,7 +178,7 @@ def lift(
     dry_run: DryRunFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Suspend a deny for a period, such as a term."""
+    """Suspend a deny or a mask for a period, such as a term."""
     from shotbase.v1.admin_pb2 import LiftRuleRequest
 
     request = LiftRuleRequest(rule_id=rule, start=start, end=end, dry_run=dry_run)

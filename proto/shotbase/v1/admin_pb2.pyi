@@ -43,10 +43,11 @@ class Target(_message.Message):
     def __init__(self, all: _Optional[bool] = ..., concept: _Optional[str] = ..., tag: _Optional[str] = ..., event: _Optional[str] = ..., video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ..., collection: _Optional[str] = ...) -> None: ...
 
 class Rule(_message.Message):
-    __slots__ = ("allow", "deny", "manage", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat", "video_name", "manager")
+    __slots__ = ("allow", "deny", "manage", "mask", "roles", "users", "level", "exceptions", "unless_roles", "valid_from", "valid_until", "name", "rule_id", "text", "caveat", "video_name", "manager", "what", "region")
     ALLOW_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
     MANAGE_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
     USERS_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -60,9 +61,12 @@ class Rule(_message.Message):
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
     VIDEO_NAME_FIELD_NUMBER: _ClassVar[int]
     MANAGER_FIELD_NUMBER: _ClassVar[int]
+    WHAT_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     allow: Target
     deny: Target
     manage: Target
+    mask: Target
     roles: _containers.RepeatedScalarFieldContainer[str]
     users: _containers.RepeatedScalarFieldContainer[str]
     level: str
@@ -76,7 +80,9 @@ class Rule(_message.Message):
     caveat: str
     video_name: str
     manager: str
-    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., manage: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ..., video_name: _Optional[str] = ..., manager: _Optional[str] = ...) -> None: ...
+    what: _containers.RepeatedScalarFieldContainer[str]
+    region: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, allow: _Optional[_Union[Target, _Mapping]] = ..., deny: _Optional[_Union[Target, _Mapping]] = ..., manage: _Optional[_Union[Target, _Mapping]] = ..., mask: _Optional[_Union[Target, _Mapping]] = ..., roles: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., level: _Optional[str] = ..., exceptions: _Optional[_Iterable[str]] = ..., unless_roles: _Optional[_Iterable[str]] = ..., valid_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., rule_id: _Optional[str] = ..., text: _Optional[str] = ..., caveat: _Optional[str] = ..., video_name: _Optional[str] = ..., manager: _Optional[str] = ..., what: _Optional[_Iterable[str]] = ..., region: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class GetPolicyRequest(_message.Message):
     __slots__ = ()

@@ -27,7 +27,10 @@ def rule_as_written(rule: pb.Rule) -> Document:
         "users": list(rule.users),
         "except": list(rule.exceptions),
         "unless_role": list(rule.unless_roles),
+        "what": list(rule.what),
     }
+    if rule.region:
+        document["region"] = list(map(str, rule.region))
     if effect := rule.WhichOneof("effect"):
         document[effect] = _target_as_written(getattr(rule, effect))
     for field in ("level", "name"):
@@ -55,6 +58,8 @@ def rule_message(names: Mapping[int, str], rule: Rule, caveat: str = "") -> pb.R
         text=format_rule(rule),
         caveat=caveat,
         manager=rule.manager,
+        what=rule.what,
+        region=rule.region,
         video_name=names.get(rule.target.video or 0),
     )
 

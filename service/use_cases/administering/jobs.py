@@ -20,7 +20,7 @@ from service.use_cases.mining.remining import check_nothing_is_taught
 from service.use_cases.mining.uploads import discard_unwanted_uploads
 from service.use_cases.models import parse_model
 
-_STAGES = ("pictures", "structure", "filing", "words")
+_STAGES = ("pictures", "structure", "filing", "words", "masks")
 _NEXT_IN_LINE = 100
 
 
@@ -42,7 +42,7 @@ def remining_jobs(
         videos = named or load_videos(connection).values()
         actor.record(connection, "library.remine", stage=stage, model=model, videos=len(videos))
         if not model:
-            again = {"again": True} if stage == "words" else {}
+            again = {"again": True} if stage in ("words", "masks") else {}
             return [video_job(stage, video, Priority.REMINING, **again) for video in videos]
         if model == served_model(connection):
             raise Refused(f"the library is already served with {model}")

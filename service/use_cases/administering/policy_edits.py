@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Engine
 
 from acl.names import account_name, composed
-from acl.policy import ADMIN, Effect, Policy, Role, Rule
+from acl.policy import ADMIN, Policy, Role, Rule
 from acl.policy_file import dump_policy, format_rule, parse_policy, read_roles, roles_document
 from acl.policy_store import StoredPolicy, load_policy
 from acl.rule_text import Document, Names, read_rule
@@ -72,8 +72,8 @@ def lift_rule(rule_id: str, start: datetime | None, end: datetime) -> Edit:
         rule, now = _find_rule(stored.policy, rule_id), datetime.now(UTC)
         if end <= max(start or now, now):
             raise InvalidInput("the period must end after it starts, and in the future")
-        if rule.effect is not Effect.DENY:
-            raise Refused(f"rule {rule.id} is an allow, and only a deny can be lifted")
+        if not rule.effect.closes:
+            raise Refused(f"rule {rule.id} is an allow, and only a deny can be lifted, or a mask")
         parts = rule.outside(start or now, end, now)
         if parts == (rule,):
             raise Refused(f"rule {rule.id} does not hold in that period: {format_rule(rule)}")

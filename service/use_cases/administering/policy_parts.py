@@ -61,7 +61,7 @@ class PolicyPart:
             return False
         if rule.manager == self._manager.name:
             return True
-        if is_bound and rule.effect is Effect.DENY and not rule.manager:
+        if is_bound and rule.effect.closes and not rule.manager:
             return False
         video = self._videos.get(target.video or 0)
         return target.video is None or (video is not None and self.scope.shows_whole(video))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -56,14 +56,13 @@ def excerpts_of(scope: Scope, rows: Ints) -> list[Excerpt]:
     """The shots end to end. Those that run forwards through one video make one excerpt."""
     shots = scope.contents.shots
     breaks = np.flatnonzero((np.diff(shots.video[rows]) != 0) | (np.diff(rows) < 0)) + 1
-    permitted = cache(lambda video: scope.spans(video, Level.EXPORT))
     excerpts: list[Excerpt] = []
     for first, last in pairwise([0, *breaks, len(rows)]):
         run = rows[first:last]
         video = scope.contents.videos[int(shots.video[run[0]])]
         wanted = map(Span, shots.start[run].tolist(), shots.end[run].tolist())
         reached = excerpts[-1].reel.end if excerpts else 0.0
-        excerpts.append(Excerpt(video, Reel(permitted(video), wanted, after=reached)))
+        excerpts.append(Excerpt(video, scope.reel(video, Level.EXPORT, wanted, reached)))
     return excerpts
 
 

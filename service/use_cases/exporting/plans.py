@@ -18,7 +18,6 @@ from catalog.videos import Video
 from catalog.vocabulary import Level, Span
 from retrieval.media.export import FORMATS
 from retrieval.media.recording import Form, form_of
-from retrieval.media.reel import Reel
 from retrieval.query.names import title_of
 from retrieval.scope import Scope
 from service.use_cases.actor import Actor
@@ -76,7 +75,7 @@ class Exporter:
         if kind in OUTLINE_FORMATS:
             chunks = partial(self._outline, video, chosen, kind)
         else:
-            excerpt = footage.Excerpt(video, Reel(scope.spans(video, Level.EXPORT), wanted))
+            excerpt = footage.Excerpt(video, scope.reel(video, Level.EXPORT, wanted))
             chunks = partial(self._reel, [excerpt], kind)
         name = f"{PurePath(video.name).stem}-export.{kind}"
         return Plan(name, rows.start + np.flatnonzero(chosen), chunks)

@@ -47,7 +47,7 @@ def hold_if_another_cut(
         return
     policy, now = load_policy(connection).policy, datetime.now(UTC)
     for other in namesakes:
-        denies = [r for r in policy.rules if r.effect is Effect.DENY and r.target.video == other.id]
+        denies = [r for r in policy.rules if r.effect.closes and r.target.video == other.id]
         denies += lifted_denies(policy, other.collection, video.collection, now, other.id)
         is_held = other.held and is_new
         by_admins = other.has_admins_pins or (is_held and not other.held_by_manager)

@@ -47,7 +47,8 @@ class WordMatches:
         video = scope.contents.videos[int(scope.contents.shots.video[self.rows[index]])]
         lines = excerpts.lines_from(place)
         starts = np.array([lines[0].line.start for _ in lines])
-        since_first = Stretches.of(scope, video, starts, np.array([one.line.end for one in lines]))
+        ends = np.array([one.line.end for one in lines])
+        since_first = Stretches.of(scope, video, lines[0].kind, starts, ends)
         is_open = rows_shown(scope, Level.PREVIEW, since_first) != WITHHELD
         return snippet_of(list(compress(lines, is_open)), place, int(self._hits.marked[index]))
 

@@ -70,8 +70,9 @@ def thumbnail(
         time = time if starts_inside(time, span) else (span.start + span.end) / 2
     width = width or THUMBNAIL_WIDTH
     check_width(width)
+    covers = scope.covers(video).within(span)
     with files.decoding(video) as [source]:
-        jpeg = files.cache.thumbnail(source, video.content_hash, span, time, width)
+        jpeg = files.cache.thumbnail(source, video.content_hash, span, time, width, covers)
     actor.audit("media.thumbnail", shot=shot_id, video=format_id(video.id))
     return jpeg
 
@@ -79,8 +80,7 @@ def thumbnail(
 def reel_of(engine: Engine, scope: Scope, clip: Clip, level: Level) -> tuple[Video, Reel]:
     """What is both asked for and open at this level."""
     video = scope.video(clip.video)
-    permitted = scope.spans(video, level)
-    return video, Reel(permitted, wanted_spans(engine, scope, video, clip, level))
+    return video, scope.reel(video, level, wanted_spans(engine, scope, video, clip, level))
 
 
 def window_of(start: float, end: float | None) -> Span:

@@ -1,8 +1,11 @@
-"""What is left of a partly hidden shot is found and ranked only by the keyframes in it."""
+"""What is left of a partly hidden shot is found and ranked only by the keyframes in it, and a
+masked shot only by its keyframes with the masks on.
+"""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -10,16 +13,22 @@ from sqlalchemy import Engine
 
 from acl.view import PieceLevels, View
 from catalog.arrays import Bytes, Floats, Ints, Mask
+from catalog.masks import Covers, MaskKind
 from catalog.shot_table import bit_sets
 from catalog.shots import Pin
-from catalog.spans import TOLERANCE
+from catalog.spans import TOLERANCE, overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Space
 from indexer.concepts.filing import file_shots
+from indexer.concepts.scorer import Scorer
+from indexer.masks.keyframes import MaskedKeyframe
+from indexer.mined import WHOLE_FRAME
 from indexer.snapshot import build_segment
 from retrieval.contents import Contents, Remainders
+from service.store.masks import load_masked_keyframes
 from service.store.pins import by_video, load_pins
 from service.store.refiling import ShotKeys, load_keyframes_of
+from service.use_cases.covers import load_covers
 from service.use_cases.models import Models
 
 
@@ -31,17 +40,21 @@ class SeenContents:
         self._made = WeakValueDictionary[tuple[Contents, bytes], Contents]()
 
     def __call__(self, contents: Contents, view: View) -> Contents:
-        pieces = view.pieces
-        is_hidden = pieces.levels == Level.NONE
-        left = pieces.subset(np.isin(pieces.rows, pieces.rows[is_hidden]) & ~is_hidden)
-        if not len(left.rows):
+        if not (view.masks or (view.pieces.levels == Level.NONE).any()):
             return contents
-        key = contents, _digest(left)
-        seen = self._made.get(key) or contents.with_remainders(self._remainders(contents, left))
+        base = contents.with_covers(partial(load_covers, self._engine))
+        boxed = _boxed_videos(base, view)
+        left = _left(base, view, boxed)
+        if not len(left.rows):
+            return base
+        key = contents, _digest(left) + repr(boxed).encode()
+        seen = self._made.get(key) or base.with_remainders(self._remainders(contents, left, boxed))
         self._made[key] = seen
         return seen
 
-    def _remainders(self, contents: Contents, left: PieceLevels) -> Remainders:
+    def _remainders(
+        self, contents: Contents, left: PieceLevels, boxed: Mapping[int, Covers]
+    ) -> Remainders:
         rows, firsts = np.unique(left.rows, return_index=True)
         ends = np.maximum.reduceat(left.end, firsts)
         shots = replace(contents.shots.subset(rows), start=left.start[firsts], end=ends)
@@ -49,39 +62,105 @@ class SeenContents:
         positions = rows - [contents.rows_of(video).start for video in videos]
         with self._engine.connect() as connection:  # a run that has just gone shows the least
             keys = ShotKeys(np.array([video.run_id for video in videos]), positions)
-            every, pins = (
-                load_keyframes_of(connection, keys),
-                by_video(load_pins(connection, among={video.id for video in videos})),
-            )
-        seen = every.subset(_is_left(left, rows[every.shots], every.times))
-        frames, regions = seen.subset(seen.is_whole), seen.subset(~seen.is_whole)
+            every = load_keyframes_of(connection, keys)
+            pins = by_video(load_pins(connection, among={video.id for video in videos}))
+            masked = {v: load_masked_keyframes(connection, contents.videos[v]) for v in boxed}
 
         vectors = {space: contents.vectors(rows, space) for space in Space}
+        is_seen = _is_left(left, rows[every.shots], every.times)
+        is_altered = np.zeros(len(rows), np.bool_)
+        in_boxed_video = np.isin(shots.video, list(boxed))
+        for index in np.flatnonzero(in_boxed_video[every.shots]).tolist():
+            shot, time = every.shots[index], float(every.times[index])
+            if len(boxes := boxed[videos[shot].id].at(time)):
+                is_altered[shot] = True
+                stand_in = _stand_in(masked[videos[shot].id], time, boxes)
+                if stand_in and tuple(every.regions[index]) == WHOLE_FRAME:
+                    every.embeddings[index] = stand_in.embedding
+                else:
+                    is_seen[index] = False
+        for shot in np.flatnonzero(in_boxed_video).tolist():
+            time = float(shots.keyframe_time[shot])
+            if len(boxes := boxed[videos[shot].id].at(time)):
+                stand_in = _stand_in(masked[videos[shot].id], time, boxes)
+                vectors[Space.VISUAL][shot] = stand_in.visual if stand_in else 0
+        seen = every.subset(is_seen)
+        frames, regions = seen.subset(seen.is_whole), seen.subset(~seen.is_whole)
+
         vectors[Space.VISUAL][~_is_left(left, rows, shots.keyframe_time)] = 0
         had = np.bincount(every.shots[every.is_whole], minlength=len(rows))
+        spans, scorer = shots.spans(), cache(lambda: self._models.filer_of(contents).scorer)
+        order = np.argsort(frames.shots, kind="stable")
+        bounds = frames.shots[order].searchsorted(np.arange(len(rows) + 1))
         for shot, video in enumerate(videos):
-            own = frames.embeddings[frames.shots == shot]
+            own = frames.embeddings[order[bounds[shot] : bounds[shot + 1]]]
             vectors[Space.SEMANTIC][shot] = own.sum(axis=0) if len(own) else 0
-            if len(own) < max(had[shot], 1) or video.id in contents.pins:
-                labels = self._file(contents, shots.spans()[shot], own, pins.get(video.id, ()))
+            if is_altered[shot] or len(own) < max(had[shot], 1) or video.id in contents.pins:
+                labels = self._file(contents, scorer, spans[shot], own, pins.get(video.id, ()))
                 shots.concept[shot], shots.tags[shot], vectors[Space.CONCEPT][shot] = labels
 
-        stamps = {v.id: _stamp(v, left.within(contents.rows_of(v))) for v in dict.fromkeys(videos)}
+        stamps = {
+            v.id: _stamp(v, left.within(contents.rows_of(v)), boxed.get(v.id))
+            for v in dict.fromkeys(videos)
+        }
         embedded, parents = (regions.shots, regions.embeddings), contents.hierarchy.parents
         return Remainders(
             build_segment(stamps, shots, vectors.__getitem__, embedded, parents), rows
         )
 
     def _file(
-        self, contents: Contents, span: Floats, embeddings: Floats, pins: Sequence[Pin]
+        self,
+        contents: Contents,
+        scorer: Callable[[], Scorer],
+        span: Floats,
+        embeddings: Floats,
+        pins: Sequence[Pin],
     ) -> tuple[int, Bytes, Floats]:
         """A concept, tags and scores. The scene is left out, since the hidden part informed it."""
         if not (len(embeddings) or pins):
             nothing = np.zeros(len(contents.hierarchy), np.float32)
             return contents.hierarchy.unsorted, bit_sets(nothing > 0), nothing
-        scorer, only = self._models.filer_of(contents).scorer, np.zeros(len(embeddings), np.intp)
-        filing = file_shots(scorer, embeddings, only, span, np.zeros(1, np.intp), pins)
+        only = np.zeros(len(embeddings), np.intp)
+        filing = file_shots(scorer(), embeddings, only, span, np.zeros(1, np.intp), pins)
         return filing.concept[0], bit_sets(filing.tags[0]), filing.scores[0]
+
+
+def _boxed_videos(contents: Contents, view: View) -> dict[int, Covers]:
+    """By id, those in which the view's masks cover some of the picture."""
+    is_masked = np.zeros(len(contents.shots), np.bool_)
+    for layer, time in view.masks.items():
+        is_masked[time.rows] |= layer.what is not MaskKind.SOUND
+    # A hidden shot's mask may reach through a transition into one that is shown.
+    of_row = contents.shots.video
+    masked = np.intersect1d(of_row[is_masked], of_row[view.allows(Level.FIND)])
+    covers = ((video, contents.covers(view, contents.videos[video])) for video in masked.tolist())
+    return {video: own for video, own in covers if len(own.boxes)}
+
+
+def _left(contents: Contents, view: View, boxed: Mapping[int, Covers]) -> PieceLevels:
+    """The pieces that are shown of partly hidden shots, and other shots with a box as one piece."""
+    pieces, shots = view.pieces, contents.shots
+    is_hidden = pieces.levels == Level.NONE
+    left = pieces.subset(np.isin(pieces.rows, pieces.rows[is_hidden]) & ~is_hidden)
+    has_box = np.zeros(len(shots), np.bool_)
+    for video, covers in boxed.items():
+        rows = contents.rows_of(contents.videos[video])
+        has_box[rows] = overlapped(shots.subset(rows).spans(), covers.boxed)
+    has_box[left.rows] = False
+    whole = np.flatnonzero(has_box & view.allows(Level.FIND))
+    columns = zip(
+        left, (whole, shots.start[whole], shots.end[whole], view.levels[whole]), strict=True
+    )
+    places = left.rows.searchsorted(whole)
+    return PieceLevels._make(np.insert(own, places, added) for own, added in columns)
+
+
+def _stand_in(
+    keyframes: Mapping[float, MaskedKeyframe], time: float, boxes: Floats
+) -> MaskedKeyframe | None:
+    """None until the job has made one that covers all of these boxes."""
+    found = keyframes.get(time)
+    return found if found and found.hides(boxes) else None
 
 
 def _is_left(left: PieceLevels, rows: Ints, times: Floats) -> Mask:
@@ -95,5 +174,6 @@ def _digest(pieces: PieceLevels) -> bytes:
     return hashlib.sha256(np.array([pieces.rows, pieces.start, pieces.end]).tobytes()).digest()
 
 
-def _stamp(video: Video, pieces: PieceLevels) -> int:
-    return video.stamp ^ int.from_bytes(_digest(pieces)[:8]) >> 1
+def _stamp(video: Video, pieces: PieceLevels, covers: Covers | None) -> int:
+    digest = hashlib.sha256(_digest(pieces) + f"{covers} {video.masks_stamp}".encode()).digest()
+    return video.stamp ^ int.from_bytes(digest[:8]) >> 1

@@ -31,7 +31,7 @@ def permitted_tracks(
 ) -> list[Track]:
     """A track of which nothing may be read is left out, like one that does not exist."""
     tracks = (
-        track._replace(lines=[line for _, line in readable_lines(scope, video, level, track.lines)])
+        track._replace(lines=[line for _, line in readable_lines(scope, video, level, track)])
         for track in load_tracks(connection, video.id, window)
     )
     return [track for track in tracks if track.lines or (track.problem and scope.view.is_admin)]
@@ -68,6 +68,6 @@ def shot_text(connection: Connection, scope: Scope, row: int) -> str:
     return " ".join(
         line.text
         for track in load_tracks(connection, video.id, window)
-        for holder, line in readable_lines(scope, video, Level.PREVIEW, track.lines)
+        for holder, line in readable_lines(scope, video, Level.PREVIEW, track)
         if holder == row
     )

@@ -16,8 +16,10 @@ from ops.backup.writing import back_up
 from ops.postgres.connection import open_database
 from service.library import Library
 from shotbase import Client
+from shotbase.v1.masks_pb2 import DrawBoxRequest, ListBoxesRequest
 from tests.support.databases import external_url, scratch_database
 from tests.support.jobs import clip, deny, listed, pin, pins, work_off
+from tests.support.masks import store_tracks
 from tests.support.servers import Server, add_filed
 
 
@@ -82,6 +84,15 @@ def test_a_library_restored_into_an_empty_folder_carries_on(server, source, enco
     add_filed(server.library, "denied.mp4", ["unsorted"])
     deny(server, "denied.mp4")
     first_pin = pin(server, "mined.mp4")
+    store_tracks(
+        server.library,
+        server.admin.search(video="mined.mp4")[0].video_id,
+        faces=[(0, 1, 0, 0, 1, 1)],
+    )
+    server.admin.masks.DrawBox(
+        DrawBoxRequest(video="mined.mp4", kind="text", box={"right": 1, "bottom": 1})
+    )
+    boxes = server.admin.masks.ListBoxes(ListBoxesRequest(video="mined.mp4"))
     assert back_up(source, tmp_path / "backup.zip") == []
     assert (tmp_path / "backup.zip").stat().st_mode & 0o777 == 0o600
     (source.data / "uploads").rename(tmp_path / "lost")
@@ -98,6 +109,8 @@ def test_a_library_restored_into_an_empty_folder_carries_on(server, source, enco
         assert set(dict(listed(again.admin))) == {"mined.mp4", "waiting.mp4", "denied.mp4"}
         second_pin = pin(again, "waiting.mp4")
         assert sorted(pins(again)) == sorted({first_pin, second_pin})
+        assert again.admin.masks.ListBoxes(ListBoxesRequest(video="mined.mp4")) == boxes
+        assert (len(boxes.tracks), len(boxes.corrections)) == (1, 1)
 
 
 def test_an_external_database_gets_the_rows_of_one_moment(

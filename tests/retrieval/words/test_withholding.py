@@ -19,12 +19,16 @@ def test_a_stretch_is_shown_exactly_if_one_permitted_span_holds_it(shots):
     end = np.cumsum(gap + length)
     table = blended(end - length, end, end - blend)
     time = time_of(table, permitted > 0)
-    scope = SimpleNamespace(contents=SimpleNamespace(whole_shots=table), time=lambda _: time)
+    scope = SimpleNamespace(
+        view=SimpleNamespace(masks={}),
+        contents=SimpleNamespace(whole_shots=table),
+        time=lambda _: time,
+    )
     spans = time.spans()
     since, until = np.array(np.triu_indices(2 * int(end[-1]) + 3, 1)) / 2
 
     whole_video = np.tile([0, len(shots)], (len(since), 1))
-    rows = rows_shown(scope, Level.PREVIEW, Stretches(whole_video, since, until, since))
+    rows = rows_shown(scope, Level.PREVIEW, Stretches(whole_video, since, until, since, since < 0))
 
     for row, first, last in zip(rows, since.clip(gap[0]), until.clip(max=end[-1]), strict=True):
         is_held = any(span.start <= first < last <= span.end for span in spans)

@@ -63,7 +63,7 @@ export function askToLift({ reload }, rule) {
     return call("Admin.LiftRule", { ruleId: rule.ruleId, start, end, dryRun });
   };
   openDialog(
-    "Lift a deny for a while",
+    `Lift a ${rule.mask ? "mask" : "deny"} for a while`,
     html`<${DryRunForm} change=${change} saved=${reload}>
     <${RuleSentence} rule=${rule} />
     <div class="pairs">

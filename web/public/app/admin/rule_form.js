@@ -28,7 +28,8 @@ export function RuleForm({ access, concepts, rule }) {
     ...new Set([...managedPaths(useCollections().value), target.collection ?? []].flat()),
   ];
   const anyCollection = actsAsAdmin() ? "Any" : "The one that you manage";
-  const denies = effect === "deny";
+  const [denies, masks] = [effect === "deny", effect === "mask"];
+  const onlyLevel = manages ? "May manage" : masks ? "At every level" : "";
   const paths = concepts.filter(({ isTag }) => !isTag).map(({ path }) => path);
   const tags = concepts.filter(({ isTag }) => isTag).map(({ path }) => [path, conceptName(path)]);
   // Without a concept, those that the rule has are still offered, or saving would drop them.
@@ -53,9 +54,15 @@ export function RuleForm({ access, concepts, rule }) {
     <div class="pairs">
       <${Select} label="Effect" name="effect" value=${effect} choose=${setEffect}
         options=${effects.map((one) => [one, capitalised(one)])} />
-      <${Select} key=${effect} label="Level" name="level" options=${manages ? [["", "May manage"]] : levels} disabled=${manages}
-        value=${manages ? "" : (sameEffect && rule.level) || (denies ? "find" : "play")} />
+      <${Select} key=${effect} label="Level" name="level" options=${onlyLevel ? [["", onlyLevel]] : levels} disabled=${!!onlyLevel}
+        value=${onlyLevel ? "" : (sameEffect && rule.level) || (denies ? "find" : "play")} />
     </div>
+    ${
+      masks &&
+      html`<${Checks} label="Cover" name="what" options=${["faces", "text", "sound"]} chosen=${rule.what} />
+      <${Field} label="Cover the region" name="region" value=${rule.region?.join(", ")}
+        hint="Left, top, right and bottom, from 0 to 1. For example: 0, 0, 0.3, 0.1." />`
+    }
     <${Checks} label="For the roles" name="roles" options=${access.roles} chosen=${rule.roles} />
     ${
       !access.roles.length &&
@@ -72,7 +79,7 @@ export function RuleForm({ access, concepts, rule }) {
         options=${[["", "Any"], ...Object.entries(EVENTS)]} />
     </div>
     <small>A shot must match every choice. For either of two things, add two rules.</small>
-    <details>
+    <details open=${masks && !!target.video}>
       <summary>Users, exceptions, one video, dates</summary>
       <div class="stack">
         ${
@@ -83,7 +90,7 @@ export function RuleForm({ access, concepts, rule }) {
               hint="Their names, with commas between." />`
         }
         ${
-          denies &&
+          (denies || masks) &&
           html`
           <${Checks} label="Except" name="exceptions" options=${narrower} chosen=${rule.exceptions} />
           <${Checks} label="Unless they hold" name="unless" options=${access.roles} chosen=${rule.unlessRoles} />`
@@ -114,6 +121,8 @@ function readRule(answers) {
   return {
     [answers.text("effect")]: fields.length ? Object.fromEntries(fields) : { all: true },
     level: answers.given("level"),
+    what: answers.all("what"),
+    region: answers.given("region")?.split(",").map(Number),
     roles: answers.all("roles"),
     users: answers.all("users").flatMap((names) =>
       names
@@ -136,9 +145,9 @@ function readRule(answers) {
  * @param {boolean} dryRun
  */
 function replaceRule(policy, old, rule, dryRun) {
-  const { allow, deny, manage, manager, exceptions, unlessRoles, validFrom, validUntil, ...same } =
-    rule;
-  const target = allow ?? deny ?? manage;
+  const { allow, deny, mask, manage, ...rest } = rule;
+  const { manager, exceptions, unlessRoles, validFrom, validUntil, ...same } = rest;
+  const target = allow ?? deny ?? mask ?? manage;
   const fields = {
     [effectOf(rule)]: target?.all ? "all" : target,
     ...same,

@@ -19,16 +19,21 @@ export const DENIED = {
 };
 
 /** @type {Record<string, string>} */
-export const EFFECTS = { allow: "good", deny: "bad", manage: "busy" }; // with their badges' looks
+export const EFFECTS = { allow: "good", deny: "bad", mask: "bad", manage: "busy" }; // badges' looks
 
 /** @param {import("../api.js").Some<Api.Rule>} rule */
 export function effectOf(rule) {
-  return rule.deny ? "deny" : rule.manage ? "manage" : "allow";
+  return rule.deny ? "deny" : rule.mask ? "mask" : rule.manage ? "manage" : "allow";
 }
 
 /** @param {string[]} names */
 function listed(names) {
   return new Intl.ListFormat("en").format(names);
+}
+
+/** @param {number[]} region */
+function regionName(region) {
+  return region.length ? [`the region [${region.join(", ")}]`] : [];
 }
 
 /**
@@ -71,6 +76,7 @@ export function RuleSentence({ rule }) {
     allow: `may ${ALLOWED[level]}`,
     deny: `may not ${DENIED[level]}`,
     manage: "may manage",
+    mask: `get a mask on ${listed([...rule.what, ...regionName(rule.region)])} in`,
   };
   return html`<p class="rule">
     <span class="badge ${EFFECTS[effect]}">${capitalised(effect)}</span>

@@ -66,8 +66,9 @@ function isAbove(rule, { concept = "", collection }) {
 function isAllowedAnything(role, policy) {
   const parents = policy.roles.find(({ name }) => name === role)?.inherits ?? [];
   return (
-    policy.rules.some(({ deny, roles, caveat }) => !deny && !caveat && roles.includes(role)) ||
-    parents.some((parent) => isAllowedAnything(parent, policy))
+    policy.rules.some(
+      ({ deny, mask, roles, caveat }) => !(deny || mask || caveat) && roles.includes(role),
+    ) || parents.some((parent) => isAllowedAnything(parent, policy))
   );
 }
 
@@ -82,9 +83,11 @@ function Places({ access, concepts, place }) {
   function marks(other) {
     const here = rules.filter((rule) => isAt(rule, other) && !rule.caveat);
     const denies = here.filter((rule) => rule.deny).length;
+    const masks = here.filter((rule) => rule.mask).length;
     const allows = here.filter((rule) => rule.allow).length;
     return html`${allows > 0 && html`<span class="badge good">${allows} allow</span>`}
-      ${denies > 0 && html`<span class="badge bad">${denies} deny</span>`}`;
+      ${denies > 0 && html`<span class="badge bad">${denies} deny</span>`}
+      ${masks > 0 && html`<span class="badge bad">${masks} mask</span>`}`;
   }
   /** @type {(other: Place, name: string) => unknown} */
   const leaf = (
@@ -131,7 +134,7 @@ function RuleList({ access, concepts, place }) {
   </ul>`;
   /** @param {Api.Rule} rule */
   const buttons = (rule) => html`
-      ${rule.deny && html`<${Button} look="quiet" action=${() => askToLift(access, rule)}>Lift for a while<//>`}
+      ${(rule.deny || rule.mask) && html`<${Button} look="quiet" action=${() => askToLift(access, rule)}>Lift for a while<//>`}
       <${Button} look="quiet" icon="Pencil" label="Edit the rule" action=${() => edit("Edit a rule", rule)} />
       <${Button} look="quiet" icon="Trash2" label="Remove the rule" action=${() => askToRemove(access, rule)} />`;
   return html`<div class="stack loose">

@@ -1,4 +1,5 @@
 import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
+import { askForMask } from "../admin/mask_dialogs.js";
 import { askForSubtitles } from "../admin/video_dialogs.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
@@ -10,6 +11,7 @@ import { counted, dateAndTime } from "../wording.js";
 import { VideoActions } from "./actions.js";
 import { CurrentShot } from "./current_shot.js";
 import { StateWarning } from "./list.js";
+import { BoxList, BoxOverlay, useBoxes } from "./masks.js";
 import { Outline } from "./outline.js";
 import { Playback } from "./playback.js";
 import { Player } from "./player.js";
@@ -58,10 +60,18 @@ function Video({ video, outline, reload }) {
   }
 
   const reading = params.get("tab") === "transcript";
+  const masking = params.get("tab") === "masks" && manages(video);
+  const boxes = useBoxes(video, playback.time, masking);
+  const ofBoxes = { video, found: boxes.value, reload: boxes.reload };
   const tabs = [
-    { name: "Outline", href: relink({ tab: "" }), current: !reading },
+    { name: "Outline", href: relink({ tab: "" }), current: !reading && !masking },
     { name: "Transcript", href: relink({ tab: "transcript" }), current: reading },
   ];
+  if (manages(video))
+    tabs.push({ name: "Masks", href: relink({ tab: "masks" }), current: masking });
+  /** @param {{start: number, end: number}} span */
+  const mute = (span) =>
+    askForMask("Mute words", { mask: { video: video.videoId, ...span }, what: ["sound"] });
   const facts = [
     video.title && video.name,
     video.collection,
@@ -79,7 +89,9 @@ function Video({ video, outline, reload }) {
     <//>
     <div class="watching" onLoadedDataCapture=${() => setPictured(true)}>
       <div class="stack">
-        <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared} />
+        <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared}>
+          ${masking && boxes.value && html`<${BoxOverlay} ...${ofBoxes} ...${shared} />`}
+        <//>
         <${Skims} ...${shared} />
         <${CurrentShot} video=${video} reload=${reload} ...${shared} />
       </div>
@@ -87,8 +99,14 @@ function Video({ video, outline, reload }) {
         <${Tabs} label="Contents" links=${tabs} />
         ${
           reading
-            ? loaded(words, (tracks) => html`<${Transcript} tracks=${tracks} ...${shared} />`)
-            : html`<${Outline} pictured=${pictured} ...${shared} />`
+            ? loaded(
+                words,
+                (tracks) =>
+                  html`<${Transcript} tracks=${tracks} mute=${manages(video) && mute} ...${shared} />`,
+              )
+            : masking
+              ? loaded(boxes, () => html`<${BoxList} ...${ofBoxes} ...${shared} />`)
+              : html`<${Outline} pictured=${pictured} ...${shared} />`
         }
         ${
           reading &&

@@ -23,8 +23,9 @@ const SPEEDS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2];
  * @param {number} props.skim
  * @param {boolean} props.captioned
  * @param {() => void} props.reload Reads the video again.
+ * @param {unknown} props.children Drawn over the picture.
  */
-export function Player({ playback, outline, skim, captioned, reload }) {
+export function Player({ playback, outline, skim, captioned, reload, children }) {
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const [state, setState] = useState("waiting");
   const [muted, setMuted] = useState(false);
@@ -95,6 +96,7 @@ export function Player({ playback, outline, skim, captioned, reload }) {
         onPause=${onPause}>
         ${captions && html`<${CaptionTrack} clip=${playback.clip(skim)} />`}
       </video>
+      ${children}
       ${
         closed &&
         html`<div class="curtain" role="alert">

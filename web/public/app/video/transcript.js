@@ -1,4 +1,5 @@
 import { html } from "../../vendor/preact.js";
+import { Button } from "../parts/button.js";
 import { Select } from "../parts/form.js";
 import { Empty } from "../parts/states.js";
 import { relink, route, step } from "../route.js";
@@ -11,8 +12,9 @@ import { latestAt } from "./reel.js";
  * @param {Api.WordTrack[]} props.tracks
  * @param {import("../store.js").Store<number>} props.time
  * @param {(time: number) => void} props.show
+ * @param {false | ((span: {start: number, end: number}) => void)} props.mute
  */
-export function Transcript({ tracks, time, show }) {
+export function Transcript({ tracks, time, show, mute }) {
   const chosen = route.use().params.get("track");
   const track = tracks.find(({ key }) => key === chosen) ?? tracks.at(0);
   const current = time.usePart((now) => latestAt(track?.lines ?? [], now));
@@ -39,6 +41,12 @@ export function Transcript({ tracks, time, show }) {
         <button aria-current=${index === current} onClick=${() => show(line.start)}>
           <small>${clock(line.start)}</small>${" "}<span dir="auto">${line.text}</span>
         </button>
+        ${
+          mute &&
+          track.kind !== "slide" &&
+          html`<${Button} look="quiet" icon="VolumeX" label="Mute: ${line.text}"
+          action=${() => mute({ start: line.start, end: line.end })} />`
+        }
       </li>`,
       )}
     </ol>`;

@@ -1,0 +1,1 @@
+"""How much of faces and text the masks cover, how much else, and at what cost."""

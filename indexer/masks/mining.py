@@ -1,0 +1,61 @@
+"""One decode of a video gives the tracks of its faces and of its text."""
+
+from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
+
+from catalog.masks import MaskKind, TimedBoxes
+from catalog.settings import Settings
+from catalog.vocabulary import Progress, ignore_progress
+from indexer.masks.finders import FaceFinder, TextFinder, face_model
+from indexer.masks.looks import Looker, sketch_of
+from indexer.masks.tracking import Tuning, tracks_of
+from indexer.media.frames import probe, read_frames
+
+# Chosen on the tuning half of `python -m benchmarks masks`.
+TUNINGS = {
+    MaskKind.FACES: Tuning(
+        step=0.25,
+        sides=(0.08, 0.15, 0.3),
+        sure=(0.1, 0.5, 0.85),
+        doubt=0.2,
+        margin=0.3,
+        hold=0.5,
+        gap=2.0,
+    ),
+    MaskKind.TEXT: Tuning(
+        step=0.5,
+        sides=(0.05, 0.15, 0.3),
+        sure=(0.6, 0.85, 0.93),
+        doubt=0.2,
+        margin=0.4,
+        hold=0.5,
+        gap=2.0,
+    ),
+}
+
+
+def mine_tracks(
+    path: Path,
+    kinds: Collection[MaskKind],
+    settings: Settings,
+    progress: Progress = ignore_progress,
+) -> dict[MaskKind, list[TimedBoxes]]:
+    lookers = {kind: Looker(_finder(kind, settings), TUNINGS[kind].step) for kind in kinds}
+    info, end = probe(path), 0.0
+    with closing(read_frames(path, threads=settings.threads or 0)) as frames:
+        for frame in frames:
+            sketch, end = sketch_of(frame), frame.end
+            for looker in lookers.values():
+                looker.see(frame, sketch)
+            progress(min(frame.time / (info.stated_duration or end), 1.0))
+    return {
+        kind: tracks_of(looker.finish(), TUNINGS[kind], info.width / info.height, end)
+        for kind, looker in lookers.items()
+    }
+
+
+def _finder(kind: MaskKind, settings: Settings) -> FaceFinder | TextFinder:
+    if kind is MaskKind.TEXT:
+        return TextFinder(settings.threads)
+    return FaceFinder(face_model(settings.models, settings.face_model))

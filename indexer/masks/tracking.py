@@ -1,0 +1,143 @@
+"""Looks joined into tracks, and tracks widened into boxes that hold between the looks."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.arrays import Floats
+from catalog.masks import TimedBoxes, enclosed
+from indexer.masks.looks import Look
+
+_OUTWARDS = np.array([-1, -1, 1, 1])
+_SAME_THING = 0.5  # of the smaller box, where two of one look overlap
+_REACH = 1.0  # sizes of a box by which it may have moved at the next look
+_GROWTH = 2.5  # times its size
+_SLACK = 0.003  # of the picture; a box is grown by this, and then kept while it holds the next
+
+
+class Tuning(NamedTuple):
+    step: float  # seconds between looks
+    sides: tuple[float, ...]  # a box's shorter side, as a share of the picture's
+    sure: tuple[float, ...]  # for each, the score that some look must give a track
+    doubt: float  # by how much less its other looks may score
+    margin: float  # on each side, in lengths of the box's shorter side
+    hold: float  # seconds before the first sighting and after the last
+    gap: float  # seconds for which it may go unseen, turned away or behind something
+
+
+def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) -> list[TimedBoxes]:
+    """`aspect` is the picture's width over its height, and `end` that of its last frame."""
+    times = np.array([look.time for look in looks])
+    likely = (
+        Look(time, found[_certainty(found, tuning, aspect) >= -tuning.doubt])
+        for time, found in looks
+    )
+    return [
+        _widened(track, times, tuning, aspect, end)
+        for track in _linked(likely, tuning.gap)
+        if (_certainty(track[:, 1:], tuning, aspect) >= 0).any()
+    ]
+
+
+def _certainty(found: Floats, tuning: Tuning, aspect: float) -> Floats:
+    """Score to spare. A small false box costs little of the picture, so it needs less evidence."""
+    side = (_sides(found) * (aspect, 1)).min(axis=1) / min(aspect, 1)
+    spare: Floats = found[:, 4] - np.interp(side, tuning.sides, tuning.sure)
+    return spare
+
+
+def _linked(looks: Iterable[Look], gap: float) -> list[Floats]:
+    """Each is (n, 6): a time, a box and a score. The nearest pairs are joined first."""
+    tracks: list[list[Floats]] = []
+    live: list[list[Floats]] = []
+    for time, found in looks:
+        live = [track for track in live if time - track[-1][0] <= gap]
+        rows = np.insert(_each_once(found), 0, time, axis=1)
+        last = np.array([track[-1] for track in live]).reshape(-1, 6)
+        distance = _distances(last[:, 1:5], rows[:, 1:5])
+        distance[distance > _REACH] = np.inf
+        distance += time - last[:, :1]  # so that a track that goes on beats one that was lost
+        is_new = np.ones(len(rows), np.bool_)
+        while np.isfinite(distance).any():
+            track, row = np.unravel_index(distance.argmin(), distance.shape)
+            live[track].append(rows[row])
+            distance[track], distance[:, row], is_new[row] = np.inf, np.inf, False
+        begun = [[row] for row in rows[is_new]]
+        tracks += begun
+        live += begun
+    return [np.array(track) for track in tracks]
+
+
+def _each_once(found: Floats) -> Floats:
+    """Without a box that repeats a surer one. Both scales find a face of middling size."""
+    found = found[np.argsort(-found[:, 4])]
+    low = np.maximum(found[:, None, :2], found[:, :2])
+    high = np.minimum(found[:, None, 2:4], found[:, 2:4])
+    shared, area = (high - low).clip(0).prod(axis=2), _sides(found).prod(axis=1)
+    repeats = shared > _SAME_THING * np.maximum(area[:, None], area)
+    kept, surest = found.copy(), repeats.argmax(axis=1) if len(found) else np.empty(0, int)
+    np.minimum.at(kept[:, :2], surest, found[:, :2])
+    np.maximum.at(kept[:, 2:4], surest, found[:, 2:4])
+    each: Floats = kept[np.unique(surest)]
+    return each
+
+
+def _sides(boxes: Floats) -> Floats:
+    return boxes[:, 2:4] - boxes[:, :2]
+
+
+def _distances(first: Floats, second: Floats) -> Floats:
+    """Between the centres of all pairs, in their mean size. Infinite for unlike sizes."""
+    one, other = _sides(first)[:, None], _sides(second)[None]
+    shift = (first[:, None, :2] + one / 2 - second[None, :, :2] - other / 2) / (one + other) * 2
+    is_alike = (np.maximum(one / other, other / one) < _GROWTH).all(axis=2)
+    return np.where(is_alike, np.linalg.norm(shift, axis=2), np.inf)
+
+
+def _widened(track: Floats, looks: Floats, tuning: Tuning, aspect: float, end: float) -> TimedBoxes:
+    """From one sighting to the next, the box that holds both. At either end it carries on as it
+    was moving, at least as far as the look that did not find it.
+    """
+    times, boxes = track[:, 0], track[:, 1:5]
+    first, last = looks.searchsorted(times[[0, -1]])
+    since = min(times[0] - tuning.hold, looks[first - 1] if first else 0.0)
+    until = max(times[-1] + tuning.hold, looks[last + 1] if last + 1 < len(looks) else end)
+    before = _carried_on(times, boxes, tuning.step)
+    after = _carried_on(times[::-1], boxes[::-1], tuning.step)
+    times, boxes = (
+        np.array([max(since, 0), *times, min(until, end)]),
+        np.vstack([before, boxes, after]),
+    )
+    shorter = (_sides(boxes) * (aspect, 1)).clip(0).min(axis=1, keepdims=True)
+    boxes = boxes + _OUTWARDS * tuning.margin * shorter / (aspect, 1, aspect, 1)
+    hulls = _OUTWARDS * np.maximum(_OUTWARDS * boxes[:-1], _OUTWARDS * boxes[1:])
+    return _joined(np.column_stack([times[:-1], times[1:], hulls])[times[:-1] < times[1:]])
+
+
+def _carried_on(times: Floats, boxes: Floats, seconds: float) -> Floats:
+    """The first box, moved on away from the later ones."""
+    other = min(int(abs(times - times[0]).searchsorted(seconds / 2)), len(times) - 1)
+    if not other:
+        return boxes[:1]
+    shift = (boxes[0] - boxes[other]).reshape(2, 2).mean(axis=0)
+    moved: Floats = boxes[:1] + np.tile(shift, 2) * min(2, seconds / abs(times[other] - times[0]))
+    return moved
+
+
+def _joined(boxes: TimedBoxes) -> TimedBoxes:
+    """What stands still takes one row, and its cover does not tremble."""
+    rows: list[Floats] = []
+    for row in boxes:
+        box = row[None, 2:]
+        if (
+            rows
+            and enclosed(box, held := rows[-1][None, 2:])
+            and abs(box - held).max() < 3 * _SLACK
+        ):
+            rows[-1][1] = row[1]
+        else:
+            rows.append(np.array([*row[:2], *(row[2:] + _OUTWARDS * _SLACK)]))
+    joined = np.array(rows)
+    joined[:, 2:] = joined[:, 2:].clip(0, 1)
+    return joined

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from catalog.masks import MaskKind, boxes_at, enclosed
+from catalog.settings import Settings
+from catalog.vocabulary import Span
+from indexer.masks.corrections import BoxTrack, Correction, corrected_boxes
+from indexer.masks.looks import Look
+from indexer.masks.mining import TUNINGS, mine_tracks
+from indexer.masks.tracking import tracks_of
+from indexer.media.frames import read_frames
+from tests.support.masks import CARPHONE, needs_face_model
+from tests.support.videos import write_video
+from tests.support.words import slide
+
+FACES, TEXT = MaskKind.FACES, MaskKind.TEXT
+
+
+def walker(time):
+    return np.array([[0.1 + 0.1 * time, 0.4, 0.2 + 0.1 * time, 0.5]])
+
+
+def tracked(score_at, box_at=walker):
+    looks = [
+        Look(time, np.array([[*box_at(time)[0], score_at(time)]])[: bool(score_at(time))])
+        for time in np.arange(0, 8, 0.25)
+    ]
+    return tracks_of(looks, TUNINGS[FACES], 1.0, 8.0)
+
+
+def test_a_moving_face_is_covered_between_looks_while_unseen_and_beyond_both_ends():
+    [boxes] = tracked(lambda time: 0.9 * (2 <= time <= 3 or 4 <= time <= 5))
+
+    for time in np.arange(1.76, 5.25, 0.04):
+        assert enclosed(walker(time), boxes_at(boxes, time)).all(), time
+    assert not len(boxes_at(boxes, 1.4)) + len(boxes_at(boxes, 5.6))
+
+
+def test_a_large_box_needs_more_evidence_and_a_still_one_takes_one_row():
+    def box_of(side):
+        return lambda _: np.array([[0.3, 0.3, 0.3 + side, 0.3 + side]])
+
+    assert not tracked(lambda _: 0.4, box_of(0.5))
+    assert [len(boxes) for boxes in tracked(lambda _: 0.4, box_of(0.05))] == [1]
+    [boxes] = tracked(lambda time: 0.9 if time == 4 else 0.7, box_of(0.5))
+    assert boxes[:, :2].tolist() == [[0, 8]]
+
+
+def test_text_that_shows_for_one_frame_between_looks_is_covered(tmp_path):
+    frames = [slide("Vera Okafor 1961") if number == 17 else slide() for number in range(50)]
+    path = write_video(tmp_path / "flash.mp4", frames, rate=25)
+    rows, columns = np.nonzero(frames[17][..., 0] < 255)
+    ink = np.array([[columns.min(), rows.min(), columns.max(), rows.max()]]) / ((480, 270) * 2)
+
+    boxes = np.concatenate(mine_tracks(path, [TEXT], Settings.from_environment())[TEXT])
+
+    assert enclosed(ink, boxes_at(boxes, 17 / 25)).all()
+    assert boxes_at(boxes, 17 / 25)[:, 3].max() < 0.35
+    assert not len(boxes_at(boxes, 1.9))
+
+
+@needs_face_model
+def test_a_real_face_is_covered_in_every_frame():
+    boxes = np.concatenate(mine_tracks(CARPHONE, [FACES], Settings.from_environment())[FACES])
+
+    eyes_and_mouth = np.array([[0.42, 0.33, 0.52, 0.55]])
+    for frame in read_frames(CARPHONE):
+        assert enclosed(eyes_and_mouth, boxes_at(boxes, frame.time)).all()
+        assert not enclosed(np.array([[0.02, 0.95, 0.03, 0.96]]), boxes_at(boxes, frame.time)).any()
+
+
+@pytest.mark.parametrize(
+    ("mask_by_manager", "clearing_by_manager", "is_cleared"),
+    [(False, False, True), (True, False, True), (True, True, True), (False, True, False)],
+)
+def test_clearing_takes_the_same_track_mined_again_and_no_other(
+    mask_by_manager, clearing_by_manager, is_cleared
+):
+    false = BoxTrack(1, FACES, np.array([[1, 5, 0.2, 0.2, 0.8, 0.8]]))
+    again = false._replace(boxes=false.boxes + 0.01)
+    inside = BoxTrack(2, FACES, np.array([[1, 5, 0.4, 0.4, 0.6, 0.6]]))
+    clearing = Correction(FACES, Span(1, 5), false.extent, True, clearing_by_manager)
+
+    left = corrected_boxes(FACES, [again, inside], [clearing], by_manager=mask_by_manager)
+
+    assert left.tolist() == [*again.boxes.tolist()[is_cleared:], *inside.boxes.tolist()]

@@ -1,0 +1,172 @@
+"""The job that examines a video, and people's corrections of what it finds."""
+
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from catalog.errors import Unavailable
+from catalog.vocabulary import Event
+from service.use_cases.mining.masks import due_mask_jobs, mine_masks
+from service.use_cases.sandbox import Work
+from service.worker.worker import Worker
+from shotbase.v1 import masks_pb2 as pb
+from shotbase.v1.admin_pb2 import AddRuleRequest, ExplainRequest
+from shotbase.v1.curation_pb2 import DeleteVideoRequest
+from shotbase.v1.jobs_pb2 import RemineRequest
+from tests.support.jobs import InProcess, eventually, jobs_of, listed, queue_files, work_off
+from tests.support.masks import is_covered, store_tracks, work_off_masks
+from tests.support.planted_videos import PlantedShot, PlantedVideo, id_of, plant
+from tests.support.servers import fails_with
+from tests.support.videos import write_video
+from tests.support.words import slide
+
+POLICY = """
+roles: [student, visitor, lecturer]
+rules:
+  - {allow: all, roles: [student, visitor]}
+  - {manage: {collection: Ours}, roles: [lecturer]}
+"""
+ON_TEXT = "  - {mask: {collection: Ours}, what: [text], roles: [student]}\n"
+WRITING, CORNER = (0.07, 0.14, 0.3, 0.2), (0.7, 0.7, 0.9, 0.9)
+
+
+def planted(library, folder, name, collection):
+    content = write_video(folder / name, [slide(f"Okafor {name}")] * 40, rate=10).read_bytes()
+    shot = PlantedShot(id_of(content), 0.0, 4.0, "food", Event.OTHER, collection=collection)
+    plant(library, video := PlantedVideo(name, content, (shot,)), folder)
+    return video
+
+
+@pytest.fixture
+def video(library, tmp_path):
+    planted(library, tmp_path, "theirs.mp4", "Theirs")
+    return planted(library, tmp_path, "ours.mp4", "Ours")
+
+
+def covered(client, video):
+    picture = np.asarray(Image.open(BytesIO(client.thumbnail(video.shots[0].id))))
+    return [box for box in (WRITING, CORNER) if is_covered(picture, box)]
+
+
+def boxes(client):
+    return client.masks.ListBoxes(pb.ListBoxesRequest(video="ours.mp4"))
+
+
+def clear(client):
+    track = boxes(client).tracks[0].track_id
+    return client.masks.ClearTrack(pb.ClearTrackRequest(video="ours.mp4", track_id=track))
+
+
+def draw(client, **changes):
+    box = dict(zip(("left", "top", "right", "bottom"), CORNER, strict=True)) | changes
+    return client.masks.DrawBox(pb.DrawBoxRequest(video="ours.mp4", kind="text", box=box))
+
+
+def undo(client, correction):
+    request = pb.RemoveCorrectionRequest(video="ours.mp4", correction_id=correction.correction_id)
+    client.masks.RemoveCorrection(request)
+
+
+def test_time_is_withheld_until_a_worker_has_examined_just_the_videos_reached(server, video):
+    server.apply(POLICY + ON_TEXT)
+    ann, viv = server.user("ann", "student"), server.user("viv", "visitor")
+
+    assert [name for name, _ in listed(ann)] == ["theirs.mp4"]
+    why = server.admin.admin.Explain(ExplainRequest(user="ann", shot_id=video.shots[0].id))
+    assert "masks text, for which it is not yet examined" in repr(why)
+
+    with Worker(server.library, sandbox=InProcess()):
+        eventually(lambda: any(job.has_ended for job in jobs_of(server.library)))
+
+    assert {(job.stage, job.name) for job in jobs_of(server.library)} == {("masks", "ours.mp4")}
+    assert (covered(ann, video), covered(viv, video)) == ([WRITING], [])
+    assert not due_mask_jobs(server.library.engine, server.library.live)
+
+
+def test_a_new_video_is_examined_as_part_of_its_ingest(server, tmp_path):
+    server.apply("roles: [student]\nrules:\n  - {mask: all, what: [text], roles: [student]}\n")
+    queue_files(server.library, write_video(tmp_path / "ours.mp4", [slide("Okafor")] * 5))
+
+    work_off(server.library)
+
+    assert [track.kind for track in boxes(server.admin).tracks] == ["text"]
+
+
+def test_without_the_face_model_faces_stay_withheld_and_text_is_mined(server, video, tmp_path):
+    server.apply(POLICY + ON_TEXT + "  - {mask: all, what: [faces], roles: [visitor]}\n")
+    library = server.library
+    library.models.settings = replace(library.settings, face_model=tmp_path / "gone.onnx")
+
+    with pytest.raises(Unavailable, match=r"no face model at .*Set SHOTBASE_FACE_MODEL"):
+        mine_masks(
+            library.models, library.files, library.live, int(video.id, 16), Work(), again=False
+        )
+
+    assert not listed(server.user("viv", "visitor"))
+    assert covered(server.user("ann", "student"), video) == [WRITING]
+
+
+def test_corrections_hold_at_once_and_outlast_mining_and_deletion(server, video, tmp_path):
+    server.apply(POLICY + ON_TEXT)
+    work_off_masks(server.library)
+    ann, admin = server.user("ann", "student"), server.admin
+
+    draw(admin)
+    assert covered(ann, video) == [WRITING, CORNER]
+    clearing = clear(admin)
+    assert covered(ann, video) == [CORNER]
+
+    first = boxes(admin).tracks[0].track_id
+    admin.jobs.Remine(RemineRequest(videos=["ours.mp4"], stage="masks"))
+    work_off(server.library)
+    [track] = boxes(admin).tracks
+    assert (track.track_id != first, track.cleared_by) == (True, clearing.correction_id)
+    assert covered(ann, video) == [CORNER]
+    undo(admin, clearing)
+    assert covered(ann, video) == [WRITING, CORNER]
+
+    admin.curation.DeleteVideo(DeleteVideoRequest(video="ours.mp4"))
+    queue_files(server.library, tmp_path / "ours.mp4")
+    work_off(server.library)
+    assert [one.clears for one in boxes(admin).corrections] == [False]
+
+
+def test_a_manager_uncovers_nothing_under_an_admins_mask(server, video):
+    store_tracks(server.library, video.id, text=[(0, 4, *WRITING)])
+    server.apply(POLICY)
+    ann, viv = server.user("ann", "student"), server.user("viv", "visitor")
+    lee = server.user("lee", "lecturer")
+    own = {"mask": {"video": "ours.mp4"}, "what": ["text"], "roles": ["visitor"]}
+    lee.admin.AddRule(AddRuleRequest(rule=own))
+    assert covered(viv, video) == [WRITING]
+    clear(lee)
+    assert covered(viv, video) == []
+
+    server.admin.admin.AddRule(AddRuleRequest(rule=own | {"roles": ["student"]}))
+    assert covered(ann, video) == [WRITING]
+    by_manager, by_admin = draw(lee), draw(server.admin)
+    for refused in (clear, lambda c: undo(c, by_manager), lambda c: undo(c, by_admin)):
+        with fails_with("PERMISSION_DENIED", "only an admin"):
+            refused(lee)
+    assert covered(ann, video) == [WRITING, CORNER]
+
+    with fails_with("NOT_FOUND"):
+        lee.masks.ListBoxes(pb.ListBoxesRequest(video="theirs.mp4"))
+    server.admin.admin.AddRule(AddRuleRequest(rule=own | {"roles": ["lecturer"]}))
+    assert covered(lee, video) == [WRITING, CORNER]
+    with fails_with("PERMISSION_DENIED", "unmasked"):
+        boxes(lee)
+
+
+def test_a_box_that_covers_nothing_is_refused(server, video):
+    for changes, cause in (
+        ({"right": 640}, "is not a box"),
+        ({"top": float("nan")}, "is not a box"),
+        ({"start": 9}, "lasts 4 s"),
+        ({"start": 2, "end": 1}, "not a range"),
+    ):
+        with fails_with("INVALID_ARGUMENT", cause):
+            draw(server.admin, **changes)
