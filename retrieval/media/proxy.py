@@ -1,7 +1,8 @@
 """A proxy: all the frames of a source that cannot be copied, encoded once so that they can be.
 
-The file holds H.264 packets and then their `Recording`. Each frame keeps its time and comes from
-no other, so the cut list treats it as it would the source. The sound stays with the source.
+The file holds H.264 packets and then their `Recording`. Each frame keeps its time and depends
+only on those that it refers to, so the cut list treats it as it would the source. The sound stays
+with the source.
 """
 
 from bisect import bisect_right
@@ -25,6 +26,8 @@ from retrieval.media.reel import Reel
 _GROUP_SECONDS = 4.0
 _SLOW_RATE = 10  # frames a second; slower ones would wait too long to be reordered
 _LEAST_COPIED = 0.5  # of its time; a source with less gets a proxy
+# Any frame may come to be withheld, so none may sway the quantiser or the type of another.
+_BLIND = {"qp": "20", "x264-params": "b-adapt=0:scenecut=0"}
 
 
 def needs_proxy(
@@ -63,7 +66,7 @@ def _frames(
     recording: Recording, shots: Sequence[Span], progress: Progress
 ) -> Iterator[CodedFrame]:
     reordered = 3 if recording.form.rate >= _SLOW_RATE else 0
-    options = {"preset": "veryfast", "crf": "18", "forced-idr": "1", "bf": str(reordered)}
+    options = {"preset": "veryfast", "forced-idr": "1", "bf": str(reordered), **_BLIND}
     encoder = FrameEncoder(recording.canvas, recording.form.rate, Coding("libx264", options))
     starts, entry = [shot.start - TOLERANCE for shot in shots], -_GROUP_SECONDS
     for frame in read_frames(recording.source):

@@ -34,7 +34,7 @@ from tests.support.serving_media import (
     unstored,
     with_proxy,
 )
-from tests.support.videos import scenery, tone
+from tests.support.videos import scenery, tone, write_video
 
 DURATION = 5.4
 NEVER_COPIED = {"stamped_in_coding_order.mp4", "interlaced.mp4", "hevc.mp4"}
@@ -197,3 +197,16 @@ def test_a_proxy_is_copied_from_every_shot_and_playback_outlasts_it(video):
         assert play(b"".join(data for data, _ in made)).numbers == [*range(33), *range(97, 150)]
     copied = [renditions[0].segment(w, unstored).copied_seconds for w in renditions[0].windows()]
     assert sum(copied) == pytest.approx(reel.duration)
+
+
+@pytest.mark.parametrize("shots", [[(0, 4)], [(0, 1.2), (1.2, 2.4), (2.4, 4)]])
+def test_no_byte_from_a_proxy_depends_on_withheld_frames(tmp_path, shots):
+    """An encoder that looks ahead spends its bits on the parts of a picture that will stay."""
+    seen = [np.roll(scenery(1), step // 10, axis=1) for step in range(100)]
+    hidden = [scenery(seed) for seed in range(2, 32)]
+    served = []
+    for name, withheld in (("a.mkv", seen[30:60]), ("b.mkv", hidden)):
+        path = write_video(tmp_path / name, [*seen[:30], *withheld, *seen[60:]], codec="ffv1")
+        served.append(stream(with_proxy(path, shots), Reel([Span(0, 1.2), Span(2.4, 4)])))
+
+    assert served[0] == served[1]
