@@ -16,7 +16,7 @@ from catalog.vocabulary import Span
 from retrieval.media import thumbnails
 
 DEFAULT_BUDGET = 2 << 30  # bytes
-_VERSION = 3  # raised whenever the same request would be drawn or mixed differently
+_VERSION = 4  # raised whenever the same request would be drawn or mixed differently
 _DAY = 24 * 3600
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 0.5  # since the last sign of another who waits
@@ -45,10 +45,17 @@ class MediaCache:
         time: float,
         width: int,
         covers: Covers = NO_COVERS,
+        confirm: Callable[[], None] = _never_stop,
     ) -> bytes:
+        """`confirm` raises if the source has changed, and then nothing is stored."""
+
+        def make(_check: Callable[[], None]) -> bytes:
+            jpeg = thumbnails.thumbnail(source, span, time, width, covers)
+            confirm()
+            return jpeg
+
         recipe = f"thumbnail at {time!r} in {span!r}, {width} wide, under {covers}"
-        make = thumbnails.thumbnail
-        return bytes(self.get(content, recipe, lambda _: make(source, span, time, width, covers)))
+        return bytes(self.get(content, recipe, make))
 
     def get(
         self,

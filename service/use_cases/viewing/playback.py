@@ -71,8 +71,9 @@ def thumbnail(
     width = width or THUMBNAIL_WIDTH
     check_width(width)
     covers = scope.covers(video).within(span)
-    with files.decoding(video) as [source]:
-        jpeg = files.cache.thumbnail(source, video.content_hash, span, time, width, covers)
+    with files.reading(video) as [source]:
+        content, confirm = video.content_hash, partial(files.confirm, video, source)
+        jpeg = files.cache.thumbnail(source.path, content, span, time, width, covers, confirm)
     actor.audit("media.thumbnail", shot=shot_id, video=format_id(video.id))
     return jpeg
 
@@ -138,12 +139,14 @@ def segment(
 
     def store(recipe: str, encode: Callable[[hls.Check], bytes]) -> bytes | mmap:
         def make(check: hls.Check) -> bytes:
-            return files.encoders.run_unless_busy(partial(encode, check), check)
+            made = files.encoders.run_unless_busy(partial(encode, check), check)
+            files.confirm(video, source)  # before others can take it from the cache
+            return made
 
         return files.cache.get(video.content_hash, recipe, make, actor.stop_if_gone)
 
-    with files.decoding(video) as [source]:
-        rendition = hls.Rendition(files.playable(video, source), reel, quality)
+    with files.reading(video) as [source]:
+        rendition = hls.Rendition(files.playable(video, source.path), reel, quality)
         data, copied_seconds = rendition.segment(window, store)
     actor.audit("media.segment", video=format_id(video.id), spans=hls.segment_sources(reel, window))
     files.usage.count("playback", window.duration, copied_seconds)

@@ -10,6 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from catalog.vocabulary import Event
+from retrieval.media import thumbnails
 from retrieval.media.encoding import FrameEncoder
 from service.api.monitoring import exposition
 from service.use_cases.sandbox import Work
@@ -189,3 +190,23 @@ def test_progress_rises_to_one(student, lecture, tmp_path, kind):
 
     assert told == sorted(told)
     assert (told[0], told[-1], len(set(told)) > 3) == (0, 1, True)
+
+
+@pytest.mark.parametrize("step", [(FrameEncoder, "finish"), (thumbnails, "thumbnail")])
+def test_nothing_of_a_file_that_was_replaced_meanwhile_is_stored(
+    server, web, old_tape, tmp_path, monkeypatch, step
+):
+    """Another request, which has found a good copy of the file, could take it at once."""
+    make, stored = getattr(*step), []
+    poster = f"/media/videos/{old_tape.id}/poster.jpg"
+    address = poster if thumbnails in step else segments_of(web, old_tape)[0]
+
+    def replacing(*arguments):
+        made = make(*arguments)
+        (tmp_path / f"source-{old_tape.id}.mp4").write_bytes(b"another video")
+        return made
+
+    monkeypatch.setattr(*step, replacing)
+    monkeypatch.setattr(server.library.files.cache, "keep", lambda *entry: stored.append(entry))
+
+    assert (web.get(address).status_code, stored) == (503, [])
