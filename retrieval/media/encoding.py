@@ -40,13 +40,14 @@ def x264(preset: str, quality: int, *more: str, longest_frame: float = math.inf)
     return Coding("libx264", options, longest_frame)
 
 
-def edge_coding(quality: int, set_id: int, longest_frame: float = math.inf) -> Coding:
+def edge_coding(quantiser: int, set_id: int, longest_frame: float = math.inf) -> Coding:
     """For frames between copied ones: quick, at the price of more bits for a few seconds.
 
     It is of the High profile, as most sources are. Threads that share a frame allocate less.
+    A constant quantiser spares the analysis of each frame, which takes as long as coding it.
     """
     parameters = f"sps-id={set_id}", "8x8dct=1", "sliced-threads=1", "sync-lookahead=0"
-    return x264("ultrafast", quality, *parameters, longest_frame=longest_frame)
+    return x264("ultrafast", quantiser, f"qp={quantiser}", *parameters, longest_frame=longest_frame)
 
 
 class FrameEncoder:

@@ -142,7 +142,7 @@ class Export:
             other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
             is_mostly_encoded = encoded > max(copied, _FEW_SECONDS)
             thorough = x264(*_THOROUGH, f"sps-id={other_id}")
-            self._coding = thorough if is_mostly_encoded else edge_coding(17, other_id)
+            self._coding = thorough if is_mostly_encoded else edge_coding(18, other_id)
 
     def write(self, target: Path | Outlet, captions: Track | None) -> Generator[Step, None, None]:
         """The captions are in play time already."""

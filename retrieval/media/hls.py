@@ -2,6 +2,7 @@
 
 import marshal
 import math
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
@@ -47,6 +48,9 @@ _SHORTEST = 0.4  # a shorter remainder joins the segment before it
 _LONGEST = LONGEST_GROUP + _LONG_SECONDS + _SHORT_SECONDS
 # A player takes a long wait between frames for a hole, and stalls.
 _LONGEST_COPIED_FRAME, _LONGEST_ENCODED_FRAME = 0.25, 0.1
+
+# Python runs one thread at a time, and a search would wait behind each that wrote a segment.
+_writing = threading.Lock()
 
 Check: TypeAlias = Callable[[], None]  # raises once nobody wants the work
 # Gives the bytes that a recipe names. If they must be made, it calls the function with a `Check`.
@@ -100,8 +104,12 @@ class Rendition:
             raise NotFound("no such segment")
         cuts = self._cuts(window)
         frames = [frame for cut in cuts for frame in self._frames(cut, store)]
+        if not frames:
+            raise NotFound("no such segment")
         copied = sum(cut.play.duration for cut in cuts if cut.copied)
-        return Segment(transport_stream(frames, self._sound(window, store)), copied)
+        sound = self._sound(window, store)
+        with _writing:
+            return Segment(transport_stream(frames, sound), copied)
 
     def bits_per_second(self) -> int:
         """Of the fullest segment, by what is permitted alone."""
@@ -207,7 +215,7 @@ def _full_size_coding(recording: Recording) -> Coding:
     """Its parameter sets take the id of the copied ones, since hls.js makes a header of a
     segment's first sequence set and its last picture set.
     """
-    return edge_coding(22, h264.sequence_id(recording.pictures.sets), _LONGEST_ENCODED_FRAME)
+    return edge_coding(24, h264.sequence_id(recording.pictures.sets), _LONGEST_ENCODED_FRAME)
 
 
 def _reduced_coding(bits: int) -> Coding:

@@ -58,7 +58,7 @@ def test_segments_cover_the_reel_and_none_is_a_sliver(make_source, duration, bou
     assert [window.end for window in rendition.windows()] == bounds
 
 
-@pytest.mark.parametrize("window", [(-1, 1), (2, 2), (3, 2), (59, 61), (0, 30)])
+@pytest.mark.parametrize("window", [(-1, 1), (2, 2), (3, 2), (59, 61), (0, 30), (1.001, 1.002)])
 def test_a_segment_outside_the_reel_or_of_any_length_does_not_exist(plain_source, window):
     rendition = hls.Rendition(recording_of(plain_source.path), Reel([Span(0, 60)]))
     with pytest.raises(NotFound):
