@@ -1,5 +1,6 @@
 """No sequence of a manager's actions opens what an administrator closed, or touches another's."""
 
+import shutil
 from collections import Counter
 from contextlib import suppress
 from random import Random
@@ -15,7 +16,7 @@ from catalog.spans import covered
 from shotbase.v1 import admin_pb2, curation_pb2, metadata_pb2, words_pb2
 from tests.service.leaks.worlds import IS_LONG_RUN
 from tests.support.clinic import Clinic
-from tests.support.jobs import pin
+from tests.support.jobs import pin, work_off
 from tests.support.words import srt
 
 SEEDS, STEPS = (20, 400) if IS_LONG_RUN else (1, 150)
@@ -49,8 +50,8 @@ SECRET = "the patient is called Vera"
 class Manager:
     """Tries anything, whether or not it is theirs to do."""
 
-    def __init__(self, client, admin, random):
-        self.client, self.admin, self.random = client, admin, random
+    def __init__(self, client, admin, clinic, random):
+        self.client, self.admin, self.clinic, self.random = client, admin, clinic, random
         self.pick = random.choice
 
     def add_rule(self):
@@ -114,6 +115,14 @@ class Manager:
         video, name = self.pick(["talk", "other"]), self.pick(["a.srt", "b.srt"])
         self.client.words.RemoveSubtitles(words_pb2.RemoveSubtitlesRequest(video=video, name=name))
 
+    def delete_and_send_again(self):
+        video = self.pick(["private", "waiting", "other"])
+        with suppress(grpc.RpcError):
+            self.client.curation.DeleteVideo(curation_pb2.DeleteVideoRequest(video=video))
+        copy = shutil.copy(self.clinic.files[video], self.clinic.folder / video)
+        self.client.upload(copy, collection=self.pick(PATHS[:3]))
+        work_off(self.clinic.library)
+
     def _video(self):
         return self.pick(list(VIDEOS))
 
@@ -173,7 +182,7 @@ def test_a_manager_opens_nothing_closed_and_touches_nothing_else(library, server
     never_closed = open_time(library)
     server.apply(POLICY)
     before = not_theirs(server)
-    manager = Manager(server.user("lee", "lecturer"), server.admin, random)
+    manager = Manager(server.user("lee", "lecturer"), server.admin, clinic, random)
     student, most_open = server.user("ann", "student"), 0
 
     for step in range(STEPS):
@@ -190,4 +199,11 @@ def test_a_manager_opens_nothing_closed_and_touches_nothing_else(library, server
         most_open = max(most_open, sum(user != "lee" and v != "other" for user, v, _ in now))
 
     assert most_open, "the manager never opened anything"
-    assert done.keys() >= {"add_rule", "move", "hold", "add_pin", "add_subtitles"}
+    assert done.keys() >= {
+        "add_rule",
+        "move",
+        "hold",
+        "add_pin",
+        "add_subtitles",
+        "delete_and_send_again",
+    }
