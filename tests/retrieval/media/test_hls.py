@@ -1,4 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from time import sleep
 
 import av
 import numpy as np
@@ -75,3 +77,20 @@ def test_continuity_counters_run_on_across_segments(plain_source):
         assert counters.tolist() == [n % 16 for n in range(len(counters))]
     with av.open(BytesIO(stream)) as container:
         assert not any(packet.is_corrupt for packet in container.demux())
+
+
+def test_segments_are_written_one_at_a_time(plain_source, monkeypatch):
+    writing = []
+
+    def write(*_):
+        writing.append(None)
+        sleep(0.01)
+        count = len(writing)
+        writing.pop()
+        return count
+
+    monkeypatch.setattr(hls, "transport_stream", write)
+    rendition = hls.Rendition(recording_of(plain_source.path), Reel([Span(0, 1)]))
+    with ThreadPoolExecutor(8) as pool:
+        made = pool.map(lambda _: rendition.segment(Span(0, 1), unstored).data, range(8))
+    assert list(made) == [1] * 8

@@ -168,6 +168,7 @@ def test_browsers(served, opened, tmp_path):
         # A busy browser drops frames, and may show another by the time that one is read.
         # Drift would move all the frames of a piece.
         off = abs(np.searchsorted(SHOWN, numbers) / 25 - times)
+        assert np.median(off) < 0.041, name
         for start, end in pairwise(JOINS):
             assert off[(start <= times) & (times < end)].min() < 0.021, name
         check_sound(np.array(played["sound"]))
