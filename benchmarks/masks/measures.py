@@ -161,7 +161,7 @@ def _surgery_row(path: Path) -> Row:
 
 def _cost_rows(path: Path) -> list[Row]:
     """In processor time, on moving video at 720p and on a still one."""
-    pictures = [frame.picture() for frame in read_frames(path)] * 3
+    pictures = [frame.picture() for frame in read_frames(path)] * 2
     moving, still = path.with_name("moving.mp4"), path.with_name("still.mp4")
     write_video(moving, pictures, clips.RATE)
     write_video(still, [pictures[50]] * len(pictures), clips.RATE)

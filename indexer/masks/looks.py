@@ -13,7 +13,7 @@ _SKETCH = (320, 180)
 _CHANGED = 16  # levels of brightness
 _SUDDEN = 3.0  # times as many changed pixels as from one frame to the next of late
 _LEAST_SUDDEN = 40  # pixels of the sketch
-_MEMORY = 0.7
+_MEMORY = 0.9  # a frame. It goes by the peak, since jerky video repeats some frames
 _STILL = 8  # levels; while no pixel of the sketch has moved by more, the last look holds
 
 
@@ -45,7 +45,7 @@ class Looker:
         if self._previous:
             changed = int(np.count_nonzero(abs(sketch - self._previous[1]) > _CHANGED))
             is_sudden = changed > _SUDDEN * self._usual + _LEAST_SUDDEN
-            self._usual += (1 - _MEMORY) * (changed - self._usual)
+            self._usual = max(changed, _MEMORY * self._usual)
             if is_sudden:
                 self._look(*self._previous)
         if is_sudden or not self._looks or frame.end > self._looks[-1].time + self._step + 1e-3:

@@ -13,6 +13,7 @@ _OUTWARDS = np.array([-1, -1, 1, 1])
 _SAME_THING = 0.5  # of the smaller box, where two of one look overlap
 _REACH = 1.0  # sizes of a box by which it may have moved at the next look
 _GROWTH = 2.5  # times its size
+_BEYOND_DOUBT = 0.85
 _SLACK = 0.003  # of the picture; a box is grown by this, and then kept while it holds the next
 
 
@@ -20,6 +21,7 @@ class Tuning(NamedTuple):
     step: float  # seconds between looks
     sides: tuple[float, ...]  # a box's shorter side, as a share of the picture's
     sure: tuple[float, ...]  # for each, the score that some look must give a track
+    alone: float  # the least such score, unless something beyond doubt shows at about that time
     doubt: float  # by how much less its other looks may score
     margin: float  # on each side, in lengths of the box's shorter side
     hold: float  # seconds before the first sighting and after the last
@@ -33,11 +35,16 @@ def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) 
         Look(time, found[_certainty(found, tuning, aspect) >= -tuning.doubt])
         for time, found in looks
     )
-    return [
-        _widened(track, times, tuning, aspect, end)
-        for track in _linked(likely, tuning.gap)
-        if (_certainty(track[:, 1:], tuning, aspect) >= 0).any()
-    ]
+    evident = times[[(look.found[:, 4] >= _BEYOND_DOUBT).any() for look in looks]]
+
+    def is_kept(track: Floats) -> bool:
+        """Where there is one face, a faint one is likely another. In an operation it is tissue."""
+        first, last = evident.searchsorted(track[[0, -1], 0] + (-tuning.gap, tuning.gap))
+        is_credible = first < last or track[:, 5].max() >= tuning.alone
+        return bool(is_credible and (_certainty(track[:, 1:], tuning, aspect) >= 0).any())
+
+    kept = filter(is_kept, _linked(likely, tuning.gap))
+    return [_widened(track, times, tuning, aspect, end) for track in kept]
 
 
 def _certainty(found: Floats, tuning: Tuning, aspect: float) -> Floats:

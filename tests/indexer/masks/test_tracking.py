@@ -46,6 +46,15 @@ def test_a_large_box_needs_more_evidence_and_a_still_one_takes_one_row():
     assert boxes[:, :2].tolist() == [[0, 8]]
 
 
+def test_a_faint_face_is_covered_only_near_in_time_to_an_evident_one():
+    faint, evident = [0.1, 0.1, 0.15, 0.15, 0.2], [0.6, 0.6, 0.7, 0.7, 0.9]
+    looks = [Look(0, np.array([faint])), Look(5, np.array([faint])), Look(6, np.array([evident]))]
+
+    tracks = tracks_of(looks, TUNINGS[FACES], 1.0, 7.0)
+
+    assert [(boxes[-1, 1], boxes[0, 2] < 0.5) for boxes in tracks] == [(6, True), (7, False)]
+
+
 def test_text_that_shows_for_one_frame_between_looks_is_covered(tmp_path):
     frames = [slide("Vera Okafor 1961") if number == 17 else slide() for number in range(50)]
     path = write_video(tmp_path / "flash.mp4", frames, rate=25)
