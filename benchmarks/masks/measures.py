@@ -188,7 +188,7 @@ def _cost_rows(path: Path) -> list[Row]:
     )
     return [
         *rows,
-        {"measure": "masked playback, in plain encodes", "value": round(masked / plain, 2)},
+        {"measure": "masked playback, in plain encodes", "value": round(float(masked / plain), 2)},
     ]
 
 

@@ -148,11 +148,9 @@ def _left(contents: Contents, view: View, boxed: Mapping[int, Covers]) -> PieceL
         has_box[rows] = overlapped(shots.subset(rows).spans(), covers.boxed)
     has_box[left.rows] = False
     whole = np.flatnonzero(has_box & view.allows(Level.FIND))
-    columns = zip(
-        left, (whole, shots.start[whole], shots.end[whole], view.levels[whole]), strict=True
-    )
-    places = left.rows.searchsorted(whole)
-    return PieceLevels._make(np.insert(own, places, added) for own, added in columns)
+    added = PieceLevels(whole, shots.start[whole], shots.end[whole], view.levels[whole])
+    order = np.argsort(np.append(left.rows, whole), kind="stable")
+    return PieceLevels._make(np.append(*pair)[order] for pair in zip(left, added, strict=True))
 
 
 def _stand_in(
