@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -18,13 +19,14 @@ from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
 from indexer.media.pictures import Frame
 from indexer.mined import Keyframes
-from indexer.regions.placing import place_sightings
+from indexer.regions.crops import Cropper
+from indexer.regions.placing import embed_missing, place_sightings, region_keyframes
 from indexer.regions.tracking import RegionTracker
 from indexer.rows import Rows
-from indexer.structure.blends import BlendMeter, with_blends
+from indexer.structure.blends import BlendMeter
 from indexer.structure.camera_shots import extend_shots, follow_shots
 from indexer.structure.keyframes import OPENING, Keyframe, KeyframePicker, is_candidate
-from indexer.structure.parts import divide_takes, representatives
+from indexer.structure.parts import blend_parts, divide_takes, representatives
 from indexer.structure.signatures import Sample, sample
 from indexer.structure.similarity import ShotFeatures
 from indexer.structure.visual import visual_features
@@ -76,7 +78,8 @@ def read_footage(
     keyframes, rows, inspections, visual = [], [], [], Rows()
     with ThreadPoolExecutor(1) as pool, closing(read_frames(path, damage=damage)) as frames:
         queue = _EmbeddingQueue(lambda picture: pool.submit(embed, picture))
-        scan = _Scan(path, queue.add)
+        cropper = Cropper(queue.add)
+        scan = _Scan(path, cropper)
         for keyframe, picture in scan.keyframes(frames):
             rows.append(queue.add(picture))
             keyframes.append(keyframe)
@@ -85,11 +88,12 @@ def read_footage(
             if info.stated_duration:
                 done = keyframes[min(bisect_left(rows, len(queue.done)), len(rows) - 1)]
                 progress(min(done.time / info.stated_duration, 1))
-        embedded = queue.finish()
-    embeddings = embedded[rows]
-    shots, keyframe_shots = divide_takes(scan.takes, keyframes, embeddings)
-    shots = with_blends(shots, scan.meter.blends)
-    shots, regional = place_sightings(shots, scan.tracker.sightings, embedded)
+        embeddings = queue.finish()[rows]  # a copy, so that more rows can follow
+        shots, keyframe_shots = divide_takes(scan.takes, keyframes, embeddings)
+        shots, keyframe_shots = blend_parts(shots, keyframe_shots, scan.meter.blends)
+        shots, placements = place_sightings(shots, scan.tracker.sightings)
+        placements = embed_missing(placements, cropper, partial(_frame_at, path))
+        regional = region_keyframes(placements, queue.finish())
     representative = representatives(shots, keyframes, keyframe_shots)
     shots[0] = replace(shots[0], start=info.start)  # with any sound that precedes the pictures
     progress(1)
@@ -110,13 +114,18 @@ def read_footage(
     )
 
 
+def _frame_at(path: Path, time: float) -> Frame:
+    with closing(read_frames(path, time)) as frames:
+        return next(frames)
+
+
 class _Scan:
     """Hands each frame to all that follow the video: for takes, keyframes, blends and regions."""
 
-    def __init__(self, path: Path, embed_region: Callable[[Picture], int]) -> None:
+    def __init__(self, path: Path, cropper: Cropper) -> None:
         self.takes: list[Shot] = []
         self.meter = BlendMeter()
-        self.tracker = RegionTracker(embed_region)
+        self.tracker = RegionTracker(cropper)
         self._picker = KeyframePicker(self.tracker.entrances)
         self._candidates = _Candidates(path)
 
@@ -180,8 +189,7 @@ class _Candidates:
     def picture(self, time: float) -> Picture:
         held = self._held.get(time)
         if held is None:  # a shot so short that it falls between two candidates
-            with closing(read_frames(self._path, time)) as frames:
-                held = next(frames)
+            held = _frame_at(self._path, time)
         return held.picture(KEYFRAME_SIDE) if isinstance(held, Frame) else held
 
     def forget_before(self, time: float) -> None:

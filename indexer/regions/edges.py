@@ -41,6 +41,13 @@ class Glance:
             cv2.add(down[1:-1], cv2.absdiff(plane[2:], plane[:-2]), down[1:-1])
         return steps
 
+    def within(self, box: Ints) -> Bytes:
+        """(3, height, width) the inside of a box, clear of its sides."""
+        left, top, right, bottom = box.tolist()
+        return np.array(
+            [plane[top + 2 : bottom - 2, left + 2 : right - 2] for plane in self.planes]
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Lines:

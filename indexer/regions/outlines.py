@@ -14,7 +14,7 @@ from indexer.regions.edges import HEIGHT, WIDTH, Glance, Lines, area, find_lines
 
 _NARROWEST, _LOWEST = 34, 15  # pixels; an eighth of the width is 40
 _LARGEST = 0.6  # of the frame; the whole frame stands for anything larger
-_WIDEST, _TALLEST = 2.6, 2.0  # times the other side, as shown
+_WIDEST, _TALLEST = 2.45, 2.0  # times the other side, as shown; the widest films have 2.4
 _CORNER = 14  # pixels of each side that show whether it reaches a corner, or runs past it
 _LEAST_CORNER, _LEAST_SIDE = 0.3, 0.45  # support
 _FLAT = 2  # levels
@@ -23,6 +23,11 @@ _LEAST_CONTRAST = 10.0  # levels
 _USUAL_HEIGHT = 40.0  # levels, of the edge around an inset
 _USUAL_LENGTH = 100  # pixels of edge
 _LEAST_SCORE, _SURE_SCORE, _UNMISTAKABLE_SCORE = 0.8, 1.0, 1.15
+_INK = 50  # levels between a letter and its ground
+_SMALL, _LETTERED = HEIGHT // 4, 0.25  # a logo or ticker is no higher, and so much of it is ink
+_LEAST_GROUND = 0.35  # of print, that has one level
+_MARKED, _STROKE = 12, 7  # levels off that ground, and the pixels that no letter is thick
+_MOST_SOLID = 0.05  # of print, in thicker marks
 _POINTS = 32  # along a side
 _MOST_REGIONS = 6
 _SAME_REGION = 0.4  # of the larger
@@ -52,8 +57,12 @@ class Outline:
 
     def sharpness(self, glance: Glance) -> float:
         """By how many levels its sides stand out in one frame. About 0 where it is not on show."""
+        return float(median(self.sides(glance)))
+
+    def sides(self, glance: Glance) -> list[float]:
+        """The sharpness of each drawn side."""
         profiles = glance.steps.take(self._across_sides).sum(axis=2).tolist()
-        return float(median(max(p[2:5]) - (p[0] + p[-1]) / 2 for p in profiles)) / _POINTS
+        return [(max(p[2:5]) - (p[0] + p[-1]) / 2) / _POINTS for p in profiles]
 
     @cached_property
     def _across_sides(self) -> Ints:
@@ -96,7 +105,21 @@ def find_outlines(glances: Sequence[Glance], aspect: float) -> list[Outline]:
         shared = _overlap(boxes, boxes[best])
         borrows_side = ((lines == lines[:, [best]]) & (lines > 1)).any(axis=0) & (shared > 0)
         left &= ~borrows_side & (shared <= _SAME_REGION)
-    return found
+    return [one for one in found if not any(is_lettering(glance, one.box) for glance in glances)]
+
+
+def is_lettering(glance: Glance, box: Ints) -> bool:
+    """Whether a box holds a logo, a ticker or a plain ground with print at most."""
+    luma = glance.within(box)[0]
+    across, down = cv2.absdiff(luma[:, 2:], luma[:, :-2]), cv2.absdiff(luma[2:], luma[:-2])
+    ink = np.mean(np.maximum(across[1:-1], down[:, 1:-1]) > _INK)
+    if len(luma) < _SMALL and ink > _LETTERED:
+        return True
+    off = cv2.absdiff(luma, np.full_like(luma, np.median(luma)))
+    if np.mean(off <= _FLAT) < _LEAST_GROUND:
+        return False
+    marks, stroke = (off > _MARKED).view(np.uint8), np.ones((_STROKE, _STROKE), np.uint8)
+    return bool(cv2.morphologyEx(marks, cv2.MORPH_OPEN, stroke).mean() < _MOST_SOLID)
 
 
 def _candidates(upright: Lines, level: Lines, aspect: float) -> _Candidates:

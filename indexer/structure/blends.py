@@ -20,7 +20,8 @@ _REACH = 2.5  # seconds on each side of a boundary
 _CONTEXT = 0.4  # seconds beyond a blend, where the two shots are taken to be alone
 _ROUNDS = 3  # of looking further, while a blend reaches into its context
 _LEVELLED = 0.4  # of its pace in the middle, below which a share has stopped rising
-_MARGIN = 0.1  # of a blend's length
+_MARGIN = 0.15  # of a blend's length
+_UNSURE = 0.3  # of how far it runs past what was found, on that side
 _BINS = [12, 16, 16]  # of Y, U and V
 _CLEAN_CUT = 0.5  # of a share, in one step
 
@@ -45,8 +46,11 @@ def mixed_frames(frames: Signatures, found: Transition) -> Transition:
         start, stop = min(found.start, low + rise.start), max(found.stop, low + rise.stop)
         if start - low > context // 2 and high - stop > context // 2:
             break
-    margin = 1 + round(_MARGIN * (stop - start))
-    return Transition(max(start - margin, 0), min(stop + margin, len(frames)))
+    before, after = (
+        1 + round(_MARGIN * (stop - start) + _UNSURE * beyond)
+        for beyond in (found.start - start, stop - found.stop)
+    )
+    return Transition(max(start - before, 0), min(stop + after, len(frames)))
 
 
 def changeover(coarse: Bytes) -> Transition:

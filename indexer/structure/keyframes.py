@@ -138,13 +138,19 @@ def _candidates(frames: Signatures) -> Mask:
 
 
 def _first(frames: Signatures) -> int:
-    """The steady frame nearest to the tenth: not blank, fading in, or lit by a flash."""
+    """The steady frame nearest to the tenth: not blank, fading in, or lit by a flash.
+
+    It does not wait for another picture, which would leave the opening one unseen.
+    """
     frames = frames[: int(np.searchsorted(frames.times, frames.times[0] + OPENING))]
     usual = np.median(frames.brightness[len(frames) // 2 :])
     dim = frames.contrast < 0.8 * np.percentile(frames.contrast, 80)
     lit = frames.brightness > usual + 12
     delay = np.abs(frames.times - frames.times[0] - _TENTH_FRAME)
-    return int(np.lexsort((delay, dim | lit, ~_candidates(frames), frames.blank))[0])
+    unfit = ~_candidates(frames), frames.blank
+    tenth, steady = (int(np.lexsort((delay, *keys))[0]) for keys in (unfit, (dim | lit, *unfit)))
+    is_late = frames.times[steady] - frames.times[tenth] > 1.5 * TICK
+    return tenth if is_late and novelty(frames, tenth, steady) > NEW_PICTURE else steady
 
 
 def _next(frames: Signatures) -> int | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, unit_rows
 from catalog.shots import Shot
+from indexer.structure.blends import Blend, with_blends
 from indexer.structure.keyframes import TICK, Keyframe
 
 LONGEST_PART = 30.0  # seconds
@@ -52,6 +53,30 @@ def divide_takes(
                 first = row
         part_of[row] = len(parts) - 1
     return parts, part_of
+
+
+def blend_parts(
+    parts: Sequence[Shot], part_of: Ints, blends: Sequence[Blend]
+) -> tuple[list[Shot], Ints]:
+    """The parts with their blends, and the part of each keyframe.
+
+    A blend ties two shots only. So a part that lies wholly in one is joined to the rest of its
+    take, into which the blend can then run on.
+    """
+    first, *others = with_blends(parts, blends)
+    joined, rows = [first], [0]
+    for part in others:
+        last = joined[-1]
+        is_opening = last.blend_in >= last.span.duration
+        is_closing = part.blend_start <= part.start
+        if part.continues_take and (is_opening or is_closing):
+            blend_start = last.blend_start if is_closing else part.blend_start
+            blend_in = last.span.duration + part.blend_in if is_opening else last.blend_in
+            joined[-1] = replace(last, end=part.end, blend_start=blend_start, blend_in=blend_in)
+        else:
+            joined.append(part)
+        rows.append(len(joined) - 1)
+    return with_blends(joined, blends), np.array(rows)[part_of]
 
 
 def representatives(parts: Sequence[Shot], keyframes: Sequence[Keyframe], part_of: Ints) -> Ints:

@@ -22,6 +22,7 @@ _LEAST_PROMINENCE, _PLAIN_PROMINENCE = 1.3, 5.0
 _PLAIN_NOVELTY = 0.6
 _LEAST_SPREAD = 0.2
 _SPARSE, _SLOWEST = 0.3, 1.2  # seconds between new pictures
+_UNEVEN = 4  # times one pause between new pictures, that the next is not in slow footage
 _LEAST_EVIDENCE, _SURE_EVIDENCE = 0.2, 0.7
 _UNRELATED_STILLS, _UNRELATED_FRAMES = 0.72, 0.88
 _DIRECT = 0.75
@@ -80,13 +81,18 @@ def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
     apart = np.abs(times - times[frame])
     counts = apart < _NEIGHBOURHOOD
     new_pictures = steps > _COMPARABLE * steps[frame]
-    recurs = np.count_nonzero(new_pictures[apart < _SLOWEST]) > 1
-    if recurs and _is_between_repeats(steps, frame):
+    if _recur(np.sort(apart[new_pictures])[1:]) and _is_between_repeats(steps, frame):
         counts &= new_pictures
     earlier, later = np.flatnonzero(counts[:frame]), frame + 1 + np.flatnonzero(counts[frame + 1 :])
     near = np.concatenate([earlier[-_NEIGHBOURS:], later[:_NEIGHBOURS]])
     ranked: Ints = near[np.argsort(-steps[near], kind="stable")]
     return ranked[1:3]
+
+
+def _recur(pauses: Floats) -> bool:
+    """Whether new pictures, so far from this one, keep a pace. The two cuts of a glimpse do not."""
+    nearest, second, *_ = *pauses.tolist(), np.inf, np.inf
+    return bool(nearest < _SLOWEST and not (nearest < _SPARSE and second > _UNEVEN * nearest))
 
 
 def _is_between_repeats(steps: Floats, frame: int) -> bool:

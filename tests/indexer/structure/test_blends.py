@@ -23,8 +23,8 @@ def test_a_transition_is_measured_whole_however_little_of_it_was_found(kind, fou
     between = [joined(kind, *each) for each in zip(old[40:], new, SHARES, strict=False)]
     frames = signatures_of(old[:40] + between + new[LENGTH:])
     start, stop = mixed_frames(frames, Transition(*found))
-    assert 40 - 10 <= start <= 40 + 3  # the fourth frame is the first with over a tenth
-    assert 69 - 3 <= stop <= 69 + 10
+    assert 40 - 15 <= start <= 40
+    assert 69 <= stop <= 69 + 15
 
 
 def test_a_clean_cut_between_moving_shots_has_no_mixed_frame():

@@ -1,4 +1,5 @@
-from indexer.structure.keyframes import locate_change
+from indexer.structure.camera_shots import Stretch
+from indexer.structure.keyframes import KeyframePicker, locate_change
 from tests.support.signatures import signatures_of
 from tests.support.videos import WHITE, dissolve, scenery
 
@@ -21,3 +22,13 @@ def test_a_caption_does_not_hand_the_old_picture_to_the_part_after_a_dissolve():
     assert change.blend_start <= 0.2
     assert 40 <= change.first_frame <= 46
     assert change.distinct
+
+
+def first_keyframe(pictures):
+    stretch = Stretch(0, signatures_of(pictures), opens_shot=True, clear=len(pictures))
+    return next(KeyframePicker([]).feed(stretch)).time
+
+
+def test_the_first_keyframe_waits_for_light_but_not_for_another_picture():
+    assert first_keyframe([A // 2] * 22 + [A] * 28) >= 22 / 25
+    assert first_keyframe([B // 2] * 22 + [A] * 28) < 22 / 25

@@ -150,6 +150,11 @@ def test_push_is_covered_whole(turns, length, eased):
     assert_covers(transitions(frames), 30, 30 + length)
 
 
+def test_three_still_frames_near_other_cuts_are_a_shot():
+    frames = [scenery(3)] * 42 + [A] * 32 + [B] * 3 + [A] * 60 + [scenery(4)] * 13
+    assert transitions(frames) == [(42, 42), (74, 74), (77, 77), (137, 137)]
+
+
 def test_push_in_footage_padded_with_repeats_is_covered_whole():
     frames = [frame for frame in [A] * 15 + push(A, B, 10) + [B] * 15 for _ in range(2)]
     assert_covers(transitions(frames), 30, 50)
