@@ -90,6 +90,7 @@ class KeyframePicker:
         self._frames: Signatures | None = None  # from the last keyframe, or the start of the shot
         self._first_frame = 0
         self._has_keyframe = False
+        self._due = -np.inf  # the time of the last keyframe that a shot's opening calls for
 
     def feed(self, stretch: Stretch) -> Iterator[Keyframe]:
         clear = stretch.signatures[: stretch.clear]
@@ -119,8 +120,10 @@ class KeyframePicker:
         self._entrances[:] = sorted(e for e in self._entrances if e.time > times[0])
         coming, following, *_ = *self._entrances, NEVER, NEVER
         if not self._has_keyframe:
-            return _first(frames[: int(np.searchsorted(times, coming.time))]), None
-        row = _next(frames)
+            opening = _opening(frames[: int(np.searchsorted(times, coming.time))])
+            self._due = float(times[opening[-1]])
+            return opening[0], None
+        row = int(np.searchsorted(times, self._due)) or _next(frames)
         if row is not None and times[row] < coming.earliest:
             return row, locate_change(frames[: row + 1], self._first_frame)
         settled = max(coming.time, min(coming.latest, following.time - 2 * TICK))
@@ -137,10 +140,10 @@ def _candidates(frames: Signatures) -> Mask:
     return np.array(list(map(is_candidate, frames.times.tolist(), frames.ends.tolist())))
 
 
-def _first(frames: Signatures) -> int:
+def _opening(frames: Signatures) -> list[int]:
     """The steady frame nearest to the tenth: not blank, fading in, or lit by a flash.
 
-    It does not wait for another picture, which would leave the opening one unseen.
+    If that shows another picture, the tenth comes first, so that neither is left unseen.
     """
     frames = frames[: int(np.searchsorted(frames.times, frames.times[0] + OPENING))]
     usual = np.median(frames.brightness[len(frames) // 2 :])
@@ -150,7 +153,7 @@ def _first(frames: Signatures) -> int:
     unfit = ~_candidates(frames), frames.blank
     tenth, steady = (int(np.lexsort((delay, *keys))[0]) for keys in (unfit, (dim | lit, *unfit)))
     is_late = frames.times[steady] - frames.times[tenth] > 1.5 * TICK
-    return tenth if is_late and novelty(frames, tenth, steady) > NEW_PICTURE else steady
+    return [tenth, steady] if is_late and novelty(frames, tenth, steady) > NEW_PICTURE else [steady]
 
 
 def _next(frames: Signatures) -> int | None:

@@ -24,11 +24,11 @@ def test_a_caption_does_not_hand_the_old_picture_to_the_part_after_a_dissolve():
     assert change.distinct
 
 
-def first_keyframe(pictures):
+def keyframe_frames(pictures):
     stretch = Stretch(0, signatures_of(pictures), opens_shot=True, clear=len(pictures))
-    return next(KeyframePicker([]).feed(stretch)).time
+    return [round(keyframe.time * 25) for keyframe in KeyframePicker([]).feed(stretch)]
 
 
-def test_the_first_keyframe_waits_for_light_but_not_for_another_picture():
-    assert first_keyframe([A // 2] * 22 + [A] * 28) >= 22 / 25
-    assert first_keyframe([B // 2] * 22 + [A] * 28) < 22 / 25
+def test_a_dim_opening_gets_a_keyframe_only_if_it_shows_another_picture():
+    assert keyframe_frames([A // 2] * 22 + [A] * 28) == [25]
+    assert keyframe_frames([B // 2] * 22 + [A] * 28) == [10, 25]
