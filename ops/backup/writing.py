@@ -27,7 +27,7 @@ from ops.backup.archive import (
 )
 from ops.postgres.connection import has_database, reach_database
 from service.store.drafts import sync
-from service.store.sources import GONE, UPLOADS, sources_within
+from service.store.sources import UPLOADS, present_paths
 
 
 def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[Path]:
@@ -46,7 +46,7 @@ def back_up(settings: Settings, target: Path, *, replace: bool = False) -> list[
         ):
             lift_time_limit(connection)
             _write_database(archive, connection, uploads)
-            named = {s.path for s in sources_within(connection, uploads) if s.state != GONE}
+            named = present_paths(connection, uploads)
         # An upload is on disk before any row names it, so the files are listed second.
         missing = sorted(named - set(_write_uploads(archive, uploads)))
         if missing and target.exists():

@@ -49,6 +49,12 @@ def load_sources(connection: Connection) -> list[Source]:
     return _load(connection)
 
 
+def present_paths(connection: Connection, folder: Path) -> set[Path]:
+    """Reads only what every schema has, since a library is backed up before it is upgraded."""
+    query = select(sources.c.path).where(within(sources.c.path, folder), sources.c.state != GONE)
+    return set(map(stored_path, connection.scalars(query)))
+
+
 def sources_within(connection: Connection, folder: Path) -> list[Source]:
     return _load(connection, within(sources.c.path, folder))
 

@@ -157,17 +157,18 @@ def test_a_backup_that_cannot_be_restored_leaves_nothing(backup, target, blank):
     assert all_rows(blank) == {}
 
 
+@pytest.mark.parametrize("schema", ["0001", "0002"])
 def test_an_older_library_is_backed_up_as_it_is_and_migrated_on_restore(
-    source, target, blank, postgres, tmp_path
+    source, target, blank, postgres, tmp_path, schema
 ):
     with scratch_database(postgres, template="template0") as old:
         with old.begin() as connection:
-            command.upgrade(alembic_config(connection), "0001")
+            command.upgrade(alembic_config(connection), schema)
         before = all_rows(old)
         back_up(by_url(source, postgres, old), tmp_path / "old.zip")
         assert all_rows(old) == before
 
-        assert restore(target, tmp_path / "old.zip").schema == "0001"
+        assert restore(target, tmp_path / "old.zip").schema == schema
         assert all_rows(blank).keys() > before.keys()
         with old.connect() as original, blank.connect() as restored:
             for table in before:  # in the columns that it had then
