@@ -27,6 +27,11 @@ class Moment(NamedTuple):
     video: str
     time: float
 
+    @property
+    def shot(self) -> tuple[float, float]:
+        """All of it is closed, since what is left of a shot may still be a hit."""
+        return self.time - 0.5, self.time + 0.5
+
 
 @dataclass
 class Ledger:
@@ -112,7 +117,8 @@ class Workload:
 
     def _deny(self, admin: Client) -> None:
         if moment := self._any_moment(admin):
-            target = admin_pb2.Target(video=moment.video, start=moment.time, end=moment.time + 0.1)
+            start, end = moment.shot
+            target = admin_pb2.Target(video=moment.video, start=start, end=end)
             rule = admin_pb2.Rule(deny=target, roles=[STUDENT], name=f"r{next(self._numbers)}")
             admin.admin.AddRule(admin_pb2.AddRuleRequest(rule=rule))
             self.ledger.denies[rule.name] = moment
@@ -126,8 +132,8 @@ class Workload:
 
     def _pin(self, admin: Client) -> None:
         if moment := self._any_moment(admin):
-            video, time = moment
-            pin = curation_pb2.Pin(video=video, start=time, end=time + 0.1, concept=DENIED_TAG)
+            video, (start, end) = moment.video, moment.shot
+            pin = curation_pb2.Pin(video=video, start=start, end=end, concept=DENIED_TAG)
             pin_id = admin.curation.AddPin(curation_pb2.AddPinRequest(pin=pin)).pin_id
             self.ledger.pins[pin_id] = moment
 

@@ -91,7 +91,7 @@ def _active_neighbours(signatures: Signatures, frame: int) -> Ints:
 
 def _recur(pauses: Floats) -> bool:
     """Whether new pictures, so far from this one, keep a pace. The two cuts of a glimpse do not."""
-    nearest, second, *_ = *pauses.tolist(), np.inf, np.inf
+    nearest, second = np.append(pauses, [np.inf, np.inf])[:2]
     return bool(nearest < _SLOWEST and not (nearest < _SPARSE and second > _UNEVEN * nearest))
 
 

@@ -1,6 +1,7 @@
 """A revocation holds on the next request: here, in another process, and during playback."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing, contextmanager
@@ -187,7 +188,8 @@ def test_closing_one_shot_stops_the_playlist_that_held_it(server, clinic, here, 
 
     for wire in viewer.wires:
         assert outcome(wire.fetch, viewer.headers, viewer.segments[-1]) == "ABORTED"
-        assert b"#EXTINF:1.000000" in wire.fetch(viewer.headers, viewer.playlist)
+        lengths = re.findall(rb"#EXTINF:([\d.]+)", wire.fetch(viewer.headers, viewer.playlist))
+        assert sum(map(float, lengths)) == 3
 
 
 def test_an_address_opens_nothing_for_another_user(server, clinic, here):

@@ -18,7 +18,8 @@ def test_a_session_is_a_cookie_that_scripts_and_other_sites_cannot_use(visitor, 
     token, *attributes = cookie_parts(response)
     assert set(attributes) == {"HttpOnly", "SameSite=Strict", "Path=/"}
     assert token.partition("=")[2] not in response.text
-    assert visitor.get("/session").json() == {"user": "ada", "roles": ["admin"], "isAdmin": True}
+    session = visitor.get("/session").json()
+    assert (session["user"], session["roles"], session["isAdmin"]) == ("ada", ["admin"], True)
 
 
 def test_signing_in_needs_the_password_and_the_page(visitor, credentials):

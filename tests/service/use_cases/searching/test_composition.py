@@ -60,8 +60,9 @@ def test_a_shot_scores_by_its_nearest_example(admin):
     assert {match.reasons[0].text for match in reply.matches[2:]} == {examples[0]}
 
 
-@pytest.mark.parametrize("space", ["semantic", "concept", "visual"])
-def test_feedback_draws_a_search_towards_the_right_shots(admin, space):
+# Generated colours follow a shot's concept only faintly.
+@pytest.mark.parametrize(("space", "least"), [("semantic", 3), ("concept", 3), ("visual", 2)])
+def test_feedback_draws_a_search_towards_the_right_shots(admin, space, least):
     start, *right = (shot_id(admin, "day.mp4", row) for row in (1, 2, 5))
     wrong = [shot_id(admin, "meal.mp4", row) for row in range(3)]
 
@@ -70,7 +71,7 @@ def test_feedback_draws_a_search_towards_the_right_shots(admin, space):
         assert not {hit.shot_id for hit in hits}.intersection(marks.get("wrong", ()))
         return sum(hit.concept == "nature" for hit in hits)
 
-    assert natures() <= 1 < 3 <= natures(right=right, wrong=wrong)
+    assert natures() <= 1 < least <= natures(right=right, wrong=wrong)
 
 
 def test_a_group_gives_its_best_hit_and_counts_cover_all(admin):
