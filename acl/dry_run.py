@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acl.masks import Layer, masked_rows
 from acl.policy import ADMIN, Policy, Principal, Rule
 from acl.view import GRANTS, AccessState, Evaluator
-from catalog.arrays import Bytes
+from catalog.arrays import Bytes, Mask
 from catalog.vocabulary import Level
 
 MOST_VIDEOS = 20
@@ -25,7 +26,7 @@ class Amount(NamedTuple):
 
 
 class VideoImpact(NamedTuple):
-    """The seconds of a video whose level rises, and falls."""
+    """The seconds of a video whose level rises or that lose a mask, and the reverse."""
 
     video: int
     gained: float
@@ -43,6 +44,20 @@ class Impact:
     after: Amount
     videos: list[VideoImpact]  # those that change most
     video_count: int  # of all that change
+
+
+class _Access(NamedTuple):
+    """For each shot, and then each piece."""
+
+    levels: Bytes
+    masks: dict[Layer, Mask]
+
+    def beyond(self, other: "_Access") -> Mask:
+        """Where it has a higher level, or shows what the other masks."""
+        more = self.levels > other.levels
+        for layer, rows in other.masks.items():
+            more |= rows & ~self.masks.get(layer, np.False_) & (self.levels > Level.NONE)
+        return more
 
 
 def dry_run(
@@ -71,9 +86,13 @@ def dry_run(
     seconds[rows] = 0  # their pieces count instead
     videos, video_of = np.unique(np.append(shots.video, pieces.video), return_inverse=True)
 
-    def levels(evaluator: Evaluator, policy: Policy, audience: Principal) -> Bytes:
+    def access(evaluator: Evaluator, policy: Policy, audience: Principal) -> _Access:
         in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
-        return np.concatenate(evaluator.levels(in_force))
+        masks = masked_rows((evaluator.of_shots, evaluator.of_pieces), in_force)
+        return _Access(
+            np.concatenate(evaluator.levels(in_force)),
+            {layer: np.concatenate(rows) for layer, rows in masks.items()},
+        )
 
     def amount(levels: Bytes, unless: Bytes | np.uint8) -> Amount:
         counted = {level: (levels >= level) & (unless < level) for level in GRANTS}
@@ -85,10 +104,11 @@ def dry_run(
     users = list(users)
     staying, impacts = _audiences(before.policy, after.policy, users, decisive), []
     for former, audience in (*_moves(users, new_roles or {}), *zip(staying, staying, strict=True)):
-        had, has = levels(old, before.policy, former), levels(new, after.policy, audience)
+        then, later = access(old, before.policy, former), access(new, after.policy, audience)
+        had, has = then.levels, later.levels
         gained, lost = (
             np.bincount(video_of[moved], seconds[moved], len(videos))
-            for moved in (has > had, has < had)
+            for moved in (later.beyond(then), then.beyond(later))
         )
         changed = np.flatnonzero(gained + lost)
         most = changed[np.argsort(-(gained + lost)[changed], kind="stable")[:MOST_VIDEOS]]

@@ -10,7 +10,7 @@ import numpy as np
 from acl.coverage import Coverage
 from acl.pieces import Pieces
 from acl.policy import Effect, Rule
-from catalog.arrays import Bytes, Floats, Ints, Mask
+from catalog.arrays import Floats, Ints, Mask
 from catalog.masks import Box, MaskKind
 from catalog.shot_table import ShotTable
 from catalog.spans import TOLERANCE, merged
@@ -63,24 +63,26 @@ def masks_on(masks: Mapping[Layer, MaskedTime], rows: slice) -> VideoMasks:
     return tuple((layer, spans) for layer, time in masks.items() if (spans := time.spans(rows)))
 
 
-def masked_time(
-    shots: ShotTable, pieces: Pieces, coverages: tuple[Coverage, Coverage], rules: Iterable[Rule]
-) -> dict[Layer, MaskedTime]:
-    """`coverages` are of the shots and of the pieces. Masks add up."""
-    of_shots, of_pieces = coverages
+def masked_rows(
+    coverages: tuple[Coverage, Coverage], rules: Iterable[Rule]
+) -> dict[Layer, list[Mask]]:
+    """Of the shots and of the pieces, as `coverages` are. Masks add up."""
     layers = defaultdict(list)
     for rule in rules:
         for layer in _layers(rule):
             layers[layer].append(rule)
+    return {
+        layer: [one.mask(reduce(np.bitwise_or, map(one.covered, own))) for one in coverages]
+        for layer, own in layers.items()
+    }
 
-    def covered(coverage: Coverage, own: list[Rule]) -> Bytes:
-        return reduce(np.bitwise_or, map(coverage.covered, own))
 
+def masked_time(
+    shots: ShotTable, pieces: Pieces, coverages: tuple[Coverage, Coverage], rules: Iterable[Rule]
+) -> dict[Layer, MaskedTime]:
     found = {}
-    for layer, own in layers.items():
-        is_whole = of_shots.mask(covered(of_shots, own))
+    for layer, (is_whole, is_cut) in masked_rows(coverages, rules).items():
         is_whole[pieces.rows] = False
-        is_cut = of_pieces.mask(covered(of_pieces, own))
         rows = np.append(np.flatnonzero(is_whole), pieces.rows[is_cut])
         start = np.append(shots.start[is_whole], pieces.table.start[is_cut])
         end = np.append(shots.end[is_whole], pieces.table.end[is_cut])

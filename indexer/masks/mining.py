@@ -4,13 +4,18 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
+from catalog.errors import Unavailable
 from catalog.masks import MaskKind, TimedBoxes
 from catalog.settings import Settings
+from catalog.videos import VideoFacts
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.masks.finders import FaceFinder, TextFinder, face_model
 from indexer.masks.looks import Looker, sketch_of
 from indexer.masks.tracking import Tuning, tracks_of
+from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
+
+_SLACK = 0.5  # seconds; a track is held this long after its last sight
 
 # Chosen on the tuning half of `python -m benchmarks masks`.
 TUNINGS = {
@@ -41,16 +46,21 @@ def mine_tracks(
     path: Path,
     kinds: Collection[MaskKind],
     settings: Settings,
+    facts: VideoFacts | None = None,
     progress: Progress = ignore_progress,
 ) -> dict[MaskKind, list[TimedBoxes]]:
+    """Raises `Unavailable` if less is read than when the video's `facts` were mined."""
     lookers = {kind: Looker(_finder(kind, settings), TUNINGS[kind].step) for kind in kinds}
-    info, end = probe(path), 0.0
-    with closing(read_frames(path, threads=settings.threads or 0)) as frames:
+    info, damage, end = probe(path), Damage(), 0.0
+    with closing(read_frames(path, damage=damage, threads=settings.threads or 0)) as frames:
         for frame in frames:
             sketch, end = sketch_of(frame), frame.end
             for looker in lookers.values():
                 looker.see(frame, sketch)
             progress(min(frame.time / (info.stated_duration or end), 1.0))
+    if facts and ((damage.describe() and not facts.damage) or end < facts.duration - _SLACK):
+        fault = damage.describe() or f"it ends at {end:g} of {facts.duration:g} s"
+        raise Unavailable(f"{path.name} could not be read through: {fault}")
     return {
         kind: tracks_of(looker.finish(), TUNINGS[kind], info.width / info.height, end)
         for kind, looker in lookers.items()

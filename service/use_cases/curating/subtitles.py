@@ -6,9 +6,11 @@ from itertools import chain, compress
 import numpy as np
 from sqlalchemy import Connection, Engine
 
+from acl.policy import Effect, Rule
 from catalog.errors import InvalidInput, NotFound, PermissionDenied
 from catalog.folding import fold
 from catalog.ids import format_id
+from catalog.masks import MaskKind
 from catalog.spans import merged, overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
@@ -55,7 +57,8 @@ def _lock_words(connection: Connection, actor: Actor, video: Video, new: Track) 
     video = lock_managed(connection, authority := actor.authority(connection), video.id)
     if authority.is_admin:
         return
-    closed = merged(chain(*closed_by_admins(connection, video, Level.PREVIEW).values()))
+    by_rule = closed_by_admins(connection, video, Level.PREVIEW)
+    closed = merged(chain(*(spans for rule, spans in by_rule.items() if _withholds_words(rule))))
     tracks = store.load_tracks(connection, video.id)
     withheld, shown = _divided([line for track in tracks for line in track.lines], closed)
     replaced = [line for track in tracks if track.key == new.key for line in track.lines]
@@ -68,6 +71,10 @@ def _lock_words(connection: Connection, actor: Actor, video: Video, new: Track) 
             f"an administrator's deny withholds the subtitle at {min(faults).start:g} s, "
             "so only an admin may move, change or remove it"
         )
+
+
+def _withholds_words(rule: Rule) -> bool:
+    return rule.effect is Effect.DENY or MaskKind.SOUND in rule.what
 
 
 def _divided(lines: Sequence[Line], closed: Sequence[Span]) -> tuple[list[Line], list[Line]]:

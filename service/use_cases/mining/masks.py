@@ -124,7 +124,7 @@ def _examine(
             _examine(files, settings, video, set(kinds) - {MaskKind.FACES}, work)
             raise
     with files.unchanged(video) as path:
-        found = work.run(mine_tracks, path, sorted(kinds), settings)
+        found = work.run(mine_tracks, path, sorted(kinds), settings, video.facts)
     with changing_content(files.engine) as connection:
         store.save_box_tracks(connection, lock_video(connection, video.id), found)
     return [f"tracks of {kind}: {len(tracks):,}" for kind, tracks in found.items()]

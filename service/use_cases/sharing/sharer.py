@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acl.masks import masks_on
 from acl.policy import Policy, Principal
 from catalog.errors import InvalidInput
 from catalog.ids import random_id
@@ -66,9 +67,14 @@ class Sharer:
         for clip in clips:
             if spans := clipped(self._playable(clip.video), clip.span):
                 video = self.scope.contents.videos[clip.video]
-                may_read = author == self.name or covered(np.array([clip.span]), spans)[0]
+                may_read = author == self.name or self._is_whole(video, clip.span, spans)
                 seen.append(SeenClip(clip.id, video, spans, clip.note if may_read else ""))
         return seen
+
+    def _is_whole(self, video: Video, span: Span, playable: list[Span]) -> bool:
+        masks = masks_on(self.scope.view.masks, self.scope.contents.rows_of(video))
+        is_masked = any(clipped(spans, span) for _, spans in masks)
+        return not is_masked and covered(np.array([span]), playable)[0]
 
 
 def playable_spans(scope: Scope, video_id: int) -> list[Span]:

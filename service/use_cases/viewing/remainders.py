@@ -43,7 +43,7 @@ class SeenContents:
         if not (view.masks or (view.pieces.levels == Level.NONE).any()):
             return contents
         base = contents.with_covers(partial(load_covers, self._engine))
-        boxed = _boxed_videos(base, view)
+        boxed = _boxed_videos(base, view) if view.masks else {}
         left = _left(base, view, boxed)
         if not len(left.rows):
             return base

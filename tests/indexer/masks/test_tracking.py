@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from catalog.errors import Unavailable
 from catalog.masks import MaskKind, boxes_at, enclosed
 from catalog.settings import Settings
+from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.masks.corrections import BoxTrack, Correction, corrected_boxes
 from indexer.masks.looks import Look
@@ -93,3 +97,13 @@ def test_clearing_takes_the_same_track_mined_again_and_no_other(
     left = corrected_boxes(FACES, [again, inside], [clearing], by_manager=mask_by_manager)
 
     assert left.tolist() == [*again.boxes.tolist()[is_cleared:], *inside.boxes.tolist()]
+
+
+def test_a_read_that_stops_early_gives_no_tracks(tmp_path):
+    path = write_video(tmp_path / "a.mp4", [slide("Okafor")] * 10, rate=10)
+    whole = VideoFacts(1.0, 640, 360, has_sound=False, damage=None)
+    settings = Settings.from_environment()
+
+    assert mine_tracks(path, [TEXT], settings, whole)[TEXT]
+    with pytest.raises(Unavailable, match="could not be read through: it ends at 1 of 9 s"):
+        mine_tracks(path, [TEXT], settings, replace(whole, duration=9.0))

@@ -13,15 +13,16 @@ from service.use_cases.mining.masks import due_mask_jobs, mine_masks
 from service.use_cases.sandbox import Work
 from service.worker.worker import Worker
 from shotbase.v1 import masks_pb2 as pb
-from shotbase.v1.admin_pb2 import AddRuleRequest, ExplainRequest
+from shotbase.v1.admin_pb2 import AddRuleRequest, ApplyPolicyRequest, ExplainRequest
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import RemineRequest
+from shotbase.v1.words_pb2 import AddSubtitlesRequest, RemoveSubtitlesRequest
 from tests.support.jobs import InProcess, eventually, jobs_of, listed, queue_files, work_off
 from tests.support.masks import is_covered, store_tracks, work_off_masks
 from tests.support.planted_videos import PlantedShot, PlantedVideo, id_of, plant
 from tests.support.servers import fails_with
 from tests.support.videos import write_video
-from tests.support.words import slide
+from tests.support.words import slide, srt
 
 POLICY = """
 roles: [student, visitor, lecturer]
@@ -170,3 +171,27 @@ def test_a_box_that_covers_nothing_is_refused(server, video):
     ):
         with fails_with("INVALID_ARGUMENT", cause):
             draw(server.admin, **changes)
+
+
+def test_a_dry_run_shows_the_time_that_loses_a_mask(server, video):
+    server.apply(POLICY + ON_TEXT)
+    work_off_masks(server.library)
+
+    request = ApplyPolicyRequest(content=POLICY.encode(), dry_run=True)
+    impacts = server.admin.admin.ApplyPolicy(request).impacts
+
+    changes = [(*i.roles, v.video, v.gained_seconds) for i in impacts for v in i.videos]
+    assert changes == [("student", "ours.mp4", 4)]
+
+
+def test_a_mask_on_pictures_leaves_a_manager_the_subtitles(server, video):
+    server.apply(POLICY + ON_TEXT)
+    words = server.user("lee", "lecturer").words
+    name = {"video": "ours.mp4", "name": "a.srt"}
+    words.AddSubtitles(AddSubtitlesRequest(**name, content=srt((1, 2, "Hello"))))
+
+    server.apply(POLICY + ON_TEXT.replace("text", "sound"))
+    with fails_with("PERMISSION_DENIED", "only an admin"):
+        words.RemoveSubtitles(RemoveSubtitlesRequest(**name))
+    server.apply(POLICY + ON_TEXT)
+    words.RemoveSubtitles(RemoveSubtitlesRequest(**name))

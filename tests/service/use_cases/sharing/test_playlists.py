@@ -136,3 +136,11 @@ def test_clips_and_links_end_with_a_video_whose_collection_is_remembered(
     assert not calls["root"]("Links.ListLinks").links
     with library.engine.connect() as connection:
         assert not load_playlist(connection, int(week.playlist_id, 16)).clips
+
+
+def test_a_note_is_withheld_where_a_mask_touches_its_clip(server, calls, week, lecture):
+    muted = f"{{mask: {{video: '{lecture.id}', start: 7, end: 8}}, what: [sound], users: [rex]}}"
+    server.apply(f"{POLICY}  - {muted}\n")
+
+    notes = [clip.note for clip in get(calls["rex"], week.playlist_id).clips]
+    assert notes == ["", "scalpel", "both"]
