@@ -44,6 +44,13 @@ def policy_digest(connection: Connection) -> bytes | None:
     return digest and bytes(digest)
 
 
+def has_masks(connection: Connection) -> bool:
+    """Whether any rule is a mask, without decoding the policy."""
+    return bool(
+        connection.scalar(select(access.policy.c.rules.contains([{"effect": Effect.MASK}])))
+    )
+
+
 def lock_policy(connection: Connection) -> StoredPolicy:
     """The policy, which like the users and the hierarchy cannot change until the commit."""
     lock_library(connection)

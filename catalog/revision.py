@@ -18,6 +18,11 @@ def lock_library(connection: Connection) -> None:
     connection.execute(select(library.c.revision).with_for_update())
 
 
+def read_revisions(connection: Connection) -> tuple[int, int]:
+    """Of everything, and of the content alone."""
+    return tuple(connection.execute(select(*library.c["revision", "content_revision"])).one())
+
+
 def bump_revision(connection: Connection, *, content: bool = False) -> None:
     """Mark this transaction as a change of access or, with `content`, of videos or labels.
 

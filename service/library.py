@@ -10,8 +10,8 @@ from indexer.concepts.encoder import Encoder
 from retrieval.descent import search as descent
 from retrieval.words import withholding
 from service.store.hierarchy import set_up_library
-from service.store.live_state import LiveState
 from service.store.sources import follow_data_folder
+from service.use_cases.live_state import LiveState
 from service.use_cases.models import DEFAULT_MODEL, Models
 from service.use_cases.searching.search import Searcher
 from service.use_cases.sharing.showing import Showings

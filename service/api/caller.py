@@ -10,8 +10,8 @@ from acl.users import OWNER, find_user
 from catalog.errors import PermissionDenied, Unauthenticated
 from retrieval.scope import Scope
 from service.library import Library
-from service.store.live_state import State
 from service.use_cases.actor import Actor
+from service.use_cases.live_state import State
 
 
 class Claim(NamedTuple):

@@ -36,13 +36,13 @@ from service.store.hierarchy import (
     save_detectors,
     set_hierarchy_version,
 )
-from service.store.live_state import LiveState
 from service.store.pins import StoredPin, by_video, load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from service.use_cases.actor import Actor
 from service.use_cases.curating.refiling import Filed, Recalibration, Refiling
 from service.use_cases.filing import Filer
+from service.use_cases.live_state import LiveState
 from service.use_cases.models import Models
 
 _CHANGE, _DRY_RUN = "hierarchy", "dry_run"  # the stages of their jobs

@@ -16,12 +16,12 @@ from catalog.shots import Pin
 from catalog.vocabulary import Event
 from indexer.concepts.detector import embed_examples
 from indexer.concepts.teaching import Training, train_detector
-from service.store.live_state import LiveState
 from service.store.pins import load_pins
 from service.store.runs import load_keyframes
 from service.store.videos import load_videos
 from service.use_cases.actor import Actor
 from service.use_cases.curating.hierarchy import adopt_detector
+from service.use_cases.live_state import LiveState
 from service.use_cases.models import Models
 
 MAX_PICTURES = 1000

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 
 from acl.masks import VideoMasks, masks_on
 from acl.policy import Effect, Policy, Rule
-from acl.policy_store import load_policy
+from acl.policy_store import has_masks, load_policy
 from acl.view import Evaluator
 from catalog.errors import Unavailable
 from catalog.masks import DETECTED, Covers, MaskKind
@@ -26,11 +26,11 @@ from service.store.job_requests import (
     submit,
     video_job,
 )
-from service.store.live_state import LiveState
 from service.store.runs import load_keyframes
 from service.store.transactions import changing_content, mining_lock
 from service.store.videos import lock_video
 from service.use_cases.covers import load_covers
+from service.use_cases.live_state import LiveState
 from service.use_cases.models import Models, open_encoder
 from service.use_cases.sandbox import Work
 from service.use_cases.video_files import VideoFiles
@@ -83,7 +83,7 @@ def mine_masks(
 def _reached(engine: Engine, live: LiveState, only: int | None) -> dict[Video, VideoMasks]:
     """Each video with all that anyone's masks cover of its pictures, now or later."""
     with engine.connect() as connection:
-        policy = load_policy(connection).policy
+        policy = load_policy(connection).policy if has_masks(connection) else Policy()
     if not (rules := _picture_masks(policy)):  # spares a worker the loading of the index
         return {}
     contents = live.contents()

@@ -24,9 +24,9 @@ from catalog.videos import Metadata, Video
 from catalog.vocabulary import Level, Span
 from retrieval.scope import Scope
 from service.store.links import ShareLink, clips_of, find_link, revision_of
-from service.store.live_state import LiveState, State
 from service.store.playlists import StoredClip
 from service.use_cases.actor import Actor
+from service.use_cases.live_state import LiveState, State
 from service.use_cases.sharing.sharer import SeenClip, Sharer, may_link, playable_spans
 
 DEAD = "there is no such link. It may have expired or been revoked."

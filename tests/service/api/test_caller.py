@@ -37,7 +37,7 @@ def test_a_request_keeps_one_view_when_a_rule_ends_during_it(server, library, mo
         def now(_zone):
             return until
 
-    monkeypatch.setattr("service.store.live_state.datetime", Later)
+    monkeypatch.setattr("service.use_cases.live_state.datetime", Later)
 
     assert caller.scope is scope
     assert caller.anew().scope is not scope

@@ -288,7 +288,7 @@ def test_a_grant_and_a_token_end_on_time_with_no_write(server, clinic, here, mon
         def now(_zone):
             return moment
 
-    for module in ("service.store.live_state", "service.api.caller"):
+    for module in ("service.use_cases.live_state", "service.api.caller"):
         monkeypatch.setattr(f"{module}.datetime", Clock)
 
     moment = until - timedelta(microseconds=1)

@@ -18,7 +18,6 @@ from indexer.mined import Keyframes
 from indexer.structure.labels import Structure
 from ops.bench.generated_videos import generated_video
 from service.store import refiling as store
-from service.store.live_state import LiveState
 from service.store.runs import add_run
 from service.store.segments import load_shot_table, load_vectors
 from service.store.transactions import changing_content
@@ -26,6 +25,7 @@ from service.store.videos import add_video, find_video, load_videos
 from service.use_cases.actor import Actor
 from service.use_cases.curating import pins, refiling
 from service.use_cases.curating.hierarchy import apply_hierarchy
+from service.use_cases.live_state import LiveState
 from tests.support.planted_videos import install_hierarchy
 
 TEXTS = [

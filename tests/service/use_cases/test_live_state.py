@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import text
 
 from catalog.schema import metadata
-from service.store import live_state as state
 from service.store.transactions import changing_content
 from service.store.videos import load_videos, update_video
+from service.use_cases import live_state as state
 from shotbase.v1.curation_pb2 import ApplyHierarchyRequest
 from tests.support.clinic import HIERARCHY, Clinic
 from tests.support.jobs import OPEN_POLICY, listed

@@ -7,14 +7,14 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from sqlalchemy import Engine, select
+from sqlalchemy import Engine
 
 from acl.credentials import Credentials
 from acl.policy import Policy, Principal
 from acl.policy_store import load_policy, policy_digest
 from acl.view import View, compile_view
 from catalog.database import consistent_read
-from catalog.schema.library import library
+from catalog.revision import read_revisions
 from retrieval.contents import Contents
 from retrieval.scope import Scope, SelectionRoom
 from service.store.live_index import LiveIndex
@@ -77,8 +77,7 @@ class LiveState:
 
     def _load(self, *, new_index: bool = False) -> Loaded:
         with self._loading, consistent_read(self._engine) as connection:
-            counters = select(library.c.revision, library.c.content_revision)
-            revision, content_revision = connection.execute(counters).one()
+            revision, content_revision = read_revisions(connection)
             old = None if new_index else self._loaded
             if old and old.revision == revision:
                 return old
