@@ -42,6 +42,7 @@ def viewers(
         int, typer.Option(min=1, max=4000, help="Each has a video of their own.")
     ] = 200,
     minutes: Annotated[float, typer.Option(min=0.1, max=60, help="On each server.")] = 10,
+    nginx_minutes: Annotated[float, typer.Option(min=0.1, help="At most, on nginx.")] = 60,
     denied: Annotated[
         float, typer.Option(min=0, max=1, help="The share with a denied range.")
     ] = 0.25,
@@ -52,7 +53,7 @@ def viewers(
     from benchmarks.playback.lectures import lecture
 
     path = lecture(_KEPT, math.ceil(60 * minutes + DENIED_SECONDS))
-    rows = list(audience_rows(path, count, 60 * minutes, denied))
+    rows = list(audience_rows(path, count, 60 * minutes, denied, 60 * nginx_minutes))
     print_report({"rows": rows}, as_json)
     if any(row["stalls"] or row["errors"] for row in rows):
         raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """Many viewers of different videos at once, with searches beside them; and the same on nginx."""
 
+import math
 import socket
 import subprocess
 import threading
@@ -44,7 +45,9 @@ class _Viewing(NamedTuple):
     bytes: int
 
 
-def audience_rows(path: Path, viewers: int, seconds: float, denied_share: float) -> Iterator[Row]:
+def audience_rows(
+    path: Path, viewers: int, seconds: float, denied_share: float, nginx_seconds: float = math.inf
+) -> Iterator[Row]:
     random = Random(0)
     starts = (round(random.uniform(0, seconds), 2) for _ in range(round(viewers * denied_share)))
     denied = [Span(start, start + DENIED_SECONDS) for start in starts]
@@ -63,6 +66,7 @@ def audience_rows(path: Path, viewers: int, seconds: float, denied_share: float)
                 **{f"search_{key}": found[key] for key in ("errors", "p50_ms", "p99_ms")},
             }
         with _nginx(folder) as (url, process_id):
+            seconds = min(seconds, nginx_seconds)
             yield {"server": "nginx", **_watch(url, "", ["/a.m3u8"] * viewers, seconds, process_id)}
 
 
@@ -81,6 +85,7 @@ def _watch(url: str, token: str, playlists: Sequence[str], seconds: float, proce
     starts = latencies([viewing.start for viewing in viewings])
     return {
         "viewers": len(playlists),
+        "seconds": seconds,
         "stalls": sum(viewing.stalls for viewing in viewings),
         "errors": sum(viewing.errors for viewing in viewings),
         "gigabytes": sum(viewing.bytes for viewing in viewings) / 1e9,
