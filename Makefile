@@ -19,7 +19,7 @@ install: $(RUNNABLE)
 install-tools: $(TESTABLE)  ## Also what the tests and benchmarks need
 
 test: check  ## Run every check and test
-	$(BIN)/pytest --numprocesses 2 --dist loadscope
+	$(BIN)/pytest --numprocesses 3 --dist loadscope
 
 # Later Pythons get a NumPy and a PyAV whose types differ, and the annotations can suit only one.
 check: $(TESTABLE)

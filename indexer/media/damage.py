@@ -85,7 +85,8 @@ def is_cut_short(
             return _matroska_size(_opening(path)) > size
         case "avi":
             stated = int.from_bytes(_opening(path)[4:8], "little")
-            return size < stated < 0xFFFFFFFF
+            length = (stream.duration or 0) * tick(stream)  # frames are timed by their count
+            return size < stated < 0xFFFFFFFF or reached + _SHORTFALL < length < reached * _ABSURD
         case "mpegts":
             return all(size % packet for packet in _TRANSPORT_PACKET_SIZES)
         case "asf" | "flv" | "mxf" | "rm":

@@ -45,7 +45,8 @@ class WordMatches:
         """It runs on only for as long as no hidden time comes between."""
         scope, place = self._scope, int(self._hits.places[index])
         video = scope.contents.videos[int(scope.contents.shots.video[self.rows[index]])]
-        lines = excerpts.lines_from(place)
+        if not (lines := excerpts.lines_from(place)):  # its track went during the search
+            return snippet_of([], place, 0)
         starts = np.array([lines[0].line.start for _ in lines])
         ends = np.array([one.line.end for one in lines])
         since_first = Stretches.of(scope, video, lines[0].kind, starts, ends)

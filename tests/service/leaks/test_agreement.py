@@ -17,7 +17,7 @@ from tests.service.leaks.worlds import (
 from tests.support.access_cases import random_users, seeded
 from tests.support.wire import METHODS
 
-HIERARCHIES, POLICIES = (25, 40) if IS_LONG_RUN else (3, 24)  # each policy has three users
+HIERARCHIES, POLICIES = (25, 40) if IS_LONG_RUN else (2, 16)  # each policy has three users
 
 
 @pytest.mark.parametrize("number", range(HIERARCHIES))
