@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, sel
 
 from acl.tokens import digest_of
 from acl.users import OWNER
-from catalog.schema.library import library
 from catalog.schema.sharing import playlist_clips, share_links
 from catalog.vocabulary import Span
 from service.store.playlists import StoredClip, load_playlist, user_key
@@ -89,11 +88,6 @@ def clips_of(connection: Connection, link: ShareLink) -> list[StoredClip]:
         return [link.subject]
     playlist = load_playlist(connection, link.subject)
     return list(playlist.clips) if playlist else []
-
-
-def revision_of(connection: Connection) -> int:
-    """That of the moment which this transaction reads."""
-    return int(connection.execute(select(library.c.revision)).scalar_one())
 
 
 def _made_by(maker: str | None) -> ColumnElement[bool]:

@@ -19,11 +19,12 @@ from acl.users import OWNER, find_account
 from catalog.database import consistent_read
 from catalog.errors import LimitExceeded, NotFound, PermissionDenied, Unauthenticated
 from catalog.ids import format_id, is_id, missing
+from catalog.revision import read_revisions
 from catalog.spans import clipped
 from catalog.videos import Metadata, Video
 from catalog.vocabulary import Level, Span
 from retrieval.scope import Scope
-from service.store.links import ShareLink, clips_of, find_link, revision_of
+from service.store.links import ShareLink, clips_of, find_link
 from service.store.playlists import StoredClip
 from service.use_cases.actor import Actor
 from service.use_cases.live_state import LiveState, State
@@ -137,7 +138,8 @@ class Showings:
         with consistent_read(self._engine) as connection:
             link = find_link(connection, secret)
             if link and (maker := active_maker(connection, link.maker)):
-                return _Found(revision_of(connection), link, maker, clips_of(connection, link))
+                revision, _ = read_revisions(connection)
+                return _Found(revision, link, maker, clips_of(connection, link))
         return None
 
     def _narrow(self, state: State, found: _Found) -> Showing | None:
