@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from acl.masks import Layer, masked_rows
 from acl.policy import ADMIN, Policy, Principal, Rule
@@ -60,6 +61,53 @@ class _Access(NamedTuple):
         return more
 
 
+def _access(evaluator: Evaluator, policy: Policy, audience: Principal, now: datetime) -> _Access:
+    in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
+    masks = masked_rows((evaluator.of_shots, evaluator.of_pieces), in_force)
+    return _Access(
+        np.concatenate(evaluator.levels(in_force)),
+        {layer: np.concatenate(rows) for layer, rows in masks.items()},
+    )
+
+
+class _Tally:
+    """Adds up the rows of an `_Access`."""
+
+    def __init__(self, state: AccessState, evaluator: Evaluator) -> None:
+        shots, (cut, pieces) = state.shots, evaluator.pieces
+        self._shots = len(shots)
+        self._seconds = np.concatenate([shots.end - shots.start, pieces.end - pieces.start])
+        self._seconds[cut] = 0  # their pieces count instead
+        self._videos, self._video_of = np.unique(
+            np.append(shots.video, pieces.video), return_inverse=True
+        )
+
+    def impact(self, audience: Principal, then: _Access, later: _Access) -> Impact:
+        gained, lost = self._by_video(later.beyond(then)), self._by_video(then.beyond(later))
+        changed = np.flatnonzero(gained + lost)
+        most = changed[np.argsort(-(gained + lost)[changed], kind="stable")[:MOST_VIDEOS]]
+        columns = (column[most].tolist() for column in (self._videos, gained, lost))
+        return Impact(
+            roles=tuple(sorted(audience.roles)),
+            user=audience.name or None,
+            gained=self._amount(later.levels, unless=then.levels),
+            lost=self._amount(then.levels, unless=later.levels),
+            after=self._amount(later.levels, unless=np.uint8(Level.NONE)),
+            videos=list(map(VideoImpact, *columns)),
+            video_count=len(changed),
+        )
+
+    def _by_video(self, rows: Mask) -> NDArray[np.number]:
+        return np.bincount(self._video_of[rows], self._seconds[rows], len(self._videos))
+
+    def _amount(self, levels: Bytes, unless: Bytes | np.uint8) -> Amount:
+        counted = {level: (levels >= level) & (unless < level) for level in GRANTS}
+        return Amount(
+            {level: int(np.count_nonzero(rows[: self._shots])) for level, rows in counted.items()},
+            {level: float(self._seconds.sum(where=rows)) for level, rows in counted.items()},
+        )
+
+
 def dry_run(
     before: AccessState,
     after: AccessState,
@@ -81,42 +129,14 @@ def dry_run(
         getattr(after, p) is not getattr(before, p) for p in ("hierarchy", "shots", "placement")
     ):
         new = Evaluator(after, rules)
-    shots, (rows, pieces) = before.shots, old.pieces
-    seconds = np.concatenate([shots.end - shots.start, pieces.end - pieces.start])
-    seconds[rows] = 0  # their pieces count instead
-    videos, video_of = np.unique(np.append(shots.video, pieces.video), return_inverse=True)
-
-    def access(evaluator: Evaluator, policy: Policy, audience: Principal) -> _Access:
-        in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
-        masks = masked_rows((evaluator.of_shots, evaluator.of_pieces), in_force)
-        return _Access(
-            np.concatenate(evaluator.levels(in_force)),
-            {layer: np.concatenate(rows) for layer, rows in masks.items()},
+    tally, users = _Tally(before, old), list(users)
+    staying = _audiences(before.policy, after.policy, users, decisive)
+    return [
+        tally.impact(
+            later, _access(old, before.policy, former, now), _access(new, after.policy, later, now)
         )
-
-    def amount(levels: Bytes, unless: Bytes | np.uint8) -> Amount:
-        counted = {level: (levels >= level) & (unless < level) for level in GRANTS}
-        return Amount(
-            {level: int(np.count_nonzero(rows[: len(shots)])) for level, rows in counted.items()},
-            {level: float(seconds.sum(where=rows)) for level, rows in counted.items()},
-        )
-
-    users = list(users)
-    staying, impacts = _audiences(before.policy, after.policy, users, decisive), []
-    for former, audience in (*_moves(users, new_roles or {}), *zip(staying, staying, strict=True)):
-        then, later = access(old, before.policy, former), access(new, after.policy, audience)
-        had, has = then.levels, later.levels
-        gained, lost = (
-            np.bincount(video_of[moved], seconds[moved], len(videos))
-            for moved in (later.beyond(then), then.beyond(later))
-        )
-        changed = np.flatnonzero(gained + lost)
-        most = changed[np.argsort(-(gained + lost)[changed], kind="stable")[:MOST_VIDEOS]]
-        by_video = map(VideoImpact, *(column[most].tolist() for column in (videos, gained, lost)))
-        amounts = amount(has, had), amount(had, has), amount(has, np.uint8(Level.NONE))
-        who = tuple(sorted(audience.roles)), audience.name or None
-        impacts.append(Impact(*who, *amounts, list(by_video), len(changed)))
-    return impacts
+        for former, later in (*_moves(users, new_roles or {}), *zip(staying, staying, strict=True))
+    ]
 
 
 def first_effect(before: Policy, after: Policy, now: datetime) -> datetime:
