@@ -3,14 +3,16 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from catalog.errors import LimitExceeded
 
 _MOST_WAITING = 32  # pieces; more would take the threads that serve copied ones
+_MOST_FOR_ONE_USER = 16
 _NICENESS = 5  # below searches, but above mining: a viewer waits
 _POLL_SECONDS = 0.1
 
@@ -20,17 +22,16 @@ _T = TypeVar("_T")
 class Encoders:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(os.cpu_count(), "encoder", _give_way)
-        self._places = threading.Semaphore(_MOST_WAITING)
+        self._waiting = Counter[str]()  # by user
+        self._counting = threading.Lock()
 
     def run(self, work: Callable[[], _T]) -> _T:
         """Waits its turn, however long."""
         return self._pool.submit(work).result()
 
-    def run_unless_busy(self, work: Callable[[], _T], check: Callable[[], None]) -> _T:
+    def run_unless_busy(self, user: str, work: Callable[[], _T], check: Callable[[], None]) -> _T:
         """`check` is called while it waits, and may raise to give up the place."""
-        if not self._places.acquire(blocking=False):
-            raise LimitExceeded("the server is busy with encoding; try again shortly")
-        try:
+        with self._place(user):
             turn = self._pool.submit(work)
             while not (turn.running() or wait([turn], _POLL_SECONDS).done):
                 try:
@@ -39,8 +40,18 @@ class Encoders:
                     turn.cancel()
                     raise
             return turn.result()
+
+    @contextmanager
+    def _place(self, user: str) -> Iterator[None]:
+        with self._counting:
+            if self._waiting.total() >= _MOST_WAITING or self._waiting[user] >= _MOST_FOR_ONE_USER:
+                raise LimitExceeded("the server is busy with encoding; try again shortly")
+            self._waiting[user] += 1
+        try:
+            yield
         finally:
-            self._places.release()
+            with self._counting:
+                self._waiting -= Counter([user])
 
 
 def _give_way() -> None:

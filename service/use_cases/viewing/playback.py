@@ -139,7 +139,7 @@ def segment(
 
     def store(recipe: str, encode: Callable[[hls.Check], bytes]) -> bytes | mmap:
         def make(check: hls.Check) -> bytes:
-            made = files.encoders.run_unless_busy(partial(encode, check), check)
+            made = files.encoders.run_unless_busy(actor.name, partial(encode, check), check)
             files.confirm(video, source)  # before others can take it from the cache
             return made
 
