@@ -14,6 +14,7 @@ from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
 from indexer.words.lines import plain
+from indexer.words.scripts import foreign_tokens, token_bytes
 from indexer.words.terms import terms_of
 from indexer.words.whisper import converted_model
 
@@ -28,7 +29,7 @@ _SHORTEST_VOICE_MS = 250
 _ANOTHER_LANGUAGE = 0.8  # probability; a few words on their own are often misjudged
 _SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
 _REPETITIVE = 2.4  # compression ratio of a text that is caught in a loop
-_TEMPERATURES = (0.0, 0.3, 0.6)
+_LONGEST_REPEAT = 4  # tokens, once a window has looped
 _ECHO = 0.5  # seconds after a word within which the next window may hear its tail
 _LONGEST_LINE = 3.5  # seconds
 _PAUSE = 0.5
@@ -78,6 +79,8 @@ def recognise_speech(
                 continue
             model = _model(models, threads)
             detected, probability, _ = model.detect_language(piece.samples)
+            if detected == "ur" and probability < _ANOTHER_LANGUAGE:
+                detected = "hi"  # they sound alike, and Whisper often wavers on Hindi
             if not language or probability >= _ANOTHER_LANGUAGE:
                 language = detected
             for words in filter(None, _windows(model, piece, language)):
@@ -176,19 +179,20 @@ def _windows(
     piece: SpeechWindow,
     language: str,
     start: float = 0.0,
-    temperatures: Sequence[float] = _TEMPERATURES,
+    has_looped: bool = False,
 ) -> Iterator[list[Line]]:
     """The words of each window. Where Whisper stops short in a piece, it starts another.
 
-    A window that is unsure, or that loops, is heard again at the next temperature.
+    A window that loops is heard again with repeats forbidden. Nothing is left to chance.
     """
     segments, _ = model.transcribe(
         piece.samples,
         language=language,
         clip_timestamps=[start],
         beam_size=3,
-        best_of=3,
-        temperature=temperatures,
+        temperature=0.0,
+        no_repeat_ngram_size=_LONGEST_REPEAT + 1 if has_looped else 0,
+        suppress_tokens=[-1, *_foreign(model, language)],
         compression_ratio_threshold=None,  # it would prefer a translation to Hindi in Devanagari
         condition_on_previous_text=False,  # or a hidden word could colour the next ones
         word_timestamps=True,
@@ -196,8 +200,8 @@ def _windows(
     for seek, group in groupby(_until_last_breath(segments, piece), lambda segment: segment.seek):
         window = list(group)
         loops = is_repetitive("".join(segment.text for segment in window))
-        if loops and (warmer := [one for one in temperatures if one > window[0].temperature]):
-            yield from _windows(model, piece, language, seek / model.frames_per_second, warmer)
+        if loops and not has_looped:
+            yield from _windows(model, piece, language, seek / model.frames_per_second, True)
             return
         if not loops and window[0].avg_logprob >= _SURE:
             yield [
@@ -221,6 +225,13 @@ def _while_voiced(word: Span, voiced: Sequence[Span]) -> Span | None:
     shared = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voiced]
     longest = max(shared, key=lambda span: span.duration)
     return longest if longest.duration >= 0 else None
+
+
+@cache
+def _foreign(model: Any, language: str) -> list[int]:
+    tokenizer = model.hf_tokenizer
+    tokens = map(tokenizer.id_to_token, range(tokenizer.token_to_id("<|endoftext|>")))
+    return foreign_tokens(list(map(token_bytes, tokens)), language)
 
 
 @cache

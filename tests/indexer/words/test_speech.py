@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import regex
 
 from catalog.settings import Settings
 from catalog.vocabulary import Span
@@ -61,7 +62,9 @@ def test_hindi_is_kept_in_its_own_script(real_data, monkeypatch):
 
     [track] = recognised(real_data, 30)
 
-    assert "सर्विस" in " ".join(line.text for line in track.lines)
+    letters = regex.findall(r"\p{Letter}", " ".join(line.text for line in track.lines))
+    assert len(letters) >= 20
+    assert regex.fullmatch(r"\p{Devanagari}+", "".join(letters))
     assert track.language == "hi"
 
 
