@@ -1,5 +1,6 @@
 """A browser tab that notes what goes wrong in it."""
 
+from contextlib import contextmanager
 from functools import cache
 
 from axe_playwright_python.sync_playwright import Axe
@@ -7,26 +8,47 @@ from playwright.sync_api import expect
 
 from acl.passwords import hash_password
 from benchmarks.chromium import sign_in
+from tests.support.jobs import eventually
 
 PASSWORD = "correct horse battery"
 PATIENCE = 60_000  # milliseconds; only a failing test waits that long
 
+# As in a browser that refuses autoplay: a video then stays where it is, however slow the test.
+_NO_AUTOPLAY = """{
+  const { play } = HTMLMediaElement.prototype;
+  HTMLMediaElement.prototype.play = function (anyway) {
+    const asked = anyway || ["click", "keydown"].includes(window.event?.type);
+    return asked ? play.call(this) : Promise.reject(new DOMException("", "NotAllowedError"));
+  };
+}"""
+
 # Plays on at four times the speed, and reads the number of each frame that is shown.
+# Where a busy machine has dropped more than a second, it goes back for that.
 _FRAMES_UNTIL_THE_END = """video => new Promise(resolve => {
   const numbers = [], pen = new OffscreenCanvas(100, 1).getContext("2d");
-  const read = () => {
+  let seen = video.ended ? 0 : video.currentTime;
+  const goBack = () => { video.currentTime = seen; video.play(true); };
+  const read = (_, { mediaTime }) => {
     pen.drawImage(video, 0, 0, 100, 1);
     const { data } = pen.getImageData(0, 0, 100, 1);
     let number = -1;
     for (let bit = 0; bit < 10; bit++) number += (data[40 * bit + 20] > 127) << bit;
     numbers.push(number);
-    video.requestVideoFrameCallback(read);
+    if (mediaTime - seen <= 1) seen = mediaTime;
+    else if (!video.seeking) goBack();
+    waiting = video.requestVideoFrameCallback(read);
   };
-  video.requestVideoFrameCallback(read);
-  video.addEventListener("ended", () => resolve(numbers));
-  setTimeout(resolve, 60000, null);
+  const done = new AbortController();
+  video.addEventListener("ended", () => {
+    if (!numbers.length || video.duration - seen > 1) return goBack();
+    done.abort();
+    video.cancelVideoFrameCallback(waiting);
+    resolve(numbers);
+  }, { signal: done.signal });
+  let waiting = video.requestVideoFrameCallback(read);
+  setTimeout(resolve, 120000, null);
   video.playbackRate = 4;
-  video.play();
+  video.play(true);
 })"""
 
 expect.set_options(timeout=PATIENCE)
@@ -40,8 +62,10 @@ def password_hash():
 class Tab:
     """`faults` holds the console's errors, uncaught exceptions, alerts and outside requests."""
 
-    def __init__(self, context, url):
+    def __init__(self, context, url, autoplay=False):
         self.page, self.url, self.faults = context.new_page(), url, []
+        if not autoplay:
+            self.page.add_init_script(_NO_AUTOPLAY)
         self.page.set_default_timeout(PATIENCE)
         self.page.on("console", self._note_error)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
@@ -57,7 +81,8 @@ class Tab:
         expect(self.page.get_by_role("search")).to_be_visible()
 
     def button(self, name):
-        within = self.dialog if self.dialog.count() else self.page
+        """In the dialog, if one is open when the button is used."""
+        within = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
         return within.get_by_role("button", name=name, exact=True)
 
     def link(self, name):
@@ -78,9 +103,36 @@ class Tab:
         return self.page.locator(".card")
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        """Or has been told it, in a notice that may have faded by now."""
+        shown = self.page.get_by_text(text).filter(visible=True)
+        expect(shown.or_(self.page.locator(".notice", has_text=text)).first).to_be_attached()
+
+    def settles(self):
+        expect(self.page.locator(".skeleton, [aria-busy=true]")).to_have_count(0)
+
+    def player_is(self, state):
+        expect(self.page.locator(".player")).to_have_attribute("data-state", state)
+
+    @contextmanager
+    def holding(self, address, when=lambda _: True):
+        """Keeps requests from the server until the block ends, and at least one has come."""
+        held, is_holding = [], True
+
+        def hold(route):
+            if is_holding and when(route.request):
+                held.append(route)
+            else:
+                route.continue_()
+
+        self.page.route(address, hold)
+        yield
+        eventually(lambda: self.page.evaluate("true") and held)  # handlers run only during a call
+        is_holding = False
+        for route in held:
+            route.continue_()
 
     def shot_ids(self):
+        self.settles()
         return self.cards.evaluate_all("cards => cards.map(card => card.dataset.shot)")
 
     def saved_by(self, button):
@@ -106,7 +158,7 @@ class Tab:
 
     def check_access(self):
         """No serious finding of axe, and nothing wider than the window."""
-        expect(self.page.locator(".skeleton, [aria-busy=true]")).to_have_count(0)
+        self.settles()
         assert not [
             (violation["id"], [node["html"] for node in violation["nodes"]])
             for violation in Axe().run(self.page).response["violations"]

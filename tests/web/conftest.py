@@ -33,9 +33,9 @@ def new_tab(browser, server):
     tabs = []
     with ExitStack() as contexts:
 
-        def open_tab(**options):
+        def open_tab(autoplay=False, **options):
             context = browser.new_context(reduced_motion="reduce", **options)
-            tabs.append(Tab(contexts.enter_context(closing(context)), server.url))
+            tabs.append(Tab(contexts.enter_context(closing(context)), server.url, autoplay))
             return tabs[-1]
 
         yield open_tab

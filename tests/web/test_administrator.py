@@ -144,8 +144,6 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     expect(page.locator(".group button")).to_have_count(11)
     tab.link("Back to your own view").click()
     expect(page.locator(".group button")).to_have_count(12)
-    expect(page.locator("[data-state=playing]")).to_be_visible()  # else it starts after the pause
-    page.locator("video").evaluate("video => video.pause()")
     page.locator(".group button").nth(SURGERY).click()
     tab.button("Who may see it").click()
     tab.field("User").select_option("Zoë")

@@ -16,8 +16,7 @@ def test_speed_volume_and_place_are_remembered_for_each_user(new_tab, lecture, s
     tab = new_tab()
     page, video = tab.page, tab.page.locator("video")
     tab.sign_in(student, at=f"videos/{lecture.id}?t=12.1")
-    expect(page.locator(".player")).to_have_attribute("data-state", "playing")
-    video.evaluate("video => video.pause()")
+    tab.player_is("paused")
     page.get_by_role("slider", name="Position").fill("12.5")
     page.get_by_label("Speed").select_option("0.75")
     page.locator(".player").press("<")
@@ -25,9 +24,10 @@ def test_speed_volume_and_place_are_remembered_for_each_user(new_tab, lecture, s
     expect(page.get_by_label("Quality")).to_have_count(0)  # there is nothing smaller
 
     tab.link("Basket").click()
+    tab.sees("Nothing is picked yet")
     tab.open(f"videos/{lecture.id}")
 
-    expect(page.locator(".player")).to_have_attribute("data-state", "playing")
+    tab.player_is("paused")
     expect(page.locator(".clock")).to_contain_text("0:12 /")
     assert video.evaluate("video => [video.playbackRate, video.volume]") == [0.5, 0.25]
     assert page.evaluate("Object.keys(localStorage)") == [f"player/{student}"]
@@ -39,11 +39,12 @@ def test_it_begins_at_the_source_s_quality_and_offers_smaller_ones(
     content = write_video(tmp_path / "a.mp4", numbered(FRAMES, (640, 480)), rate=RATE).read_bytes()
     shot = PlantedShot(id_of(content), 0.0, 4.0, "sport", Event.OTHER)
     plant(library, planted := PlantedVideo("a.mp4", content, (shot,)), tmp_path)
-    tab = new_tab()
+    tab = new_tab(autoplay=True)
     video, quality = tab.page.locator("video"), tab.page.get_by_label("Quality")
     tab.sign_in(student, at=f"videos/{planted.id}")
 
     expect(video).to_have_js_property("videoHeight", 480)
+    expect(video).to_have_js_property("played.length", 1)  # with no click
     expect(quality.locator("option")).to_have_text(["Auto", "480p", "360p"])
     tab.check_access()
     quality.select_option("360p")

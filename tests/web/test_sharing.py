@@ -65,7 +65,7 @@ def test_a_playlist_is_made_ordered_shared_and_played_without_its_hidden_clip(le
     lee.sees("shared with student")
     lee.check_access()
 
-    sam = new_tab(viewport={"width": 390, "height": 800})
+    sam = new_tab(autoplay=True, viewport={"width": 390, "height": 800})
     sam.sign_in("sam", at="playlists")
     expect(sam.row("Week 1").get_by_role("cell")).to_have_text(
         ["Week 1", "lee", "you", "2", "0:02"]
@@ -106,7 +106,7 @@ def test_a_link_plays_in_a_listed_sites_page_and_no_other_until_it_is_revoked(
         (tmp_path / "index.html").write_text(head + code)
         (tmp_path / "whole.html").write_text(f'{head}<iframe src="{server.url}/"></iframe>')
 
-        visitor, requests = new_tab(), []
+        visitor, requests = new_tab(autoplay=True), []
         visitor.page.on("request", requests.append)
         for page in (unlisted, f"{listed}/whole.html"):
             with visitor.page.expect_console_message(lambda told: "frame-ancestors" in told.text):
@@ -131,9 +131,10 @@ def test_a_link_plays_in_a_listed_sites_page_and_no_other_until_it_is_revoked(
 
     lee.link("Playlists").click()
     lee.link("Share links").click()
+    expect(lee.button("Revoke")).to_be_visible()
     lee.check_access()
     lee.button("Revoke").click()
-    lee.button("Revoke").click()
+    lee.dialog.get_by_role("button", name="Revoke").click()
     lee.sees("No links")
     visitor.page.goto(address)
     visitor.sees("This link does not work")

@@ -41,6 +41,7 @@ def test_a_student_signs_in_through_the_provider_until_disabled(issuer, new_tab,
         return asked
 
     tab.open("videos")
+    expect(tab.button(BUTTON)).to_be_visible()
     tab.check_access()
     tab.button(BUTTON).click()
     page.get_by_role("button", name="Deny").click()

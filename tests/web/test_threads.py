@@ -29,13 +29,10 @@ def test_following_threads_and_logging_the_picks(new_tab, server, lecture, stude
     expect(page.locator(".extra-frames img")).to_have_count(4)
     tab.check_access()
 
-    held = []
-    page.route("**/GetNeighbourhood*", lambda route: held.append(route))
-    for _ in range(6):
-        page.keyboard.press("ArrowRight")
-    expect(sphere).to_have_attribute("data-centre", ids[5])  # four steps needed no answer
-    held.pop().continue_()
-    page.unroute_all()
+    with tab.holding("**/GetNeighbourhood*"):
+        for _ in range(6):
+            page.keyboard.press("ArrowRight")
+        expect(sphere).to_have_attribute("data-centre", ids[5])  # four steps needed no answer
     is_at(ids[7])  # and the other two were not lost
     page.keyboard.press("Space")
     expect(page).to_have_url(re.compile(f"shot={ids[7]}"))

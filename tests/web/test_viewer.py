@@ -67,6 +67,7 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     expect(card(9).locator("mark").first).to_contain_text("sentence")
     card(9).get_by_role("button", name="Keep").click()
     card(9).get_by_role("link", name="More like this").click()
+    tab.sees("More like this shot")
     expect(tab.cards).to_have_count(11)
     assert set(tab.shot_ids()[:3]) == set(ids[9:])
     card(0).get_by_role("button", name="Keep").click()
@@ -107,21 +108,11 @@ def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lectu
     wood = numbered_video(0, "wood.mp4", shots)
     plant(library, wood, tmp_path)
     tab = new_tab()
-    page, counting = tab.page, []
-
-    def hold_counts(route):
-        if route.request.post_data_json.get("onlyCounts"):
-            counting.append(route)
-        else:
-            route.continue_()
-
-    page.route("**/Search", hold_counts)
+    page = tab.page
     page.route("**/*.jpg*", lambda route: route.fulfill(status=204))
-    tab.sign_in("ada", at="?concept=nature/forest")
-    expect(tab.cards).to_have_count(24)
-    for route in counting:
-        route.continue_()
-    page.unroute("**/Search")
+    with tab.holding("**/Search", lambda request: request.post_data_json.get("onlyCounts")):
+        tab.sign_in("ada", at="?concept=nature/forest")
+        expect(tab.cards).to_have_count(24)
     tab.sees("1,103 shots")
 
     tab.button("Add all to the basket").click()
@@ -146,8 +137,7 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     player, position = page.get_by_role("region", name="Player"), page.get_by_label("Position")
 
     def pause_at(shot):
-        expect(player).to_have_attribute("data-state", re.compile("playing|paused"))
-        page.locator("video").evaluate("video => video.pause()")
+        tab.player_is("paused")
         page.locator(".group button").nth(shot).click()
 
     def shots_played():
@@ -159,9 +149,9 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     for address in ("**/playlist.m3u8*", "**/0-*.ts*"):  # a busy server is asked again
         page.route(address, lambda route: route.fulfill(status=429), times=1)
     tab.cards.get_by_role("link").click()
-    expect(player).to_have_attribute("data-state", "playing")
     expect(page.get_by_role("heading", level=1)).to_have_text(lecture.name)
     pause_at(0)
+    tab.expect_refusals(429)
     tab.check_access()
     assert shots_played() == set(range(12)) - {SURGERY}
 
@@ -172,7 +162,6 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     for level in (2, 3, 4):
         player.press("ArrowUp")
         expect(page.locator(".skims [aria-pressed=true]")).to_contain_text(f"{level} ")
-    expect(player).to_have_attribute("data-state", "playing")
     pause_at(outline.skims[3].shots[0])
     assert shots_played() == skimmed
     assert len(skimmed) < 8
@@ -196,7 +185,7 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     tab.check_access()
 
     page.reload()
-    expect(page.locator(".clock")).to_contain_text(re.compile("^0:1[4-9]"))
+    expect(page.locator(".clock")).to_contain_text(re.compile("^0:1[45]"))
     tab.open("videos")
     tab.cards.get_by_role("link").click()
     pause_at(0)
@@ -206,6 +195,19 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     expect(page.locator("video")).to_have_js_property("readyState", 0)
     tab.button("Load it again").click()
     tab.sees("Not found, or not open to you")
-    tab.expect_refusals(404, 429)
+    tab.expect_refusals(404)
     tab.link("Explore").click()
     tab.sees("Nothing is open to you yet")
+
+
+def test_a_late_timer_or_pause_does_not_lead_back_from_a_link(new_tab, lecture):
+    tab = new_tab()
+    tab.sign_in("ada", at=f"videos/{lecture.id}")
+    tab.player_is("paused")
+
+    tab.page.locator("video").evaluate("""video => {
+      location.hash = "#/basket";
+      video.dispatchEvent(new Event("pause"));
+    }""")
+
+    tab.sees("Nothing is picked yet")

@@ -1,5 +1,4 @@
 import csv
-import re
 
 from playwright.sync_api import expect
 
@@ -9,8 +8,7 @@ from tests.support.web_library import LECTURE, SHOT_SECONDS
 def test_an_admin_sees_which_seconds_a_student_played(new_tab, lecture, student):
     player = new_tab()
     player.sign_in(student, at=f"videos/{lecture.id}")
-    screen = player.page.get_by_role("region", name="Player")
-    expect(screen).to_have_attribute("data-state", re.compile("playing|paused"))
+    player.player_is("paused")
     assert player.frames_until_the_end()
 
     tab = new_tab()

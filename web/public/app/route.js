@@ -5,7 +5,7 @@ import { Store } from "./store.js";
 
 function read() {
   const [, path = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
-  return { path: path.split("/"), params: new URLSearchParams(query) };
+  return { path: path.split("/"), params: new URLSearchParams(query), hash: location.hash };
 }
 
 export const route = new Store(read());
@@ -50,10 +50,12 @@ export function go(address) {
 }
 
 /**
- * As `go`, for a small step that the Back button should not retrace.
+ * As `go`, for a small step that the Back button should not retrace. A timer or a video may
+ * ask for one between a click on a link and its "hashchange", and must not lead the user back.
  * @param {string} address
  */
 export function step(address) {
+  if (location.hash !== route.value.hash) return;
   history.replaceState(null, "", address);
   route.set(read());
 }

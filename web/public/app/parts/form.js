@@ -118,6 +118,7 @@ export function Finder({ label, name }) {
     if (linked !== typed.trim()) setTyped(linked);
   }, [linked]);
   useLayoutEffect(() => {
+    if (linked === typed.trim()) return;
     const timer = setTimeout(() => step(relink({ [name]: typed.trim() })), TYPING_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [typed]);

@@ -21,11 +21,6 @@ class ClipPlayback extends Playback {
 
   /** A clip is no place to resume its video from. */
   keepPlace() {}
-
-  /** Only ever starts: the viewer may have pressed the browser's own button while it loaded. */
-  toggle() {
-    if (this.element?.paused) super.toggle();
-  }
 }
 
 /**

@@ -125,7 +125,7 @@ export class Playback {
   #begin(element) {
     this.#started = true;
     element.currentTime = this.#position();
-    if (this.#resumes) this.toggle();
+    if (this.#resumes && element.paused) this.toggle(); // the user may have pressed Play already
   }
 
   /**

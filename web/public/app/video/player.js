@@ -36,6 +36,7 @@ export function Player({ playback, outline, skim, captioned, reload, children })
   const closed = playable ? problem?.message : "Your roles do not let you play this video.";
   useLayoutEffect(() => {
     playback.element = frame.current?.querySelector("video") ?? null;
+    setState("waiting");
     return playable ? playback.start(skim) : undefined;
   }, [skim, outline]);
   useLayoutEffect(() => {
