@@ -11,7 +11,9 @@ from migrations.upgrade import upgrade
 from ops.postgres.embedded import EmbeddedPostgres
 from ops.postgres.programs import find_programs
 from service.library import Library
-from tests.support.databases import external_url, scratch_database
+from service.store.hierarchy import set_up_library
+from service.use_cases.models import DEFAULT_MODEL
+from tests.support.databases import external_url, scratch_database, stop_syncing
 from tests.support.servers import Server
 
 settings.register_profile(
@@ -28,6 +30,7 @@ settings.load_profile("seeded")
 def _away_from_the_users_library(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SHOTBASE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("SHOTBASE_PROCESSES", "1")
         patch.delenv("SHOTBASE_DATABASE_URL", raising=False)
         yield
 
@@ -59,15 +62,19 @@ def programs():
 def postgres(tmp_path_factory, programs):
     """One embedded server, with a migrated database to copy from."""
     with closing(EmbeddedPostgres(tmp_path_factory.mktemp("postgres"), programs)) as server:
+        stop_syncing(server)
         with scratch_database(server, template="template0", name="migrated", keep=True) as engine:
             upgrade(engine)
+        with scratch_database(server, name="with_hierarchy", keep=True) as engine:
+            set_up_library(engine, DEFAULT_MODEL)
         yield server
 
 
 @pytest.fixture
-def database(postgres):
-    """An engine on an empty, migrated database."""
-    with scratch_database(postgres) as engine:
+def database(postgres, request):
+    """An engine on an empty, migrated database. A library finds its hierarchy stored already."""
+    template = "with_hierarchy" if "library" in request.fixturenames else "migrated"
+    with scratch_database(postgres, template) as engine:
         yield engine
 
 

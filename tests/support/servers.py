@@ -2,6 +2,7 @@
 
 import zlib
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 
 import grpc
 import httpx
@@ -25,11 +26,14 @@ class Server(ExitStack):
 
     def __init__(self, library, listening=None):
         super().__init__()
-        listening = listening or Listening()
-        self.library = library
-        self.address = self.enter_context(serving_grpc(library, listening))
-        self.url = self.enter_context(serving_http(library, listening))
+        self.library, self._listening = library, listening or Listening()
+        self.address = self.enter_context(serving_grpc(library, self._listening))
         self.tokens = {}
+
+    @cached_property
+    def url(self):
+        """That port takes longer to open than most tests take to run."""
+        return self.enter_context(serving_http(self.library, self._listening))
 
     @property
     def admin(self):

@@ -1,4 +1,3 @@
-from contextlib import contextmanager
 from dataclasses import replace
 
 import grpc
@@ -10,25 +9,12 @@ from sqlalchemy import select
 
 from catalog.schema.access import audit_log
 from ops.listeners import Listening
-from ops.postgres.connection import embedded_engine
 from shotbase.v1.auth_pb2 import LoginRequest
 from shotbase.v1.auth_pb2_grpc import AuthStub
+from tests.support.databases import database_closed
 from tests.support.servers import Server, add_filed, fails_with
 
 SERVING, NOT_SERVING = HealthCheckResponse.SERVING, HealthCheckResponse.NOT_SERVING
-
-
-@contextmanager
-def database_closed(postgres, name):
-    engine = embedded_engine(postgres).execution_options(isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-        connection.exec_driver_sql(
-            f"SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = '{name}'"
-        )
-        yield
-        connection.exec_driver_sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
-    engine.dispose()
 
 
 def test_readiness_follows_the_database_and_the_shutdown(library, postgres):
