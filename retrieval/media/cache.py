@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -14,12 +15,14 @@ from tempfile import NamedTemporaryFile
 from catalog.masks import NO_COVERS, Covers
 from catalog.vocabulary import Span
 from retrieval.media import thumbnails
+from retrieval.media.encoders import Encoders
 
 DEFAULT_BUDGET = 2 << 30  # bytes
 _VERSION = 4  # raised whenever the same request would be drawn or mixed differently
 _DAY = 24 * 3600
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 0.5  # since the last sign of another who waits
+_STILLS = Encoders(niceness=12)  # each may decode a whole group, and playback must not wait for it
 
 
 def _never_stop() -> None:
@@ -50,7 +53,7 @@ class MediaCache:
         """`confirm` raises if the source has changed, and then nothing is stored."""
 
         def make(_check: Callable[[], None]) -> bytes:
-            jpeg = thumbnails.thumbnail(source, span, time, width, covers)
+            jpeg = _STILLS.run(partial(thumbnails.thumbnail, source, span, time, width, covers))
             confirm()
             return jpeg
 

@@ -20,8 +20,8 @@ _T = TypeVar("_T")
 
 
 class Encoders:
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(os.cpu_count(), "encoder", _give_way)
+    def __init__(self, niceness: int = _NICENESS) -> None:
+        self._pool = ThreadPoolExecutor(os.cpu_count(), "encoder", _give_way, (niceness,))
         self._waiting = Counter[str]()  # by user
         self._counting = threading.Lock()
 
@@ -54,8 +54,8 @@ class Encoders:
                 self._waiting -= Counter([user])
 
 
-def _give_way() -> None:
+def _give_way(niceness: int) -> None:
     """Lower the priority of this thread, and of the codecs' threads that it will start."""
     if sys.platform == "linux":  # elsewhere a priority is the whole process's
         with suppress(OSError):
-            os.nice(_NICENESS)
+            os.nice(niceness)

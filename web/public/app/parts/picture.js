@@ -1,7 +1,8 @@
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { viewed } from "../api.js";
 import { may } from "../session.js";
 import { Icon } from "./icon.js";
+import { loadInTurn } from "./picture_queue.js";
 
 /** @typedef {{shotId: string, level: string}} Pictured */
 
@@ -25,11 +26,16 @@ export function thumbnail(shot, options) {
  */
 export function Frame({ src, eager, children }) {
   const [broken, setBroken] = useState("");
+  const image = useRef(/** @type {HTMLImageElement | null} */ (null));
+  useLayoutEffect(
+    () => (src && !eager && image.current ? loadInTurn(image.current, src) : undefined),
+    [src, eager],
+  );
   return html`<span class="frame">
     ${
       src && src !== broken
-        ? html`<img alt="" loading=${eager ? "eager" : "lazy"} fetchpriority="low" draggable=${false}
-          src=${src} onError=${() => setBroken(src)} />`
+        ? html`<img alt="" ref=${image} fetchpriority="low" draggable=${false}
+          src=${eager ? src : undefined} onError=${() => setBroken(src)} />`
         : html`<${Icon} name=${src ? "Film" : "Lock"} />`
     }
     ${children}
