@@ -37,9 +37,14 @@ class AuditWriter:
         self._thread = Thread(target=self._run, name="audit", daemon=True)
         self._thread.start()
 
+    @property
+    def is_behind(self) -> bool:
+        """Then `add` waits for the database."""
+        return self._failing or len(self._waiting) >= self._capacity
+
     def add(self, entry: Entry) -> None:
         """Call it before the reply leaves."""
-        if self._failing or len(self._waiting) >= self._capacity:
+        if self.is_behind:
             self.flush()
         with self._adding:
             if self._closed.is_set():

@@ -1,33 +1,37 @@
 """The tokens that one process has checked since the last change of access."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
-
-from sqlalchemy import Engine, select
+from sqlalchemy import Engine
 
 from acl.tokens import Credential, authenticate
 from catalog.database import consistent_read
-from catalog.schema.library import library
+from catalog.revision import read_revisions
 
-_TOKENS_KEPT = 4096
+_TOKENS_KEPT = 50_000
 
 
 class Credentials:
     """Every revocation raises the revision, so each revision starts with an empty memory."""
 
     def __init__(self, engine: Engine) -> None:
-        self._checker_at = lru_cache(1)(partial(_checker, engine))
+        self._engine = engine
+        self._checked: tuple[int, dict[str, Credential]] = (-1, {})
 
     def check(self, revision: int, token: str) -> tuple[int, Credential]:
         """For the revision that a request has read. Also returns the one that it dates from."""
-        return self._checker_at(revision)(token)
+        if credential := self.recall(revision, token):
+            return revision, credential
+        with consistent_read(self._engine) as connection:
+            revision, credential = read_revisions(connection)[0], authenticate(connection, token)
+        checked = self._checked
+        if checked[0] != revision or len(checked[1]) >= _TOKENS_KEPT:
+            checked = self._checked = revision, {}
+        checked[1][token] = credential
+        return revision, credential
 
+    def recall(self, revision: int, token: str) -> Credential | None:
+        checked_at, credentials = self._checked
+        return credentials.get(token) if checked_at == revision else None
 
-def _checker(engine: Engine, _revision: int) -> Callable[[str], tuple[int, Credential]]:
-    return lru_cache(_TOKENS_KEPT)(partial(_check, engine))
-
-
-def _check(engine: Engine, token: str) -> tuple[int, Credential]:
-    with consistent_read(engine) as connection:
-        revision = connection.execute(select(library.c.revision)).scalar_one()
-        return revision, authenticate(connection, token)
+    def is_familiar(self, token: str) -> bool:
+        """Whether it held when last checked, which says nothing of now."""
+        return token in self._checked[1]

@@ -1,9 +1,13 @@
 """The one number that tells every process whether anything that it has cached may be stale."""
 
+import asyncio
 import secrets
 import threading
+from contextlib import closing
+from typing import Any
 
 import psycopg2.extensions
+from psycopg2.extras import wait_select
 from sqlalchemy import Connection, Engine, select, update
 
 from catalog.database import OUTAGES, is_demoted
@@ -11,6 +15,8 @@ from catalog.schema.library import library
 
 _MOST_READERS = 8  # a read is brief, and PostgreSQL has few connections to give
 _LONGEST_STEP = 1 << 30
+_PREPARE = "PREPARE read_revision AS SELECT revision FROM library"
+_EXECUTE = "EXECUTE read_revision"
 
 
 def lock_library(connection: Connection) -> None:
@@ -62,12 +68,10 @@ class RevisionReader:
                 cursor.connection.close()
 
     def _read_with(self, cursor: psycopg2.extensions.cursor) -> int:
-        cursor.execute("EXECUTE read_revision")
-        [(revision,)] = cursor.fetchall()
-        if is_demoted(cursor.connection):
-            raise psycopg2.OperationalError("the server is no longer the primary")
+        cursor.execute(_EXECUTE)
+        revision = _fetched(cursor)
         self._idle.append(cursor)
-        return int(revision)
+        return revision
 
     def _new_cursor(self) -> psycopg2.extensions.cursor:
         pooled = self._engine.raw_connection()
@@ -76,5 +80,59 @@ class RevisionReader:
         pooled.detach()
         connection.autocommit = True
         cursor = connection.cursor()
-        cursor.execute("PREPARE read_revision AS SELECT revision FROM library")
+        cursor.execute(_PREPARE)
         return cursor
+
+
+class AsyncRevisionReader:
+    """The same for an event loop, one read at a time. A thread would cost more than the read."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._cursor: psycopg2.extensions.cursor | None = None
+
+    async def read(self) -> int:
+        cursor = self._cursor = self._cursor or await asyncio.to_thread(self._new_cursor)
+        try:
+            cursor.execute(_EXECUTE)
+            while cursor.connection.poll() != psycopg2.extensions.POLL_OK:
+                await _readable(cursor.connection.fileno())
+            return _fetched(cursor)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if cursor := self._cursor:
+            self._cursor = None
+            cursor.connection.close()
+
+    def _new_cursor(self) -> psycopg2.extensions.cursor:
+        """To the host that the engine has chosen, which has no such connections itself."""
+        with closing(self._engine.raw_connection()) as pooled:
+            assert isinstance(pooled.driver_connection, psycopg2.extensions.connection)
+            info: Any = pooled.driver_connection.info
+            chosen = {"host": info.host, "port": info.port, "password": info.password}
+            parameters = info.dsn_parameters | chosen
+        connection: psycopg2.extensions.connection = psycopg2.connect(**parameters, async_=True)
+        wait_select(connection)
+        (cursor := connection.cursor()).execute(_PREPARE)
+        wait_select(connection)
+        return cursor
+
+
+def _fetched(cursor: psycopg2.extensions.cursor) -> int:
+    [(revision,)] = cursor.fetchall()
+    if is_demoted(cursor.connection):
+        raise psycopg2.OperationalError("the server is no longer the primary")
+    return int(revision)
+
+
+async def _readable(descriptor: int) -> None:
+    loop = asyncio.get_running_loop()
+    ready = asyncio.Event()
+    loop.add_reader(descriptor, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        loop.remove_reader(descriptor)

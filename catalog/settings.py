@@ -32,6 +32,8 @@ class Settings:
     slides: bool = True
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
+    processes: int | None = None  # of a server; None means one for each core
+    shared: Path | None = None  # a private folder in which those processes keep their counts
     sign_on: SignOnSettings | None = None
     embed_origins: tuple[str, ...] = ()  # the sites that may frame a share link's page
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served
@@ -52,6 +54,7 @@ class Settings:
             slides=choice("SHOTBASE_SLIDES", _SWITCH, "on"),
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
             rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
+            processes=_count("SHOTBASE_PROCESSES"),
             sign_on=SignOnSettings.from_environment(),
             embed_origins=_origins("SHOTBASE_EMBED_ORIGINS"),
             metrics_token=os.environ.get("SHOTBASE_METRICS_TOKEN", "").strip(),

@@ -4,10 +4,11 @@ import errno
 import ipaddress
 import socket
 import ssl
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import grpc
@@ -15,10 +16,12 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from catalog.errors import InvalidInput, Unavailable
 from ops.http_server import HttpServer, Tls
-from service.api.grpc.server import grpc_server
+from service.api.grpc.server import GrpcPort, grpc_server
 from service.api.http.app import http_app
 from service.api.http.gate import HttpGate
 from service.library import Library
+
+CAN_SHARE_PORTS = sys.platform == "linux"  # elsewhere one process would get every connection
 
 _GRACE_SECONDS = 5
 
@@ -33,6 +36,7 @@ class Listening:
     certificate: Path | None = None
     key: Path | None = None
     behind_tls_proxy: bool = False
+    is_shared: bool = False  # between the processes of one server
     stopping: threading.Event = field(default_factory=threading.Event)  # ends readiness
 
     def __post_init__(self) -> None:
@@ -46,16 +50,32 @@ class Listening:
                 "--tls-key, or --behind-tls-proxy if a proxy provides TLS."
             )
 
-    def check_ports(self) -> None:
-        """Refuses those that cannot be had, with the cause, which gRPC would not tell."""
+    @contextmanager
+    def claimed(self) -> Iterator["Listening"]:
+        """With the ports' own numbers. Refuses those that cannot be had, with the cause.
+
+        A second server could join ports that are shared, so each is also claimed by a name that
+        only one process can hold.
+        """
         if self.grpc_port and self.grpc_port == self.http_port:
             raise InvalidInput("--grpc-port and --http-port must differ")
-        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
-        for option, port in (("--grpc-port", self.grpc_port), ("--http-port", self.http_port)):
-            try:
-                socket.create_server((self.host, port), family=family).close()
-            except OSError as error:
-                raise _cannot_listen(self.address(port), option, error) from error
+        family, numbers = socket.AF_INET6 if ":" in self.host else socket.AF_INET, []
+        with ExitStack() as claims:
+            with ExitStack() as trials:
+                for option, port in (
+                    ("--grpc-port", self.grpc_port),
+                    ("--http-port", self.http_port),
+                ):
+                    try:
+                        trial = socket.create_server((self.host, port), family=family)
+                        host, number, *_ = trials.enter_context(trial).getsockname()
+                        if CAN_SHARE_PORTS:
+                            claim = claims.enter_context(socket.socket(socket.AF_UNIX))
+                            claim.bind(f"\0shotbase-{host}-{number}")
+                    except OSError as error:
+                        raise _cannot_listen(self.address(port), option, error) from error
+                    numbers.append(number)
+            yield replace(self, grpc_port=numbers[0], http_port=numbers[1])
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
@@ -64,21 +84,23 @@ class Listening:
 @contextmanager
 def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
     """Yields the address."""
-    proxied, address = listening.behind_tls_proxy, listening.address(listening.grpc_port)
-    server = grpc_server(library, behind_proxy=proxied, stopping=listening.stopping)
-    try:
-        if listening.certificate and listening.key:
-            pair = listening.key.read_bytes(), listening.certificate.read_bytes()
-            port = server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
-        else:
-            port = server.add_insecure_port(address)
-    except RuntimeError as error:
-        raise _cannot_listen(address, "--grpc-port", error) from error
-    server.start()
-    try:
-        yield listening.address(port)
-    finally:
-        server.stop(_GRACE_SECONDS).wait()
+    credentials = None
+    if listening.certificate and listening.key:
+        pair = listening.key.read_bytes(), listening.certificate.read_bytes()
+        credentials = grpc.ssl_server_credentials([pair])
+    port = GrpcPort(
+        listening.address(listening.grpc_port),
+        credentials,
+        listening.is_shared,
+        behind_proxy=listening.behind_tls_proxy,
+        stopping=listening.stopping,
+    )
+    with ExitStack() as stack:
+        try:
+            number = stack.enter_context(grpc_server(library, port))
+        except RuntimeError as error:
+            raise _cannot_listen(port.address, "--grpc-port", error) from error
+        yield listening.address(number)
 
 
 @contextmanager
@@ -88,6 +110,7 @@ def serving_http(library: Library, listening: Listening) -> Iterator[str]:
     gate = HttpGate(app, library, listening.stopping)
     outermost = ProxyFix(gate) if listening.behind_tls_proxy else gate
     server = HttpServer((listening.host, listening.http_port), outermost, _GRACE_SECONDS)
+    server.reuse_port = listening.is_shared
     if listening.certificate:
         server.ssl_adapter = Tls(str(listening.certificate), str(listening.key))
     try:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from service.library import Library
 
 _FOLDER = "sockets"  # within the data folder
-_GRACE_SECONDS = 5
 
 
 def running_server(settings: Settings) -> str | None:
@@ -30,20 +29,15 @@ def running_server(settings: Settings) -> str | None:
 @contextmanager
 def serving_owner(library: "Library", *, announce: bool) -> Iterator[str]:
     """Yields the gRPC address. With `announce`, other commands find it by `running_server`."""
-    from service.api.grpc.server import grpc_server
+    from service.api.grpc.server import GrpcPort, grpc_server
 
     folder = library.settings.data / _FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
     folder.chmod(0o700)  # whoever reaches a socket is an admin, and a copy may have lost the mode
     kind = _announced_as(library.settings) if announce else "command"
     address = f"unix:{short_path(folder)}/{kind}-{secrets.token_hex(4)}"
-    server = grpc_server(library, for_owner=True)
-    server.add_insecure_port(address)
-    server.start()
-    try:
+    with grpc_server(library, GrpcPort(address, for_owner=True)):
         yield address
-    finally:
-        server.stop(_GRACE_SECONDS).wait()
 
 
 def _announced_as(settings: Settings) -> str:

@@ -1,5 +1,6 @@
 """The best shots of a selection: those nearest to an example, or else the clearest cases."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from indexer.tree.tuning import FEWEST_BRANCHED
 from retrieval.contents import Contents
-from retrieval.descent.search import Metric, search
-from retrieval.selection import Selection, best_first
+from retrieval.descent.search import Metric, Neighbours, search, search_each
+from retrieval.selection import SelectedTree, Selection, best_first
 
 
 class Example(NamedTuple):
@@ -34,48 +35,72 @@ class Ranking(NamedTuple):
         return cls(np.empty(0, np.intp), np.empty(0, np.float32))
 
     def take(self, places: Ints | Mask | slice) -> "Ranking":
-        return self._replace(rows=self.rows[places], scores=self.scores[places])
+        return Ranking(self.rows[places], self.scores[places], *self[2:])
 
 
 def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
-    """Fewer than `count` only if the selection holds no more.
-
-    Hidden shots shape the trees, and with them the work and the near misses of a descent. So for
-    all but admins, few shots are scanned, as in a library of those alone, and only the work of a
-    scan is told.
-    """
-    contents = selection.contents
-    if example is None or not contents.placed:
+    """Fewer than `count` only if the selection holds no more."""
+    if example is None or not selection.contents.placed:
         rows, scores = selection.clearest
         return Ranking(rows[:count], scores[:count])
-
-    if selection.is_admin:
-        return _search_segments(selection, example, count, exact=example.exact)
-    is_scan = example.exact or example.metric != Metric.INTERSECTION
-    is_scan = is_scan or selection.size < FEWEST_BRANCHED
-    ranking = _search_segments(selection, example, count, exact=is_scan)
-    return ranking if is_scan else Ranking(ranking.rows, ranking.scores)
+    exact = _is_scan(selection, example)
+    parts = [_search_tree(tree, example, count, exact) for tree in selection.trees(example.space)]
+    return _merged(selection, parts, count, exact)
 
 
-def _search_segments(selection: Selection, example: Example, count: int, *, exact: bool) -> Ranking:
-    """A shot scores by its whole frames or by its best region, whichever is higher."""
-    space, vector, _, width, metric, weights = example
-    parts = []
-    for tree, table_rows, region_shots in selection.trees(space):
-        depth = count
-        while True:
-            found = search(
-                tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
+def rank_each(selection: Selection, examples: Sequence[Example], count: int) -> list[Ranking]:
+    """As `rank`, for examples of one space that leave the way of searching to its defaults."""
+    if not selection.contents.placed:
+        return [rank(selection, example, count) for example in examples]
+    exact, vectors = _is_scan(selection, examples[0]), np.stack([one.vector for one in examples])
+    by_tree = [
+        [
+            _search_tree(tree, example, count, exact, found)
+            for example, found in zip(
+                examples, search_each(tree.tree, vectors, count, exact=exact), strict=True
             )
-            rows = found.rows if region_shots is None else region_shots[found.rows]
-            if region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
-                break
-            depth *= 4  # several regions were of one shot
-        parts.append(Ranking(table_rows(rows), *found[1:]))
-    return parts[0] if len(parts) == 1 else best_of(selection.contents, parts, count)
+        ]
+        for tree in selection.trees(examples[0].space)
+    ]
+    return [_merged(selection, parts, count, exact) for parts in zip(*by_tree, strict=True)]
 
 
-def best_of(contents: Contents, parts: list[Ranking], count: int) -> Ranking:
+def _is_scan(selection: Selection, example: Example) -> bool:
+    """Hidden shots shape the trees, and with them the work and the near misses of a descent.
+
+    So for all but admins, few shots are scanned, as in a library of those alone, and only the work
+    of a scan is told.
+    """
+    is_few = selection.size < FEWEST_BRANCHED and not selection.is_admin
+    return is_few or example.exact or example.metric != Metric.INTERSECTION
+
+
+def _merged(selection: Selection, parts: Sequence[Ranking], count: int, is_scan: bool) -> Ranking:
+    ranking = parts[0] if len(parts) == 1 else best_of(selection.contents, parts, count)
+    return ranking if is_scan or selection.is_admin else Ranking(ranking.rows, ranking.scores)
+
+
+def _search_tree(
+    selected: SelectedTree,
+    example: Example,
+    count: int,
+    exact: bool,
+    found: Neighbours | None = None,
+) -> Ranking:
+    """A shot scores by its whole frames or by its best region, whichever is higher."""
+    (tree, table_rows, region_shots), (_, vector, _, width, metric, weights) = selected, example
+    depth = count
+    while True:
+        found = found or search(
+            tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
+        )
+        rows = found.rows if region_shots is None else region_shots[found.rows]
+        if region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
+            return Ranking(table_rows(rows), *found[1:])
+        depth, found = 4 * depth, None  # several regions were of one shot
+
+
+def best_of(contents: Contents, parts: Sequence[Ranking], count: int) -> Ranking:
     """The best of several rankings, each row with its highest score, and the work of them all."""
     if len(parts) == 1:
         return parts[0].take(slice(count))

@@ -17,7 +17,7 @@ from catalog.errors import InvalidInput, PermissionDenied
 from catalog.ids import format_id, is_id, missing, parse_id
 from catalog.masks import Box, Covers, MaskKind
 from catalog.videos import Video
-from catalog.vocabulary import Level, Span
+from catalog.vocabulary import Level, Space, Span
 from retrieval.contents import Contents
 from retrieval.media.reel import Reel
 from retrieval.permitted_time import PermittedTime, permitted_time
@@ -55,6 +55,11 @@ class Scope:
             selection = self._selections[wanted] = Selection(self.contents, self.view, wanted)
             self._room.take(self, wanted)
         return selection
+
+    def selected(self, wanted: Filter, space: Space) -> Selection | None:
+        """The same, if it is ready for a search of this space."""
+        selection = self._selections.get(wanted)
+        return selection if selection and selection.has_trees(space) else None
 
     def forget(self, wanted: Filter) -> None:
         self._selections.pop(wanted, None)

@@ -81,6 +81,9 @@ class Selection:
     def without(self, rows: Ints) -> "Selection":
         return self.narrowed(~self.only(rows).mask) if len(rows) else self
 
+    def has_trees(self, space: Space) -> bool:
+        return space in self._trees
+
     def trees(self, space: Space) -> list[SelectedTree]:
         if space not in self._trees:
             self._trees[space] = list(self._filter_trees(space))

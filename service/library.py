@@ -41,7 +41,7 @@ class Library:
         self.showings = Showings(engine, self.live)
         self.streams = Streams(engine)
         self.audit = AuditWriter(engine)
-        self.rate_limit = RateLimit(settings.rate_limit)
+        self.rate_limit = RateLimit(settings.rate_limit, settings.shared)
 
     def close(self) -> None:
         self.live.index.wait()

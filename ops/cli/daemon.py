@@ -52,5 +52,8 @@ class Daemon:
         keep_memory_tidy()
         if not self._logs_json:
             show_all_jobs(library)
+        self.wait()
+
+    def wait(self) -> None:
         while True:
             time.sleep(0.5)  # briefly, since a signal that another thread takes ends no sleep

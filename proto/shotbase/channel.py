@@ -28,6 +28,7 @@ READS = {  # by service
     "Words": ("GetCaptions", "GetTranscript"),
 }
 _EXPORT = {"service": "shotbase.v1.Library", "method": "Export"}  # a read of any length
+_SEARCH_STREAM = {"service": "shotbase.v1.Library", "method": "SearchStream"}
 _RETRY_POLICY = {  # about three seconds of pauses in all
     "maxAttempts": 5,
     "initialBackoff": "0.2s",
@@ -37,6 +38,8 @@ _RETRY_POLICY = {  # about three seconds of pauses in all
 }
 _OPTIONS = {
     "grpc.max_receive_message_length": -1,
+    # A connection of its own, so that a program's clients spread over the server's processes.
+    "grpc.use_local_subchannel_pool": 1,
     "grpc.max_send_message_length": MAX_REQUEST_BYTES,
     # A request that outgrows this buffer, of 256 KiB by default, is not tried again.
     "grpc.per_rpc_retry_buffer_size": MAX_REQUEST_BYTES + (1 << 20),
@@ -81,6 +84,9 @@ class Channel:
     def stream_unary(self, method: str, **codecs: Any) -> "_Method":
         return _Method(self._channel.stream_unary(method, **codecs), self.metadata)
 
+    def stream_stream(self, method: str, **codecs: Any) -> "_Method":
+        return _Method(self._channel.stream_stream(method, **codecs), self.metadata)
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class _Method:
@@ -114,4 +120,4 @@ def _service_config(timeout: float | None, retry: bool) -> str:
         for method in methods
     ]
     methods = [{"name": reads, **retrying, **deadline}, {"name": [_EXPORT], **retrying}]
-    return json.dumps({"methodConfig": methods})
+    return json.dumps({"methodConfig": [*methods, {"name": [_SEARCH_STREAM]}]})

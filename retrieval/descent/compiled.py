@@ -34,6 +34,7 @@ from retrieval.descent.workspace import CODES, FOLLOWED, RESCORED, Workspace, ma
 
 EXACT = 0.0  # as a width
 INVALID_QUERY = -1
+OUTCOME_SIZE = 3
 
 _ALL_LANES = 2**LANES - 1
 
@@ -53,17 +54,35 @@ NO_BRANCHES = Branches(
 def warm_up() -> Callable[..., tuple[int, int, int]]:
     """Compile the search, or load it from numba's cache, so that no query has to.
 
-    The result takes the arguments of `_search`. It does not look at their types, which would take
-    longer than a search.
+    The result takes the arguments of `_search_each`. It does not look at their types, which would
+    take longer than a search.
     """
     stored, permitted = StoredVectors(_BYTES, _FLOATS), Bitmaps(*np.empty((3, 0), np.uint16))
     work, rows = make_workspace(1, 0, 0), np.empty(0, np.int64)
-    example = stored, NO_BRANCHES, permitted, work, _FLOATS, 0, 1.0, rows, _FLOATS
-    dispatcher = compile_cached(_search, [descent, tree, visual], **KERNEL_OPTIONS)
+    example = stored, NO_BRANCHES, permitted, work, _FLOATS, 0, 1.0, rows, _FLOATS, rows
+    dispatcher = compile_cached(_search_each, [descent, tree, visual], **KERNEL_OPTIONS)
     compiled: Callable[..., Any] = dispatcher.compile(tuple(map(numba.typeof, example)))
     return compiled
 
 
+def _search_each(
+    stored: StoredVectors, branches: Branches, permitted: Bitmaps, work: Workspace, queries: Floats,
+    scoring: int, width: float, rows: Ints, scores: Floats, outcomes: Ints,
+) -> tuple[int, int, int]:  # fmt: skip
+    """The arrays hold those of several searches end to end. Returns the last one's outcome."""
+    count, outcome = len(outcomes) // OUTCOME_SIZE, (0, 0, 0)
+    size, k = len(queries) // count, len(rows) // count
+    for n in range(count):
+        query, own = queries[n * size : (n + 1) * size], slice(n * k, (n + 1) * k)
+        outcome = _search(
+            stored, branches, permitted, work, query, scoring, width, rows[own], scores[own]
+        )
+        for i in range(OUTCOME_SIZE):
+            outcomes[n * OUTCOME_SIZE + i] = outcome[i]
+    return outcome
+
+
+@kernel
 def _search(
     stored: StoredVectors, branches: Branches, permitted: Bitmaps, work: Workspace, query: Floats,
     scoring: int, width: float, rows: Ints, scores: Floats,

@@ -8,16 +8,26 @@ import numpy as np
 from catalog.arrays import Floats, Ints
 from catalog.errors import InvalidInput
 from catalog.vocabulary import Space
+from indexer.tree.layout import Branches
 from indexer.tree.spaces import LARGEST_VALUE
 from indexer.tree.tree import Tree
-from retrieval.descent.compiled import EXACT, INVALID_QUERY, NO_BRANCHES, warm_up
+from retrieval.descent.compiled import EXACT, INVALID_QUERY, NO_BRANCHES, OUTCOME_SIZE, warm_up
 from retrieval.descent.filtering import FilteredTree
 from retrieval.descent.scoring import Scoring
 from retrieval.descent.top_k import sort_many
 from retrieval.descent.tuning import FEW_SHOTS, FEW_SHOTS_PER_HIT
 from retrieval.descent.workspace import FOLLOWED, ThreadWorkspace, Workspace
 
-__all__ = ["WIDEST", "Comparisons", "Metric", "Neighbours", "last_comparisons", "search", "warm_up"]
+__all__ = [
+    "WIDEST",
+    "Comparisons",
+    "Metric",
+    "Neighbours",
+    "last_comparisons",
+    "search",
+    "search_each",
+    "warm_up",
+]
 
 WIDEST = 1000.0
 
@@ -33,6 +43,7 @@ class Metric(StrEnum):
 # Looked up once, for speed.
 _FLOAT, _ROW, _INTERSECTION = np.dtype(np.float32), np.dtype(np.int64), Metric.INTERSECTION
 _thread = ThreadWorkspace()
+_UNREAD = np.empty(OUTCOME_SIZE, _ROW)  # one search has its outcome returned
 
 
 class Neighbours(NamedTuple):
@@ -68,8 +79,7 @@ def search(
     `width` scales the calibrated margins: above 1, recall and time rise. A `metric` other than
     intersection, with optional `weights` for Euclidean distance, is for concept vectors, and exact.
     """
-    tree, permitted = filtered.tree, filtered.size
-    k = min(permitted, k)
+    tree, k = filtered.tree, min(filtered.size, k)
     if k <= 0:
         return Neighbours(np.empty(0, np.int64), np.empty(0, np.float32), 0, 0)
     query = np.ascontiguousarray(query, _FLOAT)
@@ -77,19 +87,14 @@ def search(
         raise InvalidInput(f"the query needs {tree.dimensions} values, and has shape {query.shape}")
     if not 0 < width <= WIDEST:
         raise InvalidInput(f"the width is {width}; it must be above 0 and at most {WIDEST:g}")
-    if _thread.last_fitted != filtered.capacity:
-        _thread.fit(filtered.capacity)
-    work, scoring = _thread.workspace, filtered.scoring
+    work, branches, width = _prepare(filtered, k, width, exact or metric != _INTERSECTION)
+    scoring = filtered.scoring
     if metric != _INTERSECTION:
-        scoring, exact = _prepare_distance(tree, metric, weights, work), True
-    branches = tree.branches
-    if exact or branches is None or permitted <= FEW_SHOTS or permitted <= FEW_SHOTS_PER_HIT * k:
-        branches, width = NO_BRANCHES, EXACT
-    width *= filtered.widening
+        scoring = _prepare_distance(tree, metric, weights, work)
     rows: Ints = np.empty(k, _ROW)
     scores: Floats = np.empty(k, _FLOAT)
     nodes, shots, unsorted = warm_up()(
-        tree.store, branches, filtered.bitmaps, work, query, scoring, width, rows, scores
+        tree.store, branches, filtered.bitmaps, work, query, scoring, width, rows, scores, _UNREAD
     )
     if nodes == INVALID_QUERY:
         raise InvalidInput(f"the query holds NaN or a value beyond {LARGEST_VALUE:g}")
@@ -98,9 +103,41 @@ def search(
     return tuple.__new__(Neighbours, (rows, scores, nodes, shots))  # twice as fast as the class
 
 
+def search_each(
+    filtered: FilteredTree, queries: Floats, k: int, *, exact: bool
+) -> list[Neighbours]:
+    """As `search` for each row, in one stretch without the GIL."""
+    tree, k = filtered.tree, min(filtered.size, k)
+    if k <= 0 or queries.shape[1:] != (tree.dimensions,):
+        return [search(filtered, query, k) for query in queries]
+    work, branches, width = _prepare(filtered, k, 1.0, exact)
+    rows, scores = (np.empty((len(queries), k), kind) for kind in (_ROW, _FLOAT))
+    outcomes = np.empty((len(queries), OUTCOME_SIZE), _ROW)
+    given = np.array(queries, _FLOAT).ravel(), filtered.scoring, width
+    found = rows.ravel(), scores.ravel(), outcomes.ravel()
+    warm_up()(tree.store, branches, filtered.bitmaps, work, *given, *found)
+    return [
+        search(filtered, queries[n], k, exact=exact)  # which raises, or sorts many ties
+        if nodes == INVALID_QUERY or unsorted
+        else Neighbours(rows[n], scores[n], nodes, shots)
+        for n, (nodes, shots, unsorted) in enumerate(outcomes.tolist())
+    ]
+
+
 def last_comparisons() -> Comparisons:
     """Of this thread's latest search."""
     return Comparisons(*_thread.workspace.counts[:FOLLOWED].tolist())
+
+
+def _prepare(
+    filtered: FilteredTree, k: int, width: float, exact: bool
+) -> tuple[Workspace, Branches, float]:
+    if _thread.last_fitted != filtered.capacity:
+        _thread.fit(filtered.capacity)
+    branches, permitted = filtered.tree.branches, filtered.size
+    if exact or branches is None or permitted <= FEW_SHOTS or permitted <= FEW_SHOTS_PER_HIT * k:
+        return _thread.workspace, NO_BRANCHES, EXACT
+    return _thread.workspace, branches, width * filtered.widening
 
 
 def _prepare_distance(tree: Tree, metric: Metric, weights: Floats | None, work: Workspace) -> int:

@@ -56,10 +56,15 @@ def check_paging(k: int, token: str) -> None:
         _parse(token)
 
 
+def first_depth(k: int) -> int:
+    """One hit more than the first page holds tells whether there is another."""
+    return k + 1
+
+
 def page_of(query: Query, k: int, token: str = "", *, exact: bool = False) -> PageOfHits:
     if token:
         return _later_page(query, k, _parse(token))
-    found = query.best(k + 1, exact=exact)
+    found = query.best(first_depth(k), exact=exact)
     hits, shots = found.take(slice(k)), query.contents.shots
     return PageOfHits(hits, _Cursor(shots.id[hits.rows]).token() if len(found.rows) > k else "")
 

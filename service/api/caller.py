@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from acl.policy import Principal
+from acl.tokens import Credential
 from acl.users import OWNER, find_user
 from catalog.errors import PermissionDenied, Unauthenticated
 from retrieval.scope import Scope
@@ -74,6 +75,18 @@ class Caller:
             self.library.audit, self.name, claim.address, claim.as_user, token, self.is_awaited
         )
 
+    @property
+    def is_familiar(self) -> bool:
+        return self.library.live.credentials.is_familiar(self.claim.token)
+
+    def recall(self, revision: int) -> bool:
+        """Take principal and scope from memory, if they are there for a revision just read."""
+        live, claim = self.library.live, self.claim
+        credential, loaded = live.credentials.recall(revision, claim.token), live.recall(revision)
+        if credential and loaded and not (claim.as_user or claim.is_owner):
+            self._scope = loaded.state.recall(self._identify(revision, credential))
+        return self._scope is not None
+
     def anew(self) -> "Caller":
         """The same sender now, for a check at the end of a long request."""
         again = Caller(self.library, self.claim)
@@ -100,12 +113,13 @@ class Caller:
         self.require_manager()
         return None if self.principal.is_admin else self.scope
 
-    def _identify(self, revision: int) -> Principal:
+    def _identify(self, revision: int, credential: Credential | None = None) -> Principal:
         claim, principal = self.claim, OWNER
         if not claim.is_owner:
             if not claim.token:
                 raise Unauthenticated('log in, and send the token as "authorization: Bearer TOKEN"')
-            revision, credential = self.library.live.credential(revision, claim.token)
+            if credential is None:
+                revision, credential = self.library.live.credentials.check(revision, claim.token)
             if credential.has_expired(datetime.now(UTC)):
                 raise Unauthenticated("the token is wrong, expired or revoked")
             principal, self.token_id = credential.principal, credential.token_id

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
@@ -126,6 +126,19 @@ class Call:
     def path(self) -> str:
         return f"/{self.method.containing_service.full_name}/{self.method.name}"
 
+    def is_open_to(self, caller: Caller) -> bool:
+        """By memory alone, so enough only to let the sender speak."""
+        if self.admit is _admit_anyone or caller.claim.is_owner:
+            return True
+        return self.admit is _admit_any_user and caller.is_familiar
+
+    def check_admission(self, caller: Caller) -> None:
+        """Raises a `Failure`."""
+        try:
+            self.admit(caller)
+        except Exception as error:
+            raise failure(caller, self.name, error) from error
+
     def answer(self, caller: Caller, request: object) -> Any:
         """The response, or a `Failure`."""
         try:
@@ -134,7 +147,7 @@ class Call:
         except Exception as error:
             raise failure(caller, self.name, error) from error
 
-    def stream(self, caller: Caller, request: object) -> Iterator[Any]:
+    def stream(self, caller: Caller, request: object) -> Generator[Any, None, None]:
         """As `answer`, for a call with many responses."""
         try:
             self.admit(caller)
@@ -170,11 +183,16 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     if isinstance(error, OUTAGES):
         _log.error("%s: %s", call, outage(error))
         return Failure("UNAVAILABLE", "the database is unavailable")
-    for kind, status in _STATUSES.items():
-        if isinstance(error, kind):
-            return Failure(status, str(error))
+    if (status := status_of(error)) != "INTERNAL":
+        return Failure(status, str(error))
     _log.error("%s failed", call, exc_info=error)
     return Failure("INTERNAL", "the server failed; its log has the cause")
+
+
+def status_of(error: Exception) -> str:
+    if isinstance(error, Failure):
+        return error.status
+    return next((name for kind, name in _STATUSES.items() if isinstance(error, kind)), "INTERNAL")
 
 
 def _admit_anyone(_caller: Caller) -> None:

@@ -17,6 +17,7 @@ class Lane(NamedTuple):
 READS = Lane("searches", 16, 64)
 # Python runs one thread at a time, so more batches at once would only slow all else down.
 BATCHES = Lane("batches of searches", 2, 46)
+SEARCH_STREAMS = Lane("streams of searches", 8, 0)  # only on the gRPC port
 MEDIA = Lane("pictures", 8, 96)  # a page asks for many thumbnails at once
 PLAYBACK = Lane("playback", 48, 112)  # most places are for segments that wait for an encoder
 TRANSFERS = Lane("exports and uploads", 6, 6)
@@ -32,6 +33,7 @@ _LANE_OF = {
     "Auth.Login": ANONYMOUS,
     "Auth.ChangePassword": CHANGES,
     "Library.SearchBatch": BATCHES,
+    "Library.SearchStream": SEARCH_STREAMS,
     "Library.GetThumbnail": MEDIA,
     "Library.Export": TRANSFERS,
     "Collections.ListCollections": READS,

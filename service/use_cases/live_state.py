@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Engine
 
@@ -34,6 +35,7 @@ class State:
         compile_scope = partial(_compile, contents, policy, seen, SelectionRoom(shots))
         kept = min(max(_VIEWED_ROWS_KEPT // (shots + 1), 16), 128)
         self._scope = lru_cache(kept)(compile_scope)
+        self._served = WeakValueDictionary[Principal, Scope]()
 
     def scope(self, principal: Principal) -> Scope:
         audience = self._audience(principal)
@@ -41,7 +43,13 @@ class State:
         while not scope.view.holds_at(datetime.now(UTC)):
             self._scope.cache_clear()
             scope = self._scope(audience)
+        self._served[principal] = scope
         return scope
+
+    def recall(self, principal: Principal) -> Scope | None:
+        """The same, if that takes no compiling."""
+        scope = self._served.get(principal)
+        return scope if scope and scope.view.holds_at(datetime.now(UTC)) else None
 
 
 class Loaded(NamedTuple):
@@ -57,15 +65,19 @@ class LiveState:
     def __init__(self, engine: Engine, index_folder: Path, seen: Seen) -> None:
         self._seen = seen
         self.index = LiveIndex(engine, index_folder, on_rebuilt=self._swap_index)
-        self.credential = Credentials(engine).check
+        self.credentials = Credentials(engine)
         self._engine = engine
         self._loaded: Loaded | None = None
         self._loading = threading.Lock()
 
     def at(self, revision: int) -> Loaded:
         """The state at the revision that a request has just read, or at a later one."""
+        return self.recall(revision) or self._load()
+
+    def recall(self, revision: int) -> Loaded | None:
+        """The same, if that takes no loading."""
         loaded = self._loaded
-        return loaded if loaded and loaded.revision == revision else self._load()
+        return loaded if loaded and loaded.revision == revision else None
 
     def contents(self) -> Contents:
         """As they are now, for work on the whole library."""

@@ -23,12 +23,15 @@ class Usage:
         with self._counting:
             self._last_seen[name, video_id] = time.monotonic()
             self._last_seen.move_to_end((name, video_id))
-        self.viewers()
+            self._forget_the_gone()
 
-    def viewers(self) -> int:
+    def viewers(self) -> set[tuple[str, int]]:
         """Pairs of a user and a video."""
-        since, seen = time.monotonic() - _WATCHING_SECONDS, self._last_seen
         with self._counting:
-            while seen and next(iter(seen.values())) < since:
-                seen.popitem(last=False)
-            return len(seen)
+            self._forget_the_gone()
+            return set(self._last_seen)
+
+    def _forget_the_gone(self) -> None:
+        since, seen = time.monotonic() - _WATCHING_SECONDS, self._last_seen
+        while seen and next(iter(seen.values())) < since:
+            seen.popitem(last=False)

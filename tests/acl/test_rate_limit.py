@@ -17,7 +17,7 @@ def granted(limit, user):
 
 def test_a_user_gets_a_burst_then_the_rate_and_saves_up_no_more_than_a_burst():
     now = [0.0]
-    limit = RateLimit(8, lambda: now[0])
+    limit = RateLimit(8, clock=lambda: now[0])
 
     assert (granted(limit, "ann"), granted(limit, "bob")) == (16, 16)
     now[0] += 1
@@ -28,7 +28,7 @@ def test_a_user_gets_a_burst_then_the_rate_and_saves_up_no_more_than_a_burst():
 
 def test_both_ports_and_every_search_of_a_batch_draw_on_one_allowance(server):
     add_filed(server.library, "a.mp4", ["unsorted"] * 2)
-    server.library.rate_limit = RateLimit(4, lambda: 0.0)
+    server.library.rate_limit = RateLimit(4, clock=lambda: 0.0)
     ann, web = server.user("ann", "admin"), server.http("ann")
     search = SearchRequest(shot_id=ann.search(video="a.mp4")[0].shot_id)
 
@@ -39,3 +39,11 @@ def test_both_ports_and_every_search_of_a_batch_draw_on_one_allowance(server):
         ann.videos()
     assert web.get("/media/videos/a.mp4/playlist.m3u8").json()["code"] == "resource_exhausted"
     assert server.admin.videos()
+
+
+def test_processes_that_share_a_folder_share_each_allowance(tmp_path):
+    one, other = (RateLimit(8, tmp_path, lambda: 0.0) for _ in range(2))
+
+    one.spend("ann", 10)
+
+    assert (granted(other, "ann"), granted(other, "bob"), granted(one, "bob")) == (6, 16, 0)

@@ -48,6 +48,11 @@ class LibraryStub:
                 request_serializer=shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.FromString,
                 _registered_method=True)
+        self.SearchStream = channel.stream_stream(
+                '/shotbase.v1.Library/SearchStream',
+                request_serializer=shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.FromString,
+                _registered_method=True)
         self.Browse = channel.unary_unary(
                 '/shotbase.v1.Library/Browse',
                 request_serializer=shotbase_dot_v1_dot_library__pb2.BrowseRequest.SerializeToString,
@@ -104,6 +109,14 @@ class LibraryServicer:
 
     def SearchBatch(self, request, context):
         """Several searches in one round trip, over one state of the library.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchStream(self, request_iterator, context):
+        """Batches without a round trip between them, answered in order. Each is checked against the
+        rights of its own moment. The first that fails ends the stream. Only gRPC has it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -172,6 +185,11 @@ def add_LibraryServicer_to_server(servicer, server):
             ),
             'SearchBatch': grpc.unary_unary_rpc_method_handler(
                     servicer.SearchBatch,
+                    request_deserializer=shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.SerializeToString,
+            ),
+            'SearchStream': grpc.stream_stream_rpc_method_handler(
+                    servicer.SearchStream,
                     request_deserializer=shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.SerializeToString,
             ),
@@ -271,6 +289,33 @@ class Library:
             request,
             target,
             '/shotbase.v1.Library/SearchBatch',
+            shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.SerializeToString,
+            shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchStream(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/shotbase.v1.Library/SearchStream',
             shotbase_dot_v1_dot_search__pb2.SearchBatchRequest.SerializeToString,
             shotbase_dot_v1_dot_search__pb2.SearchBatchResponse.FromString,
             options,

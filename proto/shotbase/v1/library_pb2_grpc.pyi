@@ -40,6 +40,10 @@ class LibraryStub:
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
     SearchBatch: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchBatchRequest, _search_pb2.SearchBatchResponse]
     """Several searches in one round trip, over one state of the library."""
+    SearchStream: _grpc.StreamStreamMultiCallable[_search_pb2.SearchBatchRequest, _search_pb2.SearchBatchResponse]
+    """Batches without a round trip between them, answered in order. Each is checked against the
+    rights of its own moment. The first that fails ends the stream. Only gRPC has it.
+    """
     Browse: _grpc.UnaryUnaryMultiCallable[_library_pb2.BrowseRequest, _library_pb2.BrowseResponse]
     """A node of the hierarchy with what stands directly below it."""
     ListVideos: _grpc.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]
@@ -65,6 +69,10 @@ class LibraryAsyncStub(LibraryStub):
     Search: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]  # type: ignore[assignment]
     SearchBatch: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchBatchRequest, _search_pb2.SearchBatchResponse]  # type: ignore[assignment]
     """Several searches in one round trip, over one state of the library."""
+    SearchStream: _aio.StreamStreamMultiCallable[_search_pb2.SearchBatchRequest, _search_pb2.SearchBatchResponse]  # type: ignore[assignment]
+    """Batches without a round trip between them, answered in order. Each is checked against the
+    rights of its own moment. The first that fails ends the stream. Only gRPC has it.
+    """
     Browse: _aio.UnaryUnaryMultiCallable[_library_pb2.BrowseRequest, _library_pb2.BrowseResponse]  # type: ignore[assignment]
     """A node of the hierarchy with what stands directly below it."""
     ListVideos: _aio.UnaryUnaryMultiCallable[_library_pb2.ListVideosRequest, _library_pb2.ListVideosResponse]  # type: ignore[assignment]
@@ -99,6 +107,16 @@ class LibraryServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.SearchBatchResponse, _abc.Awaitable[_search_pb2.SearchBatchResponse]]:
         """Several searches in one round trip, over one state of the library."""
+
+    @_abc_1.abstractmethod
+    def SearchStream(
+        self,
+        request_iterator: _MaybeAsyncIterator[_search_pb2.SearchBatchRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_search_pb2.SearchBatchResponse], _abc.AsyncIterator[_search_pb2.SearchBatchResponse]]:
+        """Batches without a round trip between them, answered in order. Each is checked against the
+        rights of its own moment. The first that fails ends the stream. Only gRPC has it.
+        """
 
     @_abc_1.abstractmethod
     def Browse(

@@ -13,7 +13,7 @@ from catalog.vocabulary import Level
 from retrieval import browse as browsing
 from service.api.caller import Caller
 from service.api.handlers.messages import clip_of, optional, video_messages
-from service.api.handlers.search import results_message, search_of
+from service.api.handlers.search import search_of, write_results
 from service.use_cases.exporting import download as downloading
 from service.use_cases.exporting.footage import Chunk
 from service.use_cases.exporting.plans import Exporter, Plan
@@ -32,16 +32,41 @@ _REPRESENTATIVES = 4
 def search(caller: Caller, request: search_pb2.SearchRequest) -> search_pb2.SearchResponse:
     scope = caller.scope
     results = caller.library.searcher.search(scope, caller.actor, search_of(request))
-    return results_message(scope, results)
+    return write_results(scope, results, search_pb2.SearchResponse())
+
+
+def search_if_quick(
+    caller: Caller, request: search_pb2.SearchRequest
+) -> search_pb2.SearchResponse | None:
+    scope = caller.scope
+    results = caller.library.searcher.search_if_quick(scope, caller.actor, search_of(request))
+    return results and write_results(scope, results, search_pb2.SearchResponse())
 
 
 def search_batch(
     caller: Caller, request: search_pb2.SearchBatchRequest
 ) -> search_pb2.SearchBatchResponse:
+    return _search_all(caller, request, counted=1)
+
+
+def search_stream(
+    caller: Caller, requests: Iterator[search_pb2.SearchBatchRequest]
+) -> Iterator[search_pb2.SearchBatchResponse]:
+    for request in requests:
+        yield _search_all(caller.anew(), request, counted=0)
+
+
+def _search_all(
+    caller: Caller, request: search_pb2.SearchBatchRequest, counted: int
+) -> search_pb2.SearchBatchResponse:
     if len(request.searches) > MAX_BATCH:
         raise InvalidInput(f"a batch holds {MAX_BATCH} searches at most")
-    caller.count(max(len(request.searches) - 1, 0))
-    return search_pb2.SearchBatchResponse(results=[search(caller, one) for one in request.searches])
+    scope, searches = caller.scope, list(map(search_of, request.searches))
+    caller.count(max(len(searches), 1) - counted)
+    response = search_pb2.SearchBatchResponse()
+    for results in caller.library.searcher.search_all(scope, caller.actor, searches):
+        write_results(scope, results, response.results.add())
+    return response
 
 
 def browse(caller: Caller, request: pb.BrowseRequest) -> pb.BrowseResponse:

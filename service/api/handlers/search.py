@@ -5,6 +5,7 @@ import numpy as np
 from retrieval.query.query import Match, Reason
 from retrieval.scope import Scope
 from service.api.handlers.messages import moment_of
+from service.api.handlers.packed_hits import packed_hits
 from service.use_cases.searching.request import Search, Then
 from service.use_cases.searching.search import Results
 from service.use_cases.viewing.listings import shot_fields
@@ -21,16 +22,16 @@ def search_of(request: pb.SearchRequest) -> Search:
     return Search(**given)
 
 
-def results_message(scope: Scope, results: Results) -> pb.SearchResponse:
+def write_results(scope: Scope, results: Results, response: pb.SearchResponse) -> pb.SearchResponse:
     hits = results.hits
-    return pb.SearchResponse(
-        hits=shot_fields(scope, hits.rows, hits.scores),
-        next_page_token=results.next_token,
-        nodes_visited=hits.nodes_visited,
-        shots_compared=hits.shots_compared,
-        matches=[_match_message(scope, match) for match in results.matches],
-        counts=results.counts and results.counts._asdict(),
-    )
+    response.MergeFromString(packed_hits(scope, hits.rows, hits.scores))
+    response.next_page_token = results.next_token
+    response.nodes_visited, response.shots_compared = hits.nodes_visited, hits.shots_compared
+    if results.matches:
+        response.matches.extend(_match_message(scope, match) for match in results.matches)
+    if results.counts:
+        response.counts.CopyFrom(pb.SearchCounts(**results.counts._asdict()))
+    return response
 
 
 def _match_message(scope: Scope, match: Match) -> pb.HitMatch:

@@ -60,6 +60,10 @@ class Search(NamedTuple):
     metric: str = ""
 
     @property
+    def page_size(self) -> int:
+        return self.k or DEFAULT_HITS
+
+    @property
     def has_examples(self) -> bool:
         """Then its hits only grow less alike, and never end before the selected shots do."""
         one = (self.shot_id, self.image, self.vector) != (None, None, None)

@@ -1,10 +1,10 @@
 """The one way from a search to its hits. A plain search is a query of one step and one example."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Engine
 
@@ -15,7 +15,7 @@ from retrieval.query.clip import ByClip
 from retrieval.query.counts import Counts, count_shots
 from retrieval.query.examples import ByExamples
 from retrieval.query.grouping import Grouped, Grouping
-from retrieval.query.paging import check_paging, page_of
+from retrieval.query.paging import check_paging, first_depth, page_of
 from retrieval.query.query import Match, Query
 from retrieval.query.sequence import Followed
 from retrieval.ranking import Ranking
@@ -24,12 +24,15 @@ from retrieval.selection import Filter
 from service.use_cases.actor import Actor
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
-from service.use_cases.searching.request import DEFAULT_HITS, Search
+from service.use_cases.searching.request import Search
 from service.use_cases.searching.text import text_query
 from service.use_cases.video_files import VideoFiles
 
 _PLAIN = {"vector", "shot_id", "image", "space", "metric", "concept", "event", "video"}
 _PLAIN |= {"k", "page_token", "exact", "width"}  # with no other field, hits need no reasons
+_ONE_DESCENT = {"vector", "shot_id", "space", "concept", "event", "video", "collection", "k"}
+_MOST_QUICK_HITS = 100
+_NO_FILTER = Filter()
 _SAME_SITTING = timedelta(minutes=1)
 # Counts cover every concept, so the concept that a search chose makes no other question.
 _BESIDE_THE_QUESTION = {"k", "page_token", "group_by", "counts", "only_counts", "concept", "hits"}
@@ -49,19 +52,39 @@ class Searcher:
     files: VideoFiles
 
     def search(self, scope: Scope, actor: Actor, request: Search) -> Results:
-        k, given = request.k or DEFAULT_HITS, request.given()
-        check_paging(k, request.page_token)
-        query = self.query(scope, actor, request)
-        counts = None
-        if request.counts or request.only_counts:  # before the page, which can reuse its scan
-            counts = count_shots(scope.contents, query.matching())
-        if request.only_counts:
-            _audit_counting(actor, given)
-            return Results(Ranking.empty(), counts=counts)
-        hits, next_token = page_of(query, k, request.page_token, exact=request.exact)
-        actor.audit("search", **given, hits=len(hits.rows))
-        matches = () if given.keys() <= _PLAIN else query.explain(hits.rows)
-        return Results(hits, next_token, matches, counts)
+        check_paging(request.page_size, request.page_token)
+        return _results(self.query(scope, actor, request), actor, request, request.given())
+
+    def search_if_quick(self, scope: Scope, actor: Actor, request: Search) -> Results | None:
+        """Only if it is one short descent, in a ready selection, with no wait for the log."""
+        given = request.given()
+        if actor.log.is_behind or not _is_one_descent(request, given):
+            return None
+        if selection := scope.selected(request.filter(scope), request.chosen_space()):
+            query = ByExamples(selection, Examples(scope, actor, self.models, request).all(None))
+            return _results(query, actor, request, given)
+        return None
+
+    def search_all(
+        self, scope: Scope, actor: Actor, requests: Sequence[Search]
+    ) -> Iterator[Results]:
+        """Those that are one descent each run in the kernel together."""
+        asked = [(request, request.given()) for request in requests]
+        descents = {
+            place: cast(ByExamples, self._step(scope, actor, request))
+            for place, (request, given) in enumerate(asked)
+            if _is_one_descent(request, given)
+        }
+        ByExamples.find_together(
+            (query, first_depth(requests[place].page_size)) for place, query in descents.items()
+        )
+        for place, (request, given) in enumerate(asked):
+            query = descents.get(place)
+            yield (
+                _results(query, actor, request, given)
+                if query
+                else self.search(scope, actor, request)
+            )
 
     def query(self, scope: Scope, actor: Actor, request: Search) -> Query:
         grouping = one_of("grouping", Grouping, request.group_by) if request.group_by else None
@@ -74,7 +97,7 @@ class Searcher:
 
     def _step(self, scope: Scope, actor: Actor, request: Search) -> Query:
         wanted = request.filter(scope)
-        _check_step(request, is_filtered=wanted != Filter())
+        _check_step(request, is_filtered=wanted != _NO_FILTER)
         examples, selection = Examples(scope, actor, self.models, request), scope.select(wanted)
         marks = None
         if request.right or request.wrong:
@@ -86,6 +109,24 @@ class Searcher:
             clip, probes = examples.clip(request.clip)
             return ByClip(scope, selection, clip, probes, self.files.decoding, actor.stop_if_gone)
         return ByExamples(selection, examples.all(marks))
+
+
+def _results(query: Query, actor: Actor, request: Search, given: dict[str, Any]) -> Results:
+    counts = None
+    if request.counts or request.only_counts:  # before the page, which can reuse its scan
+        counts = count_shots(query.contents, query.matching())
+    if request.only_counts:
+        _audit_counting(actor, given)
+        return Results(Ranking.empty(), counts=counts)
+    hits, next_token = page_of(query, request.page_size, request.page_token, exact=request.exact)
+    actor.audit("search", **given, hits=len(hits.rows))
+    matches = () if given.keys() <= _PLAIN else query.explain(hits.rows)
+    return Results(hits, next_token, matches, counts)
+
+
+def _is_one_descent(request: Search, given: dict[str, Any]) -> bool:
+    has_example = "vector" in given or "shot_id" in given
+    return has_example and given.keys() <= _ONE_DESCENT and request.k <= _MOST_QUICK_HITS
 
 
 def _check_step(request: Search, *, is_filtered: bool) -> None:

@@ -1,7 +1,7 @@
 """Shots and videos as they are listed."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -30,16 +30,21 @@ _LEVEL_NAMES = tuple(level.label for level in Level)
 _EVENT_NAMES = tuple(event.value for event in EVENTS)
 
 
-def shot_fields(scope: Scope, rows: Ints, scores: Floats | None = None) -> list[dict[str, Any]]:
-    """What the API's `Shot` holds, for each row. A message is built from these, not copied."""
-    shots, videos = scope.contents.shots, scope.contents.videos
-    concepts = scope.contents.hierarchy.concepts
+def shot_values(scope: Scope, rows: Ints, scores: Floats | None) -> Iterator[tuple[Any, ...]]:
+    """Of each row: its id, video, start, end, concept, event, level and score, as numbers."""
+    shots = scope.contents.shots
     columns = (shots.id, shots.video, shots.start, shots.end, shots.concept, shots.event)
-    values = zip(
-        *(column[rows].tolist() for column in (*columns, scope.view.levels)),
+    return zip(
+        *[column[rows].tolist() for column in (*columns, scope.view.levels)],
         [0.0] * len(rows) if scores is None else scores.tolist(),
         strict=True,
     )
+
+
+def shot_fields(scope: Scope, rows: Ints, scores: Floats | None = None) -> list[dict[str, Any]]:
+    """What the API's `Shot` holds, for each row. A message is built from these, not copied."""
+    videos, concepts = scope.contents.videos, scope.contents.hierarchy.concepts
+    values = shot_values(scope, rows, scores)
     return [
         {
             "shot_id": format_id(shot),

@@ -13,7 +13,7 @@ import pytest
 
 from acl.users import set_roles
 from catalog.errors import Conflict
-from service.api.grpc import router as grpc_lanes
+from service.api.grpc import exchange
 from service.api.lanes import PLAYBACK, READS, TRANSFERS
 from service.use_cases.exporting import footage, plans
 from service.use_cases.viewing import playback
@@ -76,18 +76,22 @@ def test_idle_streams_fill_only_their_own_lane(server, hold, path):
 
 
 def test_a_silent_call_is_cancelled(server, hold, monkeypatch):
-    monkeypatch.setattr(grpc_lanes, "REQUEST_PATIENCE", 0)
+    monkeypatch.setattr(exchange, "REQUEST_PATIENCE", 0)
 
     assert hold(BROWSE, server.token("root", "admin")).code().name == "CANCELLED"
 
 
-def test_a_request_that_was_held_back_gets_the_rights_of_its_arrival(server, hold, release):
+def test_a_request_that_was_held_back_gets_the_rights_of_its_arrival(
+    server, hold, release, monkeypatch
+):
+    read, is_read = exchange.Exchange.only_request, threading.Event()
+    monkeypatch.setattr(exchange.Exchange, "only_request", lambda one: is_read.set() or read(one))
     server.token("root", "admin")
     call = hold("/shotbase.v1.Jobs/ListJobs", server.token("ann", "admin"), [b""])
-    eventually(lambda: grpc_lanes._due)
+    assert is_read.wait(60)
     with server.library.engine.begin() as connection:
         set_roles(connection, "ann", [])
-    threading.Timer(0.05, release.set).start()
+    release.set()
 
     assert call.code().name == "PERMISSION_DENIED"
 

@@ -56,5 +56,14 @@ def filters_match_only_permitted_shots(probe):
     assert _ids(by_event) == {shot.id for shot in shots if shot.event == event}
 
 
+@checks("Library.SearchStream")
+def a_stream_gives_only_permitted_shots(probe):
+    event = probe.random.choice(EVENTS)
+
+    [batch] = probe.call("Library.SearchStream", searches=[{"event": event, "k": 100}])
+
+    assert _ids(batch.results[0]) == {shot.id for shot in probe.shots() if shot.event == event}
+
+
 def _ids(reply):
     return {hit.shot_id for hit in reply.hits}
