@@ -4,12 +4,11 @@ Users, tokens and the policy are in PostgreSQL, and requests go through gRPC. Th
 memory, with short vectors, since storing a million takes far longer than all the rest.
 """
 
-import re
+import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +31,7 @@ from indexer.snapshot import Segment
 from indexer.tree.build import build_tree
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
+from ops.bench.server_process import proportional_bytes
 from ops.listeners import Listening, serving_grpc
 from retrieval.contents import Contents
 from service.library import Library
@@ -106,7 +106,7 @@ def first_request_rows(sizes: Sizes) -> Iterator[Row]:
                     "median_ms": float(np.median(wall)),
                     "p99_ms": float(np.percentile(wall, 99)),
                     "processor_ms": float(np.median(processor)),
-                    "memory_mb": _memory_kb() >> 10,
+                    "memory_mb": proportional_bytes(os.getpid()) >> 20,
                 }
 
 
@@ -121,13 +121,6 @@ def _requests(contents: Contents, policy: Policy) -> dict[str, Callable[[Client]
         "Search": lambda client: client.search(shot=example),
         "Browse": lambda client: client.library.Browse(BrowseRequest()),
     }
-
-
-def _memory_kb() -> int:
-    """The proportional set size. Resident size counts a page for each view that maps it."""
-    return int(
-        re.findall(r"^Pss: +(\d+)", Path("/proc/self/smaps_rollup").read_text(), re.MULTILINE)[0]
-    )
 
 
 def _timed(address: str, token: str, request: Callable[[Client], object]) -> tuple[float, float]:

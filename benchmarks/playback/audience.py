@@ -4,9 +4,10 @@ import math
 import socket
 import subprocess
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 from time import monotonic, sleep
@@ -14,11 +15,12 @@ from typing import NamedTuple
 
 from benchmarks.load.traffic import RequestTally, latencies
 from benchmarks.playback.lectures import Served, program, serving
-from benchmarks.playback.viewer import Viewer, playlist_of, processor_seconds
+from benchmarks.playback.viewer import Viewer, playlist_of
 from catalog.errors import Unavailable
 from catalog.vocabulary import Span
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_folder
+from ops.bench.server_process import processor_seconds
 from shotbase import Client
 
 DENIED_SECONDS = 20.0
@@ -58,20 +60,22 @@ def audience_rows(
             _save_segments(served, plain, folder)
             playlists = [playlist_of(video) for video in random.sample(videos, viewers)]
             with _searching(served) as searches:
-                row = _watch(server.url, served.token, playlists, seconds, server.process.pid)
+                row = _watch(server.url, served.token, playlists, seconds, server.processor_seconds)
             [found] = searches.rows()
             yield {
                 "server": "shotbase",
                 **row,
                 **{f"search_{key}": found[key] for key in ("errors", "p50_ms", "p99_ms")},
             }
-        with _nginx(folder) as (url, process_id):
+        with _nginx(folder) as (url, clock):
             seconds = min(seconds, nginx_seconds)
-            yield {"server": "nginx", **_watch(url, "", ["/a.m3u8"] * viewers, seconds, process_id)}
+            yield {"server": "nginx", **_watch(url, "", ["/a.m3u8"] * viewers, seconds, clock)}
 
 
-def _watch(url: str, token: str, playlists: Sequence[str], seconds: float, process_id: int) -> Row:
-    began, spent = monotonic(), processor_seconds(process_id)
+def _watch(
+    url: str, token: str, playlists: Sequence[str], seconds: float, clock: Callable[[], float]
+) -> Row:
+    began, spent = monotonic(), clock()
 
     def view(place: int) -> _Viewing:
         sleep(max(began + _ARRIVAL_SECONDS * place / len(playlists) - monotonic(), 0))
@@ -80,7 +84,7 @@ def _watch(url: str, token: str, playlists: Sequence[str], seconds: float, proce
 
     with ThreadPoolExecutor(len(playlists)) as threads:
         viewings = list(threads.map(view, range(len(playlists))))
-    spent = processor_seconds(process_id) - spent
+    spent = clock() - spent
     waits = latencies([wait for viewing in viewings for wait in viewing.waits] or [0.0])
     starts = latencies([viewing.start for viewing in viewings])
     return {
@@ -147,7 +151,7 @@ def _save_segments(served: Served, video: str, folder: Path) -> None:
 
 
 @contextmanager
-def _nginx(folder: Path) -> Iterator[tuple[str, int]]:
+def _nginx(folder: Path) -> Iterator[tuple[str, Callable[[], float]]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (settings := folder / "nginx.conf").write_text(_NGINX.format(folder=folder, port=port))
@@ -157,6 +161,6 @@ def _nginx(folder: Path) -> Iterator[tuple[str, int]]:
                 if nginx.poll() is not None:
                     raise Unavailable("nginx did not start")
                 sleep(0.05)
-            yield f"http://127.0.0.1:{port}", nginx.pid
+            yield f"http://127.0.0.1:{port}", partial(processor_seconds, nginx.pid)
         finally:
             nginx.terminate()

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.playback.lectures import ffmpeg, serving
-from benchmarks.playback.viewer import Viewer, playlist_of, processor_seconds
+from benchmarks.playback.viewer import Viewer, playlist_of
 from catalog.vocabulary import Span
 from indexer.media.frames import probe
 from ops.bench import Row
@@ -28,13 +28,13 @@ def cost_rows(path: Path, transcoded_seconds: float) -> Iterator[Row]:
         viewer.fetch(f"/media/videos/{spare}/export.mp4?end=3")  # loads the code
         for (use, name), video in zip(cases, videos, strict=True):
             server.wait_until_idle()
-            before = processor_seconds(server.process.pid)
+            before = server.processor_seconds()
             if use == "export":
                 viewer.fetch(f"/media/videos/{video}/export.mp4")
             else:
                 for address, _ in viewer.segments(playlist_of(video)):
                     viewer.fetch(address)
-            spent = max(processor_seconds(server.process.pid) - before, 0.01)
+            spent = max(server.processor_seconds() - before, 0.01)
             figures = {"seconds": spent, "ffmpeg_seconds": peer, "times_less": round(peer / spent)}
             yield {"video": path.name, "use": use, "denied": name, **figures}
 

@@ -1,10 +1,8 @@
 """A client that fetches HLS as a player does, but decodes nothing."""
 
-import os
 import re
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPResponse
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -54,9 +52,3 @@ class Viewer:
 
 def playlist_of(video: str) -> str:
     return f"/media/videos/{video}/playlist.m3u8"
-
-
-def processor_seconds(process_id: int) -> float:
-    """Of all its threads: `utime` and `stime` in proc_pid_stat(5)."""
-    ticks = Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")

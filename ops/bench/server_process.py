@@ -8,11 +8,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from catalog.errors import Unavailable
 from catalog.settings import Settings
+from ops.followers import FOLLOWER
 
 _QUIET_SECONDS = 0.04  # four ticks of the kernel's clock
 _LONGEST_WAIT_FOR_QUIET = 3.0
@@ -66,18 +68,42 @@ class ServerProcess(CommandProcess):
         ready = self._wait_for(r"Serving gRPC on (\S+) and HTTP on ([^\s\"]+)")
         self.address, self.url = ready.groups()
 
+    def followers(self) -> list[int]:
+        """The ids of its other processes that answer requests."""
+        found = []
+        for folder in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):  # it has ended
+                is_child = int(_status(int(folder.name))[1]) == self.process.pid
+                if is_child and FOLLOWER.encode() in (folder / "cmdline").read_bytes():
+                    found.append(int(folder.name))
+        return found
+
     def resident_bytes(self) -> int:
-        """Mapped pages included."""
-        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE")
+        """Mapped pages included, each once."""
+        return sum(map(proportional_bytes, (self.process.pid, *self.followers())))
+
+    def processor_seconds(self) -> float:
+        return sum(map(processor_seconds, (self.process.pid, *self.followers())))
 
     def wait_until_idle(self) -> None:
         """Until it has done the work that earlier requests left behind, or for a few seconds."""
         deadline, before = time.monotonic() + _LONGEST_WAIT_FOR_QUIET, None
-        while (ticks := self._processor_ticks()) != before and time.monotonic() < deadline:
-            before = ticks
+        while (spent := self.processor_seconds()) != before and time.monotonic() < deadline:
+            before = spent
             time.sleep(_QUIET_SECONDS)
 
-    def _processor_ticks(self) -> list[str]:
-        """`utime` and `stime`, the 14th and 15th fields in proc_pid_stat(5)."""
-        return Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+
+def processor_seconds(process_id: int) -> float:
+    """Of all its threads: `utime` and `stime`."""
+    return sum(map(int, _status(process_id)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def proportional_bytes(process_id: int) -> int:
+    """Its memory, with a page that is mapped several times divided among those mappings."""
+    rollup = Path(f"/proc/{process_id}/smaps_rollup").read_text()
+    return int(re.findall(r"^Pss: +(\d+)", rollup, re.MULTILINE)[0]) << 10
+
+
+def _status(process_id: int) -> list[str]:
+    """The fields of proc_pid_stat(5), from the third on."""
+    return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from shutil import which
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -78,25 +79,31 @@ def index(
 def serve(
     vectors: _VectorsOption = None,
     shots: _ShotsOption = None,
-    no_peers: Annotated[bool, typer.Option("--no-peers", help="Leave out pgvector.")] = False,
+    no_peers: Annotated[bool, typer.Option("--no-peers", help="Only Shotbase.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Time searches over gRPC against pgvector over SQL, in a scratch copy of the vectors."""
+    """Time searches over gRPC beside pgvector and Redis, in a scratch copy of the vectors."""
     from ops.bench.index.cases import make_cases
     from ops.bench.scratch_library import scratch_library
+    from ops.bench.served_peers import REDIS, served_pgvector, served_redis
     from ops.bench.serving import ServingBench
     from ops.bench.stored_vectors import fill
 
     indexed, held_out, is_generated = _split_vectors(vectors, shots)
-    say(f"{len(indexed.vectors):,} {'generated' if is_generated else 'real'} vectors, one client")
+    say(f"{len(indexed.vectors):,} {'generated' if is_generated else 'real'} vectors")
     with scratch_library() as library:
         with progress_bar("storing and indexing") as progress:
             hierarchy = fill(library, indexed, progress)
         bench = ServingBench(library, hierarchy, indexed, make_cases(indexed, held_out, None, 300))
         bench.time_shotbase()
-        if not no_peers:
-            say("building pgvector's index")
-            bench.time_pgvector()
+    if not no_peers:
+        say("building pgvector's index")
+        bench.time_peer(served_pgvector)
+        if which(REDIS):
+            say("building Redis's index")
+            bench.time_peer(served_redis)
+        else:
+            say(f"Redis is left out, since {REDIS} 8 is not on the PATH")
     print_report({"rows": bench.rows, "server": bench.server}, as_json)
 
 
