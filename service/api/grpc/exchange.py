@@ -18,6 +18,7 @@ STREAM_PATIENCE = 60.0  # and for each message of a stream, in either direction
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
+_TOO_SLOW = "too slow"
 _T = TypeVar("_T")
 
 
@@ -83,9 +84,16 @@ class Exchange:
                 on_loop(self.send(response))
 
     async def _within(self, seconds: float, transfer: Awaitable[_T]) -> _T:
+        # `asyncio.timeout` does the same in Python, for a twentieth of a search's time.
+        task = asyncio.current_task()
+        assert task
+        timer = task.get_loop().call_later(seconds, task.cancel, _TOO_SLOW)
         try:
-            async with asyncio.timeout(seconds):
-                return await transfer
-        except (TimeoutError, grpc.aio.BaseError, asyncio.InvalidStateError):
+            return await transfer
+        except (asyncio.CancelledError, asyncio.InvalidStateError, grpc.aio.BaseError) as error:
             self._is_gone = True
+            if isinstance(error, asyncio.CancelledError) and error.args != (_TOO_SLOW,):
+                raise
             raise Failure("CANCELLED", "the client has left, or was silent for too long") from None
+        finally:
+            timer.cancel()

@@ -112,16 +112,20 @@ class _Method:
 
     def _sender(self, exchange: Exchange) -> Caller:
         port, context = self.port, exchange.context
-        headers: dict[str, Any] = dict(context.invocation_metadata() or ())
-        host = "" if port.for_owner else _host(context.peer())
-        if port.behind_proxy:  # it appends the address that it saw to whatever the client claimed
-            host = headers.get("x-forwarded-for", "").rpartition(",")[2].strip() or host
-        caller = Caller(self.library, Claim.from_headers(host, headers, is_owner=port.for_owner))
+        peer = "" if port.for_owner else context.peer()
+        headers = tuple(context.invocation_metadata() or ())
+        caller = Caller(self.library, _claim(peer, headers, port.behind_proxy, port.for_owner))
         caller.is_awaited = exchange.is_awaited
         return caller
 
 
 @lru_cache(1024)
-def _host(peer: str) -> str:
+def _claim(
+    peer: str, metadata: tuple[tuple[str, Any], ...], behind_proxy: bool, for_owner: bool
+) -> Claim:
     """A peer reads `ipv4:127.0.0.1:5000` or `ipv6:%5B::1%5D:5000`."""
-    return unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
+    headers = dict(metadata)
+    host = unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
+    if behind_proxy:  # it appends the address that it saw to whatever the client claimed
+        host = headers.get("x-forwarded-for", "").rpartition(",")[2].strip() or host
+    return Claim.from_headers(host, headers, is_owner=for_owner)
