@@ -7,13 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Picture
 from catalog.shots import Shot
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
@@ -68,7 +68,7 @@ class Footage(Generic[T]):
 
 
 def read_footage(
-    path: Path,
+    path: Location,
     embed: Callable[[Picture], Floats],
     inspect: Callable[[Picture], T],
     progress: Progress = ignore_progress,
@@ -114,7 +114,7 @@ def read_footage(
     )
 
 
-def _frame_at(path: Path, time: float) -> Frame:
+def _frame_at(path: Location, time: float) -> Frame:
     with closing(read_frames(path, time)) as frames:
         return next(frames)
 
@@ -122,7 +122,7 @@ def _frame_at(path: Path, time: float) -> Frame:
 class _Scan:
     """Hands each frame to all that follow the video: for takes, keyframes, blends and regions."""
 
-    def __init__(self, path: Path, cropper: Cropper) -> None:
+    def __init__(self, path: Location, cropper: Cropper) -> None:
         self.takes: list[Shot] = []
         self.meter = BlendMeter()
         self.tracker = RegionTracker(cropper)
@@ -177,7 +177,7 @@ class _EmbeddingQueue:
 class _Candidates:
     """The few frames a second that may yet become keyframes, kept until that is decided."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Location) -> None:
         self._path = path
         self._held: dict[float, Frame | Picture] = {}
 

@@ -1,7 +1,6 @@
 """A video file in, its shots, structure and cues out. Needs no database."""
 
-from pathlib import Path
-
+from catalog.storage.locations import Location
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.concepts.encoder import Encoder
@@ -14,7 +13,9 @@ from indexer.mined import MinedShots, MinedVideo
 from indexer.structure.mining import mine_structure
 
 
-def mine_video(path: Path, encoder: Encoder, progress: Progress = ignore_progress) -> MinedVideo:
+def mine_video(
+    path: Location, encoder: Encoder, progress: Progress = ignore_progress
+) -> MinedVideo:
     footage = read_footage(path, encoder.embed_picture, measure_picture, progress)
     features = footage.features()
     seen = keyframe_cues(footage.inspections, prompt_scores(footage.embeddings, encoder))

@@ -17,11 +17,12 @@ from benchmarks.features.library import reset_access
 from benchmarks.features.subjects import Arguments, subjects
 from catalog.errors import ShotbaseError
 from catalog.settings import Settings
+from catalog.storage.locations import display_name
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_folder
 from ops.bench.server_process import ServerProcess
 from ops.owner_socket import running_server
-from service.store.files import display_name, files_to_mine
+from service.store.files import files_to_mine
 from shotbase import Client
 
 _MOST_CALLS = 10

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from catalog.arrays import Floats
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.events.clips import RATE, clip_count, is_audible, measure_clip
 from indexer.events.cues import Turn, joined
@@ -39,7 +40,7 @@ class _SpeechSoFar:
     best_odds: float = 0.0
 
 
-def listen(path: Path, spans: Sequence[Span]) -> list[ShotSound]:
+def listen(path: Location, spans: Sequence[Span]) -> list[ShotSound]:
     """The sound of each span; they are in order of time. Missing or broken sound is silence."""
     with closing(read_sound(path, RATE)) as blocks:
         return hear(blocks, spans)

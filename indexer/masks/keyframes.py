@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 from catalog.arrays import Floats, Picture
 from catalog.masks import Covers, enclosed
 from catalog.spans import TOLERANCE
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress
 from indexer.footage import KEYFRAME_SIDE
 from indexer.masks.filling import filled
@@ -28,7 +28,7 @@ class MaskedKeyframe(NamedTuple):
 
 
 def masked_keyframes(
-    path: Path,
+    path: Location,
     times: Sequence[float],
     covers: Covers,
     embed: Callable[[Picture], Floats],

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from contextlib import closing
-from pathlib import Path
 
 from catalog.errors import Unavailable
 from catalog.masks import MaskKind, TimedBoxes
 from catalog.settings import Settings
+from catalog.storage.locations import Location
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.masks.finders import FaceFinder, TextFinder, face_model
@@ -43,7 +43,7 @@ TUNINGS = {
 
 
 def mine_tracks(
-    path: Path,
+    path: Location,
     kinds: Collection[MaskKind],
     settings: Settings,
     facts: VideoFacts | None = None,

@@ -13,6 +13,8 @@ from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
 from catalog.errors import InvalidInput, Unavailable
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, ObjectPath
 from indexer.media.programmes import tracks_of_other_programmes
 
 MAX_PIXELS = 8192 * 4352  # 8K, the largest frame of any H.264 or HEVC level
@@ -39,15 +41,44 @@ _MOUNT_ERRORS = {errno.EHOSTDOWN, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT}
 _SHORTAGES = {errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE}  # EAGAIN: of threads
 _LEAST_FREE_MEMORY = 64 << 20  # bytes
 _FREE_BYTES_PER_PIXEL = 24  # four of the deepest frames
+_FILE = "file:"
 
 
-def open_container(path: Path) -> InputContainer:
+class _Feed:
+    """An object, for FFmpeg, which so never gets an address or a credential."""
+
+    def __init__(self, path: ObjectPath) -> None:
+        state = storage_of(path).state_read(path)
+        self.name = f"{state} {path}"  # its ending helps to tell the format
+        self._file = ObjectPath(path.address, state).open("rb")
+        self.seek, self.tell = self._file.seek, self._file.tell
+        self._has_failed = False
+
+    def read(self, size: int) -> bytes:
+        """PyAV raises a failure once FFmpeg returns, which may first ask again many times."""
+        if self._has_failed:
+            return b""
+        self._has_failed = True
+        data = self._file.read(size)
+        self._has_failed = False
+        return data
+
+
+def _path_of(container: InputContainer) -> Location:
+    if container.name.startswith(_FILE):
+        return Path(container.name.removeprefix(_FILE))
+    state, _, address = container.name.partition(" ")
+    return ObjectPath(address, state)
+
+
+def open_container(path: Location) -> InputContainer:
     """Open a file of video or sound, or say why it is neither."""
-    if not path.is_file():
+    if isinstance(path, Path) and not path.is_file():
         raise InvalidInput(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     try:
         container: InputContainer = av.open(
-            f"file:{path.absolute()}",
+            f"{_FILE}{path.absolute()}" if isinstance(path, Path) else _Feed(path),
+            "r",
             container_options={
                 "format_whitelist": f"{_VIDEO_FORMATS},{_SOUND_FORMATS}",
                 "protocol_whitelist": "file",
@@ -103,7 +134,7 @@ def sound_streams(container: InputContainer) -> list[AudioStream]:
     """
     decodable = [stream for stream in container.streams.audio if stream.codec_context is not None]
     if container.format.name == "mpegts" and decodable and (video := moving_pictures(container)):
-        others = tracks_of_other_programmes(Path(container.name.removeprefix("file:")), video.id)
+        others = tracks_of_other_programmes(_path_of(container), video.id)
         decodable = [stream for stream in decodable if stream.id not in others]
     streams = [s for s in decodable if not s.disposition & _BESIDE_THE_PROGRAMME] or decodable
     main = max(streams, key=_is_default, default=None)
@@ -144,7 +175,7 @@ def video_stream(container: InputContainer, name: str) -> VideoStream:
     return stream
 
 
-def _what_it_is(path: Path) -> str:
+def _what_it_is(path: Location) -> str:
     from indexer.media.stills import is_picture
 
     with path.open("rb") as file:

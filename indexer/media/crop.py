@@ -4,12 +4,14 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from io import SEEK_END
 from typing import BinaryIO, NamedTuple, TypeAlias
 
 from av.filter import Graph
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
+
+from catalog.storage.locations import Location
 
 _SAMPLE_ENTRY = 78  # bytes of a video sample entry before its own boxes
 _SEGMENT, _TRACKS, _TRACK, _VIDEO = 0x18538067, 0x1654AE6B, 0xAE, 0xE0  # Matroska's ids
@@ -51,11 +53,12 @@ class Crop:
         return self._graph.vpull()
 
 
-def stated_crop(path: Path, stream: VideoStream, width: int, height: int) -> Rectangle | None:
+def stated_crop(path: Location, stream: VideoStream, width: int, height: int) -> Rectangle | None:
     """What to show of frames of this size, before any rotation. None for all of them."""
     shown, kind = None, stream.container.format.name.split(",")[0]
     with path.open("rb") as file, suppress(struct.error, ZeroDivisionError):  # a broken header
-        whole = range(path.stat().st_size)
+        whole = range(file.seek(0, SEEK_END))
+        file.seek(0)
         if kind == "mov":
             shown = _clean_aperture(file, whole, stream.id, width, height)
         elif kind == "matroska":

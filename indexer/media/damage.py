@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from av.container import InputContainer
 from av.packet import Packet
 from av.video.stream import VideoStream
 
+from catalog.storage.locations import Location
 from indexer.media.clock import tick
 
 GAP = 1.5  # frame lengths; a frame that comes later than this follows missing ones
@@ -70,7 +70,7 @@ class SkippedBytes:
 
 
 def is_cut_short(
-    path: Path, container: InputContainer, stream: VideoStream, reached: float
+    path: Location, container: InputContainer, stream: VideoStream, reached: float
 ) -> bool:
     """Whether the file promises more than it holds. Its packets `reached` this many seconds.
 
@@ -95,7 +95,7 @@ def is_cut_short(
             return False
 
 
-def _opening(path: Path) -> bytes:
+def _opening(path: Location) -> bytes:
     with path.open("rb") as file:
         return file.read(256)
 

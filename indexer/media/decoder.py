@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
@@ -12,6 +11,8 @@ from av.container import InputContainer
 from av.packet import Packet
 from av.video.frame import VideoFrame
 
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
 from indexer.media.clock import Clock, tick
 from indexer.media.container import (
     MAX_PIXELS,
@@ -31,7 +32,9 @@ _STEPS_BACK = (0.0, 1.0, 4.0, 16.0, 64.0, 256.0)  # seconds before a wanted time
 class Decoder:
     """One pass over the video of an open file, from its beginning unless told otherwise."""
 
-    def __init__(self, path: Path, container: InputContainer, *, rough: bool, threads: int) -> None:
+    def __init__(
+        self, path: Location, container: InputContainer, *, rough: bool, threads: int
+    ) -> None:
         self.path, self._container = path, container
         self.stream = video_stream(container, path.name)
         self.clock = Clock(container)
@@ -166,7 +169,7 @@ class Decoder:
 
 
 def decoders_towards(
-    path: Path, start: float, *, rough: bool, threads: int
+    path: Location, start: float, *, rough: bool, threads: int
 ) -> Generator[Decoder, None, None]:
     """Decoders placed ever earlier before `start`, to try in turn; the last at the beginning."""
     for back in _STEPS_BACK:
@@ -180,11 +183,10 @@ def decoders_towards(
         yield Decoder(path, container, rough=rough, threads=threads)
 
 
-def _move_to(decoder: Decoder, path: Path, time: float) -> bool:
+def _move_to(decoder: Decoder, path: Location, time: float) -> bool:
     with ignoring_damage():
         if decoder.clock.may_splice:
-            status = path.stat()
-            index = _keyframe_index(path, status.st_size, status.st_mtime_ns)
+            index = _keyframe_index(path, storage_of(path).state_read(path))
             earlier = [keyframe for keyframe in index.keyframes if keyframe[0] <= time]
             if len(earlier) < 2:
                 return False
@@ -203,7 +205,7 @@ class _KeyframeIndex(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _keyframe_index(path: Path, size: int, modified: int) -> _KeyframeIndex:
+def _keyframe_index(path: Location, _state: str) -> _KeyframeIndex:
     """Reads the packets without decoding them, once for each version of a file."""
     with open_container(path) as container:
         stream, clock = video_stream(container, path.name), Clock(container)

@@ -3,12 +3,12 @@
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from av.video.frame import VideoFrame
 
 from catalog.errors import InvalidInput
+from catalog.storage.locations import Location
 from indexer.media.clock import LEAST_OVERHANG, LONGEST_GAP, Clock, tick
 from indexer.media.colour import with_known_matrix
 from indexer.media.container import open_container, sound_streams
@@ -32,7 +32,7 @@ class VideoInfo:
     stated_duration: float | None  # may be absurd: good for a progress bar only
 
 
-def probe(path: Path) -> VideoInfo:
+def probe(path: Location) -> VideoInfo:
     """Raises InvalidInput, with the cause, unless the file holds video that can be decoded."""
     with closing(read_frames(path, threads=1)) as frames:
         first = next(frames)
@@ -44,7 +44,7 @@ def probe(path: Path) -> VideoInfo:
 
 
 def read_frames(
-    path: Path,
+    path: Location,
     start: float = 0.0,
     *,
     damage: Damage | None = None,

@@ -5,11 +5,9 @@ One pass makes the tables, with no decoding. After it, copying needs no demuxer.
 
 from __future__ import annotations
 
-import os
 from array import array
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from av.audio.stream import AudioStream
@@ -17,6 +15,7 @@ from av.packet import Packet
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress
 from indexer.media import aac, h264
 from indexer.media.clock import Clock
@@ -125,9 +124,9 @@ class _SoundRows:
         return SoundTable(rows, self._form, 2 * aac.FRAME + self._jitter)
 
 
-def read_tables(path: Path, progress: Progress) -> tuple[PictureTable, SoundTable | None]:
+def read_tables(path: Location, progress: Progress) -> tuple[PictureTable, SoundTable | None]:
     """Of the pictures and the sound that `read_frames` and `sound_streams` would choose."""
-    with open_container(path) as container, path.open("rb") as file:
+    with open_container(path) as container, path.open("rb", buffering=0) as file:
         video, sounds = video_stream(container, path.name), sound_streams(container)
         pictures = _picture_rows(video)
         sound = _sound_rows(sounds[0]) if len(sounds) == 1 else None
@@ -141,7 +140,7 @@ def read_tables(path: Path, progress: Progress) -> tuple[PictureTable, SoundTabl
                     progress((packet.pos or 0) / (container.size or 1))
                 index, data = packet.stream_index, bytes(packet)
                 if data and (track := tracks.get(index)):
-                    offset = _offset(file.fileno(), packet, data, reached[index])
+                    offset = _offset(file, packet, data, reached[index])
                     if packet.pts is None or (offset is None and track is sound):
                         return NO_PICTURES, None
                     reached[index] = (offset or 0) + len(data)
@@ -170,10 +169,11 @@ def _sound_rows(stream: AudioStream) -> _SoundRows | None:
     return form and _SoundRows(form)
 
 
-def _offset(file: int, packet: Packet[Any], data: bytes, previous_end: int) -> int | None:
+def _offset(file: BinaryIO, packet: Packet[Any], data: bytes, previous_end: int) -> int | None:
     """Where the file holds these very bytes. Laced packets share a position, and follow on."""
     for start in () if packet.pos is None else (packet.pos, previous_end):
-        there = os.pread(file, _HEADER_BYTES + len(data), start)
+        file.seek(start)
+        there = file.read(_HEADER_BYTES + len(data))
         if (skip := there.find(data[:_HEADER_BYTES])) >= 0 and there.startswith(data, skip):
             return start + skip
     return None

@@ -1,9 +1,8 @@
 """H.264 codes whole blocks of 16 pixels, and says how much of the last ones to hide."""
 
-from pathlib import Path
-
 import numpy as np
 
+from catalog.storage.locations import Location
 from indexer.media.container import ignoring_damage, open_container, video_stream
 
 _BLOCK = 16
@@ -12,7 +11,7 @@ _DETAIL = 40  # of 255; a lossy copy of an edge does not differ from it by this 
 _DETAILED_SHARE = 0.02
 
 
-def hides_picture(path: Path) -> bool:
+def hides_picture(path: Location) -> bool:
     """Whether those pixels hold detail. An encoder's padding is flat, or repeats the edge."""
     with open_container(path) as container:
         stream = video_stream(container, path.name)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
+
+from catalog.storage.locations import Location
 
 _SEARCHED = 5 << 20  # bytes, as FFmpeg does
 # A sync byte, and a header that starts a table and has no adaptation field; then the id of a
@@ -10,7 +11,7 @@ _SEARCHED = 5 << 20  # bytes, as FFmpeg does
 _MAP = re.compile(rb"\x47[\x40-\x5f].[\x10-\x1f]\x00\x02([\xb0-\xb3].{181})", re.DOTALL)
 
 
-def tracks_of_other_programmes(path: Path, track_id: int) -> set[int]:
+def tracks_of_other_programmes(path: Location, track_id: int) -> set[int]:
     """The ids that some programme map (ISO 13818-1, 2.4.4.8) lists, but none with this track."""
     with path.open("rb") as file:
         programmes = {frozenset(_track_ids(table)) for table in _MAP.findall(file.read(_SEARCHED))}

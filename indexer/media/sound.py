@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import zip_longest
-from pathlib import Path
 
 import numpy as np
 from av.audio.fifo import AudioFifo
@@ -12,6 +11,7 @@ from av.audio.resampler import AudioResampler
 from av.audio.stream import AudioStream
 
 from catalog.arrays import Floats
+from catalog.storage.locations import Location
 from indexer.media.clock import LONGEST_GAP, Clock
 from indexer.media.container import ignoring_damage, open_container, sound_streams
 
@@ -24,7 +24,7 @@ _Piece = tuple[float | None, Floats]  # the time of its first sample, where know
 
 
 def read_sound(
-    path: Path, rate: int, *, start: float = 0.0, block_seconds: float = 10.0
+    path: Location, rate: int, *, start: float = 0.0, block_seconds: float = 10.0
 ) -> Generator[Floats, None, None]:
     """Mono float32 blocks of `block_seconds`, the last one shorter.
 
@@ -84,7 +84,7 @@ def _mixed_down(channels: Floats) -> Floats:
     return mixed
 
 
-def _track(path: Path, index: int, rate: int, start: float) -> Generator[Floats, None, None]:
+def _track(path: Location, index: int, rate: int, start: float) -> Generator[Floats, None, None]:
     """Each track has a reader of its own, so none waits in memory for another."""
     with open_container(path) as container:
         stream, clock = container.streams[index], Clock(container)

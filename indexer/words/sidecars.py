@@ -1,8 +1,6 @@
 """The subtitle files beside a video: `talk.srt`, `Talk.de.VTT` or `talk.mp4.en.sdh.ass`."""
 
-import os
 import re
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,6 +8,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from catalog.errors import InvalidInput
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, display_name
 from catalog.vocabulary import Progress, ignore_progress
 from catalog.words import SUBTITLE_SUFFIXES, Origin, Track
 from indexer.words.lines import plain
@@ -21,23 +21,20 @@ _LANGUAGE = re.compile(
 )
 _MOST_LABELS = 3
 _NOT_VIDEOS = SUBTITLE_SUFFIXES | {".bak", ".json", ".txt"}
-_CLOCK_STEP_NS = 3 * 10**9  # a folder may change again this soon and keep its time
 
 
-def sidecars_of(video: Path) -> list[Path]:
+def sidecars_of(video: Location) -> list[Location]:
     """Raises OSError if the folder cannot be listed."""
-    changed = video.parent.stat().st_mtime_ns
-    is_settled = time.time_ns() - changed > _CLOCK_STEP_NS
-    pair = _paired if is_settled else _paired.__wrapped__
-    return [video.with_name(name) for name in pair(video.parent, changed).get(video.name, [])]
+    paired = _paired(storage_of(video).names_beside(video))
+    return [video.parent / name for name in paired.get(video.name, [])]
 
 
-def read_sidecars(paths: Sequence[Path], progress: Progress = ignore_progress) -> list[Track]:
+def read_sidecars(paths: Sequence[Location], progress: Progress = ignore_progress) -> list[Track]:
     """A file that cannot be read gives a track with a `problem`."""
     tracks: dict[str, Track] = {}
     for count, path in enumerate(paths):
         progress(count / len(paths))
-        name = plain(normalize("NFC", os.fsencode(path.name).decode(errors="replace")))
+        name = plain(display_name(path))
         track = Track(Origin.BESIDE, name, [], language_in(name))
         try:
             with path.open("rb") as file:
@@ -57,10 +54,8 @@ def language_in(name: str) -> str:
 
 
 @lru_cache(16)
-def _paired(folder: Path, _changed: int) -> dict[str, list[str]]:
+def _paired(names: tuple[str, ...]) -> dict[str, list[str]]:
     """By file name, its subtitles' names. Those of `a.intro.mp4` never go to `a.mp4`."""
-    with os.scandir(folder) as entries:
-        names = sorted(entry.name for entry in entries if entry.is_file())
     called = defaultdict[str, list[str]](list)
     for name in names:
         if Path(name).suffix.lower() not in _NOT_VIDEOS:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from catalog.arrays import Floats
 from catalog.shots import Shot
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.events.cues import Cue, ShotCues
@@ -51,7 +51,7 @@ def slide_takes(shots: Sequence[Shot], cues: Sequence[ShotCues], visual: Floats)
 
 
 def read_slides(
-    path: Path, takes: Sequence[Span], threads: int | None, progress: Progress = ignore_progress
+    path: Location, takes: Sequence[Span], threads: int | None, progress: Progress = ignore_progress
 ) -> list[Track]:
     """One track, or none. A row of text lasts from when it appears until its slide goes."""
     total, done = sum(take.duration for take in takes), 0.0

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catalog.arrays import Floats
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
@@ -50,7 +51,7 @@ class SpeechWindow(NamedTuple):
 
 
 def recognise_speech(
-    path: Path,
+    path: Location,
     duration: float,
     models: Path,
     threads: int | None,

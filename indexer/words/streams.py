@@ -1,13 +1,13 @@
 """The subtitle streams inside a video's file. Those made of pictures are passed over."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from av.container import InputContainer
 from av.stream import Disposition
 from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.clock import Clock, tick
@@ -19,7 +19,7 @@ _UNSTATED_LENGTH = 4.0  # seconds
 _FIELDS_BEFORE_TEXT = 8  # in the ASS events that all of FFmpeg's text decoders give
 
 
-def read_streams(path: Path, progress: Progress = ignore_progress) -> list[Track]:
+def read_streams(path: Location, progress: Progress = ignore_progress) -> list[Track]:
     """The default stream first, and forced ones, which hold only a few lines, last."""
     with open_container(path) as container:
         streams = [s for s in container.streams.subtitles if _is_text(s)]

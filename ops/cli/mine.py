@@ -27,12 +27,12 @@ def mine(
     import numpy as np
 
     from catalog.settings import Settings
+    from catalog.storage.locations import display_name
     from indexer.concepts.encoder import Encoder
     from indexer.description import describe
     from indexer.events.labels import label_shots
     from indexer.mining import mine_video
     from retrieval.media.recording import form_of
-    from service.store.files import display_name
     from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
     from service.use_cases.viewing.outlines import outline_fields
     from shotbase.v1.outline_pb2 import Outline

@@ -50,8 +50,8 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Store a subtitle file's words. They replace those added under the same file name."""
+    from catalog.storage.locations import display_name
     from indexer.words.subtitles import MAX_BYTES
-    from service.store.files import display_name
     from shotbase.v1.words_pb2 import AddSubtitlesRequest
 
     with file.open("rb") as opened:

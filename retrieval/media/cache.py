@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from catalog.masks import NO_COVERS, Covers
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from retrieval.media import thumbnails
 from retrieval.media.encoders import Encoders
@@ -42,7 +43,7 @@ class MediaCache:
 
     def thumbnail(
         self,
-        source: Path,
+        source: Location,
         content: str,
         span: Span,
         time: float,

@@ -1,22 +1,20 @@
 """Packets that a cut list has chosen, read straight from where they lie."""
 
-import os
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from catalog.errors import Unavailable
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.media import aac, h264
 from indexer.media.packet_tables import SoundTable
 from retrieval.media.cuts import SILENCE, Cut, sound_cuts
 from retrieval.media.recording import Recording
 from retrieval.media.reel import Reel
-
-_LONGEST_GAP = 1 << 15  # bytes between packets that are quicker read than skipped
 
 
 class CodedFrame(NamedTuple):
@@ -38,17 +36,17 @@ def copied_frames(
 ) -> list[CodedFrame]:
     table = recording.pictures
     chosen = table.rows[rows.start : rows.stop]
-    if recording.proxy is None:
-        packets = _read(recording.source, chosen)
-    else:
+    if isinstance(recording.proxy, memoryview):
         packets = _slices(recording.proxy, chosen, 0)
+    else:
+        packets = _read(recording.proxy or recording.source, chosen)
     data = list(map(h264.lengths_to_start_codes, packets))
     for entry in np.flatnonzero(chosen["is_entry"]).tolist():
         data[entry] = table.sets + data[entry]
     return list(map(CodedFrame, times.tolist(), chosen["is_entry"].tolist(), data))
 
 
-def copied_sound(source: Path, table: SoundTable, reel: Reel, window: Span) -> list[bytes]:
+def copied_sound(source: Location, table: SoundTable, reel: Reel, window: Span) -> list[bytes]:
     """A packet for each slot of the window."""
     rows = sound_cuts(table, reel, window)
     packets = map(aac.without_fill, map(bytes, _read(source, table.rows[rows[rows != SILENCE]])))
@@ -56,15 +54,16 @@ def copied_sound(source: Path, table: SoundTable, reel: Reel, window: Span) -> l
     return [silence if row == SILENCE else next(packets) for row in rows.tolist()]
 
 
-def _read(source: Path, rows: NDArray[np.void]) -> list[memoryview]:
+def _read(source: Location, rows: NDArray[np.void]) -> list[memoryview]:
     starts, ends = rows["offset"], rows["offset"] + rows["size"]
     gaps = starts[1:] - ends[:-1]
-    breaks = np.flatnonzero((gaps < 0) | (gaps > _LONGEST_GAP)) + 1
+    breaks = np.flatnonzero((gaps < 0) | (gaps > storage_of(source).LONGEST_GAP)) + 1
     packets = []
     with source.open("rb", buffering=0) as file:
         for first, last in pairwise([0, *breaks.tolist(), len(rows)] if len(rows) else []):
             start, end = int(starts[first]), int(ends[last - 1])
-            stretch = os.pread(file.fileno(), end - start, start)
+            file.seek(start)
+            stretch = file.read(end - start)
             if len(stretch) < end - start:
                 raise Unavailable(f"{source} has become shorter")
             packets += _slices(memoryview(stretch), rows[first:last], start)

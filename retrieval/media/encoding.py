@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Generator, Mapping
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 import av
@@ -12,6 +11,7 @@ from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
 from catalog.spans import starts_inside
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.media import aac, h264
 from indexer.media.pictures import Frame
@@ -85,7 +85,7 @@ class FrameEncoder:
 
 
 def encoded_frames(
-    source: Path,
+    source: Location,
     piece: Piece,
     window: Span,
     encoder: FrameEncoder,
@@ -109,7 +109,7 @@ def encoded_frames(
     yield from encoder.finish()
 
 
-def encoded_sound(source: Path, reel: Reel, window: Span, channels: int) -> list[bytes]:
+def encoded_sound(source: Location, reel: Reel, window: Span, channels: int) -> list[bytes]:
     """A packet of AAC for each slot of the window.
 
     Each overlaps its neighbours, so some of the reel on either side is encoded too, and dropped.

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from catalog.spans import TOLERANCE, starts_inside
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.masks.filling import filled
 from indexer.media.frames import read_frames
@@ -23,7 +24,7 @@ class Showing(NamedTuple):
     frame: Frame | None  # None where the source has no permitted frame to offer
 
 
-def piece_frames(source: Path, piece: Piece, window: Span) -> Iterator[Showing]:
+def piece_frames(source: Location, piece: Piece, window: Span) -> Iterator[Showing]:
     """Showings that cover a window of play time without gaps. The outer two may overhang it."""
     covered = window.start
     with _reading(source, piece.source_time(window.start) + TOLERANCE) as frames:
@@ -62,13 +63,12 @@ _pausing = threading.Lock()
 
 
 @contextmanager
-def _reading(source: Path, start: float) -> Iterator[Iterator[Frame]]:
+def _reading(source: Location, start: float) -> Iterator[Iterator[Frame]]:
     """As `read_frames`. The reader then waits a while for the next window.
 
     Without that, each of a group's windows would decode the group from its beginning.
     """
-    status = source.stat()
-    file = source, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    file = source, storage_of(source).state_read(source)
     with _pausing:
         reader = next((paused for paused in _paused if paused.is_near(file, start)), None)
         if reader:

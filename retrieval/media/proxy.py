@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from catalog.spans import TOLERANCE
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span
 from indexer.media import h264
 from indexer.media.frames import read_frames
@@ -44,7 +45,12 @@ def needs_proxy(
 
 
 def write_proxy(
-    packed: bytes, source: Path, shots: Sequence[Span], target: Path, room: int, progress: Progress
+    packed: bytes,
+    source: Location,
+    shots: Sequence[Span],
+    target: Path,
+    room: int,
+    progress: Progress,
 ) -> bool:
     """Of a packed `Recording`, with an entry point at every shot. False if it outgrows `room`."""
     recording, rows = Recording.unpacked(source, packed), None

@@ -4,11 +4,11 @@ import json
 from contextlib import closing
 from fractions import Fraction
 from mmap import mmap
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.media.aac import LAYOUTS, AacFormat
 from indexer.media.clock import Clock
@@ -36,12 +36,12 @@ class Form(NamedTuple):
 
 
 class Recording(NamedTuple):
-    source: Path
+    source: Location
     form: Form
     canvas: Canvas
     pictures: PictureTable
     sound: SoundTable | None
-    proxy: memoryview | None = None  # if there is one, the offsets of `pictures` point into it
+    proxy: memoryview | Location | None = None  # if any, the offsets of `pictures` point into it
 
     def packed(self) -> bytes:
         """The tables come first, so that a proxy can have this at its end."""
@@ -57,7 +57,7 @@ class Recording(NamedTuple):
         return b"".join([*tables, text, len(text).to_bytes(_LENGTH_BYTES)])
 
     @classmethod
-    def unpacked(cls, source: Path, packed: bytes | mmap) -> "Recording":
+    def unpacked(cls, source: Location, packed: bytes | mmap) -> "Recording":
         """It copies no table, so the length of the video costs nothing."""
         end = len(packed) - _LENGTH_BYTES - int.from_bytes(packed[-_LENGTH_BYTES:])
         header = json.loads(packed[end:-_LENGTH_BYTES])
@@ -77,7 +77,7 @@ class Recording(NamedTuple):
 
 
 def examine(
-    source: Path, is_damaged: bool = False, progress: Progress = ignore_progress
+    source: Location, is_damaged: bool = False, progress: Progress = ignore_progress
 ) -> Recording:
     """Reads the file through. Nothing of a damaged one is copied, as players stop at damage."""
     pictures, sound = (NO_PICTURES, None) if is_damaged else read_tables(source, progress)
@@ -89,11 +89,13 @@ def examine(
     return Recording(source, form_of(source), matching, pictures, sound)
 
 
-def examine_packed(source: Path, is_damaged: bool, progress: Progress = ignore_progress) -> bytes:
+def examine_packed(
+    source: Location, is_damaged: bool, progress: Progress = ignore_progress
+) -> bytes:
     return examine(source, is_damaged, progress).packed()
 
 
-def form_of(source: Path) -> Form:
+def form_of(source: Location) -> Form:
     with open_container(source) as container:
         video = video_stream(container, source.name)
         stated = video.guessed_rate

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, groupby, islice, takewhile
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from av.audio.stream import AudioStream
 from av.packet import Packet
 
 from catalog.arrays import Floats
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.media.aac import LAYOUTS
 from indexer.media.clock import Clock, tick
@@ -40,7 +40,7 @@ class _Decoded(NamedTuple):
 
 
 def reel_sound(
-    source: Path, reel: Reel, first: int, last: int, channels: int
+    source: Location, reel: Reel, first: int, last: int, channels: int
 ) -> Generator[Floats, None, None]:
     """Samples `first` to `last` of play time, in (channels, n) blocks. Gaps are silence."""
     with open_container(source) as container:
@@ -74,7 +74,7 @@ def sound_frame(samples: Floats, rate: int) -> AudioFrame:
     return frame
 
 
-def _decode(source: Path, index: int, span: Span) -> Generator[_Decoded, None, None]:
+def _decode(source: Location, index: int, span: Span) -> Generator[_Decoded, None, None]:
     """Sound from before the span to after it.
 
     Seeking goes by the pictures. If the sound is stored far from them, read from the beginning.

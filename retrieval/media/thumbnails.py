@@ -2,13 +2,13 @@
 
 from contextlib import closing
 from io import BytesIO
-from pathlib import Path
 
 from PIL import Image
 
 from catalog.errors import InvalidInput, NotFound
 from catalog.masks import NO_COVERS, Covers
 from catalog.spans import TOLERANCE, starts_inside
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.masks.filling import filled
 from indexer.media.frames import read_frames
@@ -20,7 +20,7 @@ _QUALITY = 85
 
 
 def thumbnail(
-    source: Path, span: Span, time: float, width: int, covers: Covers = NO_COVERS
+    source: Location, span: Span, time: float, width: int, covers: Covers = NO_COVERS
 ) -> bytes:
     """The frame on show at `time`, or else the nearest that starts inside the span.
 
@@ -42,7 +42,7 @@ def check_width(width: int) -> None:
         raise InvalidInput(f"a thumbnail is {WIDTHS[0]} to {WIDTHS[-1]} pixels wide, not {width}")
 
 
-def _frame_inside(source: Path, span: Span, time: float) -> Frame:
+def _frame_inside(source: Location, span: Span, time: float) -> Frame:
     with closing(read_frames(source, time + TOLERANCE)) as frames:
         for frame in frames:
             if starts_inside(frame.time, span):

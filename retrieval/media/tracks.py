@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from av.packet import Packet
 from av.stream import Stream
 
 from catalog.arrays import Floats
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.media import aac
 from indexer.media.packet_tables import SOUND_ROW, SoundTable
@@ -45,7 +45,7 @@ class SoundTrack:
             for slot, data in zip(slots, copied, strict=True)
         ]
 
-    def _encoded(self, source: Path, reel: Reel, play: Span) -> list[_Packet]:
+    def _encoded(self, source: Location, reel: Reel, play: Span) -> list[_Packet]:
         """A reel is read in one pass, a second at a time, so this may run ahead of `play`."""
         stream, packets = self._stream, []
         if self._reading is None or self._reading[0] is not reel:

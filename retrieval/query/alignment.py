@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats, unit_rows
+from catalog.storage.locations import Location
 from catalog.vocabulary import Span
 from indexer.media.pictures import Frame
 from indexer.media.sound import read_sound
@@ -68,7 +68,7 @@ def loudness(samples: Floats) -> Floats:
     return curve
 
 
-def loudness_during(path: Path, span: Span) -> Floats:
+def loudness_during(path: Location, span: Span) -> Floats:
     blocks = read_sound(path, SOUND_RATE, start=span.start, block_seconds=span.duration)
     with closing(blocks):
         return loudness(next(blocks, np.zeros(0, np.float32)))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from itertools import takewhile
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Picture
 from catalog.errors import Unavailable
 from catalog.spans import TOLERANCE, clipped, merged, starts_inside
+from catalog.storage.locations import Location
 from catalog.videos import Video
 from catalog.vocabulary import Level, Progress, Space, Span
 from indexer.masks.filling import filled
@@ -31,7 +31,7 @@ _SAME_FOOTAGE = 0.9  # picture agreement
 _SOUND_WEIGHT = 0.01  # enough to choose among the moments of a still picture
 _CHANCE_SOUND = 0.6  # unrelated sound correlates this well somewhere
 
-OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[list[Path]]]
+OpenSource: TypeAlias = Callable[[Video], AbstractContextManager[list[Location]]]
 
 
 def probes_of(clip: Opening, embed: Callable[[Picture], Floats]) -> list[Example]:
@@ -104,7 +104,9 @@ class ByClip(Query):
                 break
         return stretches
 
-    def _locate(self, video: Video, path: Path, stretch: Span) -> tuple[float, int, float] | None:
+    def _locate(
+        self, video: Video, path: Location, stretch: Span
+    ) -> tuple[float, int, float] | None:
         """The score, row and moment of the clip's best place in a stretch, if it is there."""
 
         def goes_on(frame: Frame) -> bool:
@@ -131,7 +133,7 @@ class ByClip(Query):
         score = float(scores.max()) / (1 + _SOUND_WEIGHT)
         return None if row is None else (score, row, round(max(moment, 0), 3))
 
-    def _sound_agreement(self, path: Path, stretch: Span) -> Floats:
+    def _sound_agreement(self, path: Location, stretch: Span) -> Floats:
         """From 0 to 1, for each `STEP` into the stretch at which the clip's sound fits."""
         if not len(self._clip.loudness):
             return np.zeros(0)

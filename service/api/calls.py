@@ -15,6 +15,7 @@ from google.protobuf.message_factory import GetMessageClass
 from catalog import errors
 from catalog.database import OUTAGES, outage
 from catalog.disk import full_disk
+from catalog.storage.s3 import StoreFailure
 from service.api.caller import Caller
 from service.api.handlers import (
     admin,
@@ -183,6 +184,9 @@ def failure(caller: Caller, call: str, error: Exception) -> Failure:
     if isinstance(error, OUTAGES):
         _log.error("%s: %s", call, outage(error))
         return Failure("UNAVAILABLE", "the database is unavailable")
+    if isinstance(error, StoreFailure) and not caller.claim.is_owner:  # it may name a bucket
+        _log.error("%s: %s", call, error)
+        return Failure("UNAVAILABLE", "the storage is unavailable; the server's log has the cause")
     if (status := status_of(error)) != "INTERNAL":
         return Failure(status, str(error))
     _log.error("%s failed", call, exc_info=error)

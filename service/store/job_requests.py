@@ -2,18 +2,17 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from enum import IntEnum
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from sqlalchemy import Connection, Engine, insert
 
 from catalog.schema.jobs import job_reports
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, display_name, stored_location
 from catalog.videos import Video
-from service.store.files import canonical, display_name
 from service.store.jobs import dismiss_jobs, in_queue, of_requests, report, waiting_jobs
 
 # Workers take from every queue. A command that waits for its jobs has a queue of its own.
@@ -43,18 +42,18 @@ class JobRequest(NamedTuple):
     manager: str | None = None  # who may follow it, besides administrators
 
 
-def file_job(stage: str, path: Path, priority: Priority, **arguments: Any) -> JobRequest:
-    quoted = quoted_path(canonical(path))
+def file_job(stage: str, path: Location, priority: Priority, **arguments: Any) -> JobRequest:
+    quoted = quoted_path(storage_of(path).canonical(path))
     return JobRequest(stage, display_name(path), priority, {"path": quoted, **arguments})
 
 
-def quoted_path(path: Path) -> str:
+def quoted_path(path: Location) -> str:
     """A path need not be UTF-8, as JSON must."""
-    return quote(os.fsencode(path))
+    return quote(bytes(path))
 
 
-def unquoted_path(quoted: str) -> Path:
-    return Path(os.fsdecode(unquote_to_bytes(quoted)))
+def unquoted_path(quoted: str) -> Location:
+    return stored_location(unquote_to_bytes(quoted))
 
 
 def video_job(stage: str, video: Video, priority: Priority, **arguments: Any) -> JobRequest:

@@ -10,6 +10,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from catalog.schema.jobs import sightings
 from catalog.schema.videos import sources, videos
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, names_below, stored_location
 from service.store.job_requests import quoted_path, unquoted_path
 
 GONE = ""  # the state of a path that no longer holds its video
@@ -31,14 +33,19 @@ _MOVE_JOBS = """
 
 
 class Source(NamedTuple):
-    path: Path
+    path: Location
     video_id: int
     state: str  # the file's `file_state` when it held that video
     collection: str | None = None  # that its folder names, if it is watched for that
 
+    @property
+    def file(self) -> Location:
+        """For reading. In a bucket, every request names the version that held the video."""
+        return storage_of(self.path).pinned(self.path, self.state)
 
-def source_at(connection: Connection, path: Path) -> Source | None:
-    return next(iter(_load(connection, sources.c.path == os.fsencode(path))), None)
+
+def source_at(connection: Connection, path: Location) -> Source | None:
+    return next(iter(_load(connection, sources.c.path == bytes(path))), None)
 
 
 def sources_of(connection: Connection, video_id: int) -> list[Source]:
@@ -49,31 +56,31 @@ def load_sources(connection: Connection) -> list[Source]:
     return _load(connection)
 
 
-def present_paths(connection: Connection, folder: Path) -> set[Path]:
+def present_paths(connection: Connection, folder: Location) -> set[Location]:
     """Reads only what every schema has, since a library is backed up before it is upgraded."""
     query = select(sources.c.path).where(within(sources.c.path, folder), sources.c.state != GONE)
-    return set(map(stored_path, connection.scalars(query)))
+    return set(map(stored_location, connection.scalars(query)))
 
 
-def sources_within(connection: Connection, folder: Path) -> list[Source]:
+def sources_within(connection: Connection, folder: Location) -> list[Source]:
     return _load(connection, within(sources.c.path, folder))
 
 
 def videos_being_read(connection: Connection) -> list[int]:
     """Those whose own file a running job has. Another video's file may bear the same name."""
     quoted = connection.scalars(text(_PATHS_BEING_READ))
-    is_read = sources.c.path.in_([os.fsencode(unquoted_path(path)) for path in quoted])
+    is_read = sources.c.path.in_([bytes(unquoted_path(path)) for path in quoted])
     return [source.video_id for source in _load(connection, is_read, sources.c.state != GONE)]
 
 
 def save_source(connection: Connection, source: Source) -> None:
-    upsert = insert(sources).values(source._asdict() | {"path": os.fsencode(source.path)})
+    upsert = insert(sources).values(source._asdict() | {"path": bytes(source.path)})
     connection.execute(upsert.on_conflict_do_update(sources.primary_key, set_=upsert.excluded))
 
 
 def confirm_source(connection: Connection, source: Source) -> None:
     """Note that a file was touched and still holds the same video."""
-    same = update(sources).filter_by(path=os.fsencode(source.path), video_id=source.video_id)
+    same = update(sources).filter_by(path=bytes(source.path), video_id=source.video_id)
     connection.execute(same.values(state=source.state))
 
 
@@ -88,15 +95,16 @@ def set_source_collection(connection: Connection, source: Source, collection: st
 
 
 def _unchanged(source: Source) -> Update:
-    path = os.fsencode(source.path)
+    path = bytes(source.path)
     return update(sources).filter_by(path=path, video_id=source.video_id, state=source.state)
 
 
-def move_uploads(connection: Connection, old: Path, new: Path) -> None:
+def move_uploads(connection: Connection, old: Location, new: Location) -> None:
     """Rows and waiting jobs name uploads by their path, which another data folder changes."""
     for source in sources_within(connection, old):
-        connection.execute(delete(sources).filter_by(path=os.fsencode(source.path)))
-        save_source(connection, source._replace(path=new / source.path.relative_to(old)))
+        connection.execute(delete(sources).filter_by(path=bytes(source.path)))
+        moved = new / "/".join(names_below(source.path, old) or ())
+        save_source(connection, source._replace(path=moved))
     prefixes = {"old": f"{quoted_path(old)}/", "new": f"{quoted_path(new)}/"}
     connection.execute(text(_MOVE_JOBS), prefixes)
 
@@ -107,46 +115,44 @@ def follow_data_folder(connection: Connection, data: Path) -> None:
     by_content = func.strpos(func.encode(sources.c.path, "escape"), videos.c.content_hash) > 0
     stored = select(sources.c.path).join(videos).where(by_content, ~within(sources.c.path, uploads))
     paths = [
-        *map(stored_path, connection.scalars(stored)),
+        *map(stored_location, connection.scalars(stored)),
         *map(unquoted_path, connection.scalars(text(_WAITING_UPLOADS))),
     ]
     left = {
         path.parent.parent
         for path in paths
-        if os.path.lexists(uploads / path.parent.name / path.name) and not os.path.lexists(path)
+        if isinstance(path, Path)
+        and os.path.lexists(uploads / path.parent.name / path.name)
+        and not os.path.lexists(path)
     }
     for old in sorted(left):
         move_uploads(connection, old, uploads)
 
 
-def within(paths: Column[bytes], folder: Path) -> ColumnElement[bool]:
+def within(paths: Column[bytes], folder: Location) -> ColumnElement[bool]:
     """The path itself and all below it, as ranges that an index can serve."""
-    itself = os.fsencode(folder).rstrip(b"/")
+    itself = bytes(folder).rstrip(b"/")
     return (paths == itself) | (paths > itself + b"/") & (paths < itself + b"0")  # "/" + 1
-
-
-def stored_path(value: bytes) -> Path:
-    return Path(os.fsdecode(bytes(value)))
 
 
 def _load(connection: Connection, *wanted: ColumnElement[bool]) -> list[Source]:
     rows = connection.execute(select(sources).where(*wanted).order_by(sources.c.path))
-    return [Source(stored_path(path), *rest) for path, *rest in rows]
+    return [Source(stored_location(path), *rest) for path, *rest in rows]
 
 
-def load_sightings(connection: Connection, folder: Path) -> dict[Path, str]:
+def load_sightings(connection: Connection, folder: Location) -> dict[Location, str]:
     rows = connection.execute(select(sightings).where(within(sightings.c.path, folder)))
-    return {stored_path(path): state for path, state in rows}
+    return {stored_location(path): state for path, state in rows}
 
 
-def claim_sightings(connection: Connection, states: Mapping[Path, str]) -> list[Path]:
+def claim_sightings(connection: Connection, states: Mapping[Location, str]) -> list[Location]:
     """Record them. Returns those that another watcher had not recorded first."""
     upsert = insert(sightings)
     is_news = sightings.c.state != upsert.excluded.state
     claim = upsert.on_conflict_do_update(sightings.primary_key, set_=upsert.excluded, where=is_news)
-    rows = [{"path": os.fsencode(path), "state": states[path]} for path in sorted(states)]
-    return sorted(map(stored_path, connection.scalars(claim.returning(sightings.c.path), rows)))
+    rows = [{"path": bytes(path), "state": states[path]} for path in sorted(states)]
+    return sorted(map(stored_location, connection.scalars(claim.returning(sightings.c.path), rows)))
 
 
-def forget_sightings(connection: Connection, paths: Collection[Path]) -> None:
-    connection.execute(delete(sightings).where(sightings.c.path.in_(map(os.fsencode, paths))))
+def forget_sightings(connection: Connection, paths: Collection[Location]) -> None:
+    connection.execute(delete(sightings).where(sightings.c.path.in_(map(bytes, paths))))

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Engine
 
 from catalog.errors import Refused, Unavailable, choose
 from catalog.settings import Settings
+from catalog.storage.locations import Location
 from catalog.vocabulary import Progress
 from indexer.concepts.encoder import SIGLIP, Encoder
 from indexer.mined import MinedVideo
@@ -79,7 +80,7 @@ def open_encoder(settings: Settings, model: str) -> Encoder:
     return _encoder(settings.models, model, settings.threads, settings.device)
 
 
-def mine_with(settings: Settings, model: str, path: Path, progress: Progress) -> MinedVideo:
+def mine_with(settings: Settings, model: str, path: Location, progress: Progress) -> MinedVideo:
     """The picture stage, for `Work.run`."""
     from indexer.mining import mine_video
 

@@ -5,19 +5,21 @@ import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
-from pathlib import Path
 
 from sqlalchemy import Engine
 
 from catalog.errors import InvalidInput, Unavailable
 from catalog.ids import format_id
 from catalog.settings import Settings
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
+from catalog.storage.s3 import StoreFailure
 from catalog.videos import Video
 from retrieval.media.cache import MediaCache
 from retrieval.media.encoders import Encoders
 from retrieval.media.proxy import needs_proxy
 from retrieval.media.recording import Recording, examine_packed
-from service.store.files import content_hash, state_if_there
+from service.store.files import content_hash, listed_state, state_if_there
 from service.store.sources import Source, confirm_source, sources_of
 from service.use_cases.usage import Usage
 
@@ -45,12 +47,12 @@ class VideoFiles:
         # If the disk is full, a file is still not read through for every segment.
         self._examined = lru_cache(4)(self._examine)
 
-    def playable(self, video: Video, source: Path) -> Recording:
+    def playable(self, video: Video, source: Location) -> Recording:
         """With its proxy, if it has one."""
         proxy = self.proxies.find(video.content_hash, PROXY)
         return Recording.unpacked(source, proxy) if proxy else self._original(video, source)
 
-    def exportable(self, video: Video, source: Path) -> Recording:
+    def exportable(self, video: Video, source: Location) -> Recording:
         """A file, unlike a segment, can take groups of any length from the original."""
         original = self._original(video, source)
         is_enough = not needs_proxy(original, video.facts.duration, math.inf)
@@ -61,27 +63,27 @@ class VideoFiles:
             store.forget(content_hash)
 
     @contextmanager
-    def unchanged(self, video: Video) -> Iterator[Path]:
+    def unchanged(self, video: Video) -> Iterator[Location]:
         """A file that held the video's content before and after the block.
 
         Labels and rules were made for that content, so frames of any other must not be served.
         """
         source = self._find(video)
         try:
-            yield source.path
+            yield source.file
         finally:
             self.confirm(video, source)
 
     def confirm(self, video: Video, source: Source) -> None:
         """That the file is as it was found. Call it before anything read from it leaves."""
-        if state_if_there(source.path) != source.state:
+        if listed_state(source.file) != source.state:  # a bucket has checked it at every read
             self.cache.forget(video.content_hash)
             raise _gone(video)
 
     @contextmanager
-    def decoding(self, *videos: Video) -> Iterator[list[Path]]:
+    def decoding(self, *videos: Video) -> Iterator[list[Location]]:
         with self.reading(*videos) as sources:
-            yield [source.path for source in sources]
+            yield [source.file for source in sources]
 
     @contextmanager
     def reading(self, *videos: Video) -> Iterator[list[Source]]:
@@ -100,7 +102,7 @@ class VideoFiles:
                     f"{subject} cannot be served; the server's log has the cause"
                 ) from error
 
-    def _original(self, video: Video, source: Path) -> Recording:
+    def _original(self, video: Video, source: Location) -> Recording:
         packed = self.recordings.get(video.content_hash, RECORDING, lambda _: self._examined(video))
         return Recording.unpacked(source, packed)
 
@@ -119,26 +121,32 @@ class VideoFiles:
     def _look_up(self, video: Video) -> Source:
         with self.engine.connect() as connection:
             sources = sources_of(connection, video.id)
+        states: dict[Source, str | None] = {}
+        failure = None
         for source in sources:
-            if state_if_there(source.path) == source.state:
+            try:
+                states[source] = state_if_there(source.path)
+            except StoreFailure as error:  # a copy elsewhere may do
+                failure = error
+            if states.get(source) == source.state:
                 return source
-        for source in sources:
-            if (state := state_if_there(source.path)) and _holds(source.path, state, video):
+        for source, state in states.items():
+            if state and _holds(storage_of(source.path).pinned(source.path, state), state, video):
                 touched = source._replace(state=state)
                 with self.engine.begin() as connection:
                     confirm_source(connection, touched)
                 return touched
-        raise _gone(video)
+        raise failure or _gone(video)
 
 
-def _holds(path: Path, state: str, video: Video) -> bool:
+def _holds(path: Location, state: str, video: Video) -> bool:
     with suppress(OSError):
         return _hash(path, state) == video.content_hash
     return False
 
 
 @lru_cache(1024)
-def _hash(path: Path, _state: str) -> str:
+def _hash(path: Location, _state: str) -> str:
     """Remembered, or every request would read a replaced file through. A failed read is not."""
     return content_hash(path)
 

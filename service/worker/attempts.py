@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from catalog.database import OUTAGES, is_interruption, outage
 from catalog.disk import full_disk
 from catalog.errors import InvalidInput, NotFound, Refused, ShotbaseError
+from catalog.storage.s3 import StoreAway
 from service.library import Library
 from service.store.job_requests import report_outcome
 from service.store.jobs import report_now
@@ -43,7 +44,7 @@ class Retry(BaseRetryStrategy):
         if isinstance(exception, _Failed):
             return None
         wait = 0 if isinstance(exception, JobAborted) else _PAUSE_SECONDS
-        if is_interruption(exception):
+        if _is_outage(exception):
             wait = min(2**job.attempts, _LONGEST_WAIT_SECONDS)
         return RetryDecision(retry_in={"seconds": wait})
 
@@ -94,20 +95,26 @@ class Attempt(Work):
         report_outcome(self._library.engine, self._job_id, job.queue, outcome.next_jobs, **summary)
 
     def _is_last_try(self, error: Exception) -> bool:
-        """Records the failure. Bad input and faults get one try, and a lost database the most."""
+        """Records the failure. Bad input and faults get one try, and an outage the most."""
         is_bad_input = isinstance(error, _BAD_INPUT)
         is_fault = isinstance(error, Unforeseen) or not isinstance(error, _FORESEEN)
-        counts = not is_bad_input and not is_interruption(error)
+        counts = not is_bad_input and not _is_outage(error)
         cause = full_disk(error, self._library.settings) or _cause(error)
         if is_fault:
             _log.error("job %d: %s", self._job_id, cause, exc_info=error)
         else:
             _log.info("job %d: %s", self._job_id, cause)
         failures = get_job(self._library.engine, self._job_id).failures + counts
-        report_now(self._library.engine, self._job_id, progress=0, detail=cause, failures=failures)
         tries = self._context.job.attempts + 1
         is_spent = failures >= TRIES if counts else tries >= MOST_INTERRUPTIONS
+        if is_spent and not is_bad_input:
+            failures = max(failures, 1)  # or a watcher would take it for bad input, and leave it
+        report_now(self._library.engine, self._job_id, progress=0, detail=cause, failures=failures)
         return is_bad_input or is_fault or is_spent
+
+
+def _is_outage(error: BaseException) -> bool:
+    return is_interruption(error) or isinstance(error, StoreAway)
 
 
 def _cause(error: Exception) -> str:

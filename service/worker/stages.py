@@ -9,9 +9,10 @@ from typing import NamedTuple
 from sqlalchemy import Engine
 
 from catalog.errors import InvalidInput, ShotbaseError, Unavailable
+from catalog.storage.interface import storage_of
 from catalog.videos import Video
 from service.library import Library
-from service.store.files import state_if_there, was_removed
+from service.store.files import state_if_there
 from service.store.job_requests import JobRequest, Priority, unquoted_path, video_job
 from service.store.videos import find_video
 from service.store.words import outdate_words
@@ -111,7 +112,7 @@ def _watch(
     except InvalidInput as error:
         if (now := state_if_there(file)) == state:
             raise
-        if now is None and not was_removed(file):
+        if now is None and not storage_of(file).was_removed(file):
             raise Unavailable(f"{file.parent} cannot be reached") from error
     return Outcome("it has changed or gone since it was queued", did_work=False)
 

@@ -123,7 +123,7 @@ def _write_reel(
 
         def recording(place: int) -> Recording:
             actor.stop_if_gone()
-            return files.exportable(excerpts[place].video, sources[place].path)
+            return files.exportable(excerpts[place].video, sources[place].file)
 
         parts = [SourceReel(partial(recording, n), reel) for n, (_, reel) in enumerate(excerpts)]
         export = Export(parts, FORMATS[suffix], files.encoders, actor.stop_if_gone)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine
@@ -11,11 +10,13 @@ from sqlalchemy import Connection, Engine
 from acl.audit import AuditFilter, entry, read_entries, record
 from catalog import ids
 from catalog.errors import Conflict, InvalidInput, Refused
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, display_name, names_below
 from catalog.videos import Video
 from catalog.vocabulary import Progress
 from indexer.mined import MinedVideo
 from service.store import videos
-from service.store.files import canonical, content_hash, display_name, file_state
+from service.store.files import content_hash, file_state
 from service.store.pins import stretch_pins
 from service.store.runs import add_run, delete_run, has_run
 from service.store.sources import GONE, Source, source_at, sources_of
@@ -43,11 +44,11 @@ class Deleted(Refused):
 def ingest_file(
     engine: Engine,
     models: Models,
-    path: Path,
+    path: Location,
     work: Work | None = None,
     *,
     hold: bool = False,
-    watched: Path | None = None,
+    watched: Location | None = None,
     delivery: Delivery | None = None,
 ) -> Ingested:
     """Mine a file, unless the library has its content already.
@@ -55,7 +56,8 @@ def ingest_file(
     A file of a `watched` folder was not asked for. So it brings back no deleted video, and `hold`
     spares one that the folder has had before. What a manager sends changes no video that is there.
     """
-    path, work, delivery = canonical(path), work or Work(), delivery or Delivery()
+    storage, work, delivery = storage_of(path), work or Work(), delivery or Delivery()
+    path = storage.canonical(path)
     with _reading(path):
         state = file_state(path)
     with engine.connect() as connection:
@@ -63,7 +65,7 @@ def ingest_file(
         video = seen and seen.state == state and videos.find_video(connection, seen.video_id)
     if video and (watched or not (hold or delivery != Delivery())):
         return Ingested(video, is_new=False)
-    digest = video.content_hash if video else work.run(_hash, path)
+    digest = video.content_hash if video else work.run(_hash, storage.pinned(path, state))
     folder = seen.collection if seen and delivery.folder is None else delivery.folder
     source = Source(path, ids.video_id(digest), state, folder)
     _check_unchanged(source)
@@ -79,14 +81,14 @@ def ingest_file(
                 return Ingested(repeated, is_new=False)
             model = videos.served_model(connection)
             is_new = not has_run(connection, source.video_id, model)
-        mined = work.run(mine_with, models.settings, model, path) if is_new else None
+        mined = work.run(mine_with, models.settings, model, source.file) if is_new else None
         _check_unchanged(source)
         with changing_content(engine) as connection:
             check_model(connection, model)
             repeated_by_manager(connection, delivery, source.video_id)  # mining may take hours
             if watched and hold:
                 had = sources_of(connection, source.video_id)
-                hold = not any(old.path.is_relative_to(watched) for old in had)
+                hold = all(names_below(old.path, watched) is None for old in had)
             stored = _store(models, connection, source, digest, mined, delivery, hold=hold)
             return Ingested(stored, is_new)
 
@@ -165,9 +167,9 @@ def _lost_its_pins(connection: Connection, video_id: int) -> bool:
     return count("pin.add") > count("pin.remove")
 
 
-def _hash(path: Path, _progress: Progress) -> str:
+def _hash(path: Location, progress: Progress) -> str:
     with _reading(path):
-        return content_hash(path)
+        return content_hash(path, progress)
 
 
 def _check_unchanged(source: Source) -> None:
@@ -177,7 +179,7 @@ def _check_unchanged(source: Source) -> None:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Location) -> Iterator[None]:
     try:
         yield
     except OSError as error:

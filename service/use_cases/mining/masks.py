@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 import numpy as np
 from sqlalchemy import Engine
@@ -14,6 +13,7 @@ from acl.view import Evaluator
 from catalog.errors import Unavailable
 from catalog.masks import DETECTED, Covers, MaskKind
 from catalog.settings import Settings
+from catalog.storage.locations import Location
 from catalog.videos import Video
 from catalog.vocabulary import Progress
 from indexer.masks.keyframes import MaskedKeyframe, masked_keyframes
@@ -157,7 +157,7 @@ def _mask_keyframes(
 def _embed(
     settings: Settings,
     model: str,
-    path: Path,
+    path: Location,
     times: Sequence[float],
     covers: Covers,
     progress: Progress,

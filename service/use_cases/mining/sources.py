@@ -1,9 +1,7 @@
 """Following a video's files. One that has none is absent: not served, though nothing is lost."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 
@@ -11,7 +9,10 @@ from acl.audit import entry, record
 from acl.users import OWNER
 from catalog import ids
 from catalog.ids import format_id
-from service.store.files import content_hash, display_name, state_if_there
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, display_name
+from catalog.storage.s3 import StoreFailure
+from service.store.files import content_hash, state_if_there
 from service.store.runs import delete_labels
 from service.store.sources import (
     GONE,
@@ -65,10 +66,16 @@ def note_source(connection: Connection, source: Source) -> None:
     note_name(connection, source.video_id, display_name(source.path))
     had = {old.collection for old in sources_of(connection, source.video_id) if old.state != GONE}
     save_source(connection, source)
-    left = [old for old in sources_of(connection, source.video_id) if not os.path.lexists(old.path)]
-    follow_sources(connection, source.video_id, gone=left)
+    others = (old for old in sources_of(connection, source.video_id) if old.path != source.path)
+    follow_sources(connection, source.video_id, gone=list(filter(_has_left, others)))
     if source.collection and source.collection not in had:
         _note_folder(connection, source.video_id, source.collection)
+
+
+def _has_left(source: Source) -> bool:
+    with suppress(StoreFailure):
+        return source.state != GONE and storage_of(source.path).is_missing(source.path)
+    return False
 
 
 def follow_folders(engine: Engine, named: Mapping[Source, str | None]) -> None:
@@ -87,11 +94,13 @@ def _note_folder(connection: Connection, video_id: int, folder: str) -> None:
         note_copy(connection, video, folder)
 
 
-def follow_move(engine: Engine, path: Path, missing: Collection[int], folder: str | None) -> None:
+def follow_move(
+    engine: Engine, path: Location, missing: Collection[int], folder: str | None
+) -> None:
     """If a file holds one of the missing videos, give that its new name without awaiting a job."""
-    with suppress(OSError):  # the file's job will tell
+    with suppress(OSError, StoreFailure):  # the file's job will tell
         state = state_if_there(path)
-        video_id = ids.video_id(content_hash(path))
+        video_id = ids.video_id(content_hash(storage_of(path).pinned(path, state or "")))
         if video_id in missing and state and state == state_if_there(path):
             with changing_content(engine) as connection:
                 if (seen := source_at(connection, path)) and seen.video_id != video_id:

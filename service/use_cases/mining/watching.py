@@ -1,14 +1,10 @@
 """Keeping the library in step with a folder. It is polled: network mounts send no events."""
 
-import fcntl
 import logging
-import os
-import signal
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -16,16 +12,12 @@ from sqlalchemy import Engine
 
 from catalog.database import OUTAGES
 from catalog.errors import InvalidInput
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location, names_below, readable
+from catalog.storage.s3 import StoreFailure
 from catalog.videos import MAX_DETAIL, one_line
 from catalog.words import SUBTITLE_SUFFIXES
-from service.store.files import (
-    display_name,
-    files_within,
-    is_companion,
-    size_in,
-    state_if_there,
-    was_removed,
-)
+from service.store.files import is_companion, listed_state, size_in
 from service.store.job_requests import (
     WATCHED_QUEUE,
     JobRequest,
@@ -58,7 +50,7 @@ class Watcher:
     def __init__(
         self,
         engine: Engine,
-        folder: Path,
+        folder: Location,
         settle_seconds: float = SETTLE_SECONDS,
         *,
         hold: bool = False,
@@ -69,10 +61,12 @@ class Watcher:
         Whether subfolders name collections stays as it was unless given, so that a forgotten
         option lets no video escape a deny.
         """
-        self.folder = folder.resolve()
+        self._storage = storage_of(folder)
+        self.folder = self._storage.resolved(folder)
         with engine.connect() as connection:
             sources = sources_within(connection, self.folder)
-        if not os.path.lexists(self.folder) and not sources:
+        # A prefix has no being apart from its objects, but asking tells of a wrong key or bucket.
+        if not sources and self._storage.is_missing(self.folder) and isinstance(folder, Path):
             raise InvalidInput(f"{folder}: no such folder")
         if names_collections is None:
             names_collections = any(source.collection is not None for source in sources)
@@ -80,13 +74,12 @@ class Watcher:
         self._engine = engine
         self._settle_seconds = settle_seconds
         self._hold = hold
-        self._last_scan: Mapping[Path, str] = {}
+        self._last_scan: Mapping[Location, str] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_scanning, name="watcher", daemon=True)
 
     def __enter__(self) -> Self:
-        with self._engine.begin() as connection:  # a restart may have cured the cause
-            retry_jobs(connection, in_queue(WATCHED_QUEUE), GIVEN_UP)
+        self._retry_given_up()  # a restart may have cured the cause
         self._thread.start()
         return self
 
@@ -123,11 +116,15 @@ class Watcher:
         unread_sizes = {size_in(s) for path, s in found.items() if sighted.get(path) != s}
         for source in missing:
             may_have_moved = size_in(source.state) in unread_sizes
-            if not may_have_moved and source.path not in last_scan and was_removed(source.path):
+            if (
+                not may_have_moved
+                and source.path not in last_scan
+                and self._storage.was_removed(source.path)
+            ):
                 note_gone(self._engine, source)
 
-    def _queue(self, news: Mapping[Path, str], urgent: Collection[Path]) -> None:
-        def request(path: Path) -> JobRequest:
+    def _queue(self, news: Mapping[Location, str], urgent: Collection[Location]) -> None:
+        def request(path: Location) -> JobRequest:
             priority = Priority.CHANGED_FILE if path in urgent else Priority.WATCHED_FILE
             watching = {"folder": quoted_path(self.folder), "hold": self._hold}
             if self._names_collections:
@@ -137,47 +134,58 @@ class Watcher:
         with self._engine.begin() as connection:
             submit(connection, WATCHED_QUEUE, map(request, claim_sightings(connection, news)))
 
-    def _collection_at(self, path: Path) -> str | None:
+    def _collection_at(self, path: Location) -> str | None:
         if not self._names_collections:
             return None
-        folders = path.parts[len(self.folder.parts) : -1]
-        return one_line("collection", "/".join(map(display_name, map(Path, folders)))[:MAX_DETAIL])
+        folders = filter(None, names_below(path.parent, self.folder) or ())
+        return one_line("collection", "/".join(map(readable, folders))[:MAX_DETAIL])
 
-    def _is_at_rest(self, path: Path) -> bool:
-        with suppress(OSError):
-            if abs(time.time() - path.stat().st_ctime) < self._settle_seconds:
-                return False
-        return not _is_open_for_writing(path)
+    def _is_at_rest(self, path: Location) -> bool:
+        return self._storage.is_at_rest(path, self._settle_seconds)
+
+    def _retry_given_up(self) -> None:
+        with self._engine.begin() as connection:
+            retry_jobs(connection, in_queue(WATCHED_QUEUE), GIVEN_UP)
 
     def _keep_scanning(self) -> None:
-        rest = 0.0
+        rest, complaint = 0.0, ""
         while not self._stopping.wait(rest):
             start = time.monotonic()
             try:
                 self.scan()
+                if complaint:  # jobs may have run out of tries meanwhile
+                    self._retry_given_up()
+                    complaint = ""
+            except StoreFailure as error:
+                if str(error) != complaint:
+                    _log.warning("cannot scan %s: %s", self.folder, complaint := str(error))
+                start = time.monotonic()  # waiting for it was no work to rest from
             except OUTAGES as error:  # the worker reports these
                 _log.debug("cannot scan %s: %s", self.folder, error)
             except Exception:  # noqa: BLE001 - the next scan may succeed
                 _log.exception("the scan of %s failed", self.folder)
-            rest = min(max(1, _REST_PER_SCAN * (time.monotonic() - start)), _LONGEST_REST_SECONDS)
+            earned = _REST_PER_SCAN * (time.monotonic() - start)
+            rest = min(max(self._storage.POLL_SECONDS, earned), _LONGEST_REST_SECONDS)
 
 
-def _survey(folder: Path) -> dict[Path, str]:
+def _survey(folder: Location) -> dict[Location, str]:
     """Each video file's state, followed by those of the subtitles that begin with its stem."""
-    files = [folder] if folder.is_file() else list(files_within(folder))
+    files = (
+        list(storage_of(folder).walk(folder)) if storage_of(folder).is_folder(folder) else [folder]
+    )
     subtitles = _subtitle_states(path for path in files if path.suffix.lower() in SUBTITLE_SUFFIXES)
     return {
         path: " ".join([state, *subtitles.get((path.parent, path.stem.casefold()), [])])
         for path in files
-        if not is_companion(path) and (state := state_if_there(path))
+        if not is_companion(path) and (state := listed_state(path))
     }
 
 
-def _subtitle_states(paths: Iterable[Path]) -> dict[tuple[Path, str], list[str]]:
+def _subtitle_states(paths: Iterable[Location]) -> dict[tuple[Location, str], list[str]]:
     """`talk.en.srt` is listed under the stems `talk` and `talk.en`."""
     states = defaultdict(list)
     for path in paths:
-        parts, state = path.stem.casefold().split("."), state_if_there(path) or ""
+        parts, state = path.stem.casefold().split("."), listed_state(path) or ""
         for count in range(1, len(parts) + 1):
             states[path.parent, ".".join(parts[:count])].append(state)
     return states
@@ -185,17 +193,3 @@ def _subtitle_states(paths: Iterable[Path]) -> dict[tuple[Path, str], list[str]]
 
 def _own(state: str) -> str:
     return state.partition(" ")[0]
-
-
-def _is_open_for_writing(path: Path) -> bool:
-    """Linux refuses a read lease on such a file. Where it cannot tell, the answer is no."""
-    try:
-        with path.open("rb") as file:
-            # A writer that opens it just now would otherwise end this process with SIGIO.
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except BlockingIOError:
-        return True
-    except (OSError, AttributeError):
-        pass
-    return False

@@ -4,12 +4,12 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 
 from catalog.errors import InvalidInput
 from catalog.settings import Settings
+from catalog.storage.locations import Location
 from catalog.videos import Video
 from catalog.vocabulary import Span
 from catalog.words import Kind, Origin, Track, time_covered
@@ -59,7 +59,7 @@ def mine_words(files: VideoFiles, settings: Settings, video: Video, work: Work) 
 
 
 def _due(
-    settings: Settings, connection: Connection, video: Video, sidecars: dict[Path, str] | None
+    settings: Settings, connection: Connection, video: Video, sidecars: dict[Location, str] | None
 ) -> dict[Origin, str]:
     """The origins to read, each with the state to record for it."""
     wanted = {Origin.INSIDE: video.content_hash}
@@ -73,12 +73,12 @@ def _due(
     return dict(wanted.items() - store.load_readings(connection, video.id).items())
 
 
-def _sidecars(connection: Connection, video: Video) -> dict[Path, str] | None:
+def _sidecars(connection: Connection, video: Video) -> dict[Location, str] | None:
     """With their states. None if no file of the video can be reached: its words then stay.
 
     Subtitles beside a path that now holds other content are not this video's.
     """
-    found: dict[Path, str] | None = None
+    found: dict[Location, str] | None = None
     for source in sources_of(connection, video.id):
         with suppress(OSError, InvalidInput):
             if file_state(source.path) == source.state:
@@ -93,7 +93,7 @@ def _read(
     settings: Settings,
     video: Video,
     origin: Origin,
-    sidecars: dict[Path, str],
+    sidecars: dict[Location, str],
     share: "_Share",
 ) -> list[Track]:
     if origin is Origin.BESIDE:

@@ -73,7 +73,7 @@ def thumbnail(
     covers = scope.covers(video).within(span)
     with files.reading(video) as [source]:
         content, confirm = video.content_hash, partial(files.confirm, video, source)
-        jpeg = files.cache.thumbnail(source.path, content, span, time, width, covers, confirm)
+        jpeg = files.cache.thumbnail(source.file, content, span, time, width, covers, confirm)
     actor.audit("media.thumbnail", shot=shot_id, video=format_id(video.id))
     return jpeg
 
@@ -146,7 +146,7 @@ def segment(
         return files.cache.get(video.content_hash, recipe, make, actor.stop_if_gone)
 
     with files.reading(video) as [source]:
-        rendition = hls.Rendition(files.playable(video, source.path), reel, quality)
+        rendition = hls.Rendition(files.playable(video, source.file), reel, quality)
         data, copied_seconds = rendition.segment(window, store)
     actor.audit("media.segment", video=format_id(video.id), spans=hls.segment_sources(reel, window))
     files.usage.count("playback", window.duration, copied_seconds)
