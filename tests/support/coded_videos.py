@@ -1,5 +1,6 @@
 """Numbered videos whose coding makes copying hard, each with marked sound."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -47,6 +48,19 @@ def write_packets(path, packets, sound, size=SIZE, start=0.0):
     return path
 
 
+def add_clean_aperture(path, aperture):
+    """For a file in which no offset points past the index."""
+    content = bytearray(path.read_bytes())
+    at = content.rindex(b"moov")
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
+        at = content.index(name, at) - 4
+        end = at + int.from_bytes(content[at : at + 4])
+        content[at : at + 4] = (end - at + 40).to_bytes(4)
+    content[end:end] = struct.pack(">I4s8i", 40, b"clap", *aperture)
+    path.write_bytes(content)
+    return path
+
+
 def _plain(parameters, sound_rate=48_000, **options):
     def write(path, sound):
         coding = {"sound": sound(sound_rate), "options": {"x264-params": parameters}}
@@ -74,6 +88,13 @@ def _two_sizes(path, sound):
     return write_packets(path, first + second, sound(48_000))
 
 
+def _cropped(path, sound):
+    frames = [np.pad(frame, ((0, 32), (0, 0), (0, 0)), "reflect") for frame in numbered(COUNT)]
+    packets = coded(frames, PYRAMID)
+    write_packets(path, packets, sound(48_000), (SIZE[0], SIZE[1] + 32))
+    return add_clean_aperture(path, (SIZE[0], 1, SIZE[1], 1, 0, 1, -16, 1))
+
+
 # Each takes a path, and a function from a sampling rate and a start to the samples.
 CODINGS = {
     "pyramids.mp4": _plain(PYRAMID),
@@ -91,6 +112,7 @@ CODINGS = {
         lambda data, _, dts, key: (data, dts + 2, dts + 2, key)
     ),
     "two_sizes.mkv": _two_sizes,
+    "cropped.mp4": _cropped,
     "interlaced.mp4": _plain(f"{PYRAMID}:interlaced=1"),
     "hevc.mp4": _plain("", codec="libx265", options={"x265-params": "log-level=0:pools=none"}),
 }

@@ -1,4 +1,3 @@
-import struct
 from fractions import Fraction
 
 import av
@@ -9,6 +8,7 @@ from catalog.vocabulary import Span
 from indexer.media.frames import probe, read_frames
 from indexer.structure.signatures import Signatures, sample
 from retrieval.media.reel import Reel
+from tests.support.coded_videos import add_clean_aperture
 from tests.support.serving_media import export, stream
 from tests.support.videos import RED, as_picture, scenery, write_video
 
@@ -25,15 +25,7 @@ def with_clean_aperture(path, aperture=(80, 1, 200, 2, 20, 1, -6, 1), turns=0):
         prepare=lambda stream: stream.set_display_rotation(90 * turns),
         container_options={"movflags": "empty_moov+default_base_moof"},  # offsets are relative
     )
-    content = bytearray(path.read_bytes())
-    at = content.index(b"moov")
-    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
-        at = content.index(name, at) - 4
-        end = at + int.from_bytes(content[at : at + 4])
-        content[at : at + 4] = (end - at + 40).to_bytes(4)
-    content[end:end] = struct.pack(">I4s8i", 40, b"clap", *aperture)
-    path.write_bytes(content)
-    return path
+    return add_clean_aperture(path, aperture)
 
 
 def with_pixel_crop(path):

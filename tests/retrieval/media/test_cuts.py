@@ -37,7 +37,7 @@ from tests.support.serving_media import (
 from tests.support.videos import scenery, tone, write_video
 
 DURATION = 5.4
-NEVER_COPIED = {"stamped_in_coding_order.mp4", "interlaced.mp4", "hevc.mp4"}
+NEVER_COPIED = {"stamped_in_coding_order.mp4", "cropped.mp4", "interlaced.mp4", "hevc.mp4"}
 WITH_ONE_ENTRY = {"open_groups.mp4", "intra_refresh.mp4"}
 SLICES_AND_SETS = {1, 5, 7, 8, 9}  # kinds of H.264 units; 9 divides the pictures
 
@@ -105,6 +105,7 @@ def test_no_packet_holds_a_denied_frame_or_sound(tmp_path, name, seed):
             numbers = [number for frames, _ in decoded for number in numbers_of(frames)]
             assert [number for number, _ in groupby(numbers) if number >= 0] == permitted
             assert max(loudness(sound, DENIED_PITCH).max() for _, sound in decoded) < 0.01
+            assert {frame.height for frames, _ in decoded for frame in frames} == {120}
             assert SECRET not in b"".join(parts)
             assert b"x264" not in b"".join(parts)
 
