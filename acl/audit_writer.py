@@ -24,6 +24,7 @@ class AuditWriter:
     """
 
     def __init__(self, engine: Engine, *, interval: float = 0.2, capacity: int = 10_000) -> None:
+        self.has_siblings = False
         self._engine = engine
         self._interval = interval
         self._capacity = capacity
@@ -46,6 +47,10 @@ class AuditWriter:
         """Call it before the reply leaves."""
         if self.is_behind:
             self.flush()
+        self.add_at_once(entry)
+
+    def add_at_once(self, entry: Entry) -> None:
+        """For a caller who must not wait, and has just found that it is not behind."""
         with self._adding:
             if self._closed.is_set():
                 raise Unavailable("the server is stopping")
@@ -82,6 +87,12 @@ class AuditWriter:
                 raise Unavailable("the audit log cannot be written") from error
             self._failing = False
             del self._waiting[: len(batch)]
+
+    def catch_up(self) -> None:
+        """Before the log is read. The server's other processes write theirs meanwhile."""
+        if self.has_siblings:
+            self._closed.wait(1.25 * self._interval)
+        self.flush()
 
     def close(self) -> None:
         with self._adding:

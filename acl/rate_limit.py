@@ -1,15 +1,16 @@
 """How many requests one user may make of one server."""
 
+import os
 import secrets
 import threading
 from collections.abc import Callable
 from functools import lru_cache
 from hashlib import blake2b
 from mmap import mmap
-from pathlib import Path
 from time import monotonic
 
 from catalog.errors import LimitExceeded
+from catalog.settings import Shared
 
 _BURST_SECONDS = 2.0
 _SLOTS = 1 << 20  # so that two busy users hardly ever share one
@@ -19,17 +20,17 @@ _BYTES = 8 * _SLOTS
 class RateLimit:
     """The generic cell rate algorithm: a user may spend up to two seconds' allowance ahead.
 
-    Processes that name the same folder share the allowances. They take no lock between them, so
+    A server's processes share the allowances. They take no lock between them, so
     two requests in the same microsecond may count as one.
     """
 
     def __init__(
-        self, per_second: int, shared: Path | None = None, clock: Callable[[], float] = monotonic
+        self, per_second: int, shared: Shared | None = None, clock: Callable[[], float] = monotonic
     ) -> None:
         self._per_second = per_second
         self._clock = clock
         self._spent_until = memoryview(_mapped(shared)).cast("d")
-        self._key = shared.name.encode()[-32:] if shared else secrets.token_bytes()
+        self._key = shared.folder.name.encode()[-32:] if shared else secrets.token_bytes()
         self._lock = threading.Lock()
 
     def spend(self, user: str, requests: int = 1) -> None:
@@ -51,9 +52,7 @@ def _slot(key: bytes, user: str) -> int:
     return int.from_bytes(blake2b(user.encode(), digest_size=4, key=key).digest()) % _SLOTS
 
 
-def _mapped(shared: Path | None) -> mmap:
-    if shared is None:
-        return mmap(-1, _BYTES)
-    with (shared / "allowances").open("a+b") as file:
-        file.truncate(_BYTES)
-        return mmap(file.fileno(), _BYTES)
+def _mapped(shared: Shared | None) -> mmap:
+    if shared:
+        os.ftruncate(shared.memory, _BYTES)
+    return mmap(shared.memory if shared else -1, _BYTES)

@@ -3,11 +3,10 @@
 import asyncio
 import secrets
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 import psycopg2.extensions
-from psycopg2.extras import wait_select
 from sqlalchemy import Connection, Engine, select, update
 
 from catalog.database import OUTAGES, is_demoted
@@ -15,6 +14,7 @@ from catalog.schema.library import library
 
 _MOST_READERS = 8  # a read is brief, and PostgreSQL has few connections to give
 _LONGEST_STEP = 1 << 30
+_CONNECT_SECONDS = 10
 _PREPARE = "PREPARE read_revision AS SELECT revision FROM library"
 _EXECUTE = "EXECUTE read_revision"
 
@@ -92,11 +92,10 @@ class AsyncRevisionReader:
         self._cursor: psycopg2.extensions.cursor | None = None
 
     async def read(self) -> int:
-        cursor = self._cursor = self._cursor or await asyncio.to_thread(self._new_cursor)
         try:
+            cursor = self._cursor or await self._connect()
             cursor.execute(_EXECUTE)
-            while cursor.connection.poll() != psycopg2.extensions.POLL_OK:
-                await _readable(cursor.connection.fileno())
+            await _finished(cursor.connection)
             return _fetched(cursor)
         except BaseException:
             self.close()
@@ -107,18 +106,26 @@ class AsyncRevisionReader:
             self._cursor = None
             cursor.connection.close()
 
-    def _new_cursor(self) -> psycopg2.extensions.cursor:
-        """To the host that the engine has chosen, which has no such connections itself."""
+    async def _connect(self) -> psycopg2.extensions.cursor:
+        parameters = await asyncio.to_thread(self._parameters)
+        with ExitStack() as unless_ready:
+            connection: psycopg2.extensions.connection = psycopg2.connect(**parameters, async_=True)
+            unless_ready.callback(connection.close)
+            async with asyncio.timeout(_CONNECT_SECONDS):  # libpq leaves that to its caller here
+                await _finished(connection)
+                (cursor := connection.cursor()).execute(_PREPARE)
+                await _finished(connection)
+            unless_ready.pop_all()
+        self._cursor = cursor
+        return cursor
+
+    def _parameters(self) -> Any:
+        """Of the host that the engine has chosen, which makes no such connections itself."""
         with closing(self._engine.raw_connection()) as pooled:
             assert isinstance(pooled.driver_connection, psycopg2.extensions.connection)
             info: Any = pooled.driver_connection.info
             chosen = {"host": info.host, "port": info.port, "password": info.password}
-            parameters = info.dsn_parameters | chosen
-        connection: psycopg2.extensions.connection = psycopg2.connect(**parameters, async_=True)
-        wait_select(connection)
-        (cursor := connection.cursor()).execute(_PREPARE)
-        wait_select(connection)
-        return cursor
+            return info.dsn_parameters | chosen
 
 
 def _fetched(cursor: psycopg2.extensions.cursor) -> int:
@@ -128,11 +135,13 @@ def _fetched(cursor: psycopg2.extensions.cursor) -> int:
     return int(revision)
 
 
-async def _readable(descriptor: int) -> None:
+async def _finished(connection: psycopg2.extensions.connection) -> None:
     loop = asyncio.get_running_loop()
-    ready = asyncio.Event()
-    loop.add_reader(descriptor, ready.set)
-    try:
-        await ready.wait()
-    finally:
-        loop.remove_reader(descriptor)
+    while (state := connection.poll()) != psycopg2.extensions.POLL_OK:
+        descriptor, ready = connection.fileno(), asyncio.Event()
+        is_reading = state == psycopg2.extensions.POLL_READ
+        (loop.add_reader if is_reading else loop.add_writer)(descriptor, ready.set)
+        try:
+            await ready.wait()
+        finally:
+            (loop.remove_reader if is_reading else loop.remove_writer)(descriptor)

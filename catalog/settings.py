@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from platformdirs import user_cache_path, user_data_path
 
@@ -22,6 +22,11 @@ _ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?")
 _T = TypeVar("_T")
 
 
+class Shared(NamedTuple):
+    folder: Path  # private, for the metrics
+    memory: int  # the descriptor of a file in memory, for the rate limits
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     data: Path
@@ -33,7 +38,7 @@ class Settings:
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
     processes: int | None = None  # of a server; None means one for each core
-    shared: Path | None = None  # a private folder in which those processes keep their counts
+    shared: Shared | None = None  # between those processes
     sign_on: SignOnSettings | None = None
     embed_origins: tuple[str, ...] = ()  # the sites that may frame a share link's page
     metrics_token: str = field(default="", repr=False)  # without one, no metrics are served

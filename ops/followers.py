@@ -1,18 +1,22 @@
 """The other processes of a server. They answer on its ports, and do nothing else."""
 
 import logging
+import os
 import pickle
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from joblib import cpu_count
 from sqlalchemy import Engine, func, select
 
-from catalog.settings import Settings
+from catalog.settings import Settings, Shared
 from ops.listeners import CAN_SHARE_PORTS, Listening
 
 FOLLOWER = "ops.cli.follow"
@@ -36,6 +40,18 @@ def process_count(engine: Engine, settings: Settings) -> int:
     return max(min(int(cpu_count()), connections // _CONNECTIONS, _MOST_UNASKED), 1)
 
 
+@contextmanager
+def sharing() -> Iterator[Shared | None]:
+    if not CAN_SHARE_PORTS:
+        yield None
+        return
+    with (
+        TemporaryDirectory(prefix="shotbase-server-") as folder,
+        os.fdopen(os.memfd_create("allowances"), "r+b") as memory,
+    ):
+        yield Shared(Path(folder), memory.fileno())
+
+
 class Follower:
     """Replaced whenever it dies. It stops at the end of its input, so never outlives its leader."""
 
@@ -43,6 +59,7 @@ class Follower:
         ports = {f.name: getattr(listening, f.name) for f in fields(listening)}
         del ports["stopping"]
         self._orders = pickle.dumps((settings, ports))
+        self._kept_open = [settings.shared.memory] if settings.shared else []
         self._process: subprocess.Popen[bytes] | None = None
         self._has_tried, self._stopping = threading.Event(), threading.Event()
         self._starting = threading.Lock()
@@ -86,7 +103,9 @@ class Follower:
             if self._stopping.is_set():
                 return ""
             # In a group of its own, so that Ctrl+C reaches only the leader.
-            self._process = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, process_group=0)
+            self._process = subprocess.Popen(
+                command, 0, stdin=pipe, stdout=pipe, pass_fds=self._kept_open, process_group=0
+            )
         with self._process as process:
             assert process.stdin
             assert process.stdout

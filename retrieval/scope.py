@@ -81,7 +81,8 @@ class Scope:
         if len(name_or_id) > _LONGEST_NAME:  # composing accents takes quadratic time
             raise missing("video", name_or_id)
         name = normalize("NFC", name_or_id)
-        match list(takewhile(lambda video: video.name == name, self.videos(start=(name, "")))):
+        namesakes = takewhile(lambda video: video.name == name, self._in_order_from((name, "")))
+        match list(filter(self.shot_count, namesakes)):
             case []:
                 raise missing("video", name_or_id)
             case [video]:
@@ -92,9 +93,12 @@ class Scope:
 
     def videos(self, start: tuple[str, str] = ("", "")) -> Iterator[Video]:
         """In order of name and id, from `start` on."""
+        return filter(self.shot_count, self._in_order_from(start))
+
+    def _in_order_from(self, start: tuple[str, str]) -> Iterator[Video]:
         ordered = self.contents.videos_in_order
         first = bisect_left(ordered, start, key=lambda video: (video.name, format_id(video.id)))
-        return filter(self.shot_count, (ordered[index] for index in range(first, len(ordered))))
+        return (ordered[index] for index in range(first, len(ordered)))
 
     @cached_property
     def all_videos(self) -> Sequence[Video]:

@@ -1,6 +1,5 @@
 """Searches over gRPC, with login, view and audit, beside those of other servers."""
 
-import statistics
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -27,7 +26,6 @@ from ops.bench.server_process import ServerProcess
 from ops.bench.stopwatch import seconds_of
 from ops.bench.stored_vectors import SHOTS_PER_VIDEO, add_rows, rows_of
 from ops.followers import process_count
-from service.api.caller import Caller, Claim
 from service.library import Library
 from shotbase import Client
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
@@ -87,7 +85,7 @@ class ServingBench:
             self._time_batches(server.address, tokens[everything.name], everything)
             self._note("resident bytes per shot", server.resident_bytes() / len(everything.mask))
             self._time_text(clients[everything.name])
-            self._time_access_check(server.address, everything)
+            self._time_new_rules(server.address, everything)
         self._time_start(tokens[everything.name], everything)
         with empty_servers(process_count(library.engine, library.settings)) as address:
             for clients_at_once in CLIENTS:
@@ -141,22 +139,15 @@ class ServingBench:
         self._note("a new text query, ms", 1e3 * search)
         self._note("the text encoder alone, ms", 1e3 * encoder)
 
-    def _time_access_check(self, address: str, case: Case) -> None:
-        """What a request does before it searches, timed here between real searches."""
+    def _time_new_rules(self, address: str, case: Case) -> None:
         library, random = self._library, np.random.default_rng(0)
         shots = library.live.contents().shots
         rules = generated_policy(random, self._hierarchy, shots, RULES - 1, on_videos=0.5).rules
         password = enrol(library, "ruled", [_EVERYTHING, *rules])
-        requests, searches, checks = _requests(case), [], []
         with Client(address, retry=False) as client:
-            claim = Claim("", client.login("ruled", password))
-            for request in requests * 5:
-                searches.append(seconds_of(client.library.Search, request))
-                checks.append(seconds_of(lambda: Caller(library, claim).scope))
-        search, check = statistics.median(searches), statistics.median(checks)
-        self._note(f"first search under {RULES:,} new rules, ms", 1e3 * searches[0])
-        self._note("revision check and cached view, µs", 1e6 * check)
-        self._note("which add to a search, %", 100 * check / (search - check))
+            client.login("ruled", password)
+            seconds = seconds_of(client.library.Search, _requests(case)[0])
+        self._note(f"first search under {RULES:,} new rules, ms", 1e3 * seconds)
 
     def _time_start(self, token: str, case: Case) -> None:
         library, request, start = self._library, _requests(case)[0], perf_counter()

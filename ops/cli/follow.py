@@ -22,6 +22,7 @@ def follow() -> None:
     listening, daemon = Listening(**ports), Daemon()
     threading.Thread(target=_stop_with_the_leader, daemon=True).start()
     with open_library(settings) as library:
+        library.audit.has_siblings = True
         library.warm_up()
         with (
             sharing_metrics(library),

@@ -29,6 +29,7 @@ def lead(
     settings = library.settings
     others = process_count(library.engine, settings) - 1
     listening = replace(listening, is_shared=others > 0)
+    library.audit.has_siblings = others > 0
     daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
     with ExitStack() as stack, ExitStack() as first_to_stop:
         followers = [stack.enter_context(Follower(settings, listening)) for _ in range(others)]

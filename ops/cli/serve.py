@@ -43,11 +43,11 @@ def serve(
     """
     from contextlib import ExitStack, suppress
     from dataclasses import replace
-    from tempfile import TemporaryDirectory
 
     from catalog.settings import Settings
     from ops.cli.daemon import Daemon
     from ops.cli.lead import lead
+    from ops.followers import sharing
     from ops.listeners import Listening
     from ops.postgres.connection import lacks_postgres
     from ops.wiring import open_library
@@ -57,8 +57,7 @@ def serve(
         wanted = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
         listening = stack.enter_context(wanted.claimed())  # now, since loading may take a minute
         daemon, settings = Daemon(), Settings.from_environment()
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        shared = Path(stack.enter_context(TemporaryDirectory(prefix="server-", dir=settings.data)))
+        shared = stack.enter_context(sharing())
         settings = replace(settings, shared=shared, processes=processes or settings.processes)
         if lacks_postgres(settings):
             daemon.announce("Downloading PostgreSQL, from conda-forge (42 MB, once)")

@@ -76,7 +76,7 @@ class _Server(Collector):
 
     def collect(self) -> Iterator[Metric]:
         library, shared = self._library, self._library.settings.shared
-        tallies = [_own_tally(library), *(others_tallies(shared) if shared else ())]
+        tallies = [_own_tally(library), *(others_tallies(shared.folder) if shared else ())]
         yield from added_up(metric for tally in tallies for metric in tally.metrics)
         viewers = {viewer for tally in tallies for viewer in tally.viewers}
         yield GaugeMetricFamily(
@@ -93,7 +93,7 @@ def _own_tally(library: Library) -> Tally:
         metrics.append(GaugeMetricFamily("shotbase_processes", "That answer requests.", 1))
         tally = Tally(metrics, library.files.usage.viewers(), time.monotonic())
         if shared := library.settings.shared:
-            save_tally(tally, shared)
+            save_tally(tally, shared.folder)
     return tally
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from acl.rate_limit import RateLimit
 from catalog.errors import LimitExceeded
+from ops.followers import sharing
 from shotbase.v1.search_pb2 import SearchBatchRequest, SearchRequest
 from tests.support.servers import add_filed, fails_with
 
@@ -41,8 +42,9 @@ def test_both_ports_and_every_search_of_a_batch_draw_on_one_allowance(server):
     assert server.admin.videos()
 
 
-def test_processes_that_share_a_folder_share_each_allowance(tmp_path):
-    one, other = (RateLimit(8, tmp_path, lambda: 0.0) for _ in range(2))
+def test_the_processes_of_a_server_share_each_allowance():
+    with sharing() as shared:
+        one, other = (RateLimit(8, shared, lambda: 0.0) for _ in range(2))
 
     one.spend("ann", 10)
 

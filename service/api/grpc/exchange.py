@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any, TypeAlias, TypeVar
 
 import grpc
+from google.protobuf.message import DecodeError
 
 from catalog.errors import InvalidInput
 from service.api.calls import Failure
@@ -18,6 +19,7 @@ STREAM_PATIENCE = 60.0  # and for each message of a stream, in either direction
 
 Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
+_MOST_ENDING = 64  # streams of one lane
 _TOO_SLOW = "too slow"
 _T = TypeVar("_T")
 
@@ -28,20 +30,30 @@ class Places:
     def __init__(self, lane: Lane) -> None:
         self.threads = ThreadPoolExecutor(lane.running, "grpc")
         self._lane, self._free = lane, lane.running + lane.waiting
+        self._ending = 0
 
     def __enter__(self) -> None:
-        if not self._free:
+        if not self._free or self._ending >= _MOST_ENDING:
             raise self._lane.overload()
         self._free -= 1
 
     def __exit__(self, *_: object) -> None:
         self._free += 1
 
+    @contextmanager
+    def ending(self) -> Iterator[None]:
+        """A status waits behind a message that the client does not take, with no way to reset."""
+        self._ending += 1
+        try:
+            yield
+        finally:
+            self._ending -= 1
+
 
 class Exchange:
     def __init__(self, context: Context, places: Places) -> None:
         self.context, self._places = context, places
-        self._is_gone = False
+        self._is_gone = self._has_sent = False
 
     def is_awaited(self) -> bool:
         return not self._is_gone
@@ -53,12 +65,20 @@ class Exchange:
         return request
 
     async def next_request(self) -> Any:
-        """None after the last."""
+        """None after the last. gRPC tells a stream that was cut off in the same way."""
         request = await self._within(STREAM_PATIENCE, self.context.read())
         return None if request is grpc.aio.EOF else request
 
     async def send(self, response: object) -> None:
+        if not self._has_sent:  # apart, or no status could follow a first write that stalls
+            self._has_sent = True
+            await self._within(STREAM_PATIENCE, self.context.send_initial_metadata(()))
         await self._within(STREAM_PATIENCE, self.context.write(response))
+
+    async def abort(self, status: str, message: str) -> None:
+        with self._places.ending() if self._has_sent else nullcontext():
+            # Clients drop a status whose headers pass 8 KB, and a character may take 12 bytes.
+            await self.context.abort(grpc.StatusCode[status], message[:600])
 
     async def work(self, function: Callable[..., _T], *arguments: object) -> _T:
         """If the client leaves meanwhile, the call keeps its place until the thread is free."""
@@ -95,5 +115,7 @@ class Exchange:
             if isinstance(error, asyncio.CancelledError) and error.args != (_TOO_SLOW,):
                 raise
             raise Failure("CANCELLED", "the client has left, or was silent for too long") from None
+        except DecodeError:
+            raise InvalidInput("the request is not a message of this call") from None
         finally:
             timer.cancel()

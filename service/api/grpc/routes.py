@@ -37,18 +37,17 @@ class Routes(grpc.GenericRpcHandler):
         places = self._places(lane)
 
         async def handle(_requests: object, context: Context) -> Any:
-            start, status = perf_counter(), "CANCELLED"
+            start, status, exchange = perf_counter(), "CANCELLED", Exchange(context, places)
             try:
                 with places:
-                    response = await respond(Exchange(context, places))
+                    response = await respond(exchange)
                 status = "OK"
                 return response
             except (Failure, ShotbaseError) as error:
-                status = status_of(error)
-                # Clients drop a status whose headers pass 8 KB, and a character may take 12 bytes.
-                await context.abort(grpc.StatusCode[status], str(error)[:600])
+                status, message = status_of(error), str(error)
             finally:
                 count_request("grpc", name, status, perf_counter() - start)
+            return await exchange.abort(status, message)
 
         kind: Any = (
             grpc.stream_stream_rpc_method_handler

@@ -23,7 +23,8 @@ def read_audit(
     engine: Engine, actor: Actor, wanted: audit.AuditFilter, limit: int, before: int | None
 ) -> list[tuple[int, audit.Entry, str]]:
     """The latest first, each with its id and the name of its video."""
-    actor.log.flush()
+    if before is None:
+        actor.log.catch_up()
     with engine.connect() as connection:
         videos = named_with(connection, _name(wanted.containing)) if wanted.containing else ()
         found = audit.read_entries(connection, wanted, limit, before, videos)
@@ -47,7 +48,8 @@ def read_viewings(
 ) -> list[tuple[Viewing, str]]:
     """The latest first, each with the name of its video."""
     is_export = one_of("kind", ("play", "export"), kind) == "export" if kind else None
-    actor.log.flush()
+    if before is None:
+        actor.log.catch_up()
     with engine.connect() as connection:
         videos = _videos_called(connection, video) if video else None
         wanted = ViewingFilter(videos, composed(user), is_export, since, until)
@@ -73,7 +75,7 @@ def viewing_totals(
         video.id: [WHOLE_VIDEO] if scope.view.is_admin else scope.spans(video, Level.FIND)
         for video in videos
     }
-    actor.log.flush()
+    actor.log.catch_up()
     with engine.connect() as connection:
         totals = viewings.add_up(connection, times, since, until)
     _note_reading(actor, "audit.totals", {"since": since, "until": until})
@@ -81,7 +83,7 @@ def viewing_totals(
 
 
 def prune_audit(engine: Engine, actor: Actor, before: datetime, *, is_dry_run: bool) -> int:
-    actor.log.flush()
+    actor.log.catch_up()
     with engine.begin() as connection:  # it may be long, so it locks no library
         entries = audit.prune(connection, before, is_dry_run=is_dry_run)
         if not is_dry_run:

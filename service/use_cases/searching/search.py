@@ -61,8 +61,9 @@ class Searcher:
         if actor.log.is_behind or not _is_one_descent(request, given):
             return None
         if selection := scope.selected(request.filter(scope), request.chosen_space()):
-            query = ByExamples(selection, Examples(scope, actor, self.models, request).all(None))
-            return _results(query, actor, request, given)
+            examples = Examples(scope, actor, self.models, request).all(None)
+            if all(example.vector.any() for example in examples.values()):  # else it scans
+                return _results(ByExamples(selection, examples), actor, request, given, quick=True)
         return None
 
     def search_all(
@@ -111,7 +112,9 @@ class Searcher:
         return ByExamples(selection, examples.all(marks))
 
 
-def _results(query: Query, actor: Actor, request: Search, given: dict[str, Any]) -> Results:
+def _results(
+    query: Query, actor: Actor, request: Search, given: dict[str, Any], *, quick: bool = False
+) -> Results:
     counts = None
     if request.counts or request.only_counts:  # before the page, which can reuse its scan
         counts = count_shots(query.contents, query.matching())
@@ -119,7 +122,9 @@ def _results(query: Query, actor: Actor, request: Search, given: dict[str, Any])
         _audit_counting(actor, given)
         return Results(Ranking.empty(), counts=counts)
     hits, next_token = page_of(query, request.page_size, request.page_token, exact=request.exact)
-    actor.audit("search", **given, hits=len(hits.rows))
+    (actor.log.add_at_once if quick else actor.log.add)(
+        actor.entry("search", **given, hits=len(hits.rows))
+    )
     matches = () if given.keys() <= _PLAIN else query.explain(hits.rows)
     return Results(hits, next_token, matches, counts)
 

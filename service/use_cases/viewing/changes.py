@@ -15,7 +15,7 @@ from catalog.errors import LimitExceeded
 from service.store.feeds import Feed
 from service.use_cases.actor import Actor
 
-MOST_PER_USER = 4  # at one server
+MOST_PER_USER = 4  # at one process
 BATCH = 1000
 LOOK_SECONDS = 1.0
 HEARTBEAT_SECONDS = 20.0  # under the time after which proxies drop a silent connection
@@ -84,7 +84,7 @@ class Streams:
     def _admitted(self, name: str) -> Iterator[None]:
         with self._counting:
             if self._open[name] >= MOST_PER_USER:
-                raise LimitExceeded(f"a user may have {MOST_PER_USER} streams open at one server")
+                raise LimitExceeded(f"a user may have {MOST_PER_USER} streams open at one process")
             self._open[name] += 1
         try:
             yield

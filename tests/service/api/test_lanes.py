@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from itertools import islice
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import grpc
@@ -14,12 +15,13 @@ import pytest
 from acl.users import set_roles
 from catalog.errors import Conflict
 from service.api.grpc import exchange
+from service.api.handlers import library as library_handlers
 from service.api.lanes import PLAYBACK, READS, TRANSFERS
 from service.use_cases.exporting import footage, plans
 from service.use_cases.viewing import playback
 from shotbase.v1.library_pb2 import Clip, ExportRequest
 from tests.support.jobs import clip, eventually, queue_files, work_off
-from tests.support.servers import Server
+from tests.support.servers import Server, add_filed, fails_with
 
 BROWSE = "/shotbase.v1.Library/Browse"
 
@@ -184,3 +186,31 @@ def test_an_export_stops_when_its_caller_has_gone(server, tmp_path, monkeypatch,
             assert begun.wait(60)
 
     assert "cancelled" in eventually(lambda: outcomes)[0]
+
+
+def test_a_request_that_is_no_message_is_refused_as_such(server, hold, release):
+    release.set()
+
+    assert hold("/shotbase.v1.Auth/Login", requests=[b"\xff" * 3]).code().name == "INVALID_ARGUMENT"
+
+
+def test_a_stream_that_nobody_reads_is_ended_and_only_so_many_may_linger(server, monkeypatch):
+    def more_than_any_window(*_):
+        monkeypatch.setattr(exchange, "STREAM_PATIENCE", 0.1)
+        yield bytes(48 << 20), 0
+
+    monkeypatch.setattr(exchange, "_MOST_ENDING", 1)
+    monkeypatch.setattr(library_handlers, "plan_export", lambda *_: Mock(rows=[], left_out=0))
+    monkeypatch.setattr(library_handlers, "download", more_than_any_window)
+    add_filed(server.library, "a.mp4", ["unsorted"])
+    export, places = server.admin.library.Export, set()
+    ending = exchange.Places.ending
+    monkeypatch.setattr(exchange.Places, "ending", lambda own: places.add(own) or ending(own))
+
+    stalled = export(ExportRequest())
+    eventually(lambda: places)
+
+    with fails_with("RESOURCE_EXHAUSTED"):
+        next(export(ExportRequest()))
+    with fails_with("CANCELLED"):
+        list(stalled)

@@ -33,9 +33,9 @@ def vectors(server):
 def threads_used(monkeypatch):
     names, results = [], search._results
 
-    def noting(*arguments):
+    def noting(*arguments, **named):
         names.append("loop" if threading.current_thread().name == "grpc" else "lane")
-        return results(*arguments)
+        return results(*arguments, **named)
 
     monkeypatch.setattr(search, "_results", noting)
     return names
