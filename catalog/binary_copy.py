@@ -5,14 +5,12 @@ Within one copy every row has the same width, so the stream is a NumPy record ar
 
 import io
 import json
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from pgvector.sqlalchemy import VECTOR
+from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -31,7 +29,6 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
-_MOST_IN_MEMORY = 16 << 20  # bytes; so searches go on while the disk is full
 _VECTOR_HEADER = 4  # bytes: the number of dimensions, then two that are unused
 _JSONB_VERSION = b"\x01"
 _ELEMENTS: dict[type, str] = {
@@ -43,8 +40,10 @@ _ELEMENTS: dict[type, str] = {
     LargeBinary: "u1",
     JSONB: "u1",
     VECTOR: ">f4",
+    HALFVEC: ">f2",
 }
-_SEQUENCES = (LargeBinary, JSONB, VECTOR)
+_VECTORS = (VECTOR, HALFVEC)
+_SEQUENCES = (LargeBinary, JSONB, *_VECTORS)
 
 
 def write_columns(connection: Connection, table: Table, values: Mapping[str, Any]) -> None:
@@ -57,7 +56,7 @@ def write_columns(connection: Connection, table: Table, values: Mapping[str, Any
     for index, (column, array) in enumerate(zip(columns, arrays, strict=True)):
         field = rows[f"f{index}"]
         field["size"], field["value"] = field.itemsize - 4, array
-        if isinstance(column.type, VECTOR):
+        if isinstance(column.type, _VECTORS):
             field["header"][:, 0] = lengths[index]
     names = ", ".join(f'"{name}"' for name in values)
     stream = copy_stream(rows)
@@ -69,29 +68,19 @@ def copy_stream(rows: NDArray[Any]) -> io.BytesIO:
     return io.BytesIO(b"".join([_HEADER, rows.data, _TRAILER]))
 
 
-def read_columns(
-    connection: Connection, query: Select[*tuple[Any, ...]], scratch: Path | None = None
-) -> Columns:
-    """The query's columns by name. It must yield no nulls.
-
-    Many vectors stay mapped from an unnamed file in `scratch`, so they need not fit in memory.
-    """
+def read_columns(connection: Connection, query: Select[*tuple[Any, ...]]) -> Columns:
+    """The query's columns by name. It must yield no nulls."""
     sql = query.compile(connection, compile_kwargs={"literal_binds": True})
-    columns = list(query.selected_columns)
-    with tempfile.SpooledTemporaryFile(
-        _MOST_IN_MEMORY, dir=str(scratch) if scratch else None
-    ) as file:
-        _copy(connection, f"COPY ({sql}) TO STDOUT (FORMAT binary)", file)
-        is_on_disk = file.tell() > _MOST_IN_MEMORY
-        file.seek(0)
-        stream = np.memmap(file, np.uint8) if is_on_disk else bytearray(file.read())
+    columns, file = list(query.selected_columns), io.BytesIO()
+    _copy(connection, f"COPY ({sql}) TO STDOUT (FORMAT binary)", file)
+    stream = file.getbuffer()
     body = np.asarray(stream)[len(_HEADER) : -len(_TRAILER)]
     rows = body.view(_layout(columns, _lengths_in_first_row(columns, body)))
     result = {}
     for index, column in enumerate(columns):
         stored = rows[f"f{index}"]["value"]
         native = stored.byteswap(inplace=True).view(stored.dtype.newbyteorder("="))
-        result[column.name] = native if isinstance(column.type, VECTOR) else native.copy()
+        result[column.name] = native if isinstance(column.type, _VECTORS) else native.copy()
     return result
 
 
@@ -108,7 +97,7 @@ def _layout(columns: list[Any], lengths: list[int]) -> np.dtype[np.void]:
     fields: list[tuple[str, Any]] = [("fields", ">i2")]
     for index, (column, length) in enumerate(zip(columns, lengths, strict=True)):
         shape = (length,) if isinstance(column.type, _SEQUENCES) else ()
-        header = [("header", ">i2", (2,))] if isinstance(column.type, VECTOR) else []
+        header = [("header", ">i2", (2,))] if isinstance(column.type, _VECTORS) else []
         value = ("value", _ELEMENTS[type(column.type)], shape)
         fields.append((f"f{index}", [("size", ">i4"), *header, value]))
     return np.dtype(fields)
@@ -119,8 +108,9 @@ def _lengths_in_first_row(columns: list[Any], body: NDArray[np.uint8]) -> list[i
     for column in columns:
         size = int.from_bytes(body[offset : offset + 4].tobytes())
         offset += 4 + size
-        is_vector = isinstance(column.type, VECTOR)
-        lengths.append(max(size - _VECTOR_HEADER, 0) // 4 if is_vector else size)
+        if isinstance(column.type, _VECTORS):
+            size = max(size - _VECTOR_HEADER, 0) // np.dtype(_ELEMENTS[type(column.type)]).itemsize
+        lengths.append(size)
     return lengths
 
 

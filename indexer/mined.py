@@ -1,7 +1,7 @@
 """What mining finds in one video."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -42,6 +42,10 @@ class Keyframes:
         return Keyframes(
             self.shots[rows], self.times[rows], self.embeddings[rows], self.regions[rows]
         )
+
+    def rounded(self) -> "Keyframes":
+        """As they are stored. Shots are filed from these, so that filing again changes nothing."""
+        return replace(self, embeddings=self.embeddings.astype(np.float16).astype(np.float32))
 
     def merged(self, other: "Keyframes") -> "Keyframes":
         """Both in order of time, with these first at equal times."""

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 _OLDEST_SERVER = 14  # the first with multiranges
+_OLDEST_PGVECTOR = (0, 7)  # the first with halfvec
 _FOLDER = Path(__file__).parent
 _FITNESS = """
     SELECT current_setting('server_version'), current_setting('server_encoding'),
            CAST(current_setting('server_version_num') AS integer) / 10000,
-           (SELECT default_version FROM pg_available_extensions WHERE name = 'vector')
+           (SELECT coalesce(installed_version, default_version) FROM pg_available_extensions
+            WHERE name = 'vector')
 """
 
 
@@ -45,6 +47,11 @@ def check_server(connection: Connection) -> str:
         raise Refused(
             f"PostgreSQL {version} lacks the pgvector extension. Install it from where that "
             "server came: conda-forge calls it pgvector, and Debian postgresql-VERSION-pgvector."
+        )
+    if tuple(map(int, pgvector.split(".")[:2])) < _OLDEST_PGVECTOR:
+        raise Refused(
+            f"pgvector {pgvector} is too old. Install {'.'.join(map(str, _OLDEST_PGVECTOR))} or "
+            "later, and have a superuser run ALTER EXTENSION vector UPDATE in this database."
         )
     if encoding != "UTF8":
         raise Refused(f"the database's encoding is {encoding}. Shotbase needs one made as UTF8.")

@@ -1,6 +1,9 @@
-"""What a mining run found. Vectors have no fixed size, because the run's model sets it."""
+"""What a mining run found. Vectors have no fixed size, because the run's model sets it.
 
-from pgvector.sqlalchemy import VECTOR
+A shot's semantic vector is not stored: it is the mean of its keyframes of whole frames.
+"""
+
+from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -57,8 +60,7 @@ shots = _rows_of_a_run(
     required("scene", Integer),
     required("clustered_scene", Integer),
     required("cues", JSONB, comment="What events are judged by"),
-    required("semantic", VECTOR),
-    required("visual", VECTOR),
+    required("visual", HALFVEC),
     required(
         "blend_in",
         Double,
@@ -71,14 +73,18 @@ keyframes = _rows_of_a_run(
     "keyframes",
     required("shot", Integer, comment="Its shot's position"),
     required("time", Double),
-    required("embedding", VECTOR),
+    required("embedding", HALFVEC),
     required(
         "region",
         VECTOR(4),
         server_default="[0,0,1,1]",
         comment="Left, top, right and bottom, as shares",
     ),
+    Column("unrounded", VECTOR, comment="Null unless rounding it would have changed a label"),
 )
+
+# The embeddings of an upgraded library as they were, until a worker has seen which are needed.
+unchecked_embeddings = _rows_of_a_run("unchecked_embeddings", required("embedding", VECTOR))
 
 # Apart from the shots, because pins and hierarchies rewrite it. Events are numbered from 0:
 # presentation, dialog, clinical_operation, other. Bit sets put their lowest bit first.
@@ -90,5 +96,5 @@ filings = _rows_of_a_run(
     required("tags", LargeBinary, comment="A bit set over concept positions"),
     required("possible_concepts", LargeBinary, comment="A bit set over concept positions"),
     required("possible_events", LargeBinary, comment="A bit set over events"),
-    required("scores", VECTOR, comment="The concept vector"),
+    required("scores", HALFVEC, comment="The concept vector"),
 )

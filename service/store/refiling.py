@@ -23,12 +23,13 @@ from sqlalchemy.schema import CreateTable
 from catalog.arrays import Floats, Ints
 from catalog.binary_copy import read_columns, write_columns
 from catalog.schema.base import new_stamp
-from catalog.schema.mined import filings, keyframes, runs
+from catalog.schema.mined import filings, runs
 from catalog.shot_table import bit_sets
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.filing import Filing
 from indexer.mined import Keyframes
 from service.store.hierarchy import StoredHierarchy
+from service.store.keyframes import filed_keyframes as keyframes
 
 _KEY = ("run_id", "position")
 _LABELS = ("concept_id", "tags", "possible_concepts", "scores")
@@ -98,7 +99,7 @@ def restamp(connection: Connection, stored: StoredHierarchy, run_ids: Sequence[i
     connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(changes))
 
 
-def _of_runs(shots: ShotKeys, table: Table = keyframes) -> ColumnElement[bool]:
+def _of_runs(shots: ShotKeys, table: FromClause = keyframes) -> ColumnElement[bool]:
     return table.c.run_id.in_(np.unique(shots.runs).tolist())
 
 

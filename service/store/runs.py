@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Select, Table, delete, insert, select, update
+from sqlalchemy import Connection, FromClause, Select, Table, delete, insert, select, update
 
 from catalog.arrays import Floats, Mask
 from catalog.binary_copy import read_columns, write_columns
@@ -19,6 +19,7 @@ from indexer.mined import Keyframes, MinedShots, MinedVideo
 from indexer.structure.labels import Structure
 from indexer.structure.similarity import ShotFeatures
 from service.store.hierarchy import StoredHierarchy
+from service.store.keyframes import filed_keyframes
 
 MINING_VERSION = 2
 """Raise it when mining a file again gains something, and say what in curating/improvements.py."""
@@ -53,7 +54,6 @@ def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo
         **{name: getattr(mined.shots.structure, name) for name in _STRUCTURE},
         keyframe_time=mined.representative_times,
         cues=[cues.to_json() for cues in mined.shots.cues],
-        semantic=features.semantic,
         visual=features.visual,
     )
     _write(
@@ -113,11 +113,12 @@ def save_labels(
 
 
 def load_shots(connection: Connection, run_id: int) -> MinedShots:
-    query = _rows(shots, run_id, *_SHOT, *_STRUCTURE, "visual", "semantic")
+    query = _rows(shots, run_id, *_SHOT, *_STRUCTURE, "visual")
     columns = read_columns(connection, query)
+    semantic = load_keyframes(connection, run_id).rounded().mean_per_shot()
     found = [Shot(*row) for row in zip(*(columns[name].tolist() for name in _SHOT), strict=True)]
     return _StoredShots(
-        ShotFeatures(found, columns["visual"].copy(), columns["semantic"].copy()),
+        ShotFeatures(found, columns["visual"].astype(np.float32), semantic),
         Structure(*(columns[name] for name in _STRUCTURE)),
         [ShotCues.from_json(cues) for cues in connection.scalars(_rows(shots, run_id, "cues"))],
         connection.execute(select(runs.c.mining_version).filter_by(id=run_id)).scalar_one(),
@@ -126,7 +127,7 @@ def load_shots(connection: Connection, run_id: int) -> MinedShots:
 
 def load_keyframes(connection: Connection, run_id: int) -> Keyframes:
     columns = read_columns(
-        connection, _rows(keyframes, run_id, "shot", "time", "embedding", "region")
+        connection, _rows(filed_keyframes, run_id, "shot", "time", "embedding", "region")
     )
     return Keyframes(
         columns["shot"], columns["time"], columns["embedding"].copy(), columns["region"]
@@ -141,7 +142,7 @@ def load_pinned_events(connection: Connection, run_id: int) -> Mask:
     return np.array(connection.scalars(_rows(filings, run_id, "event_is_pinned")).all())
 
 
-def _rows(table: Table, run_id: int, *names: str) -> Select[*tuple[Any, ...]]:
+def _rows(table: FromClause, run_id: int, *names: str) -> Select[*tuple[Any, ...]]:
     query = select(*(table.c[name] for name in names))
     return query.where(table.c.run_id == run_id).order_by(table.c.position)
 

@@ -1,12 +1,14 @@
 """Reading videos from PostgreSQL into their searchable form."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Column, ColumnElement, Connection, select
 
 from catalog.arrays import Floats, Ints
 from catalog.binary_copy import Columns, read_columns
@@ -17,14 +19,19 @@ from catalog.shot_table import ShotTable, bit_sets
 from catalog.videos import Video
 from catalog.vocabulary import EVENTS, Space
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.mined import WHOLE_FRAME
+from indexer.mined import WHOLE_FRAME, Keyframes
 from indexer.snapshot import Segment, build_segment
 from indexer.structure.visual import VISUAL_SIZE
 
-_VECTORS = {
-    Space.SEMANTIC: shots.c.semantic,
-    Space.CONCEPT: filings.c.scores,
-    Space.VISUAL: shots.c.visual,
+_SHOTS_AT_ONCE = 4096
+_MOST_IN_MEMORY = 16 << 20  # bytes; so searches go on while the disk is full
+
+_IS_WHOLE = keyframes.c.region == list(WHOLE_FRAME)
+_EMBEDDINGS = keyframes.c.embedding, keyframes.c.shot
+_VECTORS: dict[Space, tuple[Any, ...]] = {
+    Space.SEMANTIC: (*_EMBEDDINGS, _IS_WHOLE),
+    Space.CONCEPT: (filings.c.scores, filings.c.position),
+    Space.VISUAL: (shots.c.visual, shots.c.position),
 }
 _FILED_SHOTS = (
     runs.join(shots)
@@ -43,7 +50,7 @@ def load_segment(
 ) -> Segment:
     table = load_shot_table(connection, hierarchy, videos)
     vectors_in = partial(load_vectors, connection, hierarchy, videos, scratch=scratch)
-    stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos, scratch)
+    stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos)
     return build_segment(stamps, table, vectors_in, regions, hierarchy.parents)
 
 
@@ -73,35 +80,70 @@ def load_vectors(
     space: Space,
     scratch: Path,
 ) -> Floats:
-    """In the rows of `load_shot_table`."""
-    if not videos:
-        return np.zeros((0, dimensions(space, hierarchy)), np.float32)
-    return _read(connection, videos, _VECTORS[space].label("vector"), scratch=scratch)["vector"]
+    """In the rows of `load_shot_table`. Many are mapped from an unnamed file in `scratch`."""
+    vectors = _room_for((sum(v.shot_count for v in videos), dimensions(space, hierarchy)), scratch)
+    first = 0
+    for batch in _batches(videos):
+        rows, found = _read_vectors(connection, batch, *_VECTORS[space])
+        if space is Space.SEMANTIC:
+            found = Keyframes.of_frames(rows, rows, found).mean_per_shot()
+        count = sum(video.shot_count for video in batch)
+        vectors[first : first + count] = found
+        first += count
+    return vectors
 
 
-def _load_regions(
-    connection: Connection, videos: Collection[Video], scratch: Path
-) -> tuple[Ints, Floats]:
+def _load_regions(connection: Connection, videos: Collection[Video]) -> tuple[Ints, Floats]:
     """The rows of `load_shot_table` that they belong to, and their embeddings."""
-    in_order = sorted(videos, key=lambda video: video.id)
-    first_rows = np.cumsum([0, *(video.shot_count for video in in_order)])
-    query = select(runs.c.video_id, *keyframes.c["shot", "embedding"]).join_from(runs, keyframes)
-    query = query.where(
-        runs.c.id.in_([video.run_id for video in videos]), keyframes.c.region != list(WHOLE_FRAME)
-    )
-    found = read_columns(connection, query.order_by(runs.c.video_id, keyframes.c.position), scratch)
-    if not len(found["shot"]):
-        return np.empty(0, np.intp), np.empty((0, DIMENSIONS), np.float32)
-    places = np.searchsorted([video.id for video in in_order], found["video_id"])
-    return first_rows[places] + found["shot"], found["embedding"]
+    if videos:
+        in_order = sorted(videos, key=lambda video: video.id)
+        rows, found = _read_vectors(connection, in_order, *_EMBEDDINGS, ~_IS_WHOLE)
+        if len(rows):
+            return rows, found
+    return np.empty(0, np.intp), np.empty((0, DIMENSIONS), np.float32)
+
+
+def _read_vectors(
+    connection: Connection,
+    videos: Sequence[Video],
+    vector: Column[Any],
+    shot: Column[Any],
+    *wanted: ColumnElement[bool],
+) -> tuple[Ints, Floats]:
+    """In order, each with its shot's row. PostgreSQL would have to sort them on disk."""
+    table, run_ids = vector.table.c, np.array([video.run_id for video in videos])
+    query = select(table.run_id, table.position, shot.label("row"), vector.label("vector"))
+    found = read_columns(connection, query.where(table.run_id.in_(run_ids.tolist()), *wanted))
+    by_run, first_rows = np.argsort(run_ids), np.cumsum([0, *(v.shot_count for v in videos)])
+    rows = first_rows[by_run[run_ids.searchsorted(found["run_id"], sorter=by_run)]] + found["row"]
+    order = np.lexsort((found["position"], rows))
+    return rows[order], found["vector"][order].astype(np.float32)
+
+
+def _batches(videos: Collection[Video]) -> Iterator[list[Video]]:
+    batch, count = [], 0
+    for video in sorted(videos, key=lambda video: video.id):
+        batch.append(video)
+        if (count := count + video.shot_count) >= _SHOTS_AT_ONCE:
+            yield batch
+            batch, count = [], 0
+    if batch:
+        yield batch
+
+
+def _room_for(shape: tuple[int, int], scratch: Path) -> Floats:
+    size = 4 * math.prod(shape)
+    if size <= _MOST_IN_MEMORY:
+        return np.empty(shape, np.float32)
+    with TemporaryFile(dir=scratch) as file:
+        for _ in range(0, size, _MOST_IN_MEMORY):  # on a full disk, a hole would kill its writer
+            file.write(bytes(_MOST_IN_MEMORY))
+        file.flush()
+        return np.asarray(np.memmap(file, np.float32, shape=shape))
 
 
 def _read(
-    connection: Connection,
-    videos: Collection[Video],
-    *columns: ColumnElement[Any],
-    scratch: Path | None = None,
+    connection: Connection, videos: Collection[Video], *columns: ColumnElement[Any]
 ) -> Columns:
     query = select(*columns).select_from(_FILED_SHOTS).order_by(runs.c.video_id, shots.c.position)
-    wanted = runs.c.id.in_([video.run_id for video in videos])
-    return read_columns(connection, query.where(wanted), scratch)
+    return read_columns(connection, query.where(runs.c.id.in_([video.run_id for video in videos])))

@@ -16,6 +16,7 @@ from service.library import Library
 from service.store.job_session import SILENT_SECONDS, WorkerSession, worker_session
 from service.store.jobs import JobState, report_now
 from service.use_cases.administering.jobs import get_job
+from service.use_cases.curating.rounding import check_rounding
 from service.use_cases.mining.masks import MaskJobs
 from service.use_cases.mining.uploads import discard_abandoned_uploads, discard_unwanted_uploads
 from service.use_cases.sandbox import Sandbox
@@ -52,6 +53,7 @@ class Worker:
         self._options: dict[str, Any] = {**_OPTIONS, "queues": [queue] if queue else None}
         self._uploads: set[int] = set()  # jobs that it has begun, and not yet seen stop
         self._masks = None if queue else MaskJobs(library.engine, library.live)
+        self._checks_rounding = not queue  # until nothing is left of it
         self._sandbox = sandbox or Sandbox()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_working, name="worker", daemon=True)
@@ -92,6 +94,9 @@ class Worker:
                 self._discard_cancelled_uploads()
                 if self._masks:
                     await asyncio.to_thread(self._masks.queue_due)
+                if self._checks_rounding:
+                    parts = self._library.engine, self._library.models
+                    self._checks_rounding = await asyncio.to_thread(check_rounding, *parts, 1.0)
                 if time.monotonic() > next_tidying:
                     next_tidying += _TIDY_SECONDS
                     discard_unwanted_uploads(self._library.engine, self._library.settings)

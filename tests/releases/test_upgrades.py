@@ -16,6 +16,7 @@ from ops.postgres.connection import open_database
 from ops.postgres.embedded import CLUSTER
 from ops.postgres.programs import hand_over
 from service.library import Library
+from service.use_cases.curating.rounding import check_rounding
 from shotbase import Client
 from shotbase.v1.curation_pb2 import ApplyHierarchyRequest, GetHierarchyRequest
 from tests.releases.record import PASSWORD, inventory, survey
@@ -99,6 +100,7 @@ def test_a_library_of_a_release_is_whole_and_no_more_open(release, bring, encode
             client.login("ann", PASSWORD)
             assert levels(survey(client)) == levels(recorded["views"]["ann"])
 
+        assert not check_rounding(engine, library.models, seconds=600)
         server.admin.upload(release / "deleted.mp4")
         work_off(library)
         refile(server.admin)

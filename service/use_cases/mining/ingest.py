@@ -104,7 +104,7 @@ def serve_run(models: Models, connection: Connection, video_id: int, mined: Mine
     delete_run(connection, video_id, model)
     add_run(connection, video_id, model, mined)
     video = videos.lock_video(connection, video_id)
-    models.filer(connection).file(connection, video, mined.shots, mined.keyframes)
+    models.filer(connection).file(connection, video, mined.shots, mined.keyframes.rounded())
 
 
 def check_model(connection: Connection, model: str) -> None:
