@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import TypeAlias
 from unicodedata import normalize
 
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, Unavailable
 from catalog.masks import MaskKind
 
 MAX_DETAIL = 1000  # characters
+_SHORTFALL = 0.5  # seconds by which two readings of a whole file may differ
 
 Changes: TypeAlias = Mapping[str, str | datetime | None]
 """New values for some fields of `Metadata`, by name. Empty text clears, as None does a time."""
@@ -24,6 +25,12 @@ class VideoFacts:
     height: int
     has_sound: bool
     damage: str | None  # where and how decoding failed, if it did
+
+    def check_read_again(self, name: str, duration: float, damage: str | None) -> None:
+        """The same bytes must give no less than before. If they do, the reading is at fault."""
+        if (damage and not self.damage) or duration < self.duration - _SHORTFALL:
+            fault = damage or f"it ends at {duration:g} of {self.duration:g} s"
+            raise Unavailable(f'"{name}" could not be read through: {fault}')
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,7 +104,7 @@ def check_device(device: str) -> None:
         _require_provider(device, onnxruntime.get_available_providers())
 
 
-def open_session(graph: Path, options: "SessionOptions", device: str) -> "InferenceSession":
+def open_session(graph: Path | bytes, options: "SessionOptions", device: str) -> "InferenceSession":
     """Left to itself, ONNX Runtime falls back to the CPU when a GPU's libraries fail to load."""
     import onnxruntime
 

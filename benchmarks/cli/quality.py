@@ -43,11 +43,19 @@ def protection(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag
 
 @app.command()
 def masks(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag = False) -> None:
-    """Measure how much of faces and text the masks cover, how much else, and at what cost."""
+    """Measure how much of faces and text the masks cover, and how much else."""
     from benchmarks.masks.measures import mask_rows
     from benchmarks.recordings import Half
 
     print_report({"rows": mask_rows(data, Half.TUNING if tuning else Half.REPORTING)}, as_json)
+
+
+@app.command()
+def mask_cost(data: DataArgument, as_json: JsonFlag = False) -> None:
+    """Time the mining of masks, and masked playback, at 720p on one core."""
+    from benchmarks.masks.measures import cost_rows
+
+    print_report({"rows": cost_rows(data)}, as_json)
 
 
 @app.command()

@@ -43,7 +43,7 @@ def face_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
 
 
 def head_clips(data: Path) -> Iterator[KnownClip]:
-    """Real video, which nothing is tuned on. A head has its box even when it is turned away."""
+    """Real video. A head has its box even when it is turned away."""
     for entry in read_manifest(data, "faces"):
         if "frame_boxes" in entry:
             yield KnownClip(entry["path"], [_corners([box]) for box in entry["frame_boxes"]])
@@ -51,6 +51,12 @@ def head_clips(data: Path) -> Iterator[KnownClip]:
 
 def surgery(data: Path, half: Half) -> list[Path]:
     return [e["path"] for e in read_half(data, half, "clinical") if e["label"] != "ultrasound"]
+
+
+def surgery_stills(data: Path, half: Half, folder: Path) -> list[Path]:
+    """Panned as the faces are."""
+    stills = (e for e in read_half(data, half, "stills") if e["label"] == "surgery")
+    return [_panned(entry, folder / f"{entry['path'].stem}.mp4").path for entry in stills]
 
 
 def text_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
@@ -80,7 +86,7 @@ def text_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
 
 
 def _panned(entry: Entry, path: Path) -> KnownClip:
-    picture, faces = read_picture(entry["path"].read_bytes()), _corners(entry["boxes"])
+    picture, faces = read_picture(entry["path"].read_bytes()), _corners(entry.get("boxes", []))
     faces = faces[(faces[:, 2:] - faces[:, :2]).min(axis=1) >= _LEAST_FACE]
     random = np.random.default_rng(zlib.crc32(path.stem.encode()))
     size = np.array(picture.shape[1::-1]) // 2 * 2

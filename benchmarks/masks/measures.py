@@ -42,16 +42,19 @@ def mask_rows(data: Path, half: Half) -> list[Row]:
     cv2.setNumThreads(1)
     with TemporaryDirectory() as name:
         folder = Path(name)
-        texts = list(clips.text_clips(data, half, folder))
         rows = [
             *_face_rows("faces in panned pictures", clips.face_clips(data, half, folder)),
-            *_text_rows(texts),
-            *(_surgery_row(path) for path in clips.surgery(data, half)),
-            *_cost_rows(texts[0].path),
+            *_face_rows("a head that turns away", clips.head_clips(data)),
+            *_text_rows(clips.text_clips(data, half, folder)),
+            *_surgery_rows("panned stills of surgery", clips.surgery_stills(data, half, folder)),
         ]
-        if half is Half.REPORTING:
-            rows += _face_rows("a head that turns away", clips.head_clips(data))
-    return rows
+    return rows + [row for p in clips.surgery(data, half) for row in _surgery_rows(p.name, [p])]
+
+
+def cost_rows(data: Path) -> list[Row]:
+    cv2.setNumThreads(1)
+    with TemporaryDirectory() as name:
+        return _cost_rows(next(clips.text_clips(data, Half.REPORTING, Path(name))).path)
 
 
 def _covers(path: Path, *kinds: MaskKind) -> Covers:
@@ -151,12 +154,18 @@ def _reads(picture: Picture, words: Iterable[str]) -> bool:
     return any(part in text for part in parts) or sum(map(str.isdigit, text)) >= 3
 
 
-def _surgery_row(path: Path) -> Row:
-    shares = [grey.mean() for _, _, grey in _frames(path, _covers(path, *DETECTED))]
-    return {
-        "measure": f"{path.name}: picture covered, %",
-        "value": round(100 * float(np.mean(shares)), 2),
-    }
+def _surgery_rows(subject: str, paths: Iterable[Path]) -> list[Row]:
+    shares = []
+    for path in paths:
+        each = (_frames(path, _covers(path, kind)) for kind in DETECTED)
+        for (picture, _, faces), (_, _, text) in zip(*each, strict=True):
+            if picture.any():
+                shares.append([faces.mean(), text.mean(), (faces | text).mean()])
+    means = np.mean(shares, axis=0).tolist()
+    return [
+        {"measure": f"{subject}: picture covered for {kind}, %", "value": round(100 * share, 2)}
+        for kind, share in zip((*DETECTED, "both"), means, strict=True)
+    ]
 
 
 def _cost_rows(path: Path) -> list[Row]:

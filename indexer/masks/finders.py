@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -10,14 +11,19 @@ from catalog.arrays import Floats, Mask, Picture
 from catalog.errors import Unavailable
 from indexer.models import PublishedModel, open_session
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 YUNET = PublishedModel("opencv/face_detection_yunet", "main")
 _YUNET_FILE = "face_detection_yunet_2023mar.onnx"
 
+_STRIDE = 32  # pixels; both models take multiples of it
+_FACE_CELLS = (8, 16, 32)  # pixels; YuNet proposes a face for each cell of three grids
 _LEAST_FACE_SCORE = 0.1
+_SAME_FACE = 0.3  # the intersection of two proposals over their union
 _SMALL_PICTURE = 640  # pixels; a smaller one is enlarged, up to twice
 _COARSE_SIDE = 320  # YuNet knows faces up to about 300 pixels, so a second look is this small
 _TEXT_SCALE = 0.75  # writing of 12 pixels is still found
-_TEXT_STRIDE = 32
 _THICKEST_CORE = 0.12  # of the picture; that of letters about a quarter as tall as the picture
 _INKED = 0.25  # the model's probability, for a pixel
 
@@ -38,13 +44,11 @@ def face_model(models: Path, given: Path | None) -> Path:
 class FaceFinder:
     """YuNet. Gives (n, 5): a box in shares of the picture, and a score."""
 
-    def __init__(self, model: Path) -> None:
-        try:  # one for each size of picture, since a change of size rebuilds the network
-            self._fine, self._coarse = (
-                cv2.FaceDetectorYN.create(str(model), "", (32, 32), _LEAST_FACE_SCORE)
-                for _ in range(2)
-            )
-        except cv2.error as error:
+    def __init__(self, model: Path, threads: int | None) -> None:
+        try:
+            self._session = _session(_for_any_size(model), threads)
+            self._faces(np.zeros((32, 64, 3), np.uint8))
+        except Exception as error:  # ONNX and its runtime have many, with no common base
             raise Unavailable(
                 f"{model} is not a YuNet model. Set SHOTBASE_FACE_MODEL to one."
             ) from error
@@ -53,36 +57,61 @@ class FaceFinder:
         side = max(picture.shape[:2])
         fine = _scaled(picture, float(np.clip(_SMALL_PICTURE / side, 1, 2)))
         coarse = _scaled(picture, min(_COARSE_SIDE / side, 1))
-        return np.concatenate([_faces(self._fine, fine), _faces(self._coarse, coarse)])
+        return np.concatenate([self._faces(fine), self._faces(coarse)])
+
+    def _faces(self, picture: Picture) -> Floats:
+        height, width = picture.shape[:2]
+        padded = np.pad(picture, [(0, -height % _STRIDE), (0, -width % _STRIDE), (0, 0)])
+        planes = padded.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        names = [f"{name}_{cell}" for cell in _FACE_CELLS for name in ("cls", "obj", "bbox")]
+        outputs = iter(self._session.run(names, {"input": planes}))
+        found = []
+        for cell, is_face, is_thing, boxes in zip(_FACE_CELLS, *[outputs] * 3, strict=True):
+            scores = np.sqrt(is_face.clip(0, 1) * is_thing.clip(0, 1)).ravel()
+            places = np.flatnonzero(scores >= _LEAST_FACE_SCORE)
+            centres = np.column_stack(np.divmod(places, padded.shape[1] // cell)[::-1])
+            centres, sides = centres + boxes[0, places, :2], np.exp(boxes[0, places, 2:])
+            found.append(np.c_[(centres - sides / 2) * cell, sides * cell, scores[places]])
+        rows = np.concatenate(found)
+        best = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0, _SAME_FACE)
+        rows = rows[np.asarray(best, int)]
+        rows[:, 2:4] += rows[:, :2]
+        rows[:, :4] /= (width, height) * 2
+        return rows
 
 
-def _faces(detector: cv2.FaceDetectorYN, picture: Picture) -> Floats:
-    size = picture.shape[1], picture.shape[0]
-    detector.setInputSize(size)
-    faces = detector.detect(picture)[1]
-    rows: Floats = (
-        np.empty((0, 5)) if faces is None else np.asarray(faces, float)[:, [0, 1, 2, 3, -1]]
-    )
-    rows = rows[np.isfinite(rows).all(axis=1) & (rows[:, 2:4] > 0).all(axis=1)]
-    rows[:, 2:4] += rows[:, :2]
-    rows[:, :4] /= size * 2
-    return rows
+def _for_any_size(model: Path) -> bytes:
+    """The published graph states one size of picture, though none of its layers needs that.
+
+    OpenCV's `FaceDetectorYN` takes the file as it is, and twice the time.
+    """
+    import onnx
+
+    loaded = onnx.load_model_from_string(model.read_bytes())
+    del loaded.graph.value_info[:]
+    for end in (*loaded.graph.input[:1], *loaded.graph.output):
+        end.type.tensor_type.ClearField("shape")
+    return bytes(loaded.SerializeToString())
+
+
+def _session(graph: Path | bytes, threads: int | None) -> "InferenceSession":
+    from onnxruntime import SessionOptions
+
+    options = SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    return open_session(graph, options, "cpu")
 
 
 class TextFinder:
     """The slide reader's detector, without its recogniser. Gives the same as `FaceFinder`."""
 
     def __init__(self, threads: int | None) -> None:
-        from onnxruntime import SessionOptions
-
-        options = SessionOptions()
-        options.intra_op_num_threads = threads or 0
         graph = Path(str(files("rapidocr") / "models" / "PP-OCRv6_det_small.onnx"))
-        self._session = open_session(graph, options, "cpu")
+        self._session = _session(graph, threads)
 
     def __call__(self, picture: Picture) -> Floats:
         scale = float(np.clip(_SMALL_PICTURE / max(picture.shape[:2]), _TEXT_SCALE, 1))
-        scaled = _scaled(picture, scale, _TEXT_STRIDE)
+        scaled = _scaled(picture, scale, _STRIDE)
         planes = scaled.transpose(2, 0, 1)[None] * np.float32(2 / 255) - 1
         rows, is_row = self._blobs(planes)
         if is_row.all():

@@ -15,11 +15,25 @@ _SUDDEN = 3.0  # times as many changed pixels as from one frame to the next of l
 _LEAST_SUDDEN = 40  # pixels of the sketch
 _MEMORY = 0.9  # a frame. It goes by the peak, since jerky video repeats some frames
 _STILL = 8  # levels; while no pixel of the sketch has moved by more, the last look holds
+_REDS = (160, 12)  # OpenCV's hues, which go round at 180: from purple to orange
+_COLOURED, _DARK = 60, 40  # saturation and value, of 255
+_MOSTLY = 0.5  # of what is lit
 
 
 class Look(NamedTuple):
     time: float
     found: Floats  # (n, 5): a box and a score
+    is_tissue: bool = False  # the picture has the colours of the inside of a body
+
+
+def is_tissue(picture: Picture) -> bool:
+    import cv2
+
+    small = cv2.resize(picture, (96, 96), interpolation=cv2.INTER_NEAREST)
+    hue, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV))
+    is_red = ((hue <= _REDS[1]) | (hue >= _REDS[0])) & (saturation >= _COLOURED)
+    is_lit = value > _DARK  # a scope's picture has a black surround
+    return bool(np.count_nonzero(is_red & is_lit) > _MOSTLY * np.count_nonzero(is_lit))
 
 
 def sketch_of(frame: Frame) -> Bytes:
@@ -61,7 +75,7 @@ class Looker:
         if self._looks and self._looks[-1].time == frame.time:
             return
         if self._searched is not None and abs(sketch - self._searched).max() <= _STILL:
-            found = self._looks[-1].found
+            self._looks.append(self._looks[-1]._replace(time=frame.time))
         else:
-            found, self._searched = self._find(frame.picture(_LONGEST_SIDE)), sketch
-        self._looks.append(Look(frame.time, found))
+            picture, self._searched = frame.picture(_LONGEST_SIDE), sketch
+            self._looks.append(Look(frame.time, self._find(picture), is_tissue(picture)))

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from contextlib import closing
 
-from catalog.errors import Unavailable
 from catalog.masks import MaskKind, TimedBoxes
 from catalog.settings import Settings
 from catalog.storage.locations import Location
@@ -11,29 +10,27 @@ from catalog.videos import VideoFacts
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.masks.finders import FaceFinder, TextFinder, face_model
 from indexer.masks.looks import Looker, sketch_of
-from indexer.masks.tracking import Tuning, tracks_of
+from indexer.masks.tracking import Evidence, Tuning, tracks_of
 from indexer.media.damage import Damage
 from indexer.media.frames import probe, read_frames
-
-_SLACK = 0.5  # seconds; a track is held this long after its last sight
 
 # Chosen on the tuning half of `python -m benchmarks masks`.
 TUNINGS = {
     MaskKind.FACES: Tuning(
         step=0.25,
         sides=(0.08, 0.15, 0.3),
-        sure=(0.1, 0.5, 0.85),
-        alone=0.4,
+        usual=Evidence((0.1, 0.2, 0.4), alone=(0.4, 0.5, 0.7)),
+        on_tissue=Evidence((0.1, 0.5, 0.85), alone=(0.75, 0.75, 0.85)),
         doubt=0.2,
-        margin=0.3,
+        margin=0.4,
         hold=0.5,
         gap=2.0,
     ),
     MaskKind.TEXT: Tuning(
         step=0.5,
         sides=(0.05, 0.15, 0.3),
-        sure=(0.6, 0.85, 0.93),
-        alone=0.75,
+        usual=Evidence((0.6, 0.7, 0.8), alone=(0.75, 0.75, 0.8)),
+        on_tissue=Evidence((0.6, 0.85, 0.93), alone=(0.75, 0.85, 0.93)),
         doubt=0.2,
         margin=0.4,
         hold=0.5,
@@ -58,9 +55,8 @@ def mine_tracks(
             for looker in lookers.values():
                 looker.see(frame, sketch)
             progress(min(frame.time / (info.stated_duration or end), 1.0))
-    if facts and ((damage.describe() and not facts.damage) or end < facts.duration - _SLACK):
-        fault = damage.describe() or f"it ends at {end:g} of {facts.duration:g} s"
-        raise Unavailable(f"{path.name} could not be read through: {fault}")
+    if facts:
+        facts.check_read_again(path.name, end, damage.describe())
     return {
         kind: tracks_of(looker.finish(), TUNINGS[kind], info.width / info.height, end)
         for kind, looker in lookers.items()
@@ -70,4 +66,4 @@ def mine_tracks(
 def _finder(kind: MaskKind, settings: Settings) -> FaceFinder | TextFinder:
     if kind is MaskKind.TEXT:
         return TextFinder(settings.threads)
-    return FaceFinder(face_model(settings.models, settings.face_model))
+    return FaceFinder(face_model(settings.models, settings.face_model), settings.threads)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.arrays import Floats
+from catalog.arrays import Floats, Mask
 from catalog.masks import TimedBoxes, enclosed
 from indexer.masks.looks import Look
 
@@ -17,12 +17,19 @@ _BEYOND_DOUBT = 0.85
 _SLACK = 0.003  # of the picture; a box is grown by this, and then kept while it holds the next
 
 
+class Evidence(NamedTuple):
+    """The score that some look must give a track, for each of the tuning's `sides`."""
+
+    in_company: tuple[float, ...]  # of something beyond doubt, at about that time
+    alone: tuple[float, ...]
+
+
 class Tuning(NamedTuple):
     step: float  # seconds between looks
     sides: tuple[float, ...]  # a box's shorter side, as a share of the picture's
-    sure: tuple[float, ...]  # for each, the score that some look must give a track
-    alone: float  # the least such score, unless something beyond doubt shows at about that time
-    doubt: float  # by how much less its other looks may score
+    usual: Evidence
+    on_tissue: Evidence  # which both models often take for what they seek
+    doubt: float  # by how much less a track's other looks may score
     margin: float  # on each side, in lengths of the box's shorter side
     hold: float  # seconds before the first sighting and after the last
     gap: float  # seconds for which it may go unseen, turned away or behind something
@@ -31,30 +38,32 @@ class Tuning(NamedTuple):
 def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) -> list[TimedBoxes]:
     """`aspect` is the picture's width over its height, and `end` that of its last frame."""
     times = np.array([look.time for look in looks])
-    likely = (
-        Look(time, found[_certainty(found, tuning, aspect) >= -tuning.doubt])
-        for time, found in looks
-    )
+    of_tissue = np.array([look.is_tissue for look in looks])
     evident = times[[(look.found[:, 4] >= _BEYOND_DOUBT).any() for look in looks]]
 
-    def is_kept(track: Floats) -> bool:
-        """Where there is one face, a faint one is likely another. In an operation it is tissue."""
-        first, last = evident.searchsorted(track[[0, -1], 0] + (-tuning.gap, tuning.gap))
-        is_credible = first < last or track[:, 5].max() >= tuning.alone
-        return bool(is_credible and (_certainty(track[:, 1:], tuning, aspect) >= 0).any())
+    def spare(found: Floats, is_tissue: Mask | bool, *, is_alone: bool = False) -> Floats:
+        """A small false box costs little of the picture, so it needs less evidence."""
+        side = (_sides(found) * (aspect, 1)).min(axis=1) / min(aspect, 1)
+        on_tissue, usual = (
+            np.interp(side, tuning.sides, evidence.alone if is_alone else evidence.in_company)
+            for evidence in (tuning.on_tissue, tuning.usual)
+        )
+        return found[:, 4] - np.where(is_tissue, on_tissue, usual)
 
+    def is_kept(track: Floats) -> bool:
+        """Where there is one face, a faint one is likely another."""
+        is_tissue = of_tissue[times.searchsorted(track[:, 0])]
+        first, last = evident.searchsorted(track[[0, -1], 0] + (-tuning.gap, tuning.gap))
+        return bool((spare(track[:, 1:], is_tissue, is_alone=first == last) >= 0).any())
+
+    likely = (
+        (time, found[spare(found, is_tissue) >= -tuning.doubt]) for time, found, is_tissue in looks
+    )
     kept = filter(is_kept, _linked(likely, tuning.gap))
     return [_widened(track, times, tuning, aspect, end) for track in kept]
 
 
-def _certainty(found: Floats, tuning: Tuning, aspect: float) -> Floats:
-    """Score to spare. A small false box costs little of the picture, so it needs less evidence."""
-    side = (_sides(found) * (aspect, 1)).min(axis=1) / min(aspect, 1)
-    spare: Floats = found[:, 4] - np.interp(side, tuning.sides, tuning.sure)
-    return spare
-
-
-def _linked(looks: Iterable[Look], gap: float) -> list[Floats]:
+def _linked(looks: Iterable[tuple[float, Floats]], gap: float) -> list[Floats]:
     """Each is (n, 6): a time, a box and a score. The nearest pairs are joined first."""
     tracks: list[list[Floats]] = []
     live: list[list[Floats]] = []

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Engine
 
 from acl.audit import entry, record
 from acl.users import OWNER
-from catalog.errors import Refused, Unavailable
+from catalog.errors import Refused
 from catalog.ids import format_id
 from catalog.videos import Video
 from indexer.mined import MinedVideo
@@ -34,8 +34,7 @@ def remine_pictures(models: Models, files: VideoFiles, video: Video, work: Work)
     """Decode it again: shots, keyframes, structure, events and filing."""
     with mining_lock(files.engine, video.id, work.progress):
         mined = _mine(models, files, video, video.model, work)
-        if mined.facts.damage and not video.facts.damage:  # the same bytes were whole before
-            raise Unavailable(f'"{video.name}" could not be read through: {mined.facts.damage}')
+        video.facts.check_read_again(video.name, mined.facts.duration, mined.facts.damage)
         with changing_content(files.engine) as connection:
             check_model(connection, video.model)
             lock_video(connection, video.id)

@@ -1,5 +1,8 @@
 from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -9,7 +12,8 @@ from catalog.settings import Settings
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.masks.corrections import BoxTrack, Correction, corrected_boxes
-from indexer.masks.looks import Look
+from indexer.masks.finders import FaceFinder
+from indexer.masks.looks import Look, is_tissue
 from indexer.masks.mining import TUNINGS, mine_tracks
 from indexer.masks.tracking import tracks_of
 from indexer.media.frames import read_frames
@@ -24,9 +28,11 @@ def walker(time):
     return np.array([[0.1 + 0.1 * time, 0.4, 0.2 + 0.1 * time, 0.5]])
 
 
-def tracked(score_at, box_at=walker):
+def tracked(score_at, box_at=walker, is_tissue=False):
     looks = [
-        Look(time, np.array([[*box_at(time)[0], score_at(time)]])[: bool(score_at(time))])
+        Look(
+            time, np.array([[*box_at(time)[0], score_at(time)]])[: bool(score_at(time))], is_tissue
+        )
         for time in np.arange(0, 8, 0.25)
     ]
     return tracks_of(looks, TUNINGS[FACES], 1.0, 8.0)
@@ -50,6 +56,25 @@ def test_a_large_box_needs_more_evidence_and_a_still_one_takes_one_row():
     assert boxes[:, :2].tolist() == [[0, 8]]
 
 
+@pytest.mark.parametrize(("side", "score"), [(0.05, 0.5), (0.15, 0.65), (0.5, 0.8)])
+def test_tissue_needs_a_clearer_face_than_a_room_does(side, score):
+    def box(_):
+        return np.array([[0.3, 0.3, 0.3 + side, 0.3 + side]])
+
+    assert tracked(lambda _: score, box)
+    assert not tracked(lambda _: score, box, is_tissue=True)
+    assert tracked(lambda _: 0.9, box, is_tissue=True)
+
+
+def test_tissue_is_known_by_what_is_lit():
+    scope = np.zeros((90, 160, 3), np.uint8)
+    assert not is_tissue(scope)
+    scope[20:70, 50:110] = (150, 50, 45)
+    assert is_tissue(scope)
+    assert not is_tissue(np.where(scope, scope, np.uint8(200)))
+    assert not is_tissue(scope[..., ::-1].copy())
+
+
 def test_a_faint_face_is_covered_only_near_in_time_to_an_evident_one():
     faint, evident = [0.1, 0.1, 0.15, 0.15, 0.2], [0.6, 0.6, 0.7, 0.7, 0.9]
     looks = [Look(0, np.array([faint])), Look(5, np.array([faint])), Look(6, np.array([evident]))]
@@ -70,6 +95,28 @@ def test_text_that_shows_for_one_frame_between_looks_is_covered(tmp_path):
     assert enclosed(ink, boxes_at(boxes, 17 / 25)).all()
     assert boxes_at(boxes, 17 / 25)[:, 3].max() < 0.35
     assert not len(boxes_at(boxes, 1.9))
+
+
+@needs_face_model
+def test_faces_are_those_that_opencv_finds_with_the_same_model():
+    model = Settings.from_environment().face_model
+    picture = next(read_frames(CARPHONE)).picture_of_size(650, 500)
+    peer = cv2.FaceDetectorYN.create(str(model), "", (650, 500), 0.1)
+    expected = peer.detect(picture[..., ::-1].copy())[1][:, [0, 1, 2, 3, -1]]
+    expected[:, 2:4] += expected[:, :2]
+
+    found = FaceFinder(model, 1)(picture)[: len(expected)]  # the rest are of a second scale
+
+    assert found == pytest.approx(expected / (650, 500, 650, 500, 1), abs=1e-3)
+
+
+def test_another_model_is_refused_with_the_remedy(tmp_path):
+    (tmp_path / "notes.onnx").write_text("no model")
+    other = Path(str(files("rapidocr") / "models" / "ch_ppocr_mobile_v2.0_cls_mobile.onnx"))
+
+    for path in (tmp_path / "notes.onnx", other):
+        with pytest.raises(Unavailable, match=r"not a YuNet model\. Set SHOTBASE_FACE_MODEL"):
+            FaceFinder(path, 1)
 
 
 @needs_face_model
