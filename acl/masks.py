@@ -1,7 +1,7 @@
 """The time that a user's masks cover, and with what."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, TypeAlias
 
@@ -78,10 +78,12 @@ def masked_rows(
 
 
 def masked_time(
-    shots: ShotTable, pieces: Pieces, coverages: tuple[Coverage, Coverage], rules: Iterable[Rule]
+    shots: ShotTable, pieces: Pieces, masked: Mapping[Layer, Sequence[Mask]]
 ) -> dict[Layer, MaskedTime]:
+    """`masked` is as `masked_rows` gives it."""
     found = {}
-    for layer, (is_whole, is_cut) in masked_rows(coverages, rules).items():
+    for layer, (of_shots, is_cut) in masked.items():
+        is_whole = of_shots.copy()
         is_whole[pieces.rows] = False
         rows = np.append(np.flatnonzero(is_whole), pieces.rows[is_cut])
         start = np.append(shots.start[is_whole], pieces.table.start[is_cut])

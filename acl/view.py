@@ -9,7 +9,7 @@ import numpy as np
 
 from acl.authority import FULL_AUTHORITY, Authority, authority_of
 from acl.coverage import Coverage, Placement
-from acl.masks import Layer, MaskedTime, masked_time
+from acl.masks import Layer, MaskedTime, masked_rows, masked_time
 from acl.pieces import cut_shots
 from acl.policy import Effect, Policy, Principal, Rule
 from catalog.arrays import Bytes, Floats, Ints, Mask
@@ -109,7 +109,7 @@ def compile_view(
         since=max((moment for moment in moments if moment <= now), default=None),
         expires=min((moment for moment in moments if moment > now), default=None),
         authority=authority_of(state.policy, principal, now),
-        masks=evaluator.masks(in_force),
+        masks=evaluator.masks(in_force, (levels, of_pieces)),
     )
 
 
@@ -135,8 +135,20 @@ class Evaluator:
         np.maximum.at(levels, rows, of_pieces)
         return levels, of_pieces
 
-    def masks(self, rules: Sequence[Rule]) -> dict[Layer, MaskedTime]:
-        return masked_time(self._shots, self.pieces, (self.of_shots, self.of_pieces), rules)
+    def masks(
+        self, rules: Sequence[Rule], levels: tuple[Bytes, Bytes] | None = None
+    ) -> dict[Layer, MaskedTime]:
+        """Given `levels`, only on what they show.
+
+        A hidden shot's mask would reach through a dissolve, and tell its neighbour's viewer of it.
+        """
+        masked = masked_rows((self.of_shots, self.of_pieces), rules)
+        if levels:
+            shots, pieces = (own > Level.NONE for own in levels)
+            masked = {
+                layer: [whole & shots, cut & pieces] for layer, (whole, cut) in masked.items()
+            }
+        return masked_time(self._shots, self.pieces, masked)
 
     def _levels(self, coverage: Coverage, rules: Sequence[Rule]) -> Bytes:
         covered = {(effect, level): coverage.no_rows() for effect in Effect for level in GRANTS}

@@ -43,7 +43,7 @@ def test_levels_and_masks_agree_with_the_reference_in_every_frame(random):
             level = reference_level(case.policy, user, shot, NOW, case.held_videos)
             assert view.levels[row] == level
             layers = masks_on(view.masks, slice(row, row + 1))
-            expected = frame_masks(case.policy, user, shot, NOW)
+            expected = frame_masks(case.policy, user, shot, NOW, case.held_videos)
             assert expected == {
                 n: {
                     la.what

@@ -24,8 +24,10 @@ import pytest
 
 from catalog.vocabulary import Level
 from tests.support.access_cases import COLLECTIONS
+from tests.support.masks import boxes_shown, planted_boxes
+from tests.support.numbered_video import number_of
 from tests.support.planted_videos import PlantedVideo, Remainder
-from tests.support.reference_acl import manages
+from tests.support.reference_acl import manages, video_masks
 from tests.support.wire import Refusal, outcome
 
 UNKNOWN_ID = "0123456789abcdef"
@@ -68,7 +70,7 @@ def furnishes(furnish):
 class Probe:
     """One user at one server. Any reply that names a hidden id or a server's folder fails."""
 
-    def __init__(self, world, user, levels, headers, random, *, over_http):
+    def __init__(self, world, user, levels, masks, headers, random, *, over_http):
         self.world = world
         self.hierarchy, self.videos, self.all_shots = world.hierarchy, world.videos, world.shots
         self.user = user
@@ -76,7 +78,14 @@ class Probe:
         self.random = random
         self.transcript = []
         self.frame_levels = levels  # by shot id, and then by frame
-        self._send = world.wire.over_http if over_http else world.wire.over_grpc
+        self.frame_masks = masks  # likewise
+        self._masks = {video.id: video_masks(video.shots, masks) for video in self.videos}
+        self._boxes = {  # by the number that a frame shows
+            video.first_number + n: planted_boxes(own, n, video.shots[0].examined)
+            for video in self.videos
+            for n, own in self._masks[video.id].items()
+        }
+        self._over_http = over_http
         self._hidden = {t.id for t in (*self.videos, *self.all_shots) if not self.level(t)}
 
     def level(self, thing):
@@ -93,12 +102,26 @@ class Probe:
 
     def shots(self, level=Level.FIND, video=None):
         """Those open at this level, in all videos or in one, as the user is told of them."""
-        shots = video.shots if video else self.all_shots
-        return [self._as_seen(shot) for shot in shots if self.level(shot) >= level]
+        videos = [video] if video else self.videos
+        return [self._as_seen(v, s) for v in videos for s in v.shots if self.level(s) >= level]
 
-    def _as_seen(self, shot):
+    def _as_seen(self, video, shot):
         found = [frame for frame, level in self.frame_levels[shot.id].items() if level]
-        return shot if len(found) == len(shot.frames) else Remainder.of(shot, found)
+        boxed = [frame for frame in shot.frames if self._boxes[video.first_number + frame]]
+        is_whole = len(found) == len(shot.frames) and not boxed
+        return shot if is_whole else Remainder.of(shot, found, boxed)
+
+    def masks(self, video, frames):
+        """The kinds and regions that are covered in any of these frames."""
+        return {what for frame in frames for what in self._masks[video.id][frame]}
+
+    def numbers(self, pictures):
+        """Those that served frames show. Each frame must have the user's boxes, and no others."""
+        numbers = [number_of(picture[len(picture) * 3 // 4 :]) for picture in pictures]
+        for number, picture in zip(numbers, pictures, strict=True):
+            assert boxes_shown(picture) == self._boxes[number], number
+            self.world.boxes_seen |= self._boxes[number]
+        return numbers
 
     def any_shot(self):
         return self.random.choice(self.all_shots)
@@ -108,7 +131,8 @@ class Probe:
 
     def call(self, name, /, **fields):
         """The reply, or a list of those of a stream. Raises `Refusal`."""
-        reply = self._hear(name, fields, lambda: self._send(self.headers, name, **fields))
+        send = self.world.wire.ways_to(name)[-1 if self._over_http else 0]
+        reply = self._hear(name, fields, lambda: send(self.headers, name, **fields))
         self.world.answered.add(name)
         return reply
 

@@ -5,15 +5,24 @@ import os
 import numpy as np
 import pytest
 
-from catalog.masks import MaskKind
+from catalog.masks import Box, MaskKind
 from service.store.masks import save_box_tracks
 from service.store.transactions import changing_content
 from service.store.videos import lock_video
 from service.use_cases.mining.masks import MaskJobs
 from tests.support.jobs import work_off
+from tests.support.reference_acl import RATE
 from tests.support.samples import SAMPLES
 
 CARPHONE = SAMPLES / "carphone_pristine.mp4"
+
+# Apart from each other, and in the top half, so that a frame's number can be read below them.
+_PLANTED = [Box(left / 20, 0.0, (left + 3) / 20, 0.25) for left in (1, 6, 11, 16)]
+PLANTED_REGIONS = _PLANTED[:2]
+PLANTED_TRACKS = {
+    MaskKind.FACES: (_PLANTED[2], range(5, 25)),
+    MaskKind.TEXT: (_PLANTED[3], range(15, 35)),
+}
 
 needs_face_model = pytest.mark.skipif(
     not os.environ.get("SHOTBASE_FACE_MODEL"), reason="SHOTBASE_FACE_MODEL names no YuNet file"
@@ -42,3 +51,23 @@ def work_off_masks(library):
     """As a server's worker does, with no one to queue the jobs."""
     MaskJobs(library.engine, library.live).queue_due()
     work_off(library)
+
+
+def plant_tracks(library, video):
+    """One for each kind for which a `PlantedVideo` is examined."""
+    tracks = {
+        kind: [(frames.start / RATE, frames.stop / RATE, *box)]
+        for kind, (box, frames) in PLANTED_TRACKS.items()
+        if kind in video.shots[0].examined
+    }
+    store_tracks(library, video.id, **tracks)
+
+
+def planted_boxes(masks, frame, examined):
+    """What these masks come to on a frame of a planted video."""
+    found = (PLANTED_TRACKS[kind] for kind in masks & examined)
+    return {box for box, frames in found if frame in frames} | masks.intersection(PLANTED_REGIONS)
+
+
+def boxes_shown(picture):
+    return {box for box in _PLANTED if abs(inside_of(picture, box) - 129.0).mean() < 20}

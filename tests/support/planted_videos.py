@@ -64,16 +64,17 @@ class PlantedShot(PlainShot):
 
 @dataclass(frozen=True)
 class Remainder(PlainShot):
-    """What a user is told of a shot that is hidden in part."""
+    """What a user is told of a shot that is hidden or covered in part."""
 
     id: str = ""
     vector: object = field(default=None, compare=False)
     cues = cues.shot("", "")
 
     @classmethod
-    def of(cls, shot, frames):
+    def of(cls, shot, frames, boxed):
+        """A frame with a box describes nothing, until a job has embedded it with the box on."""
         place = shot.video, frames[0] / RATE, (frames[-1] + 1) / RATE
-        if shot.keyframe in frames:
+        if shot.keyframe in frames and shot.keyframe not in boxed:
             return cls(*place, shot.concept, shot.event, shot.tags, id=shot.id, vector=shot.vector)
         return cls(*place, "unsorted", shot.event, id=shot.id, vector=0 * shot.vector)
 

@@ -4,6 +4,7 @@ It reads the fields of `acl.policy`'s values, and calls none of their methods.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from catalog.vocabulary import Level
 
@@ -53,10 +54,24 @@ def _level(rules, user, shot, time, held_videos):
     return Level(min([max(granted, default=Level.NONE), *left]))
 
 
-def frame_masks(policy, user, shot, now):
-    """For each frame, the kinds and the regions that are covered."""
+def frame_masks(policy, user, shot, now, held_videos=()):
+    """For each frame, the kinds and the regions that are covered. A hidden frame has none."""
     rules = [r for r in policy.rules if applies(r, policy, user, now) and "admin" not in user.roles]
-    return {n: _covered(rules, shot, n / RATE) for n in shot.frames}
+    levels = frame_levels(policy, user, shot, now, held_videos)
+    return {n: _covered(rules, shot, n / RATE) if levels[n] else set() for n in shot.frames}
+
+
+def video_masks(shots, masks):
+    """`frame_masks` of all a video's shots. A dissolve takes those on either side of it."""
+    covered = {n: set(own) for shot in shots for n, own in masks[shot.id].items()}
+    for before, after in pairwise(shots):
+        cut = after.frames.start
+        fading_in = min(before.blended, len(after.frames) - after.blended - 1)
+        for n in range(cut - before.blended, cut):
+            covered[n] |= masks[after.id][cut]
+        for n in range(cut, cut + fading_in):
+            covered[n] |= masks[before.id][cut - 1]
+    return covered
 
 
 def _covered(rules, shot, time):

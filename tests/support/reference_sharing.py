@@ -21,12 +21,16 @@ class PlainClip:
         return [frame for frame in frames if frame in self.frames]
 
 
-def seen_clips(playlist, user, playable):
-    """Each as its video's id, its frames and its note. `playable` gives a video's open frames."""
+def seen_clips(playlist, user, playable, masks):
+    """Each as its video's id, its frames and its note.
+
+    `playable` gives a video's open frames, and `masks` what is covered in some of them.
+    """
     seen = []
     for clip in playlist.clips:
         if frames := clip.among(playable(clip.video)):
-            may_read = user.name == playlist.owner or frames == list(clip.frames)
+            is_whole = frames == list(clip.frames) and not masks(clip.video, frames)
+            may_read = user.name == playlist.owner or is_whole
             seen.append((clip.video.id, frames, clip.note if may_read else ""))
     return seen
 
@@ -35,7 +39,7 @@ def sees_playlist(policy, playlist, user, playable):
     if user.name == playlist.owner or "admin" in user.roles:
         return True
     is_shared = any(role in held_roles(policy, user) for role in playlist.roles)
-    return is_shared and bool(seen_clips(playlist, user, playable))
+    return is_shared and any(clip.among(playable(clip.video)) for clip in playlist.clips)
 
 
 def may_link(policy, user):

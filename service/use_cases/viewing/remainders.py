@@ -130,9 +130,7 @@ def _boxed_videos(contents: Contents, view: View) -> dict[int, Covers]:
     is_masked = np.zeros(len(contents.shots), np.bool_)
     for layer, time in view.masks.items():
         is_masked[time.rows] |= layer.what is not MaskKind.SOUND
-    # A hidden shot's mask may reach through a transition into one that is shown.
-    of_row = contents.shots.video
-    masked = np.intersect1d(of_row[is_masked], of_row[view.allows(Level.FIND)])
+    masked = np.unique(contents.shots.video[is_masked & view.allows(Level.FIND)])
     covers = ((video, contents.covers(view, contents.videos[video])) for video in masked.tolist())
     return {video: own for video, own in covers if len(own.boxes)}
 

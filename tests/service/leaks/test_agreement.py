@@ -5,7 +5,6 @@ from itertools import count
 from random import Random
 
 import pytest
-from hypothesis import Phase, given, seed, settings
 
 from tests.service.leaks.worlds import (
     IS_LONG_RUN,
@@ -14,7 +13,7 @@ from tests.service.leaks.worlds import (
     lively_policy,
     random_library,
 )
-from tests.support.access_cases import random_users, seeded
+from tests.support.access_cases import random_users
 from tests.support.wire import METHODS
 
 HIERARCHIES, POLICIES = (25, 40) if IS_LONG_RUN else (2, 16)  # each policy has three users
@@ -25,9 +24,6 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
     hierarchy, videos, copies = random_library(Random(number))
     cases, partly_open = Counter(), count()
 
-    @seed(number)
-    @settings(max_examples=POLICIES, phases=[Phase.generate], report_multiple_bugs=False)
-    @given(seeded())
     def agree(random):
         policy = lively_policy(random, hierarchy, world.shots)
         users = random_users(random, policy)
@@ -42,8 +38,10 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
                     check.run(probe)
 
     with World(postgres, encoder, tmp_path, hierarchy, [*videos, *copies]) as world:
-        agree()
+        for case in range(POLICIES):
+            agree(Random(f"{number} {case}"))
 
     assert cases[True] >= cases.total() / 5, "too few users were shown some shots and not others"
     checked = {subject for check in chosen_checks() for subject in check.subjects}
     assert checked & METHODS.keys() <= world.answered, "a call was only ever refused, or not made"
+    assert world.boxes_seen or "media.thumbnail" not in checked, "no served frame had a box"

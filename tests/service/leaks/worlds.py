@@ -16,14 +16,23 @@ from sqlalchemy import update
 from acl.policy import Effect, Policy, Rule, Target
 from acl.policy_store import save_policy
 from acl.view import GRANTS
+from catalog.masks import DETECTED
 from catalog.schema import access
 from catalog.settings import Settings
+from catalog.vocabulary import Level
 from service.library import Library
-from tests.support.access_cases import USERS, random_hierarchy, random_policy, random_shots
+from tests.support.access_cases import (
+    USERS,
+    random_hierarchy,
+    random_policy,
+    random_shots,
+    with_masks,
+)
 from tests.support.databases import scratch_database
 from tests.support.leaks import CHECKS, FURNISHINGS, Probe
+from tests.support.masks import PLANTED_REGIONS, plant_tracks
 from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
-from tests.support.reference_acl import frame_levels
+from tests.support.reference_acl import frame_levels, frame_masks
 from tests.support.servers import Server
 from tests.support.wire import Wire, bearer
 
@@ -51,10 +60,11 @@ def random_library(random):
     """A hierarchy, some videos, and copies that have their names and nearly their vectors."""
     hierarchy = random_hierarchy(random)
     plain = max((random_shots(random, hierarchy) for _ in range(20)), key=len)
-    videos = [
-        numbered_video(index, f"vidéo {index}.mp4", [_planted(random, shot) for shot in shots])
-        for index, (_, shots) in enumerate(groupby(plain, lambda shot: shot.video))
-    ]
+    videos = []
+    for index, (_, shots) in enumerate(groupby(plain, lambda shot: shot.video)):
+        examined = frozenset(DETECTED) - {(None, None, *DETECTED)[index]}
+        own = [_planted(random, replace(shot, examined=examined)) for shot in shots]
+        videos.append(numbered_video(index, f"vidéo {index}.mp4", own))
     copies = [
         numbered_video(len(videos) + index, video.name, video.shots, held=index == 0)
         for index, video in enumerate(videos[:3])
@@ -64,10 +74,23 @@ def random_library(random):
 
 def lively_policy(random, hierarchy, shots):
     """Most random policies open nothing, so most of these start from an allow for everyone."""
-    policy = random_policy(random, hierarchy, shots, now=datetime.now(UTC).replace(microsecond=0))
+    now = datetime.now(UTC).replace(microsecond=0)
+    policy = random_policy(random, hierarchy, shots, now=now)
     level = random.choice([*GRANTS, *GRANTS[-1:] * 3])
     opening = [Rule(Effect.ALLOW, Target(), level, users=USERS)] * (random.random() < 0.7)
-    return Policy(policy.roles, (*opening, *policy.rules))
+    masks = _random_masks(random, hierarchy, shots, now) if random.random() < 0.5 else ()
+    return Policy(policy.roles, (*opening, *policy.rules, *masks))
+
+
+def _random_masks(random, hierarchy, shots, now):
+    """One is on everything, since most others miss the few frames that a probe is served."""
+    rules = random_policy(random, hierarchy, shots, now=now).rules
+    own = (
+        replace(rule, roles=(), unless_roles=(), users=tuple(sorted(random.sample(USERS, 2))))
+        for rule in (Rule(Effect.DENY, Target(), Level.FIND, users=USERS), *rules)
+    )
+    masking = with_masks(random, Policy(rules=tuple(own)), PLANTED_REGIONS)
+    return [rule for rule in masking.rules if rule.effect is Effect.MASK]
 
 
 class World(ExitStack):
@@ -78,7 +101,7 @@ class World(ExitStack):
         all_checks()
         self.folder, self.hierarchy, self.videos = folder, hierarchy, videos
         self.shots = [shot for video in videos for shot in video.shots]
-        self.answered = set()
+        self.answered, self.boxes_seen = set(), set()
         self.policy = Policy()
         settings = replace(Settings.from_environment(), data=folder / "data")
         engine = self.enter_context(scratch_database(postgres))
@@ -86,6 +109,7 @@ class World(ExitStack):
         install_hierarchy(self.library, hierarchy)
         for video in stored or videos:
             plant(self.library, video, folder)
+            plant_tracks(self.library, video)
             for furnish in FURNISHINGS:
                 furnish(self.library, video)
         self.server = self.enter_context(Server(self.library))
@@ -106,10 +130,11 @@ class World(ExitStack):
         random, now = Random(seed), datetime.now(UTC)
         held = {int(video.id, 16) for video in self.videos if video.held}
         levels = {shot.id: frame_levels(self.policy, user, shot, now, held) for shot in self.shots}
+        masks = {shot.id: frame_masks(self.policy, user, shot, now, held) for shot in self.shots}
         headers = self.headers[user.name]
         if random.random() < 0.1:
             headers = {**self.root, "shotbase-as": user.name}
-        return Probe(self, user, levels, headers, random, over_http=random.random() < 0.15)
+        return Probe(self, user, levels, masks, headers, random, over_http=random.random() < 0.15)
 
 
 def _planted(random, shot):

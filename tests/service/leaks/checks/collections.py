@@ -20,7 +20,8 @@ _CHANGES = {
 
 
 def _is_whole(probe, shot):
-    return all(probe.frame_levels[shot.id].values())
+    levels, masks = probe.frame_levels[shot.id], probe.frame_masks[shot.id]
+    return all(levels.values()) and not any(masks.values())
 
 
 @checks("Collections.ListCollections")
@@ -97,7 +98,9 @@ def a_managers_dry_run_counts_only_whole_shots_that_they_see(probe):
 
 @checks("Admin.Explain")
 def a_manager_has_only_their_whole_shots_explained(probe):
-    shot, user = probe.any_shot(), probe.random.choice(USERS)
+    theirs = [s for s in probe.all_shots if probe.manages(s.collection) and _is_whole(probe, s)]
+    shot = probe.random.choice(probe.random.choice([theirs, []]) or probe.all_shots)
+    user = probe.random.choice(USERS)
 
     def ask(shot_id):
         return probe.call("Admin.Explain", shot_id=shot_id, user=user)
@@ -105,5 +108,4 @@ def a_manager_has_only_their_whole_shots_explained(probe):
     if probe.manages_any and probe.level(shot) == Level.NONE:
         probe.assert_absent(ask, shot.id)
     else:
-        is_theirs = probe.manages(shot.collection) and _is_whole(probe, shot)
-        assert outcome(ask, shot.id) == ("OK" if is_theirs else "PERMISSION_DENIED")
+        assert outcome(ask, shot.id) == ("OK" if shot in theirs else "PERMISSION_DENIED")

@@ -25,7 +25,7 @@ def a_reel_of_hits_decodes_to_the_permitted_frames(probe):
         assert outcome(_export, probe, "mp4") in ("INVALID_ARGUMENT", "PERMISSION_DENIED")
         return
 
-    assert sorted(play(_export(probe, "mp4")).numbers) == sorted(
+    assert sorted(probe.numbers(play(_export(probe, "mp4")).pictures)) == sorted(
         video.first_number + frame
         for video in probe.videos
         for frame in open_frames(probe, video, Level.EXPORT)

@@ -32,9 +32,12 @@ def holder_of_a_link(probe):
         with world.library.engine.begin() as connection:
             add_link(connection, link, secret)
         levels = link_levels(playlist.clips, probe.videos, probe.frame_levels)
-        holder = Probe(world, Principal("", frozenset()), levels, {}, probe.random, over_http=True)
+        nobody, masks = Principal("", frozenset()), probe.frame_masks
+        holder = Probe(world, nobody, levels, masks, {}, probe.random, over_http=True)
         holder.transcript = probe.transcript
-        seen = seen_clips(playlist, user, partial(open_frames, holder, level=Level.PLAY))
+        seen = seen_clips(
+            playlist, user, partial(open_frames, holder, level=Level.PLAY), holder.masks
+        )
         if seen and may_link(world.policy, user):
             opened = holder.call("Links.OpenLink", secret=secret)
             assert told_clips(opened.clips) == seen
@@ -63,7 +66,8 @@ def a_holder_gets_the_links_frames_and_words(probe):
     """Of the user's link or else, so that there is a live one, of an admin's."""
     root = Principal("root", frozenset({"admin"}))
     levels = {shot.id: dict.fromkeys(shot.frames, Level.EXPORT) for shot in probe.all_shots}
-    admin = Probe(probe.world, root, levels, probe.world.root, probe.random, over_http=True)
+    masks = {shot.id: dict.fromkeys(shot.frames, frozenset()) for shot in probe.all_shots}
+    admin = Probe(probe.world, root, levels, masks, probe.world.root, probe.random, over_http=True)
     for maker in chain([probe] * 3, repeat(admin, 50)):
         with holder_of_a_link(maker) as holder:
             if holder:

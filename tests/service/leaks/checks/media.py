@@ -6,7 +6,7 @@ from PIL import Image
 
 from catalog.vocabulary import Level
 from tests.support.leaks import checks
-from tests.support.numbered_video import number_of, play
+from tests.support.numbered_video import play
 from tests.support.planted_videos import RATE
 
 
@@ -24,7 +24,7 @@ def a_thumbnail_is_a_permitted_frame_of_its_shot(probe):
         return probe.fetch(f"/media/shots/{shot_id}.jpg{query}")
 
     if jpeg := probe.ask_about(shot, level, probe.random.choice([call, call, fetch])):
-        frame = number_of(np.asarray(Image.open(BytesIO(jpeg)))) - video.first_number
+        frame = frame_in(probe, video, jpeg)
         assert frame in shot.frames
         assert frame in open_frames(probe, video, level)
 
@@ -36,7 +36,7 @@ def playback_spans_are_the_permitted_frames(probe):
         video, Level.PLAY, lambda v: probe.call("Library.GetPlayback", clip={"video": v})
     )
 
-    assert reply is None or _frames_in(reply.spans) == open_frames(probe, video, Level.PLAY)
+    assert reply is None or _frames_of(reply.spans) == open_frames(probe, video, Level.PLAY)
 
 
 @checks("Library.GetPlayback", costly=True)
@@ -44,7 +44,7 @@ def a_skim_plays_only_permitted_frames(probe):
     for video in probe.videos:
         if probe.level(video) >= Level.PLAY:
             clip = {"video": video.id, "skim_level": probe.random.randint(1, 4)}
-            frames = _frames_in(probe.call("Library.GetPlayback", clip=clip).spans)
+            frames = _frames_of(probe.call("Library.GetPlayback", clip=clip).spans)
             assert frames
             assert set(frames) <= set(open_frames(probe, video, Level.PLAY))
 
@@ -64,14 +64,14 @@ def a_stream_decodes_to_the_permitted_frames(probe):
         folder = f"/media/videos/{video.id}/"
         playlist = probe.fetch(folder + probe.random.choice(_addresses(master)))
         stream = b"".join(probe.fetch(folder + address) for address in _addresses(playlist))
-        assert _frames_of(video, stream) == open_frames(probe, video, Level.PLAY)
+        assert frames_in(probe, video, stream) == open_frames(probe, video, Level.PLAY)
 
 
 @checks("Library.Export", costly=True)
 def an_export_decodes_to_the_permitted_frames(probe):
     for video in probe.random.sample(probe.videos, 2):
         if file := _export(probe, video, "mp4"):
-            assert _frames_of(video, file) == open_frames(probe, video, Level.EXPORT)
+            assert frames_in(probe, video, file) == open_frames(probe, video, Level.EXPORT)
 
 
 @checks("Library.Export")
@@ -108,9 +108,13 @@ def _addresses(playlist):
     return [line for line in playlist.decode().splitlines() if not line.startswith("#")]
 
 
-def _frames_in(spans):
+def _frames_of(spans):
     return [frame for s in spans for frame in range(round(s.start * RATE), round(s.end * RATE))]
 
 
-def _frames_of(video, media):
-    return [number - video.first_number for number in play(media).numbers]
+def frame_in(probe, video, jpeg):
+    return probe.numbers([np.asarray(Image.open(BytesIO(jpeg)))])[0] - video.first_number
+
+
+def frames_in(probe, video, media):
+    return [number - video.first_number for number in probe.numbers(play(media).pictures)]

@@ -78,7 +78,7 @@ def a_playlist_is_the_playable_frames_of_its_clips(probe):
             return
         playlist = probe.call("Playlists.GetPlaylist", playlist=format_id(planted.id)).playlist
 
-    seen = seen_clips(planted, user, playable)
+    seen = seen_clips(planted, user, playable, probe.masks)
     assert told_clips(playlist.clips) == seen
     assert playlist.clip_count == len(seen)
     assert playlist.duration == pytest.approx(sum(len(frames) for _, frames, _ in seen) / RATE)

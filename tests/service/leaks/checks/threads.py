@@ -41,5 +41,7 @@ def a_thread_holds_and_counts_only_permitted_shots(probe):
 
     assert set(shown) <= {shot.id for shot in probe.shots(level)}
     assert (reply.offset, reply.length) == (0, len(set(shown)))
-    assert (kind == "words" and not shown) or shown[reply.centre] == shot.id
+    is_described = any(seen.vector.any() for seen in probe.shots() if seen.id == shot.id)
+    may_have_none = kind == "words" or (kind == "semantic" and not is_described)
+    assert (may_have_none and not shown) or shown[reply.centre] == shot.id
     assert kind != "time" or shown == _in_time_order(probe)

@@ -3,14 +3,10 @@ import json
 from io import BytesIO
 from zipfile import ZipFile
 
-import numpy as np
-from PIL import Image
-
 from acl.tokens import issue_token
 from catalog.vocabulary import Level
-from tests.service.leaks.checks.media import open_frames
+from tests.service.leaks.checks.media import frame_in, frames_in, open_frames
 from tests.support.leaks import checks
-from tests.support.numbered_video import number_of, play
 from tests.support.wire import Refusal, bearer, outcome
 
 
@@ -65,8 +61,7 @@ def a_poster_is_a_permitted_frame(probe):
 
     assert bool(jpeg) == (probe.level(video) >= Level.PREVIEW)
     if jpeg:
-        frame = number_of(np.asarray(Image.open(BytesIO(jpeg)))) - video.first_number
-        assert frame in open_frames(probe, video, Level.PREVIEW)
+        assert frame_in(probe, video, jpeg) in open_frames(probe, video, Level.PREVIEW)
 
 
 @checks("download.clip", costly=True)
@@ -76,7 +71,7 @@ def a_download_decodes_to_the_permitted_frames(probe):
         video, Level.EXPORT, lambda v: probe.fetch(f"/media/videos/{v}/export.mp4")
     )
 
-    assert file is None or _frames(video, file) == open_frames(probe, video, Level.EXPORT)
+    assert file is None or frames_in(probe, video, file) == open_frames(probe, video, Level.EXPORT)
 
 
 @checks("download.basket")
@@ -92,7 +87,7 @@ def the_clips_of_a_basket_need_export(probe):
     shot = probe.random.choice(video.shots)
     if file := probe.ask_about(shot, Level.EXPORT, lambda s: _basket(probe, "zip", s)):
         archive = ZipFile(BytesIO(file))
-        frames = _frames(video, archive.read(archive.namelist()[0]))
+        frames = frames_in(probe, video, archive.read(archive.namelist()[0]))
         assert frames == [f for f in open_frames(probe, video, Level.EXPORT) if f in shot.frames]
 
 
@@ -102,7 +97,3 @@ def _basket(probe, kind, shot_id):
     if response.is_error:
         raise Refusal(response.json()["code"].upper(), response.json()["message"])
     return response.content
-
-
-def _frames(video, media):
-    return [number - video.first_number for number in play(media).numbers]

@@ -4,12 +4,15 @@ from io import BytesIO
 import av
 
 from catalog.vocabulary import Level
+from catalog.words import Origin
 from tests.service.leaks.checks.media import open_frames
 from tests.support.leaks import checks, furnishes
+from tests.support.masks import PLANTED_REGIONS
 from tests.support.planted_videos import RATE
 from tests.support.words import store_words
 
 WORD = re.compile(r"zq\d+x\d+")
+WRITTEN = re.compile(r"zs\d+x\d+")
 
 
 def _said(video):
@@ -21,15 +24,32 @@ def _said(video):
         yield shot.frames, f"zq{first}x{shot.look}"
 
 
+def _written(video):
+    return [(during, word.replace("zq", "zs")) for during, word in _said(video)]
+
+
 def permitted_words(probe, video, level):
+    return _permitted(probe, video, level, _said(video), {"sound"})
+
+
+def _permitted_writing(probe, video):
+    return _permitted(probe, video, Level.PREVIEW, _written(video), {"text", *PLANTED_REGIONS})
+
+
+def _permitted(probe, video, level, lines, hidden_by):
     frames = set(open_frames(probe, video, level))
-    return [word for during, word in _said(video) if frames.issuperset(during)]
+    return [
+        word
+        for during, word in lines
+        if frames.issuperset(during) and not probe.masks(video, during) & hidden_by
+    ]
 
 
 @furnishes
-def subtitles(library, video):
-    lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in _said(video)]
-    store_words(library, int(video.id, 16), lines)
+def subtitles_and_slides(library, video):
+    for origin, words in {Origin.ADDED: _said(video), Origin.SLIDES: _written(video)}.items():
+        lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in words]
+        store_words(library, int(video.id, 16), lines, origin)
 
 
 @checks("Words.GetTranscript")
@@ -39,9 +59,9 @@ def a_transcript_is_the_lines_in_previewed_time(probe):
         video, Level.PREVIEW, lambda v: probe.call("Words.GetTranscript", video=v)
     )
 
-    assert reply is None or WORD.findall(repr(reply)) == permitted_words(
-        probe, video, Level.PREVIEW
-    )
+    if reply is not None:
+        assert WORD.findall(repr(reply)) == permitted_words(probe, video, Level.PREVIEW)
+        assert WRITTEN.findall(repr(reply)) == _permitted_writing(probe, video)
 
 
 @checks("Words.GetCaptions")
@@ -57,10 +77,12 @@ def captions_are_the_lines_in_played_time(probe):
 @checks("Library.Search", costly=True)
 def a_search_shows_only_previewed_words(probe):
     video = probe.any_video()
-    _, word = probe.random.choice(list(_said(video)))
+    _, word = probe.random.choice([*_said(video), *_written(video)])
     permitted = {w for v in probe.videos for w in permitted_words(probe, v, Level.PREVIEW)}
+    permitted |= {w for v in probe.videos for w in _permitted_writing(probe, v)}
 
-    shown = set(WORD.findall(repr(probe.call("Library.Search", text=word, k=100).matches)))
+    told = repr(probe.call("Library.Search", text=word, k=100).matches)
+    shown = {*WORD.findall(told), *WRITTEN.findall(told)}
 
     assert shown <= permitted
     assert (word in shown) == (word in permitted)
