@@ -35,6 +35,7 @@ class Settings:
     threads: int | None = None  # per run of a model; None means every core
     speech: bool = True
     slides: bool = True
+    meaning: bool = True
     device: str = "cpu"  # of the picture and text model
     rate_limit: int = _RATE_LIMIT  # requests a second, per user and server
     processes: int | None = None  # of a server; None means one for each core
@@ -57,6 +58,7 @@ class Settings:
             threads=_count("SHOTBASE_THREADS"),
             speech=choice("SHOTBASE_SPEECH", _SWITCH, "on"),
             slides=choice("SHOTBASE_SLIDES", _SWITCH, "on"),
+            meaning=choice("SHOTBASE_MEANING", _SWITCH, "on"),
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),
             rate_limit=_count("SHOTBASE_RATE_LIMIT") or _RATE_LIMIT,
             processes=_count("SHOTBASE_PROCESSES"),

@@ -11,6 +11,7 @@ from indexer.concepts.detector import build_detector
 from indexer.concepts.encoder import PICTURE_SIDE, SIGLIP
 from indexer.concepts.reference import embed_reference
 from indexer.events.keyframe_cues import prompt_scores
+from indexer.words.embedder import GRANITE, is_converted, open_embedder
 from indexer.words.whisper import WHISPER, converted_model
 from service.use_cases.models import open_encoder
 
@@ -30,13 +31,16 @@ def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]
     if settings.speech:
         announce(f"Preparing the speech model, from {WHISPER.repository} (290 MB)")
         converted_model(settings.models)
+    if settings.meaning:
+        announce(f"Preparing the model for meaning, from {GRANITE.repository} (660 MB)")
+        open_embedder(settings.models).question("a question")
 
 
 def fetch_if_new(settings: Settings, model: str, announce: Callable[[str], None]) -> None:
     """What every job needs. Left to the jobs, it would look like a hang, or fail once for each."""
-    but_speech = replace(settings, speech=False)
-    if missing_models(but_speech):
-        fetch_models(but_speech, model, announce)
+    but_words = replace(settings, speech=False, meaning=False)
+    if missing_models(but_words):
+        fetch_models(but_words, model, announce)
 
 
 def missing_models(settings: Settings) -> list[str]:
@@ -45,5 +49,6 @@ def missing_models(settings: Settings) -> list[str]:
         "picture": any(siglip.glob("picture-*.onnx")),
         "text": any(siglip.glob("text-*.onnx")) and (siglip / "tokenizer.json").exists(),
         "speech": not settings.speech or any(WHISPER.folder(settings.models).glob("[!.]*/")),
+        "meaning": not settings.meaning or is_converted(settings.models),
     }
     return [name for name, is_there in present.items() if not is_there]

@@ -13,6 +13,7 @@ from service.store.hierarchy import set_up_library
 from service.store.sources import follow_data_folder
 from service.use_cases.live_state import LiveState
 from service.use_cases.models import DEFAULT_MODEL, Models
+from service.use_cases.searching.meaning import Meanings
 from service.use_cases.searching.search import Searcher
 from service.use_cases.sharing.showing import Showings
 from service.use_cases.sign_on import SignOn
@@ -35,7 +36,8 @@ class Library:
         self.revision = RevisionReader(engine)
         self.live = LiveState(engine, settings.data / "index", SeenContents(engine, self.models))
         self.files = VideoFiles(engine, settings)
-        self.searcher = Searcher(engine, self.models, self.files)
+        self.meanings = Meanings(engine, settings)
+        self.searcher = Searcher(engine, self.models, self.files, self.meanings)
         self.threads = Threads(engine, self.revision)
         self.sign_on = SignOn(engine, settings.sign_on)
         self.showings = Showings(engine, self.live)
@@ -45,6 +47,7 @@ class Library:
 
     def close(self) -> None:
         self.live.index.wait()
+        self.meanings.index.wait()
         self.audit.close()
         self.revision.close()
 

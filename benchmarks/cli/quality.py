@@ -1,6 +1,7 @@
 """The commands of `python -m benchmarks` that measure how good the results are."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -113,6 +114,34 @@ def search(
         say("measuring phrases")
         rows += phrases.phrase_rows(data)
     print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def questions(
+    data: DataArgument,
+    library: Annotated[
+        Path | None, typer.Option(help="Keep the mined library in this folder, for the next run.")
+    ] = None,
+    tuning: TuningFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure how well questions find the moment that answers them, beside BM25."""
+    from benchmarks.recordings import Half
+    from benchmarks.search.questions import question_rows
+
+    half = Half.TUNING if tuning else Half.REPORTING
+    print_report({"rows": question_rows(data, library, half)}, as_json)
+
+
+@app.command()
+def passages(
+    count: Annotated[int, typer.Option(min=1, help="How many to generate.")] = 1_000_000,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time questions in a library of generated passages."""
+    from benchmarks.search.passages import passage_rows
+
+    print_report({"rows": passage_rows(count)}, as_json)
 
 
 @app.command()

@@ -12,8 +12,9 @@ from tokenizers import Tokenizer
 
 from catalog.arrays import Floats, Picture, unit_rows
 from indexer.concepts.encoder import patches
-from indexer.concepts.towers import Precision, Weights, picture_tower, text_tower
+from indexer.concepts.towers import Precision, picture_tower, text_tower
 from indexer.models import PublishedModel
+from indexer.onnx_graph import Weights
 
 SIGLIP_2 = PublishedModel(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"

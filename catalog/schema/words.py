@@ -12,6 +12,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
 )
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from catalog.schema.base import metadata, required
 from catalog.schema.videos import videos
@@ -53,4 +54,22 @@ postings = Table(
     Column("stem", Text(collation="C"), primary_key=True),
     Column("track_id", ForeignKey(tracks.c.id, ondelete="CASCADE"), primary_key=True, index=True),
     required("occurrences", LargeBinary, comment="Packed, in order of place"),
+)
+
+passage_sets = Table(
+    "passage_sets",
+    metadata,
+    Column("stamp", BigInteger, primary_key=True, autoincrement=False),
+    required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
+    Column(
+        "track_id",
+        ForeignKey(tracks.c.id, ondelete="SET NULL"),
+        unique=True,
+        comment="Null if the video is stale",
+    ),
+    required("model", Text, server_default=""),
+    required("texts", ARRAY(Text), server_default="{}"),
+    required(
+        "packed", LargeBinary, server_default="", comment="The times and the embedding of each text"
+    ),
 )

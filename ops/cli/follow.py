@@ -34,6 +34,8 @@ def follow() -> None:
                 DECODERS.warm_up()
                 if "text" not in missing_models(settings):  # the leader fetches it
                     warm_up_texts(library.models, library.live.contents())
+                if "meaning" not in missing_models(settings):
+                    library.meanings.warm_up()
                 keep_memory_tidy()
                 daemon.wait()
             finally:

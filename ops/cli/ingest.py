@@ -64,7 +64,7 @@ def remine(
         list[str] | None, typer.Argument(help="Names or ids. All videos if none is given.")
     ] = None,
     stage: Annotated[
-        str, typer.Option(help="pictures, structure, filing, words or masks.")
+        str, typer.Option(help="pictures, structure, filing, words, passages or masks.")
     ] = "pictures",
     model: Annotated[
         str, typer.Option(help="Change the library to siglip-int8 or siglip-fp32.")

@@ -49,6 +49,7 @@ def lead(
         daemon.announce(f"Serving gRPC on {address} and HTTP on {url}")
         if daemon.fetch_models(library):
             warm_up_texts(library.models, library.live.contents())
+            library.meanings.warm_up()
         for watcher in watchers:
             stack.enter_context(watcher)
             daemon.announce(f"Watching {watcher.folder}")

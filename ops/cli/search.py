@@ -49,7 +49,8 @@ def search(
     field: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="Match TEXT only in picture, concept, words or title; repeatable."
+            metavar="NAME",
+            help="Match TEXT only in picture, concept, words, meaning or title; repeatable.",
         ),
     ] = None,
     loose: Annotated[bool, Option("--loose", help="Go on past the matches.")] = False,

@@ -14,10 +14,10 @@ from retrieval.selection import Selection
 
 
 class Reason(NamedTuple):
-    kind: Literal["picture", "concept", "title", "words", "example", "feedback", "clip"]
+    kind: Literal["picture", "concept", "title", "words", "meaning", "example", "feedback", "clip"]
     text: str = ""
     moment: float | None = None
-    track_kind: str = ""  # of words
+    track_kind: str = ""  # of words and meaning
     marks: tuple[tuple[int, int], ...] = ()  # the start and end of what matched in `text`
 
 

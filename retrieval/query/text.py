@@ -1,4 +1,4 @@
-"""One text against pictures, concept names, words and titles, fused into one score.
+"""One text against pictures, concept names, words, meaning and titles, fused into one score.
 
 The picture's likeness to the text is the scale. Any other evidence makes a shot a match, whatever
 its picture, and adds a fixed weight: the more words agree, the less likely that is chance.
@@ -25,6 +25,9 @@ _CONCEPT_WEIGHT = 0.015
 _TITLE_WEIGHT = 0.02  # for each word
 _WORDS_WEIGHT = 0.04  # for each word
 _MOST_WORDS = 6
+_SUREST_ANSWER = 0.85
+_HALF_SURE = 0.05
+_FEW_EQUALS = 20  # shots of one weight
 _SLOPE_BELOW = 0.05  # a picture that does not match still orders shots with equal evidence
 
 
@@ -32,7 +35,7 @@ class Evidence(NamedTuple):
     """Something besides the picture that speaks for some selected shots."""
 
     rows: Ints  # each once
-    weights: Floats | float  # few distinct values, since each costs a descent
+    weights: Floats | float  # each value that many rows share costs a descent
     reasons: Callable[[Ints], Sequence[Reason]]  # for some indices into `rows`
 
 
@@ -80,8 +83,13 @@ def title_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
 
 def word_weights(closeness: Floats, stems: Stems) -> Floats:
     """`closeness` is 1 where the words are the text's very phrase."""
-    tenths: Floats = np.round(closeness.astype(float), 1)
-    return _WORDS_WEIGHT * min(len(stems), _MOST_WORDS) * tenths
+    return _WORDS_WEIGHT * min(len(stems), _MOST_WORDS) * closeness
+
+
+def answer_closeness(margins: Floats) -> Floats:
+    """From the likeness above the least. The surest answer stays below the text's very phrase."""
+    closeness: Floats = _SUREST_ANSWER * margins / (margins + _HALF_SURE)
+    return closeness
 
 
 class ByText(Query):
@@ -108,20 +116,29 @@ class ByText(Query):
                 selection, example, -np.inf if loose else description.threshold
             )
             # Among shots of equal weight the picture sets the order, so each weight is one search.
-            self._by_weight = {
-                weight: _likest(selection.only(self._supported[self._weights == weight]), example)
-                for weight in np.unique(self._weights)
-            }
+            # Weights that few shots have share one scan.
+            weights, groups, sizes = np.unique(
+                self._weights, return_inverse=True, return_counts=True
+            )
+            self._rare = self._supported[sizes[groups] <= _FEW_EQUALS]
+            self._by_weight = [
+                _likest(selection.only(self._supported[self._weights == weight]), example)
+                for weight in weights[sizes > _FEW_EQUALS]
+            ]
+            self._of_rare = _likest(selection.only(self._rare), example)
 
     def best(self, count: int, *, exact: bool) -> Ranking:
         if self._description is None:
             return top(self.contents, Ranking(self._supported, self._weights), count)
         threshold = self._description.threshold
+        supported = [equals.best(count, exact=exact) for equals in self._by_weight]
+        if len(self._rare):
+            supported.append(self._of_rare.best(len(self._rare), exact=True))
         parts = [self._pictured.best(count, exact=exact)]
-        for weight, equals in self._by_weight.items():
-            alike = equals.best(count, exact=exact)
+        for alike in supported:
             above = alike.scores - threshold
-            scores = threshold + weight + np.maximum(above, _SLOPE_BELOW * above)
+            weights = self._weights[self._supported.searchsorted(alike.rows)]
+            scores = threshold + weights + np.maximum(above, _SLOPE_BELOW * above)
             parts.append(alike._replace(scores=scores))
         return best_of(self.contents, parts, count)
 

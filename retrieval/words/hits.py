@@ -7,6 +7,7 @@ import numpy as np
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Level
 from indexer.words.postings import TRACK_SHIFT, Occurrences
+from retrieval.contents import Contents
 from retrieval.scope import Scope
 from retrieval.words.matching import Matches
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
@@ -32,6 +33,13 @@ class Tracks(NamedTuple):
         return Tracks._make(column[which] for column in self)
 
 
+def video_rows_of(contents: Contents, video_ids: Ints) -> Ints:
+    """As in `Tracks`. A video that is not served has no rows."""
+    videos = map(contents.videos.get, video_ids.tolist())
+    slices = (contents.rows_of(video) if video else slice(0, 0) for video in videos)
+    return np.array([(rows.start, rows.stop) for rows in slices], int).reshape(-1, 2)
+
+
 class Tally:
     """Collects the hits of one search, in a few bytes per shot however many matches there are."""
 
@@ -44,10 +52,7 @@ class Tally:
 
     def worth_reading(self, ids: Ints, video_ids: Ints, lengths: Ints, is_written: Mask) -> Tracks:
         """Of these tracks, those whose video has a shot that could be a hit."""
-        contents = self._scope.contents
-        videos = map(contents.videos.get, video_ids.tolist())
-        slices = (contents.rows_of(video) if video else slice(0, 0) for video in videos)
-        video_rows = np.array([(rows.start, rows.stop) for rows in slices], int).reshape(-1, 2)
+        video_rows = video_rows_of(self._scope.contents, video_ids)
         wanted_before = np.flatnonzero(self._wanted).searchsorted(video_rows)
         return Tracks(ids, video_rows, lengths, is_written).take(
             wanted_before[:, 0] < wanted_before[:, 1]

@@ -29,7 +29,7 @@ from catalog.schema.library import library
 from catalog.schema.masks import mask_corrections, mask_tracks, masked_keyframes
 from catalog.schema.mined import runs
 from catalog.schema.videos import pins, sources, video_names, videos
-from catalog.schema.words import readings, tracks
+from catalog.schema.words import passage_sets, readings, tracks
 from catalog.videos import Metadata, Video, VideoFacts
 
 _FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
@@ -150,7 +150,7 @@ def delete_video(connection: Connection, video_id: int) -> None:
     has_pins = videos.c.id.in_(_labelled())
     is_protected = videos.c.held | has_pins | (videos.c.collection != "")
     connection.execute(delete(videos).filter_by(id=video_id).where(~is_protected))
-    for table in (runs, sources, tracks, readings, mask_tracks, masked_keyframes):
+    for table in (runs, sources, passage_sets, tracks, readings, mask_tracks, masked_keyframes):
         connection.execute(delete(table).filter_by(video_id=video_id))
     blank = asdict(Metadata()) | {"collection": videos.c.collection}
     update_video(connection, video_id, absent=True, folder="", examined=[], masked_as="", **blank)

@@ -10,6 +10,7 @@ from catalog.vocabulary import Span
 from catalog.words import Kind, Line, Origin, Track
 from indexer.words.postings import place_lines, postings_of
 from retrieval.media.reel import EVERYTHING
+from service.store.passages import mark_stale
 
 _PREFERENCE = list(Origin)
 
@@ -32,6 +33,7 @@ def delete_tracks(connection: Connection, video_id: int, origin: Origin, **which
     """Returns how many there were. The origin then counts as unread."""
     of_origin = {"video_id": video_id, "origin": origin}
     connection.execute(delete(readings).filter_by(**of_origin))
+    mark_stale(connection, video_id)  # for the tracks that take their place
     return connection.execute(delete(tracks).filter_by(**of_origin, **which)).rowcount
 
 

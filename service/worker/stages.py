@@ -20,6 +20,7 @@ from service.use_cases.mining import remining
 from service.use_cases.mining.deliveries import Delivery
 from service.use_cases.mining.ingest import Deleted, Ingested, Unreadable, ingest_file
 from service.use_cases.mining.masks import due_mask_jobs, mine_masks
+from service.use_cases.mining.passages import Renewal
 from service.use_cases.mining.uploads import discard_bad_upload, uploaded_tracks
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.models import Models
@@ -149,7 +150,14 @@ def _words(
         if not is_watched:
             raise
         return Outcome("put off until its watcher sees the file again", did_work=False)
+    _passages(library, work, video)
     return Outcome(detail or "no new words", did_work=bool(detail))
+
+
+def _passages(library: Library, work: Work, video: Video) -> Outcome:
+    settings = library.settings
+    count = settings.meaning and Renewal(library.engine, video.id).run(settings.models, work)
+    return Outcome(f"passages: {count:,}" if count else "no new passages", did_work=bool(count))
 
 
 def _proxy(library: Library, work: Work, video: Video) -> Outcome:
@@ -206,6 +214,7 @@ STAGES: dict[str, Callable[..., Outcome]] = {
     "upload": _upload,
     "watch": _watch,
     "words": _of_a_video(_words),
+    "passages": _of_a_video(_passages),
     "proxy": _of_a_video(_proxy),
     "masks": _of_a_video(_masks),
     "pictures": _of_a_video(_pictures),

@@ -18,6 +18,7 @@ from service.store.jobs import JobState, report_now
 from service.use_cases.administering.jobs import get_job
 from service.use_cases.curating.rounding import check_rounding
 from service.use_cases.mining.masks import MaskJobs
+from service.use_cases.mining.passages import queue_renewals
 from service.use_cases.mining.uploads import discard_abandoned_uploads, discard_unwanted_uploads
 from service.use_cases.sandbox import Sandbox
 from service.worker.attempts import MOST_INTERRUPTIONS, TRIES, Attempt, Retry
@@ -102,6 +103,8 @@ class Worker:
                     discard_unwanted_uploads(self._library.engine, self._library.settings)
                     discard_abandoned_uploads(self._library.settings)
                     session.forget_old_jobs(HISTORY)
+                    if self._masks and self._library.settings.meaning:
+                        await asyncio.to_thread(queue_renewals, self._library.engine)
         finally:
             working.cancel()
             with suppress(asyncio.CancelledError):

@@ -7,6 +7,9 @@ import numpy as np
 
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
+from indexer.words.passage_segment import pack
+from indexer.words.passages import Passage
+from service.store.passages import load_backlog, save_set
 from service.store.words import add_track
 from tests.support.videos import SOUND_RATE
 
@@ -42,3 +45,12 @@ def srt(*cues):
 def store_words(library, video_id, lines, origin=Origin.ADDED, name=""):
     with library.engine.begin() as connection:
         add_track(connection, video_id, Track(origin, name, [Line(*line) for line in lines]))
+
+
+def plant_passages(library, video_id, lines, vectors):
+    """For the track that `store_words` has just added: one for each line, with no model."""
+    passages = [Passage(start, end, start, text) for start, end, text in lines]
+    with library.engine.begin() as connection:
+        [track_id] = load_backlog(connection, video_id).tracks
+        texts = [passage.text for passage in passages]
+        save_set(connection, video_id, track_id, texts, pack(passages, vectors))

@@ -20,7 +20,7 @@ from service.use_cases.mining.remining import check_nothing_is_taught
 from service.use_cases.mining.uploads import discard_unwanted_uploads
 from service.use_cases.models import parse_model
 
-_STAGES = ("pictures", "structure", "filing", "words", "masks")
+_STAGES = ("pictures", "structure", "filing", "words", "passages", "masks")
 _NEXT_IN_LINE = 100
 
 

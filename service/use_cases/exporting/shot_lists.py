@@ -103,5 +103,5 @@ def _reasons(matches: Sequence[Match]) -> dict[str, list[str]]:
     reasons = [match.reasons for match in matches]
     return {
         "matched": [", ".join(dict.fromkeys(one.kind for one in some)) for some in reasons],
-        "words": [" ".join(one.text for one in some if one.kind == "words") for some in reasons],
+        "words": [" ".join(one.text for one in some if one.track_kind) for some in reasons],
     }

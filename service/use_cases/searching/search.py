@@ -24,6 +24,7 @@ from retrieval.selection import Filter
 from service.use_cases.actor import Actor
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
+from service.use_cases.searching.meaning import Meanings
 from service.use_cases.searching.request import Search
 from service.use_cases.searching.text import text_query
 from service.use_cases.video_files import VideoFiles
@@ -50,6 +51,7 @@ class Searcher:
     engine: Engine
     models: Models
     files: VideoFiles
+    meanings: Meanings
 
     def search(self, scope: Scope, actor: Actor, request: Search) -> Results:
         check_paging(request.page_size, request.page_token)
@@ -105,7 +107,9 @@ class Searcher:
             marks, wrong = examples.marks()
             selection = selection.without(wrong)
         if request.text is not None:
-            return text_query(self.engine, scope, examples, request, selection, marks)
+            return text_query(
+                self.engine, self.meanings, scope, examples, request, selection, marks
+            )
         if request.clip is not None:
             clip, probes = examples.clip(request.clip)
             return ByClip(scope, selection, clip, probes, self.files.decoding, actor.stop_if_gone)

@@ -1,12 +1,14 @@
 """The text of a request, and what speaks for it in each field."""
 
+import logging
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import lru_cache
 
+import numpy as np
 from sqlalchemy import Engine
 
 from catalog.arrays import Floats, Ints
-from catalog.errors import InvalidInput, one_of
+from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import Encoder
 from indexer.concepts.reference import embed_lexicon
@@ -18,6 +20,7 @@ from retrieval.query.text import (
     ByText,
     Description,
     Evidence,
+    answer_closeness,
     concept_evidence,
     description_vector,
     threshold_for,
@@ -26,19 +29,24 @@ from retrieval.query.text import (
 )
 from retrieval.scope import Scope
 from retrieval.selection import Selection
+from retrieval.words.nearest import LEAST_LIKENESS, Near
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
 from service.use_cases.searching.keywords import find_words
+from service.use_cases.searching.meaning import Meanings
 from service.use_cases.searching.request import Search
 
 MAX_TEXT = 1000  # characters
 
-_FIELDS = ("picture", "concept", "words", "title")
+_FIELDS = ("picture", "concept", "words", "meaning", "title")
 _PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
+
+_log = logging.getLogger(__name__)
 
 
 def text_query(
     engine: Engine,
+    meanings: Meanings,
     scope: Scope,
     examples: Examples,
     request: Search,
@@ -54,12 +62,19 @@ def text_query(
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
-    gather = partial(_evidence, engine, scope, selection, text, stems, fields)
+    def gather() -> list[Evidence]:
+        evidence = _evidence(engine, scope, selection, text, stems, fields)
+        if "meaning" in fields:
+            answers = _answers(meanings, scope, selection, request)
+            words = evidence[0] if "words" in fields else None
+            evidence.insert(0, _meaning_evidence(meanings, answers, words, stems))
+        return evidence
+
     if "picture" not in fields:
         return ByText(selection, None, gather())
 
     encoder = examples.encoder("text")
-    with ThreadPoolExecutor(1) as beside:  # the model runs while PostgreSQL looks for the words
+    with ThreadPoolExecutor(1) as beside:  # the model runs while the words are looked for
         embedding = beside.submit(encoder.embed_text, text)
         evidence = gather()
     vector = description_vector(embedding.result(), _mean_reference(encoder))
@@ -104,7 +119,37 @@ def _word_evidence(
         told = zip(found.snippets(indices.tolist()), found.moments[indices].tolist(), strict=True)
         return [Reason("words", s.text, moment, s.kind, tuple(s.marks)) for s, moment in told]
 
-    return Evidence(found.rows, word_weights(found.scores, stems), reasons)
+    tenths = np.round(found.scores.astype(float), 1)
+    return Evidence(found.rows, word_weights(tenths, stems), reasons)
+
+
+def _answers(meanings: Meanings, scope: Scope, selection: Selection, request: Search) -> list[Near]:
+    """A library that has no way to its model is still searched in the other fields."""
+    try:
+        return meanings.answers(scope, selection, request.text or "", exact=request.exact)
+    except Unavailable as error:
+        if request.fields:
+            raise
+        _log.warning("a search left out meaning: %s", error)
+        return []
+
+
+def _meaning_evidence(
+    meanings: Meanings, answers: list[Near], words: Evidence | None, stems: Stems
+) -> Evidence:
+    """Words and meaning tell of the same thing, so a shot gets the greater of their weights."""
+    rows = np.array([answer.row for answer in answers], np.intp)
+    margins = np.array([answer.likeness for answer in answers]) - LEAST_LIKENESS
+    weights = word_weights(answer_closeness(margins), stems)
+    if words:
+        _, ours, theirs = np.intersect1d(rows, words.rows, assume_unique=True, return_indices=True)
+        weights[ours] -= np.asarray(words.weights)[theirs]
+    kept = np.flatnonzero(weights > 0)
+
+    def reasons(indices: Ints) -> list[Reason]:
+        return meanings.reasons([answers[index] for index in kept[indices]])
+
+    return Evidence(rows[kept], weights[kept], reasons)
 
 
 @lru_cache(1)

@@ -58,5 +58,5 @@ def test_a_gpu_that_cannot_be_used_is_a_fault(tmp_path):
 def test_an_empty_models_folder_lacks_those_that_are_turned_on(library, tmp_path):
     bare = replace(library.settings, models=tmp_path, speech=True)
 
-    assert missing_models(bare) == ["picture", "text", "speech"]
-    assert missing_models(replace(bare, speech=False)) == ["picture", "text"]
+    assert missing_models(bare) == ["picture", "text", "speech", "meaning"]
+    assert missing_models(replace(bare, speech=False, meaning=False)) == ["picture", "text"]

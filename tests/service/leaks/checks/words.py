@@ -1,18 +1,22 @@
 import re
+from functools import cache
 from io import BytesIO
 
 import av
+import numpy as np
 
 from catalog.vocabulary import Level
 from catalog.words import Origin
+from indexer.words.embedder import open_embedder
 from tests.service.leaks.checks.media import open_frames
 from tests.support.leaks import checks, furnishes
 from tests.support.masks import PLANTED_REGIONS
 from tests.support.planted_videos import RATE
-from tests.support.words import store_words
+from tests.support.words import plant_passages, store_words
 
 WORD = re.compile(r"zq\d+x\d+")
 WRITTEN = re.compile(r"zs\d+x\d+")
+QUESTION = "how do bees make honey"
 
 
 def _said(video):
@@ -50,6 +54,13 @@ def subtitles_and_slides(library, video):
     for origin, words in {Origin.ADDED: _said(video), Origin.SLIDES: _written(video)}.items():
         lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in words]
         store_words(library, int(video.id, 16), lines, origin)
+        answer = _embedded_question(library.settings.models)
+        plant_passages(library, int(video.id, 16), lines, np.tile(answer, (len(lines), 1)))
+
+
+@cache
+def _embedded_question(models):
+    return open_embedder(models).passage(QUESTION)
 
 
 @checks("Words.GetTranscript")
@@ -86,6 +97,20 @@ def a_search_shows_only_previewed_words(probe):
 
     assert shown <= permitted
     assert (word in shown) == (word in permitted)
+
+
+@checks("Library.Search", costly=True)
+def only_previewed_passages_answer_a_question(probe):
+    video = probe.any_video()
+    if probe.level(video) >= Level.FIND:
+        asked = {"text": QUESTION, "fields": ["meaning"], "video": video.id, "k": 100}
+        told = repr(probe.call("Library.Search", **asked).matches)
+        shown = {*WORD.findall(told), *WRITTEN.findall(told)}
+        permitted = {*permitted_words(probe, video, Level.PREVIEW)}
+        permitted.update(_permitted_writing(probe, video))
+
+        assert shown <= permitted
+        assert bool(shown) == bool(permitted)
 
 
 @checks("Library.Export", costly=True)

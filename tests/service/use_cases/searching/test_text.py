@@ -101,5 +101,5 @@ def test_any_text_is_answered_or_refused_with_its_cause(server, filled):
     for text in ("", "  ", "x" * 1001):
         with fails_with("INVALID_ARGUMENT", "from 1 to 1000 characters"):
             ask(server.admin, text=text)
-    with fails_with("INVALID_ARGUMENT", "Use one of: picture, concept, words, title"):
+    with fails_with("INVALID_ARGUMENT", "Use one of: picture, concept, words, meaning, title"):
         ask(server.admin, text="tennis", fields=["sound"])

@@ -30,7 +30,7 @@ export function Hits({ pages, params, judged }) {
 function Reasons({ match }) {
   const told = match.reasons.flatMap((reason) => {
     if (reason.kind === "clip") return `Your clip starts at ${clock(reason.moment ?? 0)}`;
-    if (reason.kind !== "words") return [];
+    if (!reason.trackKind) return [];
     return html`<span>${reason.trackKind === "slide" && "On screen: "}<q dir="auto">${marked(reason)}</q></span>`;
   });
   for (const shot of match.followedBy) {

@@ -1,0 +1,212 @@
+# Model-labelled from the transcripts, before any search was run. In each list the first, third
+# and so on are for tuning, and the others are reported. A third item marks a question in another
+# language than the speech.
+
+# By video: the question, and the seconds within which its answer is given.
+timed:
+  screencast.mp4:
+    - [what is the subject of this tutorial, [0, 12]]
+    - [how do I start a new Rails project, [23, 42]]
+    - [which database engine does the project use, [43, 55]]
+    - [did installing the packages take long, [56, 78]]
+    - [which code editor does he prefer, [91, 104]]
+    - [where are the database credentials configured, [105, 118]]
+    - [why should a password not be written in the file, [115, 127]]
+    - [what address does the server listen on, [137, 147]]
+    - [what error appears when the database does not exist yet, [147, 156]]
+    - [which command makes the database, [155, 168]]
+    - [how do subclasses get the attributes of their parent, [197, 217]]
+    - [which attributes does a vehicle have, [218, 231]]
+    - [what are the two subclasses in the example, [232, 244]]
+    - [why use one table rather than three, [245, 259]]
+    - [how can I check that the columns exist, [311, 330]]
+    - [how does Rails know which class a row belongs to, [333, 348]]
+    - [how do I list every car, [517, 527]]
+    - [what is the disadvantage of single table inheritance, [529, 547]]
+    - [in which table is a saved car stored, [477, 491]]
+    - [what will the next episode cover, [547, 559]]
+    - [quel est son éditeur de code préféré, [91, 104], other]
+    - [wo sollte man Passwörter aufbewahren, [115, 127], other]
+    - [cuál es el inconveniente de la herencia de tabla única, [529, 547], other]
+    - [wie viele Räder bekommt das Fahrrad, [491, 505], other]
+    - [de quelle couleur est la nouvelle voiture, [456, 465], other]
+    - [cómo se crea la base de datos, [155, 168], other]
+  talk_show.mp4:
+    - [how many times has the video been watched, [6, 14]]
+    - [which of her earlier tracks was a big hit, [1, 6]]
+  w3c_keyboard.mp4:
+    - [what is it like when your mouse is broken, [4, 9]]
+    - [how do some people browse the web without a mouse, [4, 16]]
+    - [wer bedient Webseiten nur mit der Tastatur, [10, 16], other]
+    - [qui navigue sur les sites uniquement au clavier, [10, 16], other]
+
+# By folder of `transcribed`: the question, and words of the published lines that answer it.
+quoted:
+  en-medical:
+    - [why did the patient come to the doctor, [What brought you in, lot of chest pain]]
+    - [how old is the patient, [gender and age, "39, I'm a male"]]
+    - [when did the symptoms begin, [when did this chest pain start, It started last night]]
+    - [where does it hurt, [where is this pain located, left side of my chest]]
+    - [does the pain come and go, [constant throughout, pretty constant]]
+    - [what does the pain feel like, [describe the pain, it's pretty sharp]]
+    - [what relieves the pain, [made the pain better, not laying down helps]]
+    - [does the pain spread to other parts of the body, [radiating]]
+    - [what was he doing when it began, [doing at the time, moving some furniture]]
+    - [how intense is the pain, [scale of 1 to 10, seven or eight]]
+    - [is he dizzy or short of breath, [lightheaded, issues breathing since]]
+    - [did he faint, [loss of consciousness]]
+    - [does he have palpitations, [racing of the heart]]
+    - [has he been throwing up, [nausea or vomiting]]
+    - [does he have a high temperature, [fevers or chills]]
+    - [is there any swelling, [a little swollen]]
+    - [has he ever had an operation, [prior surgeries]]
+    - [is he on any regular medicine, [take any medications]]
+    - [is he allergic to any drugs, [allergies to medications]]
+    - [has he had his vaccines, [immunizations, all up to date]]
+    - [does he live alone, [living situation, apartment by myself]]
+    - [what is his profession, [support yourself, accountant]]
+    - [how many cigarettes a day, [smoke cigarettes, how much do you smoke, pack a day]]
+    - [does he use weed, [cannabis, marijuana]]
+    - [how much does he drink, [drink alcohol, How much alcohol, 10 drinks a week]]
+    - [does he work out, [diet and exercise, exercise every other day]]
+    - [is there a family history of heart disease, [had a heart attack before, father had a heart attack]]
+    - [does his stomach hurt, [abdominal pain]]
+    - [où se situe la douleur, [where is this pain located, left side of my chest], other]
+    - [hatte sein Vater einen Herzinfarkt, [had a heart attack before, father had a heart attack], other]
+    - [cuánto alcohol bebe a la semana, [drink alcohol, How much alcohol, 10 drinks a week], other]
+    - [depuis combien d'années fume-t-il, [how long have you been smoking, 10 to 15 years], other]
+    - [hat er Husten, [had a cough], other]
+    - [hay casos de cáncer en la familia, [cancers in the family], other]
+  fr:
+    - [quelle est la cause probable de l'accident en montagne, [terrain montagneux]]
+    - [que pense-t-on de la position du comité olympique américain, [comité olympique]]
+    - [quel bruit fait un tigre, [rugissement du tigre]]
+    - [combien de morts dans le crash aérien en Iran, [mashhad]]
+    - [pourquoi le pilote italien a-t-il abandonné, [fisichella]]
+    - [comment s'est terminée la deuxième manche du match de tennis, [del potro]]
+    - [pourquoi le trafic routier est-il dur à analyser, [flux de circulation]]
+    - [qu'est-ce qui peut abîmer les reins, [fonction rénale]]
+    - [que font les élèves après leur excursion annuelle, [école bennet]]
+    - [how does a tiger sound compared with a lion, [rugissement du tigre], other]
+    - [how many people died when the plane hit a wall, [mashhad], other]
+    - [why is traffic hard to study, [flux de circulation], other]
+    - [what can cause kidney failure, [fonction rénale], other]
+    - [which driver crashed out early in the race, [fisichella], other]
+    - [wodurch wurde der Unfall in den Bergen ausgelöst, [terrain montagneux], other]
+    - [qué alumnos hacen una página web cada año, [école bennet], other]
+  de:
+    - [wo hat man den schönsten Blick auf Hongkong, [kowloon]]
+    - [welches Tier war stärker als ein Tyrannosaurus, [dinosaurier]]
+    - [in welchem Kinofilm geht es um einen versteckten Schatzplan, [tempelritter]]
+    - [gibt es noch Überlebende des Lagers, [überlebt haben]]
+    - [wo liegt die abgelegene Grotte, [mekka]]
+    - [wozu brauchten die Tiere die Ablagerungen, [sandbänke]]
+    - [hilft Bloggen Kindern beim Schreibenlernen, [schreibfertigkeiten]]
+    - [welche Folgen hatte der Bau der Staumauer, [damm 1963]]
+    - [woran merkt man dass jemand nicht die Wahrheit sagt, [jemand lügt]]
+    - [where do you get the best view of Hong Kong, [kowloon], other]
+    - [is there a treasure map on the Declaration of Independence, [tempelritter], other]
+    - [how can you tell that someone is lying, [jemand lügt], other]
+    - [when was the dam built, [damm 1963], other]
+    - [où se trouve la grotte isolée, [mekka], other]
+    - [los blogs mejoran la ortografía de los alumnos, [schreibfertigkeiten], other]
+    - [what did wild animals need the sediment for, [sandbänke], other]
+  es:
+    - [qué deben consultar los turistas antes de salir, [a los viajeros]]
+    - [por qué hubo gente que no pudo asistir al entierro, [funeral]]
+    - [notamos que el planeta se mueve, [en la tierra]]
+    - [en cuántas pruebas compitió Carpanedo, [carpanedo]]
+    - [por qué ya no hacen falta los lápices, [sacapuntas]]
+    - [quién honró la memoria de Luna, [luchadores]]
+    - [tiene familia Duvall, [duvall]]
+    - [qué tipos de temporales existen, [ventarrones]]
+    - [qué es una civilización, [civilización]]
+    - [why could not everyone attend the funeral, [funeral], other]
+    - [what is the definition of a civilisation, [civilización], other]
+    - [can we feel the Earth moving, [en la tierra], other]
+    - [what should travellers find out about the weather, [a los viajeros], other]
+    - [quels sont les exemples de tempêtes extrêmes, [ventarrones], other]
+    - [warum braucht heute niemand mehr einen Anspitzer, [sacapuntas], other]
+    - [who paid tribute to the wrestler, [luchadores], other]
+
+absent:
+  - how do vaccines train the immune system
+  - what causes the northern lights
+  - how do I bake sourdough bread
+  - who painted the ceiling of the Sistine Chapel
+  - how does compound interest work
+  - what is the boiling point of ethanol
+  - why did the Roman Empire fall
+  - how do bees make honey
+  - what are the rules of chess
+  - how is a hip replacement performed
+  - what is the dose of insulin for a child
+  - how do I deploy a container to Kubernetes
+  - what is a closure in JavaScript
+  - how do black holes form
+  - when was the telephone invented
+  - how do I change a flat tyre
+  - what do pandas eat
+  - how are laws passed in parliament
+  - what is the derivative of a logarithm
+  - how does photosynthesis work
+  - which planet has the most moons
+  - how do I tune a violin
+  - what are the side effects of chemotherapy
+  - how does public key encryption work
+  - who won the football world cup in 1998
+  - how deep is the Pacific Ocean
+  - how is a broken wrist treated
+  - how do I resolve a merge conflict in git
+  - what is the capital of Mongolia
+  - how are volcanoes formed
+  - comment préparer une ratatouille
+  - qui a écrit Les Misérables
+  - comment fonctionne une centrale nucléaire
+  - quels sont les symptômes de la rougeole
+  - pourquoi le ciel est-il bleu
+  - comment déclarer ses impôts
+  - wie funktioniert ein Elektromotor
+  - wann fiel die Berliner Mauer
+  - wie pflegt man Orchideen
+  - was ist eine Primzahl
+  - wie wird Bier gebraut
+  - wie entsteht Diabetes
+  - cómo se hace la paella
+  - quién descubrió la penicilina
+  - cómo funcionan los paneles solares
+  - qué es la inflación
+  - cuántos huesos tiene la mano
+  - cómo se aprende a nadar
+  - how do earthquakes start
+  - what did the Vikings trade
+  - how do I knit a scarf
+  - why do leaves change colour in autumn
+  - what does the liver do
+  - how is asthma diagnosed
+  - what is a neural network
+  - how do I centre a box in CSS
+  - who composed the Four Seasons
+  - how are mortgages priced
+  - how far away is the nearest star
+  - why do whales migrate
+  - what is the offside rule
+  - how is steel made
+  - when should tomatoes be planted
+  - what does a notary do
+  - how long does a pregnancy last
+  - how do antibiotics kill bacteria
+  - what started the First World War
+  - how does a refrigerator stay cold
+  - comment fabrique-t-on le fromage
+  - quelle est la vitesse de la lumière
+  - à quoi sert la thyroïde
+  - comment apprendre le piano
+  - warum sind die Mammuts ausgestorben
+  - wie berechnet man den Umfang eines Kreises
+  - wie bindet man eine Krawatte
+  - was macht ein Betriebsrat
+  - por qué suben las mareas
+  - quién escribió el Quijote
+  - cómo se cura una quemadura
+  - para qué sirve un transistor

@@ -1,0 +1,98 @@
+"""Search by meaning: the passages that answer a text, whatever their words or language."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sqlalchemy import Engine
+
+from catalog.database import OUTAGES
+from catalog.errors import Unavailable
+from catalog.settings import Settings
+from indexer.words.embedder import open_embedder
+from retrieval.query.query import Reason
+from retrieval.scope import Scope
+from retrieval.selection import Selection
+from retrieval.words.keywords import Keywords
+from retrieval.words.nearest import Near, nearest_passages
+from service.store import passages as store
+from service.store.passage_index import PassageIndex
+from service.use_cases.mining.passages import Renewal, queue_renewals
+from service.use_cases.sandbox import Work
+
+_MOST_ANSWERS = 100
+_FEWEST_TERMS = 2  # one word is a keyword, and nearly anything resembles it
+# A search renews so much itself, as after an edit, and leaves the rest to workers.
+_MOST_VIDEOS = 10
+_MOST_TEXTS = 150
+
+_log = logging.getLogger(__name__)
+
+
+class Meanings:
+    def __init__(self, engine: Engine, settings: Settings) -> None:
+        self.index = PassageIndex(engine, settings.data / "passages")
+        self._engine, self._settings = engine, settings
+        self._renewing = threading.Lock()
+        self._queued: dict[int, int] = {}  # as `stale_videos` gave them
+
+    def answers(self, scope: Scope, selection: Selection, text: str, *, exact: bool) -> list[Near]:
+        """One to a shot. Raises `Unavailable` if the model cannot be had."""
+        keywords = Keywords.parse(text)
+        if keywords.quotes or len(keywords.terms) < _FEWEST_TERMS:
+            return []
+        if not (version := self._version()):
+            return []
+        vector = open_embedder(self._settings.models, patience=0).question(text)
+        segments = self.index.segments(version)
+        nearest = nearest_passages(scope, selection, segments, vector, _MOST_ANSWERS, exact=exact)
+        return list({near.row: near for near in reversed(nearest)}.values())
+
+    def reasons(self, answers: Sequence[Near]) -> list[Reason]:
+        """An answer whose track has just gone has no text."""
+        places = [(near.stamp, near.place) for near in answers]
+        with self._engine.connect() as connection:
+            texts = store.load_texts(connection, places) if places else {}
+        found = (texts.get(place, ("", "")) for place in places)
+        return [
+            Reason("meaning", text, near.moment, kind)
+            for near, (text, kind) in zip(answers, found, strict=True)
+        ]
+
+    def warm_up(self) -> None:
+        """Load the model and the index, if there are any words, so that no search has to."""
+        try:
+            if version := self._version():
+                self.index.segments(version)
+                open_embedder(self._settings.models).question("a")
+        except Unavailable as error:
+            _log.warning("searches will leave out meaning: %s", error)
+
+    def _version(self) -> int:
+        """Of the passages, after renewing those that are stale. It is 0 if there are none."""
+        if not self._settings.meaning:
+            return 0
+        with self._engine.connect() as connection:
+            state = store.passage_state(connection)
+        if not state.has_stale:
+            return state.version
+        with self._renewing, suppress(*OUTAGES):  # a full disk must not stop searches
+            self._renew()
+        with self._engine.connect() as connection:
+            return store.passage_state(connection).version
+
+    def _renew(self) -> None:
+        with self._engine.connect() as connection:
+            stale = store.stale_videos(connection)
+        left, room = dict(stale.items() - self._queued.items()), _MOST_TEXTS
+        for video_id in list(left)[:_MOST_VIDEOS]:
+            renewal = Renewal(self._engine, video_id)
+            if len(renewal.new_texts) <= room:
+                if renewal.new_texts:  # refuses, where embedding would wait for a download
+                    open_embedder(self._settings.models, patience=0)
+                renewal.run(self._settings.models, Work())
+                room -= len(renewal.new_texts)
+                del left[video_id]
+        queue_renewals(self._engine, left)
+        self._queued = dict(stale.items() & self._queued.items()) | left
