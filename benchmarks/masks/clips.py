@@ -22,6 +22,7 @@ from indexer.media.stills import read_picture
 RATE = 25
 HD = (1280, 720)
 _LEAST_FACE = 20  # pixels, on its shorter side
+_LEAST_LYING = 1 / 16  # of the picture's longer side
 _BLANK, _SHOWN = 3, 19  # frames
 _PAN = 0.12  # of the picture, while it is shown
 _TEXT_FRAMES = 100
@@ -40,6 +41,15 @@ def face_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
     for entry in read_half(data, half, "faces"):
         if "boxes" in entry:
             yield _panned(entry, folder / f"{entry['path'].stem}.mp4")
+
+
+def lying_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
+    """The same on their side or upside down, for the faces that are not small."""
+    for place, entry in enumerate(read_half(data, half, "faces")):
+        if "boxes" in entry:
+            clip = _panned(entry, folder / f"{entry['path'].stem}.mp4", turns=place % 3 + 1)
+            if any(map(len, clip.boxes)):
+                yield clip
 
 
 def head_clips(data: Path) -> Iterator[KnownClip]:
@@ -85,9 +95,13 @@ def text_clips(data: Path, half: Half, folder: Path) -> Iterator[KnownClip]:
         yield KnownClip(path, [np.reshape(own, (-1, 4)) for own in boxes], words)
 
 
-def _panned(entry: Entry, path: Path) -> KnownClip:
+def _panned(entry: Entry, path: Path, turns: int = 0) -> KnownClip:
     picture, faces = read_picture(entry["path"].read_bytes()), _corners(entry.get("boxes", []))
-    faces = faces[(faces[:, 2:] - faces[:, :2]).min(axis=1) >= _LEAST_FACE]
+    for _ in range(turns):
+        faces = faces[:, [1, 2, 3, 0]] * (1, -1, 1, -1) + (0, picture.shape[1]) * 2
+        picture = np.ascontiguousarray(np.rot90(picture))
+    least = _LEAST_LYING * max(picture.shape) if turns else _LEAST_FACE
+    faces = faces[(faces[:, 2:] - faces[:, :2]).min(axis=1) >= least]
     random = np.random.default_rng(zlib.crc32(path.stem.encode()))
     size = np.array(picture.shape[1::-1]) // 2 * 2
     angle = random.uniform(0, 2 * np.pi)

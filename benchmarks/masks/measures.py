@@ -44,6 +44,7 @@ def mask_rows(data: Path, half: Half) -> list[Row]:
         folder = Path(name)
         rows = [
             *_face_rows("faces in panned pictures", clips.face_clips(data, half, folder)),
+            *_face_rows("faces in turned pictures", clips.lying_clips(data, half, folder)),
             *_face_rows("a head that turns away", clips.head_clips(data)),
             *_text_rows(clips.text_clips(data, half, folder)),
             *_surgery_rows("panned stills of surgery", clips.surgery_stills(data, half, folder)),

@@ -9,6 +9,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Mask, Picture
 from catalog.errors import Unavailable
+from indexer.masks.looks import is_tissue
 from indexer.models import PublishedModel, open_session
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _YUNET_FILE = "face_detection_yunet_2023mar.onnx"
 _STRIDE = 32  # pixels; both models take multiples of it
 _FACE_CELLS = (8, 16, 32)  # pixels; YuNet proposes a face for each cell of three grids
 _LEAST_FACE_SCORE = 0.1
+_LEAST_TURNED_SCORE = 0.75  # 0.7 took a wound for a face, and 0.8 covered 88% in place of 91%
 _SAME_FACE = 0.3  # the intersection of two proposals over their union
 _SMALL_PICTURE = 640  # pixels; a smaller one is enlarged, up to twice
 _COARSE_SIDE = 320  # YuNet knows faces up to about 300 pixels, so a second look is this small
@@ -57,7 +59,18 @@ class FaceFinder:
         side = max(picture.shape[:2])
         fine = _scaled(picture, float(np.clip(_SMALL_PICTURE / side, 1, 2)))
         coarse = _scaled(picture, min(_COARSE_SIDE / side, 1))
-        return np.concatenate([self._faces(fine), self._faces(coarse)])
+        turns = () if is_tissue(picture) else (1, 2, 3)
+        lying = (self._turned_faces(coarse, turn) for turn in turns)
+        return np.concatenate([self._faces(fine), self._faces(coarse), *lying])
+
+    def _turned_faces(self, picture: Picture, turns: int) -> Floats:
+        """YuNet knows upright faces, and a patient lies. Only clear ones count."""
+        found = self._faces(np.rot90(picture, turns))
+        for _ in range(turns):
+            left, top, right, bottom, score = found.T
+            found = np.column_stack([1 - bottom, left, 1 - top, right, score])
+        clear: Floats = found[found[:, 4] >= _LEAST_TURNED_SCORE]
+        return clear
 
     def _faces(self, picture: Picture) -> Floats:
         height, width = picture.shape[:2]
@@ -72,7 +85,7 @@ class FaceFinder:
             centres = np.column_stack(np.divmod(places, padded.shape[1] // cell)[::-1])
             centres, sides = centres + boxes[0, places, :2], np.exp(boxes[0, places, 2:])
             found.append(np.c_[(centres - sides / 2) * cell, sides * cell, scores[places]])
-        rows = np.concatenate(found)
+        rows: Floats = np.concatenate(found)
         best = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0, _SAME_FACE)
         rows = rows[np.asarray(best, int)]
         rows[:, 2:4] += rows[:, :2]

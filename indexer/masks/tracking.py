@@ -48,7 +48,8 @@ def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) 
             np.interp(side, tuning.sides, evidence.alone if is_alone else evidence.in_company)
             for evidence in (tuning.on_tissue, tuning.usual)
         )
-        return found[:, 4] - np.where(is_tissue, on_tissue, usual)
+        left: Floats = found[:, 4] - np.where(is_tissue, on_tissue, usual)
+        return left
 
     def is_kept(track: Floats) -> bool:
         """Where there is one face, a faint one is likely another."""

@@ -110,6 +110,20 @@ def test_faces_are_those_that_opencv_finds_with_the_same_model():
     assert found == pytest.approx(expected / (650, 500, 650, 500, 1), abs=1e-3)
 
 
+@needs_face_model
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_lying_face_is_found_where_it_lies(turns):
+    find = FaceFinder(Settings.from_environment().face_model, 1)
+    picture, nose = np.full((288, 480, 3), 128, np.uint8), np.zeros((288, 480))
+    picture[:144, :176], nose[65, 83] = next(read_frames(CARPHONE)).picture_of_size(176, 144), 1
+    picture, nose = (np.ascontiguousarray(np.rot90(one, turns)) for one in (picture, nose))
+
+    found = find(picture)
+
+    place = np.tile(np.argwhere(nose)[:, ::-1] / nose.shape[::-1], 2)
+    assert enclosed(place, found[found[:, 4] > 0.85, :4]).all()
+
+
 def test_another_model_is_refused_with_the_remedy(tmp_path):
     (tmp_path / "notes.onnx").write_text("no model")
     other = Path(str(files("rapidocr") / "models" / "ch_ppocr_mobile_v2.0_cls_mobile.onnx"))
