@@ -89,7 +89,7 @@ def masked_time(
         start = np.append(shots.start[is_whole], pieces.table.start[is_cut])
         end = np.append(shots.end[is_whole], pieces.table.end[is_cut])
         if len(order := np.argsort(rows, kind="stable")):
-            found[layer] = _through_transitions(shots, rows[order], start[order], end[order])
+            found[layer] = through_transitions(shots, rows[order], start[order], end[order])
     return found
 
 
@@ -100,7 +100,7 @@ def _layers(rule: Rule) -> Iterator[Layer]:
             yield Layer(rule.region, by_manager=False)
 
 
-def _through_transitions(shots: ShotTable, rows: Ints, start: Floats, end: Floats) -> MaskedTime:
+def through_transitions(shots: ShotTable, rows: Ints, start: Floats, end: Floats) -> MaskedTime:
     """The frames of a dissolve show both its neighbours, so they take the masks of both."""
     video = shots.video[rows]
     before, after = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(shots) - 1)

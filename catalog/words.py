@@ -40,6 +40,13 @@ class Line(NamedTuple):
     text: str
 
 
+class Edit(NamedTuple):
+    """Of one line. Without `before` it adds a line, and without `after` it removes one."""
+
+    before: Line | None
+    after: Line | None
+
+
 class Track(NamedTuple):
     origin: Origin
     name: str  # tells the tracks of one origin apart

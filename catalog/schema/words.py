@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from catalog.schema.base import metadata, required
 from catalog.schema.videos import videos
@@ -35,6 +35,7 @@ tracks = Table(
     required("language", Text),
     required("problem", Text, comment="Why it could not be read, if it could not"),
     required("length", Integer, comment="In terms"),
+    Column("first_id", BigInteger, comment="Its id before it was edited, if it was"),
     UniqueConstraint("video_id", "origin", "name"),
 )
 
@@ -72,4 +73,23 @@ passage_sets = Table(
     required(
         "packed", LargeBinary, server_default="", comment="The times and the embedding of each text"
     ),
+)
+
+edited_lines = Table(
+    "edited_lines",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    required("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), index=True),
+    required("origin", Text),
+    required("name", Text, comment="Of the track, which may be gone"),
+    required("start", Double),
+    required("end", Double),
+    required("text", Text, comment="That an edit took away or put in"),
+)
+
+chapters = Table(
+    "chapters",
+    metadata,
+    Column("video_id", ForeignKey(videos.c.id, ondelete="CASCADE"), primary_key=True),
+    required("marks", JSONB, comment="In order. A video without a row has proposed chapters"),
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from catalog.words import Line
 
-_LONGEST_LINE = 400  # characters
+LONGEST_LINE = 400  # characters
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _FLASH = 0.05  # seconds; a shorter cue cannot be read
 _ADJOINING = 0.05
@@ -42,6 +42,6 @@ def _unrolled(lines: Iterable[Line]) -> Iterator[Line]:
 
 def _short(line: Line) -> list[Line]:
     """The pieces of a long text all keep its whole time."""
-    if len(line.text) <= _LONGEST_LINE:
+    if len(line.text) <= LONGEST_LINE:
         return [line]
-    return [line._replace(text=piece) for piece in textwrap.wrap(line.text, _LONGEST_LINE)]
+    return [line._replace(text=piece) for piece in textwrap.wrap(line.text, LONGEST_LINE)]

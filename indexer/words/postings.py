@@ -52,7 +52,7 @@ def place_lines(track_id: int, track: Track) -> Iterator[Placed]:
     """Lines that do not read on are put out of each other's reach."""
     place, kind = track_id << TRACK_SHIFT, track.origin.kind
     before: Line | None = None
-    for line in map(_in_whole_milliseconds, track.lines):
+    for line in map(in_whole_milliseconds, track.lines):
         if before and not _reads_on(before, line, kind):
             place += REACH
         terms = terms_of(line.text)
@@ -83,7 +83,7 @@ def _reads_on(before: Line, line: Line, kind: Kind) -> bool:
     return line.end == before.end if kind is Kind.SLIDE else line.start <= before.end + _PAUSE
 
 
-def _in_whole_milliseconds(line: Line) -> Line:
+def in_whole_milliseconds(line: Line) -> Line:
     """Rounded inwards, so that a line which fills a shot does not touch the next."""
     start, end = (min(max(round(time * 1000, 3), 0), _LAST_MILLISECOND) for time in line[:2])
     return Line(math.ceil(start) / 1000, math.floor(end) / 1000, line.text)

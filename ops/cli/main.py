@@ -13,8 +13,10 @@ from catalog.errors import ShotbaseError
 from ops.cli import (
     bench,
     changes,
+    chapters,
     collections,
     concepts,
+    editor,
     evaluation,
     improvements,
     ingest,
@@ -39,7 +41,7 @@ from ops.cli.output import say
 
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs, changes),
-    *(search, videos, collections, metadata, words, threads),
+    *(search, videos, collections, metadata, words, editor, chapters, threads),
     *(playlists, links),
     *(concepts, pins, review),
     *(roles, users, tokens, acl, masks, audit),

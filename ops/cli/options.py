@@ -20,6 +20,9 @@ StartOption = Annotated[
 EndOption = Annotated[
     float | None, typer.Option(parser=parse_seconds, metavar="TIME", help="By default, its end.")
 ]
+AtArgument = Annotated[
+    float, typer.Argument(parser=parse_seconds, metavar="TIME", help="Such as 90 or 1:30.5.")
+]
 EncodingOption = Annotated[
     str, typer.Option(help="Such as cp1252, if the file leaves it in doubt.")
 ]
@@ -27,6 +30,10 @@ EncodingOption = Annotated[
 
 def date_option(flag: str, meaning: str) -> Any:
     return typer.Option(flag, parser=parse_moment, metavar="DATE", help=meaning)
+
+
+def time_option(flag: str, meaning: str) -> Any:
+    return typer.Option(flag, parser=parse_seconds, metavar="TIME", help=meaning)
 
 
 def list_option(flag: str, metavar: str, meaning: str) -> Any:

@@ -95,6 +95,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+CLOCK_ROUNDING = 0.0501  # seconds; `clock` is never further off
+
+
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes

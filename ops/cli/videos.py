@@ -79,7 +79,8 @@ def export(
             "-o",
             dir_okay=False,
             metavar="FILE",
-            help="Footage as .mp4, .mkv, .mov or .webm; the outline as .json, .csv, .vtt or .otio.",
+            help="Footage as .mp4, .mkv, .mov or .webm; the outline as .json, .csv, .vtt or .otio; "
+            "the words as .srt or .txt.",
         ),
     ],
     start: StartOption = None,

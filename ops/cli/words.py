@@ -1,18 +1,34 @@
 """`shotbase transcript` and `shotbase subtitles`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from catalog.errors import NotFound, unknown_name
 from ops.cli.connection import AsOption, connect
 from ops.cli.options import EndOption, StartOption
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
+from ops.cli.saving import save
 from ops.cli.videos import VideoArgument
+
+if TYPE_CHECKING:
+    from shotbase.v1.words_pb2 import WordTrack
 
 app = typer.Typer()
 subtitles = typer.Typer(help="Add subtitles without putting a file beside the video.")
 app.add_typer(subtitles, name="subtitles", no_args_is_help=True)
+
+TrackOption = Annotated[
+    str, typer.Option(metavar="KEY", help="One track, as `transcript` heads it, such as speech.")
+]
+
+
+def choose_track(tracks: Sequence["WordTrack"], key: str) -> "WordTrack":
+    if chosen := next((track for track in tracks if track.key == key), None):
+        return chosen
+    raise NotFound(unknown_name("track", key, (track.key for track in tracks)))
 
 
 @app.command()
@@ -20,25 +36,46 @@ def transcript(
     video: VideoArgument,
     start: StartOption = None,
     end: EndOption = None,
+    track: TrackOption = "",
+    language: Annotated[
+        str, typer.Option(metavar="TAG", help="With -o: the track in this language, such as de.")
+    ] = "",
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output", "-o", dir_okay=False, metavar="FILE", help="Save as .srt, .vtt or .txt."
+        ),
+    ] = None,
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a video's subtitles, recognised speech and slide text."""
-    from shotbase.v1.words_pb2 import GetTranscriptRequest
+    """Show a video's subtitles, recognised speech and slide text, or save one track."""
+    from shotbase.v1.library_pb2 import Clip, ExportRequest, Transcript
+    from shotbase.v1.words_pb2 import GetTranscriptRequest, GetTranscriptResponse
 
+    if output:
+        clip = Clip(video=video, start=start, end=end)
+        wanted = Transcript(clip=clip, track=track, language=language)
+        save(ExportRequest(transcript=wanted), output, as_user)
+        return
+    if language:
+        raise typer.BadParameter("--language goes with -o; --track picks what is shown")
     with connect(as_user) as client:
         found = client.words.GetTranscript(GetTranscriptRequest(video=video, start=start, end=end))
+    if track:
+        only = choose_track(found.tracks, track)
+        found = GetTranscriptResponse(tracks=[only], restorable=found.restorable)
     if as_json:
         print_message(found)
         return
-    for track in found.tracks:
-        if track.problem:
-            say(f"Not read: {track.problem}")
+    for shown in found.tracks:
+        if shown.problem:
+            say(f"Not read: {shown.problem}")
             continue
         rows = (
-            (clock(one.start), clock(one.end), one.text.replace("\n", " ")) for one in track.lines
+            (clock(one.start), clock(one.end), one.text.replace("\n", " ")) for one in shown.lines
         )
-        print_table(("start", "end", "text"), rows, title=track.key)
+        print_table(("start", "end", "text"), rows, title=shown.key)
     if not found.tracks:
         say("No words.")
 

@@ -25,7 +25,7 @@ READS = {  # by service
     "Playlists": ("GetPlaylist", "ListPlaylists"),
     "Threads": ("GetNeighbourhood", "GetThread"),
     "Viewings": ("",),
-    "Words": ("GetCaptions", "GetTranscript"),
+    "Words": ("GetCaptions", "GetChapters", "GetTranscript"),
 }
 _EXPORT = {"service": "shotbase.v1.Library", "method": "Export"}  # a read of any length
 _SEARCH_STREAM = {"service": "shotbase.v1.Library", "method": "SearchStream"}

@@ -21,6 +21,7 @@ from shotbase.v1.changes_pb2 import JobChanges, VideoChanges, WatchRequest
 from shotbase.v1.changes_pb2_grpc import ChangesStub
 from shotbase.v1.collections_pb2_grpc import CollectionsStub
 from shotbase.v1.curation_pb2_grpc import CurationStub
+from shotbase.v1.editor_pb2_grpc import EditorStub
 from shotbase.v1.improvements_pb2_grpc import ImprovementsStub
 from shotbase.v1.jobs_pb2_grpc import JobsStub
 from shotbase.v1.library_pb2_grpc import LibraryStub
@@ -94,6 +95,7 @@ class Client:
         self.threads = ThreadsStub(channel)
         self.viewings = ViewingsStub(channel)
         self.words = WordsStub(channel)
+        self.editor = EditorStub(channel)
 
     def __enter__(self) -> Self:
         return self

@@ -1,11 +1,13 @@
-"""Captions for a reel: as a WebVTT file, or as a stream of an export."""
+"""Captions for a reel: as a WebVTT or SRT file, or as a stream of an export."""
 
 import html
+import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
-from typing import Any
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Any
 
 from av.container import OutputContainer
 from av.packet import Packet
@@ -14,11 +16,17 @@ from langcodes import Language
 from pysubs2 import SSAFile
 from pysubs2.formats.webvtt import WebVTTFormat
 
+from catalog.spans import TOLERANCE
 from catalog.words import Line, Track
+from indexer.words.cues import readable_cues
 from retrieval.media.reel import Reel
+
+if TYPE_CHECKING:
+    from av.container.core import Chapter
 
 _MOST_AT_ONCE = 8  # lines; no screen has room for more
 _QUICKTIME_CODES = {"fre": "fra", "swe": "sve", "hrv": "hr "}  # as FFmpeg spells them
+_SRT_MARKUP = re.compile(r"<(?=[/A-Za-z])|\{(?=\\)|-(?=>)")
 
 
 def in_play_time(lines: Iterable[Line], reel: Reel) -> list[Line]:
@@ -28,12 +36,31 @@ def in_play_time(lines: Iterable[Line], reel: Reel) -> list[Line]:
     return sorted(kept, key=lambda line: line.start)
 
 
-def webvtt(lines: Iterable[Line]) -> str:
-    cues = (f"{cue_times(start, end)}\n{_escaped(text)}\n" for start, end, text in lines)
+def in_sentences(played: Sequence[Line], reel: Reel) -> list[Line]:
+    """Speech in play time, as captions. None joins words across a cut, or lingers past one."""
+    cuts = [piece.play.end for piece in reel.pieces]
+    pieces = groupby(played, lambda line: bisect_right(cuts[:-1], line.start + TOLERANCE))
+    return [cue for piece, lines in pieces for cue in readable_cues(lines, cuts[piece])]
+
+
+def srt(lines: Iterable[Line]) -> str:
+    """The format has no escapes, so an unseen character disarms what would be read as markup."""
+    cues = (
+        (_cue_times(start, end).replace(".", ","), _SRT_MARKUP.sub("\\g<0>\N{WORD JOINER}", text))
+        for start, end, text in lines
+    )
+    return "".join(f"{number}\n{times}\n{text}\n\n" for number, (times, text) in enumerate(cues, 1))
+
+
+def webvtt(lines: Iterable[Line], *, numbered: bool = False) -> str:
+    cues = (
+        f"{number}\n" * numbered + f"{_cue_times(start, end)}\n{_escaped(text)}\n"
+        for number, (start, end, text) in enumerate(lines, 1)
+    )
     return "\n".join(["WEBVTT\n", *cues])
 
 
-def cue_times(start: float, end: float) -> str:
+def _cue_times(start: float, end: float) -> str:
     return " --> ".join(WebVTTFormat.ms_to_timestamp(_milliseconds(time)) for time in (start, end))
 
 
@@ -59,6 +86,20 @@ def caption_packets(output: OutputContainer, codec: str, track: Track) -> "list[
         packet.duration, packet.is_keyframe = end - start, True
         packets.append(packet)
     return packets
+
+
+def chapter_entries(chapters: Iterable[Line]) -> "list[Chapter]":
+    """As PyAV takes them."""
+    return [
+        {
+            "id": number,
+            "start": _milliseconds(start),
+            "end": _milliseconds(end),
+            "time_base": Fraction(1, 1000),
+            "metadata": {"title": title},
+        }
+        for number, (start, end, title) in enumerate(chapters, 1)
+    ]
 
 
 def _language_code(tag: str, container: str) -> str:

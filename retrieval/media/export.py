@@ -18,11 +18,11 @@ from av.packet import Packet
 from av.stream import Stream
 
 from catalog.vocabulary import Span
-from catalog.words import Track
+from catalog.words import Line, Track
 from indexer.media import aac, h264
 from indexer.media.packet_tables import NO_PICTURES
 from retrieval.media import copying
-from retrieval.media.captions import caption_packets
+from retrieval.media.captions import caption_packets, chapter_entries
 from retrieval.media.copying import CodedFrame
 from retrieval.media.cuts import Cut, cut_list
 from retrieval.media.encoders import Encoders
@@ -144,8 +144,10 @@ class Export:
             thorough = x264(*_THOROUGH, f"sps-id={other_id}")
             self._coding = thorough if is_mostly_encoded else edge_coding(18, other_id)
 
-    def write(self, target: Path | Outlet, captions: Track | None) -> Generator[Step, None, None]:
-        """The captions are in play time already."""
+    def write(
+        self, target: Path | Outlet, captions: Track | None, chapters: Sequence[Line] = ()
+    ) -> Generator[Step, None, None]:
+        """The captions and chapters are in play time already."""
         form, end = self._form, self._footage[-1].reel.end
         if isinstance(target, Outlet):
             output = av.open(target, "w", form.container)
@@ -155,8 +157,9 @@ class Export:
             )
         writer: OutputContainer | Mp4Writer = output
         if isinstance(target, Outlet) and form.container == "mp4":  # FFmpeg only holds the encoders
-            writer = Mp4Writer(target.write, self._lead.canvas[:2], end)
+            writer = Mp4Writer(target.write, self._lead.canvas[:2], end, chapters)
         try:
+            output.set_chapters(chapter_entries(chapters))
             if form.container in ("matroska", "webm"):  # its muxer cannot go back to say so
                 output.metadata["DURATION"] = f"{end:.6f}"
             video = VideoTrack(self._add_video(output), self._delay, self._all_sets(), end)

@@ -6,7 +6,7 @@ cannot seek. Here the data lies in several boxes, each of known size, and the in
 
 import struct
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +15,7 @@ from av.audio.stream import AudioStream
 from av.packet import Packet
 from av.stream import Stream
 
+from catalog.words import Line
 from indexer.media import aac, h264
 from retrieval.media.tracks import TICKS
 
@@ -28,8 +29,14 @@ _NO_CAPTION = b"\0\0"
 class Mp4Writer:
     """Takes H.264 with start codes, AAC and timed text. Each track begins at time 0 or before."""
 
-    def __init__(self, write: Callable[[bytes], object], size: tuple[int, int], end: float) -> None:
-        self._write, self._size, self._end = write, size, end
+    def __init__(
+        self,
+        write: Callable[[bytes], object],
+        size: tuple[int, int],
+        end: float,
+        chapters: Sequence[Line] = (),
+    ) -> None:
+        self._write, self._size, self._end, self._chapters = write, size, end, chapters
         self._tracks: dict[Stream, _Track] = {}
         self._pending: list[bytes] = []
         self._box_start = len(_OPENING)
@@ -58,7 +65,7 @@ class Mp4Writer:
         rates = struct.pack(">16xIQih10x", TICKS, length, 1 << 16, 1 << 8)
         header = _full(b"mvhd", rates, _UPRIGHT, struct.pack(">24xI", len(tracks) + 1), version=1)
         boxes = (track.box(n, self._size, length) for n, track in enumerate(tracks, 1))
-        self._write(_box(b"moov", header, *boxes))
+        self._write(_box(b"moov", header, *boxes, _chapter_list(self._chapters)))
 
     def _flush(self) -> None:
         if self._pending:
@@ -147,6 +154,16 @@ class _Track:
         style = struct.pack(">4xbb12x4xHBB4B", 1, -1, 1, 0, 18, 255, 255, 255, 255)
         fonts = _box(b"ftab", b"\0\1\0\1\x0aSans-Serif")
         return b"sbtl", _full(b"nmhd"), _box(b"tx3g", _FIRST_REFERENCE, style, fonts)
+
+
+def _chapter_list(chapters: Sequence[Line]) -> bytes:
+    """Nero's box, as FFmpeg writes it: one byte counts the chapters, and one a title's bytes."""
+    entries = []
+    for start, _, title in chapters[:255]:
+        cut = title.encode()[:255].decode(errors="ignore").encode()
+        entries.append(struct.pack(">QB", round(start * 1e7), len(cut)) + cut)
+    listed = _full(b"chpl", struct.pack(">4xB", len(entries)), *entries, version=1)
+    return _box(b"udta", listed) if entries else b""
 
 
 def _runs(values: np.ndarray) -> np.ndarray:

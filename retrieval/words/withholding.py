@@ -13,7 +13,7 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.spans import TOLERANCE
 from catalog.videos import Video
 from catalog.vocabulary import Level
-from catalog.words import Kind, Line, Track
+from catalog.words import Kind, Line, Origin, Track
 from indexer.compiling import compile_cached
 from retrieval.permitted_time import PermittedTime
 from retrieval.scope import Scope
@@ -59,14 +59,22 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
 def readable_lines(
     scope: Scope, video: Video, level: Level, track: Track
 ) -> list[tuple[int, Line]]:
-    """Each cut to fit the video, and with the row of the shot in which its middle falls."""
+    return [one for one in judged_lines(scope, video, level, track) if one[0] != WITHHELD]
+
+
+def judged_lines(scope: Scope, video: Video, level: Level, track: Track) -> list[tuple[int, Line]]:
+    """Each cut to fit the video, and with WITHHELD or the row of the shot at its middle."""
     shots, own = scope.contents.whole_shots, scope.contents.rows_of(video)
     lines = track.lines
     start = np.maximum([line.start for line in lines], shots.start[own.start])
     end = np.minimum([line.end for line in lines], shots.end[own.stop - 1])
     rows = rows_shown(scope, level, Stretches.of(scope, video, track.origin.kind, start, end))
     fitted = map(Line, start.tolist(), end.tolist(), (line.text for line in lines))
-    return [(row, line) for row, line in zip(rows.tolist(), fitted, strict=True) if row != WITHHELD]
+    return list(zip(rows.tolist(), fitted, strict=True))
+
+
+def is_readable(scope: Scope, video: Video, level: Level, origin: Origin, line: Line) -> bool:
+    return bool(readable_lines(scope, video, level, Track(origin, "", [line])))
 
 
 def warm_up() -> None:

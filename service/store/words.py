@@ -8,11 +8,14 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from catalog.schema.words import lines, postings, readings, tracks
 from catalog.vocabulary import Span
 from catalog.words import Kind, Line, Origin, Track
+from indexer.words.edits import keeping_edits
 from indexer.words.postings import place_lines, postings_of
 from retrieval.media.reel import EVERYTHING
+from service.store.edited_lines import load_edited
 from service.store.passages import mark_stale
 
 _PREFERENCE = list(Origin)
+_FIRST_ID = func.coalesce(tracks.c.first_id, tracks.c.id)
 
 
 def add_track(connection: Connection, video_id: int, track: Track) -> None:
@@ -29,6 +32,20 @@ def add_track(connection: Connection, video_id: int, track: Track) -> None:
         connection.execute(update(tracks).filter_by(id=track_id).values(length=length))
 
 
+def rewrite_track(connection: Connection, video_id: int, track: Track) -> None:
+    """After an edit. It keeps its place among the tracks, and makes no reading due."""
+    which = {"video_id": video_id, "origin": track.origin, "name": track.name}
+    first_id = connection.scalar(select(_FIRST_ID).select_from(tracks).filter_by(**which))
+    read = connection.execute(select(readings).filter_by(video_id=video_id, origin=track.origin))
+    reading = read.mappings().first()
+    delete_tracks(connection, video_id, track.origin, name=track.name)
+    if reading:
+        connection.execute(insert(readings).values(**reading))
+    if track.lines:
+        add_track(connection, video_id, track)
+        connection.execute(update(tracks).filter_by(**which).values(first_id=first_id))
+
+
 def delete_tracks(connection: Connection, video_id: int, origin: Origin, **which: str) -> int:
     """Returns how many there were. The origin then counts as unread."""
     of_origin = {"video_id": video_id, "origin": origin}
@@ -40,6 +57,9 @@ def delete_tracks(connection: Connection, video_id: int, origin: Origin, **which
 def save_reading(
     connection: Connection, video_id: int, origin: Origin, state: str, found: Iterable[Track]
 ) -> None:
+    """What people have edited stays."""
+    if edited := [t for t in load_edited(connection, video_id).values() if t.origin is origin]:
+        found = keeping_edits(found, load_tracks(connection, video_id), edited)
     delete_tracks(connection, video_id, origin)
     connection.execute(insert(readings).values(video_id=video_id, origin=origin, state=state))
     for track in found:
@@ -52,9 +72,9 @@ def load_readings(connection: Connection, video_id: int) -> dict[Origin, str]:
 
 
 def subtitle_ids(connection: Connection, video_id: int) -> Sequence[int]:
-    """A track never changes: other lines get another id."""
+    """They change when subtitles are added, read again or removed, but not by an edit."""
     origins = [origin for origin in Origin if origin.kind is Kind.SUBTITLE]
-    query = select(tracks.c.id).filter_by(video_id=video_id, problem="").order_by(tracks.c.id)
+    query = select(_FIRST_ID).filter_by(video_id=video_id, problem="").order_by(_FIRST_ID)
     return connection.scalars(query.where(tracks.c.origin.in_(origins))).all()
 
 
@@ -69,7 +89,8 @@ def load_tracks(connection: Connection, video_id: int, window: Span = EVERYTHING
     overlapping = (lines.c.start < window.end) & (lines.c.end > window.start)
     query = select(lines.c.track_id, lines.c.start, lines.c.end, lines.c.text).join(tracks)
     query = query.where(tracks.c.video_id == video_id, overlapping).order_by(lines.c.place)
-    stored = connection.execute(select(tracks).filter_by(video_id=video_id).order_by("id")).all()
+    of_video = select(tracks).filter_by(video_id=video_id).order_by(_FIRST_ID)
+    stored = connection.execute(of_video).all()
     of_track = defaultdict[int, list[Line]](list)
     for track_id, *line in connection.execute(query):
         of_track[track_id].append(Line(*line))
@@ -80,6 +101,11 @@ def load_tracks(connection: Connection, video_id: int, window: Span = EVERYTHING
     return sorted(found, key=lambda track: _PREFERENCE.index(track.origin))
 
 
-def outdate_words(connection: Connection, video_id: int) -> None:
-    """Make all its words due again. They stay searchable until they are replaced."""
-    connection.execute(update(readings).filter_by(video_id=video_id).values(state=""))
+def videos_with(connection: Connection, stem: str) -> set[int]:
+    query = select(tracks.c.video_id).join(postings).where(postings.c.stem == stem)
+    return set(connection.scalars(query))
+
+
+def outdate_words(connection: Connection, video_id: int, **which: Origin) -> None:
+    """Make its words due again. They stay searchable until they are replaced."""
+    connection.execute(update(readings).filter_by(video_id=video_id, **which).values(state=""))

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 from sqlalchemy import Connection
 
 from acl.authority import Authority, admins_denies
 from acl.coverage import Placement
 from acl.dry_run import Impact, dry_run
+from acl.masks import through_transitions
 from acl.policy import Policy, Principal, Rule
 from acl.policy_store import load_policy
 from acl.view import AccessState, Evaluator
@@ -70,7 +72,7 @@ def dry_run_over(
 
 
 def closed_by_admins(
-    connection: Connection, video: Video, level: Level = Level.EXPORT
+    connection: Connection, video: Video, level: Level = Level.EXPORT, *, with_blends: bool = False
 ) -> dict[Rule, list[Span]]:
     """For each of their denies that removes this level from anyone, the time that it covers."""
     policy, hierarchy = load_policy(connection).policy, load_hierarchy(connection).hierarchy
@@ -89,5 +91,10 @@ def closed_by_admins(
         )
         of_shots[cut] = False
         spans = [*shots.spans()[of_shots].tolist(), *pieces.spans()[of_pieces].tolist()]
+        if with_blends and spans:
+            rows = np.append(np.flatnonzero(of_shots), cut[of_pieces])
+            spans = np.transpose(
+                through_transitions(shots, rows, *np.transpose(spans))[1:]
+            ).tolist()
         closed[rule] = merged(map(Span._make, spans))
     return closed

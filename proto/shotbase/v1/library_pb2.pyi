@@ -152,18 +152,30 @@ class GetPlaybackResponse(_message.Message):
     def __init__(self, playlist: _Optional[str] = ..., spans: _Optional[_Iterable[_Union[_types_pb2.Span, _Mapping]]] = ..., master_playlist: _Optional[str] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("clip", "search", "basket", "format", "topic")
+    __slots__ = ("clip", "search", "basket", "transcript", "format", "topic")
     CLIP_FIELD_NUMBER: _ClassVar[int]
     SEARCH_FIELD_NUMBER: _ClassVar[int]
     BASKET_FIELD_NUMBER: _ClassVar[int]
+    TRANSCRIPT_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     TOPIC_FIELD_NUMBER: _ClassVar[int]
     clip: Clip
     search: _search_pb2.SearchRequest
     basket: Basket
+    transcript: Transcript
     format: str
     topic: str
-    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., search: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., format: _Optional[str] = ..., topic: _Optional[str] = ...) -> None: ...
+    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., search: _Optional[_Union[_search_pb2.SearchRequest, _Mapping]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., transcript: _Optional[_Union[Transcript, _Mapping]] = ..., format: _Optional[str] = ..., topic: _Optional[str] = ...) -> None: ...
+
+class Transcript(_message.Message):
+    __slots__ = ("clip", "track", "language")
+    CLIP_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    clip: Clip
+    track: str
+    language: str
+    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., track: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
 
 class Basket(_message.Message):
     __slots__ = ("picks",)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from shotbase.v1 import library_pb2 as shotbase_dot_v1_dot_library__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/words.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/library.proto\"o\n\tWordTrack\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12$\n\x05lines\x18\x04 \x03(\x0b\x32\x15.shotbase.v1.WordLine\x12\x0f\n\x07problem\x18\x05 \x01(\t\"4\n\x08WordLine\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x0c\n\x04text\x18\x03 \x01(\t\"]\n\x14GetTranscriptRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_startB\x06\n\x04_end\"?\n\x15GetTranscriptResponse\x12&\n\x06tracks\x18\x01 \x03(\x0b\x32\x16.shotbase.v1.WordTrack\"D\n\x12GetCaptionsRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\x12\r\n\x05track\x18\x02 \x01(\t\"F\n\x13GetCaptionsResponse\x12\x0e\n\x06webvtt\x18\x01 \x01(\t\x12\r\n\x05track\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\"C\n\x13\x41\x64\x64SubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"4\n\x14\x41\x64\x64SubtitlesResponse\x12\r\n\x05track\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x01(\r\"5\n\x16RemoveSubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x19\n\x17RemoveSubtitlesResponse2\xe4\x02\n\x05Words\x12V\n\rGetTranscript\x12!.shotbase.v1.GetTranscriptRequest\x1a\".shotbase.v1.GetTranscriptResponse\x12P\n\x0bGetCaptions\x12\x1f.shotbase.v1.GetCaptionsRequest\x1a .shotbase.v1.GetCaptionsResponse\x12S\n\x0c\x41\x64\x64Subtitles\x12 .shotbase.v1.AddSubtitlesRequest\x1a!.shotbase.v1.AddSubtitlesResponse\x12\\\n\x0fRemoveSubtitles\x12#.shotbase.v1.RemoveSubtitlesRequest\x1a$.shotbase.v1.RemoveSubtitlesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/words.proto\x12\x0bshotbase.v1\x1a\x19shotbase/v1/library.proto\"o\n\tWordTrack\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12$\n\x05lines\x18\x04 \x03(\x0b\x32\x15.shotbase.v1.WordLine\x12\x0f\n\x07problem\x18\x05 \x01(\t\"4\n\x08WordLine\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\x0c\n\x04text\x18\x03 \x01(\t\"]\n\x14GetTranscriptRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x12\n\x05start\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_startB\x06\n\x04_end\"S\n\x15GetTranscriptResponse\x12&\n\x06tracks\x18\x01 \x03(\x0b\x32\x16.shotbase.v1.WordTrack\x12\x12\n\nrestorable\x18\x02 \x03(\t\"V\n\x12GetCaptionsRequest\x12\x1f\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Clip\x12\r\n\x05track\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\"Y\n\x13GetCaptionsResponse\x12\x0e\n\x06webvtt\x18\x01 \x01(\t\x12\r\n\x05track\x18\x02 \x01(\t\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x11\n\tlanguages\x18\x04 \x03(\t\"F\n\x07\x43hapter\x12\r\n\x05start\x18\x01 \x01(\x01\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x01\x12\r\n\x05title\x18\x03 \x01(\t\x12\x10\n\x08proposed\x18\x04 \x01(\x08\"#\n\x12GetChaptersRequest\x12\r\n\x05video\x18\x01 \x01(\t\"=\n\x13GetChaptersResponse\x12&\n\x08\x63hapters\x18\x01 \x03(\x0b\x32\x14.shotbase.v1.Chapter\"C\n\x13\x41\x64\x64SubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"4\n\x14\x41\x64\x64SubtitlesResponse\x12\r\n\x05track\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x01(\r\"5\n\x16RemoveSubtitlesRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x19\n\x17RemoveSubtitlesResponse2\xb6\x03\n\x05Words\x12V\n\rGetTranscript\x12!.shotbase.v1.GetTranscriptRequest\x1a\".shotbase.v1.GetTranscriptResponse\x12P\n\x0bGetCaptions\x12\x1f.shotbase.v1.GetCaptionsRequest\x1a .shotbase.v1.GetCaptionsResponse\x12P\n\x0bGetChapters\x12\x1f.shotbase.v1.GetChaptersRequest\x1a .shotbase.v1.GetChaptersResponse\x12S\n\x0c\x41\x64\x64Subtitles\x12 .shotbase.v1.AddSubtitlesRequest\x1a!.shotbase.v1.AddSubtitlesResponse\x12\\\n\x0fRemoveSubtitles\x12#.shotbase.v1.RemoveSubtitlesRequest\x1a$.shotbase.v1.RemoveSubtitlesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,19 +39,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTRANSCRIPTREQUEST']._serialized_start=234
   _globals['_GETTRANSCRIPTREQUEST']._serialized_end=327
   _globals['_GETTRANSCRIPTRESPONSE']._serialized_start=329
-  _globals['_GETTRANSCRIPTRESPONSE']._serialized_end=392
-  _globals['_GETCAPTIONSREQUEST']._serialized_start=394
-  _globals['_GETCAPTIONSREQUEST']._serialized_end=462
-  _globals['_GETCAPTIONSRESPONSE']._serialized_start=464
-  _globals['_GETCAPTIONSRESPONSE']._serialized_end=534
-  _globals['_ADDSUBTITLESREQUEST']._serialized_start=536
-  _globals['_ADDSUBTITLESREQUEST']._serialized_end=603
-  _globals['_ADDSUBTITLESRESPONSE']._serialized_start=605
-  _globals['_ADDSUBTITLESRESPONSE']._serialized_end=657
-  _globals['_REMOVESUBTITLESREQUEST']._serialized_start=659
-  _globals['_REMOVESUBTITLESREQUEST']._serialized_end=712
-  _globals['_REMOVESUBTITLESRESPONSE']._serialized_start=714
-  _globals['_REMOVESUBTITLESRESPONSE']._serialized_end=739
-  _globals['_WORDS']._serialized_start=742
-  _globals['_WORDS']._serialized_end=1098
+  _globals['_GETTRANSCRIPTRESPONSE']._serialized_end=412
+  _globals['_GETCAPTIONSREQUEST']._serialized_start=414
+  _globals['_GETCAPTIONSREQUEST']._serialized_end=500
+  _globals['_GETCAPTIONSRESPONSE']._serialized_start=502
+  _globals['_GETCAPTIONSRESPONSE']._serialized_end=591
+  _globals['_CHAPTER']._serialized_start=593
+  _globals['_CHAPTER']._serialized_end=663
+  _globals['_GETCHAPTERSREQUEST']._serialized_start=665
+  _globals['_GETCHAPTERSREQUEST']._serialized_end=700
+  _globals['_GETCHAPTERSRESPONSE']._serialized_start=702
+  _globals['_GETCHAPTERSRESPONSE']._serialized_end=763
+  _globals['_ADDSUBTITLESREQUEST']._serialized_start=765
+  _globals['_ADDSUBTITLESREQUEST']._serialized_end=832
+  _globals['_ADDSUBTITLESRESPONSE']._serialized_start=834
+  _globals['_ADDSUBTITLESRESPONSE']._serialized_end=886
+  _globals['_REMOVESUBTITLESREQUEST']._serialized_start=888
+  _globals['_REMOVESUBTITLESREQUEST']._serialized_end=941
+  _globals['_REMOVESUBTITLESRESPONSE']._serialized_start=943
+  _globals['_REMOVESUBTITLESRESPONSE']._serialized_end=968
+  _globals['_WORDS']._serialized_start=971
+  _globals['_WORDS']._serialized_end=1409
 # @@protoc_insertion_point(module_scope)

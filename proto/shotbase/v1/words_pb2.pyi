@@ -42,28 +42,58 @@ class GetTranscriptRequest(_message.Message):
     def __init__(self, video: _Optional[str] = ..., start: _Optional[float] = ..., end: _Optional[float] = ...) -> None: ...
 
 class GetTranscriptResponse(_message.Message):
-    __slots__ = ("tracks",)
+    __slots__ = ("tracks", "restorable")
     TRACKS_FIELD_NUMBER: _ClassVar[int]
+    RESTORABLE_FIELD_NUMBER: _ClassVar[int]
     tracks: _containers.RepeatedCompositeFieldContainer[WordTrack]
-    def __init__(self, tracks: _Optional[_Iterable[_Union[WordTrack, _Mapping]]] = ...) -> None: ...
+    restorable: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, tracks: _Optional[_Iterable[_Union[WordTrack, _Mapping]]] = ..., restorable: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetCaptionsRequest(_message.Message):
-    __slots__ = ("clip", "track")
+    __slots__ = ("clip", "track", "language")
     CLIP_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     clip: _library_pb2.Clip
     track: str
-    def __init__(self, clip: _Optional[_Union[_library_pb2.Clip, _Mapping]] = ..., track: _Optional[str] = ...) -> None: ...
+    language: str
+    def __init__(self, clip: _Optional[_Union[_library_pb2.Clip, _Mapping]] = ..., track: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
 
 class GetCaptionsResponse(_message.Message):
-    __slots__ = ("webvtt", "track", "language")
+    __slots__ = ("webvtt", "track", "language", "languages")
     WEBVTT_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     webvtt: str
     track: str
     language: str
-    def __init__(self, webvtt: _Optional[str] = ..., track: _Optional[str] = ..., language: _Optional[str] = ...) -> None: ...
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, webvtt: _Optional[str] = ..., track: _Optional[str] = ..., language: _Optional[str] = ..., languages: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Chapter(_message.Message):
+    __slots__ = ("start", "end", "title", "proposed")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    PROPOSED_FIELD_NUMBER: _ClassVar[int]
+    start: float
+    end: float
+    title: str
+    proposed: bool
+    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., title: _Optional[str] = ..., proposed: _Optional[bool] = ...) -> None: ...
+
+class GetChaptersRequest(_message.Message):
+    __slots__ = ("video",)
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    video: str
+    def __init__(self, video: _Optional[str] = ...) -> None: ...
+
+class GetChaptersResponse(_message.Message):
+    __slots__ = ("chapters",)
+    CHAPTERS_FIELD_NUMBER: _ClassVar[int]
+    chapters: _containers.RepeatedCompositeFieldContainer[Chapter]
+    def __init__(self, chapters: _Optional[_Iterable[_Union[Chapter, _Mapping]]] = ...) -> None: ...
 
 class AddSubtitlesRequest(_message.Message):
     __slots__ = ("video", "name", "content")

@@ -46,6 +46,11 @@ class WordsStub:
                 request_serializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.FromString,
                 _registered_method=True)
+        self.GetChapters = channel.unary_unary(
+                '/shotbase.v1.Words/GetChapters',
+                request_serializer=shotbase_dot_v1_dot_words__pb2.GetChaptersRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_words__pb2.GetChaptersResponse.FromString,
+                _registered_method=True)
         self.AddSubtitles = channel.unary_unary(
                 '/shotbase.v1.Words/AddSubtitles',
                 request_serializer=shotbase_dot_v1_dot_words__pb2.AddSubtitlesRequest.SerializeToString,
@@ -77,6 +82,13 @@ class WordsServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetChapters(self, request, context):
+        """Needs the level `preview`. To edit lines, tracks or chapters, see the service Editor.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AddSubtitles(self, request, context):
         """For admins and managers. Replaces the subtitles that were added under the same name.
         """
@@ -103,6 +115,11 @@ def add_WordsServicer_to_server(servicer, server):
                     servicer.GetCaptions,
                     request_deserializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.SerializeToString,
+            ),
+            'GetChapters': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetChapters,
+                    request_deserializer=shotbase_dot_v1_dot_words__pb2.GetChaptersRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_words__pb2.GetChaptersResponse.SerializeToString,
             ),
             'AddSubtitles': grpc.unary_unary_rpc_method_handler(
                     servicer.AddSubtitles,
@@ -171,6 +188,33 @@ class Words:
             '/shotbase.v1.Words/GetCaptions',
             shotbase_dot_v1_dot_words__pb2.GetCaptionsRequest.SerializeToString,
             shotbase_dot_v1_dot_words__pb2.GetCaptionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetChapters(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Words/GetChapters',
+            shotbase_dot_v1_dot_words__pb2.GetChaptersRequest.SerializeToString,
+            shotbase_dot_v1_dot_words__pb2.GetChaptersResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class WordsStub:
     """Needs the level `preview`."""
     GetCaptions: _grpc.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]
     """Captions for the playback of the same clip. Needs the level `play`."""
+    GetChapters: _grpc.UnaryUnaryMultiCallable[_words_pb2.GetChaptersRequest, _words_pb2.GetChaptersResponse]
+    """Needs the level `preview`. To edit lines, tracks or chapters, see the service Editor."""
     AddSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]
     """For admins and managers. Replaces the subtitles that were added under the same name."""
     RemoveSubtitles: _grpc.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]
@@ -55,6 +57,8 @@ class WordsAsyncStub(WordsStub):
     """Needs the level `preview`."""
     GetCaptions: _aio.UnaryUnaryMultiCallable[_words_pb2.GetCaptionsRequest, _words_pb2.GetCaptionsResponse]  # type: ignore[assignment]
     """Captions for the playback of the same clip. Needs the level `play`."""
+    GetChapters: _aio.UnaryUnaryMultiCallable[_words_pb2.GetChaptersRequest, _words_pb2.GetChaptersResponse]  # type: ignore[assignment]
+    """Needs the level `preview`. To edit lines, tracks or chapters, see the service Editor."""
     AddSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.AddSubtitlesRequest, _words_pb2.AddSubtitlesResponse]  # type: ignore[assignment]
     """For admins and managers. Replaces the subtitles that were added under the same name."""
     RemoveSubtitles: _aio.UnaryUnaryMultiCallable[_words_pb2.RemoveSubtitlesRequest, _words_pb2.RemoveSubtitlesResponse]  # type: ignore[assignment]
@@ -80,6 +84,14 @@ class WordsServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_words_pb2.GetCaptionsResponse, _abc.Awaitable[_words_pb2.GetCaptionsResponse]]:
         """Captions for the playback of the same clip. Needs the level `play`."""
+
+    @_abc_1.abstractmethod
+    def GetChapters(
+        self,
+        request: _words_pb2.GetChaptersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_words_pb2.GetChaptersResponse, _abc.Awaitable[_words_pb2.GetChaptersResponse]]:
+        """Needs the level `preview`. To edit lines, tracks or chapters, see the service Editor."""
 
     @_abc_1.abstractmethod
     def AddSubtitles(

@@ -21,6 +21,7 @@ from service.use_cases.exporting.shot_lists import Pick
 from service.use_cases.viewing import listings, playback
 from service.use_cases.viewing.listings import shot_fields
 from service.use_cases.viewing.outlines import stored_outline
+from service.use_cases.viewing.transcripts import TrackChoice
 from shotbase.v1 import library_pb2 as pb
 from shotbase.v1 import search_pb2
 
@@ -158,12 +159,16 @@ def plan_export(caller: Caller, request: pb.ExportRequest) -> Plan:
     match request.WhichOneof("subject"):
         case "clip":
             return exporter.of_clip(clip_of(request.clip), kind)
+        case "transcript":
+            choice = TrackChoice(request.transcript.track, request.transcript.language)
+            clip = clip_of(request.transcript.clip)
+            return exporter.of_transcript(clip, choice, request.format or "srt")
         case "search":
             return exporter.of_search(library.searcher, search_of(request.search), kind, topic)
         case "basket":
             picks = [Pick(pick.shot_id, pick.thread, pick.picked) for pick in request.basket.picks]
             return exporter.of_basket(picks, kind, topic)
-    raise InvalidInput("an export needs a clip, a search or a basket")
+    raise InvalidInput("an export needs a clip, a transcript, a search or a basket")
 
 
 def download(caller: Caller, plan: Plan) -> Generator[Chunk, None, None]:

@@ -33,12 +33,12 @@ def json_response(message: Message) -> Response:
     return Response(JsonCodec().encode(message), mimetype="application/json")
 
 
-def from_query(message: _M, **from_path: str) -> _M:
-    """A URL's parameters are named as the message's fields."""
+def from_query(message: _M, *others: str, **from_path: str) -> _M:
+    """A URL's parameters are named as the message's fields, but for some `others`."""
     fields: dict[str, str | bool] = {
         name: _TRUTHS.get(value, value) if _is_flag(message, name) else value
         for name, value in request.args.items()
-        if name != AS_USER
+        if name not in (AS_USER, *others)
     }
     try:
         return ParseDict(fields | from_path, message)

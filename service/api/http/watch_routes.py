@@ -1,5 +1,7 @@
 """The page of a share link, which alone may stand in another site's frame, and its captions."""
 
+from urllib.parse import quote
+
 from flask import Blueprint, Response, g, request
 
 from service.api.handlers.links import WATCH_PATH
@@ -22,10 +24,13 @@ def page() -> Response:
 
 @watch_routes.get("/media/videos/<video>/captions.vtt")
 def captions(video: str) -> Response:
-    """Of the default track. Unlike Words.GetCaptions, it does not tell the track's file."""
-    found = get_captions(g.caller, GetCaptionsRequest(clip=from_query(Clip(), video=video)))
+    """By `language`, if one is given. Unlike Words.GetCaptions, it tells no track's file."""
+    clip = from_query(Clip(), "language", video=video)
+    wanted = GetCaptionsRequest(clip=clip, language=request.args.get("language"))
+    found = get_captions(g.caller, wanted)
     response = Response(found.webvtt, mimetype="text/vtt")
     response.content_language = found.language or None
+    response.headers["Shotbase-Languages"] = ",".join(map(quote, found.languages))
     return response
 
 

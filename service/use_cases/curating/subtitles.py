@@ -1,28 +1,32 @@
-"""Subtitle files that an admin or a manager sends, for videos whose folder cannot be written."""
+"""Whole tracks, for admins and managers: adding subtitles, removing a track, undoing its edits."""
 
-from collections.abc import Sequence
-from itertools import chain, compress
+import math
 
-import numpy as np
 from sqlalchemy import Connection, Engine
 
-from acl.policy import Effect, Rule
 from catalog.errors import InvalidInput, NotFound, PermissionDenied
-from catalog.folding import fold
 from catalog.ids import format_id
-from catalog.masks import MaskKind
-from catalog.spans import merged, overlapped
 from catalog.videos import Video
-from catalog.vocabulary import Level, Span
-from catalog.words import Line, Origin, Track
+from catalog.vocabulary import Level
+from catalog.words import Edit, Kind, Line, Origin, Track
+from indexer.words.postings import in_whole_milliseconds
+from retrieval.scope import Scope
 from service.store import words as store
+from service.store.edited_lines import forget_edited, load_edited, note_edited
 from service.store.job_requests import API_QUEUE, Priority, submit, video_job
 from service.use_cases.actor import Actor
-from service.use_cases.managing import closed_by_admins, lock_managed
+from service.use_cases.curating.closed_words import ClosedWords
+from service.use_cases.managing import lock_managed
 from service.use_cases.mining.deliveries import added_track, track_name
+from service.use_cases.viewing.transcripts import track_of
+
+_ALL_OF_IT = Line(0, math.inf, "")
 
 
-def add_subtitles(engine: Engine, actor: Actor, video: Video, name: str, content: bytes) -> Track:
+def add_subtitles(
+    engine: Engine, scope: Scope, actor: Actor, video_name: str, name: str, content: bytes
+) -> Track:
+    video = scope.whole_managed_video(video_name, Level.PREVIEW)
     track = added_track(name, content)
     name = track.name
     if track.lines[0].start >= video.facts.duration:
@@ -31,7 +35,12 @@ def add_subtitles(engine: Engine, actor: Actor, video: Video, name: str, content
             f'and "{video.name}" ends at {video.facts.duration:g} s'
         )
     with engine.begin() as connection:
-        _lock_words(connection, actor, video, track)
+        if closed := lock_words(connection, scope, actor, video):
+            stored = store.load_tracks(connection, video.id)
+            old = {line for one in stored if one.key == track.key for line in one.lines}
+            new = set(map(in_whole_milliseconds, track.lines))
+            gone = [Edit(line, None) for line in old - new]
+            closed.check(track, gone + [Edit(None, line) for line in new - old])
         store.delete_tracks(connection, video.id, Origin.ADDED, name=name)
         store.add_track(connection, video.id, track)
         _listen_again(connection, video)
@@ -39,55 +48,72 @@ def add_subtitles(engine: Engine, actor: Actor, video: Video, name: str, content
     return track
 
 
-def remove_subtitles(engine: Engine, actor: Actor, video: Video, name: str) -> None:
-    name = track_name(name)
+def remove_subtitles(engine: Engine, scope: Scope, actor: Actor, video: str, name: str) -> None:
+    remove_track(engine, scope, actor, video, Track(Origin.ADDED, track_name(name), []).key)
+
+
+def remove_track(engine: Engine, scope: Scope, actor: Actor, video_name: str, key: str) -> None:
+    """One that was mined is not mined again until it is restored."""
+    video = scope.whole_managed_video(video_name, Level.PREVIEW)
     with engine.begin() as connection:
-        _lock_words(connection, actor, video, Track(Origin.ADDED, name, []))
-        if not store.delete_tracks(connection, video.id, Origin.ADDED, name=name):
-            raise NotFound(f'no subtitles named "{name}" were added to "{video.name}"')
-        _listen_again(connection, video)
-        actor.record(connection, "subtitles.remove", video=format_id(video.id), name=name)
+        closed = lock_words(connection, scope, actor, video)
+        stored = store.load_tracks(connection, video.id)
+        track = track_of([one for one in stored if not (closed and one.problem)], key)
+        if closed:
+            closed.check(track, [Edit(line, None) for line in track.lines])
+        store.rewrite_track(connection, video.id, track._replace(lines=[]))
+        if track.origin is not Origin.ADDED:
+            note_edited(connection, video.id, track, [_ALL_OF_IT])
+        if track.origin.kind is Kind.SUBTITLE:
+            _listen_again(connection, video)
+        action = "subtitles.remove" if track.origin is Origin.ADDED else "words.remove"
+        actor.record(connection, action, video=format_id(video.id), name=track.name, track=key)
 
 
-def _lock_words(connection: Connection, actor: Actor, video: Video, new: Track) -> None:
-    """Words are withheld by their times, so a manager may not move them out of closed time.
+def restore_track(engine: Engine, scope: Scope, actor: Actor, video_name: str, key: str) -> None:
+    """Its edits, or its removal, give way to a new reading."""
+    video = scope.whole_managed_video(video_name, Level.PREVIEW)
+    with engine.begin() as connection:
+        closed = lock_words(connection, scope, actor, video)
+        if not (edited := _restorable(connection, video).get(key)):
+            raise NotFound(f'no mined track "{key[:200]}" of this video was edited or removed')
+        if closed and closed.touches(edited):
+            raise PermissionDenied(
+                "its edits reach into time that an administrator's rule withholds, "
+                "so only an admin may undo them"
+            )
+        forget_edited(connection, video.id, edited)
+        store.outdate_words(connection, video.id, origin=edited.origin)
+        _read_again(connection, video)
+        actor.record(connection, "words.restore", video=format_id(video.id), track=key)
 
-    Nor may they remove closed words, to add them again elsewhere.
-    """
+
+def restorable_tracks(engine: Engine, scope: Scope, video: Video) -> list[str]:
+    """None for a user who could not restore them, since the edits may be of hidden lines."""
+    if not (scope.manages(video) and scope.shows_whole(video, Level.PREVIEW)):
+        return []
+    with engine.connect() as connection:
+        return list(_restorable(connection, video))
+
+
+def lock_words(
+    connection: Connection, scope: Scope, actor: Actor, video: Video
+) -> ClosedWords | None:
+    """Nobody else changes them until the commit. Returns what bounds a manager."""
     video = lock_managed(connection, authority := actor.authority(connection), video.id)
-    if authority.is_admin:
-        return
-    by_rule = closed_by_admins(connection, video, Level.PREVIEW)
-    closed = merged(chain(*(spans for rule, spans in by_rule.items() if _withholds_words(rule))))
-    tracks = store.load_tracks(connection, video.id)
-    withheld, shown = _divided([line for track in tracks for line in track.lines], closed)
-    replaced = [line for track in tracks if track.key == new.key for line in track.lines]
-    kept, opened = _divided(new.lines, closed)
-    secret = set(map(_wording, withheld)) - set(map(_wording, shown))
-    faults = [line for line in opened if _wording(line) in secret]
-    faults += set(_divided(replaced, closed)[0]) - set(kept)
-    if faults:
-        raise PermissionDenied(
-            f"an administrator's deny withholds the subtitle at {min(faults).start:g} s, "
-            "so only an admin may move, change or remove it"
-        )
+    return None if authority.is_admin else ClosedWords(connection, scope, video)
 
 
-def _withholds_words(rule: Rule) -> bool:
-    return rule.effect is Effect.DENY or MaskKind.SOUND in rule.what
-
-
-def _divided(lines: Sequence[Line], closed: Sequence[Span]) -> tuple[list[Line], list[Line]]:
-    """Those that overlap closed time, and the others."""
-    is_closed = overlapped(np.array([line[:2] for line in lines]).reshape(-1, 2), closed)
-    return list(compress(lines, is_closed)), list(compress(lines, ~is_closed))
-
-
-def _wording(line: Line) -> str:
-    return "".join(filter(str.isalnum, fold(line.text)))
+def _restorable(connection: Connection, video: Video) -> dict[str, Track]:
+    edited = load_edited(connection, video.id)
+    return {key: track for key, track in edited.items() if track.origin is not Origin.ADDED}
 
 
 def _listen_again(connection: Connection, video: Video) -> None:
     """Speech is recognised where subtitles leave it out, and that has now changed."""
     if Origin.SPEECH in store.load_readings(connection, video.id):
-        submit(connection, API_QUEUE, [video_job("words", video, Priority.WORDS)])
+        _read_again(connection, video)
+
+
+def _read_again(connection: Connection, video: Video) -> None:
+    submit(connection, API_QUEUE, [video_job("words", video, Priority.WORDS)])

@@ -12,11 +12,13 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 
 from catalog.arrays import Ints
+from catalog.chapters import Chapter
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
 from catalog.videos import Video
 from catalog.vocabulary import Level, Span
-from catalog.words import Track
+from catalog.words import Line, Track
+from retrieval.media.captions import in_play_time
 from retrieval.media.export import FORMATS, Export, Outlet, SourceReel
 from retrieval.media.recording import Recording, form_of
 from retrieval.media.reel import Reel
@@ -43,6 +45,7 @@ class Chunk(NamedTuple):
 class Excerpt(NamedTuple):
     video: Video
     reel: Reel
+    chapters: Sequence[Chapter] = ()
 
 
 def check_length(scope: Scope, rows: Ints) -> None:
@@ -117,20 +120,25 @@ def _write_reel(
 ) -> Iterator[float]:
     """Gives the share that is done, whenever what has been written so far may leave."""
     track = _joined(
-        [captions(files.engine, scope, video, reel, Level.EXPORT) for video, reel in excerpts]
+        [captions(files.engine, scope, video, reel, Level.EXPORT) for video, reel, _ in excerpts]
     )
-    with files.reading(*(video for video, _ in excerpts)) as sources:
+    chapters = [
+        played
+        for _, reel, own in excerpts
+        for played in in_play_time((Line(one.start, one.end, one.title) for one in own), reel)
+    ]
+    with files.reading(*(one.video for one in excerpts)) as sources:
 
         def recording(place: int) -> Recording:
             actor.stop_if_gone()
             return files.exportable(excerpts[place].video, sources[place].file)
 
-        parts = [SourceReel(partial(recording, n), reel) for n, (_, reel) in enumerate(excerpts)]
+        parts = [SourceReel(partial(recording, n), one.reel) for n, one in enumerate(excerpts)]
         export = Export(parts, FORMATS[suffix], files.encoders, actor.stop_if_gone)
-        for video, reel in excerpts:
+        for video, reel, _ in excerpts:
             spans = [piece.source for piece in reel.pieces]
             actor.audit("media.export", video=format_id(video.id), format=suffix[1:], spans=spans)
-        with closing(export.write(target, track)) as steps:
+        with closing(export.write(target, track, chapters)) as steps:
             for part, play, is_copied in steps:
                 files.confirm(excerpts[part].video, sources[part])
                 files.usage.count("export", play.duration, play.duration * is_copied)

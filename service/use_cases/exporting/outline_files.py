@@ -5,10 +5,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from catalog.chapters import Chapter
 from catalog.spans import clipped
 from catalog.spreadsheets import csv_text
 from catalog.vocabulary import Event, Span
-from retrieval.media.captions import cue_times
+from catalog.words import Line
+from retrieval.media.captions import webvtt
 from retrieval.media.recording import Form
 from service.use_cases.exporting.timelines import UNKNOWN_FORM, Cut, Media, timeline
 from service.use_cases.viewing.outlines import OutlineFields
@@ -19,10 +21,12 @@ class Outlined(NamedTuple):
     outline: OutlineFields
     form: Form = UNKNOWN_FORM
     kept: Sequence[Span] = (Span(0, math.inf),)  # the time that a timeline may name
+    chapters: Sequence[Chapter] = ()
 
 
 def as_json(video: Outlined) -> str:
-    return json.dumps({"name": video.name, **video.outline}, indent=2) + "\n"
+    chapters = [chapter._asdict() for chapter in video.chapters]
+    return json.dumps({"name": video.name, **video.outline, "chapters": chapters}, indent=2) + "\n"
 
 
 def as_csv(video: Outlined) -> str:
@@ -32,10 +36,13 @@ def as_csv(video: Outlined) -> str:
     def holder(members: list[Sequence[int]]) -> dict[int, int]:
         return {member: number for number, held in enumerate(members, 1) for member in held}
 
+    def chapter_at(time: float) -> str:
+        return next((one.title for one in video.chapters if one.start <= time < one.end), "")
+
     group_of = holder([group["shots"] for group in outline["groups"]])
     scene_of = holder([scene["shots"] for scene in outline["scenes"]])
     cluster_of = holder([cluster["scenes"] for cluster in outline["clustered_scenes"]])
-    header = "video shot first_frame start end group scene clustered_scene event concept"
+    header = "video shot first_frame start end group scene clustered_scene event concept chapter"
     rows = (
         [
             *(
@@ -46,7 +53,7 @@ def as_csv(video: Outlined) -> str:
                 round(shot["end"], 6),
             ),
             *(group_of[row], scene_of[row], cluster_of[scene_of[row] - 1]),
-            *(shot["event"], shot["concept"]),
+            *(shot["event"], shot["concept"], chapter_at((shot["start"] + shot["end"]) / 2)),
         ]
         for row, shot in enumerate(outline["shots"])
     )
@@ -54,16 +61,13 @@ def as_csv(video: Outlined) -> str:
 
 
 def as_chapters(video: Outlined) -> str:
-    """WebVTT, with a chapter per scene."""
-    cues = (
-        f"{n}\n{cue_times(scene['start'], scene['end'])}\n{_title(n, scene)}\n"
-        for n, scene in enumerate(video.outline["scenes"], 1)
-    )
-    return "\n".join(["WEBVTT\n", *cues])
+    """WebVTT. A video without chapters gets one for each scene."""
+    parts = _chapters(video) or _scenes(video)
+    return webvtt((Line(*span, title) for title, span in parts), numbered=True)
 
 
 def as_timeline(video: Outlined) -> str:
-    """OpenTimelineIO: a clip per shot, at its time in the video, and a marker per scene."""
+    """OpenTimelineIO: a clip per shot, at its time, and a marker per scene and chapter."""
     media = Media(video.name, video.outline["duration"], video.form)
     cuts, reached = [], 0.0
     for number, shot in enumerate(video.outline["shots"], 1):
@@ -72,10 +76,7 @@ def as_timeline(video: Outlined) -> str:
                 cuts.append(Cut("", media, Span(reached, part.start), is_gap=True))
             cuts.append(Cut(f"Shot {number}", media, part))
             reached = part.end
-    scenes = enumerate(video.outline["scenes"], 1)
-    return timeline(
-        video.name, cuts, [(_title(n, s), Span(s["start"], s["end"])) for n, s in scenes]
-    )
+    return timeline(video.name, cuts, _scenes(video) + _chapters(video))
 
 
 OUTLINE_FORMATS: dict[str, Callable[[Outlined], str]] = {
@@ -84,6 +85,15 @@ OUTLINE_FORMATS: dict[str, Callable[[Outlined], str]] = {
     "vtt": as_chapters,
     "otio": as_timeline,
 }
+
+
+def _chapters(video: Outlined) -> list[tuple[str, Span]]:
+    return [(one.title, Span(one.start, one.end)) for one in video.chapters]
+
+
+def _scenes(video: Outlined) -> list[tuple[str, Span]]:
+    scenes = enumerate(video.outline["scenes"], 1)
+    return [(_title(n, scene), Span(scene["start"], scene["end"])) for n, scene in scenes]
 
 
 def _title(number: int, scene: OutlineFields) -> str:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from catalog.arrays import Ints, Mask
+from catalog.chapters import Chapter
 from catalog.errors import InvalidInput, Unavailable, one_of
 from catalog.ids import format_id
 from catalog.spans import clipped, overlapped
@@ -32,11 +33,14 @@ from service.use_cases.exporting.shot_lists import (
     search_hits,
 )
 from service.use_cases.exporting.tables import spreadsheet, trec_run
+from service.use_cases.exporting.transcript_files import TRANSCRIPT_FORMATS
 from service.use_cases.searching.request import Search
 from service.use_cases.searching.search import Searcher
 from service.use_cases.video_files import VideoFiles
+from service.use_cases.viewing.chapters import chapters_of
 from service.use_cases.viewing.outlines import stored_outline
 from service.use_cases.viewing.playback import Clip, wanted_spans
+from service.use_cases.viewing.transcripts import DEFAULT_TRACK, TrackChoice, captions
 
 _REELS = [suffix.removeprefix(".") for suffix in FORMATS]
 _MOST_CUTS = 5000  # each opens a video's file
@@ -48,10 +52,13 @@ _LIMITS = {
 }
 
 
+Chunks: TypeAlias = Callable[[Path], Generator[Chunk, None, None]]  # given a folder for drafts
+
+
 class Plan(NamedTuple):
     name: str  # of the file, whose extension is the format
     rows: Ints  # of the shots in it
-    chunks: Callable[[Path], Generator[Chunk, None, None]]  # given a folder for drafts
+    chunks: Chunks
     left_out: int = 0
 
 
@@ -64,21 +71,36 @@ class Exporter:
     actor: Actor
 
     def of_clip(self, clip: Clip, kind: str) -> Plan:
-        scope, kind = self.scope, one_of("format", [*_REELS, *OUTLINE_FORMATS], kind)
-        video = scope.video(clip.video)
-        rows = scope.contents.rows_of(video)
-        permitted = scope.permitted(video, Level.EXPORT)
-        wanted = wanted_spans(self.files.engine, scope, video, clip, Level.EXPORT)
-        chosen = permitted & overlapped(scope.contents.shots.subset(rows).spans(), wanted)
-        if not chosen.any():
-            raise InvalidInput("there is nothing to show in that range")
+        kind = one_of(
+            "format", dict.fromkeys([*_REELS, *OUTLINE_FORMATS, *TRANSCRIPT_FORMATS]), kind
+        )
+        if kind not in (*_REELS, *OUTLINE_FORMATS):
+            return self.of_transcript(clip, DEFAULT_TRACK, kind)
+        video, wanted, chosen = self._part(clip)
+        chapters = chapters_of(self.files.engine, self.scope, video, Level.EXPORT, wanted)
         if kind in OUTLINE_FORMATS:
-            chunks = partial(self._outline, video, chosen, kind)
+            chunks = partial(self._outline, video, chosen, chapters, kind)
         else:
-            excerpt = footage.Excerpt(video, scope.reel(video, Level.EXPORT, wanted))
+            excerpt = footage.Excerpt(video, self.scope.reel(video, Level.EXPORT, wanted), chapters)
             chunks = partial(self._reel, [excerpt], kind)
-        name = f"{PurePath(video.name).stem}-export.{kind}"
-        return Plan(name, rows.start + np.flatnonzero(chosen), chunks)
+        return self._of_video(video, chosen, kind, chunks)
+
+    def of_transcript(self, clip: Clip, choice: TrackChoice, kind: str) -> Plan:
+        """Its times are those of the footage that the same user would export of the clip."""
+        kind = one_of("format", TRANSCRIPT_FORMATS, kind)
+        video, wanted, chosen = self._part(clip)
+        reel = self.scope.reel(video, Level.EXPORT, wanted)
+        track = captions(self.files.engine, self.scope, video, reel, Level.EXPORT, choice)
+        if not (track and track.lines):
+            raise InvalidInput("there are no words to export in that range")
+
+        def chunks(_folder: Path) -> Generator[Chunk, None, None]:
+            self.actor.audit(
+                "words.export", video=format_id(video.id), track=track.key, format=kind
+            )
+            yield Chunk(TRANSCRIPT_FORMATS[kind](track).encode(), 1.0)
+
+        return self._of_video(video, chosen, kind, chunks)
 
     def of_search(self, searcher: Searcher, search: Search, kind: str, topic: str) -> Plan:
         kind = one_of("format", _LIMITS, kind)
@@ -88,6 +110,22 @@ class Exporter:
     def of_basket(self, picks: Sequence[Pick], kind: str, topic: str) -> Plan:
         kind = one_of("format", _LIMITS, kind)
         return self._of_list("basket", basket_shots(self.scope, picks, _LIMITS[kind]), kind, topic)
+
+    def _part(self, clip: Clip) -> tuple[Video, Sequence[Span], Mask]:
+        """The time that is wanted, and which of the video's shots may be exported of it."""
+        scope = self.scope
+        video = scope.video(clip.video)
+        permitted = scope.permitted(video, Level.EXPORT)
+        wanted = wanted_spans(self.files.engine, scope, video, clip, Level.EXPORT)
+        shots = scope.contents.shots.subset(scope.contents.rows_of(video))
+        chosen = permitted & overlapped(shots.spans(), wanted)
+        if not chosen.any():
+            raise InvalidInput("there is nothing to show in that range")
+        return video, wanted, chosen
+
+    def _of_video(self, video: Video, chosen: Mask, kind: str, chunks: Chunks) -> Plan:
+        rows = self.scope.contents.rows_of(video).start + np.flatnonzero(chosen)
+        return Plan(f"{PurePath(video.name).stem}-export.{kind}", rows, chunks)
 
     def _of_list(self, name: str, listed: ShotList, kind: str, topic: str) -> Plan:
         if _LIMITS[kind].level is Level.EXPORT:
@@ -102,7 +140,7 @@ class Exporter:
         return footage.reel_chunks(self.files, self.scope, self.actor, excerpts, draft)
 
     def _outline(
-        self, video: Video, chosen: Mask, kind: str, _folder: Path
+        self, video: Video, chosen: Mask, chapters: Sequence[Chapter], kind: str, _folder: Path
     ) -> Generator[Chunk, None, None]:
         outline = stored_outline(self.files.engine, self.scope, video, chosen)
         text = OUTLINE_FORMATS[kind](
@@ -111,6 +149,7 @@ class Exporter:
                 outline,
                 self._form(video),
                 self._outside_closed_ranges(video, Level.EXPORT),
+                chapters,
             )
         )
         self.actor.audit("media.export", video=format_id(video.id), format=kind)

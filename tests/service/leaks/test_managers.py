@@ -13,7 +13,7 @@ from acl.policy import Principal
 from acl.view import GRANTS
 from catalog.errors import PermissionDenied
 from catalog.spans import covered
-from shotbase.v1 import admin_pb2, curation_pb2, metadata_pb2, words_pb2
+from shotbase.v1 import admin_pb2, curation_pb2, editor_pb2, metadata_pb2, words_pb2
 from tests.service.leaks.worlds import IS_LONG_RUN
 from tests.support.clinic import Clinic
 from tests.support.jobs import pin, work_off
@@ -114,6 +114,21 @@ class Manager:
     def remove_subtitles(self):
         video, name = self.pick(["talk", "other"]), self.pick(["a.srt", "b.srt"])
         self.client.words.RemoveSubtitles(words_pb2.RemoveSubtitlesRequest(video=video, name=name))
+
+    def edit_a_line(self):
+        video = self.pick(["talk", "talk", "other"])
+        read = self.admin.words.GetTranscript(words_pb2.GetTranscriptRequest(video=video))
+        track = self.pick(read.tracks)
+        before = self.pick([None, *track.lines])
+        after = self.pick([None, *({**self._range(), "text": text} for text in (SECRET, "hello"))])
+        edits = [{"before": before, "after": after}]
+        request = editor_pb2.EditLinesRequest(video=video, track=track.key, edits=edits)
+        self.client.editor.EditLines(request)
+
+    def replace_a_term(self):
+        term, replacement = self.random.sample([SECRET, "hello", "good morning"], 2)
+        request = editor_pb2.ReplaceTermRequest(term=term, replacement=replacement)
+        self.client.editor.ReplaceTerm(request)
 
     def delete_and_send_again(self):
         video = self.pick(["private", "waiting", "other"])

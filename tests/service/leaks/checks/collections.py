@@ -14,6 +14,12 @@ _CHANGES = {
     "Curation.ListPins": lambda video: {"video": video},
     "Curation.AddPin": lambda video: {"pin": {"video": video, "event": "dialog"}},
     "Metadata.SetMetadata": lambda video: {"video": video, "title": "Mine"},
+    "Editor.EditLines": lambda video: {"video": video, "track": "added"},
+    "Editor.ReplaceTerm": lambda video: {"video": video, "term": "a", "replacement": "b"},
+    "Editor.RemoveTrack": lambda video: {"video": video, "track": "added"},
+    "Editor.RestoreTrack": lambda video: {"video": video, "track": "speech"},
+    "Editor.EditChapter": lambda video: {"video": video, "after": {"title": "Mine"}},
+    "Editor.ResetChapters": lambda video: {"video": video},
     "Words.AddSubtitles": lambda video: {"video": video, "name": "a.srt"},
     "Words.RemoveSubtitles": lambda video: {"video": video, "name": "a.srt"},
 }

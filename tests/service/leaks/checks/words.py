@@ -32,15 +32,19 @@ def _written(video):
     return [(during, word.replace("zq", "zs")) for during, word in _said(video)]
 
 
+def all_words(video):
+    return [word for _, word in (*_said(video), *_written(video))]
+
+
 def permitted_words(probe, video, level):
-    return _permitted(probe, video, level, _said(video), {"sound"})
+    return permitted_of(probe, video, level, _said(video), {"sound"})
 
 
-def _permitted_writing(probe, video):
-    return _permitted(probe, video, Level.PREVIEW, _written(video), {"text", *PLANTED_REGIONS})
+def permitted_writing(probe, video):
+    return permitted_of(probe, video, Level.PREVIEW, _written(video), {"text", *PLANTED_REGIONS})
 
 
-def _permitted(probe, video, level, lines, hidden_by):
+def permitted_of(probe, video, level, lines, hidden_by):
     frames = set(open_frames(probe, video, level))
     return [
         word
@@ -72,7 +76,7 @@ def a_transcript_is_the_lines_in_previewed_time(probe):
 
     if reply is not None:
         assert WORD.findall(repr(reply)) == permitted_words(probe, video, Level.PREVIEW)
-        assert WRITTEN.findall(repr(reply)) == _permitted_writing(probe, video)
+        assert WRITTEN.findall(repr(reply)) == permitted_writing(probe, video)
 
 
 @checks("Words.GetCaptions")
@@ -88,9 +92,9 @@ def captions_are_the_lines_in_played_time(probe):
 @checks("Library.Search", costly=True)
 def a_search_shows_only_previewed_words(probe):
     video = probe.any_video()
-    _, word = probe.random.choice([*_said(video), *_written(video)])
+    word = probe.random.choice(all_words(video))
     permitted = {w for v in probe.videos for w in permitted_words(probe, v, Level.PREVIEW)}
-    permitted |= {w for v in probe.videos for w in _permitted_writing(probe, v)}
+    permitted |= {w for v in probe.videos for w in permitted_writing(probe, v)}
 
     told = repr(probe.call("Library.Search", text=word, k=100).matches)
     shown = {*WORD.findall(told), *WRITTEN.findall(told)}
@@ -107,7 +111,7 @@ def only_previewed_passages_answer_a_question(probe):
         told = repr(probe.call("Library.Search", **asked).matches)
         shown = {*WORD.findall(told), *WRITTEN.findall(told)}
         permitted = {*permitted_words(probe, video, Level.PREVIEW)}
-        permitted.update(_permitted_writing(probe, video))
+        permitted.update(permitted_writing(probe, video))
 
         assert shown <= permitted
         assert bool(shown) == bool(permitted)

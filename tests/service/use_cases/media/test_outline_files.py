@@ -5,6 +5,7 @@ from urllib.parse import unquote
 import av
 import pytest
 
+from shotbase.v1.editor_pb2 import EditChapterRequest
 from tests.support.planted_videos import RATE
 from tests.support.servers import fails_with
 
@@ -59,3 +60,21 @@ def test_a_timeline_keeps_each_shot_at_its_time(export, lecture):
     assert (clips[0].source_range.duration.rate, sound.kind) == (RATE, "Audio")
     assert unquote(clips[0].media_reference.target_url) == lecture.name
     assert [marker.name for marker in track.markers] == ["Scene 1", "Scene 2: dialog"]
+
+
+def test_every_export_of_a_video_names_its_chapters(export, server, lecture):
+    for start, title in (0, "Zoë's operation"), (2.5, "=Größe <b>"):
+        after = {"start": start, "title": title}
+        server.admin.editor.EditChapter(EditChapterRequest(video=lecture.id, after=after))
+
+    for kind in ("mp4", "mov", "mkv", "webm"):
+        with av.open(export(kind)) as container:
+            found = [(c["start"] * c["time_base"], c["metadata"]) for c in container.chapters()]
+        assert [(float(at), *tags.values()) for at, tags in found] == [
+            (0, "Chapter 1"),
+            (pytest.approx(1.3), "=Größe <b>"),
+        ], kind
+    assert export("vtt").read_text().endswith("00:00:02.500 --> 00:00:04.000\n=Größe &lt;b&gt;\n")
+    assert export("csv").read_text().endswith(",'=Größe <b>\n")
+    [only] = json.loads(export("json", start=3).read_text())["chapters"]
+    assert only == {"start": 3, "end": 4, "title": "=Größe <b>", "proposed": False}

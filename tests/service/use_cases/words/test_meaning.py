@@ -12,6 +12,7 @@ from service.use_cases.searching import meaning
 from service.worker.stages import STAGES
 from shotbase.v1.jobs_pb2 import ListJobsRequest
 from shotbase.v1.words_pb2 import AddSubtitlesRequest
+from tests.service.use_cases.words.test_editing import edit
 from tests.support.searches import ask
 from tests.support.servers import fails_with
 from tests.support.words import srt
@@ -155,3 +156,16 @@ def test_switched_off_it_embeds_nothing(words):
 
     with words.library.engine.connect() as connection:
         assert stale_videos(connection)
+
+
+def test_an_edited_line_answers_at_once_and_only_from_its_new_time(words):
+    misheard = 1, 3, "In Berlin lovers should garden the plot."
+    add(words, "a", "oox", [misheard])
+    assert not answers(words.student)
+    said = LINES[1][2].partition(". ")[2]
+
+    edit(words.server.admin, (misheard, (1, 3, said)), track="added")
+    assert answers(words.student) == [("a", said)]
+
+    edit(words.server.admin, ((1, 3, said), (9, 11, said)), track="added")
+    assert (answers(words.student), answers(words.server.admin)) == ([], [("a", said)])

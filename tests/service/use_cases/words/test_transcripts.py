@@ -113,3 +113,26 @@ def test_the_commands_add_show_and_remove_subtitles(library, monkeypatch, tmp_pa
         assert json.loads(run("transcript", "a", "--json"))["tracks"][0]["language"] == "fr"
         run("subtitles", "remove", "a", "a.fr.srt")
         assert json.loads(run("transcript", "a", "--json"))["tracks"] == []
+
+
+def test_speech_is_captioned_in_sentences_that_stop_at_withheld_time(words):
+    said = [(0, 2, "We clip the"), (2, 3.9, "duct. Her name is"), (4, 6, "Vera."), (8, 9, "Done.")]
+    words.add("a", "oxo", said, origin=Origin.SPEECH)
+
+    shown = words.student.words.GetCaptions(pb.GetCaptionsRequest(clip={"video": "a"})).webvtt
+
+    assert shown.split("\n")[3::3] == ["We clip the duct.", "Her name is", "Done."]
+    assert "--> 00:00:04.000\nHer name is" in shown
+
+
+def test_a_viewer_chooses_among_the_languages_that_they_may_read(words):
+    add_filed(words.library, "a", ["sport", "medicine"])
+    for language, start in ("en", 1), ("de-AT", 1), ("fr", 5):
+        file = {"name": f"a.{language}.srt", "content": srt((start, start + 1, f"in {language}"))}
+        words.server.admin.words.AddSubtitles(pb.AddSubtitlesRequest(video="a", **file))
+    address = f"/media/videos/{words.student.video('a').video.video_id}/captions.vtt"
+
+    german, french = (words.server.http("sam").get(f"{address}?language={x}") for x in ("de", "fr"))
+
+    assert ("in de-AT" in german.text, german.headers["shotbase-languages"]) == (True, "en,de-AT")
+    assert (french.status_code, french.json()["message"][-17:]) == (404, "It has: en, de-AT")
