@@ -19,6 +19,15 @@ export function clock(seconds) {
   return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
 }
 
+/**
+ * To the millisecond, such as 1:05.04.
+ * @param {number} seconds
+ */
+export function exactClock(seconds) {
+  const [whole, fraction] = seconds.toFixed(3).split(".");
+  return clock(Number(whole)) + `.${fraction}`.replace(/[.]?0+$/, "");
+}
+
 /** @param {{start: number, end: number}} span */
 export function range({ start, end }) {
   return `${clock(start)}–${clock(Math.max(end, Math.floor(start) + 1))}`;

@@ -1,15 +1,17 @@
 import { html, useId, useLayoutEffect, useState } from "../../vendor/preact.js";
 import { relink, route, step } from "../route.js";
-import { capitalised } from "../wording.js";
+import { capitalised, exactClock } from "../wording.js";
 import { Button } from "./button.js";
 import { tell } from "./notices.js";
 
 const TYPING_MILLISECONDS = 250;
+const TIME_PATTERN = " *[0-9]+(:[0-5]?[0-9]){0,2}([.,][0-9]+)? *";
 
 /** What a form holds. */
 export class Answers {
   /** @param {HTMLFormElement} form */
   constructor(form) {
+    this.form = form;
     this.data = new FormData(form);
   }
 
@@ -31,6 +33,20 @@ export class Answers {
   /** @param {string} name */
   all(name) {
     return this.data.getAll(name).map(String);
+  }
+
+  /**
+   * Of a `TimeField`. One that is not touched gives its value unrounded, so that a shot's edge
+   * stays between the same two frames.
+   * @param {string} name
+   */
+  seconds(name) {
+    const text = this.given(name);
+    if (!text) return undefined;
+    const input = /** @type {HTMLInputElement} */ (this.form.elements.namedItem(name));
+    if (text === input.defaultValue) return Number(input.dataset.seconds);
+    const parts = text.replace(",", ".").split(":");
+    return parts.reduce((seconds, part) => 60 * seconds + Number(part), 0);
   }
 
   /**
@@ -85,6 +101,15 @@ export function Field({ label, hint, value, tag = "input", ...rest }) {
       aria-describedby=${hint && `${id}-hint`} ...${rest} />
     ${hint && html`<small id="${id}-hint">${hint}</small>`}
   </div>`;
+}
+
+/**
+ * A time in a video, or a length. `Answers.seconds` reads it.
+ * @param {{label: string, name: string, value?: number}} props
+ */
+export function TimeField({ value, ...field }) {
+  return html`<${Field} value=${value === undefined ? "" : exactClock(value)} data-seconds=${value}
+    placeholder="m:ss" pattern=${TIME_PATTERN} title="Such as 90, 1:30, 1:30.5 or 1:02:30" ...${field} />`;
 }
 
 /**

@@ -6,6 +6,7 @@ import { Button } from "../parts/button.js";
 import { Icon } from "../parts/icon.js";
 import { Playback } from "../video/playback.js";
 import { playTime } from "../video/reel.js";
+import { languageName } from "../video/tracks.js";
 import { capitalised, clock } from "../wording.js";
 
 class ClipPlayback extends Playback {
@@ -121,16 +122,26 @@ async function readPoster({ videoId }, signal) {
   return picture.size ? `data:${picture.type};base64,${await base64(picture)}` : "";
 }
 
-/** @param {{clip: Api.PlaylistClip}} props */
+/** @param {{clip: Api.PlaylistClip}} props The browser's own menu offers each language. */
 function Captions({ clip: { videoId, start, end } }) {
   const { value } = useLoad(async (signal) => {
-    const address = viewed(`/media/videos/${videoId}/captions.vtt`, { start, end });
-    const response = await send(address, { signal });
-    const text = await response.text();
-    if (!text.includes("-->")) return undefined;
-    const src = URL.createObjectURL(new Blob([text], { type: "text/vtt" }));
-    signal.addEventListener("abort", () => URL.revokeObjectURL(src));
-    return { src, srclang: response.headers.get("content-language") };
+    /** @param {string} language */
+    async function read(language) {
+      const address = viewed(`/media/videos/${videoId}/captions.vtt`, { start, end, language });
+      const response = await send(address, { signal });
+      const text = await response.text();
+      const src = URL.createObjectURL(new Blob([text], { type: "text/vtt" }));
+      signal.addEventListener("abort", () => URL.revokeObjectURL(src));
+      const srclang = response.headers.get("content-language") ?? "";
+      const track = { src, srclang, label: srclang ? languageName(srclang) : "Captions" };
+      return { track, headers: response.headers, isEmpty: !text.includes("-->") };
+    }
+    const first = await read("");
+    const languages = (first.headers.get("shotbase-languages") ?? "").split(",");
+    const others = languages
+      .map(decodeURIComponent)
+      .filter((one) => one && one !== first.track.srclang);
+    return [first, ...(await Promise.all(others.map(read)))].filter(({ isEmpty }) => !isEmpty);
   }, []);
-  return value && html`<track kind="captions" label="Captions" ...${value} />`;
+  return value?.map(({ track }) => html`<track kind="captions" ...${track} />`);
 }

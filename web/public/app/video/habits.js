@@ -1,15 +1,16 @@
-// What the browser remembers of a user's viewing: their volume and speed, and where they left off.
+// What the browser remembers of a user's viewing: their player's settings, and where they left off.
 import { session, viewedAs } from "../session.js";
 
 const MOST_PLACES = 200;
 
-/** @typedef {{volume: number, speed: number, places: [string, number][]}} Habits */
+/** @typedef {{volume: number, speed: number, captions: boolean, language: string, places: [string, number][]}} Habits */
 
 const key = () => `player/${session.value.user}`;
 
 /** @returns {Habits} */
 export function habits() {
-  return { volume: 1, speed: 1, places: [], ...JSON.parse(localStorage.getItem(key()) ?? "{}") };
+  const usual = { volume: 1, speed: 1, captions: false, language: "", places: [] };
+  return { ...usual, ...JSON.parse(localStorage.getItem(key()) ?? "{}") };
 }
 
 /** @param {Partial<Habits>} changes */

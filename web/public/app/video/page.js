@@ -9,13 +9,16 @@ import { relink, route } from "../route.js";
 import { manages, may } from "../session.js";
 import { counted, dateAndTime } from "../wording.js";
 import { VideoActions } from "./actions.js";
+import { ChapterBar, ChapterList, useChapters } from "./chapters.js";
 import { CurrentShot } from "./current_shot.js";
+import { Editor } from "./editor.js";
 import { StateWarning } from "./list.js";
 import { BoxList, BoxOverlay, useBoxes } from "./masks.js";
 import { Outline } from "./outline.js";
 import { Playback } from "./playback.js";
 import { Player } from "./player.js";
 import { changeSkim, Skims, skimOf } from "./skims.js";
+import { SaveTranscript } from "./tracks.js";
 import { Transcript } from "./transcript.js";
 
 const HEAD_START_MILLISECONDS = 3000;
@@ -40,13 +43,15 @@ function Video({ video, outline, reload }) {
     if (params.has("t") && Math.abs(linkedTime - playback.time.value) > 1)
       playback.seek(linkedTime);
   }, [linkedTime]);
+  const previewed = outline.shots.some((shot) => may("preview", shot));
   const words = useLoad(
     async (signal) =>
-      outline.shots.some((shot) => may("preview", shot))
-        ? (await call("Words.GetTranscript", { video: video.videoId }, signal)).tracks
-        : [],
+      previewed
+        ? call("Words.GetTranscript", { video: video.videoId }, signal)
+        : { tracks: [], restorable: [] },
     [outline],
   );
+  const chapters = useChapters(video, previewed && words.value);
 
   // The outline's pictures wait for the first frame, with which they would share the server.
   const [pictured, setPictured] = useState(!outline.shots.some((shot) => may("play", shot)));
@@ -61,14 +66,19 @@ function Video({ video, outline, reload }) {
 
   const reading = params.get("tab") === "transcript";
   const masking = params.get("tab") === "masks" && manages(video);
+  const editing = params.get("tab") === "editor" && manages(video);
+  const outlining = !(reading || masking || editing);
   const boxes = useBoxes(video, playback.time, masking);
   const ofBoxes = { video, found: boxes.value, reload: boxes.reload };
   const tabs = [
-    { name: "Outline", href: relink({ tab: "" }), current: !reading && !masking },
+    { name: "Outline", href: relink({ tab: "" }), current: outlining },
     { name: "Transcript", href: relink({ tab: "transcript" }), current: reading },
   ];
   if (manages(video))
-    tabs.push({ name: "Masks", href: relink({ tab: "masks" }), current: masking });
+    tabs.push(
+      { name: "Editor", href: relink({ tab: "editor" }), current: editing },
+      { name: "Masks", href: relink({ tab: "masks" }), current: masking },
+    );
   /** @param {{start: number, end: number}} span */
   const mute = (span) =>
     askForMask("Mute words", { mask: { video: video.videoId, ...span }, what: ["sound"] });
@@ -80,8 +90,9 @@ function Video({ video, outline, reload }) {
     counted(outline.scenes.length, "scene"),
     counted(video.shots, "shot"),
   ];
-  const captioned = words.value?.some(({ kind, lines }) => kind !== "slide" && lines.length);
   const shared = { outline, time: playback.time, skim, show };
+  const tracks = words.value?.tracks;
+  const chapterBar = html`<${ChapterBar} chapters=${chapters} duration=${outline.duration} ...${shared} />`;
   return html`<div class="stack">
     <${Heading} title=${video.title || video.name}
       note=${html`${facts.filter(Boolean).join(" · ")} <${StateWarning} video=${video} />`}>
@@ -89,7 +100,7 @@ function Video({ video, outline, reload }) {
     <//>
     <div class="watching" onLoadedDataCapture=${() => setPictured(true)}>
       <div class="stack">
-        <${Player} playback=${playback} captioned=${captioned} reload=${reload} ...${shared}>
+        <${Player} playback=${playback} tracks=${tracks} chapterBar=${chapterBar} reload=${reload} ...${shared}>
           ${masking && boxes.value && html`<${BoxOverlay} ...${ofBoxes} ...${shared} />`}
         <//>
         <${Skims} ...${shared} />
@@ -97,21 +108,17 @@ function Video({ video, outline, reload }) {
       </div>
       <section class="panel contents" aria-label="Contents">
         <${Tabs} label="Contents" links=${tabs} />
-        ${
-          reading
-            ? loaded(
-                words,
-                (tracks) =>
-                  html`<${Transcript} tracks=${tracks} mute=${manages(video) && mute} ...${shared} />`,
-              )
-            : masking
-              ? loaded(boxes, () => html`<${BoxList} ...${ofBoxes} ...${shared} />`)
-              : html`<${Outline} pictured=${pictured} ...${shared} />`
-        }
+        ${outlining && html`<${ChapterList} video=${video} chapters=${chapters} ...${shared} />`}
+        ${outlining && html`<${Outline} pictured=${pictured} ...${shared} />`}
+        ${reading && loaded(words, () => html`<${Transcript} tracks=${tracks} mute=${manages(video) && mute} ...${shared} />`)}
+        ${editing && loaded(words, (found) => html`<${Editor} video=${video} reload=${words.reload} ...${found} ...${shared} />`)}
+        ${masking && loaded(boxes, () => html`<${BoxList} ...${ofBoxes} ...${shared} />`)}
         ${
           reading &&
-          manages(video) &&
-          html`<${Button} icon="Plus" action=${() => askForSubtitles(video, reload)}>Add subtitles<//>`
+          html`<div class="row word-actions">
+          ${outline.shots.some((shot) => may("export", shot)) && html`<${SaveTranscript} video=${video} tracks=${tracks ?? []} />`}
+          ${manages(video) && html`<${Button} icon="Plus" action=${() => askForSubtitles(video, reload)}>Add subtitles<//>`}
+        </div>`
         }
       </section>
     </div>

@@ -1,11 +1,10 @@
-import { html, useEffect, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
-import { call } from "../api.js";
-import { useLoad } from "../loading.js";
+import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
 import { Icon } from "../parts/icon.js";
 import { relink, step } from "../route.js";
 import { may } from "../session.js";
 import { capitalised, clock } from "../wording.js";
+import { useCaptions } from "./captions.js";
 import { habits, keepHabits } from "./habits.js";
 import { AUTOMATIC } from "./playback.js";
 import { changeSkim } from "./skims.js";
@@ -21,17 +20,18 @@ const SPEEDS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 2];
  * @param {Playback} props.playback
  * @param {Api.Outline} props.outline
  * @param {number} props.skim
- * @param {boolean} props.captioned
+ * @param {Api.WordTrack[]} [props.tracks]
+ * @param {unknown} props.chapterBar
  * @param {() => void} props.reload Reads the video again.
  * @param {unknown} props.children Drawn over the picture.
  */
-export function Player({ playback, outline, skim, captioned, reload, children }) {
+export function Player({ playback, outline, skim, tracks, chapterBar, reload, children }) {
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const [state, setState] = useState("waiting");
   const [muted, setMuted] = useState(false);
   const [{ volume, speed }, setHabits] = useState(habits);
-  const [captions, setCaptions] = useState(false);
   const playable = outline.shots.some((shot) => may("play", shot));
+  const captions = useCaptions(playable ? tracks : undefined, playback.clip(skim));
   const problem = playback.problem.use();
   const closed = playable ? problem?.message : "Your roles do not let you play this video.";
   useLayoutEffect(() => {
@@ -95,7 +95,7 @@ export function Player({ playback, outline, skim, captioned, reload, children })
       <video playsinline muted=${muted} onClick=${toggle} onPlaying=${settle} onCanPlay=${settle}
         onWaiting=${() => setState("waiting")} onEmptied=${() => setState("waiting")}
         onPause=${onPause}>
-        ${captions && html`<${CaptionTrack} clip=${playback.clip(skim)} />`}
+        ${captions.element}
       </video>
       ${children}
       ${
@@ -107,16 +107,13 @@ export function Player({ playback, outline, skim, captioned, reload, children })
       </div>`
       }
     </div>
+    ${chapterBar}
     <${Timeline} playback=${playback} outline=${outline} onMoved=${remember} />
     <div class="row controls">
       <${Button} look="quiet" icon=${state === "playing" ? "Pause" : "Play"} disabled=${!!closed}
         label=${state === "playing" ? "Pause" : "Play"} action=${toggle} />
       <${Clock} playback=${playback} duration=${outline.duration} />
-      ${
-        captioned &&
-        html`<${Button} look="quiet" icon="Captions" label="Captions"
-        disabled=${!!closed} aria-pressed=${captions} action=${() => setCaptions(!captions)} />`
-      }
+      ${captions.controls}
       <${Menu} label="Speed" value=${speed} options=${SPEEDS.map((each) => [each, `${each}×`])}
         choose=${(/** @type {number} */ speed) => adjust({ speed })} />
       <${Quality} playback=${playback} />
@@ -152,27 +149,4 @@ function Menu({ label, value, options, choose }) {
 /** @param {{playback: Playback, duration: number}} props */
 function Clock({ playback, duration }) {
   return html`<span class="clock">${playback.time.usePart(clock)} / ${clock(duration)}</span>`;
-}
-
-/** @param {{clip: {video: string, skimLevel: number}}} props */
-function CaptionTrack({ clip }) {
-  const { value } = useLoad(
-    (signal) => call("Words.GetCaptions", { clip }, signal),
-    [clip.skimLevel],
-  );
-  const [src, setSrc] = useState("");
-  useEffect(() => {
-    if (!value?.track) return;
-    const address = URL.createObjectURL(new Blob([value.webvtt], { type: "text/vtt" }));
-    setSrc(address);
-    return () => URL.revokeObjectURL(address);
-  }, [value]);
-  /** @param {HTMLTrackElement | null} element */
-  function show(element) {
-    if (element) element.track.mode = "showing";
-  }
-  return (
-    src &&
-    html`<track key=${src} ref=${show} kind="captions" src=${src} srclang=${value?.language} />`
-  );
 }

@@ -6,6 +6,7 @@ import { relink, route, step } from "../route.js";
 import { capitalised, clock } from "../wording.js";
 import { useFollowing } from "./following.js";
 import { latestAt } from "./reel.js";
+import { trackOptions } from "./tracks.js";
 
 /**
  * @param {object} props
@@ -24,14 +25,10 @@ export function Transcript({ tracks, time, show, mute }) {
       <p>Subtitles, speech and the text of slides appear here once they are mined.</p>
     <//>`;
   }
-  const names = tracks.map(({ key, kind, language }) => [
-    key,
-    capitalised(kind) + (language && ` (${language})`),
-  ]);
   return html`
     ${
       tracks.length > 1 &&
-      html`<${Select} label="Source" options=${names} value=${track.key}
+      html`<${Select} label="Source" options=${trackOptions(tracks)} value=${track.key}
       choose=${(/** @type {string} */ key) => step(relink({ track: key }))} />`
     }
     ${track.problem && html`<p class="complaint">${capitalised(track.problem)}</p>`}
