@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from benchmarks.cli import mining, playback, quality, server
+from benchmarks.cli import mining, playback, quality, server, speech
 from catalog.errors import ShotbaseError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (mining, playback, quality, server):
+for module in (mining, playback, quality, server, speech):
     app.add_typer(module.app)
 
 if __name__ == "__main__":

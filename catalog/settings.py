@@ -34,6 +34,7 @@ class Settings:
     database_url: str | None = field(default=None, repr=False)  # None selects the embedded one
     threads: int | None = None  # per run of a model; None means every core
     speech: bool = True
+    speech_model: str = ""  # on the Hub, or a folder; empty selects by language and confidence
     slides: bool = True
     meaning: bool = True
     device: str = "cpu"  # of the picture and text model
@@ -57,6 +58,7 @@ class Settings:
             database_url=os.environ.get("SHOTBASE_DATABASE_URL") or None,
             threads=_count("SHOTBASE_THREADS"),
             speech=choice("SHOTBASE_SPEECH", _SWITCH, "on"),
+            speech_model=os.environ.get("SHOTBASE_SPEECH_MODEL", "").strip(),
             slides=choice("SHOTBASE_SLIDES", _SWITCH, "on"),
             meaning=choice("SHOTBASE_MEANING", _SWITCH, "on"),
             device=choice("SHOTBASE_DEVICE", _DEVICES, "cpu"),

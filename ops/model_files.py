@@ -11,8 +11,9 @@ from indexer.concepts.detector import build_detector
 from indexer.concepts.encoder import PICTURE_SIDE, SIGLIP
 from indexer.concepts.reference import embed_reference
 from indexer.events.keyframe_cues import prompt_scores
+from indexer.models import PublishedModel
 from indexer.words.embedder import GRANITE, is_converted, open_embedder
-from indexer.words.whisper import WHISPER, converted_model
+from indexer.words.whisper.files import converted, converted_folder, speech_models
 from service.use_cases.models import open_encoder
 
 
@@ -28,9 +29,9 @@ def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]
     prompt_scores(embedding[np.newaxis], encoder)
     for concept in default_hierarchy().concepts:
         build_detector(concept, encoder)
-    if settings.speech:
-        announce(f"Preparing the speech model, from {WHISPER.repository} (290 MB)")
-        converted_model(settings.models)
+    for whisper in _speech_models(settings):
+        announce(f"Preparing the speech model {whisper.repository}")
+        converted(whisper, settings.models)
     if settings.meaning:
         announce(f"Preparing the model for meaning, from {GRANITE.repository} (660 MB)")
         open_embedder(settings.models).question("a question")
@@ -48,7 +49,13 @@ def missing_models(settings: Settings) -> list[str]:
     present = {
         "picture": any(siglip.glob("picture-*.onnx")),
         "text": any(siglip.glob("text-*.onnx")) and (siglip / "tokenizer.json").exists(),
-        "speech": not settings.speech or any(WHISPER.folder(settings.models).glob("[!.]*/")),
+        "speech": all(
+            converted_folder(model, settings.models).exists() for model in _speech_models(settings)
+        ),
         "meaning": not settings.meaning or is_converted(settings.models),
     }
     return [name for name, is_there in present.items() if not is_there]
+
+
+def _speech_models(settings: Settings) -> list[PublishedModel]:
+    return speech_models(settings.speech_model) if settings.speech else []

@@ -12,6 +12,7 @@ __all__ = [
     "metadata",
     "mined",
     "sharing",
+    "speech",
     "threads",
     "videos",
     "words",

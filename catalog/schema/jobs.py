@@ -37,6 +37,7 @@ job_reports = Table(
     required("failures", Integer, server_default="0"),
     moment("queued"),
     Column("manager", Text, index=True, comment="Who may follow it, besides administrators"),
+    Column("seconds_left", Double, comment="An estimate"),
 )
 
 sightings = Table(

@@ -1,40 +1,38 @@
 """Speech recognition, half a minute at a time, and only where a voice is heard."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import groupby
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from catalog.arrays import Floats
+from catalog.settings import Settings
 from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
 from indexer.words.lines import plain
-from indexer.words.scripts import foreign_tokens, token_bytes
 from indexer.words.terms import terms_of
-from indexer.words.whisper import converted_model
+from indexer.words.whisper.network import RATE, WINDOW
+from indexer.words.whisper.recogniser import Recogniser
 
-RATE = 16_000
-
-_WINDOW = 30 * RATE  # what Whisper hears at once
 _SUBTITLED = 0.9  # of a piece's voiced time; subtitles leave out a laugh or a hesitation
 _LEAD_IN = 1.0  # seconds of a window that may go to waste before the first voice
 _CUT_SHORT = 0.5  # seconds; a voice that ends this near the end of a window may go on
-_LAST_BREATH = 0.8  # seconds before the end of the voice, which includes its padding
+_UNHEARD = 2.0  # seconds of voice without a word, with its padding, that are heard again
 _SHORTEST_VOICE_MS = 250
-_ANOTHER_LANGUAGE = 0.8  # probability; a few words on their own are often misjudged
-_SURE = -1.0  # mean log probability of a token; this limit and the next are Whisper's own
-_REPETITIVE = 2.4  # compression ratio of a text that is caught in a loop
-_LONGEST_REPEAT = 4  # tokens, once a window has looped
 _ECHO = 0.5  # seconds after a word within which the next window may hear its tail
 _LONGEST_LINE = 3.5  # seconds
 _PAUSE = 0.5
 _SENTENCE_ENDS = (".", "?", "!", "\N{IDEOGRAPHIC FULL STOP}")
+
+
+class Expected(NamedTuple):
+    """What is known of a video's speech beforehand."""
+
+    subtitled: Sequence[Span] = ()  # they do not overlap
+    language: str = ""
+    terms: Sequence[str] = ()
 
 
 class SpeechWindow(NamedTuple):
@@ -53,15 +51,14 @@ class SpeechWindow(NamedTuple):
 def recognise_speech(
     path: Location,
     duration: float,
-    models: Path,
-    threads: int | None,
-    subtitled: Sequence[Span] = (),
+    settings: Settings,
+    expected: Expected,
     progress: Progress = ignore_progress,
 ) -> list[Track]:
     """One track of the speech that subtitles leave out, or none. Only then is the model loaded.
 
-    The spans of `subtitled` do not overlap. A track of several languages states none, since any
-    one of them may be spoken only in hidden shots.
+    A track of several languages states none, since any one of them may be spoken only in hidden
+    shots.
     """
     languages: set[str] = set()
 
@@ -74,19 +71,13 @@ def recognise_speech(
                 return
 
     def windows() -> Iterator[list[Line]]:
-        language = ""
+        recogniser = Recogniser(settings, expected.language, expected.terms)
         for piece in voiced_pieces(blocks()):
-            if piece.share_within(subtitled) >= _SUBTITLED:
-                continue
-            model = _model(models, threads)
-            detected, probability, _ = model.detect_language(piece.samples)
-            if detected == "ur" and probability < _ANOTHER_LANGUAGE:
-                detected = "hi"  # they sound alike, and Whisper often wavers on Hindi
-            if not language or probability >= _ANOTHER_LANGUAGE:
-                language = detected
-            for words in filter(None, _windows(model, piece, language)):
-                languages.add(language)
-                yield words
+            if piece.share_within(expected.subtitled) < _SUBTITLED:
+                whole = Span(0, len(piece.samples) / RATE)
+                for words in filter(None, _windows(recogniser, piece, whole)):
+                    languages.add(recogniser.language)
+                    yield words
 
     lines = lines_of(joined(windows()))
     only = languages.pop() if len(languages) == 1 else ""
@@ -98,31 +89,21 @@ def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[SpeechWindow]:
     remaining = iter(blocks)
     held, position, ended = np.empty(0, np.float32), 0, False
     while len(held) or not ended:
-        while len(held) <= _WINDOW and not ended:
+        while len(held) <= WINDOW and not ended:
             block = next(remaining, None)
             ended = block is None
             held = held if block is None else np.concatenate([held, block])
-        voiced = _voiced(held[:_WINDOW])
+        voiced = _voiced(held[:WINDOW])
         if not voiced:
-            used = len(held) if len(held) <= _WINDOW else _WINDOW - RATE
+            used = len(held) if len(held) <= WINDOW else WINDOW - RATE
         elif voiced[0].start > _LEAD_IN:
             used = round(voiced[0].start * RATE)
         else:
-            may_go_on = len(held) > _WINDOW and voiced[-1].end > _WINDOW / RATE - _CUT_SHORT
+            may_go_on = len(held) > WINDOW and voiced[-1].end > WINDOW / RATE - _CUT_SHORT
             voiced = voiced[:-1] if may_go_on and len(voiced) > 1 else voiced
             used = round(voiced[-1].end * RATE)
             yield SpeechWindow(position / RATE, held[:used], voiced)
         held, position = held[used:], position + used
-
-
-def is_repetitive(text: str) -> bool:
-    """Whisper's own test compresses UTF-8, where any Thai, Hindi or Tamil looks like a loop.
-
-    Here every letter takes one byte, whatever its script.
-    """
-    numbers = {letter: number % 256 for number, letter in enumerate(dict.fromkeys(text))}
-    packed = bytes(numbers[letter] for letter in text)
-    return len(packed) > _REPETITIVE * len(zlib.compress(packed))
 
 
 def joined(windows: Iterable[Sequence[Line]]) -> list[Line]:
@@ -175,50 +156,26 @@ def _bare(word: Line) -> str:
     return " ".join(term.folded for term in terms_of(word.text))
 
 
-def _windows(
-    model: Any,
-    piece: SpeechWindow,
-    language: str,
-    start: float = 0.0,
-    has_looped: bool = False,
-) -> Iterator[list[Line]]:
-    """The words of each window. Where Whisper stops short in a piece, it starts another.
+def _windows(recogniser: Recogniser, piece: SpeechWindow, part: Span) -> Iterator[list[Line]]:
+    """Runs of words, in order. A voice that Whisper passes over is heard again by itself.
 
-    A window that loops is heard again with repeats forbidden. Nothing is left to chance.
+    No window is told the words before it, or a hidden word could colour the next ones.
     """
-    segments, _ = model.transcribe(
-        piece.samples,
-        language=language,
-        clip_timestamps=[start],
-        beam_size=3,
-        temperature=0.0,
-        no_repeat_ngram_size=_LONGEST_REPEAT + 1 if has_looped else 0,
-        suppress_tokens=[-1, *_foreign(model, language)],
-        compression_ratio_threshold=None,  # it would prefer a translation to Hindi in Devanagari
-        condition_on_previous_text=False,  # or a hidden word could colour the next ones
-        word_timestamps=True,
-    )
-    for seek, group in groupby(_until_last_breath(segments, piece), lambda segment: segment.seek):
-        window = list(group)
-        loops = is_repetitive("".join(segment.text for segment in window))
-        if loops and not has_looped:
-            yield from _windows(model, piece, language, seek / model.frames_per_second, True)
-            return
-        if not loops and window[0].avg_logprob >= _SURE:
-            yield [
-                Line(piece.start + span.start, piece.start + span.end, word.word)
-                for segment in window
-                for word in segment.words
-                if (span := _while_voiced(Span(float(word.start), float(word.end)), piece.voiced))
-            ]
-
-
-def _until_last_breath(segments: Iterable[Any], piece: SpeechWindow) -> Iterator[Any]:
-    """Whisper would go on to find words in it."""
-    for segment in segments:
-        yield segment
-        if segment.end > piece.voiced[-1].end - _LAST_BREATH:
-            return
+    heard = recogniser.words_in(piece.samples[round(part.start * RATE) : round(part.end * RATE)])
+    run: list[Line] = []
+    since = part.start
+    for word in [*heard, None] if heard else []:
+        gap = Span(since, part.start + word.start if word else part.end)
+        voice = sum(max(min(gap.end, s.end) - max(gap.start, s.start), 0) for s in piece.voiced)
+        if voice >= _UNHEARD and gap.duration < part.duration - _ECHO:
+            yield run
+            yield from _windows(recogniser, piece, gap)
+            run = []
+        if word:
+            since = part.start + word.end
+            if span := _while_voiced(Span(gap.end, since), piece.voiced):
+                run.append(Line(piece.start + span.start, piece.start + span.end, word.text))
+    yield run
 
 
 def _while_voiced(word: Span, voiced: Sequence[Span]) -> Span | None:
@@ -226,18 +183,3 @@ def _while_voiced(word: Span, voiced: Sequence[Span]) -> Span | None:
     shared = [Span(max(word.start, span.start), min(word.end, span.end)) for span in voiced]
     longest = max(shared, key=lambda span: span.duration)
     return longest if longest.duration >= 0 else None
-
-
-@cache
-def _foreign(model: Any, language: str) -> list[int]:
-    tokenizer = model.hf_tokenizer
-    tokens = map(tokenizer.id_to_token, range(tokenizer.token_to_id("<|endoftext|>")))
-    return foreign_tokens(list(map(token_bytes, tokens)), language)
-
-
-@cache
-def _model(models: Path, threads: int | None) -> Any:
-    from faster_whisper import WhisperModel
-
-    folder = str(converted_model(models))
-    return WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=threads or 0)

@@ -1,7 +1,7 @@
 """`shotbase jobs`, `worker` and `absent`"""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,7 +9,10 @@ from catalog.errors import InvalidInput
 from ops.cli.connection import connect
 from ops.cli.ingest import WHO_RUNS_JOBS
 from ops.cli.options import date_option
-from ops.cli.output import JsonFlag, counted, print_message, print_table, say
+from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
+
+if TYPE_CHECKING:
+    from shotbase.v1.jobs_pb2 import Job
 
 app = typer.Typer()
 jobs_app = typer.Typer()
@@ -68,7 +71,7 @@ def jobs(
         print_message(listing)
         return
     rows = (
-        (job.job_id, job.stage, job.name, job.state, f"{job.progress:.0%}", job.detail)
+        (job.job_id, job.stage, job.name, job.state, _progress(job), job.detail)
         for job in listing.jobs
     )
     print_table(("id", "stage", "name", "state", "progress", "detail"), rows)
@@ -128,3 +131,8 @@ def _choice(job: int | None, **flags: bool) -> dict[str, Any]:
     if len(given) != 1:
         raise InvalidInput(f"give either a job's id or --{' or --'.join(flags)}")
     return given
+
+
+def _progress(job: "Job") -> str:
+    left = f", {clock(job.seconds_left).partition('.')[0]} left"
+    return f"{job.progress:.0%}{left if job.HasField('seconds_left') else ''}"

@@ -31,6 +31,7 @@ from ops.cli import (
     search,
     serve,
     shots,
+    speech,
     threads,
     upkeep,
     videos,
@@ -41,7 +42,7 @@ from ops.cli.output import say
 
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs, changes),
-    *(search, videos, collections, metadata, words, editor, chapters, threads),
+    *(search, videos, collections, metadata, words, speech, editor, chapters, threads),
     *(playlists, links),
     *(concepts, pins, review),
     *(roles, users, tokens, acl, masks, audit),

@@ -30,6 +30,7 @@ from shotbase.v1.masks_pb2_grpc import MasksStub
 from shotbase.v1.metadata_pb2_grpc import MetadataStub
 from shotbase.v1.playlists_pb2_grpc import PlaylistsStub
 from shotbase.v1.review_pb2_grpc import ReviewStub
+from shotbase.v1.speech_pb2_grpc import SpeechStub
 from shotbase.v1.threads_pb2_grpc import ThreadsStub
 from shotbase.v1.types_pb2 import Shot, Video
 from shotbase.v1.viewings_pb2_grpc import ViewingsStub
@@ -92,6 +93,7 @@ class Client:
         self.links = LinksStub(channel)
         self.playlists = PlaylistsStub(channel)
         self.review = ReviewStub(channel)
+        self.speech = SpeechStub(channel)
         self.threads = ThreadsStub(channel)
         self.viewings = ViewingsStub(channel)
         self.words = WordsStub(channel)

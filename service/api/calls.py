@@ -32,6 +32,7 @@ from service.api.handlers import (
     metadata,
     playlists,
     review,
+    speech,
     threads,
     viewings,
     words,
@@ -51,6 +52,7 @@ from shotbase.v1 import (
     metadata_pb2,
     playlists_pb2,
     review_pb2,
+    speech_pb2,
     threads_pb2,
     viewings_pb2,
     words_pb2,
@@ -73,6 +75,7 @@ SERVICES: dict[ServiceDescriptor, ModuleType] = {
     metadata_pb2.DESCRIPTOR.services_by_name["Metadata"]: metadata,
     playlists_pb2.DESCRIPTOR.services_by_name["Playlists"]: playlists,
     review_pb2.DESCRIPTOR.services_by_name["Review"]: review,
+    speech_pb2.DESCRIPTOR.services_by_name["Speech"]: speech,
     threads_pb2.DESCRIPTOR.services_by_name["Threads"]: threads,
     viewings_pb2.DESCRIPTOR.services_by_name["Viewings"]: viewings,
     words_pb2.DESCRIPTOR.services_by_name["Words"]: words,
@@ -93,6 +96,7 @@ _FOR_MANAGERS = {  # their handlers keep them to their collections; all else is 
     *("Jobs.Upload", "Jobs.GetJob", "Jobs.ListJobs", "Jobs.CancelJob", "Jobs.RetryJob"),
     *("Masks.ListBoxes", "Masks.DrawBox", "Masks.ClearTrack", "Masks.RemoveCorrection"),
     *("Metadata.SetMetadata", "Metadata.ImportMetadata", "Collections.AddCollection"),
+    *("Speech.GetGlossary", "Speech.SetGlossary", "Speech.GetLanguage", "Speech.SetLanguage"),
     *("Changes.WatchJobs", "Viewings.ListViewingTotals"),
 }
 

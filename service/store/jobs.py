@@ -46,6 +46,7 @@ class Job:
     did_work: bool  # False if it found nothing to do
     failures: int  # tries that failed for a cause other than bad input
     queued: datetime
+    seconds_left: float | None = None  # an estimate, once it has run for a while
 
     @property
     def has_ended(self) -> bool:
@@ -65,6 +66,7 @@ _IN_STATE = {
 _STATE = case(*((condition, state.value) for state, condition in _IN_STATE.items()))
 _REPORTED = queued_jobs.join(job_reports, job_reports.c.job_id == _id)
 _REPORT = job_reports.c["name", "video_id", "progress", "detail", "did_work", "failures", "queued"]
+_LEFT = case((_IN_STATE[JobState.RUNNING] & (_REPORT.progress > 0), job_reports.c.seconds_left))
 
 Condition = ColumnElement[bool]
 UNFINISHED: Condition = _status.in_(["todo", "doing"])
@@ -124,7 +126,7 @@ def older_than(job_id: int) -> Condition:
 
 def load_jobs(connection: Connection, *wanted: Condition, limit: int | None = None) -> list[Job]:
     """The newest first."""
-    query = select(_id, queued_jobs.c.task_name, _STATE, *_REPORT).select_from(_REPORTED)
+    query = select(_id, queued_jobs.c.task_name, _STATE, *_REPORT, _LEFT).select_from(_REPORTED)
     rows = connection.execute(query.where(*wanted).order_by(_id.desc()).limit(limit))
     return [Job(job_id, stage, JobState(state), *report) for job_id, stage, state, *report in rows]
 

@@ -19,6 +19,7 @@ from service.store.jobs import report_now
 from service.use_cases.administering.jobs import get_job
 from service.use_cases.sandbox import Crashed, Sandbox, Unforeseen, Work
 from service.worker.stages import STAGES
+from service.worker.time_left import TimeLeft
 
 TRIES = 3
 MOST_INTERRUPTIONS = 10
@@ -56,6 +57,7 @@ class Attempt(Work):
         self._context = context
         self._job_id = context.job.id or 0
         self._reported = (time.monotonic(), 0.0)
+        self._time_left = TimeLeft()
 
     def progress(self, fraction: float) -> None:
         if self._context.should_abort():
@@ -63,7 +65,8 @@ class Attempt(Work):
         when, reported = self._reported
         if fraction > reported and time.monotonic() - when > _REPORT_SECONDS:
             self._reported = (time.monotonic(), fraction)
-            report_now(self._library.engine, self._job_id, progress=fraction)
+            left = self._time_left.after(time.monotonic() - when, reported, fraction)
+            report_now(self._library.engine, self._job_id, progress=fraction, seconds_left=left)
 
     def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
         try:

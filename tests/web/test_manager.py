@@ -42,6 +42,10 @@ def test_uploading_opening_closing_moving_and_holding(new_tab, library, server, 
     assert server.admin.search('"the aorta"')[0].video == "new.mp4"
 
     tab.link("Collections").click()
+    tab.row("Heart").get_by_role("button", name="Glossary").click()
+    tab.field("Terms").fill("aorta\nmitral valve\n")
+    tab.button("Save").click()
+    tab.sees("Saved 2 terms.")
     tab.row("Heart").get_by_role("link", name="Who sees it").click()
     tab.button("Add a rule").click()
     tab.field("student").check()

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Job(_message.Message):
-    __slots__ = ("job_id", "stage", "name", "video_id", "state", "progress", "detail", "failures", "queued")
+    __slots__ = ("job_id", "stage", "name", "video_id", "state", "progress", "detail", "failures", "queued", "seconds_left")
     JOB_ID_FIELD_NUMBER: _ClassVar[int]
     STAGE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class Job(_message.Message):
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
     QUEUED_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_LEFT_FIELD_NUMBER: _ClassVar[int]
     job_id: int
     stage: str
     name: str
@@ -29,7 +30,8 @@ class Job(_message.Message):
     detail: str
     failures: int
     queued: _timestamp_pb2.Timestamp
-    def __init__(self, job_id: _Optional[int] = ..., stage: _Optional[str] = ..., name: _Optional[str] = ..., video_id: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., detail: _Optional[str] = ..., failures: _Optional[int] = ..., queued: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    seconds_left: float
+    def __init__(self, job_id: _Optional[int] = ..., stage: _Optional[str] = ..., name: _Optional[str] = ..., video_id: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., detail: _Optional[str] = ..., failures: _Optional[int] = ..., queued: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., seconds_left: _Optional[float] = ...) -> None: ...
 
 class UploadRequest(_message.Message):
     __slots__ = ("name", "size", "data", "hold", "title", "collection", "subtitles")

@@ -107,6 +107,7 @@ def job_message(job: Job) -> pb.Job:
         video_id=ids.format_id(job.video_id) if job.video_id else "",
         state=job.state.value,
         progress=job.progress,
+        seconds_left=job.seconds_left,
         detail=job.detail,
         failures=job.failures,
         queued=job.queued,

@@ -25,6 +25,7 @@ from catalog.errors import Refused
 from catalog.revision import lock_library
 from retrieval.scope import Scope
 from service.store import collections as store
+from service.store.speech import move_glossaries, remove_glossaries
 from service.store.transactions import changing_content
 from service.use_cases.actor import Actor, administering
 from service.use_cases.curating.moves import Move, MoveEffect, check_lifting, foresee
@@ -76,6 +77,7 @@ def remove_collection(engine: Engine, actor: Actor, text: str) -> None:
         if any(is_within(filled, path) for filled in store.filled_paths(connection)):
             raise Refused(f'first move or delete the videos of "{path}", absent ones too')
         store.remove_paths(connection, path)
+        remove_glossaries(connection, path)
         actor.record(connection, "collection.remove", collection=path)
 
 
@@ -89,6 +91,7 @@ def rename_collection(
         renaming = _Renaming.of(connection, stored.policy, old, new)
         check_lifting(renaming.lifted, is_asked=lift_denies)
         store.rename_paths(connection, renaming.old, renaming.new, renaming.former)
+        move_glossaries(connection, renaming.old, renaming.new)
         if renaming.policy != stored.policy:
             save_policy(connection, renaming.policy, stored.editors)
         detail = {"old": renaming.old, "new": renaming.new}

@@ -11,17 +11,16 @@ from catalog.errors import InvalidInput
 from catalog.settings import Settings
 from catalog.storage.locations import Location
 from catalog.videos import Video
-from catalog.vocabulary import Span
 from catalog.words import Kind, Origin, Track, time_covered
 from indexer.words.sidecars import read_sidecars, sidecars_of
 from indexer.words.slides import READER, read_slides, slide_takes
-from indexer.words.speech import recognise_speech
+from indexer.words.speech import Expected, recognise_speech
 from indexer.words.streams import read_streams
-from indexer.words.whisper import WHISPER
 from service.store import words as store
 from service.store.files import file_state
 from service.store.runs import load_shots
 from service.store.sources import sources_of
+from service.store.speech import load_language, terms_for
 from service.store.videos import lock_video
 from service.use_cases.sandbox import Work
 from service.use_cases.video_files import VideoFiles
@@ -69,7 +68,8 @@ def _due(
         wanted[Origin.SLIDES] = READER
     if settings.speech and video.facts.has_sound:
         subtitles = store.subtitle_ids(connection, video.id)
-        wanted[Origin.SPEECH] = " ".join([WHISPER.name, *map(str, subtitles)])
+        language = load_language(connection, video.id) or "detected"
+        wanted[Origin.SPEECH] = " ".join([language, *map(str, subtitles)])
     return dict(wanted.items() - store.load_readings(connection, video.id).items())
 
 
@@ -102,20 +102,21 @@ def _read(
         if origin is Origin.INSIDE:
             return share.run(read_streams, path)
         if origin is Origin.SPEECH:
-            sound = path, video.facts.duration
-            subtitled = _subtitled(files.engine, video)
-            return share.run(recognise_speech, *sound, settings.models, settings.threads, subtitled)
+            expected = _expected(files.engine, video)
+            return share.run(recognise_speech, path, video.facts.duration, settings, expected)
         with files.engine.connect() as connection:
             shots = load_shots(connection, lock_video(connection, video.id).run_id)
         takes = slide_takes(shots.features.shots, shots.cues, shots.features.visual)
         return share.run(read_slides, path, takes, settings.threads) if takes else []
 
 
-def _subtitled(engine: Engine, video: Video) -> list[Span]:
+def _expected(engine: Engine, video: Video) -> Expected:
     with engine.connect() as connection:
         tracks = store.load_tracks(connection, video.id)
+        language = load_language(connection, video.id)
+        terms = terms_for(connection, video.metadata.collection)
     subtitles = (track for track in tracks if track.origin.kind is Kind.SUBTITLE)
-    return time_covered(line for track in subtitles for line in track.lines)
+    return Expected(time_covered(line for one in subtitles for line in one.lines), language, terms)
 
 
 class _Share:

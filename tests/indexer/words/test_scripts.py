@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.words.scripts import foreign_tokens, token_bytes
+from indexer.words.whisper.scripts import foreign_tokens, token_bytes
 
 TOKENS = {
     "latin": b" the",

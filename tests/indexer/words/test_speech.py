@@ -1,6 +1,5 @@
 import json
-import zlib
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,27 +8,21 @@ import regex
 from catalog.settings import Settings
 from catalog.vocabulary import Span
 from catalog.words import Line
-from indexer.media.sound import read_sound
-from indexer.words.speech import (
-    RATE,
-    is_repetitive,
-    joined,
-    lines_of,
-    recognise_speech,
-    voiced_pieces,
-)
+from indexer.words.speech import Expected, joined, lines_of, recognise_speech, voiced_pieces
+from indexer.words.whisper.network import RATE
 from tests.support.videos import RED, tone, write_shots
 from tests.support.words import SENTENCE, spoken
 
 
-def recognised(path, duration, subtitled=()):
-    return recognise_speech(path, duration, Settings.from_environment().models, 1, subtitled)
+def recognised(path, duration, **expected):
+    settings = replace(Settings.from_environment(), threads=1)
+    return recognise_speech(path, duration, settings, Expected(**expected))
 
 
 def test_the_sentence_that_subtitles_leave_out_is_recognised_at_its_time(tmp_path):
     path = write_shots(tmp_path / "a.mp4", [RED], 40, rate=1, sound=spoken(40, 1, 34))
 
-    [track] = recognised(path, 40, [Span(0, 5)])
+    [track] = recognised(path, 40, subtitled=[Span(0, 5)])
 
     assert " ".join(line.text for line in track.lines) == SENTENCE
     assert track.language == "en"
@@ -48,63 +41,51 @@ def test_music_and_animals_give_no_words(real_data, name):
     assert recognised(real_data / "speech" / "other" / f"{name}.ogg", 600) == []
 
 
-def hindi(real_data):
+def test_a_glossary_settles_a_spelling_and_adds_no_word(tmp_path):
+    path = write_shots(tmp_path / "a.mp4", [RED], 4, rate=1, sound=spoken(4, 1))
+
+    [track] = recognised(path, 4, terms=["Surgeon", "sturgeon", "wound clips", "cholecystectomy"])
+
+    assert " ".join(line.text for line in track.lines) == SENTENCE.replace("surgeon", "Surgeon")
+
+
+def test_hindi_is_kept_in_its_own_script(real_data):
     entries = map(json.loads, (real_data / "manifest.jsonl").read_text().splitlines())
-    return [entry for entry in entries if entry.get("language") == "hi"]
+    [clip] = [entry for entry in entries if "common_voice_hi_23849296" in entry["path"]]
 
+    [track] = recognised(real_data / clip["path"], 30)
 
-def test_hindi_is_kept_in_its_own_script(real_data, monkeypatch):
-    clips = [
-        block for one in hindi(real_data) for block in read_sound(real_data / one["path"], RATE)
-    ]
-    sound = np.concatenate(clips)[round(56.492 * RATE) : 86 * RATE]
-    monkeypatch.setattr("indexer.words.speech.read_sound", lambda *_: [sound])
-
-    [track] = recognised(real_data, 30)
-
-    letters = regex.findall(r"\p{Letter}", " ".join(line.text for line in track.lines))
-    assert len(letters) >= 20
-    assert regex.fullmatch(r"\p{Devanagari}+", "".join(letters))
+    heard = " ".join(line.text for line in track.lines)
+    assert not regex.search(r"[^\P{Letter}\p{Devanagari}]", heard)
+    assert len(set(heard.split()) & set(clip["text"].split())) >= 3
     assert track.language == "hi"
 
 
 def test_speech_in_two_languages_states_neither(monkeypatch, tmp_path):
-    heard = iter(["en", "de"])
-    model = SimpleNamespace(detect_language=lambda _: (next(heard), 1.0, []))
+    languages = iter(["en", "de"])
+
+    def words_in(recogniser, samples):
+        recogniser.language = next(languages)
+        return [Line(0, len(samples) / RATE, recogniser.language)]
+
     monkeypatch.setattr("indexer.words.speech.read_sound", lambda *_: [spoken(40, 1, 34)])
-    monkeypatch.setattr("indexer.words.speech._model", lambda *_: model)
-    monkeypatch.setattr(
-        "indexer.words.speech._windows",
-        lambda _, piece, language: [[Line(piece.start, piece.start + 1, language)]],
-    )
+    monkeypatch.setattr("indexer.words.speech.Recogniser.words_in", words_in)
 
     [track] = recognised(tmp_path, 40)
 
     assert ([line.text for line in track.lines], track.language) == (["en", "de"], "")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "ผู้ป่วยมาถึงโรงพยาบาลเมื่อเช้านี้ด้วยอาการเจ็บหน้าอกและหายใจลำบาก แพทย์ตรวจร่างกายแล้วส่งไปตรวจเลือด "
-        "ผลการตรวจพบว่าหัวใจทำงานผิดปกติ จึงต้องนอนพักที่โรงพยาบาลอีกสามวัน พยาบาลจะวัดความดันทุกชั่วโมง "
-        "และญาติสามารถมาเยี่ยมได้ในตอนเย็น "
-        "หลังจากกลับบ้านแล้วควรกินยาตามที่แพทย์สั่ง งดอาหารเค็ม และมาตรวจตามนัดทุกเดือน",
-        "मरीज़ आज सुबह सीने में दर्द और साँस की तकलीफ़ के साथ अस्पताल आया। डॉक्टर ने उसकी जाँच की और खून "
-        "का नमूना भेजा। रिपोर्ट से पता चला कि दिल ठीक से काम नहीं कर रहा है, इसलिए उसे तीन दिन और "
-        "अस्पताल में रहना होगा। परिवार के लोग शाम को मिलने आ सकते हैं। "
-        "घर लौटने के बाद उसे समय पर दवा लेनी होगी, नमक कम खाना होगा और हर महीने जाँच करानी होगी।",
-        "நோயாளி இன்று காலை நெஞ்சு வலியுடன் மருத்துவமனைக்கு வந்தார். மருத்துவர் அவரைப் பரிசோதித்து இரத்த "
-        "மாதிரியை அனுப்பினார். இதயம் சரியாக வேலை செய்யவில்லை என்று தெரிந்தது. அதனால் அவர் இன்னும் மூன்று "
-        "நாட்கள் தங்க வேண்டும்.",
-    ],
-    ids=["Thai", "Hindi", "Tamil"],
-)
-def test_a_loop_is_told_from_speech_whose_bytes_compress_as_well(text):
-    assert len(text.encode()) > 2.4 * len(zlib.compress(text.encode()))
-    assert not is_repetitive(text)
-    assert is_repetitive(text[:20] * 8)
-    assert is_repetitive("Thank you. " * 8)
+def test_a_voice_that_the_model_passes_over_is_heard_again(monkeypatch, tmp_path):
+    def words_in(_, samples):
+        return [Line(4, 6.7, " Whole.")] if len(samples) > 6 * RATE else [Line(0.5, 4, " Part.")]
+
+    monkeypatch.setattr("indexer.words.speech.read_sound", lambda *_: [spoken(12, 0, 4, 8)])
+    monkeypatch.setattr("indexer.words.speech.Recogniser.words_in", words_in)
+
+    [track] = recognised(tmp_path, 12)
+
+    assert [line.text for line in track.lines] == ["Part.", "Whole.", "Part."]
 
 
 @pytest.mark.parametrize(

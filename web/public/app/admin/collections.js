@@ -10,6 +10,7 @@ import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
 import { actsAsAdmin, session } from "../session.js";
 import { DryRunForm } from "./dry_run.js";
+import { askForGlossary } from "./speech_dialogs.js";
 
 const PATH_HINT = "A slash puts it under another, as in Medicine/Anatomy.";
 
@@ -25,6 +26,7 @@ export function Collections() {
   return html`
     <${Heading} title="Collections" note="A rule on a collection reaches all below it, and videos that arrive later.">
       <${Finder} label="Find a collection" name="name" />
+      ${actsAsAdmin() && html`<${Button} action=${() => askForGlossary("")}>Library glossary<//>`}
       <${Button} look="primary" icon="Plus" action=${() => askToAdd(reload)}>Add a collection<//>
     <//>
     ${loaded(collections, () =>
@@ -50,6 +52,7 @@ function collectionTable(collections, reload) {
       Videos: ({ videos }) => videos.toLocaleString(),
       Actions: ({ path, videos }) => html`
         <${Button} look="quiet" href=${link("admin/rules", { collection: path })}>Who sees it<//>
+        <${Button} look="quiet" action=${() => askForGlossary(path)}>Glossary<//>
         ${actsAsAdmin() && html`<${Button} look="quiet" action=${() => askToRename(path, reload)}>Rename<//>`}
         ${
           actsAsAdmin() &&

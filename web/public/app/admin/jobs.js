@@ -5,7 +5,7 @@ import { Button, Choices, More } from "../parts/button.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
-import { capitalised, dateAndTime } from "../wording.js";
+import { capitalised, clock, dateAndTime, percent } from "../wording.js";
 import { Uploads, uploads } from "./uploads.js";
 
 /** @type {Record<string, string>} */
@@ -61,8 +61,11 @@ function jobTable(jobs, reload) {
           : name || "The whole library",
       Stage: ({ stage }) => capitalised(stage),
       State: ({ state }) => html`<span class="badge ${LOOKS[state]}">${capitalised(state)}</span>`,
-      Outcome: ({ state, progress, detail }) =>
-        state === "running" ? html`<progress aria-label="Mined" value=${progress} />` : detail,
+      Outcome: ({ state, progress, secondsLeft, detail }) =>
+        state === "running"
+          ? html`<progress aria-label="Mined" value=${progress} />
+            <small> ${percent(progress)}${secondsLeft ? `, about ${clock(secondsLeft)} left` : ""}</small>`
+          : detail,
       Queued: ({ queued }) => html`<time>${dateAndTime(queued)}</time>`,
       Actions({ jobId, state }) {
         /** @type {(name: string, action: "Jobs.RetryJob" | "Jobs.CancelJob") => unknown} */

@@ -1,5 +1,6 @@
 import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
 import { askForMask } from "../admin/mask_dialogs.js";
+import { askForLanguage } from "../admin/speech_dialogs.js";
 import { askForSubtitles } from "../admin/video_dialogs.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
@@ -118,6 +119,7 @@ function Video({ video, outline, reload }) {
           html`<div class="row word-actions">
           ${outline.shots.some((shot) => may("export", shot)) && html`<${SaveTranscript} video=${video} tracks=${tracks ?? []} />`}
           ${manages(video) && html`<${Button} icon="Plus" action=${() => askForSubtitles(video, reload)}>Add subtitles<//>`}
+          ${manages(video) && html`<${Button} action=${() => askForLanguage(video)}>Language of the speech<//>`}
         </div>`
         }
       </section>

@@ -1,4 +1,4 @@
-"""OpenAI's Whisper, converted once from its published weights to CTranslate2's format."""
+"""OpenAI's Whisper, converted to CTranslate2's format for the peer, faster-whisper."""
 
 import json
 import shutil
@@ -11,20 +11,17 @@ import numpy as np
 from catalog.arrays import Floats
 from indexer.models import PublishedModel, made_once
 
-WHISPER = PublishedModel("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb")
+
+def converted_model(model: PublishedModel, models: Path) -> Path:
+    return made_once(model.folder(models) / "int8", partial(_convert, model, models))
 
 
-def converted_model(models: Path) -> Path:
-    """The folder that faster-whisper loads. The first call on a machine downloads 290 MB."""
-    return made_once(WHISPER.folder(models) / "int8", partial(_convert, models))
-
-
-def _convert(models: Path, target: Path) -> None:
+def _convert(model: PublishedModel, models: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
-    download = partial(WHISPER.download, models)
+    download = partial(model.download, models)
     sizes = json.loads(download("config.json").read_bytes())
     generation = json.loads(download("generation_config.json").read_bytes())
     tokens_file = download("tokenizer.json")

@@ -7,6 +7,14 @@ from functools import cache
 
 import regex
 
+_CODES = (
+    "af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw "
+    "he hi hr ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my "
+    "ne nl nn no oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt "
+    "uk ur uz vi yi yo zh"
+)
+LANGUAGES = frozenset(_CODES.split())
+
 # Languages that are not listed are written in Latin letters. Those of South Asia are given no
 # Latin letters, since Whisper would use them to translate or to transliterate.
 _SCRIPTS = {
@@ -40,6 +48,7 @@ _SCRIPTS = {
     }.items()
     for language in languages.split()
 }
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}]")
 _PUNCTUATION = "\N{INVERTED QUESTION MARK}\N{EM DASH}"  # their blocks serve every script
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 

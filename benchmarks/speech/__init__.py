@@ -1,0 +1,1 @@
+"""Word errors, glossaries, and what all of mining costs."""

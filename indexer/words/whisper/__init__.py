@@ -1,0 +1,1 @@
+"""OpenAI's Whisper on ONNX Runtime: half a minute of sound in, timed words out."""

@@ -1,0 +1,78 @@
+"""`shotbase glossary` and `shotbase language`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from catalog.tables import decoded, encoding_of
+from ops.cli.connection import connect
+from ops.cli.options import EncodingOption
+from ops.cli.output import JsonFlag, counted, print_message, printable, say
+from ops.cli.search import read_upload
+from ops.cli.videos import VideoArgument
+
+app = typer.Typer()
+glossary = typer.Typer(help="Names and terms for speech recognition.", no_args_is_help=True)
+app.add_typer(glossary, name="glossary")
+
+_CollectionOption = Annotated[str, typer.Option(help="Its glossary, and not the library's.")]
+
+
+@glossary.command()
+def show(collection: _CollectionOption = "", as_json: JsonFlag = False) -> None:
+    """Print a glossary, one term a line."""
+    from shotbase.v1.speech_pb2 import GetGlossaryRequest
+
+    with connect() as client:
+        found = client.speech.GetGlossary(GetGlossaryRequest(collection=collection))
+    if as_json:
+        print_message(found)
+        return
+    for term in found.terms:
+        print(printable(term))
+
+
+@glossary.command("set")
+def set_glossary(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="One term a line.")],
+    collection: _CollectionOption = "",
+    mine_again: Annotated[
+        bool, typer.Option("--mine-again", help="Queue the words of the videos that it reaches.")
+    ] = False,
+    encoding: EncodingOption = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Replace a glossary's terms. An empty file clears it."""
+    from shotbase.v1.speech_pb2 import SetGlossaryRequest
+
+    content, name = read_upload(file), printable(file.name)
+    terms = decoded(content, name, encoding or encoding_of(content, name)).splitlines()
+    request = SetGlossaryRequest(collection=collection, terms=terms, mine_again=mine_again)
+    with connect() as client:
+        saved = client.speech.SetGlossary(request)
+    if as_json:
+        print_message(saved)
+    else:
+        owner = saved.collection or "the library"
+        say(f"The glossary of {owner} has {counted(len(saved.terms), 'term')}.")
+
+
+@app.command()
+def language(
+    video: VideoArgument,
+    code: Annotated[str | None, typer.Argument(help='Such as fr, or "" to detect it.')] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show or state the language of a video's speech. A change queues its words again."""
+    from shotbase.v1.speech_pb2 import GetLanguageRequest, SetLanguageRequest
+
+    with connect() as client:
+        if code is None:
+            stated = client.speech.GetLanguage(GetLanguageRequest(video=video))
+        else:
+            stated = client.speech.SetLanguage(SetLanguageRequest(video=video, language=code))
+    if as_json:
+        print_message(stated)
+    else:
+        print(stated.language or "detected")
