@@ -8,7 +8,7 @@ import typer
 from ops.cli.connection import AsOption, connect
 from ops.cli.mine import print_outline
 from ops.cli.options import EndOption, StartOption
-from ops.cli.output import JsonFlag, clock, print_message, say
+from ops.cli.output import JsonFlag, clock, print_json, print_message, print_table, say
 from ops.cli.saving import save
 from ops.cli.search_output import print_filled_columns
 
@@ -60,13 +60,20 @@ def _video_cells(video: "Video") -> tuple[object, ...]:
 
 @app.command()
 def outline(video: VideoArgument, as_user: AsOption = "", as_json: JsonFlag = False) -> None:
-    """Show the structure and events of a video in the library."""
+    """Show the structure, events and chapters of a video in the library."""
+    from shotbase.documents import as_document
+    from shotbase.v1.words_pb2 import GetChaptersRequest, GetChaptersResponse
+
     with connect(as_user) as client:
-        found = client.video(video).outline
+        found, named = client.video(video).outline, GetChaptersResponse()
+        if any(shot.level != "find" for shot in found.shots):
+            named = client.words.GetChapters(GetChaptersRequest(video=video))
     if as_json:
-        print_message(found)
-    else:
-        print_outline(found)
+        print_json(as_document(found) | as_document(named))
+        return
+    print_outline(found)
+    if rows := [(clock(one.start), clock(one.end), one.title) for one in named.chapters]:
+        print_table(("start", "end", "chapter"), rows)
 
 
 @app.command()

@@ -238,7 +238,8 @@ def test_the_commands_edit_lines_and_chapters_and_save_transcripts(library, monk
         assert titles() == ["Anfang", "Fünf"]
         run("chapters edit a 5 --title Ende")
         run("chapters remove a 0")
-        assert titles() == ["Ende"]
+        assert titles() == [json.loads(run("outline a --json"))["chapters"][0]["title"]] == ["Ende"]
+        assert run("outline a").endswith("0:04.0\t0:08.0\tEnde\n")
         run("chapters reset a")
         run("words remove-track a added/a.de.srt")
         assert not titles() + json.loads(run("transcript a --json"))["tracks"]
