@@ -15,6 +15,7 @@ from retrieval.concept_expression import under_concept
 from retrieval.query.likest import Likest
 from retrieval.query.names import Stems, named_concepts, title_of, titled_videos
 from retrieval.query.query import Match, Query, Reason
+from retrieval.query.questions import is_question
 from retrieval.ranking import Example, Ranking, best_of, top
 from retrieval.selection import Selection, of_videos
 
@@ -53,9 +54,13 @@ def description_vector(embedding: Floats, reference: Floats) -> Floats:
     return vector
 
 
-def threshold_for(stems: Stems) -> float:
-    """Each detail that a picture lacks costs it likeness, so a sentence is asked for less."""
-    return _MATCHING_LIKENESS - _LENIENCE * min(max(len(stems) - 3, 0), 4)
+def threshold_for(text: str, stems: Stems) -> float:
+    """Each detail that a picture lacks costs it likeness, so a sentence is asked for less.
+
+    The words of a question are no such details.
+    """
+    details = 0 if is_question(text) else min(max(len(stems) - 3, 0), 4)
+    return _MATCHING_LIKENESS - _LENIENCE * details
 
 
 def concept_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:

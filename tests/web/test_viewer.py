@@ -9,11 +9,14 @@ from playwright.sync_api import expect
 
 from acl.audit import AuditFilter, read_entries
 from benchmarks.chromium import sign_in
+from service.use_cases.mining.passages import Renewal
+from service.use_cases.sandbox import Work
 from shotbase.v1.library_pb2 import GetVideoRequest
 from tests.support.browsers import PASSWORD
 from tests.support.numbered_video import play
 from tests.support.planted_videos import numbered_video, plant
 from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, planted_shots, words_of
+from tests.support.words import store_words
 
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
 
@@ -211,3 +214,17 @@ def test_a_late_timer_or_pause_does_not_lead_back_from_a_link(new_tab, lecture):
     }""")
 
     tab.sees("Nothing is picked yet")
+
+
+def test_a_hit_by_meaning_shows_its_sentence(new_tab, library, lecture, student):
+    sentence, video_id = "Insulin lowers the sugar in the blood.", int(lecture.id, 16)
+    store_words(library, video_id, [(18.5, 19.5, sentence)])
+    Renewal(library.engine, video_id).run(library.settings.models, Work())
+    tab = new_tab()
+    tab.open()
+    sign_in(tab.page, student, PASSWORD)
+
+    tab.page.get_by_role("searchbox").fill("which hormone reduces glucose levels")
+    tab.page.get_by_role("searchbox").press("Enter")
+
+    expect(tab.cards.first.locator("q")).to_have_text(sentence)

@@ -78,7 +78,7 @@ def text_query(
         embedding = beside.submit(encoder.embed_text, text)
         evidence = gather()
     vector = description_vector(embedding.result(), _mean_reference(encoder))
-    description = Description(examples.example(vector), threshold_for(stems))
+    description = Description(examples.example(vector), threshold_for(text, stems))
     query = ByText(selection, description, evidence, loose=request.loose)
     if not marks:
         return query
