@@ -17,8 +17,6 @@ from retrieval.selection import Selection
 from retrieval.words.hits import video_rows_of
 from retrieval.words.withholding import WITHHELD, Stretches, rows_shown
 
-LEAST_LIKENESS = 0.29  # of an answer; chosen on the tuning half of the benchmark's questions
-
 _WIDTH = 2.0  # margins are calibrated with passages, and a question lies farther from them
 
 
@@ -46,7 +44,6 @@ class LiveSegment:
         exact = exact or tree.size < FEWEST_BRANCHED
         found, cosines, *_ = search(tree, vector, count, exact=exact, width=_WIDTH)
         likeness = cosines * np.linalg.norm(vector)
-        found, likeness = found[likeness >= LEAST_LIKENESS], likeness[likeness >= LEAST_LIKENESS]
         sets = self._firsts.searchsorted(found, "right") - 1
         video_rows = video_rows_of(scope.contents, self.segment.sets["video"][sets])
         rows, shots = self._rows_shown(scope, found, sets, video_rows), scope.contents.shots
@@ -81,7 +78,7 @@ def nearest_passages(
     *,
     exact: bool,
 ) -> list[Near]:
-    """Those that are alike enough, the best first. Equals go by video and time, like hits."""
+    """The best first. Equals go by video and time, like hits."""
     videos = scope.contents.shots.video
     found = [
         near

@@ -12,6 +12,7 @@ from catalog.errors import Unavailable
 from catalog.settings import Settings
 from indexer.words.embedder import open_embedder
 from retrieval.query.query import Reason
+from retrieval.query.questions import least_likeness
 from retrieval.scope import Scope
 from retrieval.selection import Selection
 from retrieval.words.keywords import Keywords
@@ -47,7 +48,8 @@ class Meanings:
         vector = open_embedder(self._settings.models, patience=0).question(text)
         segments = self.index.segments(version)
         nearest = nearest_passages(scope, selection, segments, vector, _MOST_ANSWERS, exact=exact)
-        return list({near.row: near for near in reversed(nearest)}.values())
+        least = least_likeness(text)
+        return list({one.row: one for one in reversed(nearest) if one.likeness >= least}.values())
 
     def reasons(self, answers: Sequence[Near]) -> list[Reason]:
         """An answer whose track has just gone has no text."""

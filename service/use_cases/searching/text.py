@@ -16,6 +16,7 @@ from retrieval.contents import Contents
 from retrieval.query.feedback import Marks
 from retrieval.query.names import Stems, stems_of, titled_videos
 from retrieval.query.query import Query, Reason
+from retrieval.query.questions import least_likeness
 from retrieval.query.text import (
     ByText,
     Description,
@@ -29,7 +30,7 @@ from retrieval.query.text import (
 )
 from retrieval.scope import Scope
 from retrieval.selection import Selection
-from retrieval.words.nearest import LEAST_LIKENESS, Near
+from retrieval.words.nearest import Near
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
 from service.use_cases.searching.keywords import find_words
@@ -67,7 +68,7 @@ def text_query(
         if "meaning" in fields:
             answers = _answers(meanings, scope, selection, request)
             words = evidence[0] if "words" in fields else None
-            evidence.insert(0, _meaning_evidence(meanings, answers, words, stems))
+            evidence.insert(0, _meaning_evidence(meanings, answers, words, text, stems))
         return evidence
 
     if "picture" not in fields:
@@ -135,11 +136,11 @@ def _answers(meanings: Meanings, scope: Scope, selection: Selection, request: Se
 
 
 def _meaning_evidence(
-    meanings: Meanings, answers: list[Near], words: Evidence | None, stems: Stems
+    meanings: Meanings, answers: list[Near], words: Evidence | None, text: str, stems: Stems
 ) -> Evidence:
     """Words and meaning tell of the same thing, so a shot gets the greater of their weights."""
     rows = np.array([answer.row for answer in answers], np.intp)
-    margins = np.array([answer.likeness for answer in answers]) - LEAST_LIKENESS
+    margins = np.array([answer.likeness for answer in answers]) - least_likeness(text)
     weights = word_weights(answer_closeness(margins), stems)
     if words:
         _, ours, theirs = np.intersect1d(rows, words.rows, assume_unique=True, return_indices=True)

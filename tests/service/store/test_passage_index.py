@@ -44,8 +44,9 @@ class Planted:
                 scope, scope.select(Filter()), segments, vectors[-1], 5, exact=False
             )
             wanted = len(vectors) - 1, scope.contents.rows_of(scope.video(name)).start
-            assert [(near.place, near.row) for near in found] in ([wanted], [])
-            outcomes.add(bool(found))
+            same = [(near.place, near.row) for near in found if near.likeness > 0.9]
+            assert same in ([wanted], [])
+            outcomes.add(bool(same))
             self.index.wait()
         [outcome] = outcomes
         return outcome

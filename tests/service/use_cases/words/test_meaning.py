@@ -55,6 +55,8 @@ def test_a_question_in_any_language_finds_the_sentence_that_answers_it(words):
         assert found.hits[0].start == 4
         assert found.matches[0].moment == pytest.approx(6, abs=0.2)
     assert not answers(words.student, "how do bees make honey")
+    assert not answers(words.student, "a giraffe")
+    assert answers(words.student, "insulin and glucose")
     assert not answers(words.student, f'"{QUESTION}"')
     assert not ask(words.student, text=QUESTION, fields=["words"]).hits
 
@@ -106,6 +108,17 @@ def test_new_words_are_found_at_once_and_only_they_are_embedded(words, monkeypat
 
     assert answers(words.student, question) == [("a", changed)]
     assert embedded == [changed, question]
+    assert not answers(words.student)
+
+
+def test_an_edited_line_is_found_by_its_new_meaning_at_once(words):
+    add(words, "a", "ooo", origin=Origin.SPEECH)
+    assert answers(words.student)
+    corrected = "Bees turn the nectar of flowers into honey."
+
+    edit(words.server.admin, (LINES[1], (4.2, 7.8, corrected)))
+
+    assert answers(words.student, "how is honey made") == [("a", corrected)]
     assert not answers(words.student)
 
 
