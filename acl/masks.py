@@ -93,6 +93,11 @@ def masked_time(
     return found
 
 
+def layers_of(rules: Iterable[Rule]) -> list[Layer]:
+    """In the order of `masked_time`."""
+    return list(dict.fromkeys(layer for rule in rules for layer in _layers(rule)))
+
+
 def _layers(rule: Rule) -> Iterator[Layer]:
     if rule.effect is Effect.MASK:
         yield from (Layer(kind, bool(rule.manager)) for kind in rule.what)

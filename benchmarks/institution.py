@@ -27,7 +27,8 @@ from catalog.revision import bump_revision
 from catalog.schema.access import users as users_table
 from catalog.videos import Metadata, Video, VideoFacts
 from catalog.vocabulary import Event, Level, Space, Span
-from indexer.snapshot import Segment
+from indexer.merge_policy import Holding
+from indexer.segment import Segment
 from indexer.tree.build import build_tree
 from ops.bench import Row
 from ops.bench.scratch_library import scratch_library
@@ -158,7 +159,7 @@ def _contents(
     )
     trees, stamps = dict.fromkeys(Space, tree), dict.fromkeys(videos, 0)
     segment = Segment(stamps, shots, scores, trees, no_regions, np.empty(0, np.intp))
-    return _ShortContents(hierarchy, videos, [segment], {})
+    return _ShortContents(hierarchy, videos, [Holding(segment, list(videos.values()))], {})
 
 
 def _policy(contents: Contents, paths: list[str]) -> Policy:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog.arrays import Bytes, Floats, Ints, Mask
+from catalog.vocabulary import EVENTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,3 +90,12 @@ def unlabelled(start: Floats, end: Floats, blend_start: Floats, clear_from: Floa
     zeros, no_bits = np.zeros(len(start), np.intp), np.zeros((len(start), 0), np.uint8)
     rows, labels = np.arange(len(start)), (zeros, zeros, zeros, no_bits, no_bits, no_bits)
     return ShotTable(rows, zeros, start, end, blend_start, clear_from, start, *labels)
+
+
+def no_shots(concepts: int) -> ShotTable:
+    """With the types and widths of stored shots, under a hierarchy of this size."""
+    ids, times, small, event = (np.empty(0, kind) for kind in ("i8", "f8", "i4", "i2"))
+    labels, events = (bit_sets(np.empty((0, size), np.bool_)) for size in (concepts, len(EVENTS)))
+    return ShotTable(
+        ids, ids, times, times, times, times, times, small, small, event, labels, labels, events
+    )  # fmt: skip

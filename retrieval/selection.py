@@ -15,8 +15,9 @@ from catalog.spans import TOLERANCE
 from catalog.videos import Metadata
 from catalog.vocabulary import EVENTS, Event, Level, Space
 from retrieval.concept_expression import clarity, parse_expression, satisfying
-from retrieval.contents import Contents, PlacedSegment, Remainders
-from retrieval.descent.filtering import FilteredTree, filter_tree
+from retrieval.contents import Contents, Remainders
+from retrieval.descent.filtering import FilteredTree
+from retrieval.placed_segment import PlacedSegment
 
 
 class Details(NamedTuple):
@@ -103,14 +104,14 @@ class Selection:
         contents, mask = self.contents, self.mask
         parts: list[tuple[PlacedSegment | Remainders, Mask]] = []
         if remainders := contents.remainders:
-            parts.append((remainders, remainders.own_mask(mask)))
+            parts.append((remainders, mask))
             mask = mask.copy()
             mask[remainders.rows] = False
-        for part, own in [*((placed, placed.own_mask(mask)) for placed in contents.placed), *parts]:
-            segment = part.segment
-            yield SelectedTree(filter_tree(segment.trees[space], own), part.table_rows)
-            if space is Space.SEMANTIC and len(shots := segment.region_shots):
-                yield SelectedTree(filter_tree(segment.regions, own[shots]), part.table_rows, shots)
+        for part, wanted in [*((placed, mask) for placed in contents.placed), *parts]:
+            shots, regions = part.filtered(space, wanted)
+            yield SelectedTree(shots, part.table_rows)
+            if regions:
+                yield SelectedTree(regions, part.table_rows, part.segment.region_shots)
 
     def _hold(self, mask: Mask) -> None:
         self.mask = mask

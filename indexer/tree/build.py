@@ -19,11 +19,13 @@ from indexer.tree.vectors import store_vectors
 MOST_DIMENSIONS = 16_000  # as in pgvector; the descent's integer sums cannot overflow below it
 
 
-def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints) -> Tree:
+def build_tree(
+    space: Space, vectors: Floats, concept: Ints, event: Ints, parents: Ints | None
+) -> Tree:
     """Index (n, d) `vectors`, which are read in pieces and may be memory-mapped.
 
     Each shot is filed under its `concept`, a position in `parents`, and its `event`. The same
-    input always gives the same tree.
+    input always gives the same tree. Without `parents`, it has no branches.
     """
     count, dimensions = vectors.shape
     if count and not 0 < dimensions <= MOST_DIMENSIONS:
@@ -32,10 +34,10 @@ def build_tree(space: Space, vectors: Floats, concept: Ints, event: Ints, parent
         raise InvalidInput(f"visual vectors have {VISUAL_SIZE} values, not {dimensions}")
     if not len(concept) == len(event) == count:
         raise InvalidInput(f"{count} vectors have {len(concept)} concepts and {len(event)} events")
-    if count and not 0 <= concept.min() <= concept.max() < len(parents):
+    if count and parents is not None and not 0 <= concept.min() <= concept.max() < len(parents):
         raise InvalidInput(f"a shot is filed outside the hierarchy of {len(parents)} concepts")
     store = store_vectors(space, vectors)
-    if count < FEWEST_BRANCHED:
+    if parents is None or count < FEWEST_BRANCHED:
         return Tree(space, dimensions, store, branches=None)
     random = np.random.default_rng(0)
     projection = project(space, vectors, random)

@@ -12,7 +12,7 @@ from catalog.schema.mined import filings, runs, shots
 from catalog.schema.videos import videos
 from catalog.settings import Settings
 from migrations.upgrade import check_server, current_schema, known_schemas
-from ops.doctor.files import check_files, check_snapshot
+from ops.doctor.files import check_files, check_index
 from ops.doctor.findings import Finding, offenders
 from ops.doctor.sign_on import check_sign_on
 from ops.postgres.connection import has_database, reach_database
@@ -36,7 +36,7 @@ def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
                 yield from _improvements(connection)
                 yield from check_files(connection, deep=deep)
                 yield from check_sign_on(connection, settings.sign_on)
-                yield check_snapshot(settings)
+                yield check_index(settings)
     except (ShotbaseError, OSError) as error:
         where = "SHOTBASE_DATABASE_URL" if settings.database_url else settings.data / "postgres.log"
         yield Finding("database", "fault", str(error), f"Check {where}.")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from catalog.settings import Settings
 from catalog.videos import Video
-from indexer.snapshot import Snapshots
+from indexer.segment_folder import SegmentFolder
 from ops.doctor.findings import Finding, offenders
 from service.store.files import content_hash, state_if_there
 from service.store.sources import Source, load_sources
@@ -25,14 +25,15 @@ def check_files(connection: Connection, *, deep: bool) -> Iterator[Finding]:
     yield offenders("videos whose file is missing or changed", lost, "fault", remedy)
 
 
-def check_snapshot(settings: Settings) -> Finding:
+def check_index(settings: Settings) -> Finding:
     folder = settings.data / "index"
-    if not (folder / "newest").exists():
-        return Finding("index snapshot", "ok", "none yet")
-    if snapshot := Snapshots(folder).newest():
-        return Finding("index snapshot", "ok", f"{len(snapshot.shots):,} shots")
+    if not (folder.is_dir() and (opened := SegmentFolder(folder).open())):
+        return Finding("index", "ok", "none saved yet")
+    if all(opened.values()):
+        shots = sum(len(segment.shots) for segment in opened.values() if segment)
+        return Finding("index", "ok", f"shots: {shots:,}, segments: {len(opened)}")
     remedy = f"It is a cache: servers do without it, and rebuild it. You may delete {folder}."
-    return Finding("index snapshot", "warning", "damaged, or of another version", remedy)
+    return Finding("index", "warning", "a segment is damaged, or of another version", remedy)
 
 
 def _holds(source: Source, video: Video, deep: bool) -> bool:

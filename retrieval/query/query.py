@@ -54,5 +54,5 @@ class Query(ABC):
 
 def first_of_video(contents: Contents, rows: Ints) -> Ints:
     """For each row, the first row of its video."""
-    firsts = contents.shots.first_rows()
+    firsts = contents.first_rows
     return firsts[firsts.searchsorted(rows, "right") - 1]

@@ -86,7 +86,7 @@ def warm_up() -> None:
 
 
 def _read_only(column: NDArray[Any]) -> NDArray[Any]:
-    """As a snapshot's columns are. numba would compile again for those that can be written."""
+    """numba would compile once for arrays that can be written, and again for the others."""
     view = column.view()
     view.setflags(write=False)
     return view

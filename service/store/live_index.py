@@ -1,124 +1,157 @@
-"""Keeping the index in step with PostgreSQL: a shared snapshot, plus the videos changed since."""
+"""Keeping the index in step with PostgreSQL: shared segments, and the videos changed since."""
 
 import logging
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, event
 
-from catalog.database import consistent_read
 from catalog.hierarchy import Hierarchy
+from catalog.shots import Pins
 from catalog.videos import Video
-from indexer.snapshot import Segment, Snapshots
+from indexer.merge_policy import MOST_UNSAVED, Holding, assign, in_segments, next_merge, shots_in
+from indexer.segment import Segment
+from indexer.segment_folder import Draft, SegmentFolder
 from retrieval.contents import Contents
 from service.store.hierarchy import load_hierarchy
+from service.store.merger import Merger
 from service.store.pins import by_video, load_pins
 from service.store.segments import load_segment
-from service.store.videos import ServedVideos, load_videos
+from service.store.videos import ServedVideos
 
-# Every change indexes the recent shots again, so their number bounds how long it takes to show.
-_FEW_RECENT = 200
-_MOST_RECENT = 4000
-_TOO_MANY_TO_WAIT = 40_000
+Prepare: TypeAlias = Callable[[Connection, Hierarchy, Iterable[Video]], None]
+
+_TOO_MANY_TO_SCAN = 40_000  # unsaved shots, as when the folder is lost: queries then wait
 
 _log = logging.getLogger(__name__)
 
 
 class LiveIndex:
     def __init__(self, engine: Engine, folder: Path, on_rebuilt: Callable[[], None]) -> None:
-        self._engine = engine
-        self._snapshots = Snapshots(folder)
+        self._folder = SegmentFolder(folder)
         self._on_rebuilt = on_rebuilt
+        self._small = Merger(engine, self._folder, self._after_small_merge, of_large=False)
+        self._large = Merger(engine, self._folder, self._take_news, of_large=True)
+        self._mergers = self._small, self._large
         self._videos = ServedVideos()
-        self._base: Segment | None = None
-        self._recent: Segment | None = None
-        self._rebuilding: threading.Thread | None = None
-        self._wanted = False
-        self._starting = threading.Lock()
+        self._saved: list[Segment] = []
+        self._unsaved: list[Segment] = []
+        self._pins: Pins = {}
+        self._contents: Contents | None = None
 
     def contents(self, connection: Connection) -> Contents:
         """The library as the connection sees it. One thread at a time may ask."""
         hierarchy, videos = load_hierarchy(connection).hierarchy, self._videos.load(connection)
-        candidates = dict.fromkeys([self._snapshots.newest(), self._base])  # mostly the same one
-        base = min(candidates, key=lambda segment: _shots_in(_lacking(segment, videos)))
-        if _shots_in(_lacking(base, videos)) > _TOO_MANY_TO_WAIT:
-            base = self.rebuild(connection, hierarchy, videos)
-        elif _needs_rebuilding(base, videos):
-            self.rebuild_soon()
+        saved, lacking = self._from_disk(connection, hierarchy, videos)
+        unsaved = self._in_memory(connection, hierarchy, lacking)
+        pins = self._load_pins(connection, videos)
+        contents = Contents(hierarchy, videos, [*saved, *unsaved], pins, self._contents)
+        self._contents, self._pins = contents, pins
+        self._saved, self._unsaved = ([one.segment for one in some] for some in (saved, unsaved))
+        for merger in self._mergers:
+            if next_merge(saved, lacking, videos, of_large=merger.of_large):
+                merger.wake()
+        if self._folder.has_news():
+            self._small.wake()
+        return contents
 
-        recent, lacking = self._recent, _lacking(base, videos)
-        if not lacking or recent is None or recent.stamps != {v.id: v.stamp for v in lacking}:
-            recent = load_segment(connection, hierarchy, lacking, self._snapshots.folder)
-        self._base, self._recent = base, recent
-        segments = [base, recent] if base else [recent]
-        return Contents(hierarchy, videos, segments, by_video(load_pins(connection)))
+    @contextmanager
+    def replacement(self) -> Iterator[Prepare]:
+        """Around a transaction that changes every video, so that no search waits for its index.
 
-    def rebuild(
-        self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]
-    ) -> Segment | None:
-        """Bring the snapshot up to what the connection sees, unless another process just did."""
-        snapshots = self._snapshots
-        with snapshots.writing:
-            if _needs_rebuilding(snapshots.newest(), videos):
-                _log.info("indexing %d shots", _shots_in(list(videos.values())))
-                snapshots.publish(self.prepare(connection, hierarchy, videos))
-            return snapshots.newest()
+        What is prepared within it is served from the commit on.
+        """
+        drafts: list[Draft] = []
+        with ExitStack() as stack:
 
-    def prepare(
-        self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]
-    ) -> Segment:
-        """The index of a change that is not yet committed. `publish` it after the commit."""
-        return load_segment(connection, hierarchy, videos.values(), self._snapshots.folder)
+            def prepare(
+                connection: Connection, hierarchy: Hierarchy, videos: Iterable[Video]
+            ) -> None:
+                drafts.append(draft := stack.enter_context(self._folder.draft()))
+                self._build(draft, connection, hierarchy, videos)
+                # Not sooner, when the transaction might still wait for one who waits for this.
+                event.listen(
+                    connection, "commit", lambda _: stack.enter_context(self._folder.steady)
+                )
 
-    def publish(self, segment: Segment) -> None:
-        try:
-            self._snapshots.publish(segment)
-        except OSError as error:  # the change stands, and the next request indexes it again
-            _log.error("the index could not be saved: %s", error)
+            yield prepare
+            for draft in drafts:
+                try:
+                    draft.publish()
+                except OSError as error:  # the change stands, and the next request indexes it again
+                    _log.error("the index could not be saved: %s", error)
+                self.rebuild_soon()
 
     def rebuild_soon(self) -> None:
         """Behind the queries, and only if it pays or a deleted video must leave the disk."""
-        with self._starting:
-            self._wanted = True
-            if self._rebuilding is None:
-                self._rebuilding = threading.Thread(target=self._work, name="index", daemon=True)
-                self._rebuilding.start()
+        for merger in self._mergers:
+            merger.wake()
 
     def wait(self) -> None:
-        if rebuilding := self._rebuilding:
-            rebuilding.join()
+        while any(merger.wait() for merger in self._mergers):
+            pass
 
-    def _work(self) -> None:
-        while self._take_work():
-            try:
-                with consistent_read(self._engine) as connection:
-                    hierarchy = load_hierarchy(connection).hierarchy
-                    newest = self.rebuild(connection, hierarchy, load_videos(connection))
-                if newest is not self._base:
-                    self._on_rebuilt()
-            except Exception:  # noqa: BLE001 - the old snapshot keeps serving
-                _log.exception("the index could not be rebuilt; the next change tries again")
+    def _after_small_merge(self) -> None:
+        self._take_news()
+        self._large.wake()  # the result may be its concern
 
-    def _take_work(self) -> bool:
-        with self._starting:
-            wanted, self._wanted = self._wanted, False
-            if not wanted:
-                self._rebuilding = None
-            return wanted
+    def _take_news(self) -> None:
+        if self._contents and set(self._folder.segments) != set(self._saved):
+            self._on_rebuilt()
 
+    def _from_disk(
+        self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]
+    ) -> tuple[list[Holding], dict[int, Video]]:
+        """The mergers open new segments, unless a query cannot do without them."""
+        folder = self._folder
+        saved, lacking = assign(folder.segments, videos)
+        if shots_in(lacking.values()) > MOST_UNSAVED:  # those whose files were lost serve on
+            self._unsaved += [one for one in self._saved if one not in folder.segments]
+        if not self._contents or self._unindexed(lacking) > MOST_UNSAVED:
+            with folder.steady:  # a replacement is published by now
+                pass
+            folder.open()
+            saved, lacking = assign(folder.segments, videos)
+        if self._unindexed(lacking) > _TOO_MANY_TO_SCAN:
+            with self._small.turn, folder.draft() as draft:
+                folder.open()  # another process may just have done it
+                _, lacking = assign(folder.segments, videos)
+                _log.info("indexing %d shots", shots_in(lacking.values()))
+                self._build(draft, connection, hierarchy, lacking.values())
+                draft.publish()
+                folder.open()
+                saved, lacking = assign(folder.segments, videos)
+        return saved, lacking
 
-def _needs_rebuilding(snapshot: Segment | None, videos: Mapping[int, Video]) -> bool:
-    if snapshot is not None and not snapshot.stamps.keys() <= videos.keys():
-        return True
-    bearable = min(max(_FEW_RECENT, len(snapshot.shots) // 10 if snapshot else 0), _MOST_RECENT)
-    return _shots_in(_lacking(snapshot, videos)) > bearable
+    def _unindexed(self, lacking: Mapping[int, Video]) -> int:
+        return shots_in(assign(self._unsaved, lacking)[1].values())
 
+    def _in_memory(
+        self, connection: Connection, hierarchy: Hierarchy, videos: Mapping[int, Video]
+    ) -> list[Holding]:
+        """A new segment takes in those that are no larger, so that they stay few."""
+        holdings, lacking = assign(self._unsaved, videos)
+        holdings, new = [one for one in holdings if one.videos], list(lacking.values())
+        while holdings and shots_in(holdings[-1].videos) <= min(shots_in(new), MOST_UNSAVED // 8):
+            new += holdings.pop().videos
+        if new:
+            segment = load_segment(connection, hierarchy, new, self._folder.path, branched=False)
+            holdings.append(Holding(segment, new))
+        return holdings
 
-def _lacking(segment: Segment | None, videos: Mapping[int, Video]) -> list[Video]:
-    stamps = segment.stamps if segment else {}
-    return [video for video in videos.values() if stamps.get(video.id) != video.stamp]
+    def _load_pins(self, connection: Connection, videos: Mapping[int, Video]) -> Pins:
+        """A video gets a new stamp with each change of its pins, and of the hierarchy."""
+        if self._contents is None:
+            return by_video(load_pins(connection))
+        known = self._contents.videos
+        changed = {video.id for video in videos.values() if known.get(video.id) is not video}
+        kept = {video: own for video, own in self._pins.items() if video not in changed}
+        return kept | dict(by_video(load_pins(connection, among=changed)))
 
-
-def _shots_in(videos: list[Video]) -> int:
-    return sum(video.shot_count for video in videos)
+    def _build(
+        self, draft: Draft, connection: Connection, hierarchy: Hierarchy, videos: Iterable[Video]
+    ) -> None:
+        for group in in_segments(videos):
+            draft.add(load_segment(connection, hierarchy, group, self._folder.path))

@@ -1,7 +1,7 @@
 """Reading videos from PostgreSQL into their searchable form."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,12 +15,13 @@ from catalog.binary_copy import Columns, read_columns
 from catalog.hierarchy import Hierarchy
 from catalog.schema.concepts import concepts
 from catalog.schema.mined import filings, keyframes, runs, shots
-from catalog.shot_table import ShotTable, bit_sets
+from catalog.shot_table import ShotTable, no_shots
 from catalog.videos import Video
-from catalog.vocabulary import EVENTS, Space
+from catalog.vocabulary import Space
 from indexer.concepts.encoder import DIMENSIONS
+from indexer.merge_policy import in_segments, shots_in
 from indexer.mined import WHOLE_FRAME, Keyframes
-from indexer.snapshot import Segment, build_segment
+from indexer.segment import Segment, build_segment
 from indexer.structure.visual import VISUAL_SIZE
 
 _SHOTS_AT_ONCE = 4096
@@ -46,17 +47,26 @@ def dimensions(space: Space, hierarchy: Hierarchy) -> int:
 
 
 def load_segment(
-    connection: Connection, hierarchy: Hierarchy, videos: Collection[Video], scratch: Path
+    connection: Connection,
+    hierarchy: Hierarchy,
+    videos: Collection[Video],
+    scratch: Path,
+    *,
+    branched: bool = True,
 ) -> Segment:
     table = load_shot_table(connection, hierarchy, videos)
     vectors_in = partial(load_vectors, connection, hierarchy, videos, scratch=scratch)
     stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos)
-    return build_segment(stamps, table, vectors_in, regions, hierarchy.parents)
+    return build_segment(
+        stamps, table, vectors_in, regions, hierarchy.parents if branched else None
+    )
 
 
 def load_shot_table(
     connection: Connection, hierarchy: Hierarchy, videos: Collection[Video]
 ) -> ShotTable:
+    if not videos:  # no row tells how wide the bit sets are
+        return no_shots(len(hierarchy))
     columns = _read(
         connection,
         videos,
@@ -66,10 +76,6 @@ def load_shot_table(
         *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
         *filings.c["event", "tags", "possible_concepts", "possible_events"],
     )
-    if not videos:  # no row tells how wide the bit sets are
-        no_concepts = bit_sets(np.zeros((0, len(hierarchy)), np.bool_))
-        no_events = bit_sets(np.zeros((0, len(EVENTS)), np.bool_))
-        columns.update(tags=no_concepts, possible_concepts=no_concepts, possible_events=no_events)
     return ShotTable(**columns)
 
 
@@ -81,15 +87,14 @@ def load_vectors(
     scratch: Path,
 ) -> Floats:
     """In the rows of `load_shot_table`. Many are mapped from an unnamed file in `scratch`."""
-    vectors = _room_for((sum(v.shot_count for v in videos), dimensions(space, hierarchy)), scratch)
+    vectors = _room_for((shots_in(videos), dimensions(space, hierarchy)), scratch)
     first = 0
-    for batch in _batches(videos):
+    for batch in in_segments(sorted(videos, key=lambda video: video.id), _SHOTS_AT_ONCE):
         rows, found = _read_vectors(connection, batch, *_VECTORS[space])
         if space is Space.SEMANTIC:
             found = Keyframes.of_frames(rows, rows, found).mean_per_shot()
-        count = sum(video.shot_count for video in batch)
-        vectors[first : first + count] = found
-        first += count
+        vectors[first : first + shots_in(batch)] = found
+        first += shots_in(batch)
     return vectors
 
 
@@ -118,17 +123,6 @@ def _read_vectors(
     rows = first_rows[by_run[run_ids.searchsorted(found["run_id"], sorter=by_run)]] + found["row"]
     order = np.lexsort((found["position"], rows))
     return rows[order], found["vector"][order].astype(np.float32)
-
-
-def _batches(videos: Collection[Video]) -> Iterator[list[Video]]:
-    batch, count = [], 0
-    for video in sorted(videos, key=lambda video: video.id):
-        batch.append(video)
-        if (count := count + video.shot_count) >= _SHOTS_AT_ONCE:
-            yield batch
-            batch, count = [], 0
-    if batch:
-        yield batch
 
 
 def _room_for(shape: tuple[int, int], scratch: Path) -> Floats:

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, fields
+from functools import reduce
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import (
     ARRAY,
     BigInteger,
+    ColumnElement,
     CompoundSelect,
     Connection,
+    LargeBinary,
     RowMapping,
     Select,
     any_,
@@ -20,7 +24,8 @@ from sqlalchemy import (
     union,
     update,
 )
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.dialects.postgresql import aggregate_order_by, insert
+from sqlalchemy.sql.operators import concat_op
 
 from catalog import ids
 from catalog.masks import MaskKind
@@ -39,9 +44,11 @@ _MINED = (
     .where(~videos.c.absent)
 )
 _SERVED = _MINED.join(library, library.c.model == runs.c.model)
-_VERSIONS = _SERVED.with_only_columns(
-    videos.c.id, videos.c.version, runs.c.id, runs.c.stamp
-).order_by(videos.c.id)
+_VERSION = [videos.c.id, videos.c.version, runs.c.id, runs.c.stamp]
+_PACKED: ColumnElement[Any] = reduce(concat_op, map(func.int8send, _VERSION))
+_VERSIONS = _SERVED.with_only_columns(  # as one value, which is much quicker to read than rows
+    func.string_agg(_PACKED, aggregate_order_by(literal(b""), videos.c.id), type_=LargeBinary)
+)
 _IS_DELETED = videos.c.id.in_(select(deleted_videos.c.id))
 
 
@@ -82,15 +89,16 @@ class ServedVideos:
     """`load_videos` for one who asks after every change, and so reads only the changed rows."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Any, ...], Video] = {}
+        self._known: dict[bytes, Video] = {}
 
     def load(self, connection: Connection) -> dict[int, Video]:
-        """In a `consistent_read`."""
-        versions = list(map(tuple, connection.execute(_VERSIONS).all()))
-        changed = [version[0] for version in versions if version not in self._known]
-        is_changed = videos.c.id == any_(literal(changed, ARRAY(BigInteger)))
+        """In a `consistent_read`. A video that has not changed is the same object as before."""
+        packed = connection.scalar(_VERSIONS) or b""
+        keys: list[bytes] = np.frombuffer(packed, f"V{8 * len(_VERSION)}").tolist()
+        changed = {key: int.from_bytes(key[:8]) for key in keys if key not in self._known}
+        is_changed = videos.c.id == any_(literal(list(changed.values()), ARRAY(BigInteger)))
         fresh = _load(connection, _SERVED.where(is_changed)) if changed else {}
-        self._known = {key: self._known.get(key) or fresh[key[0]] for key in versions}
+        self._known = {key: self._known.get(key) or fresh[changed[key]] for key in keys}
         return {video.id: video for video in self._known.values()}
 
 

@@ -13,28 +13,26 @@ from sqlalchemy import Engine
 from acl.credentials import Credentials
 from acl.policy import Policy, Principal
 from acl.policy_store import load_policy, policy_digest
-from acl.view import View, compile_view
+from acl.view import View
 from catalog.database import consistent_read
 from catalog.revision import read_revisions
 from retrieval.contents import Contents
 from retrieval.scope import Scope, SelectionRoom
+from retrieval.views import Views, views_kept
 from service.store.live_index import LiveIndex
-
-_VIEWED_ROWS_KEPT = 64_000_000  # a view takes a few bytes for each shot of the library
 
 Seen: TypeAlias = Callable[[Contents, View], Contents]
 """Puts what a view leaves of partly hidden shots in their place."""
 
 
 class State:
-    def __init__(self, contents: Contents, policy: Policy, seen: Seen) -> None:
+    def __init__(self, contents: Contents, policy: Policy, seen: Seen, views: Views) -> None:
         self.contents = contents
         self.policy = policy
         self._audience = lru_cache(4096)(policy.audience)
         shots = len(contents.shots)
-        compile_scope = partial(_compile, contents, policy, seen, SelectionRoom(shots))
-        kept = min(max(_VIEWED_ROWS_KEPT // (shots + 1), 16), 128)
-        self._scope = lru_cache(kept)(compile_scope)
+        compile_scope = partial(_compile, contents, policy, seen, views, SelectionRoom(shots))
+        self._scope = lru_cache(views_kept(shots))(compile_scope)
         self._served = WeakValueDictionary[Principal, Scope]()
 
     def scope(self, principal: Principal) -> Scope:
@@ -63,7 +61,7 @@ class LiveState:
     """Loads the state when first asked, and again whenever the revision has moved."""
 
     def __init__(self, engine: Engine, index_folder: Path, seen: Seen) -> None:
-        self._seen = seen
+        self._seen, self._views = seen, Views()
         self.index = LiveIndex(engine, index_folder, on_rebuilt=self._swap_index)
         self.credentials = Credentials(engine)
         self._engine = engine
@@ -97,9 +95,9 @@ class LiveState:
             kept = old.state.policy if old and old.policy_digest == digest else None
             policy = kept or load_policy(connection).policy
             if not old or old.content_revision != content_revision:
-                state = State(self.index.contents(connection), policy, self._seen)
+                state = State(self.index.contents(connection), policy, self._seen, self._views)
             elif old.state.policy != policy:
-                state = State(old.state.contents, policy, self._seen)
+                state = State(old.state.contents, policy, self._seen, self._views)
             else:
                 state = old.state
             self._loaded = Loaded(revision, content_revision, digest, state)
@@ -107,7 +105,12 @@ class LiveState:
 
 
 def _compile(
-    contents: Contents, policy: Policy, seen: Seen, room: SelectionRoom, audience: Principal
+    contents: Contents,
+    policy: Policy,
+    seen: Seen,
+    views: Views,
+    room: SelectionRoom,
+    audience: Principal,
 ) -> Scope:
-    view = compile_view(contents.access(policy), audience, datetime.now(UTC), contents.coverage)
+    view = views.view(contents.table, policy, audience, datetime.now(UTC))
     return Scope(seen(contents, view), view, room)

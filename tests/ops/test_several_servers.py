@@ -10,7 +10,7 @@ from tests.support.jobs import OPEN_POLICY, deny, listed
 from tests.support.servers import add_filed
 
 
-def test_processes_on_one_database_and_one_snapshot_agree_at_once(server, postgres, monkeypatch):
+def test_processes_on_one_database_and_one_index_agree_at_once(server, postgres, monkeypatch):
     library = server.library
     url = external_url(postgres, library.engine)
     monkeypatch.setenv("SHOTBASE_LOG_FORMAT", "json")
@@ -19,16 +19,16 @@ def test_processes_on_one_database_and_one_snapshot_agree_at_once(server, postgr
     here = server.user("ann", "student")
     example = here.search(video="first.mp4")[0].shot_id
     library.live.index.wait()
-    snapshot = (library.settings.data / "index" / "newest").read_text()
+    [segment] = (library.settings.data / "index").glob("*/")
 
     with (
         ServerProcess(replace(library.settings, database_url=url), "--no-worker") as other,
         Client(other.address, token=server.tokens["ann"]) as there,
     ):
         assert there.search(shot=example) == here.search(shot=example)
-        assert (library.settings.data / "index" / "newest").read_text() == snapshot
+        assert list((library.settings.data / "index").glob("*/")) == [segment]
 
-        add_filed(library, "second.mp4", ["unsorted"] * 250)  # both now want a new snapshot
+        add_filed(library, "second.mp4", ["unsorted"] * 250)  # both now want a new segment
         assert there.search(shot=example, exact=True) == here.search(shot=example, exact=True)
         deny(server, "second.mp4")
         assert list(dict(listed(there))) == ["first.mp4"]

@@ -23,7 +23,6 @@ from catalog.shot_table import ShotTable
 from indexer.calibrations import NEWEST
 from indexer.concepts.detector import Detector, revise_detector
 from indexer.concepts.encoder import Encoder
-from indexer.snapshot import Segment
 from service.store import jobs
 from service.store.attended_jobs import AttendedJob, attended_job, running_job
 from service.store.hierarchy import (
@@ -36,6 +35,7 @@ from service.store.hierarchy import (
     save_detectors,
     set_hierarchy_version,
 )
+from service.store.live_index import Prepare
 from service.store.pins import StoredPin, by_video, load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
@@ -112,7 +112,7 @@ def _change(
 ) -> HierarchyChange:
     """A dry run holds up nothing, and ends with its request. A change outlasts its own."""
     running = _foreseeing(engine, what) if is_dry_run else _changing(engine, actor, what)
-    with running as (connection, job):
+    with live.index.replacement() as prepare, running as (connection, job):
         current = models.filer(connection)
         old = current.stored
         hierarchy, renames, calibration = plan(connection, old)
@@ -156,7 +156,7 @@ def _change(
         if is_dry_run:
             return change
         delete_other_concepts(connection, new.ids)
-        segment = _index(live, connection, new, job)
+        _index(prepare, connection, new, job)
         detail = {"version": new.version, "added": change.added}
         if is_recalibrated:
             set_hierarchy_version(connection, new.version, calibration=calibration)
@@ -166,7 +166,6 @@ def _change(
             detail |= {"removed": change.removed, "renamed": renames}
             actor.record(connection, "hierarchy.apply", **detail)
         follow_hierarchy(connection, hierarchy, renames)
-    live.index.publish(segment)
     return change
 
 
@@ -181,7 +180,8 @@ def adopt_detector(
 ) -> None:
     old = taught_from.stored
     path = old.hierarchy.concepts[position].path
-    with _changing(engine, actor, f"the detector of {path}") as (connection, job):
+    changing = _changing(engine, actor, f"the detector of {path}")
+    with live.index.replacement() as prepare, changing as (connection, job):
         if hierarchy_version(connection) != old.version:
             raise Conflict("the hierarchy changed during the training; try again")
         new = replace(old, version=old.version + 1)
@@ -190,10 +190,9 @@ def adopt_detector(
         filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
         pins, difference = load_pins(connection), taught_from.difference(filer)
         _carry_out(models, Refiling(connection, filed, pins, difference, filer), job)
-        segment = _index(live, connection, new, job)
+        _index(prepare, connection, new, job)
         set_hierarchy_version(connection, new.version)
         actor.record(connection, "concept.train", concept=path)
-    live.index.publish(segment)
 
 
 @contextmanager
@@ -230,11 +229,11 @@ def _carry_out(models: Models, refiling: Refiling, job: AttendedJob) -> ShotTabl
 
 
 def _index(
-    live: LiveState, connection: Connection, stored: StoredHierarchy, job: AttendedJob
-) -> Segment:
+    prepare: Prepare, connection: Connection, stored: StoredHierarchy, job: AttendedJob
+) -> None:
     """Before the commit, so that no search has to wait for it. It cannot be cancelled."""
     job.report(1, _INDEXING)
-    return live.index.prepare(connection, stored.hierarchy, load_videos(connection))
+    prepare(connection, stored.hierarchy, load_videos(connection).values())
 
 
 def _check_base(

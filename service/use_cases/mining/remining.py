@@ -10,7 +10,6 @@ from catalog.errors import Refused
 from catalog.ids import format_id
 from catalog.videos import Video
 from indexer.mined import MinedVideo
-from indexer.snapshot import Segment
 from indexer.structure.mining import mine_structure
 from service.store import runs
 from service.store.hierarchy import (
@@ -20,7 +19,7 @@ from service.store.hierarchy import (
     save_detectors,
     set_hierarchy_version,
 )
-from service.store.live_index import LiveIndex
+from service.store.live_index import LiveIndex, Prepare
 from service.store.transactions import changing_content, mining_lock
 from service.store.videos import load_videos, lock_video, served_model
 from service.use_cases.filing import Filer
@@ -85,7 +84,10 @@ def change_model(
 ) -> None:
     """Serve another model for every video at once, after mining those that still lack its run."""
     while True:
-        with changing_content(files.engine, alone=True) as connection:
+        with (
+            index.replacement() as prepare,
+            changing_content(files.engine, alone=True) as connection,
+        ):
             if served_model(connection) == model:
                 return
             if not forget_teaching:
@@ -93,11 +95,10 @@ def change_model(
             mined = load_videos(connection, model)
             lacking = [video for video in load_videos(connection).values() if video.id not in mined]
             if not lacking:
-                segment = _switch(models, index, connection, model)
-                break
+                _switch(models, prepare, connection, model)
+                return
         for video in lacking:
             prepare_run(models, files, video, model, work)
-    index.publish(segment)
 
 
 def check_nothing_is_taught(connection: Connection) -> None:
@@ -117,7 +118,7 @@ def check_nothing_is_taught(connection: Connection) -> None:
         )
 
 
-def _switch(models: Models, index: LiveIndex, connection: Connection, model: str) -> Segment:
+def _switch(models: Models, prepare: Prepare, connection: Connection, model: str) -> None:
     old = load_hierarchy(connection)
     filer = Filer.of(replace(old, version=old.version + 1), {}, models.encoder(model))
     delete_detectors(connection)
@@ -125,10 +126,9 @@ def _switch(models: Models, index: LiveIndex, connection: Connection, model: str
     runs.delete_other_runs(connection, model)
     for video in load_videos(connection, model).values():
         filer.refile(connection, video)
-    segment = index.prepare(connection, old.hierarchy, load_videos(connection, model))
+    prepare(connection, old.hierarchy, load_videos(connection, model).values())
     set_hierarchy_version(connection, filer.stored.version, model=model)
     _record(connection, "model.change", model=model)
-    return segment
 
 
 def _mine(models: Models, files: VideoFiles, video: Video, model: str, work: Work) -> MinedVideo:

@@ -180,7 +180,7 @@ def holder_scope(makers: Scope, ranges: _Ranges) -> HolderScope:
     """A video that waits for review is left out, even if the maker may play it."""
     contents, by_video = makers.contents, defaultdict(list)
     for video, span in ranges:
-        if video in contents.videos and video not in contents.held_videos:
+        if video in contents.videos and not contents.videos[video].held:
             by_video[video].append(span)
     rows = ((contents.rows_of(contents.videos[video]), spans) for video, spans in by_video.items())
     return HolderScope(contents, narrowed(makers.view, contents.whole_shots, rows))

@@ -23,7 +23,7 @@ from indexer.concepts.filing import file_shots
 from indexer.concepts.scorer import Scorer
 from indexer.masks.keyframes import MaskedKeyframe
 from indexer.mined import WHOLE_FRAME
-from indexer.snapshot import build_segment
+from indexer.segment import build_segment
 from retrieval.contents import Contents, Remainders
 from service.store.masks import load_masked_keyframes
 from service.store.pins import by_video, load_pins

@@ -1,4 +1,4 @@
-"""In a library large enough to descend, with a snapshot that is partly out of date."""
+"""In a library large enough to descend, with a segment that is partly out of date."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -111,7 +111,7 @@ def test_hidden_shots_are_no_hits_and_move_no_exact_result(
     add(library, "denied by name", "sport")
     library.live.index.rebuild_soon()
     library.live.index.wait()
-    monkeypatch.setattr(library.live.index, "rebuild_soon", lambda: None)
+    monkeypatch.setattr("service.store.merger.Merger.wake", lambda _: None)
     server.apply(POLICY + "  - {deny: {video: denied by name}, roles: [student]}")
     student = server.user("ann", "student")
     assert len(student.videos()) == 3

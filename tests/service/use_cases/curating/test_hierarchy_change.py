@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.snapshot import Snapshots
+from indexer.segment_folder import Draft
 from ops.cli import refiling as command
 from service.store import refiling
 from service.store.attended_jobs import attended_job
@@ -214,8 +214,8 @@ def test_a_change_that_is_being_indexed_cannot_be_cancelled(server, library, war
         tried.append(True)
         return prepare(*given)
 
-    prepare, tried = library.live.index.prepare, []
-    monkeypatch.setattr(library.live.index, "prepare", try_to_cancel)
+    prepare, tried = Draft.add, []
+    monkeypatch.setattr(Draft, "add", try_to_cancel)
 
     assert (list(apply(server.admin, WITH_FOOD).added), tried) == (["food"], [True])
 
@@ -242,13 +242,14 @@ def test_a_change_outlasts_its_call(server, library, ward, paused):
 
 def test_the_index_of_a_change_that_fails_is_never_published(library, server, ward, monkeypatch):
     monkeypatch.setattr(Actor, "record", lambda *_, **__: 1 / 0)  # the last step
-    monkeypatch.setattr("service.store.live_index._FEW_RECENT", 0)
+    monkeypatch.setattr("indexer.merge_policy.FEW_UNSAVED", 0)
     library.live.index.rebuild_soon()
     library.live.index.wait()
-    before = Snapshots(library.settings.data / "index").newest().stamps
+    [before] = (library.settings.data / "index").glob("*/")
     request = pb.ApplyHierarchyRequest(file={"content": f"{HIERARCHY}  fire: flames".encode()})
 
     with fails_with("INTERNAL"):
         server.admin.curation.ApplyHierarchy(request)
 
-    assert Snapshots(library.settings.data / "index").newest().stamps == before
+    library.live.index.wait()
+    assert list((library.settings.data / "index").glob("*/")) == [before]

@@ -1,20 +1,18 @@
-"""The searchable form of some videos, and its copy on disk that server processes share.
+"""The searchable form of some videos, and its files.
 
-A snapshot is a cache. It names each video by a stamp that changes with the video's rows in
-PostgreSQL, so a reader can tell exactly which part of it still holds.
+A segment is a cache, and never changes. It names each video by a stamp that changes with the
+video's rows in PostgreSQL, so a reader can tell exactly which part of it still holds.
 """
 
 import json
-import secrets
-import shutil
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from catalog.arrays import Floats, Ints
@@ -24,7 +22,7 @@ from indexer.tree.build import build_tree
 from indexer.tree.tree import DamagedTree, Tree
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Segment:
     """Its shots are in order of video id, then of time. Each tree knows them by that row."""
 
@@ -35,15 +33,33 @@ class Segment:
     regions: Tree  # the embeddings of insets and other regions
     region_shots: Ints  # the row of each
 
+    @cached_property
+    def first_row(self) -> Mapping[int, int]:
+        """By video id."""
+        firsts = self.shots.first_rows()
+        return dict(zip(self.shots.video[firsts].tolist(), firsts.tolist(), strict=True))
+
+    @cached_property
+    def id_order(self) -> Ints:
+        return np.argsort(self.shots.id)
+
+    def row_of(self, shot_id: int) -> int | None:
+        ids, order = self.shots.id, self.id_order
+        index = ids.searchsorted(shot_id, sorter=order)
+        return int(order[index]) if index < len(ids) and ids[order[index]] == shot_id else None
+
 
 def build_segment(
     stamps: Mapping[int, int],
     shots: ShotTable,
     vectors_in: Callable[[Space], Floats],
     regions: tuple[Ints, Floats],
-    parents: Ints,
+    parents: Ints | None,
 ) -> Segment:
-    """`regions` are rows and embeddings. Only one space's vectors are held at a time."""
+    """`regions` are rows and embeddings. Only one space's vectors are held at a time.
+
+    Without the hierarchy's `parents` it has no branches: it is quick to build, and is scanned.
+    """
     trees = {}
     for space in Space:
         vectors = vectors_in(space)
@@ -57,43 +73,7 @@ def build_segment(
     return Segment(stamps, shots, scores, trees, of_regions, rows)
 
 
-class Snapshots:
-    """The newest segment that was saved in a folder."""
-
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.folder = folder
-        self.writing = FileLock(folder / "writing.lock")
-        self._pointer = folder / "newest"
-        self._loaded: tuple[str, Segment | None] = ("", None)
-
-    def newest(self) -> Segment | None:
-        """Mapped into memory. None if there is none, or it is damaged or of another format."""
-        try:
-            name = self._pointer.read_text()
-            if name != self._loaded[0]:
-                self._loaded = (name, _load(self.folder / name))
-        except (OSError, ValueError, KeyError, EOFError, DamagedTree):
-            return None
-        return self._loaded[1]
-
-    def publish(self, segment: Segment) -> None:
-        """Replace the snapshot in one step. Processes that have mapped the old one keep it."""
-        name = secrets.token_hex(8)
-        with self.writing:
-            try:
-                _save(segment, self.folder / name)
-                draft = self.folder / name / self._pointer.name
-                draft.write_text(name)
-                draft.replace(self._pointer)
-            finally:
-                kept = self._pointer.read_bytes() if self._pointer.exists() else b""
-                for other in self.folder.iterdir():
-                    if other.is_dir() and other.name.encode() != kept:
-                        shutil.rmtree(other, ignore_errors=True)
-
-
-def _save(segment: Segment, folder: Path) -> None:
+def save_segment(segment: Segment, folder: Path) -> None:
     folder.mkdir()
     stamps = np.array(list(segment.stamps.items()), np.int64).reshape(-1, 2)
     checked = {
@@ -107,6 +87,16 @@ def _save(segment: Segment, folder: Path) -> None:
     for name, tree in (*segment.trees.items(), ("regions", segment.regions)):
         tree.save(folder / name)
     (folder / "checksums.json").write_text(json.dumps(_checksums(checked)))
+
+
+def open_segment(folder: Path) -> Segment | None:
+    """Mapped into memory. None if it is gone, damaged or of another format."""
+    try:
+        segment = _load(folder)
+    except (OSError, ValueError, KeyError, EOFError, DamagedTree):
+        return None
+    _ = segment.first_row, segment.id_order  # now, so that no query has to
+    return segment
 
 
 def _load(folder: Path) -> Segment:
