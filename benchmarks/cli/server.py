@@ -92,6 +92,22 @@ def scale(videos: _Videos = 60, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
+def growth(
+    vectors: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Real, as .npz.")],
+    shots: Annotated[int, typer.Option(min=1000, help="Generated from them.")] = 1_000_000,
+    seconds: Annotated[int, typer.Option(min=0, help="Of growth. 0 only fills the library.")] = 60,
+    library: Annotated[Path | None, typer.Option(help="A folder that keeps the library.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time searches of a large library while it gains 200 shots a second, and weigh it."""
+    from benchmarks.load.growth import growth_rows
+
+    with progress_bar("filling") as progress:
+        rows = list(growth_rows(vectors, shots, seconds, library, progress))
+    print_report({"rows": rows}, as_json)
+
+
+@app.command()
 def institution(
     shots: Annotated[int, typer.Option(min=1000, max=5_000_000, help="Generated.")] = 1_000_000,
     timed: Annotated[int, typer.Option(min=1, max=1000, help="Users for each row.")] = 100,
