@@ -26,9 +26,10 @@ class Lock(IntEnum):
     """Keys of PostgreSQL advisory locks. A video that is being mined is locked by its id."""
 
     SCHEMA = 0x5B01
-    FILING = 0x5B02  # shared while a video is filed, exclusive while the hierarchy changes
+    FILING = 0x5B02  # shared while a video is filed, exclusive while a hierarchy takes effect
     WORKERS = 0x5B03  # with a worker's id, for as long as it lives
     UPLOADS = 0x5B04  # while one is kept or discarded
+    NEXT_HIERARCHY = 0x5B09  # while shots are filed under it
     ATTENDED_JOBS = 0x5B0A  # with a job's id, while a request runs it
     LOGIN_ATTEMPTS = 0x5B10
     VIEWINGS = 0x5B11
@@ -40,6 +41,11 @@ def hold(connection: Connection, key: int, *, shared: bool = False) -> None:
     """Wait for an advisory lock, and keep it until the transaction ends."""
     take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
     connection.execute(select(take(int(key))))
+
+
+def try_to_share(connection: Connection, key: int) -> bool:
+    """The same, unless it would have to wait."""
+    return bool(connection.scalar(select(func.pg_try_advisory_xact_lock_shared(int(key)))))
 
 
 @contextmanager

@@ -21,7 +21,6 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import JSONB
 
 from catalog.schema.base import metadata, moment, required
-from catalog.schema.concepts import concepts
 from catalog.schema.videos import videos
 
 runs = Table(
@@ -90,11 +89,21 @@ unchecked_embeddings = _rows_of_a_run("unchecked_embeddings", required("embeddin
 # presentation, dialog, clinical_operation, other. Bit sets put their lowest bit first.
 filings = _rows_of_a_run(
     "filings",
-    required("concept_id", ForeignKey(concepts.c.id)),
+    required(
+        "hierarchy_version",
+        Integer,
+        primary_key=True,
+        comment="Served if it is the run's. A change of hierarchy writes the next one beside it",
+    ),
+    required("concept", SmallInteger, comment="Its position in that hierarchy"),
     required("event", SmallInteger),
     required("event_is_pinned", Boolean),
     required("tags", LargeBinary, comment="A bit set over concept positions"),
     required("possible_concepts", LargeBinary, comment="A bit set over concept positions"),
     required("possible_events", LargeBinary, comment="A bit set over events"),
     required("scores", HALFVEC, comment="The concept vector"),
+)
+
+IS_SERVED = (filings.c.run_id == runs.c.id) & (
+    filings.c.hierarchy_version == runs.c.hierarchy_version
 )

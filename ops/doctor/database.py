@@ -8,7 +8,7 @@ from acl.users import list_users
 from catalog.database import consistent_read
 from catalog.errors import ShotbaseError
 from catalog.schema.library import library
-from catalog.schema.mined import filings, runs, shots
+from catalog.schema.mined import IS_SERVED, filings, runs, shots
 from catalog.schema.videos import videos
 from catalog.settings import Settings
 from migrations.upgrade import check_server, current_schema, known_schemas
@@ -68,7 +68,7 @@ def _contents(connection: Connection) -> Iterator[Finding]:
         served = select(videos.c.name).join(runs).join(library, library.c.model == runs.c.model)
         return list(connection.scalars(served.where(~videos.c.absent, condition).order_by("name")))
 
-    lacking = (_rows(shots) != runs.c.shot_count) | (_rows(filings) != runs.c.shot_count)
+    lacking = (_rows(shots) != runs.c.shot_count) | (_rows(filings, IS_SERVED) != runs.c.shot_count)
     remedy = "Restore a backup, or mine them again with `shotbase remine`."
     yield offenders("videos that lack rows", served_where(lacking), "fault", remedy)
     stale = served_where(runs.c.hierarchy_version != library.c.hierarchy_version)
@@ -89,5 +89,5 @@ def _improvements(connection: Connection) -> Iterator[Finding]:
         yield Finding(f"improvement of the {one.name}", "warning", one.gain, remedy)
 
 
-def _rows(table: Table) -> ScalarSelect[int]:
-    return select(func.count()).where(table.c.run_id == runs.c.id).scalar_subquery()
+def _rows(table: Table, *wanted: ColumnElement[bool]) -> ScalarSelect[int]:
+    return select(func.count()).where(table.c.run_id == runs.c.id, *wanted).scalar_subquery()

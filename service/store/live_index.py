@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
 from sqlalchemy import Connection, Engine, event
 
@@ -13,7 +12,7 @@ from catalog.shots import Pins
 from catalog.videos import Video
 from indexer.merge_policy import MOST_UNSAVED, Holding, assign, in_segments, next_merge, shots_in
 from indexer.segment import Segment
-from indexer.segment_folder import Draft, SegmentFolder
+from indexer.segment_folder import SegmentFolder
 from retrieval.contents import Contents
 from service.store.hierarchy import load_hierarchy
 from service.store.merger import Merger
@@ -21,11 +20,35 @@ from service.store.pins import by_video, load_pins
 from service.store.segments import load_segment
 from service.store.videos import ServedVideos
 
-Prepare: TypeAlias = Callable[[Connection, Hierarchy, Iterable[Video]], None]
-
 _TOO_MANY_TO_SCAN = 40_000  # unsaved shots, as when the folder is lost: queries then wait
 
 _log = logging.getLogger(__name__)
+
+
+class Replacement:
+    """The index of a change of every video, built before its commit so that no search waits."""
+
+    def __init__(self, folder: SegmentFolder, stack: ExitStack) -> None:
+        self._folder, self._stack = folder, stack
+        self.draft = stack.enter_context(folder.draft())
+
+    def add(
+        self,
+        connection: Connection,
+        hierarchy: Hierarchy,
+        videos: Iterable[Video],
+        version: int | None = None,
+    ) -> None:
+        for group in in_segments(videos):
+            scratch = self._folder.path
+            self.draft.add(load_segment(connection, hierarchy, group, scratch, version=version))
+
+    def follow(self, connection: Connection) -> None:
+        """From this commit until it is published, nobody takes the index for lost.
+
+        No sooner, while the transaction might still wait for one who waits for that.
+        """
+        event.listen(connection, "commit", lambda _: self._stack.enter_context(self._folder.steady))
 
 
 class LiveIndex:
@@ -58,31 +81,15 @@ class LiveIndex:
         return contents
 
     @contextmanager
-    def replacement(self) -> Iterator[Prepare]:
-        """Around a transaction that changes every video, so that no search waits for its index.
-
-        What is prepared within it is served from the commit on.
-        """
-        drafts: list[Draft] = []
+    def replacement(self) -> Iterator[Replacement]:
+        """It is published unless the block fails, and so must end just after the commit."""
         with ExitStack() as stack:
-
-            def prepare(
-                connection: Connection, hierarchy: Hierarchy, videos: Iterable[Video]
-            ) -> None:
-                drafts.append(draft := stack.enter_context(self._folder.draft()))
-                self._build(draft, connection, hierarchy, videos)
-                # Not sooner, when the transaction might still wait for one who waits for this.
-                event.listen(
-                    connection, "commit", lambda _: stack.enter_context(self._folder.steady)
-                )
-
-            yield prepare
-            for draft in drafts:
-                try:
-                    draft.publish()
-                except OSError as error:  # the change stands, and the next request indexes it again
-                    _log.error("the index could not be saved: %s", error)
-                self.rebuild_soon()
+            yield (replacement := Replacement(self._folder, stack))
+            try:
+                replacement.draft.publish()
+            except OSError as error:  # the change stands, and the next request indexes it again
+                _log.error("the index could not be saved: %s", error)
+        self.rebuild_soon()
 
     def rebuild_soon(self) -> None:
         """Behind the queries, and only if it pays or a deleted video must leave the disk."""
@@ -115,14 +122,13 @@ class LiveIndex:
             folder.open()
             saved, lacking = assign(folder.segments, videos)
         if self._unindexed(lacking) > _TOO_MANY_TO_SCAN:
-            with self._small.turn, folder.draft() as draft:
+            with self._small.turn, self.replacement() as replacement:
                 folder.open()  # another process may just have done it
                 _, lacking = assign(folder.segments, videos)
                 _log.info("indexing %d shots", shots_in(lacking.values()))
-                self._build(draft, connection, hierarchy, lacking.values())
-                draft.publish()
-                folder.open()
-                saved, lacking = assign(folder.segments, videos)
+                replacement.add(connection, hierarchy, lacking.values())
+            folder.open()
+            saved, lacking = assign(folder.segments, videos)
         return saved, lacking
 
     def _unindexed(self, lacking: Mapping[int, Video]) -> int:
@@ -149,9 +155,3 @@ class LiveIndex:
         changed = {video.id for video in videos.values() if known.get(video.id) is not video}
         kept = {video: own for video, own in self._pins.items() if video not in changed}
         return kept | dict(by_video(load_pins(connection, among=changed)))
-
-    def _build(
-        self, draft: Draft, connection: Connection, hierarchy: Hierarchy, videos: Iterable[Video]
-    ) -> None:
-        for group in in_segments(videos):
-            draft.add(load_segment(connection, hierarchy, group, self._folder.path))

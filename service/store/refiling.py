@@ -1,45 +1,27 @@
-"""Keyframes and filings of many videos at once."""
+"""Keyframes of many videos at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from pgvector.sqlalchemy import VECTOR
 from sqlalchemy import (
-    Column,
     ColumnElement,
     Connection,
     FromClause,
-    MetaData,
-    Table,
     cast,
     func,
     select,
     text,
-    update,
 )
-from sqlalchemy.schema import CreateTable
 
 from catalog.arrays import Floats, Ints
-from catalog.binary_copy import read_columns, write_columns
-from catalog.schema.base import new_stamp
-from catalog.schema.mined import filings, runs
-from catalog.shot_table import bit_sets
+from catalog.binary_copy import read_columns
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.concepts.filing import Filing
 from indexer.mined import Keyframes
-from service.store.hierarchy import StoredHierarchy
 from service.store.keyframes import filed_keyframes as keyframes
 
 _KEY = ("run_id", "position")
-_LABELS = ("concept_id", "tags", "possible_concepts", "scores")
-_incoming = Table(
-    "incoming_filings",
-    MetaData(),
-    *(Column(column.name, column.type) for column in filings.c[(*_KEY, *_LABELS)]),
-    prefixes=["TEMPORARY"],
-    postgresql_on_commit="DROP",
-)
 
 
 class ShotKeys(NamedTuple):
@@ -78,29 +60,8 @@ def load_keyframes_near(
     return _read(connection, shots, source, func.least(*negated_cosines) <= -least)
 
 
-def update_filings(
-    connection: Connection, stored: StoredHierarchy, shots: ShotKeys, filing: Filing
-) -> None:
-    """Events stay as they are. `restamp` must follow in the same transaction."""
-    labels = stored.ids[filing.concept], bit_sets(filing.tags), bit_sets(filing.possible)
-    values = dict(zip(_incoming.c.keys(), (*shots, *labels, filing.scores), strict=True))
-    # Unlike new rows, updated ones need no check of the foreign keys that stay the same.
-    connection.execute(CreateTable(_incoming))
-    write_columns(connection, _incoming, values)
-    write = update(filings).values({name: _incoming.c[name] for name in _LABELS})
-    matching = (filings.c[name] == _incoming.c[name] for name in _KEY)
-    connection.execute(write.where(*matching, _of_runs(shots, filings)))
-    _incoming.drop(connection)
-
-
-def restamp(connection: Connection, stored: StoredHierarchy, run_ids: Sequence[int]) -> None:
-    """A stamp need only differ from its own run's earlier ones, so these may share one."""
-    changes = {"hierarchy_version": stored.version, "stamp": new_stamp()}
-    connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(changes))
-
-
-def _of_runs(shots: ShotKeys, table: FromClause = keyframes) -> ColumnElement[bool]:
-    return table.c.run_id.in_(np.unique(shots.runs).tolist())
+def _of_runs(shots: ShotKeys) -> ColumnElement[bool]:
+    return keyframes.c.run_id.in_(np.unique(shots.runs).tolist())
 
 
 def _read(

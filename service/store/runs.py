@@ -1,5 +1,6 @@
 """The rows of a mining run: shots, keyframes and filings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -10,7 +11,7 @@ from catalog.arrays import Floats, Mask
 from catalog.binary_copy import read_columns, write_columns
 from catalog.ids import shot_id
 from catalog.schema.base import new_stamp
-from catalog.schema.mined import filings, keyframes, runs, shots
+from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shots
 from catalog.shot_table import bit_sets
 from catalog.shots import Shot
 from indexer.events.cues import ShotCues
@@ -96,11 +97,23 @@ def save_labels(
     connection: Connection, run_id: int, stored: StoredHierarchy, labels: Labels
 ) -> None:
     connection.execute(delete(filings).filter_by(run_id=run_id))
+    write_labels(connection, run_id, stored.version, labels)
+    restamp(connection, [run_id], stored.version, new_stamp())
+
+
+def restamp(connection: Connection, run_ids: Sequence[int], version: int, stamp: int) -> None:
+    """Serves their filings of this version. A stamp need only be new to its own run."""
+    changes = {"hierarchy_version": version, "stamp": stamp}
+    connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(changes))
+
+
+def write_labels(connection: Connection, run_id: int, version: int, labels: Labels) -> None:
     _write(
         connection,
         filings,
         run_id,
-        concept_id=stored.ids[labels.filing.concept],
+        hierarchy_version=version,
+        concept=labels.filing.concept,
         event=labels.events.event,
         event_is_pinned=labels.event_is_pinned,
         tags=bit_sets(labels.filing.tags),
@@ -108,8 +121,6 @@ def save_labels(
         possible_events=bit_sets(labels.events.possible),
         scores=labels.filing.scores,
     )
-    changes = {"hierarchy_version": stored.version, "stamp": new_stamp()}
-    connection.execute(update(runs).filter_by(id=run_id).values(changes))
 
 
 def load_shots(connection: Connection, run_id: int) -> MinedShots:
@@ -139,7 +150,8 @@ def load_representative_times(connection: Connection, run_id: int) -> Floats:
 
 
 def load_pinned_events(connection: Connection, run_id: int) -> Mask:
-    return np.array(connection.scalars(_rows(filings, run_id, "event_is_pinned")).all())
+    query = _rows(filings, run_id, "event_is_pinned").where(IS_SERVED)
+    return np.array(connection.scalars(query).all())
 
 
 def _rows(table: FromClause, run_id: int, *names: str) -> Select[*tuple[Any, ...]]:

@@ -8,13 +8,12 @@ from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Connection, select
+from sqlalchemy import Column, ColumnElement, Connection, Integer, cast, select
 
 from catalog.arrays import Floats, Ints
-from catalog.binary_copy import Columns, read_columns
+from catalog.binary_copy import read_columns
 from catalog.hierarchy import Hierarchy
-from catalog.schema.concepts import concepts
-from catalog.schema.mined import filings, keyframes, runs, shots
+from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shots
 from catalog.shot_table import ShotTable, no_shots
 from catalog.videos import Video
 from catalog.vocabulary import Space
@@ -34,11 +33,6 @@ _VECTORS: dict[Space, tuple[Any, ...]] = {
     Space.CONCEPT: (filings.c.scores, filings.c.position),
     Space.VISUAL: (shots.c.visual, shots.c.position),
 }
-_FILED_SHOTS = (
-    runs.join(shots)
-    .join(filings, (filings.c.run_id == runs.c.id) & (filings.c.position == shots.c.position))
-    .join(concepts)
-)
 
 
 def dimensions(space: Space, hierarchy: Hierarchy) -> int:
@@ -53,9 +47,13 @@ def load_segment(
     scratch: Path,
     *,
     branched: bool = True,
+    version: int | None = None,
 ) -> Segment:
-    table = load_shot_table(connection, hierarchy, videos)
-    vectors_in = partial(load_vectors, connection, hierarchy, videos, scratch=scratch)
+    """`version` is of a hierarchy that is not served yet."""
+    table = load_shot_table(connection, hierarchy, videos, version)
+    vectors_in = partial(
+        load_vectors, connection, hierarchy, videos, scratch=scratch, version=version
+    )
     stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos)
     return build_segment(
         stamps, table, vectors_in, regions, hierarchy.parents if branched else None
@@ -63,20 +61,25 @@ def load_segment(
 
 
 def load_shot_table(
-    connection: Connection, hierarchy: Hierarchy, videos: Collection[Video]
+    connection: Connection,
+    hierarchy: Hierarchy,
+    videos: Collection[Video],
+    version: int | None = None,
 ) -> ShotTable:
     if not videos:  # no row tells how wide the bit sets are
         return no_shots(len(hierarchy))
-    columns = _read(
-        connection,
-        videos,
+    query = select(
         runs.c.video_id.label("video"),
-        concepts.c.position.label("concept"),
+        cast(filings.c.concept, Integer).label("concept"),
         (shots.c.start + shots.c.blend_in).label("clear_from"),
         *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
         *filings.c["event", "tags", "possible_concepts", "possible_events"],
+    ).where(
+        runs.c.id.in_([video.run_id for video in videos]),
+        (shots.c.run_id == runs.c.id) & (shots.c.position == filings.c.position),
+        _is_filing(version),
     )
-    return ShotTable(**columns)
+    return ShotTable(**read_columns(connection, query.order_by(runs.c.video_id, shots.c.position)))
 
 
 def load_vectors(
@@ -85,12 +88,13 @@ def load_vectors(
     videos: Collection[Video],
     space: Space,
     scratch: Path,
+    version: int | None = None,
 ) -> Floats:
     """In the rows of `load_shot_table`. Many are mapped from an unnamed file in `scratch`."""
     vectors = _room_for((shots_in(videos), dimensions(space, hierarchy)), scratch)
-    first = 0
+    first, filed = 0, [_is_filing(version)] if space is Space.CONCEPT else []
     for batch in in_segments(sorted(videos, key=lambda video: video.id), _SHOTS_AT_ONCE):
-        rows, found = _read_vectors(connection, batch, *_VECTORS[space])
+        rows, found = _read_vectors(connection, batch, *_VECTORS[space], *filed)
         if space is Space.SEMANTIC:
             found = Keyframes.of_frames(rows, rows, found).mean_per_shot()
         vectors[first : first + shots_in(batch)] = found
@@ -136,8 +140,7 @@ def _room_for(shape: tuple[int, int], scratch: Path) -> Floats:
         return np.asarray(np.memmap(file, np.float32, shape=shape))
 
 
-def _read(
-    connection: Connection, videos: Collection[Video], *columns: ColumnElement[Any]
-) -> Columns:
-    query = select(*columns).select_from(_FILED_SHOTS).order_by(runs.c.video_id, shots.c.position)
-    return read_columns(connection, query.where(runs.c.id.in_([video.run_id for video in videos])))
+def _is_filing(version: int | None) -> ColumnElement[bool]:
+    if version is None:
+        return IS_SERVED
+    return (filings.c.run_id == runs.c.id) & (filings.c.hierarchy_version == version)

@@ -15,6 +15,7 @@ from acl.dry_run import Impact, dry_run
 from acl.policy_store import follow_hierarchy, load_policy, policy_under
 from acl.users import list_users
 from acl.view import AccessState
+from catalog.arrays import Ints
 from catalog.database import consistent_read
 from catalog.default_changes import with_newest_defaults
 from catalog.errors import Conflict, Refused
@@ -32,15 +33,13 @@ from service.store.hierarchy import (
     hierarchy_version,
     load_hierarchy,
     save_concepts,
-    save_detectors,
     set_hierarchy_version,
 )
-from service.store.live_index import Prepare
+from service.store.next_filings import next_hierarchy
 from service.store.pins import StoredPin, by_video, load_pins
-from service.store.transactions import changing_content
-from service.store.videos import load_videos
 from service.use_cases.actor import Actor
 from service.use_cases.curating.refiling import Filed, Recalibration, Refiling
+from service.use_cases.curating.switching import switching
 from service.use_cases.filing import Filer
 from service.use_cases.live_state import LiveState
 from service.use_cases.models import Models
@@ -110,32 +109,36 @@ def _change(
     plan: Callable[[Connection, StoredHierarchy], _Plan],
     is_dry_run: bool,
 ) -> HierarchyChange:
-    """A dry run holds up nothing, and ends with its request. A change outlasts its own."""
-    running = _foreseeing(engine, what) if is_dry_run else _changing(engine, actor, what)
-    with live.index.replacement() as prepare, running as (connection, job):
-        current = models.filer(connection)
-        old = current.stored
-        hierarchy, renames, calibration = plan(connection, old)
-        is_recalibrated = calibration != old.calibration
-        pins = load_pins(connection)
-        kept = _kept_ids(old, hierarchy, renames, pins)
-        policy = load_policy(connection).policy
-        new_policy = policy_under(policy, hierarchy, renames)
-        detectors = _kept_detectors(models.served(), current, hierarchy, kept)
-        filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
+    """A dry run ends with its request. A change outlasts its own."""
+    running = (
+        attended_job(engine, _DRY_RUN, what, is_kept=False)
+        if is_dry_run
+        else _changing(engine, actor, what)
+    )
+    with running as job:
+        with consistent_read(engine) as connection:
+            current = models.filer(connection)
+            old = current.stored
+            hierarchy, renames, calibration = plan(connection, old)
+            is_recalibrated = calibration != old.calibration
+            pins = load_pins(connection)
+            kept = _kept_ids(old, hierarchy, renames, pins)
+            policy = load_policy(connection).policy
+            new_policy = policy_under(policy, hierarchy, renames)
+            detectors = _kept_detectors(models.served(), current, hierarchy, kept)
+            filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
 
-        if is_dry_run:  # no row has a negative id
+            # Until they are saved, new concepts have negative ids, which no row has.
             ids = np.array([kept.get(c.path, -1 - i) for i, c in enumerate(hierarchy.concepts)])
-        else:
-            ids = save_concepts(connection, hierarchy, kept)
-        new = StoredHierarchy(hierarchy, ids, old.version + 1, calibration)
-        filer = Filer.of(new, detectors, models.served())
-        kind = Recalibration if is_recalibrated else Refiling
-        refiling = kind(connection, filed, pins, current.difference(filer), filer)
-        if is_dry_run:
-            after = _foresee(models, actor, refiling, job)
-        else:
-            after = _carry_out(models, refiling, job)
+            new = StoredHierarchy(hierarchy, ids, old.version + 1, calibration)
+            filer = Filer.of(new, detectors, models.served())
+            kind = Recalibration if is_recalibrated else Refiling
+            refiling = kind(connection, filed, pins, current.difference(filer), filer)
+            if is_dry_run:
+                after = _foresee(models, actor, refiling, job)
+            else:
+                after = refiling.carry_out(engine, job.report)
+            users = list_users(connection)
 
         held = [video.id for video in filed.videos.values() if video.held]
         placement = Placement.of(filed.videos.values())
@@ -149,23 +152,30 @@ def _change(
                 AccessState(
                     new_policy, hierarchy, after, held, refiling.renumbered_pins(), placement
                 ),
-                list_users(connection),
+                users,
                 datetime.now(UTC),
             ),
         )
         if is_dry_run:
             return change
-        delete_other_concepts(connection, new.ids)
-        _index(prepare, connection, new, job)
-        detail = {"version": new.version, "added": change.added}
-        if is_recalibrated:
-            set_hierarchy_version(connection, new.version, calibration=calibration)
-            actor.record(connection, "calibration.adopt", calibration=calibration, **detail)
-        else:
-            set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
-            detail |= {"removed": change.removed, "renamed": renames}
-            actor.record(connection, "hierarchy.apply", **detail)
-        follow_hierarchy(connection, hierarchy, renames)
+
+        def save(connection: Connection) -> Ints:
+            still_kept = _kept_ids(old, hierarchy, renames, load_pins(connection))  # pins went on
+            delete_other_concepts(
+                connection, ids := save_concepts(connection, hierarchy, still_kept)
+            )
+            return ids
+
+        with _taking_effect(engine, live, job, refiling, save) as connection:
+            detail = {"version": new.version, "added": change.added}
+            if is_recalibrated:
+                set_hierarchy_version(connection, new.version, calibration=calibration)
+                actor.record(connection, "calibration.adopt", calibration=calibration, **detail)
+            else:
+                set_hierarchy_version(connection, new.version, hierarchy_editor=actor.name)
+                detail |= {"removed": change.removed, "renamed": renames}
+                actor.record(connection, "hierarchy.apply", **detail)
+            follow_hierarchy(connection, hierarchy, renames)
     return change
 
 
@@ -180,39 +190,45 @@ def adopt_detector(
 ) -> None:
     old = taught_from.stored
     path = old.hierarchy.concepts[position].path
-    changing = _changing(engine, actor, f"the detector of {path}")
-    with live.index.replacement() as prepare, changing as (connection, job):
-        if hierarchy_version(connection) != old.version:
-            raise Conflict("the hierarchy changed during the training; try again")
-        new = replace(old, version=old.version + 1)
-        detectors = taught_from.by_concept_id() | {int(old.ids[position]): detector}
-        filer = Filer.of(new, detectors, models.served())
-        filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
-        pins, difference = load_pins(connection), taught_from.difference(filer)
-        _carry_out(models, Refiling(connection, filed, pins, difference, filer), job)
-        _index(prepare, connection, new, job)
-        set_hierarchy_version(connection, new.version)
-        actor.record(connection, "concept.train", concept=path)
+    with _changing(engine, actor, f"the detector of {path}") as job:
+        with consistent_read(engine) as connection:
+            if hierarchy_version(connection) != old.version:
+                raise Conflict("the hierarchy changed during the training; try again")
+            new = replace(old, version=old.version + 1)
+            detectors = taught_from.by_concept_id() | {int(old.ids[position]): detector}
+            filer = Filer.of(new, detectors, models.served())
+            filed = Filed.read(connection, old.hierarchy, live.contents(), models.settings.data)
+            pins, difference = load_pins(connection), taught_from.difference(filer)
+            refiling = Refiling(connection, filed, pins, difference, filer)
+            refiling.carry_out(engine, job.report)
+        with _taking_effect(engine, live, job, refiling, lambda _: old.ids) as connection:
+            set_hierarchy_version(connection, new.version)
+            actor.record(connection, "concept.train", concept=path)
 
 
 @contextmanager
-def _changing(engine: Engine, actor: Actor, what: str) -> Iterator[tuple[Connection, AttendedJob]]:
+def _changing(engine: Engine, actor: Actor, what: str) -> Iterator[AttendedJob]:
     """A second change is refused at once: it would wait for minutes, and then be out of date."""
     if running_job(engine, jobs.of_stage(_CHANGE)):
         raise Conflict("another change of the hierarchy is under way; try again when it ends")
-    with attended_job(engine, _CHANGE, what) as job, changing_content(engine, alone=True) as change:
+    with attended_job(engine, _CHANGE, what) as job, next_hierarchy(engine):
         actor.stop_if_gone()  # it may have waited long for others to finish
-        yield change, job
-        job.finish(change, "every shot was filed again")
+        yield job
 
 
 @contextmanager
-def _foreseeing(engine: Engine, what: str) -> Iterator[tuple[Connection, AttendedJob]]:
-    with (
-        attended_job(engine, _DRY_RUN, what, is_kept=False) as job,
-        consistent_read(engine) as connection,
-    ):
-        yield connection, job
+def _taking_effect(
+    engine: Engine,
+    live: LiveState,
+    job: AttendedJob,
+    refiling: Refiling,
+    save: Callable[[Connection], Ints],
+) -> Iterator[Connection]:
+    """From here on it cannot be cancelled."""
+    job.report(1, _INDEXING)
+    with switching(engine, live.index, refiling, save) as connection:
+        yield connection
+        job.finish(connection, "every shot was filed again")
 
 
 def _foresee(models: Models, actor: Actor, refiling: Refiling, job: AttendedJob) -> ShotTable:
@@ -221,19 +237,6 @@ def _foresee(models: Models, actor: Actor, refiling: Refiling, job: AttendedJob)
         job.report(fraction)
 
     return refiling.foresee(refiling.filer.scorer.reference, progress)
-
-
-def _carry_out(models: Models, refiling: Refiling, job: AttendedJob) -> ShotTable:
-    save_detectors(refiling.connection, models.served().name, refiling.filer.by_concept_id())
-    return refiling.carry_out(job.report)
-
-
-def _index(
-    prepare: Prepare, connection: Connection, stored: StoredHierarchy, job: AttendedJob
-) -> None:
-    """Before the commit, so that no search has to wait for it. It cannot be cancelled."""
-    job.report(1, _INDEXING)
-    prepare(connection, stored.hierarchy, load_videos(connection).values())
 
 
 def _check_base(

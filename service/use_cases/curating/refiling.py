@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.hierarchy import Hierarchy
@@ -24,8 +24,8 @@ from indexer.concepts.scorer import least_noticed_cosine, noticed
 from indexer.labelling import label_video
 from indexer.mined import Keyframes
 from retrieval.contents import Contents
+from service.store import next_filings, runs
 from service.store import refiling as store
-from service.store import runs
 from service.store.pins import StoredPin, by_video
 from service.store.segments import load_shot_table, load_vectors
 from service.store.videos import load_videos
@@ -87,14 +87,12 @@ class Refiling:
             _enter(after, batch.rows, filing)
         return after
 
-    def carry_out(self, progress: Progress) -> ShotTable:
-        """Store the new filing of every shot, for a changed detector moves every concept vector."""
+    def carry_out(self, engine: Engine, progress: Progress) -> ShotTable:
+        """Store every shot's next filing, for a changed detector moves every concept vector."""
         after = self.difference.renumbered(self.filed.shots)
         for batch, filing in self._filings(self._batches(progress)):
-            store.update_filings(self.connection, self.filer.stored, batch.shots, filing)
+            next_filings.add_filings(engine, self.filer.stored.version, batch.shots, filing)
             _enter(after, batch.rows, filing)
-        run_ids = [video.run_id for video in self.filed.videos.values()]
-        store.restamp(self.connection, self.filer.stored, run_ids)
         return after
 
     def renumbered_pins(self) -> Pins:
@@ -181,12 +179,12 @@ class Recalibration(Refiling):
     """Other thresholds may move any label, events too, so every video is labelled afresh."""
 
     def foresee(self, reference: Reference, progress: Progress) -> ShotTable:
-        return self._relabel(progress, is_stored=False)
+        return self._relabel(None, progress)
 
-    def carry_out(self, progress: Progress) -> ShotTable:
-        return self._relabel(progress, is_stored=True)
+    def carry_out(self, engine: Engine, progress: Progress) -> ShotTable:
+        return self._relabel(engine, progress)
 
-    def _relabel(self, progress: Progress, *, is_stored: bool) -> ShotTable:
+    def _relabel(self, storing: Engine | None, progress: Progress) -> ShotTable:
         before, pins = self.filed.shots, self.renumbered_pins()
         after = replace(
             self.difference.renumbered(before),
@@ -199,8 +197,8 @@ class Recalibration(Refiling):
             shots = runs.load_shots(self.connection, video.run_id)
             keyframes = runs.load_keyframes(self.connection, video.run_id)
             labels = label_video(self.filer.scorer, shots, keyframes, pins.get(video.id, ()))
-            if is_stored:
-                runs.save_labels(self.connection, video.run_id, self.filer.stored, labels)
+            if storing:
+                next_filings.add_labels(storing, self.filer.stored.version, video.run_id, labels)
             rows = np.arange(first, first + video.shot_count)
             _enter(after, rows, labels.filing)
             after.event[rows] = labels.events.event

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from catalog.arrays import Ints
-from catalog.database import Lock, hold
+from catalog.database import Lock, hold, try_to_share
 from catalog.errors import Unavailable
 from indexer.labelling import label_video
 from service.store.keyframes import UncheckedRun, keep_unrounded, next_unchecked_run
@@ -26,6 +26,8 @@ def check_rounding(engine: Engine, models: Models, seconds: float) -> bool:
         with engine.begin() as connection:
             if not (run := next_unchecked_run(connection)):
                 return False
+            if not try_to_share(connection, Lock.NEXT_HIERARCHY):  # its labels count too
+                break
             hold(connection, Lock.FILING, shared=True)
             lock_known_video(connection, run.video_id)
             try:

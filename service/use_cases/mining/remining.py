@@ -19,7 +19,7 @@ from service.store.hierarchy import (
     save_detectors,
     set_hierarchy_version,
 )
-from service.store.live_index import LiveIndex, Prepare
+from service.store.live_index import LiveIndex, Replacement
 from service.store.transactions import changing_content, mining_lock
 from service.store.videos import load_videos, lock_video, served_model
 from service.use_cases.filing import Filer
@@ -85,7 +85,7 @@ def change_model(
     """Serve another model for every video at once, after mining those that still lack its run."""
     while True:
         with (
-            index.replacement() as prepare,
+            index.replacement() as replacement,
             changing_content(files.engine, alone=True) as connection,
         ):
             if served_model(connection) == model:
@@ -95,7 +95,7 @@ def change_model(
             mined = load_videos(connection, model)
             lacking = [video for video in load_videos(connection).values() if video.id not in mined]
             if not lacking:
-                _switch(models, prepare, connection, model)
+                _switch(models, replacement, connection, model)
                 return
         for video in lacking:
             prepare_run(models, files, video, model, work)
@@ -118,7 +118,7 @@ def check_nothing_is_taught(connection: Connection) -> None:
         )
 
 
-def _switch(models: Models, prepare: Prepare, connection: Connection, model: str) -> None:
+def _switch(models: Models, replacement: Replacement, connection: Connection, model: str) -> None:
     old = load_hierarchy(connection)
     filer = Filer.of(replace(old, version=old.version + 1), {}, models.encoder(model))
     delete_detectors(connection)
@@ -126,7 +126,8 @@ def _switch(models: Models, prepare: Prepare, connection: Connection, model: str
     runs.delete_other_runs(connection, model)
     for video in load_videos(connection, model).values():
         filer.refile(connection, video)
-    prepare(connection, old.hierarchy, load_videos(connection, model).values())
+    replacement.add(connection, old.hierarchy, load_videos(connection, model).values())
+    replacement.follow(connection)
     set_hierarchy_version(connection, filer.stored.version, model=model)
     _record(connection, "model.change", model=model)
 

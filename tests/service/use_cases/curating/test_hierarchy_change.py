@@ -2,14 +2,15 @@ from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import select
 
+from catalog.schema.mined import filings
 from indexer.segment_folder import Draft
 from ops.cli import refiling as command
-from service.store import refiling
+from service.store import next_filings
 from service.store.attended_jobs import attended_job
 from service.store.hierarchy import load_hierarchy
 from service.store.jobs import CANCELLING, job_ids
-from service.store.transactions import changing_content
 from service.use_cases.actor import Actor
 from service.worker.worker import Worker
 from shotbase.v1 import curation_pb2 as pb
@@ -17,7 +18,7 @@ from shotbase.v1.admin_pb2 import GetPolicyRequest
 from shotbase.v1.jobs_pb2 import CancelJobRequest, RetryJobRequest
 from tests.support.clinic import HIERARCHY, filed
 from tests.support.jobs import InProcess, eventually, jobs_of, queue_files
-from tests.support.servers import fails_with
+from tests.support.servers import add_filed, fails_with
 
 WITH_FOOD = HIERARCHY.replace("tags:", "  food: a bowl of soup\ntags:")
 RENAMED = HIERARCHY.replace("  medicine:\n", "  health:\n    was: medicine\n")
@@ -125,14 +126,14 @@ def test_two_admins_cannot_overwrite_each_other_unknowingly(server, ward):
 @pytest.fixture
 def paused(monkeypatch):
     """Holds a change after its first batch is written: `reached` tells so, and `go` frees it."""
-    gate, update = SimpleNamespace(reached=Event(), go=Event()), refiling.update_filings
+    gate, update = SimpleNamespace(reached=Event(), go=Event()), next_filings.add_filings
 
     def update_and_wait(*given):
         update(*given)
         gate.reached.set()
         gate.go.wait(60)
 
-    monkeypatch.setattr(refiling, "update_filings", update_and_wait)
+    monkeypatch.setattr(next_filings, "add_filings", update_and_wait)
     yield gate
     gate.go.set()
 
@@ -175,6 +176,43 @@ def test_a_change_is_seen_and_cancelled_while_reads_go_on(
     assert (stored(library), filed(server.admin, ward.id), stage(server)) == (before, shots, "")
     with fails_with("FAILED_PRECONDITION", "no change"):
         server.admin.curation.CancelRefiling(pb.CancelRefilingRequest())
+
+
+def filing_versions(library):
+    with library.engine.connect() as connection:
+        return set(connection.scalars(select(filings.c.hierarchy_version)))
+
+
+def test_pins_new_videos_and_deletions_go_on_during_a_change_and_are_kept(
+    server, library, ward, student, paused
+):
+    for name in ("gone", "untouched"):
+        add_filed(library, name, ["sport"] * 2)
+    change = begin(server, paused)
+
+    pin_first_shot(server, "medicine/surgery")
+    add_filed(library, "new", ["sport"] * 3)
+    server.admin.curation.DeleteVideo(pb.DeleteVideoRequest(video="gone"))
+    assert filed(student, ward.id) == {2: "medicine/scan", 3: "unsorted"}
+    assert len(filing_versions(library)) == 2
+    paused.go.set()
+
+    assert {change.result().version} == filing_versions(library)
+    assert filed(student, ward.id) == {2: "medicine/scan", 3: "food"}
+    shots = {video.name: len(filed(server.admin, video.id)) for video in server.admin.videos()}
+    assert shots == {"new": 3, "untouched": 2, "ward.mp4": 4}
+
+
+def test_a_concept_that_is_pinned_during_its_removal_stays(server, library, ward, paused):
+    request = pb.ApplyHierarchyRequest(file={"content": without("sport").encode()})
+    before, change = filing_versions(library), server.admin.curation.ApplyHierarchy.future(request)
+    assert paused.reached.wait(60)
+    pin_first_shot(server, "sport")
+    paused.go.set()
+
+    with fails_with("FAILED_PRECONDITION", '"sport" cannot go while pins name it'):
+        change.result()
+    assert (filing_versions(library), filed(server.admin, ward.id)[0]) == (before, "sport")
 
 
 def test_a_change_is_listed_and_cancelled_as_a_job(server, library, ward, paused):
@@ -235,7 +273,7 @@ def test_a_change_outlasts_its_call(server, library, ward, paused):
     begin(server, paused).cancel()
     paused.go.set()
 
-    with changing_content(library.engine):  # waits for the change
+    with next_filings.next_hierarchy(library.engine):  # waits for the change
         pass
     assert filed(server.admin, ward.id)[3] == "food"
 

@@ -15,7 +15,7 @@ from ops.backup.restoring import restore
 from ops.bench.generated_videos import add_generated, generated_video
 from ops.cli.main import app
 from service.library import Library
-from service.store import runs
+from service.store import next_filings
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from service.use_cases.mining.ingest import serve_run
@@ -109,14 +109,14 @@ def test_adopting_opens_what_its_dry_run_told_and_keeps_pins(released):
 
 
 def test_an_adoption_that_fails_half_way_changes_nothing(released, monkeypatch):
-    save, saved = runs.save_labels, []
+    save, saved = next_filings.write_labels, []
 
     def save_one(*arguments):
         if saved:
             raise RuntimeError("the second video")
         saved.append(save(*arguments))
 
-    monkeypatch.setattr(runs, "save_labels", save_one)
+    monkeypatch.setattr(next_filings, "write_labels", save_one)
     with fails_with("INTERNAL"):
         adopt(released)
     assert (len(saved), seen(released)) == (1, [])
