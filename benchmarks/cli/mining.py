@@ -1,4 +1,4 @@
-"""`python -m benchmarks mine` and `events`"""
+"""`python -m benchmarks mine`, `vectors` and `events`"""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -67,6 +67,20 @@ def _measure(part: MiningPart, data: Path, *, tuning: bool) -> list[Row]:
         MiningPart.MEMORY: lambda: memory.memory_rows(data, cache),
     }
     return measures[part]()
+
+
+@app.command()
+def vectors(
+    out: Annotated[Path, typer.Argument(dir_okay=False, help="The .npz file to write.")],
+    videos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="To mine.")],
+) -> None:
+    """Mine a set of vectors for `shotbase bench index --vectors`."""
+    from benchmarks.mining.vector_sets import write_vector_set
+    from benchmarks.offline_filing import OfflineFiler
+
+    with progress_bar("Mining") as progress:
+        count = write_vector_set(OfflineFiler(encoder()), videos, out, progress)
+    say(f"{count:,} keyframes are in {out}")
 
 
 @app.command()

@@ -199,7 +199,7 @@ def test_pins_new_videos_and_deletions_go_on_during_a_change_and_are_kept(
 
     assert {change.result().version} == filing_versions(library)
     assert filed(student, ward.id) == {2: "medicine/scan", 3: "food"}
-    shots = {video.name: len(filed(server.admin, video.id)) for video in server.admin.videos()}
+    shots = {v.name: len(filed(server.admin, v.video_id)) for v in server.admin.videos()}
     assert shots == {"new": 3, "untouched": 2, "ward.mp4": 4}
 
 
