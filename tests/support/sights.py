@@ -81,4 +81,6 @@ def add_sights(library, name, shots, insets=()):
         generated_video(np.array([sight(filer, cosines) for cosines in shots])),
         [(int(time // SHOT_SECONDS), time, sight(filer, cosines)) for time, cosines in insets],
     )
-    add_generated(library, name, mined, label_video(filer.scorer, mined.shots, mined.keyframes, ()))
+    add_generated(
+        library, name, mined, label_video(filer.scorer, mined.shots, mined.keyframes.rounded(), ())
+    )

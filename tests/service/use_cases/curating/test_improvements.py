@@ -51,7 +51,7 @@ def released(server):
     add_sights(library, "flags.mp4", [RED_FLAG, {SURGERY: 0.1}, RED_FLAG])
     mined = generated_video(np.array([sight(filer, {"nature/forest": 0.1})]))
     mined = replace(mined, shots=replace(mined.shots, cues=[ShotCues(4, {}, {Cue.SLIDE: 0.2}, 0)]))
-    labels = label_video(filer.scorer, mined.shots, mined.keyframes, ())
+    labels = label_video(filer.scorer, mined.shots, mined.keyframes.rounded(), ())
     add_generated(library, "slide.mp4", mined, labels)
     make_it_a_first_release(library)
     server.apply(POLICY)
