@@ -68,10 +68,10 @@ class _ShortContents(Contents):
 class _FixedIndex(LiveIndex):
     def __init__(self, library: Library, contents: Contents) -> None:
         super().__init__(library.engine, library.settings.data / "index", lambda: None)
-        self._contents = contents
+        self._fixed = contents
 
     def contents(self, _connection: Connection) -> Contents:
-        return self._contents
+        return self._fixed
 
 
 def first_request_rows(sizes: Sizes) -> Iterator[Row]:

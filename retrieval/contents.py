@@ -52,6 +52,8 @@ class Remainders:
 class Contents:
     """Each video is served by one of the `holdings`. What `previous` has worked out is kept."""
 
+    table: LibraryTable
+
     def __init__(
         self,
         hierarchy: Hierarchy,

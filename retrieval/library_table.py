@@ -30,6 +30,8 @@ class LibraryTable:
     out all rows anew. Versions rise, and those from `laid_out` on agree on every video's rows.
     """
 
+    shots: ShotTable
+
     def __init__(
         self,
         hierarchy: Hierarchy,

@@ -77,7 +77,7 @@ def _reached(known: _Known, table: LibraryTable, rules: frozenset[Rule]) -> set[
     targets = {rule.target.video for rule in rules ^ known.rules}
     if changed is None or None in targets:
         return None
-    return _few(table, changed | {video for video in targets if video in table.videos})
+    return _few(table, changed | (table.videos.keys() & targets))
 
 
 def _few(table: LibraryTable, videos: set[int] | None) -> set[int] | None:
@@ -97,7 +97,7 @@ def _updated(old: View, size: int, rows: Ints, part: View, rules: Sequence[Rule]
         is_kept, new = stays[before.rows], new._replace(rows=rows[new.rows])
         places = before.rows[is_kept].searchsorted(new.rows)
         pairs = zip(before, new, strict=True)
-        return new._make(np.insert(one[is_kept], places, other) for one, other in pairs)
+        return type(new)._make(np.insert(one[is_kept], places, other) for one, other in pairs)
 
     masks = {
         layer: time

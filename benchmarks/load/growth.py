@@ -185,7 +185,7 @@ def _keep_searching(client: Client, grower: _Grower, done: Event) -> list[float]
 
 def _search(client: Client, vector: Floats) -> list[int]:
     request = SearchRequest(vector=vector.astype("<f4").tobytes(), k=K)
-    return rows_of(client.library.Search(request).hits).tolist()
+    return list(map(int, rows_of(client.library.Search(request).hits)))
 
 
 def _videos(vectors: Vectors, size: int) -> Iterator[Vectors]:

@@ -96,7 +96,7 @@ def load_vectors(
     for batch in in_segments(sorted(videos, key=lambda video: video.id), _SHOTS_AT_ONCE):
         rows, found = _read_vectors(connection, batch, *_VECTORS[space], *filed)
         if space is Space.SEMANTIC:
-            found = Keyframes.of_frames(rows, rows, found).mean_per_shot()
+            found = Keyframes.of_frames(rows, np.zeros(len(rows)), found).mean_per_shot()
         vectors[first : first + shots_in(batch)] = found
         first += shots_in(batch)
     return vectors
