@@ -23,12 +23,14 @@ _SERVER_LEFT = ("08", "57P", "25006")  # the connection failed; it stops; it is 
 
 
 class Lock(IntEnum):
-    """Keys of PostgreSQL advisory locks. A video that is being mined is locked by its id."""
+    """Keys of PostgreSQL advisory locks.
+
+    A video that is being mined is locked by its id, and its upload by the id's complement.
+    """
 
     SCHEMA = 0x5B01
     FILING = 0x5B02  # shared while a video is filed, exclusive while a hierarchy takes effect
     WORKERS = 0x5B03  # with a worker's id, for as long as it lives
-    UPLOADS = 0x5B04  # while one is kept or discarded
     NEXT_HIERARCHY = 0x5B09  # while shots are filed under it
     ATTENDED_JOBS = 0x5B0A  # with a job's id, while a request runs it
     LOGIN_ATTEMPTS = 0x5B10

@@ -12,6 +12,7 @@ from platformdirs import user_cache_path, user_data_path
 
 from catalog.errors import InvalidInput, choose
 from catalog.sign_on_settings import SignOnSettings
+from catalog.storage.locations import ObjectPath, parse_location
 
 _SWITCH = {"on": True, "off": False, "1": True, "0": False, "true": True, "false": False}
 _DEVICES = {"cpu": "cpu", "cuda": "cuda"}
@@ -48,6 +49,7 @@ class Settings:
     cache_bytes: int = _CACHE_GB * 10**9  # of encoded pieces and thumbnails
     proxy_bytes: int = _PROXY_GB * 10**9
     face_model: Path | None = None  # None selects the published one
+    storage: ObjectPath | None = None  # of uploads and proxies; None selects the data folder
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -71,6 +73,7 @@ class Settings:
             cache_bytes=_bytes("SHOTBASE_CACHE_GB", _CACHE_GB),
             proxy_bytes=_bytes("SHOTBASE_PROXY_GB", _PROXY_GB),
             face_model=_folder("SHOTBASE_FACE_MODEL"),
+            storage=_prefix("SHOTBASE_STORAGE"),
         )
 
 
@@ -100,6 +103,14 @@ def _default_models(data: Path) -> Path:
 def _folder(variable: str) -> Path | None:
     text = os.environ.get(variable)
     return Path(text).expanduser().absolute() if text else None
+
+
+def _prefix(variable: str) -> ObjectPath | None:
+    if not (text := os.environ.get(variable, "").strip()):
+        return None
+    if not isinstance(prefix := parse_location(text), ObjectPath):
+        raise InvalidInput(f'{variable} must be written s3://bucket/prefix, not "{text}"')
+    return prefix
 
 
 def _bytes(variable: str, default: int) -> int:

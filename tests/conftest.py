@@ -32,6 +32,8 @@ def _away_from_the_users_library(tmp_path_factory):
         patch.setenv("SHOTBASE_DATA", str(tmp_path_factory.mktemp("data")))
         patch.setenv("SHOTBASE_PROCESSES", "1")
         patch.delenv("SHOTBASE_DATABASE_URL", raising=False)
+        patch.delenv("SHOTBASE_STORAGE", raising=False)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield
 
 

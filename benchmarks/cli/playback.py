@@ -1,4 +1,4 @@
-"""`python -m benchmarks playback-cost`, `viewers` and `playback-waits`"""
+"""`python -m benchmarks playback-cost`, `viewers`, `playback-waits` and `buckets`"""
 
 import math
 from pathlib import Path
@@ -69,3 +69,19 @@ def playback_waits(
     from benchmarks.playback.waits import wait_rows
 
     print_report({"rows": list(wait_rows(lecture(_KEPT, 180), rounds))}, as_json)
+
+
+@app.command()
+def buckets(
+    video: Annotated[
+        Path | None, typer.Argument(exists=True, dir_okay=False, help="Else, a generated lecture.")
+    ] = None,
+    rounds: Annotated[int, typer.Option(min=1, max=20, help="Of mining, from each.")] = 2,
+    objects: Annotated[int, typer.Option(min=0, max=999_999, help="To poll.")] = 100_000,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mining, the start of playback, and a poll, against an S3 server on this machine."""
+    from benchmarks.buckets.cost import cost_report
+    from benchmarks.playback.lectures import lecture
+
+    print_report(cost_report(video or lecture(_KEPT, 60), rounds, objects), as_json)

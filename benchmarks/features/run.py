@@ -71,7 +71,7 @@ class _FeatureBench:
             for user in (ADMIN, VIEWER, NOBODY)
         }
         tokens = {user: clients[user].login(user, word) for user, word in self._passwords.items()}
-        files = {display_name(path): path for path in files_to_mine([videos])}
+        files = {display_name(path): Path(str(path)) for path in files_to_mine([videos])}
         self._draws = subjects(clients[VIEWER], clients[ADMIN], files, self._folder)
         self._grpc = Grpc(clients, pace.limit)
         self._timers: dict[Interface, Timer] = {

@@ -13,6 +13,7 @@ from sqlalchemy import (
     false,
     table,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 
 from catalog.schema.base import metadata, moment, required
 
@@ -52,4 +53,16 @@ deleted_videos = Table(
     metadata,
     Column("id", BigInteger, primary_key=True, autoincrement=False),
     comment="Content that watchers leave alone, because an administrator deleted it",
+)
+
+resumable_uploads = Table(
+    "resumable_uploads",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    required("sender", Text),
+    required("size", BigInteger),
+    required("received", BigInteger, server_default="0", comment="Bytes that are safely stored"),
+    required("said", JSONB, comment="Its name, and what its job is to be told"),
+    Column("job_id", BigInteger, comment="Once it is whole"),
+    moment("touched"),
 )

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from catalog.storage import s3
 from catalog.storage.locations import SCHEME, ObjectPath, is_hidden, object_state
+from catalog.storage.ranges import read_range
 
 LONGEST_GAP = 2 << 20
 POLL_SECONDS = 5.0  # listings are charged for
@@ -94,6 +95,11 @@ def remove(folder: ObjectPath) -> None:
     """One by one: the call for many needs a checksum on which stores disagree."""
     for path, _ in list(objects(folder.bucket, prefix_of(folder))):
         delete(path)
+
+
+def check_readable(path: ObjectPath) -> None:
+    """HEAD also answers for an object that is archived, or whose key may not be used."""
+    read_range(path.version(), 0, 1)
 
 
 def delete(path: ObjectPath) -> None:

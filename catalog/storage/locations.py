@@ -63,8 +63,11 @@ class ObjectPath:
         return PurePosixPath(self.name).suffix
 
     def open(self, _mode: Literal["rb"], buffering: int = -1) -> BinaryIO:
+        return cast(BinaryIO, RangeReader(self.version()))
+
+    def version(self) -> Version:
         size, _, etag = (self.state or self.present_state()).partition(":")
-        return cast(BinaryIO, RangeReader(Version(self.bucket, self.key, int(size), etag)))
+        return Version(self.bucket, self.key, int(size), etag)
 
     def present_state(self) -> str:
         found = s3.head(self.bucket, self.key)

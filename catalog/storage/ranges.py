@@ -81,6 +81,11 @@ def read_range(version: Version, start: int, end: int) -> bytes:
     return _body(version, _ask(version, start, end), start, end)
 
 
+def forget_blocks() -> None:
+    with _guard:
+        _recent.clear()
+
+
 def _ask(version: Version, start: int, end: int) -> dict[str, Any]:
     wanted = {"Range": f"bytes={start}-{end - 1}", "IfMatch": f'"{version.etag}"'}
     try:

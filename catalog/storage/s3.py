@@ -4,6 +4,7 @@ boto3 is the client, since object_store's bindings fail a whole listing on one k
 """
 
 import errno
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +31,14 @@ _CAUSES = {
     "AccessDenied": '{name}: the bucket "{bucket}" does not allow {operation} with these keys',
     "InvalidObjectState": "{name}: it is archived; restore it in the bucket, and then retry",
 }
-_BUSY = ("SlowDown", "RequestTimeout", "Throttling", "OperationAborted")
+_BUSY = (
+    "SlowDown",
+    "RequestTimeout",
+    "Throttling",
+    "OperationAborted",
+    "InternalError",
+    "NoSuchUpload",
+)
 
 
 class StoreFailure(Unavailable):
@@ -79,6 +87,15 @@ def head(bucket: str, key: str) -> dict[str, Any]:
         # HEAD's answer has no body, so only a listing tells a missing bucket or a wrong key.
         request("list_objects_v2", bucket, Prefix=key, MaxKeys=1)
         raise
+
+
+@contextmanager
+def tidying() -> Iterator[None]:
+    """For work that can be left for later, if the store fails."""
+    try:
+        yield
+    except StoreFailure as error:
+        logging.getLogger(__name__).warning("tidying the bucket has to wait: %s", error)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ Rows travel by COPY on Shotbase's own connection, since pg_dump may be absent, a
 servers. A backup holds no SQL, so restoring one runs none of its author's.
 """
 
+from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from sqlalchemy import Connection, inspect
@@ -18,6 +19,7 @@ class Manifest(NamedTuple):
     schema: str  # the revision that the tables have
     made: str
     uploads: str  # the folder that the rows name, percent-encoded
+    prefixes: Sequence[str] = ()  # likewise, those in buckets whose uploads it holds
 
 
 def table_member(table: str) -> str:

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -13,6 +14,8 @@ from sqlalchemy import Connection, exc, text
 from catalog.database import OUTAGES, Lock, hold, lift_time_limit
 from catalog.errors import InvalidInput, Refused
 from catalog.settings import Settings
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
 from migrations.upgrade import check_server, current_schema, known_schemas, migrate
 from ops.backup.archive import (
     FORMAT,
@@ -25,9 +28,11 @@ from ops.backup.archive import (
     table_member,
 )
 from ops.postgres.connection import reach_database
-from service.store.drafts import draft_folder, sync
+from service.store.files import UPLOADS, is_content_hash
 from service.store.job_requests import unquoted_path
-from service.store.sources import UPLOADS, move_uploads
+from service.store.sources import move_uploads
+from service.store.staging import passing_draft
+from service.store.uploads import note_copied, upload_folder
 
 _IS_UNUSED = """
     SELECT revision = 0 AND NOT EXISTS (SELECT FROM users) AND NOT EXISTS (SELECT FROM job_reports)
@@ -41,13 +46,15 @@ _COUNTERS = """
 
 def restore(settings: Settings, backup: Path) -> Manifest:
     """The schema is built as the backup had it, filled, and then migrated to today's."""
-    uploads = (settings.data / UPLOADS).resolve()
+    uploads = upload_folder(settings)
     with _checked(backup) as (archive, manifest), reach_database(settings) as engine:
         try:
             with engine.begin() as connection:
                 _fill(connection, archive, manifest)
-                move_uploads(connection, unquoted_path(manifest.uploads), uploads)
-                _unpack_uploads(archive, uploads)
+                for folder in (manifest.uploads, *manifest.prefixes):
+                    move_uploads(connection, unquoted_path(folder), uploads)
+                settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _unpack_uploads(connection, archive, uploads)
         except OUTAGES:
             raise
         except (exc.DBAPIError, psycopg2.Error) as error:
@@ -114,15 +121,16 @@ def _resume_counters(connection: Connection, table: str) -> None:
             connection.execute(text(resume), {"sequence": sequence})
 
 
-def _unpack_uploads(archive: ZipFile, uploads: Path) -> None:
-    """Folders are named by content, so any that a killed restore left are as good as new ones."""
-    uploads.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    uploads.mkdir(mode=0o700, exist_ok=True)
-    with draft_folder(uploads) as draft:
-        archive.extractall(draft, [n for n in archive.namelist() if n.startswith(f"{UPLOADS}/")])
-        for folder in list(Path(draft, UPLOADS).glob("*")):
-            for path in (*folder.iterdir(), folder):
-                sync(path)
-            if not (uploads / folder.name).exists():
-                folder.rename(uploads / folder.name)
-    sync(uploads)
+def _unpack_uploads(connection: Connection, archive: ZipFile, uploads: Location) -> None:
+    """Folders are named by content, so a file that is there already is as good as a new one."""
+    for member in archive.infolist():
+        top, content, name = [*member.filename.split("/", 2), "", ""][:3]
+        if top != UPLOADS or not is_content_hash(content) or "/" in name or not name.strip("."):
+            continue
+        target = uploads / content / name
+        if storage_of(target).is_missing(target):
+            with archive.open(member) as file, passing_draft(uploads) as draft:
+                digest = draft.fill(iter(partial(file.read, 1 << 20), b""), member.file_size)
+                draft.publish(target)
+            if digest == content:  # then its first viewer need not wait for it to be read
+                note_copied(connection, target)

@@ -23,7 +23,9 @@ def scratch_folder() -> Iterator[Path]:
 
 def scratch_settings(folder: Path) -> Settings:
     """With an embedded PostgreSQL, so that the user's own library is never touched."""
-    return replace(Settings.from_environment(), data=folder.absolute(), database_url=None)
+    return replace(
+        Settings.from_environment(), data=folder.absolute(), database_url=None, storage=None
+    )
 
 
 @contextmanager

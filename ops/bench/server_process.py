@@ -28,6 +28,7 @@ def environment(settings: Settings) -> dict[str, str]:
     return os.environ | {
         "SHOTBASE_DATA": str(settings.data),
         "SHOTBASE_MODELS": str(settings.models),
+        "SHOTBASE_STORAGE": str(settings.storage or ""),
         "SHOTBASE_DATABASE_URL": settings.database_url or "",
     }
 

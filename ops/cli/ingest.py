@@ -1,6 +1,5 @@
 """`shotbase ingest` and `remine`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -27,7 +26,9 @@ _NoWait = Annotated[
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Video files, and folders of them.")],
+    paths: Annotated[
+        list[str], typer.Argument(help="Video files, folders, and s3://bucket/prefix.")
+    ],
     title: _Said = None,
     collection: _Said = None,
     channel: _Said = None,
@@ -42,19 +43,20 @@ def ingest(
     from catalog.settings import Settings
     from catalog.videos import tidied
     from ops.wiring import open_library
-    from service.store.files import files_to_mine
+    from service.store.files import files_to_mine, video_locations
     from service.store.job_requests import Priority, file_job
 
     said = {"title": title, "collection": collection, "channel": channel}
     said["air_time"] = air_time and parse_moment(air_time).isoformat()
     metadata = tidied({name: text for name, text in said.items() if text is not None})
+    settings = Settings.from_environment()
     requests = [
         file_job("ingest", path, Priority.ASKED_FILE, words=words, metadata=metadata, hold=hold)
-        for path in files_to_mine(paths)
+        for path in files_to_mine(video_locations(paths, settings))
     ]
     if not requests:
-        say(f"There are no videos in {', '.join(map(str, paths))}")
-    with open_library(Settings.from_environment()) as library:
+        say(f"There are no videos in {', '.join(paths)}")
+    with open_library(settings) as library:
         _run(library, requests, no_wait=no_wait, as_json=as_json)
 
 

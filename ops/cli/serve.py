@@ -15,7 +15,10 @@ _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.
 @app.command()
 def serve(
     folders: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Videos to mine and watch.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[FOLDER]...", help="Videos to mine and watch. It may be s3://bucket/prefix."
+        ),
     ] = None,
     hold: HoldFlag = False,
     collections: Annotated[
@@ -51,6 +54,7 @@ def serve(
     from ops.listeners import Listening
     from ops.postgres.connection import lacks_postgres
     from ops.wiring import open_library
+    from service.store.files import video_locations
     from service.use_cases.mining.watching import Watcher
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -64,6 +68,6 @@ def serve(
         library = stack.enter_context(open_library(settings))
         watchers = [
             Watcher(library.engine, folder, hold=hold, names_collections=collections)
-            for folder in folders or []
+            for folder in video_locations(folders or [], settings)
         ]
         lead(daemon, library, listening, watchers, has_worker=worker)

@@ -1,11 +1,11 @@
-"""`shotbase backup`, `restore`, `doctor` and `models`"""
+"""`shotbase backup`, `restore`, `move-uploads`, `doctor` and `models`"""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ops.cli.output import JsonFlag, print_json, printable, say
+from ops.cli.output import JsonFlag, counted, print_json, printable, say
 
 app = typer.Typer()
 models_app = typer.Typer(help="The models that mining and searching use.", no_args_is_help=True)
@@ -16,6 +16,9 @@ app.add_typer(models_app, name="models")
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write, such as library.zip.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
+    bucket: Annotated[
+        bool, typer.Option(help="Also copy the uploads that lie in a bucket.")
+    ] = True,
 ) -> None:
     """Write the database and the uploaded videos to one file. Servers may keep running."""
     from rich.filesize import decimal
@@ -23,10 +26,11 @@ def backup(
     from catalog.settings import Settings
     from ops.backup.writing import back_up
 
-    missing = back_up(Settings.from_environment(), file, replace=replace)
+    missing = back_up(Settings.from_environment(), file, replace=replace, with_bucket=bucket)
     for path in missing:
         say(f"warning: the backup lacks {path}, which is gone")
-    say(f"Wrote {file}, {decimal(file.stat().st_size)}. Of the videos, it holds only uploads.")
+    held = "uploads" if bucket else "the uploads in the data folder"
+    say(f"Wrote {file}, {decimal(file.stat().st_size)}. Of the videos, it holds only {held}.")
     if missing:
         raise typer.Exit(1)
 
@@ -42,6 +46,23 @@ def restore(file: Annotated[Path, typer.Argument(help="Made by `shotbase backup`
 
 
 @app.command()
+def move_uploads() -> None:
+    """Move the uploads in the data folder to the bucket of SHOTBASE_STORAGE, and verify them."""
+    from catalog.settings import Settings
+    from ops.wiring import open_library
+    from service.use_cases.mining.relocating import relocate_uploads
+
+    moved = left = 0
+    with open_library(Settings.from_environment()) as library:
+        for path, problem in relocate_uploads(library.engine, library.settings):
+            say(f"{path} stays: {problem}" if problem else f"Moved {path.name}")
+            moved, left = moved + (not problem), left + bool(problem)
+    say(f"Moved and verified {counted(moved, 'upload')}.")
+    if left:
+        raise typer.Exit(1)
+
+
+@app.command()
 def doctor(
     deep: Annotated[bool, typer.Option("--deep", help="Also hash every video's file.")] = False,
     as_json: JsonFlag = False,
@@ -50,9 +71,14 @@ def doctor(
     from catalog.settings import Settings
     from ops.doctor.database import check_database
     from ops.doctor.machine import check_machine
+    from ops.doctor.storage import check_bucket
 
     settings = Settings.from_environment()
-    findings = [*check_machine(settings), *check_database(settings, deep=deep)]
+    findings = [
+        *check_machine(settings),
+        *check_bucket(settings),
+        *check_database(settings, deep=deep),
+    ]
     if as_json:
         print_json({"findings": [finding._asdict() for finding in findings]})
     else:

@@ -15,6 +15,7 @@ from migrations.upgrade import check_server, current_schema, known_schemas
 from ops.doctor.files import check_files, check_index
 from ops.doctor.findings import Finding, offenders
 from ops.doctor.sign_on import check_sign_on
+from ops.doctor.storage import check_prefixes
 from ops.postgres.connection import has_database, reach_database
 from service.store.jobs import JobState, in_state, load_jobs
 from service.store.videos import load_absent_videos
@@ -35,6 +36,7 @@ def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
                 yield from _contents(connection)
                 yield from _improvements(connection)
                 yield from check_files(connection, deep=deep)
+                yield from check_prefixes(connection, settings)
                 yield from check_sign_on(connection, settings.sign_on)
                 yield check_index(settings)
     except (ShotbaseError, OSError) as error:

@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import platform
 import shutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +27,14 @@ def package_folder(models: Path) -> Path:
 
 
 def fetch_packages(models: Path) -> Path:
-    return made_once(package_folder(models), lambda draft: asyncio.run(_download(draft)))
+    return download_packages(package_folder(models), _WANTED, _cannot_download)
+
+
+def download_packages(
+    folder: Path, wanted: Sequence[str], failure: Callable[[str], Exception]
+) -> Path:
+    """With all that they depend on, unless the folder is there. `failure` is given the cause."""
+    return made_once(folder, lambda draft: asyncio.run(_download(draft, wanted, failure)))
 
 
 def install_packages(packages: Path, parent: Path) -> Path:
@@ -37,7 +45,9 @@ def install_packages(packages: Path, parent: Path) -> Path:
     return made_once(prefix, lambda draft: asyncio.run(_install(files, draft, prefix)))
 
 
-async def _download(folder: Path) -> None:
+async def _download(
+    folder: Path, wanted: Sequence[str], failure: Callable[[str], Exception]
+) -> None:
     from rattler import Client, Gateway, VirtualPackage, solve
     from rattler.networking import RetryMiddleware
     from rattler.package_streaming import download_bytes
@@ -47,13 +57,13 @@ async def _download(folder: Path) -> None:
     with TemporaryDirectory(dir=folder.parent) as cache:
         try:
             gateway, machine = Gateway(Path(cache), client=client), VirtualPackage.detect()
-            records = await solve([_CHANNEL], _WANTED, gateway, virtual_packages=machine)
+            records = await solve([_CHANNEL], wanted, gateway, virtual_packages=machine)
             contents = await asyncio.gather(*(download_bytes(client, r.url) for r in records))
         except Exception as error:  # rattler's errors have no base of their own
-            raise _cannot_download(_first_line(error)) from error
+            raise failure(_first_line(error)) from error
     for record, content in zip(records, contents, strict=True):
         if hashlib.sha256(content).digest() != record.sha256:
-            raise _cannot_download(f"{record.file_name} arrived damaged")
+            raise failure(f"{record.file_name} arrived damaged")
         (folder / record.file_name).write_bytes(content)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import grpc
 
 MAX_REQUEST_BYTES = 32 << 20  # the server's limit
+PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 READS = {  # by service
     "Admin": ("GetPolicy", "Explain", "ListReviewQueue", "ListUsers", "ListTokens", "ListAudit"),
@@ -34,7 +35,7 @@ _RETRY_POLICY = {  # about three seconds of pauses in all
     "initialBackoff": "0.2s",
     "maxBackoff": "2s",
     "backoffMultiplier": 2,
-    "retryableStatusCodes": ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+    "retryableStatusCodes": [code.name for code in PASSING],
 }
 _OPTIONS = {
     "grpc.max_receive_message_length": -1,

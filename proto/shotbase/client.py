@@ -4,16 +4,15 @@ import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import grpc
 
-from shotbase.channel import MAX_REQUEST_BYTES, Channel
+from shotbase.channel import MAX_REQUEST_BYTES, PASSING, Channel
 from shotbase.search_options import SearchOptions
+from shotbase.uploading import PATIENCE_SECONDS, send_file
 from shotbase.v1 import auth_pb2, jobs_pb2, library_pb2, search_pb2
 from shotbase.v1.admin_pb2_grpc import AdminStub
 from shotbase.v1.auth_pb2_grpc import AuthStub
@@ -37,10 +36,8 @@ from shotbase.v1.viewings_pb2_grpc import ViewingsStub
 from shotbase.v1.words_pb2_grpc import WordsStub
 
 _MOST_HITS_PER_PAGE = 1000
-_UPLOAD_CHUNK_BYTES = 1 << 20
 _POLL_SECONDS = 0.5
 _RESUME_SECONDS = 1
-_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 File = bytes | str | Path
 """A file's content, or its path."""
@@ -248,7 +245,8 @@ class Client:
     ) -> jobs_pb2.Job:
         """Send a video to be mined; for admins and managers. `wait` follows the job.
 
-        With `hold`, the video is hidden until it is released.
+        With `hold`, the video is hidden until it is released. With the client's `retry`, the upload
+        resumes if its server, or another at that address, answers within ten minutes.
         """
         opening = jobs_pb2.UploadRequest(
             name=Path(path).name,
@@ -260,9 +258,7 @@ class Client:
         for track in map(Path, subtitles):
             opening.subtitles.add(name=track.name, content=track.read_bytes())
         with Path(path).open("rb") as file:
-            chunks = iter(partial(file.read, _UPLOAD_CHUNK_BYTES), b"")
-            rest = (jobs_pb2.UploadRequest(data=chunk) for chunk in chunks)
-            return self.jobs.Upload(chain([opening], rest))
+            return send_file(self.jobs, opening, file, PATIENCE_SECONDS if self._resumes else 0)
 
     def wait(self, job: jobs_pb2.Job) -> jobs_pb2.Job:
         """The job once it has ended, with the `state` "done", "failed" or "cancelled"."""
@@ -299,7 +295,7 @@ class Client:
                     yield batch
                 return
             except grpc.RpcError as error:
-                if not (self._resumes and has_answered and error.code() in _PASSING):
+                if not (self._resumes and has_answered and error.code() in PASSING):
                     raise
             finally:
                 stream.cancel()

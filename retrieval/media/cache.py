@@ -130,12 +130,16 @@ class MediaCache:
         return sum(status.st_size for shard in shards for status, _ in _entries(shard))
 
     def _entry(self, content: str, recipe: str) -> Path:
-        name = f"{_digest(content)}-{_digest(f'{recipe}, version {_VERSION}')}"
+        name = f"{_digest(content)}-{recipe_name(recipe)}"
         return self.folder / f"{int(_digest(name), 16) % self._shards:02}/{name}"
 
     def _make_folders(self, entry: Path) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         entry.parent.mkdir(exist_ok=True)
+
+
+def recipe_name(recipe: str) -> str:
+    return _digest(f"{recipe}, version {_VERSION}")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from fractions import Fraction
+from io import SEEK_END
 from mmap import mmap
 from typing import NamedTuple
 
@@ -74,6 +75,18 @@ class Recording(NamedTuple):
         rate, *rest = header["form"]
         form, canvas = Form(Fraction(rate), *rest), Canvas(*header["canvas"])
         return cls(source, form, canvas, pictures, sound, memoryview(packed)[:end] if end else None)
+
+
+def packed_end(proxy: Location) -> bytes:
+    """The `Recording` at the end of a proxy, without its packets."""
+    with proxy.open("rb") as file:
+        file.seek(-_LENGTH_BYTES, SEEK_END)
+        length = int.from_bytes(file.read())
+        start = file.seek(-_LENGTH_BYTES - length, SEEK_END)
+        header = json.loads(file.read(length))
+        tables = (header["pictures"], PICTURE_ROW), (header["sound"], SOUND_ROW)
+        file.seek(start - sum(said[0] * row.itemsize for said, row in tables if said))
+        return file.read()
 
 
 def examine(

@@ -94,6 +94,7 @@ _FOR_MANAGERS = {  # their handlers keep them to their collections; all else is 
     *("Editor.EditLines", "Editor.ReplaceTerm", "Editor.RemoveTrack", "Editor.RestoreTrack"),
     *("Editor.EditChapter", "Editor.ResetChapters"),
     *("Jobs.Upload", "Jobs.GetJob", "Jobs.ListJobs", "Jobs.CancelJob", "Jobs.RetryJob"),
+    *("Jobs.StartUpload", "Jobs.ContinueUpload", "Jobs.CancelUpload"),
     *("Masks.ListBoxes", "Masks.DrawBox", "Masks.ClearTrack", "Masks.RemoveCorrection"),
     *("Metadata.SetMetadata", "Metadata.ImportMetadata", "Collections.AddCollection"),
     *("Speech.GetGlossary", "Speech.SetGlossary", "Speech.GetLanguage", "Speech.SetLanguage"),

@@ -37,7 +37,7 @@ _LANE_OF = {
     "Library.GetThumbnail": MEDIA,
     "Library.Export": TRANSFERS,
     "Collections.ListCollections": READS,
-    "Jobs.Upload": TRANSFERS,
+    **dict.fromkeys(("Jobs.Upload", "Jobs.ContinueUpload", "Jobs.CancelUpload"), TRANSFERS),
     "session.sign_in": ANONYMOUS,
     "session.leave_for_provider": ANONYMOUS,
     "session.return_from_provider": ANONYMOUS,

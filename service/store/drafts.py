@@ -7,20 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-_PREFIX = ".partial-"
-_ABANDONED_SECONDS = 24 * 3600
+DRAFT_PREFIX = ".partial-"
+ABANDONED_SECONDS = 24 * 3600
 
 
 def draft_folder(parent: Path) -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix=_PREFIX, dir=parent)
+    return TemporaryDirectory(prefix=DRAFT_PREFIX, dir=parent)
 
 
 def remove_abandoned(parent: Path) -> None:
     """The draft folders of processes that were killed. Another may be writing a recent one."""
-    for folder in parent.glob(f"{_PREFIX}*"):
+    for folder in parent.glob(f"{DRAFT_PREFIX}*"):
         with suppress(OSError):
             written = max(path.stat().st_mtime for path in (folder, *folder.rglob("*")))
-            if time.time() - written > _ABANDONED_SECONDS:
+            if time.time() - written > ABANDONED_SECONDS:
                 shutil.rmtree(folder)
 
 

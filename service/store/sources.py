@@ -11,11 +11,11 @@ from sqlalchemy.dialects.postgresql import insert
 from catalog.schema.jobs import sightings
 from catalog.schema.videos import sources, videos
 from catalog.storage.interface import storage_of
-from catalog.storage.locations import Location, names_below, stored_location
+from catalog.storage.locations import Location, ObjectPath, names_below, stored_location
+from service.store.files import UPLOADS
 from service.store.job_requests import quoted_path, unquoted_path
 
 GONE = ""  # the state of a path that no longer holds its video
-UPLOADS = "uploads"  # the folder, in a data folder and in a backup alike
 
 _WAITING_UPLOADS = """
     SELECT args->>'path' FROM procrastinate_jobs
@@ -109,21 +109,34 @@ def move_uploads(connection: Connection, old: Location, new: Location) -> None:
     connection.execute(text(_MOVE_JOBS), prefixes)
 
 
+def uploaded_paths(connection: Connection) -> list[Location]:
+    """Wherever they lie, mined or not. It reads only what every released schema has."""
+    by_content = func.strpos(func.encode(sources.c.path, "escape"), videos.c.content_hash) > 0
+    stored = select(sources.c.path).join(videos).where(by_content)
+    return [
+        *map(stored_location, connection.scalars(stored)),
+        *map(unquoted_path, connection.scalars(text(_WAITING_UPLOADS))),
+    ]
+
+
+def upload_prefixes(connection: Connection) -> set[ObjectPath]:
+    """The folders in buckets that hold uploads, whatever this process's setting says."""
+    found = {path.parent.parent for path in uploaded_paths(connection)}
+    return {path for path in found if isinstance(path, ObjectPath) and path.name == UPLOADS}
+
+
 def follow_data_folder(connection: Connection, data: Path) -> None:
     """It has moved if it holds an upload that is no longer where the library last saw it."""
     uploads = (data / UPLOADS).resolve()
-    by_content = func.strpos(func.encode(sources.c.path, "escape"), videos.c.content_hash) > 0
-    stored = select(sources.c.path).join(videos).where(by_content, ~within(sources.c.path, uploads))
     paths = [
-        *map(stored_location, connection.scalars(stored)),
-        *map(unquoted_path, connection.scalars(text(_WAITING_UPLOADS))),
+        path
+        for path in uploaded_paths(connection)
+        if isinstance(path, Path) and not path.is_relative_to(uploads)
     ]
     left = {
         path.parent.parent
         for path in paths
-        if isinstance(path, Path)
-        and os.path.lexists(uploads / path.parent.name / path.name)
-        and not os.path.lexists(path)
+        if os.path.lexists(uploads / path.parent.name / path.name) and not os.path.lexists(path)
     }
     for old in sorted(left):
         move_uploads(connection, old, uploads)

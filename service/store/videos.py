@@ -179,6 +179,10 @@ def was_deleted(connection: Connection, video_id: int) -> bool:
     return bool(connection.scalar(select(select(deleted_videos).filter_by(id=video_id).exists())))
 
 
+def deleted_ids(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(deleted_videos.c.id)))
+
+
 def undelete(connection: Connection, video_id: int) -> None:
     connection.execute(delete(deleted_videos).filter_by(id=video_id))
 

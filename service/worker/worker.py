@@ -100,8 +100,7 @@ class Worker:
                     self._checks_rounding = await asyncio.to_thread(check_rounding, *parts, 1.0)
                 if time.monotonic() > next_tidying:
                     next_tidying += _TIDY_SECONDS
-                    discard_unwanted_uploads(self._library.engine, self._library.settings)
-                    discard_abandoned_uploads(self._library.settings)
+                    await asyncio.to_thread(self._tidy)
                     session.forget_old_jobs(HISTORY)
                     if self._masks and self._library.settings.meaning:
                         await asyncio.to_thread(queue_renewals, self._library.engine)
@@ -109,6 +108,11 @@ class Worker:
             working.cancel()
             with suppress(asyncio.CancelledError):
                 await working
+
+    def _tidy(self) -> None:
+        discard_unwanted_uploads(self._library.engine, self._library.settings)
+        discard_abandoned_uploads(self._library.settings)
+        self._library.files.tidy_bucket()
 
     def _app(self, session: WorkerSession) -> App:
         def attempt(context: JobContext, /, **_arguments: object) -> None:

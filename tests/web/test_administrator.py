@@ -52,11 +52,13 @@ def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
 
     tab.sign_in("ada")
     tab.link("Upload videos").click()
-    page.route("**/uploads?name=still.png", lambda _: None)  # a line that carries nothing
-    with page.expect_request("**/uploads?name=still.png"):
+    page.route("**/uploads/*", lambda _: None)  # a line that carries nothing
+    with page.expect_request("**/uploads/*"):
         page.get_by_role("region", name="Uploads").locator("[type=file]").set_input_files(picture)
     expect(page.get_by_role("progressbar", name="Sent")).to_be_visible()
     tab.button("Cancel the upload").click()
+    page.unroute("**/uploads/*")
+    page.route("**/uploads/*", lambda route: route.fulfill(status=502), times=1)  # it resumes
     page.get_by_label("Hold the next videos").check()
     page.get_by_role("region", name="Uploads").locator("[type=file]").set_input_files(video)
     drop(tab, notes)

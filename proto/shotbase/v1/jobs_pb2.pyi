@@ -58,6 +58,38 @@ class UploadRequest(_message.Message):
     subtitles: _containers.RepeatedCompositeFieldContainer[UploadRequest.Subtitles]
     def __init__(self, name: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ..., hold: _Optional[bool] = ..., title: _Optional[str] = ..., collection: _Optional[str] = ..., subtitles: _Optional[_Iterable[_Union[UploadRequest.Subtitles, _Mapping]]] = ...) -> None: ...
 
+class UploadState(_message.Message):
+    __slots__ = ("upload_id", "received", "part_bytes", "job")
+    UPLOAD_ID_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_FIELD_NUMBER: _ClassVar[int]
+    PART_BYTES_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    upload_id: str
+    received: int
+    part_bytes: int
+    job: Job
+    def __init__(self, upload_id: _Optional[str] = ..., received: _Optional[int] = ..., part_bytes: _Optional[int] = ..., job: _Optional[_Union[Job, _Mapping]] = ...) -> None: ...
+
+class ContinueUploadRequest(_message.Message):
+    __slots__ = ("upload_id", "offset", "data")
+    UPLOAD_ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    upload_id: str
+    offset: int
+    data: bytes
+    def __init__(self, upload_id: _Optional[str] = ..., offset: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class CancelUploadRequest(_message.Message):
+    __slots__ = ("upload_id",)
+    UPLOAD_ID_FIELD_NUMBER: _ClassVar[int]
+    upload_id: str
+    def __init__(self, upload_id: _Optional[str] = ...) -> None: ...
+
+class CancelUploadResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class RemineRequest(_message.Message):
     __slots__ = ("videos", "stage", "model", "forget_teaching")
     VIDEOS_FIELD_NUMBER: _ClassVar[int]

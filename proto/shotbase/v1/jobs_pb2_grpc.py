@@ -41,6 +41,21 @@ class JobsStub:
                 request_serializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
                 _registered_method=True)
+        self.StartUpload = channel.unary_unary(
+                '/shotbase.v1.Jobs/StartUpload',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.UploadState.FromString,
+                _registered_method=True)
+        self.ContinueUpload = channel.unary_unary(
+                '/shotbase.v1.Jobs/ContinueUpload',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.ContinueUploadRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.UploadState.FromString,
+                _registered_method=True)
+        self.CancelUpload = channel.unary_unary(
+                '/shotbase.v1.Jobs/CancelUpload',
+                request_serializer=shotbase_dot_v1_dot_jobs__pb2.CancelUploadRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_jobs__pb2.CancelUploadResponse.FromString,
+                _registered_method=True)
         self.Remine = channel.unary_unary(
                 '/shotbase.v1.Jobs/Remine',
                 request_serializer=shotbase_dot_v1_dot_jobs__pb2.RemineRequest.SerializeToString,
@@ -84,7 +99,28 @@ class JobsServicer:
     """
 
     def Upload(self, request_iterator, context):
-        """Stores a video file and queues its mining. Both are safe on disk when the reply comes.
+        """Stores a video file and queues its mining. Both are safely stored when the reply comes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartUpload(self, request, context):
+        """Begins an upload that outlasts its connection. The request is Upload's first, without `data`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ContinueUpload(self, request, context):
+        """Stores the next part, and after the last queues the mining. It may be repeated, at any server.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelUpload(self, request, context):
+        """Discards its parts. One that gets none for 23 hours is discarded unasked.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -145,6 +181,21 @@ def add_JobsServicer_to_server(servicer, server):
                     servicer.Upload,
                     request_deserializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_jobs__pb2.Job.SerializeToString,
+            ),
+            'StartUpload': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartUpload,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.UploadRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.UploadState.SerializeToString,
+            ),
+            'ContinueUpload': grpc.unary_unary_rpc_method_handler(
+                    servicer.ContinueUpload,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.ContinueUploadRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.UploadState.SerializeToString,
+            ),
+            'CancelUpload': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelUpload,
+                    request_deserializer=shotbase_dot_v1_dot_jobs__pb2.CancelUploadRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_jobs__pb2.CancelUploadResponse.SerializeToString,
             ),
             'Remine': grpc.unary_unary_rpc_method_handler(
                     servicer.Remine,
@@ -211,6 +262,87 @@ class Jobs:
             '/shotbase.v1.Jobs/Upload',
             shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
             shotbase_dot_v1_dot_jobs__pb2.Job.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartUpload(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/StartUpload',
+            shotbase_dot_v1_dot_jobs__pb2.UploadRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.UploadState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ContinueUpload(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/ContinueUpload',
+            shotbase_dot_v1_dot_jobs__pb2.ContinueUploadRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.UploadState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelUpload(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Jobs/CancelUpload',
+            shotbase_dot_v1_dot_jobs__pb2.CancelUploadRequest.SerializeToString,
+            shotbase_dot_v1_dot_jobs__pb2.CancelUploadResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -36,7 +36,13 @@ class JobsStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> JobsAsyncStub: ...
     Upload: _grpc.StreamUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.Job]
-    """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+    """Stores a video file and queues its mining. Both are safely stored when the reply comes."""
+    StartUpload: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.UploadState]
+    """Begins an upload that outlasts its connection. The request is Upload's first, without `data`."""
+    ContinueUpload: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ContinueUploadRequest, _jobs_pb2.UploadState]
+    """Stores the next part, and after the last queues the mining. It may be repeated, at any server."""
+    CancelUpload: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.CancelUploadRequest, _jobs_pb2.CancelUploadResponse]
+    """Discards its parts. One that gets none for 23 hours is discarded unasked."""
     Remine: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RemineRequest, _jobs_pb2.RemineResponse]
     """Queues videos to be mined again. Their old results are served until the new ones are whole."""
     GetJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.Job]
@@ -59,7 +65,13 @@ class JobsAsyncStub(JobsStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Upload: _aio.StreamUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.Job]  # type: ignore[assignment]
-    """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+    """Stores a video file and queues its mining. Both are safely stored when the reply comes."""
+    StartUpload: _aio.UnaryUnaryMultiCallable[_jobs_pb2.UploadRequest, _jobs_pb2.UploadState]  # type: ignore[assignment]
+    """Begins an upload that outlasts its connection. The request is Upload's first, without `data`."""
+    ContinueUpload: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ContinueUploadRequest, _jobs_pb2.UploadState]  # type: ignore[assignment]
+    """Stores the next part, and after the last queues the mining. It may be repeated, at any server."""
+    CancelUpload: _aio.UnaryUnaryMultiCallable[_jobs_pb2.CancelUploadRequest, _jobs_pb2.CancelUploadResponse]  # type: ignore[assignment]
+    """Discards its parts. One that gets none for 23 hours is discarded unasked."""
     Remine: _aio.UnaryUnaryMultiCallable[_jobs_pb2.RemineRequest, _jobs_pb2.RemineResponse]  # type: ignore[assignment]
     """Queues videos to be mined again. Their old results are served until the new ones are whole."""
     GetJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.Job]  # type: ignore[assignment]
@@ -85,7 +97,31 @@ class JobsServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_jobs_pb2.UploadRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_jobs_pb2.Job, _abc.Awaitable[_jobs_pb2.Job]]:
-        """Stores a video file and queues its mining. Both are safe on disk when the reply comes."""
+        """Stores a video file and queues its mining. Both are safely stored when the reply comes."""
+
+    @_abc_1.abstractmethod
+    def StartUpload(
+        self,
+        request: _jobs_pb2.UploadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.UploadState, _abc.Awaitable[_jobs_pb2.UploadState]]:
+        """Begins an upload that outlasts its connection. The request is Upload's first, without `data`."""
+
+    @_abc_1.abstractmethod
+    def ContinueUpload(
+        self,
+        request: _jobs_pb2.ContinueUploadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.UploadState, _abc.Awaitable[_jobs_pb2.UploadState]]:
+        """Stores the next part, and after the last queues the mining. It may be repeated, at any server."""
+
+    @_abc_1.abstractmethod
+    def CancelUpload(
+        self,
+        request: _jobs_pb2.CancelUploadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.CancelUploadResponse, _abc.Awaitable[_jobs_pb2.CancelUploadResponse]]:
+        """Discards its parts. One that gets none for 23 hours is discarded unasked."""
 
     @_abc_1.abstractmethod
     def Remine(

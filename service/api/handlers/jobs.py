@@ -9,9 +9,11 @@ from catalog.errors import InvalidInput
 from service.api.caller import Caller
 from service.api.handlers.messages import by_falling_id, moment_of
 from service.store.jobs import Job
+from service.store.staging import part_bytes
+from service.store.uploads import Arrival
 from service.use_cases.administering import jobs
 from service.use_cases.curating import videos
-from service.use_cases.mining import uploads
+from service.use_cases.mining import resuming, uploads
 from shotbase.v1 import jobs_pb2 as pb
 
 
@@ -24,13 +26,44 @@ def upload(caller: Caller, requests: Iterator[pb.UploadRequest]) -> pb.Job:
 
 
 def receive(caller: Caller, first: pb.UploadRequest, chunks: Iterable[bytes]) -> pb.Job:
-    subtitles = [(file.name, file.content) for file in first.subtitles]
-    said = uploads.Upload(
-        first.name, first.size, first.hold, first.title, first.collection, subtitles
-    )
     library, scope = caller.library, caller.managers_scope
     return job_message(
-        uploads.upload(library.engine, library.settings, caller.actor, scope, said, chunks)
+        uploads.upload(library.engine, library.settings, caller.actor, scope, _said(first), chunks)
+    )
+
+
+def start_upload(caller: Caller, request: pb.UploadRequest) -> pb.UploadState:
+    if request.data:
+        raise InvalidInput("StartUpload takes no data; send the parts with ContinueUpload")
+    sender = caller.library.engine, caller.library.settings, caller.actor
+    return _state(caller, resuming.start_upload(*sender, caller.managers_scope, _said(request)))
+
+
+def continue_upload(caller: Caller, request: pb.ContinueUploadRequest) -> pb.UploadState:
+    sender = caller.library.engine, caller.library.settings, caller.actor
+    part = ids.parse_id("upload", request.upload_id), request.offset, request.data
+    return _state(caller, resuming.continue_upload(*sender, *part))
+
+
+def cancel_upload(caller: Caller, request: pb.CancelUploadRequest) -> pb.CancelUploadResponse:
+    sender = caller.library.engine, caller.library.settings, caller.actor
+    resuming.cancel_upload(*sender, ids.parse_id("upload", request.upload_id))
+    return pb.CancelUploadResponse()
+
+
+def _said(first: pb.UploadRequest) -> uploads.Upload:
+    subtitles = [(file.name, file.content) for file in first.subtitles]
+    return uploads.Upload(
+        first.name, first.size, first.hold, first.title, first.collection, subtitles
+    )
+
+
+def _state(caller: Caller, arrival: Arrival) -> pb.UploadState:
+    return pb.UploadState(
+        upload_id=ids.format_id(arrival.id),
+        received=arrival.received,
+        part_bytes=part_bytes(arrival.size),
+        job=get_job(caller, pb.GetJobRequest(job_id=arrival.job_id)) if arrival.job_id else None,
     )
 
 

@@ -1,7 +1,4 @@
-"""Jobs.Upload for a browser, which cannot stream a call.
-
-The request's body is the file; or a form with any `subtitles` files, and then the `video`.
-"""
+"""Uploads whose bytes are a request's body, since a browser cannot stream a call."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -19,10 +16,11 @@ from werkzeug.sansio.multipart import (
 )
 
 from catalog.errors import InvalidInput
-from service.api.handlers.jobs import receive
+from service.api.calls import MAX_REQUEST_BYTES
+from service.api.handlers.jobs import continue_upload, receive
 from service.api.http.json_messages import from_query, json_response
 from service.use_cases.mining.uploads import MAX_UPLOAD_BYTES, check_subtitles
-from shotbase.v1.jobs_pb2 import UploadRequest
+from shotbase.v1.jobs_pb2 import ContinueUploadRequest, UploadRequest
 
 _CHUNK_BYTES = 1 << 20
 _FORM = 'the form of an upload has any "subtitles" files, and then one "video" file'
@@ -32,6 +30,7 @@ upload_routes = Blueprint("upload", __name__)
 
 @upload_routes.post("/uploads")
 def video() -> Response:
+    """Jobs.Upload. The body is the file; or a form of any `subtitles`, and then the `video`."""
     g.caller.require_manager()
     request.max_content_length = MAX_UPLOAD_BYTES
     chunks: Iterable[bytes] = iter(partial(request.stream.read, _CHUNK_BYTES), b"")
@@ -41,6 +40,16 @@ def video() -> Response:
     else:
         wanted.size = request.content_length or 0
     return json_response(receive(g.caller, wanted, chunks))
+
+
+@upload_routes.put("/uploads/<upload_id>")
+def part(upload_id: str) -> Response:
+    """Jobs.ContinueUpload."""
+    g.caller.require_manager()
+    request.max_content_length = MAX_REQUEST_BYTES
+    wanted = from_query(ContinueUploadRequest(), upload_id=upload_id)
+    wanted.data = request.get_data(cache=False)
+    return json_response(continue_upload(g.caller, wanted))
 
 
 def _read_form(events: Iterator[Event], wanted: UploadRequest) -> Iterator[bytes]:

@@ -1,26 +1,23 @@
-"""Videos that clients send. The library keeps them in its data folder, by content hash."""
+"""Videos that clients send. The library keeps them by content hash, on disk or in a bucket."""
 
-import hashlib
-import shutil
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine
 
 from acl.policy_store import load_policy
 from catalog import ids
-from catalog.database import Lock
-from catalog.database import hold as hold_lock
 from catalog.disk import full_disk
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
+from catalog.storage.interface import storage_of
+from catalog.storage.locations import Location
+from catalog.storage.s3 import tidying
 from catalog.videos import one_line
 from catalog.words import Track
 from retrieval.scope import Scope
-from service.store.drafts import draft_folder, remove_abandoned, sync
 from service.store.job_requests import API_QUEUE, Priority, file_job, submit
 from service.store.jobs import (
     UNFINISHED,
@@ -34,8 +31,10 @@ from service.store.jobs import (
     of_manager,
     of_upload,
 )
-from service.store.sources import UPLOADS, sources_within
-from service.store.videos import note_name
+from service.store.sources import sources_within
+from service.store.staging import Draft, discard_abandoned, passing_draft
+from service.store.uploads import hold_upload, upload_folder, upload_folders
+from service.store.videos import deleted_ids, note_name
 from service.use_cases.actor import Actor
 from service.use_cases.managing import known_collections
 from service.use_cases.mining.deliveries import added_track
@@ -58,6 +57,15 @@ class Upload(NamedTuple):
     subtitles: Sequence[tuple[str, bytes]] = ()  # each file's name and content
 
 
+class Accepted(NamedTuple):
+    """An `Upload` that has been checked, in terms that JSON can hold."""
+
+    name: str
+    hold: bool
+    metadata: dict[str, str]
+    subtitles: dict[str, str]
+
+
 def upload(
     engine: Engine,
     settings: Settings,
@@ -66,34 +74,64 @@ def upload(
     said: Upload,
     chunks: Iterable[bytes],
 ) -> Job:
-    """Keep a file and queue its mining. Both are on disk when this returns.
+    """Keep a file and queue its mining. Both are stored when this returns.
 
     `scope` is a manager's. What is wrong with `said` is refused before any of the file is read.
     """
+    accepted = accept(engine, scope, said)
+    with storing(settings), passing_draft(upload_folder(settings)) as draft:
+        draft.check_room(said.size)
+        whole = _checked(chunks, accepted.name, said.size)
+        content_hash = draft.fill(whole, said.size or MAX_UPLOAD_BYTES)
+        with engine.begin() as connection:
+            return find_job(connection, keep(connection, actor, accepted, draft, content_hash))
+
+
+def accept(engine: Engine, scope: Scope | None, said: Upload) -> Accepted:
     name, subtitles = safe_name(said.name), _encoded(said.subtitles)
     with engine.connect() as connection:
         collection = _collection(connection, scope, said.collection)
     details = {"title": one_line("title", said.title), "collection": collection}
-    metadata = {key: text for key, text in details.items() if text}
-    with _received(settings, name, chunks, said.size) as (draft, content_hash):
-        video_id = ids.video_id(content_hash)
-        with engine.begin() as connection:
-            (authority := actor.authority(connection)).require(collection)
-            manager = None if authority.is_admin else actor.author
-            hold_lock(connection, Lock.UPLOADS)
-            dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
-            path = _keep(connection, draft, _folder(settings) / content_hash)
-            if path.name != name and not manager:  # then its job will not note it
-                note_name(connection, video_id, name)
-            given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
-            request = file_job("upload", path, Priority.ASKED_FILE, hold=said.hold, **given)
-            request = request._replace(video_id=video_id, manager=manager)
-            if manager:  # the kept file may bear a name that someone else gave it
-                request = request._replace(name=name)
-            [job_id] = submit(connection, API_QUEUE, [request])
-            detail = {"video": ids.format_id(video_id), "name": name, **metadata}
-            actor.record(connection, "video.upload", **detail)
-            return find_job(connection, job_id)
+    _check_size(said.size)
+    return Accepted(
+        name, said.hold, {key: text for key, text in details.items() if text}, subtitles
+    )
+
+
+def keep(
+    connection: Connection, actor: Actor, accepted: Accepted, draft: Draft, content_hash: str
+) -> int:
+    """Put a whole draft in its place, and queue its mining. Returns the job's id."""
+    name, hold, metadata, subtitles = accepted
+    video_id = ids.video_id(content_hash)
+    (authority := actor.authority(connection)).require(metadata.get("collection", ""))
+    manager = None if authority.is_admin else actor.author
+    hold_upload(connection, content_hash)
+    dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
+    path = _publish(connection, draft, draft.folder.parent / content_hash / name)
+    if path.name != name and not manager:  # then its job will not note it
+        note_name(connection, video_id, name)
+    given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
+    request = file_job("upload", path, Priority.ASKED_FILE, hold=hold, **given)
+    request = request._replace(video_id=video_id, manager=manager)
+    if manager:  # the kept file may bear a name that someone else gave it
+        request = request._replace(name=name)
+    [job_id] = submit(connection, API_QUEUE, [request])
+    actor.record(connection, "video.upload", video=ids.format_id(video_id), name=name, **metadata)
+    return job_id
+
+
+@contextmanager
+def storing(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = full_disk(error, settings) or error.strerror or error
+        raise Unavailable(f"the upload could not be stored: {cause}") from error
+
+
+def empty_upload(name: str) -> InvalidInput:
+    return InvalidInput(f"{name}: not a video: the file is empty")
 
 
 def uploaded_tracks(encoded: Mapping[str, str]) -> list[Track]:
@@ -142,91 +180,72 @@ def safe_name(name: str) -> str:
 def discard_upload(engine: Engine, settings: Settings, content_hash: str) -> None:
     """Remove the library's copy of a deleted video, unless it has just been sent again."""
     with engine.begin() as connection:
-        hold_lock(connection, Lock.UPLOADS)
+        hold_upload(connection, content_hash)
         dismiss_jobs(connection, of_upload(ids.video_id(content_hash)))
-        if not _is_wanted(connection, kept := _folder(settings) / content_hash):
-            shutil.rmtree(kept, ignore_errors=True)
+    with tidying():
+        for folder in upload_folders(settings):
+            _discard_unless_wanted(engine, folder / content_hash)
 
 
-def discard_bad_upload(path: Path) -> None:
-    shutil.rmtree(path.parent, ignore_errors=True)
+def discard_bad_upload(path: Location) -> None:
+    with tidying():
+        storage_of(path).remove(path.parent)
 
 
 def discard_unwanted_uploads(engine: Engine, settings: Settings) -> None:
-    """Those whose jobs were cancelled."""
-    with engine.begin() as connection:
-        hold_lock(connection, Lock.UPLOADS)
+    """Those whose jobs were cancelled, or whose videos were deleted while a store was away."""
+    with engine.connect() as connection:
         cancelled = load_jobs(connection, of_upload(), in_state(JobState.CANCELLED))
-        video_ids = {job.video_id for job in cancelled}
-        for kept in _folder(settings).glob("[!.]*") if video_ids else ():
-            if ids.video_id(kept.name) in video_ids and not _is_wanted(connection, kept):
-                shutil.rmtree(kept, ignore_errors=True)
+        video_ids = {job.video_id for job in cancelled} | deleted_ids(connection)
+    with tidying():
+        for folder in upload_folders(settings) if video_ids else ():
+            for kept in storage_of(folder).children(folder):
+                if ids.video_id(kept.name) in video_ids:
+                    _discard_unless_wanted(engine, kept)
 
 
 def discard_abandoned_uploads(settings: Settings) -> None:
-    """Those that a killed server left half received."""
-    remove_abandoned(_folder(settings))
+    """Those that were left half received."""
+    with tidying():
+        for folder in upload_folders(settings):
+            discard_abandoned(folder)
 
 
-def _folder(settings: Settings) -> Path:
-    return settings.data / UPLOADS
-
-
-def _is_wanted(connection: Connection, kept: Path) -> bool:
+def is_wanted(connection: Connection, kept: Location) -> bool:
     of_it = of_upload(ids.video_id(kept.name))
     return bool(
         job_ids(connection, of_it, UNFINISHED | in_state(JobState.FAILED))
-        or sources_within(connection, kept.resolve())
+        or sources_within(connection, kept)
     )
 
 
-def _keep(connection: Connection, draft: Path, kept: Path) -> Path:
+def _discard_unless_wanted(engine: Engine, kept: Location) -> None:
+    with engine.begin() as connection:
+        hold_upload(connection, kept.name)
+        if not is_wanted(connection, kept):
+            storage_of(kept).remove(kept)
+
+
+def _publish(connection: Connection, draft: Draft, target: Location) -> Location:
     """The same content may be there already, perhaps by another name."""
-    if not (any(kept.glob("*")) and _is_wanted(connection, kept)):
-        shutil.rmtree(kept, ignore_errors=True)
-        draft.rename(kept)
-        sync(kept.parent)
-    return min(kept.iterdir())
+    storage, kept = storage_of(target), target.parent
+    if there := storage.children(kept):
+        if is_wanted(connection, kept):
+            return there[0]
+        storage.remove(kept)
+    draft.publish(target)
+    return target
 
 
-@contextmanager
-def _received(
-    settings: Settings, name: str, chunks: Iterable[bytes], size: int
-) -> Iterator[tuple[Path, str]]:
-    """A draft folder that holds the file, and its content hash."""
-    _check_size(size)
-    uploads = _folder(settings)
-    try:
-        uploads.mkdir(mode=0o700, exist_ok=True)
-        if size > (free := shutil.disk_usage(uploads).free):
-            raise Unavailable(
-                f"the upload has {size:,} bytes, and the data folder's disk has room for {free:,}"
-            )
-        with draft_folder(uploads) as partial:
-            draft = Path(partial, "draft")
-            draft.mkdir()
-            content_hash = _receive(draft / name, chunks, size)
-            sync(draft)
-            yield draft, content_hash
-    except OSError as error:
-        cause = full_disk(error, settings) or error.strerror or error
-        raise Unavailable(f"the upload could not be stored: {cause}") from error
-
-
-def _receive(path: Path, chunks: Iterable[bytes], size: int) -> str:
-    """Returns the content hash."""
-    digest = hashlib.sha256()
-    with path.open("xb") as file:
-        for chunk in chunks:
-            _check_size(file.tell() + len(chunk))
-            digest.update(chunk)
-            file.write(chunk)
-        if not file.tell():
-            raise InvalidInput(f"{path.name}: not a video: the file is empty")
-        if size and file.tell() != size:
-            raise InvalidInput(f"{path.name}: {file.tell():,} bytes arrived, not {size:,}")
-    sync(path)
-    return digest.hexdigest()
+def _checked(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
+    arrived = 0
+    for chunk in chunks:
+        _check_size(arrived := arrived + len(chunk))
+        yield chunk
+    if not arrived:
+        raise empty_upload(name)
+    if size and arrived != size:
+        raise InvalidInput(f"{name}: {arrived:,} bytes arrived, not {size:,}")
 
 
 def _check_size(size: int) -> None:

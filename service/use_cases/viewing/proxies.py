@@ -12,7 +12,7 @@ from service.store.job_requests import API_QUEUE, Priority, submit, video_job
 from service.store.runs import load_shots
 from service.store.videos import find_video
 from service.use_cases.sandbox import Work
-from service.use_cases.video_files import PROXY, RECORDING, VideoFiles
+from service.use_cases.video_files import PROXY, VideoFiles
 
 _NEARLY_FULL = 0.9
 
@@ -21,9 +21,10 @@ def prepare_playback(files: VideoFiles, video: Video, work: Work) -> None:
     """For a new video, so that its first viewer does not wait. It pushes no other's proxy out."""
     with files.unchanged(video) as source:
         packed = work.run(examine_packed, source, bool(video.facts.damage))
-    files.recordings.get(video.content_hash, RECORDING, lambda _: packed)
-    if files.proxies.size() < _NEARLY_FULL * files.proxies.budget:
-        ask_for_proxy(files, video, Recording.unpacked(source, packed))
+    files.keep_recording(video, packed)
+    recording, room = Recording.unpacked(source, packed), _NEARLY_FULL * files.proxies.budget
+    if _lacks_proxy(files, video, recording) and files.proxy_bytes() < room:
+        ask_for_proxy(files, video, recording)
 
 
 def ask_for_proxy(files: VideoFiles, video: Video, recording: Recording) -> None:
@@ -52,7 +53,7 @@ def make_proxy(files: VideoFiles, video: Video, work: Work) -> bool:
             if not work.run(write_proxy, recording.packed(), source, spans, draft, proxies.budget):
                 files.recordings.get(content, _too_large(files), lambda _: b"yes")
                 raise Refused("its proxy would be larger than SHOTBASE_PROXY_GB allows")
-        proxies.keep(content, PROXY, draft)
+        files.keep_proxy(video, draft)
         with files.engine.connect() as connection:
             if find_video(connection, video.id) is None:  # it was deleted meanwhile
                 files.forget(content)

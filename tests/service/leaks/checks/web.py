@@ -1,11 +1,13 @@
 import csv
 import json
+from contextlib import suppress
 from io import BytesIO
 from zipfile import ZipFile
 
 from acl.tokens import issue_token
 from catalog.vocabulary import Level
 from tests.service.leaks.checks.media import frame_in, frames_in, open_frames
+from tests.support.access_cases import COLLECTIONS
 from tests.support.leaks import checks
 from tests.support.wire import Refusal, bearer, outcome
 
@@ -50,6 +52,32 @@ def only_admins_and_managers_upload(probe):
     told = outcome(probe.world.wire.fetch, probe.headers, "/uploads?name=empty.mp4", "POST")
 
     assert told == ("INVALID_ARGUMENT" if probe.manages_any else "PERMISSION_DENIED")
+
+
+@checks(
+    "Jobs.StartUpload",
+    "Jobs.ContinueUpload",
+    "Jobs.CancelUpload",
+    "upload.part",
+    costly=True,
+    varies=True,
+)
+def an_unfinished_upload_is_its_senders_alone(probe):
+    world, absent = probe.world, "NOT_FOUND" if probe.manages_any else "PERMISSION_DENIED"
+    theirs = world.wire.over_grpc(world.root, "Jobs.StartUpload", name="a.mp4", size=9).upload_id
+
+    started = outcome(probe.call, "Jobs.StartUpload", name="empty.mp4")
+
+    assert started == ("INVALID_ARGUMENT" if probe.manages_any else "PERMISSION_DENIED")
+    assert outcome(world.wire.fetch, probe.headers, f"/uploads/{theirs}", "PUT") == absent
+    for call in ("Jobs.ContinueUpload", "Jobs.CancelUpload"):
+        assert outcome(probe.call, call, upload_id=theirs) == absent
+    world.wire.over_grpc(world.root, "Jobs.CancelUpload", upload_id=theirs)
+    for collection in filter(probe.manages, COLLECTIONS):
+        with suppress(Refusal):  # the collection may not exist
+            own = probe.call("Jobs.StartUpload", name="a.mp4", size=9, collection=collection)
+            assert probe.call("Jobs.ContinueUpload", upload_id=own.upload_id).received == 0
+            probe.call("Jobs.CancelUpload", upload_id=own.upload_id)
 
 
 @checks("media.poster")

@@ -1,18 +1,18 @@
 // Uploads go one at a time, and carry on while the user looks at other pages.
 import { html } from "../../vendor/preact.js";
-import { PAGE_HEADER, refusal, UNREACHABLE } from "../api.js";
 import { Button } from "../parts/button.js";
 import { collectionTrail, managedPaths, useCollections } from "../parts/collections.js";
 import { FileButton, useDroppedFiles } from "../parts/dropping.js";
 import { Field, Select } from "../parts/form.js";
 import { Icon } from "../parts/icon.js";
 import { tell } from "../parts/notices.js";
-import { relink, route, step, withParams } from "../route.js";
+import { relink, route, step } from "../route.js";
 import { actsAsAdmin, session } from "../session.js";
 import { Store } from "../store.js";
 import { capitalised, percent } from "../wording.js";
+import { sendFile } from "./upload_parts.js";
 
-/** @typedef {{file: File, subtitles: File[], params: Record<string, string>, request: XMLHttpRequest, sent: number, failure: string}} Upload */
+/** @typedef {{file: File, subtitles: File[], params: Parameters<typeof sendFile>[2], stop: AbortController, sent: number, isWaiting: boolean, failure: string}} Upload */
 
 const SUBTITLES = /\.(srt|vtt|ass|ssa)$/i;
 
@@ -50,7 +50,7 @@ function add(files) {
   if (stray) return tell(new Error(`Choose ${stray.name} together with a video of the same name.`));
   if (title.value && !isAlone) return tell(new Error("A title is for one video at a time."));
   const params = {
-    hold: holding.value ? "true" : "",
+    hold: holding.value,
     collection: chosenCollection(),
     title: title.value,
   };
@@ -60,8 +60,9 @@ function add(files) {
       file,
       subtitles: tracks.filter((track) => isAlone || belongs(track, file)),
       params,
-      request: new XMLHttpRequest(),
+      stop: new AbortController(),
       sent: 0,
+      isWaiting: false,
       failure: "",
     };
     uploads.set([...uploads.value, upload]);
@@ -71,34 +72,24 @@ function add(files) {
 
 /** @param {Upload} upload */
 function remove(upload) {
-  upload.request.abort();
+  upload.stop.abort();
   uploads.set(uploads.value.filter((other) => other !== upload));
 }
 
-/**
- * By XMLHttpRequest, since fetch does not report how much has been sent.
- * @param {Upload} upload
- */
+/** @param {Upload} upload */
 async function send(upload) {
-  const { file, subtitles, params, request } = upload;
+  const { file, subtitles, params, stop } = upload;
   /** @param {Partial<Upload>} news */
   function update(news) {
     Object.assign(upload, news);
     uploads.set([...uploads.value]);
   }
-  const form = new FormData();
-  for (const track of subtitles) form.append("subtitles", track);
-  form.append("video", file);
-  request.open("POST", withParams("/uploads", new URLSearchParams({ name: file.name }), params));
-  request.setRequestHeader(PAGE_HEADER, "1");
-  request.upload.onprogress = ({ loaded, total }) => update({ sent: loaded / total });
-  await new Promise((resolve) => {
-    request.onloadend = resolve;
-    request.send(form);
-  });
-  const { status, responseText } = request;
-  if (status === 200) remove(upload);
-  else update({ failure: status ? refusal(status, responseText).message : UNREACHABLE });
+  await sendFile(file, subtitles, params, stop.signal, (sent, isWaiting) =>
+    update({ sent, isWaiting }),
+  ).then(
+    () => remove(upload),
+    (error) => update({ failure: error.message }),
+  );
 }
 
 export function Uploads() {
@@ -131,7 +122,7 @@ export function Uploads() {
       ${
         upload.failure
           ? html`<span class="complaint" role="alert">${capitalised(upload.failure)}</span>`
-          : html`<progress aria-label="Sent" value=${upload.sent} /><small>${percent(upload.sent)}</small>`
+          : html`<progress aria-label="Sent" value=${upload.sent} /><small>${upload.isWaiting ? "Reconnecting…" : percent(upload.sent)}</small>`
       }
       <${Button} look="quiet" icon="X" label=${upload.failure ? "Dismiss" : "Cancel the upload"}
         action=${() => remove(upload)} />
