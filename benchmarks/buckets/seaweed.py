@@ -89,6 +89,9 @@ def seaweed(models: Path) -> Iterator[Ports]:
                         return
                 finally:
                     process.kill()
+                    for port in ports.values():  # it has no option for the place of these
+                        for left in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
+                            left.unlink(missing_ok=True)
             log = Path(folder, "log").read_text()
     raise Unavailable(f"SeaweedFS did not start: {log[-2000:]}")
 
@@ -115,7 +118,8 @@ def _becomes_ready(process: "subprocess.Popen[bytes]", port: int) -> bool:
             with suppress(s3.StoreFailure):
                 s3.request("create_bucket", BUCKET)
             with suppress(s3.StoreFailure):
-                s3.request("put_object", BUCKET, Key="ready", Body=b"yes")
+                for size in (1, 1 << 16):  # a second write waits some seconds for more volumes
+                    s3.request("put_object", BUCKET, Key="ready", Body=bytes(size))
                 s3.request("delete_object", BUCKET, Key="ready")
                 return True
             time.sleep(0.2)
