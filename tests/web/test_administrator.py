@@ -64,6 +64,7 @@ def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
     drop(tab, notes)
     expect(tab.row("walk.mp4").filter(has_text="Upload")).to_contain_text("Done", timeout=600_000)
     expect(tab.row("walk.mp4").filter(has_text="Upload")).to_contain_text("held for review")
+    tab.expect_refusals(502)
     expect(tab.row("notes.mp4")).to_contain_text(re.compile("Failed.*not a video.*Retry"))
     expect(tab.row("still.png")).to_have_count(0)
     tab.check_access()
