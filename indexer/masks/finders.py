@@ -85,9 +85,9 @@ class FaceFinder:
             centres = np.column_stack(np.divmod(places, padded.shape[1] // cell)[::-1])
             centres, sides = centres + boxes[0, places, :2], np.exp(boxes[0, places, 2:])
             found.append(np.c_[(centres - sides / 2) * cell, sides * cell, scores[places]])
-        rows: Floats = np.concatenate(found)
-        best = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0, _SAME_FACE)
-        rows = rows[np.asarray(best, int)]
+        proposed = np.concatenate(found)
+        best = cv2.dnn.NMSBoxes(proposed[:, :4].tolist(), proposed[:, 4].tolist(), 0, _SAME_FACE)
+        rows: Floats = proposed[np.asarray(best, int)]
         rows[:, 2:4] += rows[:, :2]
         rows[:, :4] /= (width, height) * 2
         return rows
