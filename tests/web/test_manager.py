@@ -55,8 +55,8 @@ def test_uploading_opening_closing_moving_and_holding(new_tab, library, server, 
 
     tab.open(f"videos/{talk.id}")
     tab.button("Close a range").click()
-    tab.field("From second").fill("0")
-    tab.field("To second").fill("1")
+    tab.field("From").fill("0")
+    tab.field("To").fill("0:01")
     tab.field("student").check()
     save_after_the_dry_run(tab, "1 s")
     assert list(filed(student, "talk.mp4")) == [1, 2, 3]

@@ -52,8 +52,11 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     page.reload()
     expect(tab.cards).to_have_count(3)
     tab.button("More filters").click()
-    tab.field("Shortest shot, in seconds").fill("5")
+    tab.field("Shortest shot").fill("1:75")
+    expect(tab.field("Shortest shot")).to_have_js_property("validity.valid", False)
+    tab.field("Shortest shot").fill("1:30")
     tab.button("Filter").click()
+    tab.sees("At least 90 s")
     tab.link("Clear the filters").click()
 
     search = page.get_by_role("searchbox")
@@ -128,7 +131,7 @@ def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lectu
     tab.open(f"?video={lecture.id}")
     tab.button("Followed by").click()
     tab.field("Followed by").fill("scalpel")
-    tab.field("Within, in seconds").fill("0")
+    tab.field("Within").fill("0")
     tab.button("Filter").click()
     expect(tab.cards).to_contain_text(["Then Surgery, at 0:02"])
     assert tab.shot_ids() == [lecture.shots[SURGERY - 1].id]

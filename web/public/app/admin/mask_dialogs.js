@@ -3,9 +3,13 @@ import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { ask, openDialog } from "../parts/dialog.js";
 import { Field, Select } from "../parts/form.js";
+import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { loaded } from "../parts/states.js";
+import { capitalised } from "../wording.js";
 import { useAccess } from "./access.js";
 import { RuleForm } from "./rule_form.js";
+
+const EDGES = /** @type {const} */ (["left", "top", "right", "bottom"]);
 
 /**
  * @param {Api.Video} video
@@ -14,14 +18,6 @@ import { RuleForm } from "./rule_form.js";
  * @param {() => void} saved
  */
 export function askForBox({ videoId }, box, kind, saved) {
-  const names = {
-    start: "From second",
-    end: "To second",
-    left: "Left",
-    top: "Top",
-    right: "Right",
-    bottom: "Bottom",
-  };
   const kinds = [
     ["faces", "Those with a mask on faces"],
     ["text", "Those with a mask on text"],
@@ -30,22 +26,20 @@ export function askForBox({ videoId }, box, kind, saved) {
     title: "Cover a box",
     verb: "Cover",
     content: html`<${Select} label="For" name="kind" value=${kind} options=${kinds} />
+      <${RangeFields} parts=${{ box }} />
       <div class="pairs">
-        ${Object.entries(names).map(
-          ([
-            name,
-            label,
-          ]) => html`<${Field} label=${label} name=${name} type="number" min="0" step="any" required
-          value=${Number(box[/** @type {keyof Api.TimedBox} */ (name)]?.toFixed(3))} />`,
+        ${EDGES.map(
+          (edge) => html`<${Field} label=${capitalised(edge)} name=${edge} type="number" min="0"
+          step="any" required value=${Number(box[edge].toFixed(3))} />`,
         )}
       </div>
       <small>The edges are shares of the picture, from 0 to 1.</small>`,
     async submit(answers) {
-      const given = Object.keys(names).map((name) => [name, Number(answers.text(name))]);
+      const edges = EDGES.map((edge) => [edge, Number(answers.text(edge))]);
       await call("Masks.DrawBox", {
         video: videoId,
         kind: answers.text("kind"),
-        box: Object.fromEntries(given),
+        box: { ...Object.fromEntries(edges), ...rangeOf(answers) },
       });
       saved();
     },

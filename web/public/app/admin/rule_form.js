@@ -2,7 +2,7 @@ import { html, useState } from "../../vendor/preact.js";
 import { base64, call } from "../api.js";
 import { collectionTrail, managedPaths, useCollections } from "../parts/collections.js";
 import { isWithin } from "../parts/concept_tree.js";
-import { Checks, Field, Select } from "../parts/form.js";
+import { Checks, Field, Select, TimeField } from "../parts/form.js";
 import { link } from "../route.js";
 import { actsAsAdmin } from "../session.js";
 import { capitalised, conceptName, conceptTrail, EVENTS } from "../wording.js";
@@ -42,7 +42,6 @@ export function RuleForm({ access, concepts, rule }) {
   ]);
   const sameEffect = effect === effectOf(rule);
   const moment = { type: "datetime-local", step: "any" };
-  const seconds = { type: "number", min: 0, step: "any" };
   /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => {
     const draft = { ...readRule(answers), name: rule.name, manager: rule.manager || undefined };
@@ -97,8 +96,8 @@ export function RuleForm({ access, concepts, rule }) {
         }
         <${Field} label="Only in the video" name="video" value=${target.video} hint="Its file name or its id." />
         <div class="pairs">
-          <${Field} label="From second" name="start" value=${target.start} ...${seconds} />
-          <${Field} label="To second" name="end" value=${target.end} ...${seconds} />
+          <${TimeField} label="From" name="start" value=${target.start} />
+          <${TimeField} label="To" name="end" value=${target.end} />
           <${Field} label="Valid from, in UTC" name="from" value=${rule.validFrom?.slice(0, 19)} ...${moment} />
           <${Field} label="Valid until, in UTC" name="until" value=${rule.validUntil?.slice(0, 19)} ...${moment} />
         </div>
@@ -112,12 +111,13 @@ export function RuleForm({ access, concepts, rule }) {
  * @returns {Draft}
  */
 function readRule(answers) {
-  const fields = ["concept", "tag", "event", "collection", "video", "start", "end"].flatMap(
-    (name) => {
-      const value = answers.given(name);
-      return value ? [[name, name === "start" || name === "end" ? Number(value) : value]] : [];
-    },
-  );
+  const fields = [
+    ...["concept", "tag", "event", "collection", "video"].map((name) => [
+      name,
+      answers.given(name),
+    ]),
+    ...["start", "end"].map((name) => [name, answers.seconds(name)]),
+  ].filter(([, value]) => value !== undefined);
   return {
     [answers.text("effect")]: fields.length ? Object.fromEntries(fields) : { all: true },
     level: answers.given("level"),

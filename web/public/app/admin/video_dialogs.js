@@ -5,6 +5,7 @@ import { Button } from "../parts/button.js";
 import { ask, openDialog } from "../parts/dialog.js";
 import { Checks, Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
+import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { go, link } from "../route.js";
 import { counted } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
@@ -55,18 +56,16 @@ export async function askToClose(video, span, reload) {
   const { roles } = await call("Admin.GetPolicy", {});
   /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => {
-    const [start, end] = ["start", "end"].map((name) => Number(answers.text(name)));
-    const rule = { deny: { video: video.videoId, start, end }, roles: answers.all("roles") };
+    const rule = {
+      deny: { video: video.videoId, ...rangeOf(answers) },
+      roles: answers.all("roles"),
+    };
     return call("Admin.AddRule", { rule, dryRun });
   };
-  const seconds = { type: "number", min: 0, step: "any", required: true };
   openDialog(
     "Close a range",
     html`<${DryRunForm} change=${change} saved=${reload}>
-    <div class="pairs">
-      <${Field} label="From second" name="start" value=${span.start} ...${seconds} />
-      <${Field} label="To second" name="end" value=${span.end} ...${seconds} />
-    </div>
+    <${RangeFields} parts=${{ span }} />
     <${Checks} label="For the roles" name="roles" options=${roles.map(({ name }) => name)} />
   <//>`,
   );

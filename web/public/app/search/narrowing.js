@@ -1,19 +1,22 @@
 // The filters that are typed into a form.
 import { html } from "../../vendor/preact.js";
 import { ask } from "../parts/dialog.js";
-import { Field } from "../parts/form.js";
+import { Field, TimeField } from "../parts/form.js";
 import { go, relink } from "../route.js";
 import { DETAILS, SEQUEL } from "./request.js";
 
-const SECONDS = { type: "number", min: 0, step: "any" };
+const LENGTHS = ["min", "max", "within"];
 
 /**
  * @param {string[]} names
  * @returns {(answers: import("../parts/form.js").Answers) => void}
  */
 function setting(names) {
-  return (answers) =>
-    go(relink(Object.fromEntries(names.map((name) => [name, answers.given(name)]))));
+  return (answers) => {
+    const read = (/** @type {string} */ name) =>
+      LENGTHS.includes(name) ? answers.seconds(name) : answers.given(name);
+    go(relink(Object.fromEntries(names.map((name) => [name, read(name)]))));
+  };
 }
 
 /** @param {URLSearchParams} params */
@@ -27,8 +30,8 @@ export function askForDetails(params) {
     content: html`<div class="pairs">
       ${field("Collection", "collection")} ${field("Channel", "channel")}
       ${field("Aired from", "from", { type: "date" })} ${field("Aired until", "until", { type: "date" })}
-      ${field("Shortest shot, in seconds", "min", SECONDS)}
-      ${field("Longest shot, in seconds", "max", SECONDS)}
+      <${TimeField} label="Shortest shot" name="min" value=${Number(params.get("min")) || undefined} />
+      <${TimeField} label="Longest shot" name="max" value=${Number(params.get("max")) || undefined} />
     </div>`,
     submit: setting(DETAILS),
   });
@@ -42,8 +45,8 @@ export function askForSequel(params) {
     content: html`
       <${Field} label="Followed by" name="then" value=${params.get("then")} required maxlength="1000"
         hint="Describe the later shot as you would in the search box." />
-      <${Field} label="Within, in seconds" name="within" value=${params.get("within") ?? "30"} required
-        hint="Of the same video. With 0, it is the very next shot." ...${SECONDS} />`,
+      <${TimeField} label="Within" name="within" value=${Number(params.get("within") ?? 30)} required
+        hint="Of the same video. With 0, it is the very next shot." />`,
     submit: setting(SEQUEL),
   });
 }

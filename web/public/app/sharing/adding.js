@@ -5,11 +5,11 @@ import { Button } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
 import { Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
+import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { may, session, viewedAs } from "../session.js";
 import { latestAt } from "../video/reel.js";
 import { counted } from "../wording.js";
 import { askForLink, useLinkOptions } from "./links.js";
-import { RangeFields, rangeOf } from "./range_fields.js";
 
 /** @typedef {import("../parts/form.js").Answers} Answers */
 

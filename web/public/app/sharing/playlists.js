@@ -5,6 +5,7 @@ import { useLoad, usePages } from "../loading.js";
 import { Button, Choices, More } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
 import { Checks, Field } from "../parts/form.js";
+import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { go, link, momentLink, route } from "../route.js";
@@ -12,7 +13,6 @@ import { actsAsAdmin, session, viewedAs } from "../session.js";
 import { clock, counted } from "../wording.js";
 import { askForLink, SharingTabs, useLinkOptions } from "./links.js";
 import { ClipPlayer } from "./player.js";
-import { RangeFields, rangeOf } from "./range_fields.js";
 
 /** @typedef {(changes: import("../api.js").Some<Api.EditPlaylistRequest>) => Promise<void>} Edit */
 
@@ -163,7 +163,7 @@ function askForClip(clip, edit) {
     submit(answers) {
       const typed = rangeOf(answers);
       const [start, end] = /** @type {const} */ (["start", "end"]).map((bound) =>
-        Math.abs(typed[bound] - clip[bound]) > 1e-6 ? typed[bound] : undefined,
+        typed[bound] === clip[bound] ? undefined : typed[bound],
       );
       return edit({ change: [{ clipId: clip.clipId, start, end, note: answers.text("note") }] });
     },
