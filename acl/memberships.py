@@ -64,7 +64,8 @@ def _keep_given_roles(connection: Connection, role_names: Collection[str]) -> No
         if lost := set(held if given is None else given).difference(role_names):
             raise Refused(
                 f'the role "{min(lost)}" cannot go while "{name}" holds it. '
-                "Keep the role, or first take it away with `shotbase user set-roles`."
+                "Keep the role, or first take it away. "
+                "On the command line, use `shotbase user set-roles`."
             )
 
 

@@ -42,7 +42,10 @@ def _known(text: str, roles: Collection[str]) -> str:
     spellings = {role.casefold(): role for role in (*roles, ADMIN)}
     role = spellings.get(composed(text).casefold())
     if role == ADMIN:  # in a list of staff, it more likely means an office job
-        raise InvalidInput(f'"{ADMIN}" sees everything, so give it with `shotbase user add`')
+        raise InvalidInput(
+            f'"{ADMIN}" sees everything, so give it to one user at a time. '
+            "On the command line, use `shotbase user add`."
+        )
     if role is None:
         raise InvalidInput(unknown_name("role", text, roles))
     return role

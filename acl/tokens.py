@@ -98,7 +98,7 @@ def revoke_token(connection: Connection, token_id: str) -> str:
     user = connection.scalar(removal) if token_id.isprintable() else None
     if user is None:
         # The text is not repeated: it may be the secret, given in place of the id.
-        raise NotFound("no token has that id. `shotbase token list` shows the ids.")
+        raise NotFound("no token has that id. On the command line, see `shotbase token list`.")
     return str(user)
 
 

@@ -176,7 +176,10 @@ def _known_roles(policy: Policy, roles: Iterable[str]) -> list[str]:
     for role in held:
         if role not in policy.role_names:
             message = unknown_name("role", role, policy.role_names)
-            raise InvalidInput(f"{message} Roles come from the policy, or `shotbase role add`.")
+            raise InvalidInput(
+                f"{message} Roles come from the policy. "
+                "On the command line, `shotbase role add` makes one."
+            )
     return held
 
 

@@ -77,5 +77,5 @@ class CollectionTree:
         path = forwarded(collection_path(text), self.former)
         if path not in self:
             hint = unknown_name("collection", path, self._paths.values())
-            raise InvalidInput(f"{hint} `shotbase collection add` makes one.")
+            raise InvalidInput(f"{hint} On the command line, `shotbase collection add` makes one.")
         return self._paths[path_key(path)]

@@ -1,4 +1,8 @@
-"""Errors whose message is fit to show: each names the cause and, where it can, the remedy."""
+"""Errors whose message is fit to show: each names the cause and, where it can, the remedy.
+
+Commands and options are named only in a last sentence that begins "On the command line", which the
+web page leaves out.
+"""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches

@@ -59,12 +59,16 @@ def default_hierarchy() -> Hierarchy:
     return parse_hierarchy(content, name, lambda example: (folder / example).read_bytes()).hierarchy
 
 
+def example_name(picture: bytes) -> str:
+    return f"examples/{hashlib.sha256(picture).hexdigest()[:16]}"
+
+
 def format_hierarchy(hierarchy: Hierarchy, version: int) -> tuple[bytes, dict[str, bytes]]:
     """A file that parses back to the hierarchy, and the pictures that it names."""
     pictures = {}
 
     def save_example(picture: bytes) -> str:
-        name = f"examples/{hashlib.sha256(picture).hexdigest()[:16]}"
+        name = example_name(picture)
         pictures[name] = picture
         return name
 

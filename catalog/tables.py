@@ -25,7 +25,10 @@ _CLEAR_LEAD = 1.5  # in short sheets of 19 languages, no misreading led the next
 _SHOWN = 15  # characters on each side of a doubtful one
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
-_RESAVE = 'Save it as "CSV UTF-8", or give its --encoding, such as Windows-1252.'
+_RESAVE = (
+    'Save it as "CSV UTF-8", or give its encoding, such as Windows-1252. '
+    "On the command line, use --encoding."
+)
 
 Columns: TypeAlias = Mapping[str, Collection[str]]
 """The headings that each column may have: in lower case, with only letters and digits."""

@@ -19,7 +19,7 @@ from catalog.arrays import Floats, Mask
 from catalog.blame import blaming
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Hierarchy
-from catalog.shot_table import intersects
+from catalog.shot_table import ShotTable, intersects
 from indexer.concepts.scorer import DETECTED_ODDS
 from retrieval.contents import Contents
 
@@ -62,8 +62,11 @@ def parse_expression(text: str, hierarchy: Hierarchy) -> Expression:
 
 
 def under_concept(contents: Contents, position: int) -> Mask:
+    return filed_under(contents.hierarchy, contents.shots, position)
+
+
+def filed_under(hierarchy: Hierarchy, shots: ShotTable, position: int) -> Mask:
     """The shots filed at or below a concept, or carrying a tag."""
-    hierarchy, shots = contents.hierarchy, contents.shots
     subtree = hierarchy.subtree(position)
     return intersects(shots.tags, subtree) if hierarchy.is_tag[position] else subtree[shots.concept]
 

@@ -72,10 +72,12 @@ def add(
         read = parse_hierarchy(old.file.content, "hierarchy", old.file.examples.__getitem__)
         content, files = format_hierarchy(read.hierarchy.with_concept(concept), old.version)
         request = ApplyHierarchyRequest(
-            file={"content": content, "examples": files}, dry_run=dry_run
+            file={"content": content, "examples": files}, dry_run=dry_run, preview=concept.path
         )
         change = watched(client, client.curation.ApplyHierarchy.future(request), dry_run=dry_run)
     print_change(change, as_json, dry_run)
+    if not as_json:
+        say(f"{counted(change.preview_count, 'shot')} under {concept.path}.")
 
 
 @app.command()

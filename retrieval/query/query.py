@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from typing import Literal, NamedTuple
 
 from catalog.arrays import Ints
+from catalog.vocabulary import Span
 from retrieval.contents import Contents
 from retrieval.ranking import Ranking
 from retrieval.selection import Selection
@@ -19,6 +20,7 @@ class Reason(NamedTuple):
     moment: float | None = None
     track_kind: str = ""  # of words and meaning
     marks: tuple[tuple[int, int], ...] = ()  # the start and end of what matched in `text`
+    said: Span | None = None  # when the words' lines are said, which may be across a cut
 
 
 class Match(NamedTuple):
@@ -27,6 +29,10 @@ class Match(NamedTuple):
     reasons: tuple[Reason, ...] = ()
     group_size: int = 0
     followed_by: tuple[int, ...] = ()  # rows
+
+    @property
+    def said(self) -> Span | None:
+        return next((reason.said for reason in self.reasons if reason.said), None)
 
 
 class Query(ABC):

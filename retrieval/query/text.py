@@ -18,6 +18,7 @@ from retrieval.query.query import Match, Query, Reason
 from retrieval.query.questions import is_question
 from retrieval.ranking import Example, Ranking, best_of, top
 from retrieval.selection import Selection, of_videos
+from retrieval.words.keywords import Keywords
 
 _MATCHING_LIKENESS = 0.07
 _LENIENCE = 0.005  # for each word from the fourth to the seventh
@@ -74,9 +75,12 @@ def concept_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
     return map(filed_under, named_concepts(contents.hierarchy, stems))
 
 
-def title_evidence(selection: Selection, stems: Stems) -> Iterator[Evidence]:
+def title_evidence(selection: Selection, stems: Stems, keywords: Keywords) -> Iterator[Evidence]:
     contents = selection.contents
-    if videos := titled_videos(contents, stems):
+    videos = titled_videos(contents, stems)
+    if keywords.quotes:
+        videos = {video for video in videos if keywords.stand_in(title_of(contents.videos[video]))}
+    if videos:
         rows = np.flatnonzero(selection.mask & of_videos(contents, videos))
 
         def reasons(indices: Ints) -> list[Reason]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.fuzz import ratio
 
+from catalog.vocabulary import Span
 from catalog.words import Kind
 from indexer.words.postings import OCCURRENCE, REACH, Placed
 from indexer.words.terms import Term
@@ -23,6 +24,7 @@ class Snippet(NamedTuple):
     text: str
     marks: list[tuple[int, int]]  # the start and end of what matched, in code points
     kind: Kind
+    said: Span | None = None  # the time of the lines that matched, unless they are on a slide
 
 
 class Excerpts:
@@ -80,4 +82,6 @@ def snippet_of(lines: Sequence[Placed], begins: int, marked: int) -> Snippet:
     for place in matched:
         opens = marks.pop()[0] if place - 1 in matched else spans[place][0] - start
         marks.append((opens, spans[place][1] - start))
-    return Snippet(text[start:end], marks, lines[0].kind)
+    kind, last = lines[0].kind, max(matched, default=begins)
+    said = Span(lines[0].line.start, max(one.line.end for one in lines if one.place <= last))
+    return Snippet(text[start:end], marks, kind, None if kind is Kind.SLIDE else said)

@@ -45,6 +45,11 @@ class Keywords:
     def stems(self) -> tuple[str, ...]:
         return tuple(term.stem for term in self.terms)
 
+    def stand_in(self, text: str) -> bool:
+        """Whether each part does, unbroken."""
+        stems = f" {' '.join(term.stem for term in terms_of(text))} "
+        return all(f" {' '.join(part)} " in stems for part in self.parts)
+
     @property
     def remnants(self) -> list[Pattern]:
         """What is left of the phrase if one word of three, or two of more, were misread."""

@@ -35,14 +35,16 @@ class GetHierarchyRequest(_message.Message):
 class GetHierarchyResponse(_message.Message):
     __slots__ = ("file", "version", "concepts")
     class Concept(_message.Message):
-        __slots__ = ("path", "is_tag", "descriptions")
+        __slots__ = ("path", "is_tag", "descriptions", "examples")
         PATH_FIELD_NUMBER: _ClassVar[int]
         IS_TAG_FIELD_NUMBER: _ClassVar[int]
         DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
+        EXAMPLES_FIELD_NUMBER: _ClassVar[int]
         path: str
         is_tag: bool
         descriptions: _containers.RepeatedScalarFieldContainer[str]
-        def __init__(self, path: _Optional[str] = ..., is_tag: _Optional[bool] = ..., descriptions: _Optional[_Iterable[str]] = ...) -> None: ...
+        examples: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, path: _Optional[str] = ..., is_tag: _Optional[bool] = ..., descriptions: _Optional[_Iterable[str]] = ..., examples: _Optional[_Iterable[str]] = ...) -> None: ...
     FILE_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     CONCEPTS_FIELD_NUMBER: _ClassVar[int]
@@ -52,28 +54,34 @@ class GetHierarchyResponse(_message.Message):
     def __init__(self, file: _Optional[_Union[HierarchyFile, _Mapping]] = ..., version: _Optional[int] = ..., concepts: _Optional[_Iterable[_Union[GetHierarchyResponse.Concept, _Mapping]]] = ...) -> None: ...
 
 class ApplyHierarchyRequest(_message.Message):
-    __slots__ = ("file", "based_on", "dry_run")
+    __slots__ = ("file", "based_on", "dry_run", "preview")
     FILE_FIELD_NUMBER: _ClassVar[int]
     BASED_ON_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_FIELD_NUMBER: _ClassVar[int]
     file: HierarchyFile
     based_on: int
     dry_run: bool
-    def __init__(self, file: _Optional[_Union[HierarchyFile, _Mapping]] = ..., based_on: _Optional[int] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+    preview: str
+    def __init__(self, file: _Optional[_Union[HierarchyFile, _Mapping]] = ..., based_on: _Optional[int] = ..., dry_run: _Optional[bool] = ..., preview: _Optional[str] = ...) -> None: ...
 
 class ApplyHierarchyResponse(_message.Message):
-    __slots__ = ("version", "added", "removed", "refiled_shots", "impacts")
+    __slots__ = ("version", "added", "removed", "refiled_shots", "impacts", "preview_count", "preview_shots")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     ADDED_FIELD_NUMBER: _ClassVar[int]
     REMOVED_FIELD_NUMBER: _ClassVar[int]
     REFILED_SHOTS_FIELD_NUMBER: _ClassVar[int]
     IMPACTS_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_COUNT_FIELD_NUMBER: _ClassVar[int]
+    PREVIEW_SHOTS_FIELD_NUMBER: _ClassVar[int]
     version: int
     added: _containers.RepeatedScalarFieldContainer[str]
     removed: _containers.RepeatedScalarFieldContainer[str]
     refiled_shots: int
     impacts: _containers.RepeatedCompositeFieldContainer[_admin_pb2.Impact]
-    def __init__(self, version: _Optional[int] = ..., added: _Optional[_Iterable[str]] = ..., removed: _Optional[_Iterable[str]] = ..., refiled_shots: _Optional[int] = ..., impacts: _Optional[_Iterable[_Union[_admin_pb2.Impact, _Mapping]]] = ...) -> None: ...
+    preview_count: int
+    preview_shots: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
+    def __init__(self, version: _Optional[int] = ..., added: _Optional[_Iterable[str]] = ..., removed: _Optional[_Iterable[str]] = ..., refiled_shots: _Optional[int] = ..., impacts: _Optional[_Iterable[_Union[_admin_pb2.Impact, _Mapping]]] = ..., preview_count: _Optional[int] = ..., preview_shots: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
 
 class GetRefilingRequest(_message.Message):
     __slots__ = ("dry_run",)

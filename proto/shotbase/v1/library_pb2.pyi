@@ -180,14 +180,16 @@ class Transcript(_message.Message):
 class Basket(_message.Message):
     __slots__ = ("picks",)
     class Pick(_message.Message):
-        __slots__ = ("shot_id", "thread", "picked")
+        __slots__ = ("shot_id", "thread", "picked", "said")
         SHOT_ID_FIELD_NUMBER: _ClassVar[int]
         THREAD_FIELD_NUMBER: _ClassVar[int]
         PICKED_FIELD_NUMBER: _ClassVar[int]
+        SAID_FIELD_NUMBER: _ClassVar[int]
         shot_id: str
         thread: str
         picked: str
-        def __init__(self, shot_id: _Optional[str] = ..., thread: _Optional[str] = ..., picked: _Optional[str] = ...) -> None: ...
+        said: _types_pb2.Span
+        def __init__(self, shot_id: _Optional[str] = ..., thread: _Optional[str] = ..., picked: _Optional[str] = ..., said: _Optional[_Union[_types_pb2.Span, _Mapping]] = ...) -> None: ...
     PICKS_FIELD_NUMBER: _ClassVar[int]
     picks: _containers.RepeatedCompositeFieldContainer[Basket.Pick]
     def __init__(self, picks: _Optional[_Iterable[_Union[Basket.Pick, _Mapping]]] = ...) -> None: ...

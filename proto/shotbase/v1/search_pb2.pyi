@@ -99,16 +99,18 @@ class SearchResponse(_message.Message):
     def __init__(self, hits: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., nodes_visited: _Optional[int] = ..., shots_compared: _Optional[int] = ..., matches: _Optional[_Iterable[_Union[HitMatch, _Mapping]]] = ..., counts: _Optional[_Union[SearchCounts, _Mapping]] = ...) -> None: ...
 
 class HitMatch(_message.Message):
-    __slots__ = ("reasons", "moment", "group_size", "followed_by")
+    __slots__ = ("reasons", "moment", "group_size", "followed_by", "said")
     REASONS_FIELD_NUMBER: _ClassVar[int]
     MOMENT_FIELD_NUMBER: _ClassVar[int]
     GROUP_SIZE_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_BY_FIELD_NUMBER: _ClassVar[int]
+    SAID_FIELD_NUMBER: _ClassVar[int]
     reasons: _containers.RepeatedCompositeFieldContainer[HitReason]
     moment: float
     group_size: int
     followed_by: _containers.RepeatedCompositeFieldContainer[_types_pb2.Shot]
-    def __init__(self, reasons: _Optional[_Iterable[_Union[HitReason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ...) -> None: ...
+    said: _types_pb2.Span
+    def __init__(self, reasons: _Optional[_Iterable[_Union[HitReason, _Mapping]]] = ..., moment: _Optional[float] = ..., group_size: _Optional[int] = ..., followed_by: _Optional[_Iterable[_Union[_types_pb2.Shot, _Mapping]]] = ..., said: _Optional[_Union[_types_pb2.Span, _Mapping]] = ...) -> None: ...
 
 class HitReason(_message.Message):
     __slots__ = ("kind", "text", "moment", "track_kind", "marks")

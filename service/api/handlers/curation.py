@@ -6,33 +6,36 @@ from functools import partial
 import numpy as np
 
 from catalog.errors import InvalidInput
-from catalog.hierarchy_file import format_hierarchy, parse_hierarchy
+from catalog.hierarchy_file import example_name, format_hierarchy, parse_hierarchy
 from catalog.ids import format_id
 from catalog.spans import overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Event, Level, Span, parse_event
+from retrieval.concept_expression import filed_under
 from service.api.caller import Caller
 from service.api.handlers.messages import by_falling_id
 from service.api.handlers.rules import impact_message
 from service.store.pins import StoredPin
 from service.use_cases.curating import hierarchy, pins, videos
 from service.use_cases.curating.teaching import teach
-from service.use_cases.viewing.listings import shot_fields
+from service.use_cases.viewing.listings import find_shots, shot_fields
 from shotbase.v1 import curation_pb2 as pb
+
+_PREVIEWED_SHOTS = 12
 
 
 def get_hierarchy(caller: Caller, _request: pb.GetHierarchyRequest) -> pb.GetHierarchyResponse:
     stored = hierarchy.current_hierarchy(caller.library.engine)
     content, pictures = format_hierarchy(stored.hierarchy, stored.version)
     file = pb.HierarchyFile(content=content, examples=pictures)
-    if (
-        not caller.principal.is_admin
-    ):  # a manager needs only the names, and examples may be clinical
-        file.Clear()
-    response = pb.GetHierarchyResponse(version=stored.version, file=file)
+    is_admin = caller.principal.is_admin  # a manager needs only names, and examples may be clinical
+    response = pb.GetHierarchyResponse(version=stored.version, file=file if is_admin else {})
     for concept in stored.hierarchy.concepts:
         response.concepts.add(
-            path=concept.path, is_tag=concept.is_tag, descriptions=concept.descriptions
+            path=concept.path,
+            is_tag=concept.is_tag,
+            descriptions=concept.descriptions,
+            examples=map(example_name, concept.examples) if is_admin else (),
         )
     return response
 
@@ -47,6 +50,7 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
 
     parsed = parse_hierarchy(file.content, file.name or "hierarchy", load_example)
     based_on = request.based_on if request.HasField("based_on") else parsed.version
+    previewed = parsed.hierarchy.position(request.preview) if request.preview else None
     library = caller.library
     change = hierarchy.apply_hierarchy(
         library.engine,
@@ -58,7 +62,18 @@ def apply_hierarchy(caller: Caller, request: pb.ApplyHierarchyRequest) -> pb.App
         based_on=based_on,
         is_dry_run=request.dry_run,
     )
-    return hierarchy_change_message(caller, change)
+    response = hierarchy_change_message(caller, change)
+    if previewed is not None:
+        ids = change.shots.id[filed_under(parsed.hierarchy, change.shots, previewed)]
+        some = ids[np.linspace(0, len(ids) - 1, min(len(ids), _PREVIEWED_SHOTS), dtype=int)]
+        scope = caller.anew().scope
+        rows = find_shots(scope, list(map(format_id, some.tolist())))
+        response.MergeFrom(
+            pb.ApplyHierarchyResponse(
+                preview_count=len(ids), preview_shots=shot_fields(scope, rows)
+            )
+        )
+    return response
 
 
 def hierarchy_change_message(

@@ -20,7 +20,7 @@ from service.use_cases.exporting.plans import Exporter, Plan
 from service.use_cases.exporting.shot_lists import Pick
 from service.use_cases.viewing import listings, playback
 from service.use_cases.viewing.listings import shot_fields
-from service.use_cases.viewing.outlines import stored_outline
+from service.use_cases.viewing.outlines import watched_outline
 from service.use_cases.viewing.transcripts import TrackChoice
 from shotbase.v1 import library_pb2 as pb
 from shotbase.v1 import search_pb2
@@ -106,9 +106,7 @@ def list_videos(caller: Caller, request: pb.ListVideosRequest) -> pb.ListVideosR
 def get_video(caller: Caller, request: pb.GetVideoRequest) -> pb.GetVideoResponse:
     scope = caller.scope
     video = scope.video(request.video)
-    outline = stored_outline(
-        caller.library.engine, scope, video, scope.permitted(video, Level.FIND)
-    )
+    outline = watched_outline(caller.library.engine, scope, video)
     [message] = video_messages(caller.library, scope, [video])
     return pb.GetVideoResponse(video=message, outline=outline)
 
@@ -166,9 +164,13 @@ def plan_export(caller: Caller, request: pb.ExportRequest) -> Plan:
         case "search":
             return exporter.of_search(library.searcher, search_of(request.search), kind, topic)
         case "basket":
-            picks = [Pick(pick.shot_id, pick.thread, pick.picked) for pick in request.basket.picks]
-            return exporter.of_basket(picks, kind, topic)
+            return exporter.of_basket(list(map(_pick_of, request.basket.picks)), kind, topic)
     raise InvalidInput("an export needs a clip, a transcript, a search or a basket")
+
+
+def _pick_of(pick: pb.Basket.Pick) -> Pick:
+    said = playback.window_of(pick.said.start, pick.said.end) if pick.HasField("said") else None
+    return Pick(pick.shot_id, pick.thread, pick.picked, said)
 
 
 def download(caller: Caller, plan: Plan) -> Generator[Chunk, None, None]:

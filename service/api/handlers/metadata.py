@@ -38,7 +38,10 @@ def import_metadata(caller: Caller, request: pb.ImportMetadataRequest) -> pb.Imp
     sheet = read_sheet(caller.scope, decoded(request.content, name, encoding), name, calendar)
     if sheet.unknown_videos and not request.skip_unknown:
         video, line = next(iter(sheet.unknown_videos.items()))
-        raise NotFound(f'{name}:{line}: no video "{video[:200]}". --skip-unknown passes over it.')
+        raise NotFound(
+            f'{name}:{line}: no video "{video[:200]}". Correct the row, or have it skipped. '
+            "On the command line, --skip-unknown passes over it."
+        )
     is_certain = request.encoding or encoding.lower().startswith(("ascii", "utf"))
     videos, effect = _apply(caller, request, sheet.changes)
     return pb.ImportMetadataResponse(

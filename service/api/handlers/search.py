@@ -38,6 +38,7 @@ def _match_message(scope: Scope, match: Match) -> pb.HitMatch:
     return pb.HitMatch(
         reasons=map(_reason_message, match.reasons),
         moment=next((r.moment for r in match.reasons if r.moment is not None), None),
+        said=match.said and match.said._asdict(),
         group_size=match.group_size,
         followed_by=shot_fields(scope, np.array(match.followed_by, np.intp)),
     )
@@ -45,4 +46,10 @@ def _match_message(scope: Scope, match: Match) -> pb.HitMatch:
 
 def _reason_message(reason: Reason) -> pb.HitReason:
     marks = [pb.TextRange(start=start, end=end) for start, end in reason.marks]
-    return pb.HitReason(**{**reason._asdict(), "marks": marks})
+    return pb.HitReason(
+        kind=reason.kind,
+        text=reason.text,
+        moment=reason.moment,
+        track_kind=reason.track_kind,
+        marks=marks,
+    )

@@ -114,7 +114,10 @@ def _find_rule(policy: Policy, rule_id: str) -> Rule:
     rules = {rule.id: rule for rule in policy.rules}
     if rule := rules.get(composed(rule_id)):
         return rule
-    raise NotFound(f"{unknown_name('rule', rule_id, rules)} See `shotbase acl show`.")
+    raise NotFound(
+        f"{unknown_name('rule', rule_id, rules)} It may have been changed or removed. "
+        "On the command line, see `shotbase acl show`."
+    )
 
 
 def _check_base(stored: StoredPolicy, based_on: int | None, actor: str) -> None:
@@ -124,6 +127,6 @@ def _check_base(stored: StoredPolicy, based_on: int | None, actor: str) -> None:
     raise Conflict(
         f"the policy is now at version {stored.version}, by "
         f"{', '.join(sorted(stored.editors)) or 'default'}, and this file was not made from it. "
-        "Start again from `shotbase acl show`, or see what you would undo with --dry-run and "
-        "then apply with --force."
+        "On the command line, start again from `shotbase acl show`, or see what you would undo "
+        "with --dry-run and then apply with --force."
     )

@@ -47,7 +47,10 @@ class Calendar:
                 "or 2030-06-30 17:00+02:00."
             )
         if len(readings) > 1:
-            raise InvalidInput(f'"{text}" could be two dates. Give --date-order dmy or mdy.')
+            raise InvalidInput(
+                f'"{text}" could be two dates. State whether the day or the month is first. '
+                "On the command line, give --date-order dmy or mdy."
+            )
         return readings.pop()
 
     def _spellings(self, text: str) -> Iterator[str]:

@@ -149,5 +149,5 @@ def _check_not_former(path: str, former: Mapping[str, str]) -> None:
     if forwarded(path, former) != path:
         raise Refused(
             f'"{path}" still leads to a collection that was renamed. '
-            "An admin frees a former name with `shotbase collection remove`."
+            "On the command line, an admin frees a former name with `shotbase collection remove`."
         )

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -61,6 +61,7 @@ class HierarchyChange:
     removed: list[str]
     refiled_shots: int
     impacts: list[Impact]
+    shots: ShotTable = field(compare=False, repr=False)  # as they are filed afterwards
 
 
 class _Plan(NamedTuple):
@@ -155,6 +156,7 @@ def _change(
                 users,
                 datetime.now(UTC),
             ),
+            after,
         )
         if is_dry_run:
             return change
@@ -250,8 +252,9 @@ def _check_base(
     is_blind = based_on is None and editor not in (None, editing) and not is_dry_run
     if is_blind or based_on not in (None, old.version):
         raise Conflict(
-            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. Edit what "
-            f"`shotbase concepts show` prints, or replace it with --based-on {old.version}."
+            f"the hierarchy is now at version {old.version}, by {editor or 'default'}. "
+            "On the command line, edit what `shotbase concepts show` prints, or replace it with "
+            f"--based-on {old.version}."
         )
 
 

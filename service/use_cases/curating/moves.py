@@ -48,7 +48,8 @@ def check_lifting(lifted: Sequence[Rule], *, is_asked: bool) -> None:
         more = f" and {len(lifted) - 1} more" if len(lifted) > 1 else ""
         raise Refused(
             f"this would lift rule {lifted[0].id}, {format_rule(lifted[0])}{more}. "
-            "See the effect with --dry-run, and ask for it with --lift-denies."
+            "That has to be asked for. "
+            "On the command line, see the effect with --dry-run, and add --lift-denies."
         )
 
 

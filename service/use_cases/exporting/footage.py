@@ -11,7 +11,7 @@ from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 
-from catalog.arrays import Ints
+from catalog.arrays import Floats, Ints
 from catalog.chapters import Chapter
 from catalog.errors import InvalidInput
 from catalog.ids import format_id
@@ -48,22 +48,20 @@ class Excerpt(NamedTuple):
     chapters: Sequence[Chapter] = ()
 
 
-def check_length(scope: Scope, rows: Ints) -> None:
-    shots = scope.contents.shots
-    hours = (shots.end[rows] - shots.start[rows]).sum() / 3600
+def check_length(spans: Floats) -> None:
+    hours = np.diff(spans).sum() / 3600
     if hours > MOST_HOURS:
         raise InvalidInput(f"these shots last {hours:.1f} hours; export {MOST_HOURS} at most")
 
 
-def excerpts_of(scope: Scope, rows: Ints) -> list[Excerpt]:
+def excerpts_of(scope: Scope, rows: Ints, spans: Floats) -> list[Excerpt]:
     """The shots end to end. Those that run forwards through one video make one excerpt."""
     shots = scope.contents.shots
     breaks = np.flatnonzero((np.diff(shots.video[rows]) != 0) | (np.diff(rows) < 0)) + 1
     excerpts: list[Excerpt] = []
     for first, last in pairwise([0, *breaks, len(rows)]):
-        run = rows[first:last]
-        video = scope.contents.videos[int(shots.video[run[0]])]
-        wanted = map(Span, shots.start[run].tolist(), shots.end[run].tolist())
+        video = scope.contents.videos[int(shots.video[rows[first]])]
+        wanted = map(Span._make, spans[first:last].tolist())
         reached = excerpts[-1].reel.end if excerpts else 0.0
         excerpts.append(Excerpt(video, scope.reel(video, Level.EXPORT, wanted, reached)))
     return excerpts
@@ -93,7 +91,7 @@ def archive_chunks(
     cuts = []
     with ZipFile(outlet, "w") as archive:
         for place, row in enumerate(listed.rows):
-            [excerpt] = excerpts_of(scope, np.array([row]))
+            [excerpt] = excerpts_of(scope, np.array([row]), listed.spans[[place]])
             for done in _write_reel(files, scope, actor, [excerpt], clip.suffix, clip):
                 yield Chunk(b"", (place + done) / count)
             name, length = _clip_name(place + 1, excerpt.video), excerpt.reel.duration

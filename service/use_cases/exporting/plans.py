@@ -116,7 +116,7 @@ class Exporter:
         scope = self.scope
         video = scope.video(clip.video)
         permitted = scope.permitted(video, Level.EXPORT)
-        wanted = wanted_spans(self.files.engine, scope, video, clip, Level.EXPORT)
+        wanted = wanted_spans(self.files.engine, scope, video, clip)
         shots = scope.contents.shots.subset(scope.contents.rows_of(video))
         chosen = permitted & overlapped(shots.spans(), wanted)
         if not chosen.any():
@@ -129,7 +129,7 @@ class Exporter:
 
     def _of_list(self, name: str, listed: ShotList, kind: str, topic: str) -> Plan:
         if _LIMITS[kind].level is Level.EXPORT:
-            footage.check_length(self.scope, listed.rows)
+            footage.check_length(listed.spans)
         chunks = partial(self._list, listed, kind, topic)
         return Plan(f"{name}.{kind}", listed.rows, chunks, listed.left_out)
 
@@ -170,7 +170,7 @@ class Exporter:
             case "zip":
                 yield from footage.archive_chunks(self.files, scope, self.actor, listed, folder)
             case _:
-                yield from self._reel(footage.excerpts_of(scope, rows), kind, folder)
+                yield from self._reel(footage.excerpts_of(scope, rows, listed.spans), kind, folder)
 
     def _timeline(self, rows: Ints) -> str:
         contents = self.scope.contents

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from catalog.arrays import Ints
+from catalog.arrays import Floats, Ints
 from catalog.errors import InvalidInput, PermissionDenied
-from catalog.vocabulary import Level
+from catalog.vocabulary import Level, Span
 from retrieval.contents import Contents
 from retrieval.query.query import Match
 from retrieval.scope import Scope
@@ -21,6 +22,7 @@ Columns: TypeAlias = Mapping[str, Sequence[object]]
 
 class ShotList(NamedTuple):
     rows: Ints
+    spans: Floats  # (rows, 2): of each one's footage
     notes: Callable[[], Columns]  # why each is listed; worked out only for a spreadsheet
     left_out: int = 0
 
@@ -31,6 +33,7 @@ class Pick(NamedTuple):
     shot_id: str
     thread: str  # on which it was found
     picked: str  # when
+    said: Span | None = None  # the time of the words by which it was found
 
 
 class FormatLimits(NamedTuple):
@@ -50,7 +53,7 @@ def basket_shots(scope: Scope, picks: Sequence[Pick], limits: FormatLimits) -> S
         raise InvalidInput("a basket holds each shot once")
     rows = np.array([scope.shot(pick.shot_id, limits.level) for pick in picks])
     notes = {"thread": [pick.thread for pick in picks], "picked": [pick.picked for pick in picks]}
-    return ShotList(rows, lambda: notes)
+    return ShotList(rows, _with_words(scope, rows, [pick.said for pick in picks]), lambda: notes)
 
 
 def search_hits(
@@ -80,11 +83,26 @@ def search_hits(
     if limits.is_played:
         kept = kept.take(_order_of_airing(query.contents, kept.rows))
 
+    matches = cache(partial(query.explain, kept.rows))
+
     def notes() -> Columns:
         scores = np.round(kept.scores.astype(float), 4).tolist()
-        return {"score": scores, **_reasons(query.explain(kept.rows))}
+        return {"score": scores, **_reasons(matches())}
 
-    return ShotList(kept.rows, notes, len(hits.rows) - len(kept.rows))
+    is_heard = limits.level is Level.EXPORT and request.text is not None
+    spans = _with_words(scope, kept.rows, [match.said for match in matches()] if is_heard else [])
+    return ShotList(kept.rows, spans, notes, len(hits.rows) - len(kept.rows))
+
+
+def _with_words(scope: Scope, rows: Ints, said: Sequence[Span | None]) -> Floats:
+    """The shots' times, lengthened where a sentence crosses a cut. A reel drops what is closed."""
+    contents = scope.contents
+    spans = contents.shots.subset(rows).spans().astype(float)
+    for span, row, words in zip(spans, rows, said, strict=False):
+        if words:
+            duration = contents.videos[int(contents.shots.video[row])].facts.duration
+            span[:] = min(span[0], words.start), max(span[1], min(words.end, duration))
+    return spans
 
 
 def _order_of_airing(contents: Contents, rows: Ints) -> Ints:

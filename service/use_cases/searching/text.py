@@ -30,6 +30,7 @@ from retrieval.query.text import (
 )
 from retrieval.scope import Scope
 from retrieval.selection import Selection
+from retrieval.words.keywords import Keywords
 from retrieval.words.nearest import Near
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
@@ -40,6 +41,7 @@ from service.use_cases.searching.request import Search
 MAX_TEXT = 1000  # characters
 
 _FIELDS = ("picture", "concept", "words", "meaning", "title")
+_QUOTABLE = ("words", "title")  # a picture may look like a phrase, but cannot hold it
 _PULL_ON_TEXT = 0.4  # pictures differ more in likeness to a picture than to a text
 
 _log = logging.getLogger(__name__)
@@ -59,7 +61,9 @@ def text_query(
         raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
     if not text.strip() or len(text) > MAX_TEXT:
         raise InvalidInput(f"the text must have from 1 to {MAX_TEXT} characters")
-    fields = {one_of("field", _FIELDS, field) for field in request.fields or _FIELDS}
+    is_verbatim = Keywords.parse(text).quotes and not (request.loose or request.right)
+    usual = _QUOTABLE if is_verbatim else _FIELDS
+    fields = {one_of("field", _FIELDS, field) for field in request.fields or usual}
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
@@ -105,7 +109,7 @@ def _evidence(
     if "words" in fields:
         evidence.append(_word_evidence(engine, scope, selection, text, stems))
     if "title" in fields:
-        evidence += title_evidence(selection, stems)
+        evidence += title_evidence(selection, stems, Keywords.parse(text))
     if "concept" in fields:
         evidence += concept_evidence(selection, stems)
     return evidence
@@ -118,7 +122,7 @@ def _word_evidence(
 
     def reasons(indices: Ints) -> list[Reason]:
         told = zip(found.snippets(indices.tolist()), found.moments[indices].tolist(), strict=True)
-        return [Reason("words", s.text, moment, s.kind, tuple(s.marks)) for s, moment in told]
+        return [Reason("words", s.text, at, s.kind, tuple(s.marks), s.said) for s, at in told]
 
     tenths = np.round(found.scores.astype(float), 1)
     return Evidence(found.rows, word_weights(tenths, stems), reasons)

@@ -89,7 +89,7 @@ def revoke_link(engine: Engine, user: Sharer, actor: Actor, link_id: str) -> Non
         link = is_id(link_id) and store.delete_link(connection, int(link_id, 16), _only_maker(user))
         if not link:
             # The text is not repeated: it may be the secret, given in place of the id.
-            raise NotFound("no link has that id. `shotbase link list` shows the ids.")
+            raise NotFound("no link has that id. On the command line, see `shotbase link list`.")
         actor.record(connection, "link.revoke", **_detail(link))
 
 

@@ -87,6 +87,22 @@ def stored_outline(engine: Engine, scope: Scope, video: Video, permitted: Mask) 
     return outline
 
 
+def watched_outline(engine: Engine, scope: Scope, video: Video) -> OutlineFields:
+    """Its skims are those that will play. A shot that cannot gives way to another of its group."""
+    listed = scope.permitted(video, Level.FIND)
+    playable = scope.view.allows(Level.PLAY)[scope.contents.rows_of(video)]
+    outline = stored_outline(engine, scope, video, listed)
+    if playable.any() and (playable != listed).any():
+        played = describe_shots(engine, scope, video, playable).outline
+        places = np.flatnonzero(playable[listed])
+        lengths = np.array([shot["end"] - shot["start"] for shot in outline["shots"]])
+        for one in outline["skims"]:
+            shown = places[list(skim(played, SkimLevel(one["level"])).shots)]
+            share = float(lengths[shown].sum() / lengths.sum())
+            one.update(shots=shown.tolist(), frame_compression_ratio=share)
+    return outline
+
+
 def outline_fields(description: VideoDescription, duration: float) -> OutlineFields:
     """What only a library knows is left empty: ids, concepts, tags and levels."""
     found = description.outline

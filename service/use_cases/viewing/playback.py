@@ -81,7 +81,7 @@ def thumbnail(
 def reel_of(engine: Engine, scope: Scope, clip: Clip, level: Level) -> tuple[Video, Reel]:
     """What is both asked for and open at this level."""
     video = scope.video(clip.video)
-    return video, scope.reel(video, level, wanted_spans(engine, scope, video, clip, level))
+    return video, scope.reel(video, level, wanted_spans(engine, scope, video, clip))
 
 
 def window_of(start: float, end: float | None) -> Span:
@@ -91,15 +91,14 @@ def window_of(start: float, end: float | None) -> Span:
     return window
 
 
-def wanted_spans(
-    engine: Engine, scope: Scope, video: Video, clip: Clip, level: Level
-) -> list[Span]:
+def wanted_spans(engine: Engine, scope: Scope, video: Video, clip: Clip) -> list[Span]:
+    """A user has one skim of each level, whether they play it or export it."""
     window = clip.window
     if not clip.skim_level:
         return [window]
     if clip.skim_level > max(SkimLevel):
         raise InvalidInput(f"the skim level is from 1 to {max(SkimLevel)}, not {clip.skim_level}")
-    outline = describe_shots(engine, scope, video, scope.permitted(video, level)).outline
+    outline = describe_shots(engine, scope, video, scope.permitted(video, Level.PLAY)).outline
     shown = skim(outline, SkimLevel(clip.skim_level)).shots
     return clipped((outline.shots[row].span for row in shown), window)
 

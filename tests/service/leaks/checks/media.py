@@ -47,6 +47,10 @@ def a_skim_plays_only_permitted_frames(probe):
             frames = _frames_of(probe.call("Library.GetPlayback", clip=clip).spans)
             assert frames
             assert set(frames) <= set(open_frames(probe, video, Level.PLAY))
+            outline = probe.call("Library.GetVideo", video=video.id).outline
+            listed = [outline.shots[row] for row in outline.skims[clip["skim_level"] - 1].shots]
+            assert {shot.level for shot in listed} <= {"play", "export"}
+            assert set(frames) <= set(_frames_of(listed))
 
 
 @checks("media.master_playlist", "media.playlist", "media.segment", costly=True)

@@ -12,9 +12,11 @@ from catalog.vocabulary import Event
 from shotbase.v1.admin_pb2 import AddRuleRequest
 from shotbase.v1.library_pb2 import ExportRequest, ListVideosRequest
 from shotbase.v1.metadata_pb2 import SetMetadataRequest
+from shotbase.v1.words_pb2 import AddSubtitlesRequest
 from tests.support.numbered_video import DENIED_PITCH, loudness, number_of, play
 from tests.support.planted_videos import RATE, PlantedShot, numbered_video, plant
 from tests.support.servers import fails_with
+from tests.support.words import srt
 
 SUBJECT = {"concept": "sport or medicine"}
 
@@ -52,6 +54,20 @@ def test_a_reel_plays_what_may_be_exported_in_order_of_airing(export, match):
     numbers = [number_of(picture[55:65]) for picture in played.pictures]  # between any bars
     assert numbers == [*range(first, first + 10), *range(first + 20, first + 30), *range(8)]
     assert loudness(played.sound, DENIED_PITCH).max() < 0.01
+
+
+def test_a_hit_s_footage_holds_its_sentence_but_nothing_closed(export, server, match):
+    lines = srt((0.5, 1.5, "kick off"), (2.5, 3.5, "final whistle"))
+    server.admin.words.AddSubtitles(
+        AddSubtitlesRequest(video=match.id, name="a.srt", content=lines)
+    )
+
+    def frames(text):
+        pictures = play(export("mp4", text=text)[0]).pictures
+        return [number_of(picture) - match.first_number for picture in pictures]
+
+    assert frames('"kick off"') == list(range(15))
+    assert frames('"final whistle"') == list(range(20, 30))
 
 
 def test_an_archive_holds_each_clip_with_a_spreadsheet_and_a_timeline_of_them(export, tmp_path):

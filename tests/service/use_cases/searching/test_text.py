@@ -44,6 +44,9 @@ def test_one_text_finds_pictures_words_titles_and_concepts_and_says_which(server
     assert (said.track_kind, marked) == ("subtitle", ["tennis"])
     assert (reply.counts.shots, reply.counts.concepts["sport"]) == (6, 1)
     assert places(ask(server.admin, text="tennis", fields=["title"]).hits) == [("named", 0)]
+    quoted = ask(server.admin, text='"tennis"').hits
+    assert sorted(places(quoted)) == [("named", 0), ("said", 1), ("said", 2)]
+    assert not ask(server.admin, text='"final tennis"').hits
     assert places(ask(server.admin, text="named", fields=["title"]).hits) == []
     assert places(ask(server.admin, text="the filed", fields=["title"], k=1).hits) == [("filed", 0)]
 

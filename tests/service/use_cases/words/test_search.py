@@ -31,7 +31,8 @@ def test_a_hit_gives_the_shot_the_moment_and_the_marked_words(words):
 
     assert found.rows.tolist() == [1]
     assert found.moments[0] == pytest.approx(3 + 6 * 15 / 21, abs=0.01)
-    assert found.snippets([0]) == [("Now we cut the cystic duct, here", [(15, 26)], "subtitle")]
+    text = "Now we cut the cystic duct, here"
+    assert found.snippets([0]) == [(text, [(15, 26)], "subtitle", (3, 10))]
     assert words.find('here "the cystic" now').snippets([0])[0].marks == [
         (0, 3),
         (11, 21),
