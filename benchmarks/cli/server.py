@@ -10,16 +10,19 @@ from ops.cli.output import JsonFlag, print_json, print_report, progress_bar, say
 app = typer.Typer()
 
 _Videos = Annotated[int, typer.Option(min=2, max=10_000, help="Generated, of 50 shots each.")]
+_Mined = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="To mine.")]
+_Shots = Annotated[int, typer.Option(min=0, max=5_000_000, help="To generate besides.")]
+_Kept = Annotated[
+    Path | None, typer.Option(file_okay=False, help="Keep the library here, for the next run.")
+]
 
 
 @app.command()
 def features(
-    videos: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="To mine.")],
+    videos: _Mined,
     *,
-    shots: Annotated[int, typer.Option(min=0, max=5_000_000, help="To generate besides.")] = 0,
-    library: Annotated[
-        Path | None, typer.Option(file_okay=False, help="Keep the library here, for the next run.")
-    ] = None,
+    shots: _Shots = 0,
+    library: _Kept = None,
     only: Annotated[
         list[str] | None,
         typer.Option(help="grpc, http, cli, page, or part of a feature's name. May be repeated."),
@@ -60,6 +63,27 @@ def web(
     from benchmarks.page import page_rows
 
     print_report({"rows": page_rows(videos, steps)}, as_json)
+
+
+@app.command()
+def pages(
+    videos: _Mined,
+    *,
+    shots: _Shots = 500_000,
+    library: _Kept = None,
+    rounds: Annotated[int, typer.Option(min=2, help="Loads of each page.")] = 3,
+    as_json: JsonFlag = False,
+) -> None:
+    """Time the loading of every web page, and scrolling, on the library of `features`."""
+    from benchmarks.features.library import filled_library, size_of
+    from benchmarks.page_loads import page_load_rows
+
+    with (
+        progress_bar("filling the library") as progress,
+        filled_library(library, videos, shots, progress) as filled,
+    ):
+        report = size_of(filled) | {"rows": list(page_load_rows(filled.settings, rounds))}
+    print_report(report, as_json)
 
 
 @app.command()
