@@ -216,7 +216,7 @@ hierarchy dry run:
   command: concepts apply {hierarchy.path} --dry-run
   page:
     - open: admin/concepts
-    - click: Edit the hierarchy
+    - click: Edit as a file
     - fill: {hierarchy.yaml: "{hierarchy.text}"}
     - click: Show the effect
   shows: .dry-run

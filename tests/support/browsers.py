@@ -12,6 +12,10 @@ from tests.support.jobs import eventually
 
 PASSWORD = "correct horse battery"
 PATIENCE = 60_000  # milliseconds; only a failing test waits that long
+PHONE = {"width": 360, "height": 740}
+
+_TOO_WIDE = """[...document.querySelectorAll("html, dialog[open]")]
+  .filter(one => one.scrollWidth > one.clientWidth).map(one => one.tagName)"""
 
 # As in a browser that refuses autoplay: a video then stays where it is, however slow the test.
 _NO_AUTOPLAY = """{
@@ -131,6 +135,12 @@ class Tab:
         for route in held:
             route.continue_()
 
+    def second_click(self, control):
+        """Of a double click, however long ago the first one was."""
+        control.hover()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
+
     def shot_ids(self):
         self.settles()
         return self.cards.evaluate_all("cards => cards.map(card => card.dataset.shot)")
@@ -157,14 +167,20 @@ class Tab:
         ]
 
     def check_access(self):
-        """No serious finding of axe, and nothing wider than the window."""
+        """No serious finding of axe, and nothing wider than the window, or than a phone's."""
         self.settles()
-        assert not [
+        options = {"rules": {"target-size": {"enabled": True}}, "resultTypes": ["violations"]}
+        found = [
             (violation["id"], [node["html"] for node in violation["nodes"]])
-            for violation in Axe().run(self.page).response["violations"]
+            for violation in Axe().run(self.page, options=options).response["violations"]
             if violation["impact"] in ("serious", "critical")
         ]
-        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert not found, found
+        size = self.page.viewport_size
+        for viewport in (PHONE, size):
+            self.page.set_viewport_size(viewport)
+            eventually(lambda wide=viewport["width"]: self.page.evaluate("innerWidth") == wide)
+            assert not (wide := self.page.evaluate(_TOO_WIDE)), f"too wide at {viewport}: {wide}"
 
     def _note_error(self, message):
         if message.type == "error":

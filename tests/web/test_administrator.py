@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 from service.use_cases.sandbox import Sandbox
 from service.worker.worker import Worker
+from shotbase.v1.admin_pb2 import AddRoleRequest, AddRuleRequest, GetPolicyRequest
+from shotbase.v1.curation_pb2 import AddPinRequest, ListPinsRequest
 from tests.support.planted_videos import numbered_video, plant
 from tests.support.videos import scenery, write_shots
 from tests.support.web_library import MARKUP, SURGERY, doubtful, planted_shots
@@ -42,8 +44,8 @@ def worker(library):
 
 
 @pytest.mark.usefixtures("worker")
-def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
-    tab = new_tab()
+def test_uploading_finding_by_example_and_deleting(new_tab, server, tmp_path):
+    tab = new_tab(locale="en-US", timezone_id="America/Los_Angeles")
     page, picture, notes = tab.page, tmp_path / "still.png", tmp_path / "notes.mp4"
     video = write_shots(tmp_path / "walk.mp4", [scenery(1), scenery(2)], seconds=2)
     clip = write_shots(tmp_path / "clip.mp4", [scenery(2)], seconds=1)
@@ -77,22 +79,38 @@ def test_uploading_finding_by_example_and_deleting(new_tab, tmp_path):
     expect(tab.cards.locator(".stamp")).to_have_text(["0:02–0:04", "0:00–0:02"])  # noqa: RUF001
     page.get_by_role("search").locator("[type=file]").set_input_files(clip)
     tab.sees("Your clip starts at 0:0")
+    with tab.holding("**/Search"):
+        drop(tab, write_shots(clip, [scenery(1)], seconds=1))
+        expect(tab.cards).to_have_count(0)
+    expect(tab.cards.locator(".stamp")).to_have_text(["0:00\N{EN DASH}0:02"])
+    Image.fromarray(scenery(2)).save(tiff := tmp_path / "scan.tif")
+    drop(tab, tiff)
+    tab.sees("Shots like your picture")
+    expect(tab.cards).to_have_count(2)
 
     tab.cards.first.get_by_role("link").first.click()
+    tab.player_is("paused")
+    for time, key in (("0.5", "i"), ("2.5", "o")):
+        page.get_by_role("slider", name="Position").fill(time)
+        page.keyboard.press(key)
     tab.button("Pin a label").click()
     tab.field("Label").select_option("nature/forest")
     tab.button("Pin").click()
     tab.sees("Forest is present")
+    [pin] = server.admin.curation.ListPins(ListPinsRequest()).pins
+    assert (pin.start, pin.end) == pytest.approx((0.5, 2.5), abs=0.05)
     tab.button("Edit the details").click()
     tab.field("Title").fill(MARKUP)
+    tab.field("Air time, in UTC").fill("2020-01-01T00:30")
     tab.button("Save").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    tab.sees(re.compile(r"Jan 1, 2020, 12:30\sAM UTC"))
     tab.button("Delete the video").click()
     tab.button("Delete").click()
     tab.sees("The library is empty")
 
 
-def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, tmp_path):
+def test_granting_viewing_as_reviewing_and_auditing(new_tab, server, library, lecture, tmp_path):
     shots = doubtful(planted_shots([("food", "other")], seconds=4), "medicine/surgery")
     plant(library, numbered_video(0, "steak.mp4", shots), tmp_path)
     tab = new_tab()
@@ -129,6 +147,7 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.sees("student may not play or export Medicine")
     tab.button("Edit the rule").first.click()
     tab.field("Level").select_option("find")
+    server.admin.admin.AddRole(AddRoleRequest(role={"name": "nurse"}))  # another admin is at work
     tab.check_access()
     save_after_the_dry_run(tab, re.compile(r"22 s \u22126 s\s*22 s \u22126 s"))
     expect(tab.link("Surgery 1 deny")).to_be_visible()
@@ -169,10 +188,25 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.button("Remove the rule").last.click()
     save_after_the_dry_run(tab, "28 s +2 s")
     tab.button("Edit as a file").click()
-    tab.field("policy.yaml").fill("rules: [{allow: {concept: natur}, users: [ada]}]")
+    file = tab.field("policy.yaml")
+    file.fill(file.input_value() + "  - {allow: {concept: food}, roles: [nurse]}")
+    theirs = {"deny": {"video": "steak.mp4"}, "roles": ["nurse"]}
+    server.admin.admin.AddRule(AddRuleRequest(rule=theirs))
+    tab.button("Show the effect").click()
+    tab.sees("Your text now holds both")
+    tab.button("Show the effect").click()
+    tab.button("Save").click()
+    tab.sees("nurse may find, preview and play Food")
+    tab.sees("nurse may not see anything of shots in steak.mp4")
+    assert len(server.admin.admin.GetPolicy(GetPolicyRequest()).rules) == 3
+    tab.button("Edit as a file").click()
+    file.fill("rules: [{allow: {concept: natur}, users: [ada]}]")
     tab.button("Show the effect").click()
     tab.sees('Did you mean "nature"?')
-    tab.expect_refusals(400)
+    file.fill("rules: [{allow: {collection: Lost}, users: [ada]}]")
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("alert")).to_have_text(re.compile(r'no collection "Lost"\.$'))
+    tab.expect_refusals(400, 409)
     tab.button("Cancel").click()
     tab.link("Users and roles").click()
     tab.button("Remove Zoë").click()
@@ -189,7 +223,8 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, library, lecture, t
     tab.check_access()
 
 
-def test_tokens_concepts_and_details(new_tab, server, lecture, student):
+def test_tokens_concepts_and_details(new_tab, server, lecture, student, tmp_path):
+    Image.fromarray(scenery(1)).save(picture := tmp_path / "ice.png")
     tab = new_tab()
     page = tab.page
 
@@ -215,17 +250,30 @@ def test_tokens_concepts_and_details(new_tab, server, lecture, student):
     assert who_holds(token) == ""
 
     tab.link("Concepts").click()
-    tab.button("Edit the hierarchy").click()
-    file = tab.field("hierarchy.yaml")
-    file.fill(
-        file.input_value().replace("concepts:\n", "concepts:\n  glacier: a glacier névé\n", 1)
-    )
+    tab.button("Add a concept").click()
+    tab.field("Name").fill("Glacier")
+    tab.field("Descriptions").fill("a glacier névé\n\nblue ice")
+    tab.dialog.locator("[type=file]").set_input_files(picture)
+    expect(tab.button("Remove picture 1")).to_be_visible()
     tab.button("Show the effect").click()
     expect(tab.dialog.get_by_role("status")).to_contain_text("Added Glacier")
     tab.button("Save").click()
-    expect(tab.row("Glacier")).to_contain_text("a glacier névé")
-    tab.button("Edit the hierarchy").click()
-    expect(file).to_have_value(re.compile("névé"))
+    expect(tab.row("Glacier")).to_contain_text("a glacier névé · blue ice · 1 picture")
+    pin = {"video": lecture.id, "start": 18, "concept": "glacier"}
+    server.admin.curation.AddPin(AddPinRequest(pin=pin))
+    tab.button("Edit Glacier").click()
+    tab.field("Place").select_option("nature")
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("list", name="Its shots").locator("img")).to_have_count(3)
+    tab.check_access()
+    tab.button("Save").click()
+    expect(tab.row("Glacier")).to_have_count(0)
+    assert server.admin.curation.ListPins(ListPinsRequest()).pins[0].concept == "nature/glacier"
+    tab.button("Edit as a file").click()
+    file = tab.field("hierarchy.yaml")
+    file.fill(file.input_value().replace("névé", "firn"))
+    tab.button("Show the effect").click()
+    expect(tab.dialog.get_by_role("status")).to_contain_text("Dry run")
     tab.button("Cancel").click()
 
     tab.link("Videos").click()

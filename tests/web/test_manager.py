@@ -29,6 +29,7 @@ def test_uploading_opening_closing_moving_and_holding(new_tab, library, server, 
     page = tab.page
 
     tab.sign_in("lee")
+    expect(tab.link("Add footage")).to_contain_text("To Anatomy")
     tab.link("Manage").click()
     page.get_by_label("Collection of the next videos").select_option("Anatomy/Heart")
     page.get_by_label("Title of the next video").fill("Week 2")
@@ -62,6 +63,8 @@ def test_uploading_opening_closing_moving_and_holding(new_tab, library, server, 
     assert list(filed(student, "talk.mp4")) == [1, 2, 3]
     tab.button("Hold").click()
     tab.sees("Held for review")
+    tab.second_click(tab.button("Release"))
+    tab.settles()
     assert [video.name for video in student.videos()] == ["new.mp4"]
     tab.button("Release").click()
     expect(tab.button("Hold")).to_be_visible()

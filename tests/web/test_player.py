@@ -21,16 +21,25 @@ def test_speed_volume_and_place_are_remembered_for_each_user(new_tab, lecture, s
     page.get_by_label("Speed").select_option("0.75")
     page.locator(".player").press("<")
     page.get_by_label("Volume").fill("0.25")
+    page.keyboard.press("?")
+    tab.check_access()
+    tab.dialog.get_by_role("checkbox").press("Space")
+    page.keyboard.press("Escape")
+    page.get_by_role("main").press("<")  # which is now turned off
     expect(page.get_by_label("Quality")).to_have_count(0)  # there is nothing smaller
 
     tab.link("Basket").click()
     tab.sees("Nothing is picked yet")
-    tab.open(f"videos/{lecture.id}")
+    tab.link("Explore the library").click()
+    tab.link("Continue watching").click()
 
     tab.player_is("paused")
     expect(page.locator(".clock")).to_contain_text("0:12 /")
     assert video.evaluate("video => [video.playbackRate, video.volume]") == [0.5, 0.25]
-    assert page.evaluate("Object.keys(localStorage)") == [f"player/{student}"]
+    assert set(page.evaluate("Object.keys(localStorage)")) == {
+        f"player/{student}",
+        "letter-keys-off",
+    }
 
 
 def test_it_begins_at_the_source_s_quality_and_offers_smaller_ones(
@@ -73,4 +82,4 @@ def test_an_export_shows_its_progress_and_cancelling_stops_it(new_tab, lecture, 
     tab.button("Cancel").click()
 
     eventually(stopped.is_set)
-    expect(tab.page.get_by_role("status")).to_be_empty()
+    expect(tab.page.locator(".notices")).to_be_empty()

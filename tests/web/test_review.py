@@ -46,6 +46,7 @@ def test_a_double_click_judges_one_item_and_it_can_be_undone(server, new_tab, do
     place = no.bounding_box()
     no.dblclick()
     expect(card).to_contain_text("Surgery is absent")
+    tab.sees("1 item to review")
     assert no.bounding_box() == place
     tab.page.mouse.click(place["x"] + 5, place["y"] + 5)  # a slow second click
     tab.check_access()

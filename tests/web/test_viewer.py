@@ -12,13 +12,15 @@ from benchmarks.chromium import sign_in
 from service.use_cases.mining.passages import Renewal
 from service.use_cases.sandbox import Work
 from shotbase.v1.library_pb2 import GetVideoRequest
-from tests.support.browsers import PASSWORD
+from shotbase.v1.words_pb2 import AddSubtitlesRequest
+from tests.support.browsers import PASSWORD, PHONE, Tab
 from tests.support.numbered_video import play
 from tests.support.planted_videos import numbered_video, plant
 from tests.support.web_library import FRAMES_PER_SHOT, MARKUP, SURGERY, planted_shots, words_of
-from tests.support.words import store_words
+from tests.support.words import srt, store_words
 
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+WITHHELD = "0:02\N{EN DASH}0:04 is not open to you"
 
 
 def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, student):
@@ -71,6 +73,7 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     search.press("Enter")
     expect(card(9).locator("q")).to_contain_text(words_of(9))
     expect(card(9).locator("mark").first).to_contain_text("sentence")
+    expect(card(9)).to_contain_text("Said at 0:18")
     card(9).get_by_role("button", name="Keep").click()
     card(9).get_by_role("link", name="More like this").click()
     tab.sees("More like this shot")
@@ -104,9 +107,29 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
         tab.field(label).fill("a password of my own")
     tab.button("Change it").click()
     tab.sees("Your password is changed")
-    tab.button("Sign out").click()
+
+    other = Tab(page.context, tab.url)
+    other.open("basket")
+    expect(other.page.locator(".shot-row")).to_have_count(2)
+    other.button("Sign out").click()
+    expect(tab.button("Sign in")).to_be_visible()
+    sign_in(other.page, "ada", PASSWORD)
+    expect(tab.button("ada")).to_be_visible()
+    expect(tab.link("Basket")).to_have_text("Basket")
+    other.page.close()
+
+    expect(tab.link("Settle doubts")).to_contain_text("Nothing is waiting")
+    tab.settles()
+    page.route("**/ListVideos*", lambda route: route.abort(), times=1)
+    tab.link("Videos").click()
+    tab.sees("No connection")
+    page.context.clear_cookies()
+    tab.button("Try again").click()
+    tab.sees("Your sign-in has ended")
     sign_in(page, student, "a password of my own")
-    expect(search).to_be_visible()
+    expect(tab.link("Basket 2")).to_be_visible()
+    tab.expect_refusals(401)
+    tab.faults[:] = [fault for fault in tab.faults if "ERR_FAILED" not in fault]
 
 
 def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lecture, tmp_path):
@@ -120,6 +143,19 @@ def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lectu
         tab.sign_in("ada", at="?concept=nature/forest")
         expect(tab.cards).to_have_count(24)
     tab.sees("1,103 shots")
+
+    tab.button("Show more").click()
+    expect(tab.cards.nth(47)).to_be_attached()
+    tab.cards.nth(47).scroll_into_view_if_needed()
+    far = tab.cards.nth(50).get_by_role("link").first  # which scrolling alone has brought
+    far.click()
+    expect(page.get_by_role("region", name="Player")).to_be_visible()
+    page.go_back()
+    expect(far).to_be_focused()
+    expect(far).to_be_in_viewport()
+    page.get_by_role("searchbox").press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
+    expect(tab.cards).to_have_count(24)
 
     tab.button("Add all to the basket").click()
     tab.link("Basket 1,103").click()
@@ -135,6 +171,7 @@ def test_collecting_every_hit_without_waiting_for_counts(new_tab, library, lectu
     tab.button("Filter").click()
     expect(tab.cards).to_contain_text(["Then Surgery, at 0:02"])
     assert tab.shot_ids() == [lecture.shots[SURGERY - 1].id]
+    tab.sees(f"In {lecture.name}")
 
 
 def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
@@ -156,6 +193,11 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
         page.route(address, lambda route: route.fulfill(status=429), times=1)
     tab.cards.get_by_role("link").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(lecture.name)
+    pause_at(1)
+    expect(player.get_by_role("status")).to_have_text(WITHHELD)
+    expect(page.locator(".outline .withheld")).to_have_text(WITHHELD)
+    legend = page.get_by_role("list", name="Colours of the bar").get_by_role("listitem")
+    expect(legend).to_contain_text(["Presentation", "Dialog", "Other", "Not open to you"])
     pause_at(0)
     tab.expect_refusals(429)
     tab.check_access()
@@ -166,7 +208,7 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     ).outline
     skimmed = {int(outline.shots[index].start) // 2 for index in outline.skims[3].shots}
     for level in (2, 3, 4):
-        player.press("ArrowUp")
+        page.get_by_role("main").press("ArrowUp")
         expect(page.locator(".skims [aria-pressed=true]")).to_contain_text(f"{level} ")
     pause_at(outline.skims[3].shots[0])
     assert shots_played() == skimmed
@@ -178,7 +220,8 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     page.get_by_role("button", name="1 All shots").click()
     pause_at(0)
     tab.link("Transcript").click()
-    expect(page.locator(".transcript li")).to_have_count(11)
+    expect(page.locator(".transcript li")).to_have_count(12)
+    expect(page.locator(".transcript li").nth(SURGERY)).to_have_text(WITHHELD)
     bar = position.bounding_box()
     page.mouse.move(bar["x"] + 5, bar["y"] + 10)
     page.mouse.down()
@@ -190,8 +233,10 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     expect(page.locator("track")).to_have_js_property("track.cues.length", 11)
     tab.check_access()
 
+    page.get_by_role("main").press("ArrowLeft")  # the address does not follow, as when it plays
+    expect(page.locator(".clock")).to_contain_text(re.compile("^0:(09|10)"))
     page.reload()
-    expect(page.locator(".clock")).to_contain_text(re.compile("^0:1[45]"))
+    expect(page.locator(".clock")).to_contain_text(re.compile("^0:(09|10)"))
     tab.open("videos")
     tab.cards.get_by_role("link").click()
     pause_at(0)
@@ -206,9 +251,33 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     tab.sees("Nothing is open to you yet")
 
 
-def test_a_late_timer_or_pause_does_not_lead_back_from_a_link(new_tab, lecture):
-    tab = new_tab()
-    tab.sign_in("ada", at=f"videos/{lecture.id}")
+def test_a_phone_s_basket_a_missing_file_and_a_late_pause(new_tab, server, lecture, tmp_path):
+    lines = srt((5, 6.5, "across the cut"), (9, 9.5, "across the room"), (21, 22, "cut across"))
+    server.admin.words.AddSubtitles(
+        AddSubtitlesRequest(video=lecture.id, name="b.srt", content=lines)
+    )
+    tab = new_tab(viewport=PHONE, has_touch=True)
+    tab.sign_in("ada", at='?q="across the"')
+    expect(tab.cards).to_have_count(2)
+    tab.button("Add all to the basket").tap()
+    tab.link("Basket 2").tap()
+    tab.button("Sort by video and time").tap()
+    remove = tab.button("Take out of the basket")
+    remove.last.scroll_into_view_if_needed()
+    assert tab.page.locator(".table").evaluate("table => table.scrollWidth <= table.clientWidth")
+    remove.last.click()
+    expect(remove).to_have_count(1)
+    tab.second_click(remove)
+    tab.check_access()
+    assert play(tab.exported_as("mp4")).numbers == list(range(40, 65))
+    remove.tap()
+
+    [file] = tmp_path.glob("source-*")
+    away = file.rename(tmp_path / "away")
+    tab.open(f"videos/{lecture.id}")
+    expect(tab.page.locator(".curtain")).to_contain_text("is missing or has changed")
+    away.rename(file)
+    tab.button("Load it again").tap()
     tab.player_is("paused")
 
     tab.page.locator("video").evaluate("""video => {
@@ -217,6 +286,7 @@ def test_a_late_timer_or_pause_does_not_lead_back_from_a_link(new_tab, lecture):
     }""")
 
     tab.sees("Nothing is picked yet")
+    tab.expect_refusals(503)
 
 
 def test_a_hit_by_meaning_shows_its_sentence(new_tab, library, lecture, student):

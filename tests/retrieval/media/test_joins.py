@@ -22,6 +22,7 @@ from retrieval.media.cuts import cut_list
 from retrieval.media.hls import Rendition
 from retrieval.media.reel import Reel
 from tests.support.coded_videos import PYRAMID
+from tests.support.firefox import find_firefox, firefox
 from tests.support.numbered_video import (
     PERMITTED_PITCH,
     loudness,
@@ -39,27 +40,6 @@ SHOWN = [frame for run in RUNS for frame in range(*run)]
 SPANS = [Span(first / 25, stop / 25) for first, stop in RUNS]
 JOINS = np.cumsum([0, *(span.duration for span in SPANS)])
 FILES = ["stream.m3u8", "export.mp4", "export.webm"]
-# Nothing leaves the machine: the test's own server is the proxy for all else, and refuses it.
-FIREFOX_SETTINGS = {
-    "network.proxy.type": 1,
-    "network.proxy.http": "127.0.0.1",
-    "network.proxy.ssl": "127.0.0.1",
-    "network.proxy.failover_direct": False,
-    "network.proxy.allow_bypass": False,
-    "network.dns.disabled": True,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "app.normandy.enabled": False,
-    "app.update.enabled": False,
-    "browser.safebrowsing.malware.enabled": False,
-    "browser.safebrowsing.phishing.enabled": False,
-    "browser.newtabpage.enabled": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "dom.push.connection.enabled": False,
-    "extensions.update.enabled": False,
-    "media.gmp-manager.updateEnabled": False,
-    "media.autoplay.default": 0,
-}
 
 
 @pytest.fixture(scope="module")
@@ -129,20 +109,9 @@ def in_chromium(address, _port, _folder):
         yield
 
 
-@contextmanager
 def in_firefox(address, port, folder):
-    program = needs(shutil.which("firefox-esr") or shutil.which("firefox"))
-    settings = FIREFOX_SETTINGS | {f"network.proxy.{kind}_port": port for kind in ("http", "ssl")}
-    lines = (
-        f"user_pref({json.dumps(key)}, {json.dumps(value)});" for key, value in settings.items()
-    )
-    (folder / "user.js").write_text("\n".join(lines))
-    command = [program, "--headless", "--no-remote", "--profile", folder, address]
-    with subprocess.Popen(command, env=os.environ | {"HOME": str(folder)}) as firefox:
-        try:
-            yield
-        finally:
-            firefox.terminate()
+    needs(find_firefox())
+    return firefox(folder, port, address)
 
 
 @pytest.mark.parametrize("opened", [in_chromium, in_firefox])

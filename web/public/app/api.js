@@ -1,5 +1,6 @@
 import { withParams } from "./route.js";
 import { NOBODY, session, viewedAs } from "./session.js";
+import { Store } from "./store.js";
 
 /**
  * A message in which any field may be left out.
@@ -8,7 +9,14 @@ import { NOBODY, session, viewedAs } from "./session.js";
  */
 
 export const PAGE_HEADER = "shotbase-page";
-export const UNREACHABLE = "The server cannot be reached.";
+export const UNREACHABLE = "The server cannot be reached. Check your connection.";
+
+const FOR_THE_COMMAND_LINE = / On the command line.*/s;
+const READS = /\.(Get|List|Search|Browse|Explain|Open|WhoAmI)/;
+const OF_A_PROXY = [502, 503, 504];
+
+/** Set anew when this tab or another has changed the library. What counts things loads again. */
+export const changes = new Store({ isOwn: false });
 
 /** @type {Record<string, string>} Headers that stand in for a session, on a share link's page. */
 export const credentials = {};
@@ -34,8 +42,11 @@ export function refusal(status, body) {
     session.set({ ...NOBODY, signOn: session.value.signOn });
   try {
     const { code, message } = JSON.parse(body);
-    return new ApiError(code, message);
+    return new ApiError(code, message.replace(FOR_THE_COMMAND_LINE, ""));
   } catch {
+    if (OF_A_PROXY.includes(status)) {
+      return new ApiError("unavailable", "The server does not answer. It may be starting again.");
+    }
     return new ApiError("unknown", `The server answered with status ${status}.`);
   }
 }
@@ -46,11 +57,14 @@ export function refusal(status, body) {
  */
 export async function send(address, options = {}) {
   const headers = { [PAGE_HEADER]: "1", ...credentials, ...options.headers };
-  const response = await fetch(address, { ...options, headers }).catch(() => {
-    throw new ApiError("unavailable", UNREACHABLE);
-  });
-  if (!response.ok) throw refusal(response.status, await response.text());
+  const response = await fetch(address, { ...options, headers }).catch(lostConnection);
+  if (!response.ok) throw refusal(response.status, await response.text().catch(lostConnection));
   return response;
+}
+
+/** @returns {never} */
+function lostConnection() {
+  throw new ApiError("unreachable", UNREACHABLE);
 }
 
 /**
@@ -77,7 +91,9 @@ export async function call(name, request, signal) {
     body: JSON.stringify(request),
     signal,
   });
-  return response.json();
+  const answer = await response.json().catch(lostConnection);
+  if (!READS.test(name) && !Reflect.get(Object(request), "dryRun")) changes.set({ isOwn: true });
+  return answer;
 }
 
 /**

@@ -5,7 +5,10 @@ import { Store } from "./store.js";
 
 function read() {
   const [, path = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
-  return { path: path.split("/"), params: new URLSearchParams(query), hash: location.hash };
+  if (!history.state) history.replaceState(String(Math.random()), "");
+  /** @type {string} Names this entry of the browser's history. */
+  const entry = history.state;
+  return { path: path.split("/"), params: new URLSearchParams(query), hash: location.hash, entry };
 }
 
 export const route = new Store(read());
@@ -56,7 +59,7 @@ export function go(address) {
  */
 export function step(address) {
   if (location.hash !== route.value.hash) return;
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
   route.set(read());
 }
 

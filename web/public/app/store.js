@@ -19,6 +19,15 @@ export class Store {
     for (const listener of this.#listeners) listener();
   }
 
+  /**
+   * @param {() => void} listener Called after each change.
+   * @returns {() => void} Ends that.
+   */
+  listen(listener) {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
   /** A hook: the value, which renders the component again when it changes. */
   use() {
     return this.usePart((value) => value);
@@ -34,9 +43,8 @@ export class Store {
     const [, redraw] = useState({});
     useLayoutEffect(() => {
       const listener = () => part(this.value) === shown || redraw({});
-      this.#listeners.add(listener);
       listener();
-      return () => void this.#listeners.delete(listener);
+      return this.listen(listener);
     });
     return shown;
   }

@@ -75,6 +75,16 @@ export function dateAndTime(timestamp) {
   return new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }
 
+/**
+ * For a moment that is typed, or filtered by, in UTC.
+ * @param {string | undefined} timestamp
+ */
+export function inUtc(timestamp) {
+  if (!timestamp) return "";
+  const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+  return `${new Date(timestamp).toLocaleString([], style)} UTC`;
+}
+
 /** @param {number} fraction */
 export function percent(fraction) {
   return `${Math.round(100 * fraction)}%`;

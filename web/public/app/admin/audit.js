@@ -57,7 +57,8 @@ function detailValue(name, value, video) {
 /** @param {Api.AuditEntry[]} entries */
 function entryTable(entries) {
   return table("Audit log", entries, {
-    Time: ({ time = "" }) => html`<time>${new Date(time).toLocaleString()}</time>`,
+    "Time, in UTC": ({ time = "" }) =>
+      html`<time>${new Date(time).toLocaleString([], { timeZone: "UTC" })}</time>`,
     User: ({ actor }) => actor || html`<span class="muted">Unknown</span>`,
     Action: ({ action }) =>
       html`<span class="badge ${/refused|failed|throttled/.test(action) ? "bad" : ""}">${action}</span>`,

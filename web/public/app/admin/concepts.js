@@ -1,5 +1,5 @@
 import { html } from "../../vendor/preact.js";
-import { base64, call } from "../api.js";
+import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { Button } from "../parts/button.js";
 import { ConceptTree, Leaf, parentOf } from "../parts/concept_tree.js";
@@ -9,8 +9,10 @@ import { Side } from "../parts/side.js";
 import { Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
-import { conceptName, conceptTrail } from "../wording.js";
+import { conceptName, conceptTrail, counted } from "../wording.js";
+import { ConceptForm } from "./concept_form.js";
 import { DryRunForm } from "./dry_run.js";
+import { removeConcept, replacing, UNSORTED } from "./hierarchy_edits.js";
 import { Improvements } from "./improvements.js";
 import { Refiling } from "./refiling.js";
 
@@ -23,6 +25,9 @@ export function Concepts() {
   return loaded(loading, (hierarchy) => {
     const { concepts } = hierarchy;
     const listed = concepts.filter(({ path }) => [path, parentOf(path)].includes(selected));
+    /** @param {Api.GetHierarchyResponseConcept} [concept] */
+    const form = (concept) => html`<${ConceptForm} hierarchy=${hierarchy} concept=${concept}
+      parent=${selected === UNSORTED ? "" : selected} saved=${loading.reload} />`;
     return html`<div class="with-side">
       <${Side} label="Concept tree">
         <h2>Concepts</h2>
@@ -33,41 +38,67 @@ export function Concepts() {
       <div class="stack loose">
         <${Heading} title=${conceptTrail(selected) || "Concepts"}
           note="A shot is filed under the concept whose descriptions fit its pictures best.">
-          <${Button} look="primary" icon="Pencil" action=${() => edit(hierarchy, loading.reload)}>
-            Edit the hierarchy
-          <//>
+          <${Button} action=${() => editFile(hierarchy, loading.reload)}>Edit as a file<//>
+          <${Button} look="primary" icon="Plus" action=${() => openDialog("Add a concept", form())}>Add a concept<//>
         <//>
         <${Refiling} />
         <${Improvements} changed=${loading.reload} />
-        ${conceptTable(listed)}
+        ${conceptTable(listed, form, loading.reload)}
       </div>
     </div>`;
   });
 }
 
-/** @param {Api.GetHierarchyResponseConcept[]} concepts */
-function conceptTable(concepts) {
+/**
+ * @param {Api.GetHierarchyResponseConcept[]} concepts
+ * @param {(concept: Api.GetHierarchyResponseConcept) => unknown} form
+ * @param {() => void} reload
+ */
+function conceptTable(concepts, form, reload) {
   return table("Concepts", concepts, {
     Concept: ({ path, isTag }) =>
       html`<strong>${conceptName(path)}</strong> ${isTag && html`<span class="badge">Tag</span>`}`,
-    Descriptions: ({ descriptions }) => descriptions.join(" · "),
-    Actions: ({ path, isTag }) =>
-      html`<${Button} look="quiet" href=${link("", { [isTag ? "tag" : "concept"]: path })}>Shots<//>`,
+    Descriptions: ({ descriptions, examples }) =>
+      [...descriptions, examples.length && counted(examples.length, "picture")]
+        .filter(Boolean)
+        .join(" · "),
+    Actions(concept) {
+      const { path, isTag } = concept;
+      const name = conceptName(path);
+      return html`<${Button} look="quiet" href=${link("", { [isTag ? "tag" : "concept"]: path })}>Shots<//>
+        <${Button} look="quiet" icon="Pencil" label="Edit ${name}" disabled=${path === UNSORTED}
+          action=${() => openDialog(`Edit ${name}`, form(concept))} />
+        <${Button} look="quiet" icon="Trash2" label="Remove ${name}" disabled=${path === UNSORTED}
+          action=${() => askToRemove(path, reload)} />`;
+    },
   });
+}
+
+/**
+ * @param {string} path
+ * @param {() => void} reload
+ */
+function askToRemove(path, reload) {
+  /** @type {import("./dry_run.js").Changer} */
+  const change = (_, dryRun) => removeConcept(path, dryRun);
+  openDialog(
+    `Remove ${conceptTrail(path)}`,
+    html`<${DryRunForm} change=${change} saved=${reload}>
+      <p>All concepts below it go too, and their shots are filed elsewhere.</p>
+      <${Refiling} dryRun /><${Refiling} />
+    <//>`,
+  );
 }
 
 /**
  * @param {Api.GetHierarchyResponse} hierarchy
  * @param {() => void} reload
  */
-function edit({ file, version }, reload) {
-  const bytes = Uint8Array.from(atob(file?.content ?? ""), (byte) => byte.charCodeAt(0));
-  /** @type {(answers: import("../parts/form.js").Answers, dryRun: boolean) => Promise<Api.ApplyHierarchyResponse>} */
-  const change = async (answers, dryRun) => {
-    const content = await base64(new Blob([answers.text("hierarchy")]));
-    const edited = { ...file, content, name: "hierarchy.yaml" };
-    return call("Curation.ApplyHierarchy", { file: edited, basedOn: version, dryRun });
-  };
+function editFile(hierarchy, reload) {
+  const bytes = Uint8Array.from(atob(hierarchy.file?.content ?? ""), (byte) => byte.charCodeAt(0));
+  const apply = replacing(hierarchy);
+  /** @type {import("./dry_run.js").Changer} */
+  const change = (answers, dryRun) => apply(answers.text("hierarchy"), dryRun);
   openDialog(
     "Edit the hierarchy",
     html`<${DryRunForm} change=${change} saved=${reload}>

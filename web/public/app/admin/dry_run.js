@@ -1,10 +1,10 @@
-import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
 import { closeDialog } from "../parts/dialog.js";
 import { Form } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { table } from "../parts/table.js";
-import { capitalised, conceptTrail, counted, dateAndTime } from "../wording.js";
+import { capitalised, conceptTrail, counted, inUtc } from "../wording.js";
 import { RuleSentence } from "./rule_sentence.js";
 
 const LEVELS = /** @type {const} */ (["find", "preview", "play", "export"]);
@@ -20,14 +20,19 @@ const LEVELS = /** @type {const} */ (["find", "preview", "play", "export"]);
  * @param {Changer} props.change
  * @param {() => void} props.saved
  * @param {unknown} props.children
+ * @param {unknown} [props.held] What the form holds outside its fields.
+ * @param {(change: any) => unknown} [props.preview] Shown with the dry run.
  */
-export function DryRunForm({ change, saved, children }) {
+export function DryRunForm({ change, saved, children, held, preview }) {
   const [shown, setShown] = useState(/** @type {Change | undefined} */ (undefined));
   const edits = useRef(0);
   /** @param {import("../parts/form.js").Answers} answers */
   async function submit(answers) {
     const editsBefore = edits.current;
-    const outcome = await change(answers, !shown);
+    const outcome = await change(answers, !shown).catch((error) => {
+      setShown(undefined); // what was shown may no longer be the effect
+      throw error;
+    });
     if (shown) {
       closeDialog();
       saved();
@@ -38,15 +43,16 @@ export function DryRunForm({ change, saved, children }) {
     edits.current += 1;
     setShown(undefined);
   }
+  useLayoutEffect(onInput, [held]);
   return html`<${Form} verb=${shown ? "Save" : "Show the effect"} submit=${submit}
     others=${html`<${Button} action=${closeDialog}>Cancel<//>`}>
     <div class="stack" onInput=${onInput}>${children}</div>
-    <div role="status">${shown && html`<${DryRun} change=${shown} />`}</div>
+    <div role="status">${shown && html`<${DryRun} change=${shown}>${preview?.(shown)}<//>`}</div>
   <//>`;
 }
 
-/** @param {{change: Change}} props */
-function DryRun({ change }) {
+/** @param {{change: Change, children: unknown}} props */
+function DryRun({ change, children }) {
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => section.current?.closest("form")?.scrollIntoView({ block: "end" }), []);
   const columns = LEVELS.map((level) => [
@@ -60,7 +66,7 @@ function DryRun({ change }) {
   );
   return html`<section class="dry-run stack" ref=${section} aria-label="Dry run">
     <h3>Dry run: nothing is saved yet</h3>
-    ${summary(change)}
+    ${summary(change)}${children}
     ${
       change.impacts.length
         ? table("Time afterwards", change.impacts, {
@@ -101,7 +107,8 @@ function who({ user, roles }) {
 }
 
 function seconds(amount = 0) {
-  return `${amount.toLocaleString(undefined, { maximumFractionDigits: 2 })} s`;
+  const [size, unit] = amount >= 7200 ? [3600, "h"] : amount >= 120 ? [60, "min"] : [1, "s"];
+  return `${(amount / size).toLocaleString(undefined, { maximumFractionDigits: 2 })} ${unit}`;
 }
 
 function changes(gained = 0, lost = 0) {
@@ -110,11 +117,14 @@ function changes(gained = 0, lost = 0) {
 }
 
 /** @param {Api.PolicyChange} change */
-function ruleChanges({ removedRules, addedRules, takesEffect }) {
+function ruleChanges({ removedRoles, addedRoles, removedRules, addedRules, takesEffect }) {
+  /** @param {Api.Role} role */
+  const named = (role) => html`<p>The role <strong>${role.name}</strong></p>`;
   return html`
+    ${removedRoles.map((role) => html`<del>${named(role)}</del>`)}${addedRoles.map(named)}
     ${removedRules.map((rule) => html`<del><${RuleSentence} rule=${rule} /></del>`)}
     ${addedRules.map((rule) => html`<${RuleSentence} rule=${rule} />`)}
-    ${takesEffect && html`<p>From ${dateAndTime(takesEffect)} on:</p>`}`;
+    ${takesEffect && html`<p>From ${inUtc(takesEffect)} on:</p>`}`;
 }
 
 /** @param {Api.ApplyHierarchyResponse} change */

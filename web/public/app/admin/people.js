@@ -9,7 +9,7 @@ import { table } from "../parts/table.js";
 import { link, route } from "../route.js";
 import { session } from "../session.js";
 import { askForOwnPassword } from "../shell/password.js";
-import { capitalised, counted, dateAndTime } from "../wording.js";
+import { capitalised, counted, inUtc } from "../wording.js";
 import { ADMIN, useAccess } from "./access.js";
 import { reveal } from "./secret.js";
 
@@ -78,7 +78,7 @@ function userTable(access, users) {
 function accountState({ state, issuer, expires }) {
   if (state !== "active") return html`<span class="badge bad">${capitalised(state)}</span>`;
   const way = issuer ? "Single sign-on" : "Local";
-  return html`<span class="muted">${way}${expires && `, until ${dateAndTime(expires)}`}</span>`;
+  return html`<span class="muted">${way}${expires && `, until ${inUtc(expires)}`}</span>`;
 }
 
 /** @param {Access} access */
@@ -197,7 +197,7 @@ function askForRole({ roles, reload }) {
         hint="One on each line. Their members get this role." />
       <${Checks} label="Sharing" name="shares" options=${["May make share links"]} />`,
     submit(answers) {
-      const groups = answers.text("groups").match(/\S(.*\S)?/g) ?? [];
+      const groups = answers.lines("groups");
       const role = { name: answers.given("name"), inherits: answers.all("inherits"), groups };
       const shares = !!answers.given("shares");
       return call("Admin.AddRole", { role: { ...role, shares } }).then(reload);

@@ -1,5 +1,5 @@
-import { html, useState } from "../../vendor/preact.js";
-import { call } from "../api.js";
+import { html, useRef, useState } from "../../vendor/preact.js";
+import { call, changes } from "../api.js";
 import { useLoad, usePages } from "../loading.js";
 import { Button, More } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
@@ -42,11 +42,19 @@ function Queue({ pinned }) {
     (pageToken, signal) => call("Review.ListReviewItems", { pageSize: 24, pageToken }, signal),
     [],
   );
+  const [change, first] = [changes.use(), useRef(changes.value)];
+  const left = useLoad(
+    async (signal) =>
+      change === first.current
+        ? undefined
+        : call("Review.ListReviewItems", { pageSize: 1 }, signal),
+    [change],
+  ).value;
   return loaded(
     queue,
     (pages) =>
       pages[0].total
-        ? html`<p class="muted">${counted(pages[0].total, "item")} to review</p>
+        ? html`<p class="muted">${counted((left ?? pages[0]).total, "item")} to review</p>
           <ul class="cards review" aria-label="Doubtful items">
             ${pages
               .flatMap((page) => page.items)

@@ -53,7 +53,7 @@ export function ReviewItem({ item, pinned }) {
       action=${() => isOpen && save(() => judge(labels, absent))}>${name}<//>`;
   };
 
-  return html`<li class="card" onClickCapture=${ignoreSecondClick}>
+  return html`<li class="card">
     <a href=${momentLink(videoId, start)}><strong class="line" dir="auto">${item.video}</strong></a>
     <p class="facts line">${range(item)} · ${counted(item.shots, "shot")}</p>
     ${questions.map(
@@ -77,14 +77,6 @@ export function ReviewItem({ item, pinned }) {
       ${judgements.length > 0 && html`<${Button} look="quiet" action=${() => save(undo)}>Undo<//>`}
     </div>
   </li>`;
-}
-
-/**
- * The first may have closed a dialog, and so uncovered a button that nobody has seen.
- * @param {MouseEvent} click
- */
-function ignoreSecondClick(click) {
-  if (click.detail > 1) click.stopPropagation();
 }
 
 /** @param {{currentTarget: HTMLImageElement}} loading */

@@ -5,7 +5,7 @@ import { ask, openDialog } from "../parts/dialog.js";
 import { Field, Select } from "../parts/form.js";
 import { go, link } from "../route.js";
 import { DryRunForm } from "./dry_run.js";
-import { applyPolicy } from "./rule_form.js";
+import { merging } from "./policy_file.js";
 import { RuleSentence } from "./rule_sentence.js";
 
 /** @typedef {import("./access.js").Access} Access */
@@ -41,8 +41,9 @@ export function askToViewAs(users) {
 
 /** @param {Access} access */
 export function editFile({ policy, reload }) {
+  const apply = merging(policy.text, reload);
   /** @type {import("./dry_run.js").Changer} */
-  const change = (answers, dryRun) => applyPolicy(answers.text("policy"), dryRun);
+  const change = ({ form }, dryRun) => apply(form.policy, dryRun);
   openDialog(
     "Edit the policy as a file",
     html`<${DryRunForm} change=${change} saved=${reload}>

@@ -1,5 +1,5 @@
-import { html, useState } from "../../vendor/preact.js";
-import { base64, call } from "../api.js";
+import { html, useRef, useState } from "../../vendor/preact.js";
+import { call } from "../api.js";
 import { collectionTrail, managedPaths, useCollections } from "../parts/collections.js";
 import { isWithin } from "../parts/concept_tree.js";
 import { Checks, Field, Select, TimeField } from "../parts/form.js";
@@ -7,6 +7,7 @@ import { link } from "../route.js";
 import { actsAsAdmin } from "../session.js";
 import { capitalised, conceptName, conceptTrail, EVENTS } from "../wording.js";
 import { DryRunForm } from "./dry_run.js";
+import { applyPolicy } from "./policy_file.js";
 import { ALLOWED, DENIED, EFFECTS, effectOf } from "./rule_sentence.js";
 
 /** @typedef {import("../api.js").Some<Api.Rule>} Draft */
@@ -42,12 +43,20 @@ export function RuleForm({ access, concepts, rule }) {
   ]);
   const sameEffect = effect === effectOf(rule);
   const moment = { type: "datetime-local", step: "any" };
+  const replaced = useRef(rule.text);
   /** @type {import("./dry_run.js").Changer} */
-  const change = (answers, dryRun) => {
+  const change = async (answers, dryRun) => {
     const draft = { ...readRule(answers), name: rule.name, manager: rule.manager || undefined };
-    return rule.text
-      ? replaceRule(access.policy.text, rule.text, draft, dryRun)
-      : call("Admin.AddRule", { rule: draft, dryRun });
+    if (!replaced.current) return call("Admin.AddRule", { rule: draft, dryRun });
+    const { text, rules } = await call("Admin.GetPolicy", {}); // with what others have done since
+    if (rules.some((one) => one.text === replaced.current)) {
+      return replaceRule(text, replaced.current, draft, dryRun);
+    }
+    replaced.current = undefined;
+    access.reload();
+    throw new Error(
+      "Someone else has changed or removed this rule. If you go on, yours is added as a new one.",
+    );
   };
   return html`<${DryRunForm} change=${change} saved=${access.reload}>
     <div class="pairs">
@@ -78,7 +87,7 @@ export function RuleForm({ access, concepts, rule }) {
         options=${[["", "Any"], ...Object.entries(EVENTS)]} />
     </div>
     <small>A shot must match every choice. For either of two things, add two rules.</small>
-    <details open=${masks && !!target.video}>
+    <details open=${!!target.video}>
       <summary>Users, exceptions, one video, dates</summary>
       <div class="stack">
         ${
@@ -94,7 +103,7 @@ export function RuleForm({ access, concepts, rule }) {
           <${Checks} label="Except" name="exceptions" options=${narrower} chosen=${rule.exceptions} />
           <${Checks} label="Unless they hold" name="unless" options=${access.roles} chosen=${rule.unlessRoles} />`
         }
-        <${Field} label="Only in the video" name="video" value=${target.video} hint="Its file name or its id." />
+        <${Field} label="Only in the video" name="video" value=${target.video} hint=${rule.videoName ? `Now ${rule.videoName}. Give a file name or an id.` : "Its file name or its id."} />
         <div class="pairs">
           <${TimeField} label="From" name="start" value=${target.start} />
           <${TimeField} label="To" name="end" value=${target.end} />
@@ -162,13 +171,4 @@ function replaceRule(policy, old, rule, dryRun) {
     policy.replace(`\n  - ${old}  #`, () => `\n  - ${line}  #`),
     dryRun,
   );
-}
-
-/**
- * @param {string} text
- * @param {boolean} dryRun
- */
-export async function applyPolicy(text, dryRun) {
-  const content = await base64(new Blob([text]));
-  return call("Admin.ApplyPolicy", { content, fileName: "policy.yaml", dryRun });
 }

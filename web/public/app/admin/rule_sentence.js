@@ -1,7 +1,7 @@
 import { html } from "../../vendor/preact.js";
 import { collectionTrail } from "../parts/collections.js";
 import { link } from "../route.js";
-import { capitalised, clock, conceptName, conceptTrail, dateAndTime, EVENTS } from "../wording.js";
+import { capitalised, conceptName, conceptTrail, EVENTS, exactClock, inUtc } from "../wording.js";
 
 /** @type {Record<string, string>} */
 export const ALLOWED = {
@@ -47,7 +47,10 @@ function subject({ all, concept, tag, event, collection, video, start, end }, vi
     tag && `tagged ${conceptName(tag)}`,
     event && `of the event ${EVENTS[event]}`,
   ];
-  const span = [start && ` from ${clock(start)}`, end && ` to ${clock(end)}`];
+  const span = [
+    (start || end) && ` from ${exactClock(start ?? 0)}`,
+    end && ` to ${exactClock(end)}`,
+  ];
   return html`<strong>${shots.filter(Boolean).join(" ")}</strong>${
     collection &&
     html`${" in "}
@@ -69,8 +72,8 @@ export function RuleSentence({ rule }) {
   const conditions = [
     exceptions.length && `except ${listed(exceptions.map(conceptTrail))}`,
     unlessRoles.length && `unless they hold the role ${unlessRoles.join(" or ")}`,
-    validFrom && `from ${dateAndTime(validFrom)}`,
-    validUntil && `until ${dateAndTime(validUntil)}`,
+    validFrom && `from ${inUtc(validFrom)}`,
+    validUntil && `until ${inUtc(validUntil)}`,
   ];
   const verb = {
     allow: `may ${ALLOWED[level]}`,

@@ -5,40 +5,40 @@ import { useLoad } from "../loading.js";
 import { ask, openDialog } from "../parts/dialog.js";
 import { Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
+import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { loaded } from "../parts/states.js";
 import { actsAsAdmin } from "../session.js";
-import { capitalised, conceptTrail, EVENTS } from "../wording.js";
+import { capitalised, conceptTrail, EVENTS, exactClock } from "../wording.js";
 import { ADMIN } from "./access.js";
 import { ALLOWED, RuleSentence } from "./rule_sentence.js";
 
 /**
- * @param {string} shotId
- * @param {string} label An event, a concept or a tag.
- * @param {boolean} absent
- */
-export async function pin(shotId, label, absent) {
-  const kind = Object.hasOwn(EVENTS, label) ? "event" : "concept";
-  await call("Curation.AddPin", { shotId, pin: { [kind]: label, absent } });
-  tell(`Pinned: ${conceptTrail(label)} is ${absent ? "absent" : "present"}.`);
-}
-
-/**
- * @param {{shotId: string, concept: string}} shot
+ * @param {Api.Video} video
+ * @param {Record<string, Api.Span>} parts The ranges to offer.
+ * @param {string} concept The first choice.
  * @param {() => void} reload
  */
-export async function askForPin({ shotId, concept }, reload) {
+export async function askForPin({ videoId }, parts, concept, reload) {
   const { concepts } = await call("Curation.GetHierarchy", {});
   const labels = [
     ...concepts.map(({ path, isTag }) => [path, (isTag ? "Tag: " : "") + conceptTrail(path)]),
     ...Object.entries(EVENTS).map(([event, name]) => [event, `Event: ${name}`]),
   ];
   ask({
-    title: "Pin a label to this shot",
+    title: "Pin a label",
     verb: "Pin",
-    content: html`<${Select} label="Label" name="label" options=${labels} value=${concept} />
-      <${Select} label="In this shot it is" name="absent" disabled=${!actsAsAdmin()} options=${[["", "Present"], ["1", "Absent"]]} />
+    content: html`<${RangeFields} parts=${parts} />
+      <${Select} label="Label" name="label" options=${labels} value=${concept} />
+      <${Select} label="In this range it is" name="absent" disabled=${!actsAsAdmin()} options=${[["", "Present"], ["1", "Absent"]]} />
       <small>A pin beats the detector, and outlasts mining the video again.</small>`,
-    submit: (answers) => pin(shotId, answers.text("label"), !!answers.given("absent")).then(reload),
+    async submit(answers) {
+      const [label, absent] = [answers.text("label"), !!answers.given("absent")];
+      const kind = Object.hasOwn(EVENTS, label) ? "event" : "concept";
+      const pin = { video: videoId, ...rangeOf(answers), [kind]: label, absent };
+      await call("Curation.AddPin", { pin });
+      tell(`Pinned: ${conceptTrail(label)} is ${absent ? "absent" : "present"}.`);
+      reload();
+    },
   });
 }
 
@@ -87,7 +87,7 @@ function Explanation({ shotId, names }) {
         ({ start, end, level, reason, decidedBy, matches }) => html`
       <p role="status">
         <strong>${user} may ${ALLOWED[level] ?? "not see"}${" "}
-          ${stretches.length > 1 ? `${start.toFixed(2)} to ${end.toFixed(2)} s` : "this shot"}.</strong>${" "}
+          ${stretches.length > 1 ? `${exactClock(start)} to ${exactClock(end)}` : "this shot"}.</strong>${" "}
         ${decidedBy ? doubt(decidedBy) : capitalised(reason)}
       </p>
       ${matches.map(({ rule }) => html`<${RuleSentence} rule=${rule} />`)}`,

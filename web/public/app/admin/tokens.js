@@ -7,7 +7,7 @@ import { Field, Select } from "../parts/form.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { route } from "../route.js";
-import { dateAndTime } from "../wording.js";
+import { inUtc } from "../wording.js";
 import { reveal } from "./secret.js";
 
 const SIGN_IN = "login"; // the label of a token that a password has earned
@@ -44,8 +44,8 @@ function tokenTable(tokens, reload) {
       User: ({ user }) => html`<strong dir="auto">${user}</strong>`,
       Label: ({ label }) => label,
       Id: ({ tokenId }) => html`<code>${tokenId}</code>`,
-      Created: ({ created }) => html`<time>${dateAndTime(created)}</time>`,
-      Expires: ({ expires }) => html`<time>${dateAndTime(expires) || "Never"}</time>`,
+      Created: ({ created }) => html`<time>${inUtc(created)}</time>`,
+      Expires: ({ expires }) => html`<time>${inUtc(expires) || "Never"}</time>`,
       Actions: (token) =>
         html`<${Button} look="quiet" action=${() => askToRevoke(token, reload)}>Revoke<//>`,
     },

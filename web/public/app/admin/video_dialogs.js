@@ -49,10 +49,10 @@ export function HoldButton({ video, reload }) {
 
 /**
  * @param {Api.Video} video
- * @param {{start: number, end: number}} span The first choice.
+ * @param {Record<string, Api.Span>} parts The ranges to offer.
  * @param {() => void} reload
  */
-export async function askToClose(video, span, reload) {
+export async function askToClose(video, parts, reload) {
   const { roles } = await call("Admin.GetPolicy", {});
   /** @type {import("./dry_run.js").Changer} */
   const change = (answers, dryRun) => {
@@ -65,7 +65,7 @@ export async function askToClose(video, span, reload) {
   openDialog(
     "Close a range",
     html`<${DryRunForm} change=${change} saved=${reload}>
-    <${RangeFields} parts=${{ span }} />
+    <${RangeFields} parts=${parts} />
     <${Checks} label="For the roles" name="roles" options=${roles.map(({ name }) => name)} />
   <//>`,
   );
@@ -85,8 +85,7 @@ export function askToDelete(video) {
   });
 }
 
-/** @param {() => void} reload */
-export function askToImport(reload) {
+export function askToImport() {
   ask({
     title: "Import details from a spreadsheet",
     verb: "Import",
@@ -113,7 +112,6 @@ export function askToImport(reload) {
           liftDenies: !!answers.given("lift"),
         },
       );
-      reload();
       const outcome = [
         `Imported the details of ${counted(videos.length, "video")}.`,
         unknownVideos.length && `Skipped ${counted(unknownVideos.length, "unknown video")}.`,

@@ -7,7 +7,7 @@ import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link, momentLink, relink, route, withParams } from "../route.js";
 import { actsAsAdmin } from "../session.js";
-import { clock, dateAndTime, range } from "../wording.js";
+import { clock, inUtc, range } from "../wording.js";
 import { Filters, filtersIn, PERIOD } from "./filters.js";
 
 const PAGE_SIZE = 50;
@@ -71,7 +71,7 @@ function saveButton(path, name, filters) {
 /** @param {Api.Viewing[]} viewings */
 function viewingTable(viewings) {
   return table("Viewings", viewings, {
-    Began: ({ began }) => html`<time>${dateAndTime(began)}</time>`,
+    Began: ({ began }) => html`<time>${inUtc(began)}</time>`,
     User: ({ user, fullName, asUser, link }) => html`<span class="row">
       <a dir="auto" href=${relink({ user, video: "" })}>${user}</a>
       ${fullName && html`<bdi class="muted">${fullName}</bdi>`}

@@ -70,6 +70,16 @@ export function BasketPage() {
       <//>
     </div>`;
   }
+  /** @param {Picked} pick */
+  function footage({ shot, said }) {
+    const found = known.get(shot);
+    if (!found || !said) return found;
+    return {
+      ...found,
+      start: Math.min(found.start, said.start),
+      end: Math.max(found.end, said.end),
+    };
+  }
   const open = picks.filter((pick) => known.get(pick.shot));
   const exportable = open.filter((pick) => may("export", known.get(pick.shot) ?? { level: "" }));
   const closed = open.length - exportable.length;
@@ -82,7 +92,7 @@ export function BasketPage() {
       <${Button} disabled=${shots.busy} action=${() => setPicks(inOrderOfTime(picks, known))}>
         Sort by video and time
       <//>
-      <${AddShotsButton} shots=${open.map((pick) => known.get(pick.shot))} disabled=${shots.busy} />
+      <${AddShotsButton} shots=${open.map(footage)} disabled=${shots.busy} />
       <${Button} look="primary" icon="Download" disabled=${shots.busy || !open.length}
         action=${() => askToSave(open, exportable)}>Export<//>
     <//>
@@ -92,15 +102,15 @@ export function BasketPage() {
         first,
         {
           Rank: (pick) => open.indexOf(pick) + 1 || "",
-          Shot: ({ shot }) =>
-            known.get(shot)
-              ? html`<${ShotRow} shot=${known.get(shot)} />`
+          Shot: (pick) =>
+            footage(pick)
+              ? html`<${ShotRow} shot=${footage(pick)} />`
               : html`<span class="muted">No longer available</span>`,
           "Found through": ({ thread }) =>
             capitalised(["search", "video"].includes(thread) ? thread : `${thread} thread`),
           Picked: ({ picked }) => dateAndTime(picked),
-          Actions: ({ shot, thread }) => html`<${Button} look="quiet" icon="X"
-        label="Take out of the basket" action=${() => togglePick(shot, thread)} />`,
+          Actions: (pick) => html`<${Button} look="quiet" icon="X"
+        label="Take out of the basket" action=${() => togglePick(pick)} />`,
         },
         (pick) => pick.shot,
       ),

@@ -1,4 +1,4 @@
-// The basket. The browser keeps only ids, so that nothing of a shot outlasts the right to see it.
+// The basket. The browser keeps only ids and times, so that nothing of a shot outlasts the right to see it.
 import { html } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
 import { tell } from "../parts/notices.js";
@@ -6,57 +6,54 @@ import { session } from "../session.js";
 import { Store } from "../store.js";
 import { counted } from "../wording.js";
 
-/** @typedef {{shot: string, thread: string, picked: string}} Picked */
+/**
+ * @typedef {object} Found
+ * @property {string} shot
+ * @property {string} thread What led to it: a kind of thread, "search" or "video".
+ * @property {Api.Span} [said] When the words that matched are said. Its footage is to hold them.
+ */
+/** @typedef {Found & {picked: string}} Picked */
 
-export const MOST_PICKS = 10_000; // about 1 MB, in the browser's storage and in an export's form
-
-const changes = new Store(0);
-addEventListener("storage", () => changes.set(changes.value + 1));
+export const MOST_PICKS = 10_000; // 1 to 2 MB, in the browser's storage and in an export's form
 
 const key = () => `basket/${session.value.user}`;
 
-/** @type {{stored: string | null, picks: Picked[]}} */
-let parsed = { stored: null, picks: [] };
+/** @type {Store<Picked[]>} */
+const basket = new Store([]);
+addEventListener("storage", (event) => [key(), null].includes(event.key) && readPicks());
+session.listen(readPicks);
 
 function readPicks() {
-  const stored = localStorage.getItem(key());
-  if (stored !== parsed.stored) parsed = { stored, picks: JSON.parse(stored ?? "[]") };
-  return parsed.picks;
+  if (session.value.user) basket.set(JSON.parse(localStorage.getItem(key()) ?? "[]"));
 }
 
 export function usePicks() {
-  changes.use();
-  return readPicks();
+  return basket.use();
 }
 
 /** @param {Picked[]} picks */
 export function setPicks(picks) {
   localStorage.setItem(key(), JSON.stringify(picks));
-  changes.set(changes.value + 1);
+  basket.set(picks);
 }
 
-/**
- * @param {string} shot
- * @param {string} thread What led to it: a kind of thread, "search" or "video".
- */
-export function togglePick(shot, thread) {
-  const picks = readPicks();
-  const others = picks.filter((pick) => pick.shot !== shot);
-  if (others.length < picks.length) setPicks(others);
-  else addPicks([shot], thread);
+/** @param {Found} found */
+export function togglePick(found) {
+  const others = basket.value.filter((pick) => pick.shot !== found.shot);
+  if (others.length < basket.value.length) setPicks(others);
+  else addPicks([found]);
 }
 
 /**
  * If they do not all fit, the first ones do, and the user is told.
- * @param {string[]} shots
- * @param {string} thread
+ * @param {Found[]} shots
  */
-export function addPicks(shots, thread) {
-  const [picks, picked] = [readPicks(), new Date().toISOString()];
+export function addPicks(shots) {
+  const [picks, picked] = [basket.value, new Date().toISOString()];
   const held = new Set(picks.map((pick) => pick.shot));
-  const fresh = shots.filter((shot) => !held.has(shot));
+  const fresh = shots.filter(({ shot }) => !held.has(shot));
   const fitting = fresh.slice(0, MOST_PICKS - picks.length);
-  setPicks([...picks, ...fitting.map((shot) => ({ shot, thread, picked }))]);
+  setPicks([...picks, ...fitting.map((found) => ({ ...found, picked }))]);
   const added = `Added ${counted(fitting.length, "shot")}`;
   if (fitting.length < fresh.length) {
     tell(
@@ -67,9 +64,9 @@ export function addPicks(shots, thread) {
   }
 }
 
-/** @param {{shotId: string, thread: string}} props */
-export function PickButton({ shotId, thread }) {
-  const isPicked = usePicks().some((pick) => pick.shot === shotId);
+/** @param {Found} found */
+export function PickButton(found) {
+  const isPicked = basket.usePart((picks) => picks.some((pick) => pick.shot === found.shot));
   return html`<${Button} look="quiet" icon="Bookmark" label="Keep in the basket"
-    aria-pressed=${isPicked} action=${() => togglePick(shotId, thread)} />`;
+    aria-pressed=${isPicked} action=${() => togglePick(found)} />`;
 }

@@ -29,10 +29,9 @@ export function askToSave(open, exportable) {
     content: html`<${Formats} listed=${open.length} filmed=${exportable.length} />`,
     wanted(answers) {
       const format = answers.text("format");
-      const picks = (format in FOOTAGE ? exportable : open).map(({ shot, thread, picked }) => ({
+      const picks = (format in FOOTAGE ? exportable : open).map(({ shot, ...rest }) => ({
         shotId: shot,
-        thread,
-        picked,
+        ...rest,
       }));
       return { basket: { picks }, format, topic: answers.given("topic") };
     },

@@ -1,4 +1,4 @@
-import { html, useState } from "../../vendor/preact.js";
+import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 import { relink, route } from "../route.js";
 import { Icon } from "./icon.js";
 import { tell } from "./notices.js";
@@ -53,7 +53,26 @@ export function Choices({ label, name, options }) {
   </nav>`;
 }
 
-/** @param {{more?: () => unknown}} props */
-export function More({ more }) {
-  return more && html`<p class="more"><${Button} action=${more}>Show more<//></p>`;
+/**
+ * @param {object} props
+ * @param {() => unknown} [props.more]
+ * @param {boolean} [props.endless] After the first click, scrolling near it is enough.
+ */
+export function More({ more, endless }) {
+  const row = useRef(/** @type {HTMLElement | null} */ (null));
+  const isAsked = useRef(false);
+  useEffect(() => {
+    const button = row.current?.querySelector("button");
+    if (!endless || !button || !isAsked.current) return;
+    const observer = new IntersectionObserver(([seen]) => seen.isIntersecting && button.click(), {
+      rootMargin: "100%",
+    });
+    observer.observe(button);
+    return () => observer.disconnect();
+  }, [more]);
+  function ask() {
+    isAsked.current = true;
+    return more?.();
+  }
+  return more && html`<p class="more" ref=${row}><${Button} action=${ask}>Show more<//></p>`;
 }

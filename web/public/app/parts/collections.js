@@ -1,17 +1,14 @@
 import { html } from "../../vendor/preact.js";
-import { call } from "../api.js";
+import { call, changes } from "../api.js";
 import { useLoad } from "../loading.js";
 import { relink, route } from "../route.js";
 import { ConceptTree, Leaf } from "./concept_tree.js";
 
-/**
- * Those that hold a video for the user, and those that they manage.
- * @param {unknown[]} inputs
- */
-export function useCollections(inputs = []) {
+/** Those that hold a video for the user, and those that they manage. */
+export function useCollections() {
   return useLoad(
     async (signal) => (await call("Collections.ListCollections", {}, signal)).collections,
-    inputs,
+    [changes.use()],
   );
 }
 

@@ -25,6 +25,11 @@ export class Answers {
     return this.text(name).trim() || undefined;
   }
 
+  /** @param {string} name Those that are not blank, trimmed. */
+  lines(name) {
+    return [...(this.text(name).match(/\S(.*\S)?/g) ?? [])];
+  }
+
   /** @param {string} name */
   file(name) {
     return /** @type {File} */ (this.data.get(name));

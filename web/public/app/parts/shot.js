@@ -33,14 +33,14 @@ export function ShotCard({ shot, moment, children }) {
   </li>`;
 }
 
-/** @param {{shot: {shotId: string, level: string}, thread: string}} props */
-export function ShotActions({ shot, thread }) {
+/** @param {{shot: {shotId: string, level: string}, thread: string, said?: Api.Span}} props */
+export function ShotActions({ shot, thread, said }) {
   return html`
     <${Button} look="quiet" icon="ScanSearch" label="More like this"
       href=${link("", { like: shot.shotId })} />
     <${Button} look="quiet" icon="Orbit" label="Follow its threads"
       href=${link("threads", { shot: shot.shotId })} />
-    <${PickButton} shotId=${shot.shotId} thread=${thread} />`;
+    <${PickButton} shot=${shot.shotId} thread=${thread} said=${said} />`;
 }
 
 /** @param {{shot: Api.Shot}} props */

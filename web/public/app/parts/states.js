@@ -10,20 +10,30 @@ export function Empty({ icon, title, children }) {
   return html`<div class="empty"><${Icon} name=${icon} /><h2>${title}</h2>${children}</div>`;
 }
 
-/** @type {Record<string, string>} */
-const FAILURES = {
+/** @type {Record<string, string>} Trying again would not help. */
+const LASTING = {
   not_found: "Not found, or not open to you",
   permission_denied: "Not open to you",
   invalid_argument: "That cannot be done",
 };
+/** @type {Record<string, string>} */
+const PASSING = {
+  unreachable: "No connection",
+  unavailable: "The server has a problem",
+  resource_exhausted: "The server is busy",
+};
 
 /** @param {{error: Error, retry: () => void}} props */
 export function Failure({ error, retry }) {
-  const lasting = error instanceof ApiError && FAILURES[error.code];
+  const code = error instanceof ApiError ? error.code : "";
+  useEffect(() => {
+    addEventListener("online", retry);
+    return () => removeEventListener("online", retry);
+  }, [retry]);
   return html`<div role="alert">
-    <${Empty} icon="CircleAlert" title=${lasting || "That did not load"}>
+    <${Empty} icon="CircleAlert" title=${LASTING[code] ?? PASSING[code] ?? "That did not load"}>
       <p>${capitalised(error.message)}</p>
-      ${!lasting && html`<${Button} action=${retry}>Try again<//>`}
+      ${!LASTING[code] && html`<${Button} action=${retry}>Try again<//>`}
     <//>
   </div>`;
 }

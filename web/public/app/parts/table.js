@@ -16,7 +16,7 @@ export function table(label, rows, columns, key) {
     </tr></thead>
     <tbody>${rows.map(
       (row) => html`<tr key=${key?.(row)}>
-      ${entries.map(([name, cell]) => html`<td class=${look(name)}>${cell(row)}</td>`)}
+      ${entries.map(([name, cell]) => html`<td class=${look(name)} data-label=${name}>${cell(row)}</td>`)}
     </tr>`,
     )}</tbody>
   </table></div>`;

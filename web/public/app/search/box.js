@@ -1,9 +1,11 @@
 import { html, useEffect, useRef } from "../../vendor/preact.js";
 import { FileButton, useDroppedFiles } from "../parts/dropping.js";
 import { Icon } from "../parts/icon.js";
+import { useKeys } from "../parts/keys.js";
 import { tell } from "../parts/notices.js";
 import { go, link, relink, route } from "../route.js";
-import { cleared, fileParams, QUERY } from "./request.js";
+import { fileParams } from "./files.js";
+import { cleared, QUERY } from "./request.js";
 
 /** @param {import("../route.js").Changes} query */
 function search(query) {
@@ -28,16 +30,7 @@ export function SearchBox() {
   useEffect(() => {
     if (input.current) input.current.value = text;
   }, [text]);
-  useEffect(() => {
-    /** @param {KeyboardEvent} event */
-    function onKey(event) {
-      if (event.key !== "/" || document.activeElement?.matches("input, textarea")) return;
-      event.preventDefault();
-      input.current?.select();
-    }
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
+  useKeys({ "/": () => input.current?.select() });
   /** @param {SubmitEvent} event */
   function onSubmit(event) {
     event.preventDefault();
@@ -48,7 +41,7 @@ export function SearchBox() {
     <input ref=${input} type="search" aria-label="Search" aria-keyshortcuts="/" maxlength="1000"
       placeholder="Describe a shot, or drop a picture or a clip" onPaste=${onPaste} />
     <${FileButton} look="quiet" icon="ImagePlus" label="Search by a picture or a clip"
-      accept="image/*,video/*,.mkv,.ts" take=${searchByFile} />
+      accept="image/*,video/*,.tif,.tiff,.mkv,.ts" take=${searchByFile} />
     ${dropping && html`<p class="drop-veil">Drop a picture or a clip to search by it</p>`}
   </form>`;
 }

@@ -14,22 +14,28 @@ async function allHits(params) {
   let pageToken = "";
   do {
     const page = await search(params, { k: LARGEST_PAGE, pageToken });
-    hits.push(...page.hits);
+    hits.push(...foundIn(page));
     pageToken = page.nextPageToken;
   } while (pageToken && hits.length <= MOST_PICKS);
   return hits;
 }
 
+/** @param {Api.SearchResponse} page */
+function foundIn({ hits, matches }) {
+  return hits.map(({ shotId }, at) => ({
+    shot: shotId,
+    thread: "search",
+    said: matches[at]?.said,
+  }));
+}
+
 /**
  * Puts a search's hits in the basket. Where every shot is a hit, it takes those on the page.
- * @param {{params: URLSearchParams, shown: Api.Shot[], disabled: boolean}} props
+ * @param {{params: URLSearchParams, pages: Api.SearchResponse[], disabled: boolean}} props
  */
-export function KeepAll({ params, shown, disabled }) {
-  const endless = ranksAll(params);
-  async function keep() {
-    const shotIds = (endless ? shown : await allHits(params)).map((shot) => shot.shotId);
-    addPicks(shotIds, "search");
-  }
+export function KeepAll({ params, pages, disabled }) {
+  const [endless, shown] = [ranksAll(params), pages.flatMap(foundIn)];
+  const keep = async () => addPicks(endless ? shown : await allHits(params));
   return html`<${Button} icon="Bookmark" disabled=${disabled} action=${keep}>
     ${endless ? `Add these ${shown.length} to the basket` : "Add all to the basket"}
   <//>`;

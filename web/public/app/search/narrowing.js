@@ -29,7 +29,7 @@ export function askForDetails(params) {
     verb: "Filter",
     content: html`<div class="pairs">
       ${field("Collection", "collection")} ${field("Channel", "channel")}
-      ${field("Aired from", "from", { type: "date" })} ${field("Aired until", "until", { type: "date" })}
+      ${field("Aired from, in UTC", "from", { type: "date" })} ${field("Aired until, in UTC", "until", { type: "date" })}
       <${TimeField} label="Shortest shot" name="min" value=${Number(params.get("min")) || undefined} />
       <${TimeField} label="Longest shot" name="max" value=${Number(params.get("max")) || undefined} />
     </div>`,

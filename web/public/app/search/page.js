@@ -1,8 +1,9 @@
 import { html } from "../../vendor/preact.js";
-import { usePages } from "../loading.js";
+import { changes } from "../api.js";
 import { Button, More } from "../parts/button.js";
 import { Select } from "../parts/form.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
+import { useLongList } from "../places.js";
 import { go, link, relink, route } from "../route.js";
 import { actsAsManager } from "../session.js";
 import { conceptTrail, counted } from "../wording.js";
@@ -10,12 +11,14 @@ import { Chips } from "./chips.js";
 import { useCounts } from "./counts.js";
 import { Facets } from "./facets.js";
 import { Hits } from "./hits.js";
+import { Home } from "./home.js";
 import { KeepAll } from "./keep_all.js";
 import { askForDetails, askForSequel } from "./narrowing.js";
-import { cleared, FILTERS, QUERY, ranksAll, search } from "./request.js";
+import { cleared, EXAMPLES, FILTERS, QUERY, ranksAll, search } from "./request.js";
 import { Summaries } from "./summaries.js";
 
 const PAGE_SIZE = 24;
+const QUESTION = ["q", "file", ...EXAMPLES];
 const SPACES = Object.entries({ "": "Meaning", concept: "Concepts", visual: "Colour and texture" });
 const GROUPINGS = Object.entries({
   "": "Every shot",
@@ -26,21 +29,29 @@ const GROUPINGS = Object.entries({
 export function SearchPage() {
   const { params } = route.use();
   const has = (/** @type {string} */ name) => params.has(name);
-  const byClip = has("file"); // which is sent and decoded once, for both hits and counts
-  const results = usePages(
-    async (pageToken, signal) => ({
-      ...(await search(params, { k: PAGE_SIZE, pageToken, counts: byClip && !pageToken }, signal)),
+  const byClip = has("clip"); // which is sent and decoded once, for both hits and counts
+  const latest = useLongList(
+    async (k, pageToken, signal) => ({
+      ...(await search(params, { k, pageToken, counts: byClip && !pageToken }, signal)),
       params,
     }),
-    [String(params)],
+    PAGE_SIZE,
+    [params, changes.use()],
   );
-  const answered = results.value?.[0].params;
-  const counting = useCounts(answered?.has("file") ? undefined : answered);
-  const counts = results.value?.[0].counts ?? counting.value;
+  // While a filter changes, the hits stay. Those of another question would mislead.
+  const isOfAnother = QUESTION.some(
+    (name) => latest.value?.[0].params.get(name) !== params.get(name),
+  );
+  const results = isOfAnother ? { ...latest, value: undefined } : latest;
+  const answered = results.value?.[0];
+  const counting = useCounts(byClip ? undefined : answered);
+  const counts = answered?.counts ?? counting.value;
   // Without the chosen concept, so that its neighbours stay in the tree.
-  const across = useCounts(answered?.has("concept") ? answered : undefined, "concept").value;
+  const across = useCounts(answered?.params.has("concept") ? answered : undefined, "concept").value;
   const shown = results.value?.flatMap((page) => page.hits) ?? [];
   const browsing = ![...QUERY, ...FILTERS].some((name) => name !== "concept" && has(name));
+  const isClosed = answered && !shown.length && !actsAsManager();
+  const isHome = browsing && !has("concept") && !isClosed;
   const tally = counts && !results.busy && !counting.busy && counted(counts.shots, "shot");
   /** @type {(label: string, name: string, options: [string, string][]) => unknown} */
   const choice = (label, name, options) => html`<${Select} label=${label} options=${options}
@@ -48,18 +59,19 @@ export function SearchPage() {
   return html`<div class="with-side">
     <${Facets} params=${params} counts=${counts} across=${across ?? counts} />
     <div class="stack loose" aria-busy=${results.busy}>
+      ${isHome && html`<${Home} />`}
       <${Heading} title=${headingOf(params)}
         note=${html`<span role="status">${ranksAll(params) ? "The most alike come first" : tally || "\u00a0"}</span>`}>
-        ${(has("like") || has("picture")) && choice("Alike in", "space", SPACES)}
+        ${!byClip && EXAMPLES.some(has) && choice("Alike in", "space", SPACES)}
         ${choice("Show", "group", GROUPINGS)}
         ${
           shown.length > 0 &&
           (!browsing || has("concept")) &&
-          html`<${KeepAll} params=${params} shown=${shown} disabled=${results.busy} />`
+          html`<${KeepAll} params=${params} pages=${results.value} disabled=${results.busy} />`
         }
       <//>
       <div class="row narrowing">
-        ${!browsing && html`<${Chips} params=${params} />`}
+        ${!browsing && html`<${Chips} params=${params} hit=${shown[0]} />`}
         <${Button} look="quiet" icon="Plus" action=${() => askForDetails(params)}>More filters<//>
         <${Button} look="quiet" icon="Plus" action=${() => askForSequel(params)}>Followed by<//>
       </div>
@@ -68,8 +80,8 @@ export function SearchPage() {
         results,
         (pages) =>
           shown.length
-            ? html`<${Hits} pages=${pages} params=${params} judged=${!browsing && !byClip} />
-              <${More} more=${results.more} />`
+            ? html`<${Hits} pages=${pages} judged=${!browsing && !byClip} />
+              <${More} more=${results.more} endless />`
             : html`<${NoHits} params=${params} />`,
         "cards",
       )}
@@ -81,8 +93,8 @@ export function SearchPage() {
 function headingOf(params) {
   if (params.has("q")) return `“${params.get("q")}”`;
   if (params.has("like")) return "More like this shot";
-  if (params.has("picture")) return "Shots like your picture";
-  if (params.has("file")) return "Where your clip comes from";
+  if (params.has("picture") || params.has("still")) return "Shots like your picture";
+  if (params.has("clip")) return "Where your clip comes from";
   if (params.has("concept")) return conceptTrail(params.get("concept") ?? "");
   return FILTERS.some((name) => params.has(name)) ? "Filtered shots" : "The whole library";
 }
@@ -92,7 +104,7 @@ function NoHits({ params }) {
   const filtered = FILTERS.some((name) => params.has(name));
   if (!filtered && !QUERY.some((name) => params.has(name))) return html`<${EmptyLibrary} />`;
   return html`<${Empty} icon="Search" title="No shot matches">
-    <p>Say what the picture shows, in a few plain words, or quote something that is said.</p>
+    <p>${adviceFor(params)}</p>
     <div class="row">
       ${
         params.has("q") &&
@@ -102,6 +114,17 @@ function NoHits({ params }) {
       ${filtered && html`<${Button} href=${relink(cleared(FILTERS))}>Clear the filters<//>`}
     </div>
   <//>`;
+}
+
+/** @param {URLSearchParams} params */
+function adviceFor(params) {
+  if (params.has("clip")) {
+    return "No video that you may play holds this clip. If it is cropped or mirrored, search by one of its frames.";
+  }
+  if (!params.has("q")) return "Nothing passes all the filters.";
+  return /["“„«「]/.test(params.get("q") ?? "")
+    ? "Quotes ask for these very words. Without them, pictures and near matches count too."
+    : "Say what the picture shows, in a few plain words, or quote something that is said.";
 }
 
 export function EmptyLibrary() {

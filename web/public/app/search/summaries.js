@@ -1,5 +1,5 @@
 import { html } from "../../vendor/preact.js";
-import { call } from "../api.js";
+import { call, changes } from "../api.js";
 import { useLoad } from "../loading.js";
 import { Picture } from "../parts/picture.js";
 import { relink } from "../route.js";
@@ -15,13 +15,13 @@ export function prominence({ concept, shots }) {
  * @param {{concept: string}} props
  */
 export function Summaries({ concept }) {
-  const { value } = useLoad(
+  const { value, busy } = useLoad(
     (signal) => call("Library.Browse", { concept, representatives: 3 }, signal),
-    [concept],
+    [concept, changes.use()],
   );
-  if (!value?.children.length) return null;
+  if (!value?.children.length) return busy && html`<div hidden aria-busy="true" />`;
   return html`
-    <ul class="summaries" aria-label="Concepts">
+    <ul class="summaries" aria-label="Concepts" aria-busy=${busy}>
       ${value.children
         .toSorted((a, b) => prominence(b) - prominence(a))
         .map(

@@ -7,28 +7,22 @@ import { Field, Select } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { RangeFields, rangeOf } from "../parts/range_fields.js";
 import { may, session, viewedAs } from "../session.js";
-import { latestAt } from "../video/reel.js";
+import { rangesAt } from "../video/marking.js";
 import { counted } from "../wording.js";
 import { askForLink, useLinkOptions } from "./links.js";
 
 /** @typedef {import("../parts/form.js").Answers} Answers */
 
 /** @param {import("../video/actions.js").Watched} watched */
-export function SharingActions({ video, outline, time }) {
+export function SharingActions(watched) {
+  const { video, outline } = watched;
   const options = useLinkOptions();
   if (viewedAs() || !outline.shots.some((shot) => may("play", shot))) return null;
-  /** @param {{start: number, end: number}[]} spans */
-  const current = (spans) => spans[Math.max(0, latestAt(spans, time.value))];
-  const whole = { "The whole video": { start: 0, end: outline.duration } };
-  const parts = () => ({
-    "This shot": current(outline.shots),
-    "This scene": current(outline.scenes),
-  });
   /** @param {Answers} answers */
   const clip = (answers) => ({ video: video.videoId, ...rangeOf(answers) });
   const add = () =>
     askToAdd(
-      html`<${RangeFields} parts=${{ ...parts(), ...whole }} />
+      html`<${RangeFields} parts=${rangesAt(watched)} />
         <${Field} label="Note" name="note" maxlength="1000" />`,
       (answers) => [{ clip: clip(answers), note: answers.text("note") }],
     );
@@ -36,7 +30,7 @@ export function SharingActions({ video, outline, time }) {
   const share = (options) =>
     askForLink(options, {
       title: video.title,
-      fields: html`<${RangeFields} parts=${{ ...whole, ...parts() }} />`,
+      fields: html`<${RangeFields} parts=${rangesAt(watched, "whole")} />`,
       subject: (answers) => ({ clip: clip(answers) }),
     });
   return html`<${Button} icon="Plus" action=${add}>Add to a playlist<//>

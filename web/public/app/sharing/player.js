@@ -102,7 +102,7 @@ function Screen({ clip, started, start, onEnded, reload }) {
       ${
         problem &&
         html`<div class="curtain" role="alert">
-        <${Icon} name="Lock" />
+        <${Icon} name="CircleAlert" />
         <p>${capitalised(problem.message)}</p>
         <${Button} action=${retry}>Load it again<//>
       </div>`

@@ -1,12 +1,14 @@
-import { html, useEffect, useRef } from "../../vendor/preact.js";
+import { html, useEffect, useLayoutEffect, useRef } from "../../vendor/preact.js";
 import { AdminPage } from "../admin/page.js";
 import { BasketPage } from "../basket/page.js";
 import { useLoad } from "../loading.js";
 import { Button } from "../parts/button.js";
 import { closeDialog, Dialog } from "../parts/dialog.js";
 import { Icon } from "../parts/icon.js";
+import { showKeys, useKeys } from "../parts/keys.js";
 import { Notices } from "../parts/notices.js";
 import { Empty, loaded } from "../parts/states.js";
+import { returnToPlace } from "../places.js";
 import { link, relink, route } from "../route.js";
 import { SearchPage } from "../search/page.js";
 import { session, viewedAs } from "../session.js";
@@ -15,6 +17,7 @@ import { PlaylistList, PlaylistPage } from "../sharing/playlists.js";
 import { ThreadsPage } from "../threads/page.js";
 import { VideoList } from "../video/list.js";
 import { VideoPage } from "../video/page.js";
+import { guardDoubleClicks } from "./double_clicks.js";
 import { Header } from "./header.js";
 import { resumeSession, SignIn } from "./sign_in.js";
 
@@ -26,11 +29,13 @@ export function App() {
 }
 
 function Workspace() {
-  const { path } = route.use();
+  const { path, entry } = route.use();
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const page = `${viewedAs()}/${path.join("/")}`;
+  useLayoutEffect(returnToPlace, [page, path[0] === "" && entry]); // each search is a page
+  useEffect(guardDoubleClicks, []);
+  useKeys({ "?": showKeys });
   useEffect(() => {
-    scrollTo(0, 0);
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
     return closeDialog;
   }, [page]);

@@ -6,18 +6,39 @@ import { Heading } from "../parts/states.js";
 import { session } from "../session.js";
 import { capitalised } from "../wording.js";
 import { leaveForProvider, noteSignOut, providerFailure, returnFromProvider } from "./provider.js";
+import { announceUser, onUserOfAnotherTab } from "./tabs.js";
+
+/** The user whose things this page has held since it was loaded. */
+let owner = "";
+
+onUserOfAnotherTab((user) => {
+  if (user === session.value.user) return;
+  if (session.value.user) beginAnew();
+  else resumeSession().catch(beginAnew);
+});
 
 export async function resumeSession() {
   await returnFromProvider();
-  session.set(await (await send("/session")).json());
-  return session.value;
+  /** @type {Api.WhoAmIResponse} */
+  const found = await (await send("/session")).json();
+  announceUser(found.user);
+  owner ||= found.user;
+  if (found.user && found.user !== owner) beginAnew();
+  else session.set(found);
+  return found;
 }
 
-/** Loads the page anew, so that nothing the user saw stays in it. */
 export async function signOut() {
   await send("/session", { method: "DELETE" });
   noteSignOut();
-  location.assign("/");
+  announceUser("");
+  beginAnew();
+}
+
+/** Loads the page again, so that nothing the user saw stays in it. */
+function beginAnew() {
+  document.body.hidden = true;
+  location.replace("/");
 }
 
 /** @param {import("../parts/form.js").Answers} answers */
@@ -41,6 +62,7 @@ export function SignIn() {
     <p class="brand">Shotbase</p>
     <div class="panel stack" ref=${panel}>
       <${Heading} title="Sign in" note="Search, skim and follow the shots of your library." />
+      ${owner && html`<p class="caution" role="alert">Your sign-in has ended. Sign in again to go on where you were.</p>`}
       ${
         signOn &&
         html`<div class="row">

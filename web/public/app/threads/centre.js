@@ -37,7 +37,7 @@ export function Centre({ shot, thread }) {
     </div>
     <div class="row">
       <${Button} look="primary" icon=${isPicked ? "Check" : "Bookmark"}
-        action=${() => togglePick(shot.shotId, thread)}>${isPicked ? "Picked" : "Pick"}<//>
+        action=${() => togglePick({ shot: shot.shotId, thread })}>${isPicked ? "Picked" : "Pick"}<//>
       <${Button} icon="Play" href=${watch}>${may("play", shot) ? "Watch" : "Open"}<//>
       <${Button} look="quiet" icon="ScanSearch" label="More like this" href=${link("", { like: shot.shotId })} />
     </div>

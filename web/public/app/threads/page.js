@@ -2,6 +2,7 @@ import { html, useLayoutEffect, useMemo } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { togglePick } from "../basket/picks.js";
 import { useLoad } from "../loading.js";
+import { KeyList, useKeys } from "../parts/keys.js";
 import { Failure, Heading, loaded } from "../parts/states.js";
 import { go, momentLink, relink, route, step } from "../route.js";
 import { EmptyLibrary } from "../search/page.js";
@@ -11,8 +12,12 @@ import { Sphere } from "./sphere.js";
 
 /** @type {Record<string, string>} */
 const KINDS = { semantic: "Meaning", visual: "Looks", words: "Words" };
-/** @type {Record<string, import("./chart.js").Direction>} */
-const ARROWS = { ArrowLeft: "earlier", ArrowRight: "later", ArrowUp: "up", ArrowDown: "down" };
+const KEYS = {
+  "← →": "Through time",
+  "↑ ↓": "Along the thread",
+  Space: "Pick for the basket",
+  Enter: "Watch",
+};
 const LINK_MILLISECONDS = 200; // browsers limit how often a page may change its address
 
 /** @param {AbortSignal} signal */
@@ -46,11 +51,7 @@ function Browser({ shotId, kind }) {
     const timer = setTimeout(() => step(relink({ shot: centre })), LINK_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [centre]);
-  useLayoutEffect(() => {
-    const listener = (/** @type {KeyboardEvent} */ event) => onKey(event, journey);
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, []);
+  useKeys(keysOf(journey));
   const shot = journey.chart.shots.get(centre);
   const alone =
     journey.chart.next(centre, "up") === "" && journey.chart.next(centre, "down") === "";
@@ -72,30 +73,27 @@ function Browser({ shotId, kind }) {
           <section class="panel centre" aria-label="The centre shot">
             ${shot && html`<${Centre} shot=${shot} thread=${thread} />`}
             ${alone && html`<small>No other shot is on this thread. Step through time, or try another kind.</small>`}
-            <dl id="sphere-keys" class="keys">
-              <dt><kbd>←</kbd> <kbd>→</kbd></dt><dd>Through time</dd>
-              <dt><kbd>↑</kbd> <kbd>↓</kbd></dt><dd>Along the thread</dd>
-              <dt><kbd>Space</kbd></dt><dd>Pick for the basket</dd>
-              <dt><kbd>Enter</kbd></dt><dd>Watch</dd>
-            </dl>
+            <${KeyList} id="sphere-keys" keys=${KEYS} />
           </section>
         </div>`
     }`;
 }
 
-/**
- * @param {KeyboardEvent} event
- * @param {Journey} journey
- */
-function onKey(event, journey) {
-  const focused = document.activeElement;
-  if (event.altKey || event.ctrlKey || event.metaKey || focused?.matches("input")) return;
-  const { shotId, thread } = journey.position.value;
-  const shot = journey.chart.shots.get(shotId);
-  const onControl = focused?.matches("a, button");
-  if (ARROWS[event.key]) journey.step(ARROWS[event.key]);
-  else if (event.key === " " && shot && !focused?.matches("button")) togglePick(shotId, thread);
-  else if (event.key === "Enter" && shot && !onControl) go(momentLink(shot.videoId, shot.start));
-  else return;
-  event.preventDefault();
+/** @param {Journey} journey */
+function keysOf(journey) {
+  const centre = () => journey.chart.shots.get(journey.position.value.shotId);
+  return {
+    ArrowLeft: () => journey.step("earlier"),
+    ArrowRight: () => journey.step("later"),
+    ArrowUp: () => journey.step("up"),
+    ArrowDown: () => journey.step("down"),
+    " "() {
+      const { shotId, thread } = journey.position.value;
+      if (centre()) togglePick({ shot: shotId, thread });
+    },
+    Enter() {
+      const shot = centre();
+      if (shot) go(momentLink(shot.videoId, shot.start));
+    },
+  };
 }

@@ -10,7 +10,7 @@ import { link, relink, step } from "../route.js";
 import { manages, may } from "../session.js";
 import { SharingActions } from "../sharing/adding.js";
 import { range } from "../wording.js";
-import { latestAt } from "./reel.js";
+import { rangesAt } from "./marking.js";
 
 const FORMATS = Object.entries({
   mp4: "Video: MP4",
@@ -28,6 +28,7 @@ const FORMATS = Object.entries({
  * @property {Api.Video} video
  * @property {Api.Outline} outline
  * @property {import("../store.js").Store<number>} time
+ * @property {import("./marking.js").Moment["marked"]} marked
  * @property {number} skim
  * @property {() => void} reload
  */
@@ -53,29 +54,22 @@ export function VideoActions(watched) {
       html`
       <${Button} icon="Pencil" action=${() => askForDetails(video, reload)}>Edit the details<//>
       <${Button} icon="FolderTree" action=${() => askToMove(video, reload)}>Move<//>
-      <${Button} icon="Lock" action=${() => askToClose(video, shotAt(watched), reload)}>Close a range<//>
+      <${Button} icon="Lock" action=${() => askToClose(video, rangesAt(watched), reload)}>Close a range<//>
       <${HoldButton} video=${video} reload=${reload} />
       <${Button} icon="Trash2" label="Delete the video" action=${() => askToDelete(video)} />`
     }`;
 }
 
 /** @param {Watched} watched */
-function shotAt({ outline, time }) {
-  return outline.shots[Math.max(0, latestAt(outline.shots, time.value))];
-}
-
-/** @param {Watched} watched */
-function askForPart({ video, outline, time, skim }) {
-  const [shot, scene] = [outline.shots, outline.scenes].map(
-    (spans) => spans[Math.max(0, latestAt(spans, time.value))],
-  );
+function askForPart(watched) {
+  const { video, outline, skim } = watched;
   /** @type {Record<string, import("../api.js").Some<Api.Clip>>} */
-  const parts = {
-    "The whole video": {},
-    ...(skim > 1 && { [`The skim of level ${skim}`]: { skimLevel: skim } }),
-    [`This scene, ${range(scene)}`]: { start: scene.start, end: scene.end },
-    [`This shot, ${range(shot)}`]: { start: shot.start, end: shot.end },
-  };
+  const parts = {};
+  for (const [name, { start, end }] of Object.entries(rangesAt(watched, "whole"))) {
+    parts[`${name}, ${range({ start, end })}`] =
+      end < outline.duration ? { start, end } : { start };
+  }
+  if (skim > 1) parts[`The skim of level ${skim}`] = { skimLevel: skim };
   askToExport({
     title: "Export",
     name: video.name.replace(/\.\w+$/, ""),

@@ -5,16 +5,12 @@ import { EventName, ShotActions } from "../parts/shot.js";
 import { link } from "../route.js";
 import { manages } from "../session.js";
 import { conceptName, conceptTrail, range } from "../wording.js";
+import { rangesAt } from "./marking.js";
 import { latestAt } from "./reel.js";
 
-/**
- * @param {object} props
- * @param {Api.Video} props.video
- * @param {Api.Outline} props.outline
- * @param {import("../store.js").Store<number>} props.time
- * @param {() => void} props.reload
- */
-export function CurrentShot({ video, outline, time, reload }) {
+/** @param {import("./actions.js").Watched} watched */
+export function CurrentShot(watched) {
+  const { video, outline, time, reload } = watched;
   const shot = outline.shots[time.usePart((now) => Math.max(0, latestAt(outline.shots, now)))];
   return html`<section class="row current-shot" aria-label="This shot">
     <small>This shot, ${range(shot)}</small>
@@ -26,7 +22,7 @@ export function CurrentShot({ video, outline, time, reload }) {
       ${
         manages(video) &&
         html`
-        <${Button} look="quiet" icon="Pin" label="Pin a label" action=${() => askForPin(shot, reload)} />
+        <${Button} look="quiet" icon="Pin" label="Pin a label" action=${() => askForPin(video, rangesAt(watched), shot.concept, reload)} />
         <${Button} look="quiet" icon="Eye" label="Who may see it" action=${() => explainShot(shot)} />`
       }
     </span>

@@ -1,13 +1,13 @@
 import { html } from "../../vendor/preact.js";
 import { askToImport } from "../admin/video_dialogs.js";
-import { call, viewed } from "../api.js";
-import { usePages } from "../loading.js";
+import { call, changes, viewed } from "../api.js";
 import { Button, More } from "../parts/button.js";
 import { CollectionTree, collectionTrail, useCollections } from "../parts/collections.js";
 import { Finder } from "../parts/form.js";
 import { CARD_WIDTH, Frame } from "../parts/picture.js";
 import { Side } from "../parts/side.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
+import { useLongList } from "../places.js";
 import { link, route } from "../route.js";
 import { EmptyLibrary } from "../search/page.js";
 import { actsAsManager } from "../session.js";
@@ -25,10 +25,11 @@ export function VideoList() {
   const { params } = route.use();
   const [containing, collection] = ["name", "collection"].map((name) => params.get(name) ?? "");
   const collections = useCollections();
-  const list = usePages(
-    (pageToken, signal) =>
-      call("Library.ListVideos", { containing, collection, pageSize: 60, pageToken }, signal),
-    [containing, collection],
+  const list = useLongList(
+    (pageSize, pageToken, signal) =>
+      call("Library.ListVideos", { containing, collection, pageSize, pageToken }, signal),
+    60,
+    [containing, collection, changes.use()],
   );
   const videos = list.value?.flatMap((page) => page.videos) ?? [];
   const none = containing
@@ -36,7 +37,6 @@ export function VideoList() {
     : collection
       ? html`<${Empty} icon="FolderTree" title="This collection is empty" />`
       : html`<${EmptyLibrary} />`;
-  const reload = () => [list, collections].forEach((loading) => void loading.reload());
   const hasSide = !!collections.value?.length;
   return html`<div class="page wide ${hasSide ? "with-side" : ""}">
   ${hasSide && html`<${Side} label="Collections"><${CollectionTree} collections=${collections.value} counted /><//>`}
@@ -45,7 +45,7 @@ export function VideoList() {
       <${Finder} label="Find by name or title" name="name" />
       ${
         actsAsManager() &&
-        html`<${Button} action=${() => askToImport(reload)}>Import details<//>
+        html`<${Button} action=${askToImport}>Import details<//>
           <${Button} icon="Upload" href=${link("admin/jobs", { collection })}>Upload<//>`
       }
     <//>
@@ -53,7 +53,7 @@ export function VideoList() {
       list,
       () =>
         videos.length
-          ? html`<ul class="cards">${videos.map(card)}</ul><${More} more=${list.more} />`
+          ? html`<ul class="cards">${videos.map(card)}</ul><${More} more=${list.more} endless />`
           : none,
       "cards",
     )}

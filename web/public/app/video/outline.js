@@ -3,7 +3,8 @@ import { Picture } from "../parts/picture.js";
 import { EventName } from "../parts/shot.js";
 import { capitalised, clock, conceptName, range } from "../wording.js";
 import { useFollowing } from "./following.js";
-import { latestAt } from "./reel.js";
+import { gapsBetween, latestAt } from "./reel.js";
+import { withGaps } from "./withheld.js";
 
 /** @type {Record<string, string>} */
 const RELATIONS = { temporal: "Back and forth", spatial: "Alike" };
@@ -25,15 +26,30 @@ export function Outline({ time, ...shown }) {
   const current = time.usePart((now) => latestAt(outline.shots, now));
   const panel = useFollowing(current);
   const skimmed = new Set(outline.skims.find(({ level }) => level === skim)?.shots);
+  const gaps = useMemo(() => gapsBetween(outline.shots, outline.duration), [outline]);
+  const scenes = outline.scenes.map(
+    ({ shots }, index) => html`<${Scene} key=${index} index=${index} skimmed=${skimmed} gaps=${gaps}
+      current=${shots.includes(current) ? current : -1} ...${shown} />`,
+  );
   return html`<ol class="scroller outline" ref=${panel}>
-    ${outline.scenes.map(
-      ({ shots }, index) => html`<${Scene} index=${index} skimmed=${skimmed}
-        current=${shots.includes(current) ? current : -1} ...${shown} />`,
+    ${withGaps(
+      outline.scenes,
+      gaps.filter((gap) => !isInside(gap, outline.scenes)),
+      scenes,
     )}
   </ol>`;
 }
 
-/** @typedef {Shown & {index: number, current: number, skimmed: Set<number>}} SceneProps */
+/**
+ * @param {Span} gap
+ * @param {Span[]} spans
+ */
+function isInside(gap, spans) {
+  return spans.some(({ start, end }) => start < gap.start && gap.end < end);
+}
+
+/** @typedef {import("./reel.js").Span} Span */
+/** @typedef {Shown & {index: number, gaps: Span[], current: number, skimmed: Set<number>}} SceneProps */
 
 /** @param {SceneProps} props A long video has thousands of shots, so a cut draws few again. */
 function Scene(props) {
@@ -44,7 +60,7 @@ function Scene(props) {
 }
 
 /** @param {SceneProps} props */
-function sceneItem({ outline, index, current, skimmed, pictured, show }) {
+function sceneItem({ outline, index, gaps, current, skimmed, pictured, show }) {
   /** @param {number} index */
   function shotButton(index) {
     const shot = outline.shots[index];
@@ -58,10 +74,17 @@ function sceneItem({ outline, index, current, skimmed, pictured, show }) {
 
   /** @param {number} index */
   function group(index) {
-    const { shots, relation } = outline.groups[index];
+    const { shots, relation, start } = outline.groups[index];
+    const until = Math.min(scene.end, outline.groups[index + 1]?.start ?? scene.end);
+    const inner = gaps.filter((gap) => start < gap.start && gap.start < until);
     return html`<div class="group" role="group" aria-label="Group ${index + 1}">
       <small>Group ${index + 1}${shots.length > 1 && ` · ${RELATIONS[relation]}`}</small>
-      ${shots.map(shotButton)}
+      ${withGaps(
+        shots.map((shot) => outline.shots[shot]),
+        inner,
+        shots.map(shotButton),
+        "p",
+      )}
     </div>`;
   }
 

@@ -1,24 +1,28 @@
-import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
+import { html, useEffect, useLayoutEffect, useMemo, useState } from "../../vendor/preact.js";
 import { askForMask } from "../admin/mask_dialogs.js";
 import { askForLanguage } from "../admin/speech_dialogs.js";
 import { askForSubtitles } from "../admin/video_dialogs.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { Button, Tabs } from "../parts/button.js";
+import { showKeys } from "../parts/keys.js";
 import { Heading, loaded } from "../parts/states.js";
+import { here } from "../places.js";
 import { relink, route } from "../route.js";
 import { manages, may } from "../session.js";
-import { counted, dateAndTime } from "../wording.js";
+import { counted, inUtc } from "../wording.js";
 import { VideoActions } from "./actions.js";
 import { ChapterBar, ChapterList, useChapters } from "./chapters.js";
 import { CurrentShot } from "./current_shot.js";
 import { Editor } from "./editor.js";
 import { StateWarning } from "./list.js";
+import { Marking } from "./marking.js";
 import { BoxList, BoxOverlay, useBoxes } from "./masks.js";
 import { Outline } from "./outline.js";
 import { Playback } from "./playback.js";
 import { Player } from "./player.js";
 import { changeSkim, Skims, skimOf } from "./skims.js";
+import { Legend } from "./timeline.js";
 import { SaveTranscript } from "./tracks.js";
 import { Transcript } from "./transcript.js";
 
@@ -36,15 +40,18 @@ export function VideoPage({ videoId }) {
 function Video({ video, outline, reload }) {
   const { params } = route.use();
   const [linkedTime, skim] = [Math.max(0, Number(params.get("t")) || 0), skimOf(params)];
-  const playback = useMemo(
-    () => new Playback(video.videoId, params.has("t") ? linkedTime : undefined),
-    [],
-  );
-  useEffect(() => {
-    if (params.has("t") && Math.abs(linkedTime - playback.time.value) > 1)
-      playback.seek(linkedTime);
+  const place = here();
+  const wanted = place.time ?? (params.has("t") ? linkedTime : undefined);
+  const playback = useMemo(() => new Playback(video.videoId, wanted), []);
+  useLayoutEffect(() => {
+    if (wanted !== undefined && Math.abs(wanted - playback.time.value) > 1) playback.seek(wanted);
   }, [linkedTime]);
   const previewed = outline.shots.some((shot) => may("preview", shot));
+  useLayoutEffect(() => {
+    const note = () => Object.assign(place, { time: playback.time.value });
+    note();
+    return playback.time.listen(note);
+  }, [place]);
   const words = useLoad(
     async (signal) =>
       previewed
@@ -87,11 +94,11 @@ function Video({ video, outline, reload }) {
     video.title && video.name,
     video.collection,
     video.channel,
-    dateAndTime(video.airTime),
+    inUtc(video.airTime),
     counted(outline.scenes.length, "scene"),
     counted(video.shots, "shot"),
   ];
-  const shared = { outline, time: playback.time, skim, show };
+  const shared = { outline, time: playback.time, marked: playback.marked, skim, show };
   const tracks = words.value?.tracks;
   const chapterBar = html`<${ChapterBar} chapters=${chapters} duration=${outline.duration} ...${shared} />`;
   return html`<div class="stack">
@@ -104,6 +111,11 @@ function Video({ video, outline, reload }) {
         <${Player} playback=${playback} tracks=${tracks} chapterBar=${chapterBar} reload=${reload} ...${shared}>
           ${masking && boxes.value && html`<${BoxOverlay} ...${ofBoxes} ...${shared} />`}
         <//>
+        <div class="row under-player">
+          <${Legend} outline=${outline} />
+          <${Marking} playback=${playback} duration=${outline.duration} />
+          <${Button} look="quiet" action=${showKeys}>Keys<//>
+        </div>
         <${Skims} ...${shared} />
         <${CurrentShot} video=${video} reload=${reload} ...${shared} />
       </div>

@@ -1,4 +1,4 @@
-import { ApiError, call, credentials, viewed } from "../api.js";
+import { ApiError, call, credentials, refusal, UNREACHABLE, viewed } from "../api.js";
 import { Store } from "../store.js";
 import { keepPlace, placeIn } from "./habits.js";
 import { playTime, sourceTime } from "./reel.js";
@@ -6,9 +6,11 @@ import { playTime, sourceTime } from "./reel.js";
 // A short buffer lets a revocation take hold soon.
 const BUFFER_SECONDS = 6;
 const INTO_THE_FRAME = 0.02; // a seek to the very cut may show the frame before it
-const REFUSALS = [401, 403, 404, 409];
+const REVOKED = [403, 404, 409];
+const REFUSALS = [401, ...REVOKED];
 const CLOCK_AT_START = 1; // seconds on the clock of the server's segments
 const BUSY = 429;
+const UNAVAILABLE = 503;
 const KEEP_EVERY_SECONDS = 5;
 const NOT_WORTH_RESUMING = 10; // seconds from either end
 
@@ -25,6 +27,8 @@ export class Playback {
   /** @type {Store<number[]>} The lines of each rendition, from the smallest up. */
   qualities = new Store([]);
   quality = new Store(AUTOMATIC);
+  /** @type {Store<import("./reel.js").Span | undefined>} */
+  marked = new Store(undefined);
   /** @type {import("hls.js").default | undefined} */
   #hls;
   #started = false;
@@ -85,7 +89,7 @@ export class Playback {
         testBandwidth: false,
         abrEwmaDefaultEstimate: 1e9, // begin with the source's quality, which needs no encoding
         backBufferLength: BUFFER_SECONDS,
-        manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy),
+        manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy, UNAVAILABLE),
         playlistLoadPolicy: patient(Hls.DefaultConfig.playlistLoadPolicy),
         fragLoadPolicy: patient(Hls.DefaultConfig.fragLoadPolicy),
         xhrSetup(request, address) {
@@ -93,9 +97,8 @@ export class Playback {
           for (const header of Object.entries(credentials)) request.setRequestHeader(...header);
         },
       });
-      hls.on(Hls.Events.ERROR, (_, { fatal, response }) => {
-        const status = response?.code ?? 0;
-        if (fatal || REFUSALS.includes(status)) fail(streamError(status));
+      hls.on(Hls.Events.ERROR, (_, { fatal, response, networkDetails }) => {
+        if (fatal || REFUSALS.includes(response?.code ?? 0)) fail(streamError(networkDetails));
       });
       hls.on(Hls.Events.INIT_PTS_FOUND, (_, { initPTS, timescale }) => {
         this.#lead = CLOCK_AT_START - initPTS / timescale;
@@ -114,7 +117,7 @@ export class Playback {
       hls.loadSource(viewed(masterPlaylist));
       hls.attachMedia(element);
     } else {
-      element.addEventListener("error", () => fail(streamError(0)), { signal });
+      element.addEventListener("error", () => fail(streamError()), { signal });
       element.src = viewed(masterPlaylist);
     }
     element.addEventListener("loadedmetadata", () => this.#begin(element), { signal, once: true });
@@ -142,6 +145,12 @@ export class Playback {
     if (!this.#started) return;
     this.time.set(sourceTime(this.spans.value, Math.max(0, element.currentTime - this.#lead)));
     if (Math.abs(this.time.value - this.#keptTime) > KEEP_EVERY_SECONDS) this.keepPlace();
+  }
+
+  /** Of the frame on show. `time` follows it only a few times a second. */
+  exactTime() {
+    if (this.element && !this.element.paused) this.#follow(this.element);
+    return this.time.value;
   }
 
   keepPlace() {
@@ -191,19 +200,27 @@ export class Playback {
 /**
  * hls.js tries again after a server's error, but by itself not when the server is only busy.
  * @param {import("hls.js").LoadPolicy} policy
+ * @param {number} [hopeless] A status that is told at once, such as that of a missing file.
  * @returns {import("hls.js").LoadPolicy}
  */
-function patient(policy) {
+function patient(policy, hopeless = -1) {
   const retries = { maxNumRetry: 6, retryDelayMs: 1000, maxRetryDelayMs: 8000 };
   /** @type {import("hls.js").RetryConfig["shouldRetry"]} */
   const shouldRetry = (_config, count, _timedOut, response, usually) =>
-    usually || (response?.code === BUSY && count < retries.maxNumRetry);
+    response?.code === BUSY ? count < retries.maxNumRetry : usually && response?.code !== hopeless;
   return { default: { ...policy.default, errorRetry: { ...retries, shouldRetry } } };
 }
 
-/** @param {number} status */
-function streamError(status) {
-  return REFUSALS.includes(status)
-    ? new ApiError("aborted", "What you may see of this video has changed.")
-    : new ApiError("unavailable", "The stream broke off.");
+/** @param {unknown} [request] The one that failed, if any did. */
+function streamError(request) {
+  if (!(request instanceof XMLHttpRequest) || request.status === 200) {
+    return new ApiError("unknown", "This browser could not play the stream.");
+  }
+  const { status, response } = request;
+  if (!status) return new ApiError("unreachable", UNREACHABLE);
+  if (REVOKED.includes(status)) {
+    return new ApiError("aborted", "What you may see of this video has changed.");
+  }
+  const isBytes = response instanceof ArrayBuffer;
+  return refusal(status, isBytes ? new TextDecoder().decode(response) : response);
 }

@@ -1,6 +1,7 @@
 import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
 import { Icon } from "../parts/icon.js";
+import { useKeys } from "../parts/keys.js";
 import { relink, step } from "../route.js";
 import { may } from "../session.js";
 import { capitalised, clock } from "../wording.js";
@@ -9,6 +10,7 @@ import { habits, keepHabits } from "./habits.js";
 import { AUTOMATIC } from "./playback.js";
 import { changeSkim } from "./skims.js";
 import { Timeline } from "./timeline.js";
+import { Skipped } from "./withheld.js";
 
 /** @typedef {import("./playback.js").Playback} Playback */
 
@@ -67,30 +69,23 @@ export function Player({ playback, outline, skim, tracks, chapterBar, reload, ch
     playback.keepPlace();
   }
   const toggle = () => playback.toggle();
-  /** @type {Record<string, () => void>} */
-  const keys = {
+  const fullScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : frame.current?.requestFullscreen();
+  useKeys({
+    " ": toggle,
     k: toggle,
     m: () => setMuted(!muted),
+    f: fullScreen,
     "<": () => hasten(-1),
     ">": () => hasten(1),
     ArrowLeft: () => playback.jump(-JUMP_SECONDS),
     ArrowRight: () => playback.jump(JUMP_SECONDS),
     ArrowUp: () => changeSkim(skim + 1),
     ArrowDown: () => changeSkim(skim - 1),
-  };
-  /** @param {KeyboardEvent & {target: Element}} event */
-  function onKeyDown(event) {
-    const action = keys[event.key === " " && !event.target.matches("button") ? "k" : event.key];
-    if (event.target.matches(".controls :is(select, input)")) return; // they have their own keys
-    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    action();
-  }
-  const fullScreen = () =>
-    document.fullscreenElement ? document.exitFullscreen() : frame.current?.requestFullscreen();
+  });
 
   return html`<section class="player" ref=${frame} aria-label="Player" tabindex="0"
-    data-state=${closed ? "closed" : state} onKeyDown=${onKeyDown}>
+    data-state=${closed ? "closed" : state}>
     <div class="screen">
       <video playsinline muted=${muted} onClick=${toggle} onPlaying=${settle} onCanPlay=${settle}
         onWaiting=${() => setState("waiting")} onEmptied=${() => setState("waiting")}
@@ -98,10 +93,11 @@ export function Player({ playback, outline, skim, tracks, chapterBar, reload, ch
         ${captions.element}
       </video>
       ${children}
+      ${skim === 1 && !closed && html`<${Skipped} playback=${playback} duration=${outline.duration} />`}
       ${
         closed &&
         html`<div class="curtain" role="alert">
-        <${Icon} name="Lock" />
+        <${Icon} name=${problem ? "CircleAlert" : "Lock"} />
         <p>${capitalised(closed)}</p>
         ${problem && html`<${Button} action=${reload}>Load it again<//>`}
       </div>`

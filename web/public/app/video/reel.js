@@ -2,6 +2,8 @@
 
 /** @typedef {{start: number, end: number}} Span */
 
+const SHORTEST_GAP = 0.5; // seconds; the sound of a file may outlast its pictures by less
+
 /**
  * The stream's time for a time of the video. A time that is skipped gives the next span's start.
  * @param {Span[]} spans
@@ -32,4 +34,17 @@ export function sourceTime(spans, played) {
  */
 export function latestAt(spans, time) {
   return spans.findLastIndex(({ start }) => start <= time + 0.01);
+}
+
+/**
+ * The stretches of a video that lie between some ordered spans, or around them.
+ * @param {Span[]} spans
+ * @param {number} duration
+ * @returns {Span[]}
+ */
+export function gapsBetween(spans, duration) {
+  const starts = [0, ...spans.map(({ end }) => end)];
+  return starts
+    .map((start, place) => ({ start, end: spans[place]?.start ?? duration }))
+    .filter(({ start, end }) => end - start >= SHORTEST_GAP);
 }

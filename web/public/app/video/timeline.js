@@ -1,7 +1,8 @@
 import { html, useMemo, useState } from "../../vendor/preact.js";
 import { Picture } from "../parts/picture.js";
+import { EventName } from "../parts/shot.js";
 import { clock, EVENTS } from "../wording.js";
-import { latestAt } from "./reel.js";
+import { gapsBetween, latestAt } from "./reel.js";
 
 /**
  * The event colour bar, with the position bar over it and what the skim plays under it.
@@ -14,6 +15,7 @@ export function Timeline({ playback, outline, onMoved }) {
   const [dragged, setDragged] = useState(/** @type {number | undefined} */ (undefined));
   const [pointed, setPointed] = useState(/** @type {number | undefined} */ (undefined));
   const [time, spans] = [playback.time.use(), playback.spans.use()];
+  const marked = playback.marked.use();
   const { duration, shots } = outline;
   const share = (/** @type {number} */ seconds) => `${(100 * seconds) / duration}%`;
   /** @param {import("./reel.js").Span} span */
@@ -40,6 +42,7 @@ export function Timeline({ playback, outline, onMoved }) {
   const shot = peeked === undefined ? undefined : shots[latestAt(shots, peeked)];
   return html`<div class="timeline">
     ${bars}
+    ${marked && html`<span class="marked" style=${place(marked)} />`}
     <input type="range" aria-label="Position" min="0" max=${duration} step="any" value=${position}
       aria-valuetext=${clock(position)} onChange=${onChange}
       onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => setDragged(target.valueAsNumber)}
@@ -56,6 +59,16 @@ export function Timeline({ playback, outline, onMoved }) {
     </div>`
     }
   </div>`;
+}
+
+/** @param {{outline: Api.Outline}} props */
+export function Legend({ outline: { shots, duration } }) {
+  const events = Object.keys(EVENTS).filter((event) => shots.some((shot) => shot.event === event));
+  return html`<ul class="row legend" aria-label="Colours of the bar">
+    ${events.map((event) => html`<li><${EventName} event=${event} /></li>`)}
+    ${gapsBetween(shots, duration).length > 0 && html`<li class="event striped">Not open to you</li>`}
+    <li class="event played">What plays</li>
+  </ul>`;
 }
 
 /**

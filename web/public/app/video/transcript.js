@@ -3,19 +3,22 @@ import { Button } from "../parts/button.js";
 import { Select } from "../parts/form.js";
 import { Empty } from "../parts/states.js";
 import { relink, route, step } from "../route.js";
+import { may } from "../session.js";
 import { capitalised, clock } from "../wording.js";
 import { useFollowing } from "./following.js";
-import { latestAt } from "./reel.js";
+import { gapsBetween, latestAt } from "./reel.js";
 import { trackOptions } from "./tracks.js";
+import { withGaps } from "./withheld.js";
 
 /**
  * @param {object} props
  * @param {Api.WordTrack[]} props.tracks
+ * @param {Api.Outline} props.outline
  * @param {import("../store.js").Store<number>} props.time
  * @param {(time: number) => void} props.show
  * @param {false | ((span: {start: number, end: number}) => void)} props.mute
  */
-export function Transcript({ tracks, time, show, mute }) {
+export function Transcript({ tracks, outline, time, show, mute }) {
   const chosen = route.use().params.get("track");
   const track = tracks.find(({ key }) => key === chosen) ?? tracks.at(0);
   const current = time.usePart((now) => latestAt(track?.lines ?? [], now));
@@ -25,6 +28,8 @@ export function Transcript({ tracks, time, show, mute }) {
       <p>Subtitles, speech and the text of slides appear here once they are mined.</p>
     <//>`;
   }
+  const readable = outline.shots.filter((shot) => may("preview", shot));
+  const gaps = gapsBetween(readable, outline.duration);
   return html`
     ${
       tracks.length > 1 &&
@@ -33,8 +38,11 @@ export function Transcript({ tracks, time, show, mute }) {
     }
     ${track.problem && html`<p class="complaint">${capitalised(track.problem)}</p>`}
     <ol class="scroller transcript" ref=${panel}>
-      ${track.lines.map(
-        (line, index) => html`<li>
+      ${withGaps(
+        track.lines,
+        gaps,
+        track.lines.map(
+          (line, index) => html`<li>
         <button aria-current=${index === current} onClick=${() => show(line.start)}>
           <small>${clock(line.start)}</small>${" "}<span dir="auto">${line.text}</span>
         </button>
@@ -45,6 +53,7 @@ export function Transcript({ tracks, time, show, mute }) {
           action=${() => mute({ start: line.start, end: line.end })} />`
         }
       </li>`,
+        ),
       )}
     </ol>`;
 }
