@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
-from catalog.vocabulary import Level
+from catalog.vocabulary import Level, Span
 from indexer.tree.tuning import FEWEST_BRANCHED
 from indexer.words.passage_segment import PassageSegment
 from retrieval.descent.filtering import FilteredTree, filter_tree
@@ -26,6 +26,7 @@ class Near(NamedTuple):
     place: int  # in that set
     row: int  # of the shot in which it begins
     moment: float
+    said: Span | None  # unless it is on a slide
 
 
 class LiveSegment:
@@ -49,7 +50,10 @@ class LiveSegment:
         rows, shots = self._rows_shown(scope, found, sets, video_rows), scope.contents.shots
         moments = self.segment.times["moment"][found].clip(shots.start[rows], shots.end[rows])
         columns = likeness, self.segment.sets["stamp"][sets], found - self._firsts[sets], rows
-        return map(Near, *(column.tolist() for column in (*columns, moments)))
+        spans = map(Span, *(self.segment.times[edge][found].tolist() for edge in Span._fields))
+        written = zip(spans, self.segment.sets["is_written"][sets], strict=True)
+        said = (None if is_written else span for span, is_written in written)
+        return map(Near, *(column.tolist() for column in (*columns, moments)), said)
 
     def _filter(self, scope: Scope, selection: Selection) -> FilteredTree:
         if (tree := self._filtered.get(selection)) is None:

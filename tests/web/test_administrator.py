@@ -196,6 +196,7 @@ def test_granting_viewing_as_reviewing_and_auditing(new_tab, server, library, le
     tab.sees("Your text now holds both")
     tab.button("Show the effect").click()
     tab.button("Save").click()
+    expect(tab.dialog).to_have_count(0)
     tab.sees("nurse may find, preview and play Food")
     tab.sees("nurse may not see anything of shots in steak.mp4")
     assert len(server.admin.admin.GetPolicy(GetPolicyRequest()).rules) == 3

@@ -58,7 +58,7 @@ class Meanings:
             texts = store.load_texts(connection, places) if places else {}
         found = (texts.get(place, ("", "")) for place in places)
         return [
-            Reason("meaning", text, near.moment, kind)
+            Reason("meaning", text, near.moment, kind, said=near.said)
             for near, (text, kind) in zip(answers, found, strict=True)
         ]
 

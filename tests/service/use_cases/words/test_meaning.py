@@ -53,6 +53,7 @@ def test_a_question_in_any_language_finds_the_sentence_that_answers_it(words):
         assert (reason.kind, reason.track_kind) == ("meaning", "subtitle")
         assert reason.text == "Insulin lowers the sugar in the blood."
         assert found.hits[0].start == 4
+        assert found.matches[0].said.start <= found.matches[0].moment < found.matches[0].said.end
         assert found.matches[0].moment == pytest.approx(6, abs=0.2)
     assert not answers(words.student, "how do bees make honey")
     assert not answers(words.student, "a giraffe")

@@ -149,16 +149,10 @@ function LineForm({ video, track, line, isNew, time, reload, close }) {
     return html`<${TimeField} label=${capitalised(name)} name=${name} value=${line[name]} required />
       <${Button} look="quiet" icon="Pin" label="${capitalised(name)} where the player is" action=${take} />`;
   }
-  /** @param {MouseEvent & {target: Element}} click A second one would overrule a conflict unread. */
-  function onlyOnce(click) {
-    if (click.detail < 2 || !click.target.closest("button")) return;
-    click.preventDefault();
-    click.stopPropagation();
-  }
   const others = html`
     ${!isNew && html`<${Button} icon="Trash2" label="Remove the line" action=${() => save()} />`}
     <${Button} action=${close}>Cancel<//>`;
-  return html`<section ref=${root} aria-label=${isNew ? "New line" : "Line"} onClickCapture=${onlyOnce}>
+  return html`<section ref=${root} aria-label=${isNew ? "New line" : "Line"}>
     <${Form} verb="Save" submit=${submit} others=${others}>
       <${Field} tag="textarea" label="Words" name="text" value=${line.text} rows="2" dir="auto"
         maxlength="400" required onKeyDown=${onKeyDown} />
