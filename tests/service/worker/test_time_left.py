@@ -2,7 +2,9 @@ from itertools import pairwise
 
 import pytest
 
+from ops.cli.jobs import _progress
 from service.worker.time_left import TimeLeft
+from shotbase.v1.jobs_pb2 import Job
 
 
 def test_a_skipped_part_and_a_slow_start_do_not_sway_the_estimate():
@@ -15,3 +17,8 @@ def test_a_skipped_part_and_a_slow_start_do_not_sway_the_estimate():
 
     assert told[:2] == [None, None]
     assert told[-1] == pytest.approx(120)
+
+
+def test_the_list_of_jobs_tells_the_time_left_once_it_is_known():
+    assert _progress(Job(progress=0.4)) == "40%"
+    assert _progress(Job(progress=0.4, seconds_left=125.3)) == "40%, 2:05 left"
