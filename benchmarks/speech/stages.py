@@ -15,16 +15,16 @@ from typing import Any
 from catalog.settings import Settings
 from indexer.concepts.encoder import Encoder
 from indexer.mining import mine_video
-from indexer.words import speech
-from indexer.words.slides import read_slides, slide_reader, slide_takes
+from indexer.words import slides, speech
+from indexer.words.slides import read_slides, slide_takes
 
 
 def main(paths: list[Path]) -> None:
     settings = replace(Settings.from_environment(), threads=1)
     encoder, heard = Encoder(settings.models, threads=1), []
     seconds = dict.fromkeys(("pictures", "slides", "speech"), 0.0)
-    slide_reader(1)
     is_old = not hasattr(speech, "Expected")
+    getattr(slides, "_reader" if is_old else "slide_reader")(1)
     listening: Any = (settings.models, 1) if is_old else (settings, speech.Expected())
     for number, path in enumerate(paths):
         times = [process_time()]
