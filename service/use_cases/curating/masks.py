@@ -18,7 +18,7 @@ from service.use_cases.actor import Actor
 from service.use_cases.managing import closed_by_admins, lock_managed
 
 MOST_BOXES = 40_000  # in one reply
-MOST_CORRECTIONS = 5000  # of one video
+MOST_CORRECTIONS = 5000  # of one video. Managers have their own, so admins always have room
 
 
 class ShownTrack(NamedTuple):
@@ -87,16 +87,18 @@ def _add(connection: Connection, actor: Actor, video: Video, new: Correction) ->
     video = lock_managed(connection, authority := actor.authority(connection), video.id)
     if new.clears and not authority.is_admin:
         _check_no_admins_mask(connection, video, new.kind, new.span)
-    if len(store.load_corrections(connection, video.id)) >= MOST_CORRECTIONS:
-        raise Refused(f"a video may have {MOST_CORRECTIONS:,} corrections at most")
     signed = new._replace(by_manager=not authority.is_admin, author=actor.author)
+    made = store.load_corrections(connection, video.id)
+    if sum(one.by_manager == signed.by_manager for one in made) >= MOST_CORRECTIONS:
+        by = "managers" if signed.by_manager else "admins"
+        raise Refused(f"a video may have {MOST_CORRECTIONS:,} corrections by {by} at most")
     added = store.add_correction(connection, video.id, signed)
     _record(connection, actor, "mask.clear" if new.clears else "mask.draw", video, added)
     return added
 
 
 def _check_no_admins_mask(connection: Connection, video: Video, kind: MaskKind, span: Span) -> None:
-    for rule, spans in closed_by_admins(connection, video).items():
+    for rule, spans in closed_by_admins(connection, video, with_blends=True).items():
         if kind in rule.what and clipped(spans, span):
             raise PermissionDenied("only an admin may clear a box under an administrator's mask")
 

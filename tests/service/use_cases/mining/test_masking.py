@@ -162,6 +162,29 @@ def test_a_manager_uncovers_nothing_under_an_admins_mask(server, video):
         boxes(lee)
 
 
+def test_an_admins_mask_keeps_a_managers_box_in_the_dissolve_that_it_reaches(server, tmp_path):
+    content = write_video(tmp_path / "ours.mp4", [slide("Okafor")] * 40, rate=10).read_bytes()
+    shot = PlantedShot(id_of(content), 0.0, 2.0, "food", Event.OTHER, collection="Ours")
+    shots = replace(shot, blended=5), replace(shot, start=2.0, end=4.0)
+    plant(server.library, PlantedVideo("ours.mp4", content, shots), tmp_path)
+    server.apply(POLICY + ON_TEXT.replace("collection: Ours", "video: ours.mp4, start: 2"))
+    lee = server.user("lee", "lecturer")
+
+    undo(lee, draw(lee, start=1, end=1.4))
+    with fails_with("PERMISSION_DENIED", "only an admin"):
+        undo(lee, draw(lee, start=1.6, end=1.9))
+
+
+def test_a_manager_cannot_use_up_the_room_for_an_admins_box(server, video, monkeypatch):
+    monkeypatch.setattr("service.use_cases.curating.masks.MOST_CORRECTIONS", 1)
+    server.apply(POLICY)
+
+    for client in (server.user("lee", "lecturer"), server.admin):
+        draw(client)
+        with fails_with("FAILED_PRECONDITION", "1 corrections"):
+            draw(client)
+
+
 def test_a_box_that_covers_nothing_is_refused(server, video):
     for changes, cause in (
         ({"right": 640}, "is not a box"),
