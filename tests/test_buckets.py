@@ -324,7 +324,8 @@ def test_an_outage_in_the_middle_of_mining_damages_nothing(
     work_off(library, Interrupted())
 
     assert next(away, None) is None
-    assert [(j.state, j.detail, j.failures) for j in jobs_of(library)] == [("done", "2 shots", 0)]
+    [job] = jobs_of(library, "ingest")
+    assert (job.state, job.detail, job.failures) == ("done", "2 shots", 0)
     assert listed(server.admin) == [("a.mkv", "ready")]
 
 
@@ -517,9 +518,7 @@ def test_machines_that_share_only_the_database_and_the_bucket(
     doomed.lose()
     workers = start("worker"), start("worker")
     wait_for_jobs(library.engine, 600)
-    assert {(job.stage, job.state) for job in jobs_of(library)} == {
-        (stage, "done") for stage in ("upload", "words", "proxy")
-    }
+    assert [job.state for job in jobs_of(library, "upload", "words", "proxy")] == ["done"] * 3
     for worker in workers:
         worker.lose()
 
