@@ -33,8 +33,9 @@ from catalog.schema.jobs import deleted_videos
 from catalog.schema.library import library
 from catalog.schema.masks import mask_corrections, mask_tracks, masked_keyframes
 from catalog.schema.mined import runs
+from catalog.schema.speech import spoken_languages
 from catalog.schema.videos import pins, sources, video_names, videos
-from catalog.schema.words import passage_sets, readings, tracks
+from catalog.schema.words import chapters, edited_lines, passage_sets, readings, tracks
 from catalog.videos import Metadata, Video, VideoFacts
 
 _FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
@@ -158,7 +159,8 @@ def delete_video(connection: Connection, video_id: int) -> None:
     has_pins = videos.c.id.in_(_labelled())
     is_protected = videos.c.held | has_pins | (videos.c.collection != "")
     connection.execute(delete(videos).filter_by(id=video_id).where(~is_protected))
-    for table in (runs, sources, passage_sets, tracks, readings, mask_tracks, masked_keyframes):
+    of_words = passage_sets, tracks, readings, edited_lines, chapters, spoken_languages
+    for table in (runs, sources, *of_words, mask_tracks, masked_keyframes):
         connection.execute(delete(table).filter_by(video_id=video_id))
     blank = asdict(Metadata()) | {"collection": videos.c.collection}
     update_video(connection, video_id, absent=True, folder="", examined=[], masked_as="", **blank)

@@ -3,17 +3,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
+from sqlalchemy import select
 from typer.testing import CliRunner
 
+from catalog.schema.base import metadata
 from catalog.words import Origin
 from ops.cli.main import app
 from ops.owner_socket import serving_owner
 from service.store.transactions import changing_content
-from service.store.videos import update_video
+from service.store.videos import delete_video, update_video
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.sandbox import Work
 from shotbase.v1 import editor_pb2 as pb
 from shotbase.v1.admin_pb2 import ListAuditRequest
+from shotbase.v1.speech_pb2 import SetLanguageRequest
 from shotbase.v1.words_pb2 import GetChaptersRequest, GetTranscriptRequest
 from tests.service.use_cases.words.test_transcripts import transcript
 from tests.support.jobs import ingest
@@ -180,6 +183,23 @@ def test_edits_and_removals_survive_mining_until_they_are_restored(library, serv
     assert admin.words.GetTranscript(GetTranscriptRequest(video="a.mp4")).restorable == [track]
     admin.editor.RestoreTrack(pb.RestoreTrackRequest(**which))
     assert mined() == ["back"]
+
+
+def test_a_deleted_video_leaves_no_words_or_titles_behind(words, lee):
+    edit(lee, (OPEN, (1, 2, "the cystic duct")))
+    edit_chapter(lee, None, (3, "Vera's case"))
+    lee.speech.SetLanguage(SetLanguageRequest(video="a", language="en"))
+    video = words.scope().video("a").id
+
+    with changing_content(words.library.engine) as connection:
+        delete_video(connection, video)
+        left = {
+            table.name
+            for table in metadata.tables.values()
+            if "video_id" in table.c and connection.scalar(select(table).exists().select())
+        }
+
+    assert left <= {"video_names", "job_reports"}
 
 
 def test_a_written_title_is_shown_only_with_all_the_time_that_it_has_stood_for(words, lee):
