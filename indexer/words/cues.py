@@ -8,6 +8,7 @@ from unicodedata import east_asian_width
 import regex
 
 from catalog.words import Line
+from indexer.words.lines import SENTENCE_END
 
 ROW = 42  # columns, of which a Chinese character takes two
 PACE = 17.0  # columns a second
@@ -23,7 +24,6 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}]"
 _WORD = regex.compile(
     rf"\s*(?:(?={_UNSPACED})\X\p{{P}}*|(?:(?!{_UNSPACED})\S){{1,{ROW}}}(?: [?!:;»]+(?!\S))?)"
 )
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"']*$")
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}][\p{Pe}\p{Pf}\"']*$")
 _ABBREVIATION = regex.compile(r"\s*(?:\p{Lu}|Dra?|Mrs?|Ms|Mme|Prof|Sra?|St|vs|(?:\pL\.)+\pL)\.")
 
@@ -74,7 +74,7 @@ def _sentences(words: Sequence[_Word]) -> Iterator[list[_Word]]:
     first = 0
     for index, (word, following) in enumerate(pairwise(words), 1):
         runs_on = following.text.lstrip()[0].islower() or _ABBREVIATION.fullmatch(word.text)
-        is_end = _SENTENCE_END.search(word.text) and not runs_on
+        is_end = SENTENCE_END.search(word.text) and not runs_on
         if is_end or following.start - word.end >= _SILENCE:
             yield list(words[first:index])
             first = index

@@ -11,7 +11,7 @@ from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
-from indexer.words.lines import plain
+from indexer.words.lines import SENTENCE_END, plain
 from indexer.words.terms import terms_of
 from indexer.words.whisper.network import RATE, WINDOW
 from indexer.words.whisper.recogniser import Recogniser
@@ -24,7 +24,6 @@ _SHORTEST_VOICE_MS = 250
 _ECHO = 0.5  # seconds after a word within which the next window may hear its tail
 _LONGEST_LINE = 3.5  # seconds
 _PAUSE = 0.5
-_SENTENCE_ENDS = (".", "?", "!", "\N{IDEOGRAPHIC FULL STOP}")
 
 
 class Expected(NamedTuple):
@@ -128,7 +127,7 @@ def lines_of(words: Iterable[Line]) -> list[Line]:
             last
             and word.start - last.end < _PAUSE
             and (is_one_word or word.end - last.start <= _LONGEST_LINE)
-            and (is_one_word or not last.text.endswith(_SENTENCE_ENDS))
+            and (is_one_word or not SENTENCE_END.search(last.text))
         ):
             lines[-1] = Line(last.start, max(last.end, word.end), last.text + word.text)
         else:

@@ -119,3 +119,9 @@ def test_lines_break_after_sentences_and_at_pauses_but_not_within_a_word():
     words = [(0, 1, " Yes."), (1, 2, " An"), (2, 4.4, " X"), (4.4, 5, "-ray"), (9, 9, " now")]
 
     assert lines_of(map(Line._make, words)) == [(0, 1, "Yes."), (1, 5, "An X-ray"), (9, 9.1, "now")]
+
+
+def test_a_line_ends_with_its_sentence_in_any_script():
+    for first, second in ("नमस्ते।", "आइए"), ("لماذا؟", "لأن"), ('"Stop."', "Then"):
+        words = [Line(0, 1, f" {first}"), Line(1, 2, f" {second}")]
+        assert [line.text for line in lines_of(words)] == [first, second]
