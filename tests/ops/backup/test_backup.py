@@ -171,10 +171,11 @@ def test_an_older_library_is_backed_up_as_it_is_and_migrated_on_restore(
         assert restore(target, tmp_path / "old.zip").schema == schema
         assert all_rows(blank).keys() > before.keys()
         with old.connect() as original, blank.connect() as restored:
-            for table in before:  # in the columns that it had then
-                rows = original.execute(text(f'SELECT * FROM "{table}"'))
-                query = select(*map(column, rows.keys())).select_from(text(f'"{table}"'))
-                assert restored.execute(query).all() == rows.all()
+            for table in before:  # in the columns that it had then; empty ones have lost some
+                rows = original.execute(text(f'SELECT * FROM "{table}"')).all()
+                names = rows[0]._fields if rows else ()
+                query = select(*map(column, names)).select_from(text(f'"{table}"'))
+                assert restored.execute(query).all() == rows
 
 
 def test_a_backup_that_fails_keeps_the_earlier_one(backup, source, target):
