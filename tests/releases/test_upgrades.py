@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
+from catalog.schema.words import tracks
 from catalog.settings import Settings
 from migrations.upgrade import current_schema, known_schemas
 from ops.backup.restoring import restore
@@ -16,6 +18,7 @@ from ops.postgres.connection import open_database
 from ops.postgres.embedded import CLUSTER
 from ops.postgres.programs import hand_over
 from service.library import Library
+from service.store.passages import stale_videos
 from service.use_cases.curating.rounding import check_rounding
 from shotbase import Client
 from shotbase.v1.curation_pb2 import ApplyHierarchyRequest, GetHierarchyRequest
@@ -109,12 +112,14 @@ def test_a_library_of_a_release_is_whole_and_no_more_open(release, bring, encode
             assert levels(survey(server.user(user))) == levels(recorded["views"][user]), user
 
 
-def test_a_restore_ends_at_the_newest_schema(postgres, tmp_path):
+def test_a_restore_ends_at_the_newest_schema_with_its_passages_due(postgres, tmp_path):
     with scratch_database(postgres, template="template0") as engine:
         settings = Settings(tmp_path, tmp_path, external_url(postgres, engine))
         assert restore(settings, RELEASES[0] / "backup.zip").schema == "0002"
         with engine.connect() as connection:
             assert current_schema(connection) == known_schemas()[-1]
+            with_words = set(connection.scalars(select(tracks.c.video_id)))
+            assert stale_videos(connection).keys() == with_words != set()
 
 
 @pytest.mark.parametrize(("name", "digest"), RELEASED_REVISIONS.items())
