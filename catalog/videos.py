@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from catalog.errors import InvalidInput, Unavailable
 from catalog.masks import MaskKind
+from catalog.vocabulary import Span
 
 MAX_DETAIL = 1000  # characters
 _SHORTFALL = 0.5  # seconds by which two readings of a whole file may differ
@@ -59,6 +60,7 @@ class Video:
     examined: frozenset[MaskKind] = frozenset()  # its tracks of these kinds have been mined
     masks_stamp: int = 0  # changes whenever its boxes or its masked keyframes do
     masked_as: str = ""  # a digest of the masks for which those keyframes were made
+    drawn_faces: tuple[Span, ...] = ()  # the times of the boxes that people drew for `faces`
 
     @property
     def state(self) -> str:

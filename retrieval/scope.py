@@ -10,12 +10,13 @@ from weakref import ref
 
 import numpy as np
 
-from acl.masks import TimeLookup, masks_on
+from acl.masks import MaskedTime, TimeLookup, masks_on
 from acl.view import View
 from catalog.arrays import Mask
 from catalog.errors import InvalidInput, PermissionDenied
 from catalog.ids import format_id, is_id, missing, parse_id
 from catalog.masks import Box, Covers, MaskKind
+from catalog.spans import clipped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Space, Span
 from retrieval.contents import Contents
@@ -179,13 +180,23 @@ class Scope:
 
     @cached_property
     def muted_time(self) -> TimeLookup:
-        return self._masked_time(lambda what: what is MaskKind.SOUND)
+        times = self._masked_times(lambda what: what is MaskKind.SOUND)
+        return TimeLookup(self.contents.first_rows, times)
 
     @cached_property
     def illegible_time(self) -> TimeLookup:
         """In which a mask covers text, or may. A slide's words do not say where they stand."""
-        return self._masked_time(lambda what: what is MaskKind.TEXT or isinstance(what, Box))
+        times = self._masked_times(lambda what: what is MaskKind.TEXT or isinstance(what, Box))
+        return TimeLookup(self.contents.first_rows, [*times, *self._under_drawn_faces()])
 
-    def _masked_time(self, is_wanted: Callable[[MaskKind | Box], bool]) -> TimeLookup:
-        times = [time for layer, time in self.view.masks.items() if is_wanted(layer.what)]
-        return TimeLookup(self.contents.first_rows, times)
+    def _under_drawn_faces(self) -> Iterator[MaskedTime]:
+        """Such a box may have been drawn over anything, as over a name."""
+        for time in self._masked_times(lambda what: what is MaskKind.FACES):
+            for video in self.contents.videos.values():
+                for drawn in video.drawn_faces:
+                    rows = self.contents.rows_of(video)
+                    start, end = np.reshape(clipped(time.spans(rows), drawn), (-1, 2)).T
+                    yield MaskedTime(np.full(len(start), rows.start), start, end)
+
+    def _masked_times(self, is_wanted: Callable[[MaskKind | Box], bool]) -> list[MaskedTime]:
+        return [time for layer, time in self.view.masks.items() if is_wanted(layer.what)]

@@ -24,7 +24,7 @@ from sqlalchemy import (
     union,
     update,
 )
-from sqlalchemy.dialects.postgresql import aggregate_order_by, insert
+from sqlalchemy.dialects.postgresql import aggregate_order_by, array, insert
 from sqlalchemy.sql.operators import concat_op
 
 from catalog import ids
@@ -36,11 +36,20 @@ from catalog.schema.mined import runs
 from catalog.schema.speech import spoken_languages
 from catalog.schema.videos import pins, sources, video_names, videos
 from catalog.schema.words import chapters, edited_lines, passage_sets, readings, tracks
+from catalog.spans import merged
 from catalog.videos import Metadata, Video, VideoFacts
+from catalog.vocabulary import Span
 
 _FACTS, _METADATA = ([field.name for field in fields(kind)] for kind in (VideoFacts, Metadata))
+_DRAWN = (
+    select(func.array_agg(array([mask_corrections.c.start, mask_corrections.c.end])))
+    .where(mask_corrections.c.video_id == videos.c.id, ~mask_corrections.c.clears)
+    .where(mask_corrections.c.kind == MaskKind.FACES.value)
+    .scalar_subquery()
+)
 _MINED = (
     select(videos, runs.c.id.label("run_id"), runs.c.stamp, runs.c.shot_count, runs.c.model)
+    .add_columns(_DRAWN.label("drawn"))
     .join_from(videos, runs)
     .where(~videos.c.absent)
 )
@@ -223,6 +232,7 @@ def _video(row: RowMapping) -> Video:
     metadata = Metadata(*(row[name] for name in _METADATA))
     served = ("held", "run_id", "stamp", "shot_count", "model", "held_by_manager")
     plain = {name: row[name] for name in (*served, "masks_stamp", "masked_as")}
+    plain["drawn_faces"] = tuple(merged(map(Span._make, row["drawn"] or ())))
     examined = frozenset(map(MaskKind, row["examined"]))
     return Video(
         row["id"], row["content_hash"], row["name"], facts, metadata, examined=examined, **plain

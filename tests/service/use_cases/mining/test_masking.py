@@ -9,6 +9,7 @@ from PIL import Image
 
 from catalog.errors import Unavailable
 from catalog.vocabulary import Event
+from catalog.words import Origin
 from service.use_cases.mining.masks import due_mask_jobs, mine_masks
 from service.use_cases.sandbox import Work
 from service.worker.worker import Worker
@@ -16,13 +17,13 @@ from shotbase.v1 import masks_pb2 as pb
 from shotbase.v1.admin_pb2 import AddRuleRequest, ApplyPolicyRequest, ExplainRequest
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import RemineRequest
-from shotbase.v1.words_pb2 import AddSubtitlesRequest, RemoveSubtitlesRequest
+from shotbase.v1.words_pb2 import AddSubtitlesRequest, GetTranscriptRequest, RemoveSubtitlesRequest
 from tests.support.jobs import InProcess, eventually, jobs_of, listed, queue_files, work_off
 from tests.support.masks import is_covered, store_tracks, work_off_masks
 from tests.support.planted_videos import PlantedShot, PlantedVideo, id_of, plant
 from tests.support.servers import fails_with
 from tests.support.videos import write_video
-from tests.support.words import slide, srt
+from tests.support.words import slide, srt, store_words
 
 POLICY = """
 roles: [student, visitor, lecturer]
@@ -218,3 +219,26 @@ def test_a_mask_on_pictures_leaves_a_manager_the_subtitles(server, video):
         words.RemoveSubtitles(RemoveSubtitlesRequest(**name))
     server.apply(POLICY + ON_TEXT)
     words.RemoveSubtitles(RemoveSubtitlesRequest(**name))
+
+
+def test_a_box_drawn_for_faces_withholds_the_slide_text_of_its_time(server, video):
+    server.apply(POLICY + ON_TEXT.replace("text", "faces"))
+    store_tracks(server.library, video.id, faces=[(0, 4, *CORNER)])
+    lines = [(0, 1, "agenda"), (1, 2, "Okafor"), (2, 3, "Okafor again"), (3, 4, "thanks")]
+    store_words(server.library, int(video.id, 16), lines, Origin.SLIDES)
+    work_off_masks(server.library)
+    ann, viv = server.user("ann", "student"), server.user("viv", "visitor")
+
+    def read(client):
+        [track] = client.words.GetTranscript(GetTranscriptRequest(video="ours.mp4")).tracks
+        return [line.text for line in track.lines]
+
+    assert read(ann) == [text for *_, text in lines]
+    box = dict(zip(("left", "top", "right", "bottom"), WRITING, strict=True))
+    for start in (1.5, 2.5):
+        drawing = {"video": "ours.mp4", "kind": "faces"}
+        box |= {"start": start, "end": start + 0.2}
+        server.admin.masks.DrawBox(pb.DrawBoxRequest(box=box, **drawing))
+
+    assert (read(ann), len(read(viv))) == (["agenda", "thanks"], 4)
+    assert ann.search("Okafor", fields=["words"]) == []
