@@ -74,7 +74,7 @@ def build_segment(
 
 
 def save_segment(segment: Segment, folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(mode=0o700)  # a lock makes a deleted index folder again, with the default mode
     stamps = np.array(list(segment.stamps.items()), np.int64).reshape(-1, 2)
     checked = {
         "stamps": stamps,

@@ -1,3 +1,4 @@
+import errno
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 from catalog.database import consistent_read
 from indexer.segment_folder import Draft, SegmentFolder
+from indexer.tree.tree import Tree
 from service.library import Library
 from service.store.transactions import changing_content
 from service.store.videos import ServedVideos, load_videos, update_video
@@ -144,6 +146,33 @@ def test_a_kill_during_a_merge_loses_nothing(postgres, library, indexed, step):
         assert best(server, indexed["a"][5]) == ("a", 20, "sport")
         assert server.admin.browse().node.shots == 550
     assert (saved(library), len(folders(library))) == ([550], 1)
+
+
+def test_a_full_disk_during_a_merge_loses_nothing(server, library, indexed, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Tree, "save", fail)
+        server.admin.curation.DeleteVideo(DeleteVideoRequest(video="a"))
+        assert best(server, indexed["a"][0])[0] == "b"
+        library.live.index.wait()
+        assert (saved(library), len(folders(library))) == ([300], 1)
+
+    added = add_filed(library, "c", ["news"] * 3)
+    assert best(server, added[2]) == ("c", 8, "news")
+    library.live.index.wait()
+    assert saved(library) == [150]
+
+
+def test_an_index_that_is_deleted_under_a_server_comes_back_private(server, library, indexed):
+    assert best(server, indexed["a"][5]) == ("a", 20, "sport")
+    shutil.rmtree(library.settings.data / "index")
+
+    settle(library)
+
+    assert (saved(library), best(server, indexed["a"][5])) == ([300], ("a", 20, "sport"))
+    assert [folder.stat().st_mode & 0o077 for folder in folders(library)] == [0]
 
 
 def flip_a_bit(column, folder):
