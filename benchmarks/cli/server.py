@@ -82,8 +82,8 @@ def pages(
         progress_bar("filling the library") as progress,
         filled_library(library, videos, shots, progress) as filled,
     ):
-        report = size_of(filled) | {"rows": list(page_load_rows(filled.settings, rounds))}
-    print_report(report, as_json)
+        size, rows = size_of(filled), list(page_load_rows(filled.settings, rounds))
+    print_report({"library": [size], "rows": rows}, as_json)
 
 
 @app.command()

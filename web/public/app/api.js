@@ -175,7 +175,7 @@ export function saveFile(file, name) {
 export function base64(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^.*,/, ""));
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(blob);
   });

@@ -1,5 +1,5 @@
 // Sends a file part by part, so that a broken connection costs one part at most.
-import { ApiError, call, PAGE_HEADER, refusal, UNREACHABLE, viewed } from "../api.js";
+import { ApiError, base64, call, PAGE_HEADER, refusal, UNREACHABLE, viewed } from "../api.js";
 
 const PATIENCE_MS = 600_000; // without an answer
 const SILENCE_MS = 60_000; // after which a connection counts as broken
@@ -35,7 +35,7 @@ export async function sendFile(file, tracks, said, signal, report) {
       failingSince = status === 200 ? 0 : failingSince || Date.now();
       if (status === 200) state = JSON.parse(responseText);
       else if (!PASSING.includes(status) || Date.now() - failingSince > PATIENCE_MS)
-        throw status ? refusal(status, responseText) : new ApiError("unavailable", UNREACHABLE);
+        throw status ? refusal(status, responseText) : new ApiError("unreachable", UNREACHABLE);
       report(Number(state.received) / file.size, failingSince > 0);
       if (!state.job && !signal.aborted && Number(state.received) === offset)
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
@@ -74,18 +74,5 @@ function put(address, part, signal, onSent) {
     };
     request.send(part);
     if (signal.aborted) abort();
-  });
-}
-
-/**
- * @param {Blob} blob
- * @returns {Promise<string>}
- */
-function base64(blob) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(blob);
   });
 }
