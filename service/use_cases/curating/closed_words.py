@@ -26,7 +26,7 @@ class ClosedWords:
     """Of one video. It goes only by what the manager may read, so a refusal confirms no guess."""
 
     def __init__(self, connection: Connection, scope: Scope, video: Video) -> None:
-        self._closed = closed_by_admins(connection, video, Level.PREVIEW, with_blends=True)
+        self._closed = closed_by_admins(connection, video, Level.EXPORT, with_blends=True)
         self._present = permitted_tracks(connection, scope, video, Level.PREVIEW)
         edited = load_edited(connection, video.id).values()
         self._former = [readable_track(scope, video, Level.PREVIEW, track) for track in edited]
@@ -41,7 +41,7 @@ class ClosedWords:
             )
 
     def touches(self, track: Track) -> bool:
-        return any(self._withheld(rule, track) for rule in self._closed)
+        return any(self._withheld(rule, track) for rule in self._closed if _hides(rule))
 
     def _opened(self, rule: Rule, track: Track, edits: Sequence[Edit]) -> Iterator[Line]:
         touched = [line for edit in edits for line in edit if line]
@@ -50,7 +50,7 @@ class ClosedWords:
         for before, after in edits:
             if after in withheld:
                 continue
-            if before and before in withheld:
+            if before and before in withheld and (after or _hides(rule)):
                 yield before
             elif after and _wording(after) in secret:
                 yield after
@@ -66,6 +66,11 @@ class ClosedWords:
         spans: Sequence[Span] = self._closed[rule] if _reaches(rule, track.origin.kind) else ()
         times = np.reshape([line[:2] for line in track.lines], (-1, 2))
         return set(compress(track.lines, overlapped(times, spans)))
+
+
+def _hides(rule: Rule) -> bool:
+    """Else it only keeps words that may be read from being played or exported."""
+    return rule.effect is not Effect.DENY or rule.level <= Level.PREVIEW
 
 
 def _reaches(rule: Rule, kind: Kind) -> bool:

@@ -138,6 +138,17 @@ def test_a_manager_takes_no_words_out_of_denied_muted_or_covered_time(words, lee
     assert "Vera" in str(transcript(words.student))
 
 
+def test_a_manager_may_remove_words_that_are_only_not_for_export_but_not_move_them(words, lee):
+    rule = "  - {deny: {video: a, start: 0, end: 2.2}, level: export, roles: [student]}\n"
+    words.server.apply(POLICY + rule)
+
+    with fails_with("PERMISSION_DENIED", "only an admin"):
+        edit(lee, (OPEN, (15, 16, OPEN[2])))
+    edit(lee, (OPEN, None))
+
+    assert OPEN not in transcript(words.server.admin)["speech"]
+
+
 def test_what_is_hidden_from_a_manager_is_neither_counted_nor_changed_nor_confirmed(words, lee):
     words.add("b", "o", [(1, 2, "another's duck")])
     words.server.apply(
