@@ -23,7 +23,7 @@ from catalog.errors import InvalidInput
 from catalog.settings import Settings
 from catalog.storage import bucket, ranges, s3
 from catalog.storage.locations import ObjectPath
-from indexer.words.sidecars import sidecars_of
+from indexer.words.sidecars import read_sidecars, sidecars_of
 from ops.backup.restoring import restore
 from ops.backup.writing import back_up
 from ops.bench.server_process import ServerProcess
@@ -33,7 +33,7 @@ from ops.doctor.storage import check_bucket, check_prefixes
 from retrieval.media.recording import examine_packed
 from service.library import Library
 from service.store import staging
-from service.store.files import chunks_of, files_to_mine, video_locations
+from service.store.files import chunks_of, files_to_mine, state_if_there, video_locations
 from service.store.shared_media import SharedMedia
 from service.store.uploads import kept_files
 from service.use_cases.mining.relocating import relocate_uploads
@@ -208,6 +208,17 @@ def test_a_fault_gives_its_cause(top, relay):
         assert list(chunks_of(path)) == [b"content"]
 
 
+def test_a_gateway_that_has_lost_the_store_says_nothing_of_an_object(top, relay):
+    path = put(top / "a.srt", SUBTITLES)
+    version, relay.trouble = path.version(), lambda _: (404, "404")  # boto3's code for no code
+
+    for ask in (state_if_there, bucket.is_missing, bucket.delete, lambda p: read_sidecars([p])):
+        with pytest.raises(s3.StoreAway):
+            ask(path)
+    with pytest.raises(s3.StoreAway):
+        ranges.read_range(version, 0, 1)
+
+
 def test_proxies_make_way_for_new_ones_and_other_objects_are_left_alone(top):
     proxies, foreign = SharedMedia(top), put(top / "2019/reel.mp4", bytes(50))
     for content in "ab":
@@ -246,7 +257,9 @@ def test_awkward_keys_are_ingested(server, top, tmp_path):
     assert [state for _, state in listed(server.admin)] == ["ready"]
 
 
-def test_a_watched_prefix_is_followed_as_a_folder_is(library, server, top, storage, tmp_path):
+def test_a_watched_prefix_is_followed_as_a_folder_is(
+    library, server, top, storage, relay, tmp_path
+):
     folder = top / "videos"
     watcher = Watcher(library.engine, folder, names_collections=True)
 
@@ -266,6 +279,9 @@ def test_a_watched_prefix_is_followed_as_a_folder_is(library, server, top, stora
     pinned = pin(server, "a.mp4")
     put(folder / "Medicine/Heart/b.mp4", first)
     bucket.delete(folder / "Medicine/Heart/a.mp4")
+    relay.trouble = failing((503, "SlowDown"), reads_content, 99)
+    assert catch_up() == [("a.mp4", "Medicine/Heart")]
+    relay.trouble = lambda _: None
     assert (catch_up(), pins(server)) == ([("b.mp4", "Medicine/Heart")], [pinned])
 
     put(folder / "Medicine/Heart/b.mp4", second)

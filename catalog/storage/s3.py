@@ -129,8 +129,10 @@ def explained(bucket: str, key: str) -> Iterator[None]:
 def _answered(error: Any, bucket: str, name: str) -> Exception:
     code = error.response.get("Error", {}).get("Code", "")
     status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500)
-    if code in ("NoSuchKey", "404"):
+    if code == "NoSuchKey" or (code, error.operation_name) == ("404", "HeadObject"):
         return FileNotFoundError(errno.ENOENT, "No such object", name)
+    if code == "404":  # S3 names what is missing. A gateway that has lost the store does not
+        return StoreAway("the object store is away, or AWS_ENDPOINT_URL names something else (404)")
     if status in (412, 416):  # the range lay within the version that was asked for
         return Replaced(name)
     if status >= 500 or status in (408, 429) or code in _BUSY:

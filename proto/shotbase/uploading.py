@@ -1,5 +1,6 @@
 """Sending a file part by part, so that a broken connection costs one part at most."""
 
+import os
 import time
 from contextlib import suppress
 from typing import BinaryIO
@@ -21,8 +22,8 @@ def send_file(jobs: JobsStub, opening: pb.UploadRequest, file: BinaryIO, patienc
         while not state.HasField("job"):
             file.seek(offset := state.received)
             data = file.read(min(state.part_bytes, opening.size - offset))
-            if not data and offset < opening.size:
-                raise ValueError(f"{opening.name} became shorter while it was being sent")
+            if offset < opening.size and os.fstat(file.fileno()).st_size != opening.size:
+                raise ValueError(f"{opening.name} changed in size while it was being sent")
             part = pb.ContinueUploadRequest(upload_id=state.upload_id, offset=offset, data=data)
             state = _persist(jobs, part, patience)
             if state.received == offset and not state.HasField("job"):

@@ -10,6 +10,7 @@ from sqlalchemy import Engine
 
 from catalog.errors import InvalidInput, ShotbaseError, Unavailable
 from catalog.storage.interface import storage_of
+from catalog.storage.locations import display_name
 from catalog.videos import Video
 from service.library import Library
 from service.store.files import state_if_there
@@ -114,7 +115,9 @@ def _watch(
         if (now := state_if_there(file)) == state:
             raise
         if now is None and not storage_of(file).was_removed(file):
-            raise Unavailable(f"{file.parent} cannot be reached") from error
+            raise Unavailable(
+                f'the folder "{display_name(file.parent)}" cannot be reached'
+            ) from error
     return Outcome("it has changed or gone since it was queued", did_work=False)
 
 

@@ -92,7 +92,7 @@ class Worker:
                 if await asyncio.to_thread(self._stopping.wait, 2 * _POLL_SECONDS):
                     break
                 await self._resume_abandoned_jobs(session)
-                self._discard_cancelled_uploads()
+                await asyncio.to_thread(self._discard_cancelled_uploads)
                 if self._masks:
                     await asyncio.to_thread(self._masks.queue_due)
                 if self._checks_rounding:

@@ -11,7 +11,7 @@ from catalog import ids
 from catalog.ids import format_id
 from catalog.storage.interface import storage_of
 from catalog.storage.locations import Location, display_name
-from catalog.storage.s3 import StoreFailure
+from catalog.storage.s3 import Replaced, StoreFailure, StoreRefusal
 from service.store.files import content_hash, state_if_there
 from service.store.runs import delete_labels
 from service.store.sources import (
@@ -98,7 +98,7 @@ def follow_move(
     engine: Engine, path: Location, missing: Collection[int], folder: str | None
 ) -> None:
     """If a file holds one of the missing videos, give that its new name without awaiting a job."""
-    with suppress(OSError, StoreFailure):  # the file's job will tell
+    with suppress(OSError, Replaced, StoreRefusal):  # the file's job will tell
         state = state_if_there(path)
         video_id = ids.video_id(content_hash(storage_of(path).pinned(path, state or "")))
         if video_id in missing and state and state == state_if_there(path):

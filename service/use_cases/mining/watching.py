@@ -14,7 +14,7 @@ from catalog.database import OUTAGES
 from catalog.errors import InvalidInput
 from catalog.storage.interface import storage_of
 from catalog.storage.locations import Location, names_below, readable
-from catalog.storage.s3 import StoreFailure
+from catalog.storage.s3 import StoreAway, StoreFailure
 from catalog.videos import MAX_DETAIL, one_line
 from catalog.words import SUBTITLE_SUFFIXES
 from service.store.files import is_companion, listed_state, size_in
@@ -107,7 +107,11 @@ class Watcher:
         moved = {path for path, state in news.items() if size_in(state) in missing_sizes}
         for path in sorted(moved):
             candidates = {source.video_id for source in missing}
-            follow_move(self._engine, path, candidates, self._collection_at(path))
+            try:
+                follow_move(self._engine, path, candidates, self._collection_at(path))
+            except StoreAway as error:
+                _log.warning("cannot read %s: %s", path, error)
+                del news[path]  # it stays unread, so the video that it may hold stays present
         if news:
             self._queue(news, urgent=moved | sources.keys())
         if left := sighted.keys() - found.keys():

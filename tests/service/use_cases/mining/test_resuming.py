@@ -104,3 +104,16 @@ def test_the_client_carries_on_with_a_server_that_comes_back(
         job = client.upload(tmp_path / "a.mp4")
 
     assert (offsets, job.state, stored(library)) == ([0, 100, 100, 200], "queued", [CONTENT])
+
+
+@pytest.mark.parametrize("changed", [CONTENT[:150], 2 * CONTENT], ids=["shorter", "longer"])
+def test_a_file_that_is_still_being_written_is_not_sent_in_part(library, server, tmp_path, changed):
+    (file := tmp_path / "a.mp4").write_bytes(CONTENT)
+
+    with Client(server.address, token=server.token("root", "admin")) as client:
+        ask = client.jobs.ContinueUpload
+        client.jobs.ContinueUpload = lambda part: (file.write_bytes(changed), ask(part))[1]
+        with pytest.raises(ValueError, match="changed in size"):
+            client.upload(file)
+
+    assert (stored(library), jobs_of(library)) == ([], [])
