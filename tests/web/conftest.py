@@ -5,6 +5,8 @@ import pytest
 
 from acl.users import add_user
 from benchmarks.chromium import chromium, find_chromium
+from retrieval.descent import search as descent
+from retrieval.words import withholding
 from tests.support.browsers import Tab, password_hash
 from tests.support.web_library import plant_lecture
 
@@ -15,6 +17,13 @@ rules:
   - {allow: {concept: nature/forest}, roles: [student], level: export}
   - {deny: {concept: medicine/surgery}, roles: [student]}
 """
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_kernels():
+    """As a server does when it starts. On a busy machine it takes longer than a tab waits."""
+    descent.warm_up()
+    withholding.warm_up()
 
 
 @pytest.fixture(scope="module")
