@@ -34,7 +34,7 @@ def test_full_disk_gives_clear_errors_and_then_recovers(small_disk, tmp_path):
         admin = server.admin
         queue_files(library, clip(tmp_path / "first.mp4", 1))
         work_off(library)
-        queue_files(library, clip(tmp_path / "second.mp4", 2, 3, 4))
+        queue_files(library, clip(tmp_path / "second.mp4", *range(2, 10)))  # more than a page holds
 
         ballast = fill(small_disk)
         with fails_with("UNAVAILABLE", "the data folder's disk has room for"):

@@ -44,7 +44,7 @@ class Listener:
             name.strip("<|>"): token for name, token in self._network.config["lang_to_id"].items()
         }
         self._end = self._special("endoftext")
-        self._bytes = [token_bytes(self._tokenizer.id_to_token(n)) for n in range(self._end)]
+        self._bytes = [token_bytes(self._tokenizer.id_to_token(n) or "") for n in range(self._end)]
         self._barred = cache(self._barred_in)
 
     def hear(self, samples: Floats) -> Heard:
