@@ -189,7 +189,7 @@ def test_listing_pages_and_old_jobs_go_unless_they_failed(library, server, tmp_p
     ("statement", "failures", "cause"),
     [
         ("SET LOCAL statement_timeout = 1; SELECT pg_sleep(9)", 3, "statement timeout"),
-        ("SELECT pg_terminate_backend(pg_backend_pid())", 0, "the database is unavailable"),
+        ("SELECT pg_terminate_backend(pg_backend_pid())", 1, "the database is unavailable"),
     ],
 )
 def test_a_statement_that_always_fails_is_not_tried_for_ever(
