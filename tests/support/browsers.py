@@ -17,6 +17,32 @@ PHONE = {"width": 360, "height": 740}
 _TOO_WIDE = """[...document.querySelectorAll("html, dialog[open]")]
   .filter(one => one.scrollWidth > one.clientWidth).map(one => one.tagName)"""
 
+_NOTE_POINTER_HANDLERS = """{
+  const { addEventListener } = EventTarget.prototype;
+  Element.prototype.addEventListener = function (type, ...rest) {
+    if (/^(click|dblclick|pointerdown|mousedown)$/i.test(type)) this.heedsPointer = true;
+    return addEventListener.call(this, type, ...rest);
+  };
+}"""
+
+# What a pointer can use and the Tab key cannot reach, unless a control that it can does the same.
+_ONLY_FOR_POINTERS = """() => {
+  const controls = "a[href], button, input, select, textarea, summary";
+  const standIns = {
+    "video": ".controls button",
+    ".sphere .tile": ".sphere",
+    ".chapter-bar span": "[aria-label=Contents] a",
+    ".boxes": ".box-list button",
+  };
+  const isReached = one => one?.matches(controls + ", .sphere") && one.tabIndex >= 0;
+  const hasStandIn = one => Object.entries(standIns)
+    .some(([kind, other]) => one.matches(kind) && isReached(document.querySelector(other)));
+  return [...document.querySelectorAll("body *")]
+    .filter(one => (one.heedsPointer || one.matches(controls)) && one.checkVisibility())
+    .filter(one => !isReached(one) && !hasStandIn(one))
+    .map(one => one.outerHTML.slice(0, 200));
+}"""
+
 # As in a browser that refuses autoplay: a video then stays where it is, however slow the test.
 _NO_AUTOPLAY = """{
   const { play } = HTMLMediaElement.prototype;
@@ -68,6 +94,8 @@ class Tab:
 
     def __init__(self, context, url, autoplay=False):
         self.page, self.url, self.faults = context.new_page(), url, []
+        self._expected = []
+        self.page.add_init_script(_NOTE_POINTER_HANDLERS)
         if not autoplay:
             self.page.add_init_script(_NO_AUTOPLAY)
         self.page.set_default_timeout(PATIENCE)
@@ -159,16 +187,14 @@ class Tab:
         return (frame or self.page).locator("video").evaluate(_FRAMES_UNTIL_THE_END)
 
     def expect_refusals(self, *statuses):
-        """Chromium logs every refused request as an error."""
-        self.faults[:] = [
-            fault
-            for fault in self.faults
-            if not any(f"responded with a status of {status}" in fault for status in statuses)
-        ]
+        """Chromium logs each as an error. A picture or a segment may still be on its way."""
+        self._expected += [f"responded with a status of {status}" for status in statuses]
+        self.faults[:] = [fault for fault in self.faults if not self._is_expected(fault)]
 
     def check_access(self):
-        """No serious finding of axe, and nothing wider than the window, or than a phone's."""
+        """No serious finding of axe, nothing out of the keyboard's reach, and nothing too wide."""
         self.settles()
+        assert not (unreached := self.page.evaluate(_ONLY_FOR_POINTERS)), unreached
         options = {"rules": {"target-size": {"enabled": True}}, "resultTypes": ["violations"]}
         found = [
             (violation["id"], [node["html"] for node in violation["nodes"]])
@@ -182,8 +208,11 @@ class Tab:
             eventually(lambda wide=viewport["width"]: self.page.evaluate("innerWidth") == wide)
             assert not (wide := self.page.evaluate(_TOO_WIDE)), f"too wide at {viewport}: {wide}"
 
+    def _is_expected(self, fault):
+        return any(refusal in fault for refusal in self._expected)
+
     def _note_error(self, message):
-        if message.type == "error":
+        if message.type == "error" and not self._is_expected(message.text):
             self.faults.append(f"{message.text} at {message.location['url']}")
 
     def _note_outside(self, request):

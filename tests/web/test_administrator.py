@@ -106,6 +106,7 @@ def test_uploading_finding_by_example_and_deleting(new_tab, server, tmp_path):
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
     tab.sees(re.compile(r"Jan 1, 2020, 12:30\sAM UTC"))
     tab.button("Delete the video").click()
+    tab.expect_refusals(404)  # the player may still be loading it
     tab.button("Delete").click()
     tab.sees("The library is empty")
 

@@ -46,7 +46,7 @@ def test_searching_watching_exporting_uploading_and_closing(
     Image.fromarray(scenery(1)).save(picture := tmp_path / "still.png")
     driver.send("Navigate", url=server.url)
     sign_in(student)
-    driver.until(f"{CARDS} == 11 && document.querySelector('.frame img').naturalWidth")
+    driver.until(f"{CARDS} == 11 && document.querySelector('.frame img')?.naturalWidth")
     driver.type("//*[@role = 'search']/input[@type = 'file']", picture)
     driver.until(f"document.title.includes('your picture') && {CARDS} == 11")
 

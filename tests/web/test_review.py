@@ -57,7 +57,7 @@ def test_a_double_click_judges_one_item_and_it_can_be_undone(server, new_tab, do
     assert pins() == []
 
     tab.button("Yes").first.click()
-    tab.button("Remove the pin").click()
+    tab.row("Surgery is present").get_by_role("button", name="Remove the pin").click()
     assert pins() == [(name, 1, 4, False)]
     tab.button("Remove").click()
     expect(card).not_to_contain_text("present")

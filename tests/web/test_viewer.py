@@ -241,7 +241,7 @@ def test_watching_skimming_and_a_revocation(new_tab, server, lecture, student):
     tab.cards.get_by_role("link").click()
     pause_at(0)
     server.apply("roles: {student: {}}")
-    tab.button("Play").click()
+    page.get_by_role("main").press("k")  # if a segment was refused already, Play is disabled
     tab.sees("What you may see of this video has changed")
     expect(page.locator("video")).to_have_js_property("readyState", 0)
     tab.button("Load it again").click()

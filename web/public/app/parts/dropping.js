@@ -1,4 +1,4 @@
-import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { Button } from "./button.js";
 
 /**
@@ -7,7 +7,7 @@ import { Button } from "./button.js";
  */
 export function useDroppedFiles(take) {
   const [hovering, setHovering] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!take) return;
     const done = new AbortController();
     /** @param {DragEvent} event */

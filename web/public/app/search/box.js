@@ -1,4 +1,4 @@
-import { html, useEffect, useRef } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
 import { FileButton, useDroppedFiles } from "../parts/dropping.js";
 import { Icon } from "../parts/icon.js";
 import { useKeys } from "../parts/keys.js";
@@ -27,7 +27,7 @@ export function SearchBox() {
   const input = useRef(/** @type {HTMLInputElement | null} */ (null));
   const dropping = useDroppedFiles(path[0] === "admin" ? undefined : searchByFile);
   const text = params.get("q") ?? "";
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (input.current) input.current.value = text;
   }, [text]);
   useKeys({ "/": () => input.current?.select() });

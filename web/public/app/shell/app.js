@@ -35,7 +35,7 @@ function Workspace() {
   useLayoutEffect(returnToPlace, [page, path[0] === "" && entry]); // each search is a page
   useEffect(guardDoubleClicks, []);
   useKeys({ "?": showKeys });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
     return closeDialog;
   }, [page]);

@@ -1,4 +1,4 @@
-import { html, useEffect, useRef } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
 import { send } from "../api.js";
 import { Button } from "../parts/button.js";
 import { Field, Form } from "../parts/form.js";
@@ -57,7 +57,7 @@ export function SignIn() {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   const { signOn } = session.value;
   const failure = providerFailure.use();
-  useEffect(() => panel.current?.querySelector(signOn ? "button" : "input")?.focus(), []);
+  useLayoutEffect(() => panel.current?.querySelector(signOn ? "button" : "input")?.focus(), []);
   return html`<main class="sign-in">
     <p class="brand">Shotbase</p>
     <div class="panel stack" ref=${panel}>
