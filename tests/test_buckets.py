@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 from benchmarks.buckets.relay import Relay
 from benchmarks.buckets.seaweed import BUCKET, pointed_at, seaweed
 from benchmarks.workers.processes import WorkerProcess, wait_for_jobs
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, Refused
 from catalog.settings import Settings
 from catalog.storage import bucket, ranges, s3
 from catalog.storage.locations import ObjectPath
@@ -443,6 +443,11 @@ def test_uploads_are_moved_backed_up_and_restored(
     assert back_up(replace(source, storage=None), tmp_path / "all.zip") == []
     back_up(source, tmp_path / "less.zip", with_bucket=False)
     assert "mined.mp4" not in " ".join(ZipFile(tmp_path / "less.zip").namelist())
+    with scratch_database(postgres) as engine:
+        beside = replace(source, database_url=external_url(postgres, engine), data=tmp_path / "b")
+        with pytest.raises(Refused, match="--take-over"):
+            restore(beside, tmp_path / "less.zip")
+        assert restore(beside, tmp_path / "less.zip", take_over=True).schema
     bucket.remove(top / "first")
     assert [path.name for path in back_up(source, tmp_path / "lacking.zip")] == ["mined.mp4"]
     for prefix in (top / "second", None):

@@ -44,9 +44,15 @@ _COUNTERS = """
 """
 
 
-def restore(settings: Settings, backup: Path) -> Manifest:
+def restore(settings: Settings, backup: Path, *, take_over: bool = False) -> Manifest:
     """The schema is built as the backup had it, filled, and then migrated to today's."""
     uploads = upload_folder(settings)
+    if settings.storage and not take_over and storage_of(uploads).children(uploads):
+        raise Refused(
+            f"{uploads} holds uploads already, which the restored library could delete. "
+            "Give it a SHOTBASE_STORAGE of its own. On the command line, add --take-over if "
+            "it replaces the library that they belong to."
+        )
     with _checked(backup) as (archive, manifest), reach_database(settings) as engine:
         try:
             with engine.begin() as connection:

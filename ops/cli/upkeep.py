@@ -36,12 +36,17 @@ def backup(
 
 
 @app.command()
-def restore(file: Annotated[Path, typer.Argument(help="Made by `shotbase backup`.")]) -> None:
+def restore(
+    file: Annotated[Path, typer.Argument(help="Made by `shotbase backup`.")],
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="The uploads in SHOTBASE_STORAGE become its own.")
+    ] = False,
+) -> None:
     """Fill an empty library from a backup: wholly, or not at all."""
     from catalog.settings import Settings
     from ops.backup.restoring import restore
 
-    manifest = restore(Settings.from_environment(), file)
+    manifest = restore(Settings.from_environment(), file, take_over=take_over)
     say(f"Restored the library as it was at {manifest.made}. `shotbase doctor` checks it.")
 
 
