@@ -24,6 +24,7 @@ READS = {  # by service
     "Review": ("ListReviewItems",),
     "Links": ("GetLinkOptions", "ListLinks"),
     "Playlists": ("GetPlaylist", "ListPlaylists"),
+    "Speech": ("GetGlossary", "GetLanguage"),
     "Threads": ("GetNeighbourhood", "GetThread"),
     "Viewings": ("",),
     "Words": ("GetCaptions", "GetChapters", "GetTranscript"),

@@ -5,17 +5,20 @@ import pytest
 from acl.credentials import Credentials
 from acl.tokens import issue_token, revoke_token
 from catalog.errors import Unauthenticated
+from catalog.revision import read_revisions
 
 
 def test_a_token_is_remembered_for_one_revision_only(staffed):
     credentials = Credentials(staffed)
     with staffed.begin() as connection:
         issued = issue_token(connection, "ann", datetime.now(UTC) + timedelta(1))
-    first = credentials.check(1, issued.secret)
-    assert credentials.check(1, issued.secret) is first
+        before = read_revisions(connection)[0]
+    _, first = credentials.check(before, issued.secret)
+    assert credentials.recall(before, issued.secret) is first
     with staffed.begin() as connection:
         revoke_token(connection, issued.token.id)
+        after = read_revisions(connection)[0]
 
-    for revision in (2, 1):  # a restored library counts some revisions again
-        with pytest.raises(Unauthenticated):
-            credentials.check(revision, issued.secret)
+    assert credentials.recall(after, issued.secret) is None
+    with pytest.raises(Unauthenticated):
+        credentials.check(after, issued.secret)

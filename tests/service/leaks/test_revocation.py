@@ -222,8 +222,8 @@ def long_export(monkeypatch):
 
     write = Export.write
 
-    def lengthened(export, outlet, captions):
-        [*_, last] = write(export, outlet, captions)
+    def lengthened(export, outlet, *words):
+        [*_, last] = write(export, outlet, *words)
         outlet.write(outlet.take().ljust(LONG_FILE, b"\0"))
         yield last
 

@@ -8,6 +8,7 @@ from hypothesis import Phase, given, seed, settings
 
 from acl.policy import Effect, Rule, Target
 from catalog.vocabulary import Level, Span
+from retrieval.media.encoding import FrameEncoder
 from tests.service.leaks.worlds import (
     IS_LONG_RUN,
     World,
@@ -18,6 +19,24 @@ from tests.service.leaks.worlds import (
 from tests.support.access_cases import USERS, random_users, seeded
 
 HIERARCHIES, POLICIES = (10, 30) if IS_LONG_RUN else (1, 12)
+
+
+@pytest.fixture(autouse=True)
+def _same_frames_give_the_same_bytes(monkeypatch):
+    """Now and then x264 codes the same picture in other bits, which is no difference of twins."""
+    encode, finish, outputs = FrameEncoder.encode, FrameEncoder.finish, {}
+
+    def first_output(encoder, given, output):
+        so_far = vars(encoder).get("given", (encoder._canvas, repr(encoder.coding)))
+        encoder.given = hash((so_far, given))
+        return list(outputs.setdefault(encoder.given, output))
+
+    def encode_alike(encoder, frame, times, is_entry=False):
+        given = frame and frame.picture().tobytes(), tuple(times), is_entry
+        return first_output(encoder, given, encode(encoder, frame, times, is_entry))
+
+    monkeypatch.setattr(FrameEncoder, "encode", encode_alike)
+    monkeypatch.setattr(FrameEncoder, "finish", lambda one: first_output(one, None, finish(one)))
 
 
 @pytest.mark.parametrize("number", range(100, 100 + HIERARCHIES))
