@@ -23,7 +23,7 @@ _VERSION = 4  # raised whenever the same request would be drawn or mixed differe
 _DAY = 24 * 3600
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 0.5  # since the last sign of another who waits
-_STILLS = Encoders(niceness=8)  # each may decode a whole group, and playback must not wait for it
+_STILLS = Encoders(niceness=10)  # each may decode a whole group, and playback must not wait for it
 
 
 def _never_stop() -> None:

@@ -43,7 +43,7 @@ def check_width(width: int) -> None:
 
 
 def _frame_inside(source: Location, span: Span, time: float) -> Frame:
-    with closing(read_frames(source, time + TOLERANCE)) as frames:
+    with closing(read_frames(source, time + TOLERANCE, threads=1)) as frames:
         for frame in frames:
             if starts_inside(frame.time, span):
                 return frame

@@ -1,6 +1,7 @@
 // A browser opens six connections to a server. Pictures that have yet to be made would take them
 // all, and a search or a seek would wait behind them.
 const MOST_AT_ONCE = 4;
+const MOST_BESIDE_A_VIDEO = 1;
 
 /** @type {Map<Element, string>} */
 const addresses = new Map();
@@ -42,9 +43,14 @@ export function loadInTurn(image, address) {
   };
 }
 
+// A picture may take as long to make as a seek takes to land, so none begins during one.
+for (const end of ["seeked", "emptied", "error"]) document.addEventListener(end, loadMore, true);
+
 function loadMore() {
+  const video = document.querySelector("video");
+  if (video?.seeking && !video.error) return;
   for (const image of near) {
-    if (loading.size >= MOST_AT_ONCE) return;
+    if (loading.size >= (video ? MOST_BESIDE_A_VIDEO : MOST_AT_ONCE)) return;
     loading.add(image);
     image.setAttribute("src", addresses.get(image) ?? "");
     withdraw(image);
