@@ -24,6 +24,7 @@ from ops.bench.scratch_library import scratch_folder, scratch_settings
 from ops.postgres.connection import reach_database
 
 REDIS = "redis-server"
+REDIS_STORAGES = ("Q8", "NOQUANT")  # 8 bits are faster, where they reach the recall
 
 _BUILDERS = 4  # connections; Redis finds each one's neighbours on a thread
 _WIDEST_SEARCH = 4000
@@ -75,17 +76,19 @@ def served_pgvector(vectors: Floats, cases: Sequence[Case]) -> Iterator[ServedEn
 
 
 class _Redis:
-    name, description, nbytes = "redis", "vector set, 8 bits, M=16", 0
+    description, nbytes = "vector set, M=16", 0
 
-    def __init__(self, path: Path, vectors: Floats, cases: Sequence[Case]) -> None:
+    def __init__(self, path: Path, storage: str, vectors: Floats, cases: Sequence[Case]) -> None:
         """A shot has an attribute for each narrow case that permits it."""
+        self.name = f"redis {storage}"
         self._path, self._cases = path, [case.name for case in cases]
         narrow = [(f"c{n}", case.mask) for n, case in enumerate(cases) if not case.mask.all()]
 
         def addition(row: int) -> list[bytes]:
             words = [b"VADD", b"bench", b"FP32", vectors[row].astype("<f4").tobytes(), b"%d" % row]
             flags = {name: 1 for name, mask in narrow if mask[row]}
-            return [*words, b"CAS", *([b"SETATTR", json.dumps(flags).encode()] if flags else ())]
+            words += [b"CAS", storage.encode()]
+            return [*words, *([b"SETATTR", json.dumps(flags).encode()] if flags else ())]
 
         with ExitStack() as stack:
             builders = [
@@ -127,7 +130,7 @@ class _Redis:
 
 
 @contextmanager
-def served_redis(vectors: Floats, cases: Sequence[Case]) -> Iterator[ServedEngine]:
+def served_redis(storage: str, vectors: Floats, cases: Sequence[Case]) -> Iterator[ServedEngine]:
     if not (program := shutil.which(REDIS)):
         raise Unavailable(f"this needs {REDIS} 8 on the PATH")
     with scratch_folder() as folder:
@@ -139,6 +142,6 @@ def served_redis(vectors: Floats, cases: Sequence[Case]) -> Iterator[ServedEngin
                     if server.poll() is not None:
                         raise Unavailable(f"{REDIS} did not start")
                     time.sleep(0.05)
-                yield _Redis(path, vectors, cases)
+                yield _Redis(path, storage, vectors, cases)
             finally:
                 server.terminate()

@@ -109,6 +109,9 @@ class ServingBench:
             best, _ = sweep(engine, case, self._vectors.vectors)
             row = {"engine": engine.name, "permitted": round(float(case.mask.mean()), 2)}
             row["recall"] = round(best.recall, 4)
+            if not best.suffices and not isinstance(engine, _Shotbase):
+                self.rows.append(row)  # its setting with the most recall would only look slow
+                continue
             for clients in CLIENTS:
                 speeds = [
                     _speed(way, clients) for way in engine.ways_to_connect(case, best.setting)

@@ -85,7 +85,7 @@ def serve(
     """Time searches over gRPC beside pgvector and Redis, in a scratch copy of the vectors."""
     from ops.bench.index.cases import make_cases
     from ops.bench.scratch_library import scratch_library
-    from ops.bench.served_peers import REDIS, served_pgvector, served_redis
+    from ops.bench.served_peers import REDIS, REDIS_STORAGES, served_pgvector, served_redis
     from ops.bench.serving import ServingBench
     from ops.bench.stored_vectors import fill
 
@@ -100,8 +100,9 @@ def serve(
         say("building pgvector's index")
         bench.time_peer(served_pgvector)
         if which(REDIS):
-            say("building Redis's index")
-            bench.time_peer(served_redis)
+            for storage in REDIS_STORAGES:
+                say(f"building Redis's index, as {storage}")
+                bench.time_peer(partial(served_redis, storage))
         else:
             say(f"Redis is left out, since {REDIS} 8 is not on the PATH")
     print_report({"rows": bench.rows, "server": bench.server}, as_json)
