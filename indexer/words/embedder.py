@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +76,13 @@ class Embedder:
 
     def question(self, text: str) -> Floats:
         """(384,). Its product with a passage's vector is their *likeness*."""
-        vector: Floats = self.passage(text) - _DISCOUNT * np.load(self._folder / _VAGUE)
+        vector: Floats = self.passage(text) - _DISCOUNT * self._vague
+        return vector
+
+    @cached_property
+    def _vague(self) -> Floats:
+        """Not read at the start, since the conversion needs an embedder to make it."""
+        vector: Floats = np.load(self._folder / _VAGUE)
         return vector
 
 

@@ -13,7 +13,6 @@ from catalog.arrays import Floats
 from catalog.vocabulary import Space
 from indexer.tree.build import build_tree
 from indexer.tree.tree import Tree
-from indexer.tree.vectors import store_vectors
 from indexer.words.embedder import DIMENSIONS
 from indexer.words.passages import Passage
 
@@ -56,10 +55,8 @@ class PassageSegment:
         sets = list(sets)
         packed = np.concatenate([np.empty(0, PACKED), *(one.packed for one in sets)])
         vectors, unfiled = packed["vector"].astype(np.float32), np.zeros(len(packed), np.intp)
-        if branched:
-            tree = build_tree(Space.SEMANTIC, vectors, unfiled, unfiled, np.array([-1]))
-        else:
-            tree = Tree(Space.SEMANTIC, DIMENSIONS, store_vectors(Space.SEMANTIC, vectors), None)
+        parents = np.array([-1]) if branched else None
+        tree = build_tree(Space.SEMANTIC, vectors, unfiled, unfiled, parents)
         listed = [(one.stamp, one.video, len(one.packed), one.is_written) for one in sets]
         return cls(np.array(listed, _SET), packed["times"].copy(), tree)
 

@@ -104,7 +104,7 @@ class Exchange:
                 on_loop(self.send(response))
 
     async def _within(self, seconds: float, transfer: Awaitable[_T]) -> _T:
-        # `asyncio.timeout` does the same in Python, for a twentieth of a search's time.
+        # `asyncio.timeout` does the same, but in Python, and this is on the path of every search.
         task = asyncio.current_task()
         assert task
         timer = task.get_loop().call_later(seconds, task.cancel, _TOO_SLOW)
