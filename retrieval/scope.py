@@ -92,11 +92,8 @@ class Scope:
                 ids = ", ".join(format_id(video.id) for video in several[:10])
                 raise InvalidInput(f'several videos are named "{name_or_id}". Use an id: {ids}')
 
-    def videos(self, start: tuple[str, str] = ("", "")) -> Iterator[Video]:
-        """In order of name and id, from `start` on."""
-        return filter(self.shot_count, self._in_order_from(start))
-
     def _in_order_from(self, start: tuple[str, str]) -> Iterator[Video]:
+        """By name and id, hidden ones too."""
         ordered = self.contents.videos_in_order
         first = bisect_left(ordered, start, key=lambda video: (video.name, format_id(video.id)))
         return (ordered[index] for index in range(first, len(ordered)))

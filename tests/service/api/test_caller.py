@@ -23,7 +23,7 @@ def test_new_roles_never_meet_old_rules(server, library, monkeypatch):
 
     monkeypatch.setattr(library.revision, "read", lambda: revision)
 
-    assert list(caller.scope.videos()) == []
+    assert list(caller.scope.all_videos) == []
 
 
 def test_a_request_keeps_one_view_when_a_rule_ends_during_it(server, library, monkeypatch):

@@ -157,7 +157,7 @@ def open_time(library):
     state, found = library.live.at(library.revision.read()).state, {}
     for user, role in USERS.items():
         scope = state.scope(Principal(user, frozenset({role})))
-        for video in scope.videos():
+        for video in scope.all_videos:
             for level in GRANTS:
                 with suppress(PermissionDenied):
                     found[user, video.name, level] = scope.spans(video, level)
