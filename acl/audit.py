@@ -5,8 +5,9 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ARRAY, Connection, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, select
 
+from catalog.binary_copy import write_rows
 from catalog.errors import InvalidInput
 from catalog.ids import format_id, is_id
 from catalog.schema.access import audit_log
@@ -31,13 +32,6 @@ class Entry(NamedTuple):
         return int(named, 16) if isinstance(named, str) and is_id(named) else None
 
 
-# Whole columns as arrays: binding each entry apart would cost as much as the search that it logs.
-_ARRAYS = [
-    bindparam(column.name, type_=ARRAY(column.type)) for column in audit_log.c[Entry._fields]
-]
-_INSERT = insert(audit_log).from_select(Entry._fields, select(*map(func.unnest, _ARRAYS)))
-
-
 class AuditFilter(NamedTuple):
     """Entries that match every field given."""
 
@@ -57,8 +51,7 @@ def entry(actor: str, action: str, address: str = "", /, **detail: object) -> En
 
 def record(connection: Connection, *entries: Entry) -> None:
     """In the caller's transaction, so that a change and its entry stand or fall together."""
-    columns = map(list, zip(*entries, strict=True))
-    connection.execute(_INSERT, dict(zip(Entry._fields, columns, strict=True)))
+    write_rows(connection, audit_log, Entry._fields, entries)
 
 
 def read_entries(

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 
+import psycopg2
 from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -80,7 +81,7 @@ class AuditWriter:
                 with self._engine.begin() as connection:
                     record(connection, *batch)
                     note_viewings(connection, batch)
-            except SQLAlchemyError as error:
+            except (SQLAlchemyError, psycopg2.Error) as error:
                 if not self._failing:
                     _log.error("cannot write the audit log: %s", getattr(error, "orig", error))
                 self._failing = True

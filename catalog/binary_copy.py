@@ -3,9 +3,10 @@
 Within one copy every row has the same width, so the stream is a NumPy record array.
 """
 
+import csv
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -61,6 +62,15 @@ def write_columns(connection: Connection, table: Table, values: Mapping[str, Any
     names = ", ".join(f'"{name}"' for name in values)
     stream = copy_stream(rows)
     _copy(connection, f"COPY {table.name} ({names}) FROM STDIN (FORMAT binary)", stream)
+
+
+def write_rows(
+    connection: Connection, table: Table, names: Iterable[str], rows: Iterable[Iterable[object]]
+) -> None:
+    """Insert rows of texts and times, whose widths differ. None may hold a null."""
+    csv.writer(stream := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(rows)
+    stream.seek(0)
+    _copy(connection, f"COPY {table.name} ({', '.join(names)}) FROM STDIN (FORMAT csv)", stream)
 
 
 def copy_stream(rows: NDArray[Any]) -> io.BytesIO:

@@ -1,7 +1,7 @@
 """The best shots of a selection: those nearest to an example, or else the clearest cases."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from indexer.tree.tuning import FEWEST_BRANCHED
 from retrieval.contents import Contents
-from retrieval.descent.search import Metric, Neighbours, search, search_each
+from retrieval.descent.search import Metric, search, search_each
 from retrieval.selection import SelectedTree, Selection, best_first
+
+_Each: TypeAlias = tuple[Ints, Floats, Ints]  # rows, scores and work, with a row for each query
 
 
 class Example(NamedTuple):
@@ -40,64 +42,65 @@ class Ranking(NamedTuple):
 
 def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
     """Fewer than `count` only if the selection holds no more."""
-    if example is None or not selection.contents.placed:
+    if example is None or not selection.size:
         rows, scores = selection.clearest
         return Ranking(rows[:count], scores[:count])
-    exact = _is_scan(selection, example)
+    exact = _is_few(selection) or example.exact or example.metric != Metric.INTERSECTION
     parts = [_search_tree(tree, example, count, exact) for tree in selection.trees(example.space)]
-    return _merged(selection, parts, count, exact)
+    ranking = best_of(selection.contents, parts, count)
+    return ranking if exact or selection.is_admin else Ranking(ranking.rows, ranking.scores)
 
 
-def rank_each(selection: Selection, examples: Sequence[Example], count: int) -> list[Ranking]:
-    """As `rank`, for examples of one space that leave the way of searching to its defaults."""
-    if not selection.contents.placed:
-        return [rank(selection, example, count) for example in examples]
-    exact, vectors = _is_scan(selection, examples[0]), np.stack([one.vector for one in examples])
-    by_tree = [
-        [
-            _search_tree(tree, example, count, exact, found)
-            for example, found in zip(
-                examples, search_each(tree.tree, vectors, count, exact=exact), strict=True
-            )
-        ]
-        for tree in selection.trees(examples[0].space)
-    ]
-    return [_merged(selection, parts, count, exact) for parts in zip(*by_tree, strict=True)]
+def rank_each(selection: Selection, space: Space, vectors: Floats, count: int) -> list[Ranking]:
+    """As `rank` for each row of `vectors`, with each step taken for all of them at once."""
+    if not selection.size:
+        return [Ranking.empty()] * len(vectors)
+    exact, trees = _is_few(selection), selection.trees(space)
+    parts = [_search_tree_for_each(tree, vectors, count, exact) for tree in trees]
+    rows, scores, work = parts[0] if len(parts) == 1 else _merged(selection.contents, parts, count)
+    told = work.T.tolist() if exact or selection.is_admin else ()
+    rankings = list(map(Ranking, rows, scores, *told))
+    if any(tree.region_shots is not None for tree in trees):
+        for n, found in enumerate(rows.tolist()):
+            if len(set(found)) < len(found):  # by its frames and by a region, or by two regions
+                rankings[n] = rank(selection, Example(space, vectors[n]), count)
+    return rankings
 
 
-def _is_scan(selection: Selection, example: Example) -> bool:
+def _is_few(selection: Selection) -> bool:
     """Hidden shots shape the trees, and with them the work and the near misses of a descent.
 
     So for all but admins, few shots are scanned, as in a library of those alone, and only the work
     of a scan is told.
     """
-    is_few = selection.size < FEWEST_BRANCHED and not selection.is_admin
-    return is_few or example.exact or example.metric != Metric.INTERSECTION
+    return selection.size < FEWEST_BRANCHED and not selection.is_admin
 
 
-def _merged(selection: Selection, parts: Sequence[Ranking], count: int, is_scan: bool) -> Ranking:
-    ranking = parts[0] if len(parts) == 1 else best_of(selection.contents, parts, count)
-    return ranking if is_scan or selection.is_admin else Ranking(ranking.rows, ranking.scores)
-
-
-def _search_tree(
-    selected: SelectedTree,
-    example: Example,
-    count: int,
-    exact: bool,
-    found: Neighbours | None = None,
-) -> Ranking:
+def _search_tree(selected: SelectedTree, example: Example, count: int, exact: bool) -> Ranking:
     """A shot scores by its whole frames or by its best region, whichever is higher."""
-    (tree, table_rows, region_shots), (_, vector, _, width, metric, weights) = selected, example
-    depth = count
+    (_, vector, _, width, metric, weights), depth = example, count
     while True:
-        found = found or search(
-            tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
+        found = search(
+            selected.tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
         )
-        rows = found.rows if region_shots is None else region_shots[found.rows]
-        if region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
-            return Ranking(table_rows(rows), *found[1:])
-        depth, found = 4 * depth, None  # several regions were of one shot
+        rows = selected.shot_rows(found.rows)
+        if selected.region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
+            return Ranking(rows, *found[1:])
+        depth *= 4  # several regions were of one shot
+
+
+def _search_tree_for_each(
+    selected: SelectedTree, vectors: Floats, count: int, exact: bool
+) -> _Each:
+    rows, scores, work = search_each(selected.tree, vectors, count, exact=exact)
+    return selected.shot_rows(rows), scores, work
+
+
+def _merged(contents: Contents, parts: Sequence[_Each], count: int) -> _Each:
+    all_rows, all_scores, work = zip(*parts, strict=True)
+    rows, scores = np.concatenate(all_rows, axis=1), np.concatenate(all_scores, axis=1)
+    best = np.arange(len(rows))[:, None], best_first(contents, rows, scores)[:, :count]
+    return rows[best], scores[best], sum(work)
 
 
 def best_of(contents: Contents, parts: Sequence[Ranking], count: int) -> Ranking:

@@ -52,6 +52,11 @@ class SelectedTree(NamedTuple):
     table_rows: Callable[[Ints], Ints]  # of its segment's rows
     region_shots: Ints | None = None  # for a tree of regions, the segment's row of each
 
+    def shot_rows(self, own_rows: Ints) -> Ints:
+        """In the table."""
+        regions = self.region_shots
+        return self.table_rows(own_rows if regions is None else regions[own_rows])
+
 
 class Selection:
     """Kept between searches, with the branches of each tree that it leaves open."""
@@ -109,8 +114,9 @@ class Selection:
             mask[remainders.rows] = False
         for part, wanted in [*((placed, mask) for placed in contents.placed), *parts]:
             shots, regions = part.filtered(space, wanted)
-            yield SelectedTree(shots, part.table_rows)
-            if regions:
+            if shots.size:
+                yield SelectedTree(shots, part.table_rows)
+            if regions and regions.size:
                 yield SelectedTree(regions, part.table_rows, part.segment.region_shots)
 
     def _hold(self, mask: Mask) -> None:

@@ -105,23 +105,25 @@ def search(
 
 def search_each(
     filtered: FilteredTree, queries: Floats, k: int, *, exact: bool
-) -> list[Neighbours]:
-    """As `search` for each row, in one stretch without the GIL."""
+) -> tuple[Ints, Floats, Ints]:
+    """As `search` for each row of `queries`, in one stretch without the GIL.
+
+    Returns (queries, hits) rows and scores, and (queries, 2) nodes visited and shots compared.
+    """
     tree, k = filtered.tree, min(filtered.size, k)
-    if k <= 0 or queries.shape[1:] != (tree.dimensions,):
-        return [search(filtered, query, k) for query in queries]
-    work, branches, width = _prepare(filtered, k, 1.0, exact)
-    rows, scores = (np.empty((len(queries), k), kind) for kind in (_ROW, _FLOAT))
-    outcomes = np.empty((len(queries), OUTCOME_SIZE), _ROW)
-    given = np.array(queries, _FLOAT).ravel(), filtered.scoring, width
-    found = rows.ravel(), scores.ravel(), outcomes.ravel()
-    warm_up()(tree.store, branches, filtered.bitmaps, work, *given, *found)
-    return [
-        search(filtered, queries[n], k, exact=exact)  # which raises, or sorts many ties
-        if nodes == INVALID_QUERY or unsorted
-        else Neighbours(rows[n], scores[n], nodes, shots)
-        for n, (nodes, shots, unsorted) in enumerate(outcomes.tolist())
-    ]
+    rows, scores = np.empty((len(queries), k), _ROW), np.empty((len(queries), k), _FLOAT)
+    outcomes = np.zeros((len(queries), OUTCOME_SIZE), _ROW)
+    if queries.shape[1] != tree.dimensions:
+        raise InvalidInput(f"a query needs {tree.dimensions} values, not {queries.shape[1]}")
+    if k:
+        work, branches, width = _prepare(filtered, k, 1.0, exact)
+        given = np.ascontiguousarray(queries, _FLOAT).ravel(), filtered.scoring, width
+        found = rows.ravel(), scores.ravel(), outcomes.ravel()
+        warm_up()(tree.store, branches, filtered.bitmaps, work, *given, *found)
+    for n, (nodes, _, unsorted) in enumerate(outcomes.tolist()):
+        if nodes == INVALID_QUERY or unsorted:  # then this raises, or sorts many ties
+            rows[n], scores[n], *_ = search(filtered, queries[n], k, exact=exact)
+    return rows, scores, outcomes[:, :2]
 
 
 def last_comparisons() -> Comparisons:

@@ -64,8 +64,11 @@ def first_depth(k: int) -> int:
 def page_of(query: Query, k: int, token: str = "", *, exact: bool = False) -> PageOfHits:
     if token:
         return _later_page(query, k, _parse(token))
-    found = query.best(first_depth(k), exact=exact)
-    hits, shots = found.take(slice(k)), query.contents.shots
+    return first_page(query.contents.shots, query.best(first_depth(k), exact=exact), k)
+
+
+def first_page(shots: ShotTable, found: Ranking, k: int) -> PageOfHits:
+    hits = found.take(slice(k))
     return PageOfHits(hits, _Cursor(shots.id[hits.rows]).token() if len(found.rows) > k else "")
 
 

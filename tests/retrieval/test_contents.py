@@ -16,7 +16,7 @@ from catalog.vocabulary import Level, Space, Span
 from indexer.merge_policy import assign
 from indexer.segment import build_segment
 from retrieval.contents import Contents
-from retrieval.ranking import Example, rank
+from retrieval.ranking import Example, rank, rank_each
 from retrieval.selection import Filter, Selection
 from retrieval.views import Views
 from tests.support import access_cases as cases
@@ -81,8 +81,10 @@ class History:
         if videos := sorted(videos, key=lambda video: video.id):
             vectors = np.vstack([self.vectors(video) for video in videos])
             table = stacked([self.table(video) for video in videos])
-            stamps, no_regions = {v.id: v.stamp for v in videos}, (np.arange(0), vectors[:0])
-            self.segments.append(build_segment(stamps, table, lambda _: vectors, no_regions, None))
+            stamps, random = {v.id: v.stamp for v in videos}, np.random.default_rng(len(table))
+            framed = np.sort(random.integers(len(table), size=len(table) % 4))
+            regions = framed, random.random((len(framed), 266), np.float32)
+            self.segments.append(build_segment(stamps, table, lambda _: vectors, regions, None))
 
     def contents(self, previous):
         self.index(assign(self.segments, self.videos)[1].values())
@@ -115,6 +117,13 @@ def check_rows(history, contents):
             assert np.array_equal(scores, vectors[:, 1].astype(np.float16))
 
 
+def check_ranked_together(selection, count):
+    vectors = np.random.default_rng(selection.size).random((3, 266), np.float32)
+    together = rank_each(selection, Space.SEMANTIC, vectors, count)
+    for vector, ranking in zip(vectors, together, strict=True):
+        np.testing.assert_equal(ranking, rank(selection, Example(Space.SEMANTIC, vector), count))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_after_any_changes(seed, monkeypatch):
     monkeypatch.setattr("retrieval.views._MOST_CHANGED", 20)
@@ -137,8 +146,9 @@ def test_after_any_changes(seed, monkeypatch):
             view = views.view(seen.table, policy, policy.audience(user), now)
             assert plain(view) == plain(compile_view(seen.access(policy), user, now))
             example = Example(Space.SEMANTIC, np.ones(266, np.float32))
-            found = rank(Selection(seen, view, Filter()), example, 1000).rows
+            found = rank(selection := Selection(seen, view, Filter()), example, 1000).rows
             assert sorted(found) == np.flatnonzero(view.allows(Level.FIND)).tolist()
+            check_ranked_together(selection, random.choice([1, 4, 1000]))
 
     for contents, as_it_was in past:
         for name, column in as_it_was.columns().items():

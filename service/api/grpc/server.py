@@ -1,5 +1,6 @@
 """The gRPC adapter, with health and reflection."""
 
+import asyncio
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,14 +16,16 @@ from service.api.calls import MAX_REQUEST_BYTES, SERVICES, Call, calls_of, failu
 from service.api.grpc.exchange import Exchange
 from service.api.grpc.loop import on_loop
 from service.api.grpc.probes import add_health, add_reflection
+from service.api.grpc.quick_searches import QuickSearches
 from service.api.grpc.routes import Routes
-from service.api.grpc.shared_revision import SharedRevision
-from service.api.handlers.library import search_if_quick
 from service.api.lanes import lane_of
 from service.api.monitoring import is_ready
 from service.library import Library
 
 _GRACE_SECONDS = 5
+# grpcio takes one new call of a server at each turn of the loop. With several on the port, the
+# calls of many connections arrive in the same turn, and can be answered together.
+_SERVERS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,22 +41,25 @@ class GrpcPort:
 @contextmanager
 def grpc_server(library: Library, port: GrpcPort) -> Iterator[int]:
     """Yields the port's number. Raises RuntimeError if it cannot be had."""
-    routes, revision = Routes(), SharedRevision(library.engine)
+    routes, quick = Routes(), QuickSearches(library.engine)
     for service in SERVICES:
         for call in calls_of(service):
-            method = _Method(library, call, port, revision)
+            method = _Method(library, call, port, quick)
             respond = method.search if call.name == "Library.Search" else method.answer
             streams, lane = call.method.server_streaming, lane_of(call.name)
             routes.add(call.path, call.name, lane, call.request_type, respond, streams=streams)
     names = [service.full_name for service in SERVICES]
     add_health(routes, names, partial(is_ready, library, port.stopping))
     add_reflection(routes, names)
-    server, number = on_loop(_start(routes, port))
+    servers: list[grpc.aio.Server] = []
     try:
+        for _ in range(_SERVERS if port.is_shared else 1):
+            server, number = on_loop(_start(routes, port))
+            servers.append(server)
         yield number
     finally:
-        on_loop(server.stop(_GRACE_SECONDS))
-        on_loop(revision.close())
+        on_loop(_stop(servers))
+        on_loop(quick.close())
 
 
 async def _start(routes: Routes, port: GrpcPort) -> tuple[grpc.aio.Server, int]:
@@ -71,12 +77,16 @@ async def _start(routes: Routes, port: GrpcPort) -> tuple[grpc.aio.Server, int]:
     return server, number
 
 
+async def _stop(servers: list[grpc.aio.Server]) -> None:
+    await asyncio.gather(*(server.stop(_GRACE_SECONDS) for server in servers))
+
+
 @dataclass(frozen=True, slots=True)
 class _Method:
     library: Library
     call: Call
     port: GrpcPort
-    revision: SharedRevision
+    quick: QuickSearches
 
     async def answer(self, exchange: Exchange) -> Any:
         call, caller = self.call, self._sender(exchange)
@@ -89,12 +99,9 @@ class _Method:
         return await exchange.work(call.answer, caller, request)
 
     async def search(self, exchange: Exchange) -> Any:
-        """One that needs nothing but memory is answered on the loop: a thread would cost more."""
         caller, request = await self._accept(exchange, self._sender(exchange))
         try:
-            response = await self.revision.answer(
-                lambda revision: caller.recall(revision) and search_if_quick(caller, request)
-            )
+            response = await self.quick.answer(caller, request)
         except Exception as error:
             raise await exchange.work(failure, caller, self.call.name, error) from error
         return response or await exchange.work(self.call.answer, caller, request)

@@ -36,14 +36,6 @@ def search(caller: Caller, request: search_pb2.SearchRequest) -> search_pb2.Sear
     return write_results(scope, results, search_pb2.SearchResponse())
 
 
-def search_if_quick(
-    caller: Caller, request: search_pb2.SearchRequest
-) -> search_pb2.SearchResponse | None:
-    scope = caller.scope
-    results = caller.library.searcher.search_if_quick(scope, caller.actor, search_of(request))
-    return results and write_results(scope, results, search_pb2.SearchResponse())
-
-
 def search_batch(
     caller: Caller, request: search_pb2.SearchBatchRequest
 ) -> search_pb2.SearchBatchResponse:

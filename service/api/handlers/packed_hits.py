@@ -1,7 +1,7 @@
 """Hits in protobuf's wire format, joined from prepared bytes.
 
 Building ten messages field by field takes longer than finding them. The fields of a message may
-come in any order, so a hit is its own numbers, then those of its video, then its labels.
+come in any order, so a hit is its video and its labels, then its own numbers.
 """
 
 import struct
@@ -22,8 +22,7 @@ _START, _END, _SCORE = (
     number << 3 | _DOUBLE
     for number in (Shot.START_FIELD_NUMBER, Shot.END_FIELD_NUMBER, Shot.SCORE_FIELD_NUMBER)
 )
-_OWN = struct.Struct("<BBBB18sBdBdBd")
-_OWN_SIZE = _OWN.size - 4  # without the hit's tag, and its length as a varint of three bytes
+_OWN = struct.Struct("<18sBdBdBd")
 
 
 def packed_hits(scope: Scope, rows: Ints, scores: Floats) -> bytes:
@@ -34,20 +33,23 @@ def packed_hits(scope: Scope, rows: Ints, scores: Floats) -> bytes:
         scope, rows, scores
     ):
         video = videos[video_id]
-        rest = _of_video(video_id, video.name, video.metadata.title)
-        rest += _labels(concepts[concept].path, event, level)
-        size = _OWN_SIZE + len(rest)
-        head = _HIT, size & 127 | 128, size >> 7 & 127 | 128, size >> 14
-        own = _OWN.pack(*head, _ID % shot, _START, start, _END, end, _SCORE, score)
-        parts += own, rest
+        parts += (
+            _head(video_id, video.name, video.metadata.title, concepts[concept].path, event, level),
+            _OWN.pack(_ID % shot, _START, start, _END, end, _SCORE, score),
+        )
     return b"".join(parts)
 
 
 @lru_cache(1 << 15)
-def _of_video(video_id: int, name: str, title: str) -> bytes:
-    return Shot(video_id=format_id(video_id), video=name, title=title).SerializeToString()
-
-
-@lru_cache(1 << 13)
-def _labels(concept: str, event: int, level: int) -> bytes:
-    return Shot(concept=concept, event=EVENTS[event], level=Level(level).label).SerializeToString()
+def _head(video_id: int, name: str, title: str, concept: str, event: int, level: int) -> bytes:
+    """A hit's tag, its length as a varint of three bytes, and what it shares with others."""
+    shared = Shot(
+        video_id=format_id(video_id),
+        video=name,
+        title=title,
+        concept=concept,
+        event=EVENTS[event],
+        level=Level(level).label,
+    ).SerializeToString()
+    size = len(shared) + _OWN.size
+    return bytes([_HIT, size & 127 | 128, size >> 7 & 127 | 128, size >> 14]) + shared

@@ -6,14 +6,16 @@ from retrieval.query.query import Match, Reason
 from retrieval.scope import Scope
 from service.api.handlers.messages import moment_of
 from service.api.handlers.packed_hits import packed_hits
-from service.use_cases.searching.request import Search, Then
-from service.use_cases.searching.search import Results
+from service.use_cases.searching.request import Results, Search, Then
 from service.use_cases.viewing.listings import shot_fields
 from shotbase.v1 import search_pb2 as pb
 
 
 def search_of(request: pb.SearchRequest) -> Search:
-    given = {field.name: value for field, value in request.ListFields()}
+    given = {
+        field.name: tuple(value) if field.is_repeated else value
+        for field, value in request.ListFields()
+    }
     for name in ("aired_from", "aired_until"):
         if name in given:
             given[name] = moment_of(request, name)

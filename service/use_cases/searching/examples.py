@@ -87,8 +87,7 @@ class Examples:
             raise InvalidInput(f"a search has {MAX_EXAMPLES} examples at most")
         vectors = {shot: scope.contents.vector(scope.shot(shot), self.space) for shot in shots}
         if request.vector is not None:
-            size = dimensions(self.space, scope.contents.hierarchy)
-            vectors["vector"] = _given_vector(request.vector, size)
+            vectors["vector"] = given_vector(scope, request.vector, self.space)
         for number, image in enumerate(images, start=1):
             with blaming(name := f"picture {number}"):
                 vectors[name] = self._picture_vector(image)
@@ -119,7 +118,8 @@ class Examples:
         return DECODERS.run(self._actor.name, self._actor.stop_if_gone, function, *arguments)
 
 
-def _given_vector(data: bytes, size: int) -> Floats:
+def given_vector(scope: Scope, data: bytes, space: Space) -> Floats:
+    size = dimensions(space, scope.contents.hierarchy)
     if len(data) != 4 * size:
         raise InvalidInput(
             f"a vector of this space is {size} float32 values, not {len(data)} bytes"

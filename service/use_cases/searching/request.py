@@ -1,4 +1,4 @@
-"""A search as plain values, under the names that the API gives them."""
+"""A search and its results as plain values, under the names that the API gives them."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,9 @@ from acl.audit import MAX_TEXT
 from catalog.errors import InvalidInput, one_of
 from catalog.videos import one_line
 from catalog.vocabulary import Space, parse_event
+from retrieval.query.counts import Counts
+from retrieval.query.query import Match
+from retrieval.ranking import Ranking
 from retrieval.scope import Scope
 from retrieval.selection import Details, Filter
 
@@ -16,6 +19,9 @@ DEFAULT_HITS = 10
 MAX_STEPS = 4
 MAX_WITHIN = 24 * 3600  # seconds
 MAX_MARKS = 100
+
+_PLAIN = {"vector", "shot_id", "image", "space", "metric", "concept", "event", "video"}
+_PLAIN |= {"k", "page_token", "exact", "width"}
 
 
 class Then(NamedTuple):
@@ -69,6 +75,11 @@ class Search(NamedTuple):
         one = (self.shot_id, self.image, self.vector) != (None, None, None)
         return one or any((self.shot_ids, self.images, self.right))
 
+    @property
+    def options(self) -> tuple[object, ...]:
+        """All but the first five."""
+        return self[5:]
+
     def given(self) -> dict[str, Any]:
         """For the audit log: what is not left out, with files by their size alone."""
         values = zip(self._fields, self, _LEFT_OUT, strict=True)
@@ -115,6 +126,17 @@ class Search(NamedTuple):
             )
         names = one_line("collection", self.collection), one_line("channel", self.channel)
         return Details(*names, since, until, shortest, longest)
+
+
+class Results(NamedTuple):
+    hits: Ranking
+    next_token: str = ""
+    matches: Sequence[Match] = ()
+    counts: Counts | None = None
+
+
+def wants_reasons(given: dict[str, Any]) -> bool:
+    return not given.keys() <= _PLAIN
 
 
 _LEFT_OUT = Search()

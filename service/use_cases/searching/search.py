@@ -1,10 +1,10 @@
-"""The one way from a search to its hits. A plain search is a query of one step and one example."""
+"""From a search of any kind to its hits."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 from sqlalchemy import Engine
 
@@ -12,11 +12,11 @@ from acl.audit import Entry
 from catalog.errors import InvalidInput, one_of
 from retrieval.descent.search import WIDEST
 from retrieval.query.clip import ByClip
-from retrieval.query.counts import Counts, count_shots
+from retrieval.query.counts import count_shots
 from retrieval.query.examples import ByExamples
 from retrieval.query.grouping import Grouped, Grouping
-from retrieval.query.paging import check_paging, first_depth, page_of
-from retrieval.query.query import Match, Query
+from retrieval.query.paging import check_paging, page_of
+from retrieval.query.query import Query
 from retrieval.query.sequence import Followed
 from retrieval.ranking import Ranking
 from retrieval.scope import Scope
@@ -24,26 +24,16 @@ from retrieval.selection import Filter
 from service.use_cases.actor import Actor
 from service.use_cases.models import Models
 from service.use_cases.searching.examples import Examples
+from service.use_cases.searching.lookups import Asked, look_up
 from service.use_cases.searching.meaning import Meanings
-from service.use_cases.searching.request import Search
+from service.use_cases.searching.request import Results, Search, wants_reasons
 from service.use_cases.searching.text import text_query
 from service.use_cases.video_files import VideoFiles
 
-_PLAIN = {"vector", "shot_id", "image", "space", "metric", "concept", "event", "video"}
-_PLAIN |= {"k", "page_token", "exact", "width"}  # with no other field, hits need no reasons
-_ONE_DESCENT = {"vector", "shot_id", "space", "concept", "event", "video", "collection", "k"}
-_MOST_QUICK_HITS = 100
 _NO_FILTER = Filter()
 _SAME_SITTING = timedelta(minutes=1)
 # Counts cover every concept, so the concept that a search chose makes no other question.
 _BESIDE_THE_QUESTION = {"k", "page_token", "group_by", "counts", "only_counts", "concept", "hits"}
-
-
-class Results(NamedTuple):
-    hits: Ranking
-    next_token: str = ""
-    matches: Sequence[Match] = ()
-    counts: Counts | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,39 +45,24 @@ class Searcher:
 
     def search(self, scope: Scope, actor: Actor, request: Search) -> Results:
         check_paging(request.page_size, request.page_token)
-        return _results(self.query(scope, actor, request), actor, request, request.given())
-
-    def search_if_quick(self, scope: Scope, actor: Actor, request: Search) -> Results | None:
-        """Only if it is one short descent, in a ready selection, with no wait for the log."""
-        given = request.given()
-        if actor.log.is_behind or not _is_one_descent(request, given):
-            return None
-        if selection := scope.selected(request.filter(scope), request.chosen_space()):
-            examples = Examples(scope, actor, self.models, request).all(None)
-            if all(example.vector.any() for example in examples.values()):  # else it scans
-                return _results(ByExamples(selection, examples), actor, request, given, quick=True)
-        return None
+        query, given, counts = self.query(scope, actor, request), request.given(), None
+        if request.counts or request.only_counts:  # before the page, which can reuse its scan
+            counts = count_shots(query.contents, query.matching())
+        if request.only_counts:
+            _audit_counting(actor, given)
+            return Results(Ranking.empty(), counts=counts)
+        hits, token = page_of(query, request.page_size, request.page_token, exact=request.exact)
+        actor.audit("search", **given, hits=len(hits.rows))
+        return Results(
+            hits, token, query.explain(hits.rows) if wants_reasons(given) else (), counts
+        )
 
     def search_all(
         self, scope: Scope, actor: Actor, requests: Sequence[Search]
     ) -> Iterator[Results]:
-        """Those that are one descent each run in the kernel together."""
-        asked = [(request, request.given()) for request in requests]
-        descents = {
-            place: cast(ByExamples, self._step(scope, actor, request))
-            for place, (request, given) in enumerate(asked)
-            if _is_one_descent(request, given)
-        }
-        ByExamples.find_together(
-            (query, first_depth(requests[place].page_size)) for place, query in descents.items()
-        )
-        for place, (request, given) in enumerate(asked):
-            query = descents.get(place)
-            yield (
-                _results(query, actor, request, given)
-                if query
-                else self.search(scope, actor, request)
-            )
+        found = look_up([Asked(scope, actor, request) for request in requests], may_wait=True)
+        for request, results in zip(requests, found, strict=True):
+            yield results or self.search(scope, actor, request)
 
     def query(self, scope: Scope, actor: Actor, request: Search) -> Query:
         grouping = one_of("grouping", Grouping, request.group_by) if request.group_by else None
@@ -114,28 +89,6 @@ class Searcher:
             clip, probes = examples.clip(request.clip)
             return ByClip(scope, selection, clip, probes, self.files.decoding, actor.stop_if_gone)
         return ByExamples(selection, examples.all(marks))
-
-
-def _results(
-    query: Query, actor: Actor, request: Search, given: dict[str, Any], *, quick: bool = False
-) -> Results:
-    counts = None
-    if request.counts or request.only_counts:  # before the page, which can reuse its scan
-        counts = count_shots(query.contents, query.matching())
-    if request.only_counts:
-        _audit_counting(actor, given)
-        return Results(Ranking.empty(), counts=counts)
-    hits, next_token = page_of(query, request.page_size, request.page_token, exact=request.exact)
-    (actor.log.add_at_once if quick else actor.log.add)(
-        actor.entry("search", **given, hits=len(hits.rows))
-    )
-    matches = () if given.keys() <= _PLAIN else query.explain(hits.rows)
-    return Results(hits, next_token, matches, counts)
-
-
-def _is_one_descent(request: Search, given: dict[str, Any]) -> bool:
-    has_example = "vector" in given or "shot_id" in given
-    return has_example and given.keys() <= _ONE_DESCENT and request.k <= _MOST_QUICK_HITS
 
 
 def _check_step(request: Search, *, is_filtered: bool) -> None:

@@ -3,16 +3,21 @@
 import asyncio
 import queue
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import product, starmap
+from types import SimpleNamespace
 
 import pytest
 
 from acl.audit import AuditFilter, read_entries
 from acl.tokens import issue_token, revoke_token
+from catalog.errors import ShotbaseError
 from service.api import caller
-from service.api.grpc import shared_revision
-from service.use_cases.searching import search
+from service.api.grpc import quick_searches
+from service.api.handlers import library as handlers
+from service.use_cases.actor import Actor
 from shotbase import Client
 from shotbase.v1.library_pb2 import GetShotsRequest
 from shotbase.v1.metadata_pb2 import SetMetadataRequest
@@ -31,13 +36,14 @@ def vectors(server):
 
 @pytest.fixture
 def threads_used(monkeypatch):
-    names, results = [], search._results
+    names, entry = [], Actor.entry
 
-    def noting(*arguments, **named):
-        names.append("loop" if threading.current_thread().name == "grpc" else "lane")
-        return results(*arguments, **named)
+    def noting(actor, action, **detail):
+        if action == "search":
+            names.append("loop" if threading.current_thread().name == "grpc" else "lane")
+        return entry(actor, action, **detail)
 
-    monkeypatch.setattr(search, "_results", noting)
+    monkeypatch.setattr(Actor, "entry", noting)
     return names
 
 
@@ -85,7 +91,8 @@ def test_a_deny_a_revocation_and_an_expiry_hold_at_once(server, vectors, threads
 
 
 def test_a_request_never_shares_a_read_that_began_before_it(monkeypatch):
-    revisions = iter([1, 2])
+    revisions, given = iter([1, 2]), []
+    asker = SimpleNamespace(recall=given.append)
 
     class Reader:
         async def read(self):
@@ -93,13 +100,45 @@ def test_a_request_never_shares_a_read_that_began_before_it(monkeypatch):
             return next(revisions)
 
     async def reads():
-        shared = shared_revision.SharedRevision(None)
-        early = [shared.answer(int) for _ in range(3)]
+        ask = partial(quick_searches.QuickSearches(None).answer, asker, SearchRequest())
+        early = [ask() for _ in range(3)]
         await asyncio.sleep(0)
-        return await asyncio.gather(*early, shared.answer(int), shared.answer(int))
+        await asyncio.gather(*early, ask(), ask())
 
-    monkeypatch.setattr(shared_revision, "AsyncRevisionReader", lambda _: Reader())
-    assert asyncio.run(reads()) == [1, 1, 1, 2, 2]
+    monkeypatch.setattr(quick_searches, "AsyncRevisionReader", lambda _: Reader())
+    asyncio.run(reads())
+    assert given == [1, 1, 1, 2, 2]
+
+
+def test_searches_that_arrive_together_keep_their_own_views_errors_and_entries(server, vectors):
+    deny(server, "a.mp4")
+    tokens = {"ann": server.token("ann", "student"), "bo": server.token("bo", "admin")}
+    hidden = server.admin.search(video="a.mp4")[0].shot_id
+    requests = [SearchRequest(vector=vector, k=30) for vector in vectors[:2]]
+    requests += [SearchRequest(shot_id=hidden, k=20), SearchRequest(vector=b"\xff" * 3072, k=5)]
+    asked = list(product(tokens, requests))
+
+    def sender(name):
+        return caller.Caller(server.library, caller.Claim(name, tokens[name]))
+
+    def alone(name, request):
+        with suppress(ShotbaseError):
+            return handlers.search(sender(name), request)
+
+    async def together():
+        quick = quick_searches.QuickSearches(server.library.engine)
+        answers = await asyncio.gather(*(quick.answer(sender(who), what) for who, what in asked))
+        await quick.close()
+        return answers
+
+    expected = list(starmap(alone, asked))
+    assert [len(one.hits) if one else 0 for one in expected] == [20, 20, 0, 0, 30, 30, 20, 0]
+    assert asyncio.run(together()) == expected
+    server.library.audit.flush()
+    with server.library.engine.connect() as connection:
+        logged = [read_entries(connection, AuditFilter(name, "search"), 99) for name in tokens]
+    addresses = [[one.address for one in some.values()] for some in logged]
+    assert addresses == [["ann"] * 4, ["bo"] * 6]
 
 
 def test_searches_fail_while_the_database_is_away_and_are_quick_again(
@@ -142,7 +181,14 @@ def test_a_batch_gives_what_its_searches_give_alone(server, vectors):
 
     batch = library.SearchBatch(SearchBatchRequest(searches=searches))
 
-    assert list(batch.results) == [library.Search(search) for search in searches]
+    # A width, even the usual one, keeps a search from the short way.
+    alone = [library.Search(_with_width(search)) for search in searches]
+    assert list(batch.results) == alone
+
+
+def _with_width(search):
+    search.width = 1
+    return search
 
 
 def test_each_batch_of_a_stream_has_the_rights_of_its_moment(server, vectors):
