@@ -12,11 +12,11 @@ from av.audio.stream import AudioStream
 FRAME = 1024  # samples in a packet
 LAYOUTS = {1: "mono", 2: "stereo"}
 LARGEST_PACKET = 1536  # bytes, of two channels
+END = 7  # the kind of element that ends a packet
 
 # With their indexes. At lower rates, half a packet is a visible step between lips and sound.
 _RATES = {48_000: 3, 44_100: 4, 32_000: 5}
 _LOW_COMPLEXITY = 2
-_FILL = 6  # the kind of an element. Kinds 0 and 1 hold one channel and two.
 
 
 class AacFormat(NamedTuple):
@@ -44,10 +44,13 @@ class AacFormat(NamedTuple):
         encoder.format = "fltp"
         return encoder
 
-    def opens_with_sound(self, packet: bytes) -> bool:
-        """Rather than with data or with other channels, once any fill is gone."""
-        bare = without_fill(packet)
-        return 0 < len(bare) <= LARGEST_PACKET and bare[0] >> 5 == self.channels - 1
+    def bare_packet(self, packet: bytes | memoryview, start: int, end: int) -> bytes:
+        """Those bits of it, which `aac_syntax` has found to be its sound, and nothing else."""
+        length = end - start
+        body = int.from_bytes(packet) >> 8 * len(packet) - end & (1 << length) - 1
+        elements = (self.channels - 1 << 4 + length | body) << 3 | END
+        bits = 3 + 4 + length + 3  # the element's kind, a tag of 0, its body, and the end
+        return (elements << -bits % 8).to_bytes((bits + 7) // 8)
 
     def with_headers(self, packets: list[bytes]) -> list[bytes]:
         """In ADTS, as a transport stream carries them."""
@@ -63,14 +66,3 @@ def silent_packet(form: AacFormat) -> bytes:
     frame = AudioFrame.from_ndarray(zeros, "fltp", LAYOUTS[form.channels])
     frame.sample_rate = form.rate
     return bytes(form.encoder().encode(frame)[-1])
-
-
-def without_fill(packet: bytes) -> bytes:
-    """Encoders write notes into a fill element before the sound."""
-    while packet and packet[0] >> 5 == _FILL:
-        count, header = packet[0] >> 1 & 0xF, 7
-        if count == 15:
-            count, header = 14 + (int.from_bytes(packet[:2]) >> 1 & 0xFF), 15
-        shifted = int.from_bytes(packet) << header + 8 * count & (1 << 8 * len(packet)) - 1
-        packet = shifted.to_bytes(len(packet)).rstrip(b"\0")
-    return packet

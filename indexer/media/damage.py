@@ -21,6 +21,10 @@ _TRANSPORT_PACKET_SIZES = (188, 192, 204)
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 
 
+class NotUnderstood(Exception):
+    """A bitstream is broken, or uses something that is not parsed here."""
+
+
 @dataclass(slots=True)
 class Damage:
     """What went wrong in one pass over a file. Times are in seconds."""

@@ -4,7 +4,10 @@ Only progressive 8-bit 4:2:0 is understood, which is what browsers play.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
+
+from indexer.media.damage import NotUnderstood
 
 START_CODE = b"\0\0\0\1"
 LENGTH_BYTES = 4  # before each unit in MP4 and Matroska; a start code can take their place
@@ -13,12 +16,9 @@ _SLICE, _IDR_SLICE, _SEQUENCE_SET, _PICTURE_SET = 1, 5, 7, 8
 _LEFT_OUT = {6, 9, 10, 11, 12}  # SEI with its captions and user data, delimiters, and filler
 _BASELINE, _MAIN, _HIGH = 66, 77, 100
 _INTRA = 2
+_IDS = [*range(7, 32), *range(7)]  # of sets, the least likely first: sources number from 0 up
 _MACROBLOCK = 16  # pixels
 _SLICE_HEADER_BYTES = 24  # enough to reach the order count
-
-
-class NotUnderstood(Exception):
-    """The bitstream is broken, or uses something that is not parsed here."""
 
 
 class Slices(NamedTuple):
@@ -30,41 +30,57 @@ class Slices(NamedTuple):
     order: int  # rises in the order of showing, from one IDR picture to the next
 
 
+class _Picture(NamedTuple):
+    """What the slices of one picture share, and those of the next do not (7.4.1.2.4)."""
+
+    is_idr: bool
+    is_reference: bool
+    frame_number: int
+    idr_id: int
+    low_order: int
+
+
 class PictureParser:
     """Reads the packets of one stream in order. All must go by the parameter sets given here."""
 
     def __init__(self, sets: Sequence[bytes]) -> None:
         self._sets = {_set_id(unit): unit for unit in sets}
         sequences = [unit for unit in sets if _kind(unit) == _SEQUENCE_SET]
-        if len(sequences) != 1 or len(self._sets) != len(sets):
+        if len(sequences) != 1 or not 1 < len(sets) == len(self._sets) < len(_IDS):
             raise NotUnderstood
         self._frame_number_bits, self._order_bits = _read_sequence_set(sequences[0])
         self._replaced: set[tuple[int, int]] = set()
         self._reference_order = 0
 
     def parse(self, packet: bytes) -> Slices:
-        slices = []
+        try:
+            ranges = list(self._slice_ranges(packet))
+        except NotUnderstood:
+            self._replaced.update(self._sets)  # a decoder may have found other sets in it
+            raise
+        if self._replaced or not ranges:
+            raise NotUnderstood
+        place, picture = self._read_slice(packet, *ranges[0])
+        if place:
+            raise NotUnderstood
+        for (_, previous_end), (start, end) in pairwise(ranges):
+            previous_place, (place, of) = place, self._read_slice(packet, start, end)
+            if of != picture or place <= previous_place or start != previous_end + LENGTH_BYTES:
+                raise NotUnderstood
+        start = ranges[0][0] - LENGTH_BYTES
+        return Slices(start, ranges[-1][1] - start, picture.is_idr, self._order_of(picture))
+
+    def _slice_ranges(self, packet: bytes) -> Iterator[tuple[int, int]]:
         for start, end in _unit_ranges(packet):
-            kind = packet[start] & 0x1F
+            kind = packet[start] & 0x9F  # the top bit marks a broken unit
+            if packet.find(START_CODE[1:], start, end) >= 0:  # it hides another
+                raise NotUnderstood
             if kind in (_SLICE, _IDR_SLICE):
-                slices.append((start, end))
+                yield start, end
             elif kind in (_SEQUENCE_SET, _PICTURE_SET):
                 self._note_set(packet[start:end])
             elif kind not in _LEFT_OUT:
                 raise NotUnderstood
-        if self._replaced or not slices:
-            raise NotUnderstood
-        first, reached = slices[0][0], slices[0][0] - LENGTH_BYTES
-        for start, end in slices:
-            begins_picture = end - start > 1 and packet[start + 1] >= 0x80
-            is_alike = packet[start] & 0x1F == packet[first] & 0x1F
-            if start != reached + LENGTH_BYTES or begins_picture != (start == first):
-                raise NotUnderstood
-            if not is_alike or packet.find(START_CODE[1:], start, end) >= 0:  # it hides a unit
-                raise NotUnderstood
-            reached = end
-        is_idr, order = self._read_slice(packet[first : first + _SLICE_HEADER_BYTES])
-        return Slices(first - LENGTH_BYTES, reached - first + LENGTH_BYTES, is_idr, order)
 
     def _note_set(self, unit: bytes) -> None:
         set_id = _set_id(unit)
@@ -73,25 +89,29 @@ class PictureParser:
         else:
             self._replaced.add(set_id)
 
-    def _read_slice(self, unit: bytes) -> tuple[bool, int]:
+    def _read_slice(self, packet: bytes, start: int, end: int) -> tuple[int, _Picture]:
+        """Its first macroblock, and its picture."""
+        unit = packet[start : min(start + _SLICE_HEADER_BYTES, end)]
         bits, is_idr = _Bits(unit), _kind(unit) == _IDR_SLICE
-        _first_macroblock, slice_type, set_id = bits.number(), bits.number(), bits.number()
+        place, slice_type, set_id = bits.number(), bits.number(), bits.number()
         if (_PICTURE_SET, set_id) not in self._sets or (is_idr and slice_type % 5 != _INTRA):
             raise NotUnderstood
+        numbers = bits.take(self._frame_number_bits), bits.number() if is_idr else 0
+        return place, _Picture(is_idr, bool(unit[0] & 0x60), *numbers, bits.take(self._order_bits))
+
+    def _order_of(self, picture: _Picture) -> int:
         if not self._order_bits:  # pictures are shown as they come
             self._reference_order += 1
-            return is_idr, self._reference_order
-        bits.take(self._frame_number_bits)
-        if is_idr:
-            bits.number()
+            return self._reference_order
+        if picture.is_idr:
             self._reference_order = 0
         # Only the low bits are stated; the rest follow from the last reference picture (8.2.1.1).
         half = 1 << self._order_bits - 1
-        step = half - (self._reference_order - bits.take(self._order_bits) + half) % (2 * half)
+        step = half - (self._reference_order - picture.low_order + half) % (2 * half)
         order = self._reference_order + step
-        if unit[0] & 0x60:
+        if picture.is_reference:
             self._reference_order = order
-        return is_idr, order
+        return order
 
 
 def stated_sets(configuration: bytes) -> list[bytes]:
@@ -136,6 +156,12 @@ def sequence_id(sets: bytes) -> int:
     """The id of the sequence set among sets with start codes; 0 if there is none."""
     ids = dict(map(_set_id, sets_and_slices(sets)[0]))
     return ids.get(_SEQUENCE_SET, 0)
+
+
+def unused_id(sets: bytes) -> int:
+    """An id that none of these sets, with start codes, has."""
+    used = {set_id for _, set_id in map(_set_id, sets_and_slices(sets)[0])}
+    return next(set_id for set_id in _IDS if set_id not in used)
 
 
 def with_start_codes(units: Iterable[bytes]) -> bytes:

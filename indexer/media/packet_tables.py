@@ -13,6 +13,7 @@ import numpy as np
 from av.audio.stream import AudioStream
 from av.packet import Packet
 from av.video.stream import VideoStream
+from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
 from catalog.storage.locations import Location
@@ -20,6 +21,7 @@ from catalog.vocabulary import Progress
 from indexer.media import aac, h264
 from indexer.media.clock import Clock
 from indexer.media.container import ignoring_damage, open_container, sound_streams, video_stream
+from indexer.media.damage import NotUnderstood
 
 # A row for each packet, in the order of decoding.
 PICTURE_ROW = np.dtype(
@@ -34,7 +36,10 @@ PICTURE_ROW = np.dtype(
     ]
 )
 # A row for each packet that can be copied. `sample` counts from time 0.
-SOUND_ROW = np.dtype([("sample", "<i8"), ("offset", "<i8"), ("size", "<i4")])
+# The sound lies between the bits `start` and `end`; around it may be fill and data.
+SOUND_ROW = np.dtype(
+    [("sample", "<i8"), ("offset", "<i8"), ("size", "<u2"), ("start", "<u2"), ("end", "<u2")]
+)
 
 _FORMATS = ("mov", "matroska", "flv")  # they state times of showing, and keep a packet in one piece
 _HEADER_BYTES = 64  # at most, between where a container says that a packet is and its first byte
@@ -68,7 +73,7 @@ class PictureRows:
     def add(self, packet: bytes, time: float, offset: int | None) -> None:
         """One without an `offset` in the file is never copied."""
         numbers = 0, 0, 0, 0
-        with suppress(h264.NotUnderstood):
+        with suppress(NotUnderstood):
             start, size, is_idr, order = self._parser.parse(packet)
             numbers = numbers if offset is None else (offset + start, size, is_idr, order)
         self._times.append(time)
@@ -97,7 +102,9 @@ class _SoundRows:
     """Collects AAC packets. One that is not understood leaves the whole track to be encoded."""
 
     def __init__(self, form: aac.AacFormat) -> None:
-        self._form, self._numbers = form, array("q")
+        from indexer.media.aac_syntax import sound_bits  # numba is slow to import
+
+        self._form, self._sound_bits, self._numbers = form, sound_bits, array("q")
         self._is_understood = True
         self._due: int | None = None
         self._breaks = self._early = self._jitter = 0
@@ -111,13 +118,17 @@ class _SoundRows:
             self._is_understood &= sample > self._due - aac.FRAME
         self._due = sample + aac.FRAME
         self._early += sample < 0
-        self._is_understood &= self._form.opens_with_sound(packet)
+        try:
+            start, end = self._sound_bits(self._form, packet[: aac.LARGEST_PACKET])
+        except NotUnderstood:
+            self._is_understood = False
+            return
         if offset is not None and sample >= (2 * aac.FRAME if self._early > _RUN_IN else 0):
-            self._numbers.extend((sample, offset, len(packet)))
+            self._numbers.extend((sample, offset, (end + 7) // 8, start, end))
 
     def table(self) -> SoundTable | None:
-        rows = np.zeros(len(self._numbers) // 3, SOUND_ROW)
-        rows["sample"], rows["offset"], rows["size"] = np.array(self._numbers).reshape(-1, 3).T
+        columns = np.array(self._numbers).reshape(-1, len(SOUND_ROW))
+        rows = unstructured_to_structured(columns, SOUND_ROW)
         is_steady = self._breaks <= len(rows) // _PACKETS_PER_BREAK
         if not (self._is_understood and is_steady and len(rows)):
             return None
@@ -158,7 +169,7 @@ def read_tables(path: Location, progress: Progress) -> tuple[PictureTable, Sound
 
 
 def _picture_rows(stream: VideoStream) -> PictureRows | None:
-    with suppress(h264.NotUnderstood):
+    with suppress(NotUnderstood):
         if stream.codec_context.name == "h264":
             return PictureRows(h264.stated_sets(stream.codec_context.extradata or b""))
     return None

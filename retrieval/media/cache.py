@@ -19,7 +19,7 @@ from retrieval.media import thumbnails
 from retrieval.media.encoders import Encoders
 
 DEFAULT_BUDGET = 2 << 30  # bytes
-_VERSION = 4  # raised whenever the same request would be drawn or mixed differently
+_VERSION = 5  # raised whenever the same request would be drawn or mixed differently
 _DAY = 24 * 3600
 _POLL_SECONDS = 0.02
 _PATIENCE_SECONDS = 0.5  # since the last sign of another who waits

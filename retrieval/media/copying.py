@@ -49,7 +49,9 @@ def copied_frames(
 def copied_sound(source: Location, table: SoundTable, reel: Reel, window: Span) -> list[bytes]:
     """A packet for each slot of the window."""
     rows = sound_cuts(table, reel, window)
-    packets = map(aac.without_fill, map(bytes, _read(source, table.rows[rows[rows != SILENCE]])))
+    chosen = table.rows[rows[rows != SILENCE]]
+    bits = chosen["start"].tolist(), chosen["end"].tolist()
+    packets = map(table.form.bare_packet, _read(source, chosen), *bits)
     silence = aac.silent_packet(table.form)
     return [silence if row == SILENCE else next(packets) for row in rows.tolist()]
 

@@ -43,7 +43,6 @@ from retrieval.media.tracks import TICKS, SoundTrack, VideoTrack
 _COPIED_FRAMES_PER_STEP, _COPIED_BYTES_PER_STEP = 256, 4 << 20
 _ENCODED_FRAMES_PER_STEP = 16
 _LONGEST_STEP = 30.0  # seconds
-_IDS, _ID_STEP = 32, 7  # of parameter sets; sources number theirs from 0 up
 _FEW_SECONDS = 30.0
 _THOROUGH = "veryfast", 18
 _H264 = x264(*_THOROUGH)
@@ -139,7 +138,7 @@ class Export:
                     self._delay = max(self._delay, float((shown - time).max()))
         self._coding, self._is_mixed = form.coding, bool(copied and encoded)
         if copied:
-            other_id = (h264.sequence_id(self._lead.pictures.sets) + _ID_STEP) % _IDS
+            other_id = h264.unused_id(self._lead.pictures.sets)
             is_mostly_encoded = encoded > max(copied, _FEW_SECONDS)
             thorough = x264(*_THOROUGH, f"sps-id={other_id}")
             self._coding = thorough if is_mostly_encoded else edge_coding(18, other_id)

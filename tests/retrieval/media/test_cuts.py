@@ -16,6 +16,7 @@ from retrieval.media.hls import Rendition
 from retrieval.media.proxy import needs_proxy
 from retrieval.media.reel import Reel
 from tests.support.coded_videos import CODINGS, PYRAMID, SECRET, coded, write_packets
+from tests.support.mutations import with_aac_notes
 from tests.support.numbered_video import (
     DENIED_PITCH,
     PERMITTED_PITCH,
@@ -164,6 +165,22 @@ def test_only_pictures_and_sound_are_copied(video):
     pictures = b"".join(data for kind, data in packets if kind == "video")
     assert {unit[0] & 0x1F for unit in pictures.split(b"\0\0\1")[1:]} == SLICES_AND_SETS
     assert not [data for _, data in packets if b"Lavc" in data]
+
+
+def test_notes_around_the_sound_of_a_packet_are_not_copied(tmp_path):
+    plain, noted, random = tmp_path / "plain.mp4", tmp_path / "noted.mp4", Random(0)
+    write_packets(plain, coded(numbered(25), PYRAMID), tone(1, rate=48_000))
+    with av.open(plain) as source, av.open(noted, "w") as target:
+        streams = [target.add_stream_from_template(one) for one in source.streams]
+        for old in filter(lambda packet: packet.size, source.demux()):
+            has_room = old.stream.type == "audio" and old.pts > 0
+            new = av.Packet(with_aac_notes(bytes(old), random) + bytes(3)) if has_room else old
+            new.pts, new.dts, new.time_base = old.pts, old.dts, old.time_base
+            new.duration, new.stream = old.duration, streams[old.stream_index]
+            target.mux(new)
+
+    assert SECRET in noted.read_bytes()
+    assert stream(noted, Reel([Span(0, 1)])) == stream(plain, Reel([Span(0, 1)]))
 
 
 @pytest.mark.parametrize("hidden", [8, 40])
