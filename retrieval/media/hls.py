@@ -43,6 +43,7 @@ _REDUCED_BITS = {720: 2_500_000, 360: 700_000}  # a second at most, by the numbe
 _BITS_PER_PIXEL = 3.0  # a second; what encoding at the source's size is taken to need
 _LONG_SECONDS = 6.0
 _SHORT_SECONDS = 2.0  # for a segment that is encoded while its viewer waits, or that is large
+_QUICK_SECONDS = 0.5  # just after a gap, where a viewer also waits for the group to be decoded
 _LARGE = 2_000_000  # bytes a second
 _SHORTEST = 0.4  # a shorter remainder joins the segment before it
 _LONGEST = LONGEST_GROUP + _LONG_SECONDS + _SHORT_SECONDS
@@ -78,8 +79,8 @@ class Rendition:
     def windows(self) -> list[Span]:
         """The play time of each segment. Each begins where it can with a copied entry point."""
         bounds = [0.0]
-        for time, is_cheap in self._possible_bounds():
-            least = _LONG_SECONDS if is_cheap and bounds[-1] else _SHORT_SECONDS
+        for time, wanted in self._possible_bounds():
+            least = wanted if bounds[-1] else min(wanted, _SHORT_SECONDS)
             if bounds[-1] + least - _SHORTEST <= time < self._reel.end - _SHORTEST:
                 bounds.append(round(time, 6))
         return [Span(start, end) for start, end in pairwise([*bounds, self._reel.end])]
@@ -129,24 +130,24 @@ class Rendition:
     def _cuts(self, window: Span) -> list[Cut]:
         return cut_list(self._recording.pictures, self._reel, window, _LONGEST_COPIED_FRAME)
 
-    def _possible_bounds(self) -> Iterator[tuple[float, bool]]:
-        """Times, and whether what follows each is cheap to serve."""
+    def _possible_bounds(self) -> Iterator[tuple[float, float]]:
+        """Times, each with the length that a segment must have to end there."""
         for cut in self._cuts(EVERYTHING):
-            starts, is_small = [cut.play.start], False
             if cut.copied:
                 rows = self._recording.pictures.rows[cut.copied.start : cut.copied.stop]
-                is_small = bool(rows["size"].sum() < _LARGE * cut.play.duration)
-                starts = copying.play_times(self._recording, cut, "shown")[
-                    rows["is_entry"]
-                ].tolist()
-            elif cut.play.duration < _SHORTEST:  # the next piece has its own edge to pay for
-                continue
-            for start, end in pairwise([*starts, cut.play.end]):
-                if cut.copied and end - start <= LONGEST_GROUP:
-                    yield start, is_small
-                else:
-                    last = max(end - _SHORTEST, start + TOLERANCE)
-                    yield from ((t, False) for t in np.arange(start, last, _SHORT_SECONDS).tolist())
+                is_cheap = rows["size"].sum() < _LARGE * cut.play.duration
+                starts = copying.play_times(self._recording, cut, "shown")[rows["is_entry"]]
+                for group in map(Span._make, pairwise([*starts.tolist(), cut.play.end])):
+                    if group.duration <= LONGEST_GROUP:
+                        yield group.start, _LONG_SECONDS if is_cheap else _SHORT_SECONDS
+                    else:
+                        yield from ((t, _SHORT_SECONDS) for t in _steps(group, _SHORT_SECONDS))
+            elif cut.play.duration >= _SHORTEST:  # else the next piece has its own edge to pay for
+                whole = cut.piece.play
+                leads_to_entry = cut.play.start == whole.start and cut.play.end < whole.end
+                step = _QUICK_SECONDS if leads_to_entry else _SHORT_SECONDS
+                for count, time in enumerate(_steps(cut.play, step)):
+                    yield time, step if 0 < count * step <= _SHORT_SECONDS else _SHORT_SECONDS
 
     def _frames(self, cut: Cut, store: Store) -> list[CodedFrame]:
         recording = self._recording
@@ -209,6 +210,12 @@ def segment_sources(reel: Reel, window: Span) -> list[Span]:
         for piece in reel.during(window)
         for played in clipped([piece.play], window)
     ]
+
+
+def _steps(span: Span, step: float) -> list[float]:
+    last = max(span.end - _SHORTEST, span.start + TOLERANCE)
+    times: list[float] = np.arange(span.start, last, step).tolist()
+    return times
 
 
 def _full_size_coding(recording: Recording) -> Coding:

@@ -60,6 +60,13 @@ def test_segments_cover_the_reel_and_none_is_a_sliver(make_source, duration, bou
     assert [window.end for window in rendition.windows()] == bounds
 
 
+def test_the_segments_just_after_a_gap_are_short(tmp_path):
+    coding = {"x264-params": "keyint=200:scenecut=0"}
+    path = write_video(tmp_path / "a.mp4", [*numbered(1, (64, 48))] * 400, options=coding)
+    rendition = hls.Rendition(recording_of(path), Reel([Span(0, 2), Span(3, 16)]))
+    assert [window.end for window in rendition.windows()] == [2, 2.5, 3, 3.5, 4, 6, 15]
+
+
 @pytest.mark.parametrize("window", [(-1, 1), (2, 2), (3, 2), (59, 61), (0, 30), (1.001, 1.002)])
 def test_a_segment_outside_the_reel_or_of_any_length_does_not_exist(plain_source, window):
     rendition = hls.Rendition(recording_of(plain_source.path), Reel([Span(0, 60)]))
