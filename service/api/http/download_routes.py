@@ -13,6 +13,7 @@ from service.api.caller import Caller
 from service.api.calls import MAX_REQUEST_BYTES, failure
 from service.api.handlers import library
 from service.api.http.json_messages import JsonCodec, from_query
+from service.use_cases.exporting.download import WholeFirst
 from shotbase.v1.library_pb2 import Basket, Clip, ExportRequest
 from shotbase.v1.search_pb2 import SearchRequest
 
@@ -59,13 +60,18 @@ def basket(kind: str) -> Response:
 
 def _attachment(wanted: ExportRequest) -> Response:
     plan = library.plan_export(g.caller, wanted)
-    chunks = library.download(g.caller, plan)
+    # In HTTP/1.0, which proxies often speak, only a stated length tells a whole file from a part.
+    whole = WholeFirst(plan.chunks) if request.environ["SERVER_PROTOCOL"] == "HTTP/1.0" else None
+    chunks = library.download(g.caller, plan._replace(chunks=whole or plan.chunks))
     pieces = (chunk.data for chunk in chunks if chunk.data)
     first = next(pieces, b"")  # until then, a failure can still have a status and a message
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(plan.name, safe='')}",
         "Shotbase-Left-Out": str(plan.left_out),
+        "X-Accel-Buffering": "no",  # or nginx would hold a gigabyte that no revocation stops
     }
+    if whole:
+        headers["Content-Length"] = str(whole.size)
     body = _body(chain([first], pieces), g.caller, str(request.endpoint))
     response = Response(body, headers=headers, mimetype="application/octet-stream")
     response.call_on_close(chunks.close)

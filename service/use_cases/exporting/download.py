@@ -13,10 +13,25 @@ from catalog.videos import Video
 from catalog.vocabulary import Level
 from retrieval.scope import Scope
 from service.store.drafts import draft_folder, remove_abandoned
-from service.use_cases.exporting.footage import Chunk
-from service.use_cases.exporting.plans import Plan
+from service.use_cases.exporting.footage import Chunk, read_draft
+from service.use_cases.exporting.plans import Chunks, Plan
 
 _CHUNK_BYTES = 1 << 18  # at most this, and what the network holds, leaves after a revocation
+
+
+class WholeFirst:
+    """A plan's chunks, of which none has data until the whole file is made and its `size` known."""
+
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks, self.size = chunks, 0
+
+    def __call__(self, folder: Path) -> Generator[Chunk, None, None]:
+        draft = folder / "whole"
+        with draft.open("wb") as file, closing(self._chunks(folder)) as chunks:
+            for data, progress in chunks:
+                self.size += file.write(data)
+                yield Chunk(b"", progress)
+        yield from (Chunk(data, 1.0) for data, _ in read_draft(draft))
 
 
 def download(

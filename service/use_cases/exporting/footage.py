@@ -74,7 +74,7 @@ def reel_chunks(
     if not FORMATS[draft.suffix].can_stream:
         for done in _write_reel(files, scope, actor, excerpts, draft.suffix, draft):
             yield Chunk(b"", _MAKING * done)
-        for data, sent in _read(draft):
+        for data, sent in read_draft(draft):
             yield Chunk(data, _MAKING + (1 - _MAKING) * sent)
     else:
         outlet = Outlet()
@@ -96,7 +96,7 @@ def archive_chunks(
                 yield Chunk(b"", (place + done) / count)
             name, length = _clip_name(place + 1, excerpt.video), excerpt.reel.duration
             with archive.open(ZipInfo.from_file(clip, name), "w") as member:
-                for data, _ in _read(clip):
+                for data, _ in read_draft(clip):
                     member.write(data)
                     yield Chunk(outlet.take(), (place + 1) / count)
             media = timelines.Media(name, length, form_of(clip))
@@ -143,7 +143,7 @@ def _write_reel(
                 yield play.end / excerpts[-1].reel.end
 
 
-def _read(path: Path) -> Iterator[Chunk]:
+def read_draft(path: Path) -> Iterator[Chunk]:
     with path.open("rb") as file:
         while data := file.read(_READ_BYTES):
             yield Chunk(data, file.tell() / path.stat().st_size)

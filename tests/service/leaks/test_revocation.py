@@ -2,13 +2,15 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPResponse, IncompleteRead
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import httpx
 import pytest
@@ -267,6 +269,30 @@ def test_it_stops_downloads_that_have_begun(server, clinic, here, long_export, r
         with pytest.raises(httpx.TransportError):
             list(over_http)
         assert response.num_bytes_downloaded < LONG_FILE / 2
+
+
+def test_over_http_1_0_a_stopped_download_falls_short_of_its_stated_length(
+    server, clinic, here, long_export
+):
+    viewer, address = Viewer(server, clinic, [here]), urlsplit(server.url)
+
+    @contextmanager
+    def download():
+        with socket.create_connection((address.hostname, address.port), 60) as connection:
+            lines = [f"GET /media/videos/{viewer.video.id}/export.mp4 HTTP/1.0"]
+            lines += map(": ".join, {"Host": address.netloc, **viewer.headers}.items())
+            connection.sendall("\r\n".join([*lines, "", ""]).encode())
+            with HTTPResponse(connection) as response:
+                response.begin()
+                assert (response.status, response.length) == (200, LONG_FILE)
+                yield response
+
+    with download() as response:
+        assert len(response.read()) == LONG_FILE
+    with download() as response:
+        close_a_moment(server.admin, viewer)
+        with pytest.raises(IncompleteRead):
+            response.read()
 
 
 def test_a_download_outlasts_changes_that_take_nothing_from_it(server, clinic, here, long_export):
