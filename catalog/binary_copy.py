@@ -5,7 +5,6 @@ Within one copy every row has the same width, so the stream is a NumPy record ar
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -15,7 +14,6 @@ from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import (
     BigInteger,
     Boolean,
-    ColumnElement,
     Connection,
     Double,
     Integer,
@@ -24,14 +22,12 @@ from sqlalchemy import (
     SmallInteger,
     Table,
 )
-from sqlalchemy.dialects.postgresql import JSONB
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
 _VECTOR_HEADER = 4  # bytes: the number of dimensions, then two that are unused
-_JSONB_VERSION = b"\x01"
 _ELEMENTS: dict[type, str] = {
     BigInteger: ">i8",
     Integer: ">i4",
@@ -39,18 +35,17 @@ _ELEMENTS: dict[type, str] = {
     Double: ">f8",
     Boolean: "?",
     LargeBinary: "u1",
-    JSONB: "u1",
     VECTOR: ">f4",
     HALFVEC: ">f2",
 }
 _VECTORS = (VECTOR, HALFVEC)
-_SEQUENCES = (LargeBinary, JSONB, *_VECTORS)
+_SEQUENCES = (LargeBinary, *_VECTORS)
 
 
 def write_columns(connection: Connection, table: Table, values: Mapping[str, Any]) -> None:
     """Insert rows. Each value is a sequence with an item per row, or one scalar for all."""
     columns = [table.c[name] for name in values]
-    arrays = [_as_array(column, values[column.name]) for column in columns]
+    arrays = list(map(np.asarray, values.values()))
     lengths = [array.shape[-1] if array.ndim == 2 else 1 for array in arrays]
     rows = np.zeros(max(len(a) for a in arrays if a.ndim), _layout(columns, lengths))
     rows["fields"] = len(columns)
@@ -92,15 +87,6 @@ def read_columns(connection: Connection, query: Select[*tuple[Any, ...]]) -> Col
         native = stored.byteswap(inplace=True).view(stored.dtype.newbyteorder("="))
         result[column.name] = native if isinstance(column.type, _VECTORS) else native.copy()
     return result
-
-
-def _as_array(column: ColumnElement[Any], values: Any) -> NDArray[Any]:
-    if not isinstance(column.type, JSONB):
-        return np.asarray(values)
-    documents = [_JSONB_VERSION + json.dumps(value).encode() for value in values]
-    width = max(map(len, documents))
-    padded = b"".join(document.ljust(width) for document in documents)
-    return np.frombuffer(padded, np.uint8).reshape(-1, width)
 
 
 def _layout(columns: list[Any], lengths: list[int]) -> np.dtype[np.void]:

@@ -59,7 +59,8 @@ def consistent_read(engine: Engine) -> Iterator[Connection]:
 
 def lift_time_limit(connection: Connection) -> None:
     """For a transaction that takes as long as the library is large, such as a backup."""
-    connection.execute(text("SET LOCAL statement_timeout = 0"))
+    limits = "statement_timeout", "idle_in_transaction_session_timeout"
+    connection.execute(text("; ".join(f"SET LOCAL {limit} = 0" for limit in limits)))
 
 
 def is_demoted(connection: psycopg2.extensions.connection) -> bool:

@@ -6,11 +6,11 @@ video's rows in PostgreSQL, so a reader can tell exactly which part of it still 
 
 import json
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,11 @@ from catalog.arrays import Floats, Ints
 from catalog.shot_table import COLUMNS, ShotTable
 from catalog.vocabulary import Space
 from indexer.tree.build import build_tree
-from indexer.tree.tree import DamagedTree, Tree
+from indexer.tree.tree import Tree
+
+_TREES = (*(f"{space}-tree" for space in Space), "region-tree")
+_ARRAYS = ("stamps", "scores", "region_shots", *COLUMNS)
+_SCORED_AT_ONCE = 1024  # shots; so that they are transposed within the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,9 @@ class Segment:
     trees: Mapping[Space, Tree]
     regions: Tree  # the embeddings of insets and other regions
     region_shots: Ints  # the row of each
+
+    def __len__(self) -> int:
+        return len(self.shots)
 
     @cached_property
     def first_row(self) -> Mapping[int, int]:
@@ -49,72 +56,78 @@ class Segment:
         return int(order[index]) if index < len(ids) and ids[order[index]] == shot_id else None
 
 
-def build_segment(
-    stamps: Mapping[int, int],
-    shots: ShotTable,
-    vectors_in: Callable[[Space], Floats],
-    regions: tuple[Ints, Floats],
-    parents: Ints | None,
-) -> Segment:
-    """`regions` are rows and embeddings. Only one space's vectors are held at a time.
+class Material(NamedTuple):
+    """What a segment is made from. Only one space's vectors are held at a time."""
 
-    Without the hierarchy's `parents` it has no branches: it is quick to build, and is scanned.
-    """
-    trees = {}
-    for space in Space:
-        vectors = vectors_in(space)
-        trees[space] = build_tree(space, vectors, shots.concept, shots.event, parents)
-        if space is Space.CONCEPT:
-            scores = np.ascontiguousarray(vectors.astype(np.float16).T)
-    rows, embeddings = regions
-    of_regions = build_tree(
-        Space.SEMANTIC, embeddings, shots.concept[rows], shots.event[rows], parents
-    )
-    return Segment(stamps, shots, scores, trees, of_regions, rows)
+    stamps: Mapping[int, int]
+    shots: ShotTable
+    vectors_in: Callable[[Space], Floats]
+    regions: tuple[Ints, Floats]  # rows and embeddings
 
 
-def save_segment(segment: Segment, folder: Path) -> None:
-    folder.mkdir(mode=0o700)  # a lock makes a deleted index folder again, with the default mode
-    stamps = np.array(list(segment.stamps.items()), np.int64).reshape(-1, 2)
-    checked = {
-        "stamps": stamps,
-        "scores": segment.scores,
-        "region_shots": segment.region_shots,
-        **segment.shots.columns(),
-    }
-    for name, array in checked.items():
-        np.save(folder / name, array)
-    for name, tree in (*segment.trees.items(), ("regions", segment.regions)):
-        tree.save(folder / name)
-    (folder / "checksums.json").write_text(json.dumps(_checksums(checked)))
+def build_segment(material: Material, parents: Ints | None) -> Segment:
+    """Without the hierarchy's `parents` it has no branches: quick to build, and scanned."""
+    return _assembled(dict(_parts(material, parents)))
 
 
-def open_segment(folder: Path) -> Segment | None:
-    """Mapped into memory. None if it is gone, damaged or of another format."""
-    try:
-        segment = _load(folder)
-    except (OSError, ValueError, KeyError, EOFError, DamagedTree):
-        return None
+def write_segment(material: Material, parents: Ints, folder: Path) -> None:
+    """Each part leaves memory before the next is built."""
+    checksums = {}
+    for name, part in _parts(material, parents):
+        if isinstance(part, Tree):
+            part.save(folder / name)
+        else:
+            np.save(folder / name, part)
+            checksums[name] = _checksum(part)
+        del part
+    (folder / "checksums.json").write_text(json.dumps(checksums))
+
+
+def open_segment(folder: Path) -> Segment:
+    """Mapped into memory. It raises if the segment is gone, damaged or of another format."""
+    # Access and filters are decided from these, so not one bit of them is taken on trust.
+    arrays = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS}
+    checksums = {name: _checksum(array) for name, array in arrays.items()}
+    if checksums != json.loads((folder / "checksums.json").read_text()):
+        raise ValueError("the checksums differ")
+    segment = _assembled({**arrays, **{name: Tree.load(folder / name) for name in _TREES}})
     _ = segment.first_row, segment.id_order  # now, so that no query has to
     return segment
 
 
-def _load(folder: Path) -> Segment:
-    def mapped(name: str) -> NDArray[Any]:
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+def _parts(material: Material, parents: Ints | None) -> Iterator[tuple[str, Tree | NDArray[Any]]]:
+    stamps, shots, vectors_in, (rows, embeddings) = material
+    yield "stamps", np.array(list(stamps.items()), np.int64).reshape(-1, 2)
+    yield from shots.columns().items()
+    yield "region_shots", rows
+    concept, event = shots.concept[rows], shots.event[rows]
+    yield _TREES[-1], build_tree(Space.SEMANTIC, embeddings, concept, event, parents)
+    for space, name in zip(Space, _TREES, strict=False):
+        vectors = vectors_in(space)
+        yield name, build_tree(space, vectors, shots.concept, shots.event, parents)
+        if space is Space.CONCEPT:
+            yield "scores", _by_concept(vectors)
+        del vectors
 
-    # Access and filters are decided from these, so not one bit of them is taken on trust.
-    checked = {name: mapped(name) for name in ("stamps", "scores", "region_shots", *COLUMNS)}
-    if _checksums(checked) != json.loads((folder / "checksums.json").read_text()):
-        raise ValueError("the checksums differ")
-    stamps, scores = dict(checked.pop("stamps").tolist()), checked.pop("scores")
-    trees = {space: Tree.load(folder / space) for space in Space}
-    regions = Tree.load(folder / "regions"), checked.pop("region_shots")
-    return Segment(stamps, ShotTable(**checked), scores, trees, *regions)
+
+def _assembled(parts: Mapping[str, Any]) -> Segment:
+    *trees, regions = (parts[name] for name in _TREES)
+    return Segment(
+        dict(parts["stamps"].tolist()),
+        ShotTable(*(parts[name] for name in COLUMNS)),
+        parts["scores"],
+        dict(zip(Space, trees, strict=True)),
+        regions,
+        parts["region_shots"],
+    )
 
 
-def _checksums(arrays: Mapping[str, NDArray[Any]]) -> dict[str, str]:
-    return {
-        name: f"{array.dtype.str} {array.shape} {zlib.crc32(np.ascontiguousarray(array).data)}"
-        for name, array in arrays.items()
-    }
+def _by_concept(vectors: Floats) -> Floats:
+    scores = np.empty(vectors.shape[::-1], np.float16)
+    for first in range(0, len(vectors), _SCORED_AT_ONCE):
+        scores[:, first : first + _SCORED_AT_ONCE] = vectors[first : first + _SCORED_AT_ONCE].T
+    return scores
+
+
+def _checksum(array: NDArray[Any]) -> str:
+    return f"{array.dtype.str} {array.shape} {zlib.crc32(np.ascontiguousarray(array).data)}"

@@ -58,7 +58,7 @@ class Contents:
         self,
         hierarchy: Hierarchy,
         videos: Mapping[int, Video],
-        holdings: Sequence[Holding],
+        holdings: Sequence[Holding[Segment, Video]],
         pins: Pins,
         previous: "Contents | None" = None,
     ) -> None:
@@ -168,7 +168,9 @@ class Contents:
         return [*self.placed, self.remainders] if self.remainders else [*self.placed]
 
 
-def _kept(placed: Sequence[PlacedSegment], holding: Holding) -> PlacedSegment | None:
+def _kept(
+    placed: Sequence[PlacedSegment], holding: Holding[Segment, Video]
+) -> PlacedSegment | None:
     for one in placed:
         if one.segment is holding.segment and one.video_ids == [v.id for v in holding.videos]:
             return one

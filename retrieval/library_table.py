@@ -19,6 +19,7 @@ from catalog.shot_table import ShotTable, no_shots
 from catalog.shots import Pin, Pins
 from catalog.videos import Video
 from indexer.merge_policy import Holding, shots_in
+from indexer.segment import Segment
 
 _versions = count()
 
@@ -36,7 +37,7 @@ class LibraryTable:
         self,
         hierarchy: Hierarchy,
         videos: Mapping[int, Video],
-        holdings: Sequence[Holding],
+        holdings: Sequence[Holding[Segment, Video]],
         pins: Pins,
         previous: "LibraryTable | None" = None,
     ) -> None:
@@ -135,7 +136,7 @@ class LibraryTable:
 
     def _write(
         self,
-        holdings: Sequence[Holding],
+        holdings: Sequence[Holding[Segment, Video]],
         changed: Mapping[int, Video],
         previous: "LibraryTable | None",
     ) -> None:

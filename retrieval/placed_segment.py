@@ -8,6 +8,7 @@ import numpy as np
 
 from catalog.arrays import Ints, Mask
 from catalog.shot_table import bit_sets, unpacked
+from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.merge_policy import Holding
 from indexer.segment import Segment
@@ -45,7 +46,7 @@ class PlacedSegment:
     It outlasts changes to other videos, and so do the branches that it has found to be open.
     """
 
-    def __init__(self, holding: Holding, first_row: Mapping[int, int]) -> None:
+    def __init__(self, holding: Holding[Segment, Video], first_row: Mapping[int, int]) -> None:
         self.segment = segment = holding.segment
         self.video_ids = [video.id for video in holding.videos]
         places = ((segment.first_row[v.id], first_row[v.id], v.shot_count) for v in holding.videos)

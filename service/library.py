@@ -46,8 +46,8 @@ class Library:
         self.rate_limit = RateLimit(settings.rate_limit, settings.shared)
 
     def close(self) -> None:
-        self.live.index.wait()
-        self.meanings.index.wait()
+        self.live.index.close()
+        self.meanings.index.close()
         self.audit.close()
         self.revision.close()
 

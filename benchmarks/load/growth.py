@@ -16,7 +16,6 @@ from catalog.arrays import Floats
 from catalog.errors import Unavailable
 from catalog.vocabulary import Level, Progress
 from indexer.merge_policy import shots_in
-from indexer.segment_folder import SegmentFolder
 from ops.bench import Row
 from ops.bench.generated_videos import certain_labels
 from ops.bench.index.cases import K
@@ -108,7 +107,7 @@ def growth_rows(
 def _sizes(library: Library, shots: int) -> Iterator[tuple[str, float]]:
     yield "shots", shots
     with library.engine.connect() as connection:
-        for table in ("shots", "keyframes", "filings"):
+        for table in ("shots", "shot_features", "keyframes", "filings"):
             size = connection.execute(select(func.pg_total_relation_size(table))).scalar_one()
             yield f"bytes a shot in the table {table}", size / shots
     files = (library.settings.data / "index").rglob("*.*")
@@ -116,7 +115,7 @@ def _sizes(library: Library, shots: int) -> Iterator[tuple[str, float]]:
 
 
 def _under_growth(library: Library, grower: _Grower, seconds: int) -> dict[str, float]:
-    name, folder = f"user{grower.shots}", SegmentFolder(library.settings.data / "index")
+    name, folder = f"user{grower.shots}", library.live.index.folder
     password, new = enrol(library, name, _RULES), grower.draw(RATE * seconds)
     with (
         ServerProcess(library.settings) as server,

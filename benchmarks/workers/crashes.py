@@ -159,9 +159,10 @@ def compare(connection: Connection, ledger: Ledger) -> dict[str, list[Row]]:
         ledger.lifted & rules.keys(),
         ledger.pins.keys() - pins,
     ]
-    stored, filed = (
-        Counter(connection.scalars(select(table.c.run_id))) for table in (shots, filings)
-    )
+    stored = Counter(connection.scalars(select(shots.c.run_id)))
+    filed = Counter[int]()
+    for run_id, concept in connection.execute(select(filings.c.run_id, filings.c.concept)):
+        filed[run_id] += len(concept)
     tries = select(func.count()).select_from(queued_jobs).where(queued_jobs.c.attempts > 1)
     done = {
         "uploads": len(ledger.uploads),

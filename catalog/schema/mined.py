@@ -12,15 +12,13 @@ from sqlalchemy import (
     ForeignKey,
     Identity,
     Integer,
-    LargeBinary,
-    SmallInteger,
     Table,
     Text,
     UniqueConstraint,
 )
-from sqlalchemy.dialects.postgresql import JSONB
 
 from catalog.schema.base import metadata, moment, required
+from catalog.schema.packed import PackedArray, PackedJson
 from catalog.schema.videos import videos
 
 runs = Table(
@@ -40,10 +38,14 @@ runs = Table(
 )
 
 
-def _rows_of_a_run(name: str, *columns: Column[object]) -> Table:
+def _of_a_run(name: str, *columns: Column[object]) -> Table:
     run = required("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True)
+    return Table(name, metadata, run, *columns)
+
+
+def _rows_of_a_run(name: str, *columns: Column[object]) -> Table:
     position = Column("position", Integer, primary_key=True, comment="From 0, in order of time")
-    return Table(name, metadata, run, position, *columns)
+    return _of_a_run(name, position, *columns)
 
 
 shots = _rows_of_a_run(
@@ -58,8 +60,6 @@ shots = _rows_of_a_run(
     required("group", Integer),
     required("scene", Integer),
     required("clustered_scene", Integer),
-    required("cues", JSONB, comment="What events are judged by"),
-    required("visual", HALFVEC),
     required(
         "blend_in",
         Double,
@@ -68,6 +68,13 @@ shots = _rows_of_a_run(
     ),
 )
 
+shot_features = _of_a_run(
+    "shot_features",
+    required("cues", PackedJson, comment="What events are judged by"),
+    required("visual", PackedArray("f2")),
+)
+
+# A row each, since a few shots' are often read alone, and PostgreSQL compares them with texts.
 keyframes = _rows_of_a_run(
     "keyframes",
     required("shot", Integer, comment="Its shot's position"),
@@ -87,7 +94,7 @@ unchecked_embeddings = _rows_of_a_run("unchecked_embeddings", required("embeddin
 
 # Apart from the shots, because pins and hierarchies rewrite it. Events are numbered from 0:
 # presentation, dialog, clinical_operation, other. Bit sets put their lowest bit first.
-filings = _rows_of_a_run(
+filings = _of_a_run(
     "filings",
     required(
         "hierarchy_version",
@@ -95,13 +102,13 @@ filings = _rows_of_a_run(
         primary_key=True,
         comment="Served if it is the run's. A change of hierarchy writes the next one beside it",
     ),
-    required("concept", SmallInteger, comment="Its position in that hierarchy"),
-    required("event", SmallInteger),
-    required("event_is_pinned", Boolean),
-    required("tags", LargeBinary, comment="A bit set over concept positions"),
-    required("possible_concepts", LargeBinary, comment="A bit set over concept positions"),
-    required("possible_events", LargeBinary, comment="A bit set over events"),
-    required("scores", HALFVEC, comment="The concept vector"),
+    required("concept", PackedArray("i2"), comment="Its position in that hierarchy"),
+    required("event", PackedArray("i2")),
+    required("event_is_pinned", PackedArray("?")),
+    required("tags", PackedArray("u1"), comment="A bit set over concept positions"),
+    required("possible_concepts", PackedArray("u1"), comment="A bit set over concept positions"),
+    required("possible_events", PackedArray("u1"), comment="A bit set over events"),
+    required("scores", PackedArray("f2"), comment="The concept vector"),
 )
 
 IS_SERVED = (filings.c.run_id == runs.c.id) & (

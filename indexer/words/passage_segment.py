@@ -1,8 +1,10 @@
 """The searchable form of some tracks' passages, and its copy on disk. It holds no text."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -41,7 +43,7 @@ def pack(passages: Sequence[Passage], vectors: Floats) -> Packed:
     return packed
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class PassageSegment:
     """Its rows are the passages of one set after another."""
 
@@ -60,9 +62,16 @@ class PassageSegment:
         listed = [(one.stamp, one.video, len(one.packed), one.is_written) for one in sets]
         return cls(np.array(listed, _SET), packed["times"].copy(), tree)
 
-    @property
-    def stamps(self) -> set[int]:
-        return set(self.sets["stamp"].tolist())
+    def __len__(self) -> int:
+        return len(self.tree)
+
+    @cached_property
+    def stamps(self) -> Mapping[int, int]:
+        """By video id, the sum of those of its sets."""
+        sums = Counter[int]()
+        for video, stamp in self.sets[["video", "stamp"]].tolist():
+            sums[video] += stamp
+        return sums
 
     def save(self, folder: Path) -> None:
         self.tree.save(folder)

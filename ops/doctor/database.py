@@ -8,7 +8,7 @@ from acl.users import list_users
 from catalog.database import consistent_read
 from catalog.errors import ShotbaseError
 from catalog.schema.library import library
-from catalog.schema.mined import IS_SERVED, filings, runs, shots
+from catalog.schema.mined import IS_SERVED, filings, runs, shot_features, shots
 from catalog.schema.videos import videos
 from catalog.settings import Settings
 from migrations.upgrade import check_server, current_schema, known_schemas
@@ -70,7 +70,8 @@ def _contents(connection: Connection) -> Iterator[Finding]:
         served = select(videos.c.name).join(runs).join(library, library.c.model == runs.c.model)
         return list(connection.scalars(served.where(~videos.c.absent, condition).order_by("name")))
 
-    lacking = (_rows(shots) != runs.c.shot_count) | (_rows(filings, IS_SERVED) != runs.c.shot_count)
+    lacking = (_rows(shots) != runs.c.shot_count) | (_rows(shot_features) == 0)
+    lacking |= _rows(filings, IS_SERVED) == 0
     remedy = "Restore a backup, or mine them again with `shotbase remine`."
     yield offenders("videos that lack rows", served_where(lacking), "fault", remedy)
     stale = served_where(runs.c.hierarchy_version != library.c.hierarchy_version)

@@ -10,6 +10,7 @@ from catalog.storage.bucket import check_readable
 from catalog.storage.locations import ObjectPath
 from catalog.storage.s3 import StoreAway, StoreFailure
 from catalog.videos import Video
+from indexer.segment import open_segment
 from indexer.segment_folder import SegmentFolder
 from ops.doctor.findings import Finding, offenders
 from service.store.files import content_hash, state_if_there
@@ -43,7 +44,7 @@ def check_files(connection: Connection, *, deep: bool) -> Iterator[Finding]:
 
 def check_index(settings: Settings) -> Finding:
     folder = settings.data / "index"
-    if not (folder.is_dir() and (opened := SegmentFolder(folder).open())):
+    if not (folder.is_dir() and (opened := SegmentFolder(folder, open_segment).open())):
         return Finding("index", "ok", "none saved yet")
     if all(opened.values()):
         shots = sum(len(segment.shots) for segment in opened.values() if segment)

@@ -1,40 +1,67 @@
 """Building segments behind the queries."""
 
+import errno
 import logging
+import os
+import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Generic, Protocol
 
 from filelock import FileLock
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine, select
 
-from catalog.database import consistent_read
-from indexer.merge_policy import assign, next_merge
+from catalog.database import consistent_read, lift_time_limit
+from indexer.merge_policy import MergePolicy, S, V
 from indexer.segment_folder import SegmentFolder
-from service.store.hierarchy import load_hierarchy
-from service.store.segments import load_segment
-from service.store.videos import ServedVideos
+
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5.0, 600.0
+_BYTES_A_ROW = 6000  # on disk while it is merged: a shot's trees, and its vectors as they are read
 
 _log = logging.getLogger(__name__)
 
 
-class Merger:
+class Source(Protocol[S, V]):
+    """What an index is made of. Connections are those of a `consistent_read`."""
+
+    policy: MergePolicy[V]
+
+    def videos(self, connection: Connection) -> Mapping[int, V]:
+        """By id, as they are now. One thread at a time may ask."""
+
+    def build(self, connection: Connection, videos: Collection[V]) -> S:
+        """In memory and without branches, which is quick."""
+
+    def write(self, connection: Connection, videos: Collection[V], folder: Path) -> None: ...
+
+    def open(self, folder: Path) -> S: ...
+
+
+class Merger(Generic[S, V]):
     """Looks after the large segments, or the small ones. Those of all processes take turns."""
 
     def __init__(
-        self, engine: Engine, folder: SegmentFolder, on_news: Callable[[], None], *, of_large: bool
+        self,
+        engine: Engine,
+        source: Source[S, V],
+        folder: SegmentFolder[S],
+        on_news: Callable[[], None],
+        *,
+        of_large: bool,
     ) -> None:
         self.of_large = of_large
         self.turn = FileLock(folder.path / f"merging-{'large' if of_large else 'small'}.lock")
-        self._engine, self._folder, self._on_news = engine, folder, on_news
-        self._videos = ServedVideos()
+        self._engine, self._source, self._folder, self._on_news = engine, source, folder, on_news
         self._thread: threading.Thread | None = None
-        self._wanted = False
+        self._retry: threading.Timer | None = None
+        self._wanted = self._is_closed = False
         self._starting = threading.Lock()
 
     def wake(self) -> None:
         with self._starting:
             self._wanted = True
-            if self._thread is None:
+            if self._thread is None and not self._is_closed:
                 self._thread = threading.Thread(target=self._work, name="index", daemon=True)
                 self._thread.start()
 
@@ -46,16 +73,35 @@ class Merger:
             thread.join()
         return thread is not None
 
+    def close(self) -> None:
+        """It starts nothing more, and so tries nothing again."""
+        with self._starting:
+            self._is_closed = True
+        self.wait()
+        if self._retry:
+            self._retry.cancel()
+
     def _work(self) -> None:
         while self._take_work():
+            if self._retry:
+                self._retry.cancel()
             try:
                 with self.turn:
                     if self._merge_once():
                         self.wake()
                 self._folder.open()
                 self._on_news()
+                self._retry = None
             except Exception:  # noqa: BLE001 - the old segments keep serving
-                _log.exception("the index could not be saved; the next change tries again")
+                self._retry = retry = self._next_retry()
+                _log.exception("the index could not be saved; trying again in %g s", retry.interval)
+                retry.start()
+
+    def _next_retry(self) -> threading.Timer:
+        seconds = 2 * self._retry.interval if self._retry else _FIRST_RETRY_SECONDS
+        timer = threading.Timer(min(seconds, _LONGEST_RETRY_SECONDS), self.wake)
+        timer.daemon = True
+        return timer
 
     def _take_work(self) -> bool:
         with self._starting:
@@ -66,22 +112,29 @@ class Merger:
 
     def _merge_once(self) -> bool:
         """Returns whether there may be more to do."""
-        folder = self._folder
+        folder, policy = self._folder, self._source.policy
         opened = folder.open()
         folder.remove()
         with consistent_read(self._engine) as connection:
+            lift_time_limit(connection)
             # No segment may be newer than what the connection sees, or it would seem outdated.
             with folder.steady:
                 if folder.listed() != list(opened):
                     return True
-                hierarchy = load_hierarchy(connection).hierarchy
-            videos = self._videos.load(connection)
-            holdings, lacking = assign(filter(None, opened.values()), videos)
-            merge = next_merge(holdings, lacking, videos, of_large=self.of_large)
+                connection.execute(select(1))  # the first query fixes what it sees
+            videos = self._source.videos(connection)
+            holdings, lacking = policy.assign(filter(None, opened.values()), videos)
+            merge = policy.next_merge(holdings, lacking, videos, of_large=self.of_large)
             if merge and merge.videos:
+                self._check_room(policy.rows_in(merge.videos))
                 with folder.draft() as draft:
-                    draft.add(load_segment(connection, hierarchy, merge.videos, folder.path))
+                    self._source.write(connection, merge.videos, draft.add())
                     draft.publish()
         if merge:
             folder.remove(merge.replaced)
         return merge is not None
+
+    def _check_room(self, rows: int) -> None:
+        """A merge that filled the disk, at every try, would stop a database that shares it."""
+        if rows * _BYTES_A_ROW > shutil.disk_usage(self._folder.path).free:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._folder.path))

@@ -7,42 +7,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import numpy as np
-from sqlalchemy import (
-    Column,
-    Connection,
-    Engine,
-    MetaData,
-    Table,
-    delete,
-    func,
-    insert,
-    literal,
-    select,
-    tuple_,
-)
-from sqlalchemy.schema import CreateTable
+from sqlalchemy import Connection, Engine, delete, insert, select, tuple_
 
-from catalog.binary_copy import write_columns
 from catalog.database import OUTAGES, Lock, hold
 from catalog.schema.base import new_stamp
 from catalog.schema.mined import IS_SERVED, filings, runs
-from catalog.shot_table import bit_sets
 from indexer.concepts.filing import Filing
 from indexer.labelling import Labels
 from service.store.refiling import ShotKeys
-from service.store.runs import write_labels
+from service.store.runs import concept_columns, write_labels
 
 _RUNS_AT_ONCE = 100
-_KEY = ("run_id", "position")
-_LABELS = ("concept", "tags", "possible_concepts", "scores")
-_EVENTS = ("event", "event_is_pinned", "possible_events")
-_incoming = Table(
-    "incoming_filings",
-    MetaData(),
-    *(Column(column.name, column.type) for column in filings.c[(*_KEY, *_LABELS)]),
-    prefixes=["TEMPORARY"],
-    postgresql_on_commit="DROP",
-)
+_EVENTS = select(*filings.c["run_id", "event", "event_is_pinned", "possible_events"])
 
 
 @contextmanager
@@ -59,18 +35,17 @@ def next_hierarchy(engine: Engine) -> Iterator[None]:
 
 
 def add_filings(engine: Engine, version: int, shots: ShotKeys, filing: Filing) -> None:
-    """Events stay as they are."""
-    labels = filing.concept, bit_sets(filing.tags), bit_sets(filing.possible), filing.scores
-    values = dict(zip(_incoming.c.keys(), (*shots, *labels), strict=True))
+    """Of whole videos. Events stay as they are."""
+    columns, firsts = concept_columns(filing), np.flatnonzero(shots.positions == 0)
+    places = dict(zip(shots.runs[firsts].tolist(), firsts.tolist(), strict=True))
     with engine.begin() as connection:
-        kept = _keep(connection, np.unique(shots.runs).tolist())
-        connection.execute(CreateTable(_incoming))
-        write_columns(connection, _incoming, values)
-        matching = (filings.c[name] == _incoming.c[name] for name in _KEY)
-        rows = select(_incoming, *filings.c[_EVENTS], literal(version))
-        rows = rows.where(*matching, IS_SERVED, filings.c.run_id.in_(kept))
-        names = [*values, *_EVENTS, "hierarchy_version"]
-        connection.execute(insert(filings).from_select(names, rows))
+        rows, kept = [], filings.c.run_id.in_(_keep(connection, list(places)))
+        for served in connection.execute(_EVENTS.where(kept, IS_SERVED)).mappings():
+            first, count = places[served["run_id"]], len(served["event"])
+            own = {name: values[first : first + count] for name, values in columns.items()}
+            rows.append({**served, **own, "hierarchy_version": version})
+        if rows:
+            connection.execute(insert(filings), rows)
 
 
 def add_labels(engine: Engine, version: int, run_id: int, labels: Labels) -> None:
@@ -80,10 +55,7 @@ def add_labels(engine: Engine, version: int, run_id: int, labels: Labels) -> Non
 
 
 def filed_runs(connection: Connection, version: int) -> set[int]:
-    """Those with a filing of this version for every shot."""
-    query = select(runs.c.id).join(filings).where(filings.c.hierarchy_version == version)
-    whole = query.group_by(runs.c.id).having(func.count() == runs.c.shot_count)
-    return set(connection.scalars(whole))
+    return set(connection.scalars(select(filings.c.run_id).filter_by(hierarchy_version=version)))
 
 
 def shared_stamp() -> int:

@@ -13,12 +13,14 @@ from sqlalchemy import BigInteger, Connection, Integer, column, delete, func, in
 from catalog.schema.base import new_stamp
 from catalog.schema.words import lines, passage_sets, tracks
 from catalog.words import Kind, Line, Origin, Track
+from indexer.merge_policy import Worded
 from indexer.words.embedder import GRANITE
 from indexer.words.passage_segment import PACKED, Packed, PassageSet
 
 _sets = passage_sets.c
 _IS_STALE = _sets.track_id.is_(None)
 _IS_CURRENT = _sets.track_id.is_not(None) & (_sets.model == GRANITE.name)
+_HAS_PASSAGES = _IS_CURRENT & (func.octet_length(_sets.packed) > 0)
 
 
 class PassageState(NamedTuple):
@@ -88,17 +90,21 @@ def save_set(
         connection.execute(insert(passage_sets).values(**owners, **row))
 
 
-def set_sizes(connection: Connection) -> dict[int, int]:
-    """The number of passages in each current set, by stamp, in order of track."""
-    query = select(_sets.stamp, func.octet_length(_sets.packed)).where(_IS_CURRENT)
-    found = connection.execute(query.order_by(_sets.track_id))
-    return {stamp: size // PACKED.itemsize for stamp, size in found}
+def worded_videos(connection: Connection) -> dict[int, Worded]:
+    """By id. A video's stamp is the sum of those of its current sets."""
+    sums = func.sum(_sets.stamp), func.sum(func.octet_length(_sets.packed))
+    query = select(_sets.video_id, *sums).where(_HAS_PASSAGES).group_by(_sets.video_id)
+    return {
+        video_id: Worded(video_id, int(stamp), size // PACKED.itemsize)
+        for video_id, stamp, size in connection.execute(query.order_by(_sets.video_id))
+    }
 
 
-def load_sets(connection: Connection, stamps: Collection[int]) -> Iterator[PassageSet]:
-    """Those that are still current, in order of track."""
+def load_sets(connection: Connection, videos: Collection[Worded]) -> Iterator[PassageSet]:
+    """Their current ones, in order of track."""
     columns = _sets.stamp, _sets.video_id, tracks.c.origin, _sets.packed
-    query = select(*columns).join(tracks).where(_sets.stamp.in_(stamps)).order_by(_sets.track_id)
+    wanted = _sets.video_id.in_([video.id for video in videos]) & _HAS_PASSAGES
+    query = select(*columns).join(tracks).where(wanted).order_by(_sets.track_id)
     for stamp, video_id, origin, packed in connection.execute(query):
         is_written = Origin(origin).kind is Kind.SLIDE
         yield PassageSet(stamp, video_id, is_written, np.frombuffer(packed, PACKED))

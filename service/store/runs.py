@@ -8,12 +8,13 @@ import numpy as np
 from sqlalchemy import Connection, FromClause, Select, Table, delete, insert, select, update
 
 from catalog.arrays import Floats, Mask
-from catalog.binary_copy import read_columns, write_columns
+from catalog.binary_copy import Columns, read_columns, write_columns
 from catalog.ids import shot_id
 from catalog.schema.base import new_stamp
-from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shots
+from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shot_features, shots
 from catalog.shot_table import bit_sets
 from catalog.shots import Shot
+from indexer.concepts.filing import Filing
 from indexer.events.cues import ShotCues
 from indexer.labelling import Labels
 from indexer.mined import Keyframes, MinedShots, MinedVideo
@@ -54,8 +55,10 @@ def add_run(connection: Connection, video_id: int, model: str, mined: MinedVideo
         **{name: [getattr(shot, name) for shot in features.shots] for name in _SHOT},
         **{name: getattr(mined.shots.structure, name) for name in _STRUCTURE},
         keyframe_time=mined.representative_times,
-        cues=[cues.to_json() for cues in mined.shots.cues],
-        visual=features.visual,
+    )
+    cues = [one.to_json() for one in mined.shots.cues]
+    connection.execute(
+        insert(shot_features), {"run_id": run_id, "cues": cues, "visual": features.visual}
     )
     _write(
         connection,
@@ -108,31 +111,38 @@ def restamp(connection: Connection, run_ids: Sequence[int], version: int, stamp:
 
 
 def write_labels(connection: Connection, run_id: int, version: int, labels: Labels) -> None:
-    _write(
-        connection,
-        filings,
-        run_id,
-        concept=labels.filing.concept,
-        hierarchy_version=version,
-        event=labels.events.event,
-        event_is_pinned=labels.event_is_pinned,
-        tags=bit_sets(labels.filing.tags),
-        possible_concepts=bit_sets(labels.filing.possible),
-        possible_events=bit_sets(labels.events.possible),
-        scores=labels.filing.scores,
-    )
+    row = {
+        "run_id": run_id,
+        "hierarchy_version": version,
+        **concept_columns(labels.filing),
+        "event": labels.events.event,
+        "event_is_pinned": labels.event_is_pinned,
+        "possible_events": bit_sets(labels.events.possible),
+    }
+    connection.execute(insert(filings), row)
+
+
+def concept_columns(filing: Filing) -> Columns:
+    """Those of `filings` that depend on the hierarchy."""
+    return {
+        "concept": filing.concept,
+        "tags": bit_sets(filing.tags),
+        "possible_concepts": bit_sets(filing.possible),
+        "scores": filing.scores,
+    }
 
 
 def load_shots(connection: Connection, run_id: int) -> MinedShots:
-    query = _rows(shots, run_id, *_SHOT, *_STRUCTURE, "visual")
-    columns = read_columns(connection, query)
+    columns = read_columns(connection, _rows(shots, run_id, *_SHOT, *_STRUCTURE))
     semantic = load_keyframes(connection, run_id).rounded().mean_per_shot()
     found = [Shot(*row) for row in zip(*(columns[name].tolist() for name in _SHOT), strict=True)]
+    query = select(*shot_features.c["cues", "visual"], runs.c.mining_version).join(runs)
+    cues, visual, mining_version = connection.execute(query.where(runs.c.id == run_id)).one()
     return _StoredShots(
-        ShotFeatures(found, columns["visual"].astype(np.float32), semantic),
+        ShotFeatures(found, visual.astype(np.float32), semantic),
         Structure(*(columns[name] for name in _STRUCTURE)),
-        [ShotCues.from_json(cues) for cues in connection.scalars(_rows(shots, run_id, "cues"))],
-        connection.execute(select(runs.c.mining_version).filter_by(id=run_id)).scalar_one(),
+        list(map(ShotCues.from_json, cues)),
+        mining_version,
     )
 
 
@@ -150,8 +160,9 @@ def load_representative_times(connection: Connection, run_id: int) -> Floats:
 
 
 def load_pinned_events(connection: Connection, run_id: int) -> Mask:
-    query = _rows(filings, run_id, "event_is_pinned").where(IS_SERVED)
-    return np.array(connection.scalars(query).all())
+    query = select(filings.c.event_is_pinned).where(runs.c.id == run_id, IS_SERVED)
+    is_pinned: Mask = connection.execute(query).scalar_one()
+    return is_pinned
 
 
 def _rows(table: FromClause, run_id: int, *names: str) -> Select[*tuple[Any, ...]]:

@@ -1,38 +1,39 @@
 """Reading videos from PostgreSQL into their searchable form."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Connection, Integer, cast, select
+from sqlalchemy import Column, ColumnElement, Connection, select
 
 from catalog.arrays import Floats, Ints
-from catalog.binary_copy import read_columns
+from catalog.binary_copy import Columns, read_columns
+from catalog.errors import Unavailable
 from catalog.hierarchy import Hierarchy
-from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shots
-from catalog.shot_table import ShotTable, no_shots
+from catalog.schema.mined import IS_SERVED, filings, keyframes, runs, shot_features, shots
+from catalog.shot_table import ShotTable, no_shots, stacked
 from catalog.videos import Video
 from catalog.vocabulary import Space
 from indexer.concepts.encoder import DIMENSIONS
-from indexer.merge_policy import in_segments, shots_in
+from indexer.merge_policy import SHOTS
 from indexer.mined import WHOLE_FRAME, Keyframes
-from indexer.segment import Segment, build_segment
+from indexer.segment import Material
 from indexer.structure.visual import VISUAL_SIZE
 
 _SHOTS_AT_ONCE = 4096
-_MOST_IN_MEMORY = 16 << 20  # bytes; so searches go on while the disk is full
+# Bytes. What a query scans fits, so searches go on while the disk is full.
+_MOST_IN_MEMORY = 4 * DIMENSIONS * SHOTS.most_scanned
 
 _IS_WHOLE = keyframes.c.region == list(WHOLE_FRAME)
-_EMBEDDINGS = keyframes.c.embedding, keyframes.c.shot
-_VECTORS: dict[Space, tuple[Any, ...]] = {
-    Space.SEMANTIC: (*_EMBEDDINGS, _IS_WHOLE),
-    Space.CONCEPT: (filings.c.scores, filings.c.position),
-    Space.VISUAL: (shots.c.visual, shots.c.position),
-}
+_LABELS = filings.c["concept", "event", "tags", "possible_concepts", "possible_events"]
+_TIMES = select(
+    runs.c.video_id.label("video"),
+    (shots.c.start + shots.c.blend_in).label("clear_from"),
+    *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
+).join_from(shots, runs)
 
 
 def dimensions(space: Space, hierarchy: Hierarchy) -> int:
@@ -40,23 +41,19 @@ def dimensions(space: Space, hierarchy: Hierarchy) -> int:
     return sizes[space]
 
 
-def load_segment(
+def load_material(
     connection: Connection,
     hierarchy: Hierarchy,
     videos: Collection[Video],
     scratch: Path,
-    *,
-    branched: bool = True,
     version: int | None = None,
-) -> Segment:
-    """`version` is of a hierarchy that is not served yet."""
-    table = load_shot_table(connection, hierarchy, videos, version)
-    vectors_in = partial(
-        load_vectors, connection, hierarchy, videos, scratch=scratch, version=version
-    )
-    stamps, regions = {v.id: v.stamp for v in videos}, _load_regions(connection, videos)
-    return build_segment(
-        stamps, table, vectors_in, regions, hierarchy.parents if branched else None
+) -> Material:
+    """In a `consistent_read`. `version` is of a hierarchy that is not served yet."""
+    return Material(
+        {video.id: video.stamp for video in videos},
+        load_shot_table(connection, hierarchy, videos, version),
+        partial(load_vectors, connection, hierarchy, videos, scratch=scratch, version=version),
+        _load_regions(connection, videos, scratch),
     )
 
 
@@ -66,20 +63,14 @@ def load_shot_table(
     videos: Collection[Video],
     version: int | None = None,
 ) -> ShotTable:
-    if not videos:  # no row tells how wide the bit sets are
-        return no_shots(len(hierarchy))
-    query = select(
-        runs.c.video_id.label("video"),
-        cast(filings.c.concept, Integer).label("concept"),
-        (shots.c.start + shots.c.blend_in).label("clear_from"),
-        *shots.c["id", "start", "end", "blend_start", "keyframe_time", "scene"],
-        *filings.c["event", "tags", "possible_concepts", "possible_events"],
-    ).where(
-        runs.c.id.in_([video.run_id for video in videos]),
-        (shots.c.run_id == runs.c.id) & (shots.c.position == filings.c.position),
-        _is_filing(version),
-    )
-    return ShotTable(**read_columns(connection, query.order_by(runs.c.video_id, shots.c.position)))
+    tables = []
+    for batch in _batches(videos):
+        query = _TIMES.where(_of(batch, shots.c.run_id)).order_by(runs.c.video_id, shots.c.position)
+        times = read_columns(connection, query)  # first, since the next read notices a deletion
+        labels = _read_packed(connection, batch, _LABELS, _is_filing(version))
+        labels["concept"] = labels["concept"].astype(np.int32)
+        tables.append(ShotTable(**times, **labels))
+    return stacked([*tables, no_shots(len(hierarchy))])
 
 
 def load_vectors(
@@ -91,53 +82,83 @@ def load_vectors(
     version: int | None = None,
 ) -> Floats:
     """In the rows of `load_shot_table`. Many are mapped from an unnamed file in `scratch`."""
-    vectors = _room_for((shots_in(videos), dimensions(space, hierarchy)), scratch)
-    first, filed = 0, [_is_filing(version)] if space is Space.CONCEPT else []
-    for batch in in_segments(sorted(videos, key=lambda video: video.id), _SHOTS_AT_ONCE):
-        rows, found = _read_vectors(connection, batch, *_VECTORS[space], *filed)
-        if space is Space.SEMANTIC:
-            found = Keyframes.of_frames(rows, np.zeros(len(rows)), found).mean_per_shot()
-        vectors[first : first + shots_in(batch)] = found
-        first += shots_in(batch)
-    return vectors
+
+    def read(batch: Sequence[Video]) -> Floats:
+        if space is Space.CONCEPT:
+            return _read_packed(connection, batch, [filings.c.scores], _is_filing(version))[
+                "scores"
+            ]
+        if space is Space.VISUAL:
+            of_run = shot_features.c.run_id == runs.c.id
+            return _read_packed(connection, batch, [shot_features.c.visual], of_run)["visual"]
+        rows, found = _read_embeddings(connection, batch, _IS_WHOLE)
+        return Keyframes.of_frames(rows, np.zeros(len(rows)), found).mean_per_shot()
+
+    return _joined(map(read, _batches(videos)), dimensions(space, hierarchy), scratch)
 
 
-def _load_regions(connection: Connection, videos: Collection[Video]) -> tuple[Ints, Floats]:
+def _load_regions(
+    connection: Connection, videos: Collection[Video], scratch: Path
+) -> tuple[Ints, Floats]:
     """The rows of `load_shot_table` that they belong to, and their embeddings."""
-    if videos:
-        in_order = sorted(videos, key=lambda video: video.id)
-        rows, found = _read_vectors(connection, in_order, *_EMBEDDINGS, ~_IS_WHOLE)
-        if len(rows):
-            return rows, found
-    return np.empty(0, np.intp), np.empty((0, DIMENSIONS), np.float32)
+    rows: list[Ints] = [np.empty(0, np.intp)]
+
+    def read() -> Iterator[Floats]:
+        first = 0
+        for batch in _batches(videos):
+            own_rows, found = _read_embeddings(connection, batch, ~_IS_WHOLE)
+            rows.append(first + own_rows)
+            first += SHOTS.rows_in(batch)
+            yield found
+
+    embeddings = _joined(read(), DIMENSIONS, scratch)
+    return np.concatenate(rows), embeddings
 
 
-def _read_vectors(
+def _batches(videos: Collection[Video]) -> Iterator[list[Video]]:
+    """So that no statement, and no answer, grows with the library."""
+    return SHOTS.in_groups(sorted(videos, key=lambda video: video.id), _SHOTS_AT_ONCE)
+
+
+def _read_packed(
     connection: Connection,
     videos: Sequence[Video],
-    vector: Column[Any],
-    shot: Column[Any],
-    *wanted: ColumnElement[bool],
+    columns: Sequence[Column[Any]],
+    joining: ColumnElement[bool],
+) -> Columns:
+    query = select(runs.c.video_id, *columns).where(joining, _of(videos, runs.c.id))
+    rows = sorted(connection.execute(query).mappings(), key=lambda row: row["video_id"])
+    if len(rows) != len(videos):
+        raise Unavailable("a video has just changed, or lacks rows; try again, or run the doctor")
+    return {column.name: np.concatenate([row[column] for row in rows]) for column in columns}
+
+
+def _read_embeddings(
+    connection: Connection, videos: Sequence[Video], wanted: ColumnElement[bool]
 ) -> tuple[Ints, Floats]:
     """In order, each with its shot's row. PostgreSQL would have to sort them on disk."""
-    table, run_ids = vector.table.c, np.array([video.run_id for video in videos])
-    query = select(table.run_id, table.position, shot.label("row"), vector.label("vector"))
-    found = read_columns(connection, query.where(table.run_id.in_(run_ids.tolist()), *wanted))
+    query = select(*keyframes.c["run_id", "position", "shot", "embedding"])
+    found = read_columns(connection, query.where(_of(videos, keyframes.c.run_id), wanted))
+    run_ids = np.array([video.run_id for video in videos])
     by_run, first_rows = np.argsort(run_ids), np.cumsum([0, *(v.shot_count for v in videos)])
-    rows = first_rows[by_run[run_ids.searchsorted(found["run_id"], sorter=by_run)]] + found["row"]
+    rows = first_rows[by_run[run_ids.searchsorted(found["run_id"], sorter=by_run)]] + found["shot"]
     order = np.lexsort((found["position"], rows))
-    return rows[order], found["vector"][order].astype(np.float32)
+    return rows[order], found["embedding"][order].astype(np.float32)
 
 
-def _room_for(shape: tuple[int, int], scratch: Path) -> Floats:
-    size = 4 * math.prod(shape)
-    if size <= _MOST_IN_MEMORY:
-        return np.empty(shape, np.float32)
-    with TemporaryFile(dir=scratch) as file:
-        for _ in range(0, size, _MOST_IN_MEMORY):  # on a full disk, a hole would kill its writer
-            file.write(bytes(_MOST_IN_MEMORY))
-        file.flush()
-        return np.asarray(np.memmap(file, np.float32, shape=shape))
+def _joined(parts: Iterable[Floats], width: int, scratch: Path) -> Floats:
+    with SpooledTemporaryFile(_MOST_IN_MEMORY, dir=scratch) as file:
+        for part in parts:
+            file.write(np.ascontiguousarray(part, np.float32).reshape(-1).data)
+        size = file.tell()
+        file.seek(0)
+        if size > _MOST_IN_MEMORY:
+            return np.asarray(np.memmap(file, np.float32, "r")).reshape(-1, width)
+        return np.frombuffer(file.read(), np.float32).reshape(-1, width)
+
+
+def _of(videos: Sequence[Video], run_id: Column[int]) -> ColumnElement[bool]:
+    return run_id.in_([video.run_id for video in videos])
 
 
 def _is_filing(version: int | None) -> ColumnElement[bool]:

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from pgvector.sqlalchemy import VECTOR
 from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, Table, select
-from sqlalchemy.dialects.postgresql import JSONB
 
 from catalog.binary_copy import read_columns, write_columns
 
@@ -15,7 +14,6 @@ samples = Table(
     Column("same", BigInteger),
     Column("bits", LargeBinary),
     Column("vector", VECTOR),
-    Column("document", JSONB),
 )
 
 
@@ -23,22 +21,19 @@ samples = Table(
 @given(st.data(), st.integers(1, 5), st.integers(1, 9))
 def test_columns_come_back_as_written_and_as_the_driver_reads_them(database, data, rows, width):
     numbers = st.floats(allow_nan=False, allow_infinity=False, width=32)
-    words = st.text(st.characters(exclude_characters="\0", codec="utf-8"))
     written = {
         "position": np.arange(rows),
         "same": data.draw(st.integers(-(2**63), 2**63 - 1)),
         "bits": data.draw(arrays(np.uint8, (rows, width))),
         "vector": data.draw(arrays(np.float32, (rows, width), elements=numbers)),
     }
-    documents = [{"text": data.draw(words)} for _ in range(rows)]
 
     with database.connect() as connection:
         samples.create(connection)
-        write_columns(connection, samples, written | {"document": documents})
+        write_columns(connection, samples, written)
         by_driver = connection.execute(select(samples).order_by("position")).all()
         by_copy = read_columns(connection, select(*samples.c[*written]).order_by("position"))
 
-    assert [row.document for row in by_driver] == documents
     np.testing.assert_array_equal(np.float32([row.vector for row in by_driver]), written["vector"])
     for name, values in written.items():
         np.testing.assert_array_equal(by_copy[name], values)

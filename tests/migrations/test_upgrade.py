@@ -1,16 +1,19 @@
+import json
 import math
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
+from pathlib import Path
 
+import numpy as np
 import pytest
 from alembic import command
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from acl.audit import entry, record
 from acl.policy import Effect, Policy, Role, Rule, Target
@@ -18,17 +21,21 @@ from acl.policy_store import load_policy, save_policy
 from catalog.errors import Refused
 from catalog.ids import format_id
 from catalog.schema import metadata
+from catalog.schema.mined import filings, shot_features
 from catalog.settings import Settings
 from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, known_schemas, upgrade
+from ops.backup.restoring import restore
 from service.library import Library
 from service.store.pins import load_pins
 from service.store.transactions import changing_content
 from service.store.videos import load_videos
 from shotbase.v1.library_pb2 import GetPlaybackRequest
 from tests.support.clinic import Clinic
-from tests.support.databases import scratch_database
+from tests.support.databases import external_url, scratch_database
 from tests.support.jobs import clip, ingest, pin
+
+RELEASED_BACKUP = Path(__file__).parents[1] / "releases" / "0.1.0" / "backup.zip"
 
 _OURS = "'public'::regnamespace"
 _DEFINITIONS = (
@@ -173,3 +180,32 @@ def test_ranges_and_pins_move_to_the_shots_that_they_covered(library, server, tm
         "c": [(0, 2)],
     }
     assert played(server.user("bob", "visitor")) == {"a": [(1, 2)], "c": [(1, 2)]}
+
+
+def test_packing_runs_changes_no_value(postgres, tmp_path, monkeypatch):
+    """Each value is read by the driver before, and by the column's type after."""
+    with scratch_database(postgres, template="template0") as engine:
+        with monkeypatch.context() as patch:
+            patch.setattr("ops.backup.restoring.known_schemas", lambda: known_schemas()[:18])
+            restore(Settings(tmp_path, tmp_path, external_url(postgres, engine)), RELEASED_BACKUP)
+        with engine.connect() as connection:
+            old_shots, old_filings = (
+                connection.execute(text(f"SELECT * FROM {table} ORDER BY run_id, position")).all()
+                for table in ("shots", "filings")
+            )
+
+        upgrade(engine)
+
+        with engine.connect() as connection:
+            for table, old in ((shot_features, old_shots), (filings, old_filings)):
+                rows = connection.execute(select(table).order_by("run_id")).all()
+                assert len(old) > len(rows) > 1
+                for name in set(table.c.keys()) - set(table.primary_key.c.keys()):
+                    found = [np.array(one).tolist() for row in rows for one in getattr(row, name)]
+                    assert found == [as_listed(getattr(row, name)) for row in old], name
+
+
+def as_listed(value):
+    if isinstance(value, str):  # a halfvec
+        return np.float16(json.loads(value)).tolist()
+    return list(bytes(value)) if isinstance(value, memoryview) else value

@@ -13,8 +13,8 @@ from catalog.shot_table import stacked
 from catalog.shots import Pin
 from catalog.videos import Metadata, Video
 from catalog.vocabulary import Level, Space, Span
-from indexer.merge_policy import assign
-from indexer.segment import build_segment
+from indexer.merge_policy import SHOTS
+from indexer.segment import Material, build_segment
 from retrieval.contents import Contents
 from retrieval.ranking import Example, rank, rank_each
 from retrieval.selection import Filter, Selection
@@ -84,11 +84,12 @@ class History:
             stamps, random = {v.id: v.stamp for v in videos}, np.random.default_rng(len(table))
             framed = np.sort(random.integers(len(table), size=len(table) % 4))
             regions = framed, random.random((len(framed), 266), np.float32)
-            self.segments.append(build_segment(stamps, table, lambda _: vectors, regions, None))
+            material = Material(stamps, table, lambda _: vectors, regions)
+            self.segments.append(build_segment(material, None))
 
     def contents(self, previous):
-        self.index(assign(self.segments, self.videos)[1].values())
-        holdings, _ = assign(self.segments, self.videos)
+        self.index(SHOTS.assign(self.segments, self.videos)[1].values())
+        holdings, _ = SHOTS.assign(self.segments, self.videos)
         return Contents(self.hierarchy, self.videos, holdings, dict(self.pins), previous)
 
 
@@ -156,4 +157,4 @@ def test_after_any_changes(seed, monkeypatch):
 
 
 def _parts(history):
-    return assign(history.segments, history.videos)[0], history.pins
+    return SHOTS.assign(history.segments, history.videos)[0], history.pins

@@ -172,7 +172,7 @@ def delete_video(caller: Caller, request: pb.DeleteVideoRequest) -> pb.DeleteVid
     library, video = caller.library, caller.scope.whole_managed_video(request.video)
     videos.delete_video(library.files, library.settings, caller.actor, video.id)
     library.live.index.rebuild_soon()
-    library.meanings.index.merge_soon()
+    library.meanings.index.rebuild_soon()
     return pb.DeleteVideoResponse()
 
 

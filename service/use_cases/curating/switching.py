@@ -13,7 +13,7 @@ from catalog.arrays import Ints
 from catalog.database import consistent_read
 from catalog.errors import Conflict
 from catalog.videos import Video
-from indexer.merge_policy import MOST_UNSAVED, shots_in
+from indexer.merge_policy import SHOTS, shots_in
 from service.store import next_filings, runs
 from service.store.hierarchy import hierarchy_version, save_detectors
 from service.store.live_index import LiveIndex
@@ -51,7 +51,7 @@ def switching(
             late = [video for video in videos.values() if video.id not in ready]
             for video in late:
                 filer.refile(connection, video)
-            if shots_in(late) > MOST_UNSAVED:
+            if shots_in(late) > SHOTS.most_unsaved:
                 refiled = load_videos(connection)
                 replacement.add(connection, hierarchy, [refiled[video.id] for video in late])
             replacement.follow(connection)

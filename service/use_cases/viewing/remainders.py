@@ -23,7 +23,7 @@ from indexer.concepts.filing import file_shots
 from indexer.concepts.scorer import Scorer
 from indexer.masks.keyframes import MaskedKeyframe
 from indexer.mined import WHOLE_FRAME
-from indexer.segment import build_segment
+from indexer.segment import Material, build_segment
 from retrieval.contents import Contents, Remainders
 from service.store.masks import load_masked_keyframes
 from service.store.pins import by_video, load_pins
@@ -105,7 +105,7 @@ class SeenContents:
         }
         embedded, parents = (regions.shots, regions.embeddings), contents.hierarchy.parents
         return Remainders(
-            build_segment(stamps, shots, vectors.__getitem__, embedded, parents), rows
+            build_segment(Material(stamps, shots, vectors.__getitem__, embedded), parents), rows
         )
 
     def _file(

@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from catalog.database import consistent_read
+from indexer.segment import open_segment
 from indexer.segment_folder import Draft, SegmentFolder
 from indexer.tree.tree import Tree
 from service.library import Library
@@ -36,7 +37,7 @@ def settle(library):
 
 def saved(library):
     """The shots in each sound segment."""
-    opened = SegmentFolder(library.settings.data / "index").open().values()
+    opened = SegmentFolder(library.settings.data / "index", open_segment).open().values()
     return sorted(len(segment.shots) for segment in opened if segment)
 
 
@@ -120,11 +121,13 @@ import os, signal, sys
 from pathlib import Path
 from sqlalchemy import create_engine, make_url
 from indexer.segment_folder import Draft
+from indexer.tree.tree import Tree
 from service.store.live_index import LiveIndex
 
 url, folder, step = sys.argv[1:]
-done = getattr(Draft, step)
-setattr(Draft, step, lambda *given: (done(*given), os.kill(os.getpid(), signal.SIGKILL)))
+owner = Tree if step == "save" else Draft
+done = getattr(owner, step)
+setattr(owner, step, lambda *given: (done(*given), os.kill(os.getpid(), signal.SIGKILL)))
 engine = create_engine(make_url(url).set(drivername="postgresql+psycopg2"))
 index = LiveIndex(engine, Path(folder), lambda: None)
 index.rebuild_soon()
@@ -132,8 +135,9 @@ index.wait()
 """
 
 
-@pytest.mark.parametrize("step", ["add", "publish"])
+@pytest.mark.parametrize("step", ["save", "publish"])
 def test_a_kill_during_a_merge_loses_nothing(postgres, library, indexed, step):
+    """With its result half written, or in place beside its inputs."""
     added = add_filed(library, "c", ["news"] * 250)
     given = external_url(postgres, library.engine), library.settings.data / "index", step
 
@@ -163,6 +167,30 @@ def test_a_full_disk_during_a_merge_loses_nothing(server, library, indexed, monk
     assert best(server, added[2]) == ("c", 8, "news")
     library.live.index.wait()
     assert saved(library) == [150]
+
+
+def test_a_failed_merge_is_tried_again_unasked(library, indexed, monkeypatch):
+    failures, published, publish = (
+        [OSError(errno.EIO, "failed")] * 2,
+        threading.Event(),
+        Draft.publish,
+    )
+
+    def fail_twice(draft):
+        if failures:
+            raise failures.pop()
+        publish(draft)
+        published.set()
+
+    monkeypatch.setattr("service.store.merger._FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(Draft, "publish", fail_twice)
+    add_filed(library, "c", ["news"] * 250)
+
+    library.live.index.rebuild_soon()
+
+    assert published.wait(120)
+    library.live.index.wait()
+    assert (saved(library), len(folders(library))) == ([550], 1)
 
 
 def test_an_index_that_is_deleted_under_a_server_comes_back_private(server, library, indexed):

@@ -3,11 +3,11 @@ import pytest
 
 from catalog.arrays import unit_rows
 from catalog.words import Origin
+from indexer.merge_policy import PASSAGES
 from indexer.words.embedder import DIMENSIONS
 from retrieval.selection import Filter
 from retrieval.words.nearest import nearest_passages
 from service.api.caller import Caller, Claim
-from service.store import passage_index
 from service.store.passage_index import PassageIndex
 from service.store.passages import passage_state
 from service.store.words import delete_tracks
@@ -57,7 +57,7 @@ class Planted:
 
 @pytest.fixture
 def planted(library, monkeypatch):
-    monkeypatch.setattr(passage_index, "_FEW_RECENT", 20)
+    monkeypatch.setattr(PASSAGES, "most_unsaved", 20)
     return Planted(library)
 
 

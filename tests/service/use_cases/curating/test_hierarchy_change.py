@@ -280,7 +280,7 @@ def test_a_change_outlasts_its_call(server, library, ward, paused):
 
 def test_the_index_of_a_change_that_fails_is_never_published(library, server, ward, monkeypatch):
     monkeypatch.setattr(Actor, "record", lambda *_, **__: 1 / 0)  # the last step
-    monkeypatch.setattr("indexer.merge_policy.FEW_UNSAVED", 0)
+    monkeypatch.setattr("indexer.merge_policy.SHOTS.few_unsaved", 0)
     library.live.index.rebuild_soon()
     library.live.index.wait()
     [before] = (library.settings.data / "index").glob("*/")
