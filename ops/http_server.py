@@ -15,7 +15,7 @@ from cheroot.server import HTTPConnection
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from service.api.http.gate import IS_AWAITED
-from service.api.lanes import LANES
+from service.api.lanes import GRACE_SECONDS, LANES
 
 MAX_HEADER_BYTES = 64 << 10
 
@@ -64,13 +64,13 @@ class HttpServer(wsgi.Server):
     keep_alive_conn_limit = 500
     max_request_header_size = MAX_HEADER_BYTES
 
-    def __init__(self, address: tuple[str, int], app: Any, grace_seconds: int) -> None:
+    def __init__(self, address: tuple[str, int], app: Any) -> None:
         super().__init__(
             address,
             app,
             numthreads=sum(lane.running + lane.waiting for lane in LANES) + _SPARE_THREADS,
             request_queue_size=1024,
-            shutdown_timeout=grace_seconds,
+            shutdown_timeout=GRACE_SECONDS,
             accepted_queue_size=1024,
             accepted_queue_timeout=0,
         )

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import re
 import socket
 import ssl
 import sys
@@ -23,7 +24,7 @@ from service.library import Library
 
 CAN_SHARE_PORTS = sys.platform == "linux"  # elsewhere one process would get every connection
 
-_GRACE_SECONDS = 5
+_EVERY_ADDRESS = {"0.0.0.0", "::"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +53,7 @@ class Listening:
 
     @contextmanager
     def claimed(self) -> Iterator["Listening"]:
-        """With the ports' own numbers. Refuses those that cannot be had, with the cause.
-
-        A second server could join ports that are shared, so each is also claimed by a name that
-        only one process can hold.
-        """
+        """With the ports' own numbers. Refuses those that cannot be had, with the cause."""
         if self.grpc_port and self.grpc_port == self.http_port:
             raise InvalidInput("--grpc-port and --http-port must differ")
         family, numbers = socket.AF_INET6 if ":" in self.host else socket.AF_INET, []
@@ -70,8 +67,7 @@ class Listening:
                         trial = socket.create_server((self.host, port), family=family)
                         host, number, *_ = trials.enter_context(trial).getsockname()
                         if CAN_SHARE_PORTS:
-                            claim = claims.enter_context(socket.socket(socket.AF_UNIX))
-                            claim.bind(f"\0shotbase-{host}-{number}")
+                            claims.enter_context(_claim(host, number))
                     except OSError as error:
                         raise _cannot_listen(self.address(port), option, error) from error
                     numbers.append(number)
@@ -109,7 +105,7 @@ def serving_http(library: Library, listening: Listening) -> Iterator[str]:
     app = http_app(library, tls=bool(listening.certificate) or listening.behind_tls_proxy)
     gate = HttpGate(app, library, listening.stopping)
     outermost = ProxyFix(gate) if listening.behind_tls_proxy else gate
-    server = HttpServer((listening.host, listening.http_port), outermost, _GRACE_SECONDS)
+    server = HttpServer((listening.host, listening.http_port), outermost)
     server.reuse_port = listening.is_shared
     if listening.certificate:
         server.ssl_adapter = Tls(str(listening.certificate), str(listening.key))
@@ -124,6 +120,19 @@ def serving_http(library: Library, listening: Listening) -> Iterator[str]:
         yield f"{scheme}://{listening.address(int(server.bind_addr[1]))}"
     finally:
         server.stop()
+
+
+@contextmanager
+def _claim(host: str, port: int) -> Iterator[None]:
+    """A second server could join a shared port, but only one process can hold a socket's name."""
+    prefix = f"shotbase-{port}-"
+    with socket.socket(socket.AF_UNIX) as claim:
+        claim.bind(f"\0{prefix}{host}")
+        names = Path("/proc/self/net/unix").read_text("latin-1")
+        hosts = set(re.findall(rf"@{prefix}(\S+)", names))
+        if len(hosts) > 1 and hosts & _EVERY_ADDRESS:
+            raise OSError(errno.EADDRINUSE, "claimed on an address that overlaps")
+        yield
 
 
 def _check_pair(certificate: Path, key: Path | None) -> None:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from catalog.errors import LimitExceeded
 
+GRACE_SECONDS = 5  # for the requests that are running when a server stops
+
 
 class Lane(NamedTuple):
     name: str

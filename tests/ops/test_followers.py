@@ -87,6 +87,19 @@ def test_ports_are_claimed_before_they_are_listened_on():
         assert again == first
 
 
+@pytest.mark.parametrize("hosts", [("0.0.0.0", "127.0.0.1"), ("127.0.0.1", "0.0.0.0")])
+def test_a_port_on_every_address_is_also_that_port_on_one(hosts):
+    with Listening(hosts[0], behind_tls_proxy=True).claimed() as first:
+        second = replace(first, host=hosts[1])
+        with pytest.raises(Unavailable, match="has that port"), second.claimed():
+            pass
+
+
+def test_servers_on_two_addresses_may_use_one_number():
+    with Listening().claimed() as first, replace(first, host="127.0.0.2").claimed() as second:
+        assert second.grpc_port == first.grpc_port
+
+
 @pytest.mark.parametrize(
     ("cores", "asked", "count"), [(1, None, 1), (4, None, 4), (64, None, 8), (2, 5, 5)]
 )

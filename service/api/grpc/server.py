@@ -18,11 +18,10 @@ from service.api.grpc.loop import on_loop
 from service.api.grpc.probes import add_health, add_reflection
 from service.api.grpc.quick_searches import QuickSearches
 from service.api.grpc.routes import Routes
-from service.api.lanes import lane_of
+from service.api.lanes import GRACE_SECONDS, lane_of
 from service.api.monitoring import is_ready
 from service.library import Library
 
-_GRACE_SECONDS = 5
 # grpcio takes one new call of a server at each turn of the loop. With several on the port, the
 # calls of many connections arrive in the same turn, and can be answered together.
 _SERVERS = 16
@@ -78,7 +77,7 @@ async def _start(routes: Routes, port: GrpcPort) -> tuple[grpc.aio.Server, int]:
 
 
 async def _stop(servers: list[grpc.aio.Server]) -> None:
-    await asyncio.gather(*(server.stop(_GRACE_SECONDS) for server in servers))
+    await asyncio.gather(*(server.stop(GRACE_SECONDS) for server in servers))
 
 
 @dataclass(frozen=True, slots=True)

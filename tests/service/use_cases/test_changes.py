@@ -132,7 +132,7 @@ def test_a_stream_over_http_is_sent_as_it_happens(server, ann):
 
 
 def test_the_client_takes_a_stream_up_again_after_a_restart(server, library, ann, monkeypatch):
-    monkeypatch.setattr("ops.listeners._GRACE_SECONDS", 0)
+    monkeypatch.setattr("service.api.grpc.server.GRACE_SECONDS", 0)
     with ExitStack() as stack:
         with serving_grpc(library, Listening()) as address:
             client = stack.enter_context(Client(address, token=server.token("ann")))
