@@ -7,9 +7,8 @@ import typer
 
 from catalog.errors import NotFound
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import AtArgument, time_option
+from ops.cli.options import AtArgument, VideoArgument, time_option
 from ops.cli.output import CLOCK_ROUNDING, JsonFlag, clock, print_message, print_table, say
-from ops.cli.videos import VideoArgument
 
 if TYPE_CHECKING:
     from shotbase import Client

@@ -6,9 +6,8 @@ import typer
 
 from catalog.errors import InvalidInput, NotFound
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import AtArgument, time_option
+from ops.cli.options import AtArgument, VideoArgument, time_option
 from ops.cli.output import CLOCK_ROUNDING, JsonFlag, clock, counted, print_message, print_table, say
-from ops.cli.videos import VideoArgument
 from ops.cli.words import TrackOption, choose_track
 
 if TYPE_CHECKING:

@@ -8,9 +8,8 @@ import typer
 
 from catalog.errors import InvalidInput, ShotbaseError
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EncodingOption
+from ops.cli.options import EncodingOption, read_upload
 from ops.cli.output import JsonFlag, print_json, print_table, say
-from ops.cli.search import read_upload
 
 app = typer.Typer()
 

@@ -52,7 +52,7 @@ def jobs(
 ) -> None:
     """List mining jobs with their progress, or cancel or retry them."""
     if context.invoked_subcommand:
-        if stage or video_id or containing or since:  # or more would be hit than was meant
+        if state or stage or video_id or containing or since:  # or more would be hit than was meant
             raise InvalidInput(f"{context.invoked_subcommand} takes no filter")
         return
     from shotbase.v1.jobs_pb2 import ListJobsRequest

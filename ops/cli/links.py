@@ -9,7 +9,7 @@ from acl.times import format_moment
 from catalog.errors import InvalidInput
 from ops.cli.access.users import read_password
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EndOption, StartOption, date_option
+from ops.cli.options import EndOption, StartOption, VideoArgument, date_option
 from ops.cli.output import JsonFlag, clock, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -19,12 +19,10 @@ app = typer.Typer(
     name="link", help="Show clips to people who have no account.", no_args_is_help=True
 )
 
-_Video = Annotated[str, typer.Argument(help="A video's file name or id.", show_default=False)]
-
 
 @app.command()
 def create(
-    video: _Video = "",
+    video: VideoArgument = "",
     playlist: Annotated[str | None, typer.Option(help="In place of a video.")] = None,
     start: StartOption = None,
     end: EndOption = None,
@@ -68,7 +66,9 @@ def create(
 
 
 @app.command("list")
-def list_links(video: _Video = "", as_user: AsOption = "", as_json: JsonFlag = False) -> None:
+def list_links(
+    video: VideoArgument = "", as_user: AsOption = "", as_json: JsonFlag = False
+) -> None:
     """List the links that have not expired, or those that show some of one video."""
     from shotbase.client import pages
     from shotbase.documents import as_document

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EndOption, StartOption
+from ops.cli.options import EndOption, StartOption, VideoArgument
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
 
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="masks", help="See and correct what masks cover.", no_args_is_help=True)
 
-_Video = Annotated[str, typer.Argument(help="A video's file name or id.")]
 _Number = Annotated[int, typer.Argument(min=1, max=2**63 - 1, help="As in `masks list`.")]
 
 
@@ -38,7 +37,7 @@ def mine() -> None:
 
 @app.command("list")
 def list_boxes(
-    video: _Video,
+    video: VideoArgument,
     start: StartOption = None,
     end: EndOption = None,
     as_user: AsOption = "",
@@ -71,7 +70,7 @@ def list_boxes(
 
 @app.command()
 def draw(
-    video: _Video,
+    video: VideoArgument,
     box: Annotated[str, typer.Argument(help="Left, top, right and bottom, such as 0,0,0.3,0.1.")],
     kind: Annotated[str, typer.Option(help="The masks that take it: faces or text.")] = "faces",
     start: StartOption = None,
@@ -89,7 +88,9 @@ def draw(
 
 
 @app.command()
-def clear(video: _Video, track: _Number, as_user: AsOption = "", as_json: JsonFlag = False) -> None:
+def clear(
+    video: VideoArgument, track: _Number, as_user: AsOption = "", as_json: JsonFlag = False
+) -> None:
     """Uncover a track that is no face or text."""
     from shotbase.v1.masks_pb2 import ClearTrackRequest
 
@@ -98,7 +99,7 @@ def clear(video: _Video, track: _Number, as_user: AsOption = "", as_json: JsonFl
 
 
 @app.command()
-def undo(video: _Video, correction: _Number, as_user: AsOption = "") -> None:
+def undo(video: VideoArgument, correction: _Number, as_user: AsOption = "") -> None:
     """Remove a correction."""
     from shotbase.v1.masks_pb2 import RemoveCorrectionRequest
 

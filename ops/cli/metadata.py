@@ -11,10 +11,8 @@ from acl.times import format_moment, parse_moment
 from catalog.errors import InvalidInput
 from ops.cli.access.policy_output import print_effect
 from ops.cli.connection import connect
-from ops.cli.options import DryRunFlag, EncodingOption, LiftDeniesFlag
+from ops.cli.options import DryRunFlag, EncodingOption, LiftDeniesFlag, VideoArgument, read_upload
 from ops.cli.output import JsonFlag, counted, print_message, print_table, printable, say
-from ops.cli.search import read_upload
-from ops.cli.videos import VideoArgument
 
 if TYPE_CHECKING:
     from shotbase.v1.collections_pb2 import MoveEffect

@@ -28,18 +28,17 @@ def mine(
 
     from catalog.settings import Settings
     from catalog.storage.locations import display_name
-    from indexer.concepts.encoder import Encoder
     from indexer.description import describe
     from indexer.events.labels import label_shots
-    from indexer.mining import mine_video
     from retrieval.media.recording import form_of
     from service.use_cases.exporting.outline_files import OUTLINE_FORMATS, Outlined
+    from service.use_cases.models import DEFAULT_MODEL, mine_with
     from service.use_cases.viewing.outlines import outline_fields
     from shotbase.v1.outline_pb2 import Outline
 
-    write = output and choose("format", OUTLINE_FORMATS, output.suffix[1:])
+    write = output and choose("format", OUTLINE_FORMATS, output.suffix[1:].lower())
     with progress_bar(display_name(file)) as progress:
-        mined = mine_video(file, Encoder(Settings.from_environment().models), progress)
+        mined = mine_with(Settings.from_environment(), DEFAULT_MODEL, file, progress)
     shots, damage = mined.shots, mined.facts.damage
     events = label_shots(shots.cues, shots.spans, shots.structure.scene).event
     unpinned = np.zeros(len(events), np.bool_)

@@ -1,11 +1,18 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from acl.times import parse_moment, parse_seconds
+from catalog.errors import InvalidInput
 
+_MAX_UPLOAD_BYTES = 30 << 20  # so that the request stays within the server's limit
+
+VideoArgument = Annotated[
+    str, typer.Argument(help="A video's file name or id.", show_default=False)
+]
 DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Only count who would gain and lose.")]
 LiftDeniesFlag = Annotated[
     bool, typer.Option("--lift-denies", help="Move it although a deny would cease to reach it.")
@@ -38,3 +45,11 @@ def time_option(flag: str, meaning: str) -> Any:
 
 def list_option(flag: str, metavar: str, meaning: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=f"{meaning}; repeatable.")
+
+
+def read_upload(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(_MAX_UPLOAD_BYTES + 1)
+    if len(content) > _MAX_UPLOAD_BYTES:
+        raise InvalidInput(f"{path}: it exceeds {_MAX_UPLOAD_BYTES >> 20} MiB; use a part of it")
+    return content

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,6 +39,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     if title:
         print(printable(title))
     print("\n".join(lines), flush=True)  # before any remark on standard error
+
+
+def print_filled_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table without the columns that are empty in every row."""
+    rows = list(rows)
+    filled = [any(row[at] != "" for row in rows) or not rows for at in range(len(header))]
+    print_table(list(compress(header, filled)), (list(compress(row, filled)) for row in rows))
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -6,17 +6,15 @@ import typer
 
 from catalog.errors import InvalidInput
 from ops.cli.connection import connect
-from ops.cli.options import EndOption, EventOption, StartOption, list_option
+from ops.cli.options import EndOption, EventOption, StartOption, VideoArgument, list_option
 from ops.cli.output import JsonFlag, clock, print_json, print_table, say
 
 app = typer.Typer(name="pin", help="Overrule the detectors where they err.", no_args_is_help=True)
 
-_Video = Annotated[str, typer.Argument(help="A video's file name or id.", show_default=False)]
-
 
 @app.command()
 def add(
-    video: _Video = "",
+    video: VideoArgument = "",
     shots: Annotated[list[str] | None, list_option("--shot", "ID", "In place of a video")] = None,
     concept: Annotated[str | None, typer.Option(metavar="PATH", help="Or a tag.")] = None,
     event: EventOption = None,
@@ -49,7 +47,7 @@ def add(
 
 
 @app.command("list")
-def list_pins(video: _Video = "", as_json: JsonFlag = False) -> None:
+def list_pins(video: VideoArgument = "", as_json: JsonFlag = False) -> None:
     """List the pins of one video, or of all, the latest first."""
     from shotbase.client import pages
     from shotbase.documents import as_document

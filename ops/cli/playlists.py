@@ -6,7 +6,7 @@ import typer
 
 from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EndOption, StartOption, list_option
+from ops.cli.options import EndOption, StartOption, VideoArgument, list_option
 from ops.cli.output import JsonFlag, clock, print_json, print_message, print_table, say
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def show(playlist: _Playlist, as_user: AsOption = "", as_json: JsonFlag = False)
 @app.command()
 def add(
     playlist: _Playlist,
-    video: Annotated[str, typer.Argument(help="A video's file name or id.")],
+    video: VideoArgument,
     start: StartOption = None,
     end: EndOption = None,
     note: _Note = None,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ops.cli.connection import connect
-from ops.cli.options import EndOption, StartOption, list_option
+from ops.cli.options import EndOption, StartOption, VideoArgument, list_option
 from ops.cli.output import JsonFlag, counted, print_json, print_message, print_table, say
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def list_items(
 
 @app.command()
 def judge(
-    video: Annotated[str, typer.Argument(help="A video's file name or id.")],
+    video: VideoArgument,
     start: StartOption = None,
     end: EndOption = None,
     labels: Annotated[

@@ -10,13 +10,13 @@ from typer import Option
 from acl.times import parse_moment, parse_seconds
 from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
+from ops.cli.options import read_upload
 from ops.cli.output import JsonFlag, print_message, print_table
 from ops.cli.saving import save
 from ops.cli.search_output import print_answer
 
 app = typer.Typer()
 
-MAX_UPLOAD_BYTES = 30 << 20  # so that the request stays within the server's limit
 _DEFAULT_HITS = 10
 
 _FILE: dict[str, Any] = {"exists": True, "dir_okay": False, "metavar": "FILE"}
@@ -123,14 +123,6 @@ def search(
     with connect(as_user) as client:
         found = client.search_pages(request, None if every else k or _DEFAULT_HITS)
     print_answer(found, as_json)
-
-
-def read_upload(path: Path) -> bytes:
-    with path.open("rb") as file:
-        content = file.read(MAX_UPLOAD_BYTES + 1)
-    if len(content) > MAX_UPLOAD_BYTES:
-        raise InvalidInput(f"{path}: it exceeds {MAX_UPLOAD_BYTES >> 20} MiB; use a part of it")
-    return content
 
 
 @app.command()

@@ -1,10 +1,8 @@
 """How `shotbase search` prints its answer."""
 
-from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import TYPE_CHECKING
 
-from ops.cli.output import clock, counted, print_json, print_table, say
+from ops.cli.output import clock, counted, print_filled_columns, print_json, print_table, say
 
 if TYPE_CHECKING:
     from shotbase.v1.search_pb2 import HitMatch, SearchCounts, SearchResponse
@@ -33,13 +31,6 @@ def print_answer(found: "SearchResponse", as_json: bool) -> None:
             _print_counts(found.counts)
         if found.next_page_token:
             say("There are more hits. List them with --all or -k, or export them with -o.")
-
-
-def print_filled_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table without the columns that are empty in every row."""
-    rows = list(rows)
-    filled = [any(row[at] != "" for row in rows) or not rows for at in range(len(header))]
-    print_table(list(compress(header, filled)), (list(compress(row, filled)) for row in rows))
 
 
 def shot_cells(shot: "Shot") -> tuple[str, ...]:

@@ -7,10 +7,8 @@ import typer
 
 from catalog.tables import decoded, encoding_of
 from ops.cli.connection import connect
-from ops.cli.options import EncodingOption
+from ops.cli.options import EncodingOption, VideoArgument, read_upload
 from ops.cli.output import JsonFlag, counted, print_message, printable, say
-from ops.cli.search import read_upload
-from ops.cli.videos import VideoArgument
 
 app = typer.Typer()
 glossary = typer.Typer(help="Names and terms for speech recognition.", no_args_is_help=True)

@@ -7,10 +7,17 @@ import typer
 
 from ops.cli.connection import AsOption, connect
 from ops.cli.mine import print_outline
-from ops.cli.options import EndOption, StartOption
-from ops.cli.output import JsonFlag, clock, print_json, print_message, print_table, say
+from ops.cli.options import EndOption, StartOption, VideoArgument
+from ops.cli.output import (
+    JsonFlag,
+    clock,
+    print_filled_columns,
+    print_json,
+    print_message,
+    print_table,
+    say,
+)
 from ops.cli.saving import save
-from ops.cli.search_output import print_filled_columns
 
 if TYPE_CHECKING:
     from shotbase.v1.types_pb2 import Video
@@ -21,8 +28,6 @@ _VIDEO_HEADER = (
     *("id", "name", "state", "shots", "duration"),
     *("title", "collection", "channel", "aired (UTC)", "damage"),
 )
-
-VideoArgument = Annotated[str, typer.Argument(help="A video's file name or id.")]
 
 
 @app.command()

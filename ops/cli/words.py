@@ -8,10 +8,9 @@ import typer
 
 from catalog.errors import NotFound, unknown_name
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EndOption, StartOption
+from ops.cli.options import EndOption, StartOption, VideoArgument
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
 from ops.cli.saving import save
-from ops.cli.videos import VideoArgument
 
 if TYPE_CHECKING:
     from shotbase.v1.words_pb2 import WordTrack

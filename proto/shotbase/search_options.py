@@ -25,7 +25,7 @@ class SearchOptions(TypedDict, total=False):
     vector: bytes
     space: Literal["semantic", "concept", "visual"]
     metric: Literal["intersection", "manhattan", "euclidean"]
-    fields: Iterable[Literal["picture", "concept", "words", "title"]]
+    fields: Iterable[Literal["picture", "concept", "words", "meaning", "title"]]
     loose: bool
     right: Iterable[str]
     wrong: Iterable[str]
