@@ -11,6 +11,8 @@ x-shotbase: &shotbase
   depends_on:
     database:
       condition: service_healthy
+  env_file:
+    - {path: shotbase.env, required: false}  # further settings, such as a bucket or sign-on
   environment:
     SHOTBASE_DATABASE_URL: postgresql://shotbase@database/shotbase
     PGPASSWORD: &password ${DATABASE_PASSWORD:?set DATABASE_PASSWORD}
@@ -49,6 +51,10 @@ services:
 
   database:
     image: pgvector/pgvector:pg17
+    command:
+      - postgres
+      - --max_connections=400  # 40 for each process of the server, and the workers'
+      - --log_min_error_statement=panic  # a statement may hold a search or a password's hash
     restart: unless-stopped
     shm_size: 1g
     environment:
