@@ -4,11 +4,12 @@ import logging
 import signal
 import sys
 import time
+from contextlib import ExitStack
 
 from catalog.errors import Unavailable
 from ops.cli.batches import show_all_jobs
 from ops.cli.logs import start_logging
-from ops.cli.output import say
+from ops.cli.output import counting_seconds, say
 from ops.memory import keep_memory_tidy, share_arenas
 from ops.model_files import fetch_if_new
 from service.library import Library
@@ -22,6 +23,7 @@ class Daemon:
     def __init__(self) -> None:
         share_arenas()
         self._logs_json = start_logging()
+        self._is_starting, self._step = True, ExitStack()
         _log.setLevel(logging.INFO)  # scripts wait for the announcements, at any level
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # else it runs under nohup
@@ -33,10 +35,14 @@ class Daemon:
         return sys.stderr.isatty() and not self._logs_json
 
     def announce(self, message: str) -> None:
+        """During start-up, a terminal then counts the seconds until the next step."""
         if self._logs_json:
             _log.info(message)
-        else:
-            say(message)
+            return
+        self._step.close()
+        say(message)
+        if self._is_starting:
+            self._step.enter_context(counting_seconds())
 
     def fetch_models(self, library: Library) -> bool:
         """Whether they are here. Much works without them, and whatever needs them tries again."""
@@ -49,6 +55,8 @@ class Daemon:
 
     def run(self, library: Library) -> None:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""
+        self._is_starting = False
+        self._step.close()
         keep_memory_tidy()
         if not self._logs_json:
             show_all_jobs(library)

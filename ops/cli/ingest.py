@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ops.cli.output import JsonFlag, counted, print_json, say
+from ops.cli.connection import own_library
+from ops.cli.output import JsonFlag, counted, counting_seconds, print_json, say
 
 if TYPE_CHECKING:
     from service.library import Library
@@ -42,7 +43,6 @@ def ingest(
     from acl.times import parse_moment
     from catalog.settings import Settings
     from catalog.videos import tidied
-    from ops.wiring import open_library
     from service.store.files import files_to_mine, video_locations
     from service.store.job_requests import Priority, file_job
 
@@ -56,7 +56,7 @@ def ingest(
     ]
     if not requests:
         say(f"There are no videos in {', '.join(paths)}")
-    with open_library(settings) as library:
+    with own_library(settings) as library:
         _run(library, requests, no_wait=no_wait, as_json=as_json)
 
 
@@ -79,11 +79,10 @@ def remine(
 ) -> None:
     """Mine videos again. Their old results are served until the new ones are whole."""
     from catalog.settings import Settings
-    from ops.wiring import open_library
     from service.api.caller import Caller, Claim
     from service.use_cases.administering.jobs import remining_jobs
 
-    with open_library(Settings.from_environment()) as library:
+    with own_library(Settings.from_environment()) as library:
         owner, engine = Caller(library, Claim("", is_owner=True)), library.engine
         owner.require_admin()
         named = [owner.scope.video(name) for name in videos or []]
@@ -103,7 +102,8 @@ def _run(library: "Library", requests: list["JobRequest"], *, no_wait: bool, as_
         report: dict[str, list[Any]] = {"job_ids": ids}
     else:
         if requests:
-            fetch_if_new(library.settings, library.models.served().name, say)
+            with counting_seconds():
+                fetch_if_new(library.settings, library.models.served().name, say)
         report = _report(library, run_batch(library, requests))
         if failures := report["failures"]:
             say(f"{counted(len(failures), 'job')} failed. All else is searchable.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from catalog.errors import InvalidInput
-from ops.cli.connection import connect
+from ops.cli.connection import connect, own_library
 from ops.cli.ingest import WHO_RUNS_JOBS
 from ops.cli.options import date_option
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
@@ -28,11 +28,10 @@ def worker() -> None:
 
     from catalog.settings import Settings
     from ops.cli.daemon import Daemon
-    from ops.wiring import open_library
     from service.worker.worker import Worker
 
-    daemon = Daemon()
-    with suppress(KeyboardInterrupt), open_library(Settings.from_environment()) as library:
+    daemon, settings = Daemon(), Settings.from_environment()
+    with suppress(KeyboardInterrupt), own_library(settings, daemon.announce) as library:
         daemon.fetch_models(library)
         with Worker(library):
             daemon.announce("Waiting for jobs; stop with Ctrl+C.")

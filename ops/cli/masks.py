@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops.cli.connection import AsOption, connect
+from ops.cli.connection import AsOption, connect, own_library
 from ops.cli.options import EndOption, StartOption, VideoArgument
 from ops.cli.output import JsonFlag, clock, counted, print_message, print_table, say
 
@@ -21,11 +21,10 @@ def mine() -> None:
     """Examine the videos that a mask reaches and that still wait for it."""
     from catalog.settings import Settings
     from ops.cli.batches import run_batch
-    from ops.wiring import open_library
     from service.store.jobs import JobState
     from service.use_cases.mining.masks import due_mask_jobs
 
-    with open_library(Settings.from_environment()) as library:
+    with own_library(Settings.from_environment()) as library:
         jobs = run_batch(library, due_mask_jobs(library.engine, library.live))
     if failed := sum(job.state is not JobState.DONE for job in jobs):
         say(

@@ -1,8 +1,10 @@
 """How commands print: results to standard output, everything else to standard error."""
 
 import json
+import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress
@@ -20,6 +22,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.
 # Controls, line breaks, changes of writing direction, and a file name's undecodable bytes.
 # `str.isprintable` would also refuse no-break spaces, and the joiners that Persian is written with.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECOND = 1.0
 
 
 def print_json(document: object) -> None:
@@ -89,6 +92,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),  # it moves while a job waits for a model
         progress.TimeRemainingColumn(),
     )
     console = Console(stderr=True)
@@ -97,6 +101,31 @@ def progress_bar(label: str) -> Iterator[Progress]:
     ) as bars:
         task = bars.add_task(printable(label), total=1)
         yield lambda fraction: bars.update(task, completed=fraction)
+
+
+@contextmanager
+def counting_seconds() -> Iterator[None]:
+    """For work that cannot tell its progress. On a terminal, whatever comes next overwrites it."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    terminal, done = sys.stderr.fileno(), threading.Event()
+
+    def show() -> None:
+        seconds = 0
+        while not done.wait(_SECOND):
+            seconds += 1
+            os.write(terminal, b"%4d s \r" % seconds)  # takes no lock, which an exit might need
+        if seconds:
+            os.write(terminal, b"       \r")
+
+    counter = threading.Thread(target=show, name="seconds", daemon=True)
+    counter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        counter.join()
 
 
 def counted(count: int, noun: str) -> str:

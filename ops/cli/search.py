@@ -11,7 +11,7 @@ from acl.times import parse_moment, parse_seconds
 from catalog.errors import InvalidInput
 from ops.cli.connection import AsOption, connect
 from ops.cli.options import read_upload
-from ops.cli.output import JsonFlag, print_message, print_table
+from ops.cli.output import JsonFlag, counting_seconds, print_message, print_table
 from ops.cli.saving import save
 from ops.cli.search_output import print_answer
 
@@ -120,7 +120,7 @@ def search(
     if output:
         save(ExportRequest(search=request), output, as_user)
         return
-    with connect(as_user) as client:
+    with connect(as_user) as client, counting_seconds():  # a first search compiles the kernel
         found = client.search_pages(request, None if every else k or _DEFAULT_HITS)
     print_answer(found, as_json)
 

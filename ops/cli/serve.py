@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ops.cli.connection import own_library
 from ops.cli.ingest import HoldFlag
 
 app = typer.Typer()
@@ -52,8 +53,6 @@ def serve(
     from ops.cli.lead import lead
     from ops.followers import sharing
     from ops.listeners import Listening
-    from ops.postgres.connection import lacks_postgres
-    from ops.wiring import open_library
     from service.store.files import video_locations
     from service.use_cases.mining.watching import Watcher
 
@@ -63,9 +62,7 @@ def serve(
         daemon, settings = Daemon(), Settings.from_environment()
         shared = stack.enter_context(sharing())
         settings = replace(settings, shared=shared, processes=processes or settings.processes)
-        if lacks_postgres(settings):
-            daemon.announce("Downloading PostgreSQL, from conda-forge (42 MB, once)")
-        library = stack.enter_context(open_library(settings))
+        library = stack.enter_context(own_library(settings, daemon.announce))
         watchers = [
             Watcher(library.engine, folder, hold=hold, names_collections=collections)
             for folder in video_locations(folders or [], settings)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ops.cli.output import JsonFlag, counted, print_json, printable, say
+from ops.cli.connection import own_library
+from ops.cli.output import JsonFlag, counted, counting_seconds, print_json, printable, say
 
 app = typer.Typer()
 models_app = typer.Typer(help="The models that mining and searching use.", no_args_is_help=True)
@@ -26,7 +27,8 @@ def backup(
     from catalog.settings import Settings
     from ops.backup.writing import back_up
 
-    missing = back_up(Settings.from_environment(), file, replace=replace, with_bucket=bucket)
+    with counting_seconds():
+        missing = back_up(Settings.from_environment(), file, replace=replace, with_bucket=bucket)
     for path in missing:
         say(f"warning: the backup lacks {path}, which is gone")
     held = "uploads" if bucket else "the uploads in the data folder"
@@ -46,7 +48,8 @@ def restore(
     from catalog.settings import Settings
     from ops.backup.restoring import restore
 
-    manifest = restore(Settings.from_environment(), file, take_over=take_over)
+    with counting_seconds():
+        manifest = restore(Settings.from_environment(), file, take_over=take_over)
     say(f"Restored the library as it was at {manifest.made}. `shotbase doctor` checks it.")
 
 
@@ -54,11 +57,10 @@ def restore(
 def move_uploads() -> None:
     """Move the uploads in the data folder to the bucket of SHOTBASE_STORAGE, and verify them."""
     from catalog.settings import Settings
-    from ops.wiring import open_library
     from service.use_cases.mining.relocating import relocate_uploads
 
     moved = left = 0
-    with open_library(Settings.from_environment()) as library:
+    with own_library(Settings.from_environment()) as library:
         for path, problem in relocate_uploads(library.engine, library.settings):
             say(f"{path} stays: {problem}" if problem else f"Moved {path.name}")
             moved, left = moved + (not problem), left + bool(problem)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ops.cli.output import print_table, printable
+from ops.cli.output import counting_seconds, print_table, printable
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,15 @@ main()
         ended = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, check=False)
 
     assert (ended.returncode, ended.stderr) == (1, b"")
+
+
+def test_a_terminal_counts_the_seconds_of_a_wait_and_is_left_clear(monkeypatch):
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb") as shown, os.fdopen(terminal, "w") as stderr:
+        monkeypatch.setattr("ops.cli.output._SECOND", 0.01)
+        monkeypatch.setattr(sys, "stderr", stderr)
+        with counting_seconds():
+            assert shown.read(16) == b"   1 s \r   2 s \r"
+        print(file=stderr, flush=True)
+
+        assert shown.readline().endswith(b"       \r\r\n")
