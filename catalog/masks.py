@@ -79,6 +79,7 @@ class Covers:
         self.muted = merged(muted)
         self.boxed = merged(map(Span._make, self.boxes[:, :2].tolist()))
         self._edges = np.ravel(self.boxed) - TOLERANCE
+        self._near = np.inf, NO_BOXES
         content = self.boxes.tobytes() + repr(self.muted).encode()
         self._digest = hashlib.sha256(content).hexdigest()
 
@@ -86,7 +87,12 @@ class Covers:
         return f"Covers({self._digest})"
 
     def at(self, time: float) -> Floats:
-        return boxes_at(self.boxes, time)
+        """Callers go through a video in order, so the boxes of one minute are kept at hand."""
+        minute, near = self._near
+        if minute != time // 60:
+            near = boxes_within(self.boxes, [Span(time - 61, time + 61)])
+            self._near = time // 60, near
+        return boxes_at(near, time)
 
     def within(self, span: Span) -> "Covers":
         """Just what bears on a span, so that nothing outside it shows in a cache's key."""

@@ -1,6 +1,6 @@
 """People's corrections. They are kept as times and boxes, so that they outlast any mining."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,16 @@ class Correction(NamedTuple):
         return bool((abs(np.subtract(track.extent, self.box)) <= _SAME_PLACE * sides).all())
 
 
+def with_clearings(
+    tracks: Iterable[BoxTrack], corrections: Sequence[Correction]
+) -> Iterator[tuple[BoxTrack, Correction | None]]:
+    """Each track with the first correction that removes it. Hours of video have many of both."""
+    starts = np.array([one.span.start for one in corrections])
+    for track in tracks:
+        near = np.flatnonzero(abs(starts - track.span.start) <= _SAME_TIME).tolist()
+        yield track, next((corrections[i] for i in near if corrections[i].removes(track)), None)
+
+
 def corrected_boxes(
     kind: MaskKind,
     tracks: Iterable[BoxTrack],
@@ -60,6 +70,6 @@ def corrected_boxes(
     """For an administrator's mask, or a manager's. A manager clears nothing under the former."""
     own = [one for one in corrections if one.kind is kind]
     clearing = [one for one in own if one.clears and (by_manager or not one.by_manager)]
-    kept = (t.boxes for t in tracks if t.kind is kind and not any(c.removes(t) for c in clearing))
+    kept = (t.boxes for t, by in with_clearings(tracks, clearing) if t.kind is kind and not by)
     drawn = [[*one.span, *one.box] for one in own if not one.clears]
     return np.concatenate([NO_BOXES, *kept, np.reshape(drawn, (-1, 6))])

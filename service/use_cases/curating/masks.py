@@ -11,7 +11,7 @@ from catalog.masks import DETECTED, Box, MaskKind, boxes_within
 from catalog.spans import clipped
 from catalog.videos import Video
 from catalog.vocabulary import Span
-from indexer.masks.corrections import BoxTrack, Correction
+from indexer.masks.corrections import BoxTrack, Correction, with_clearings
 from service.store import masks as store
 from service.store.transactions import changing_content
 from service.use_cases.actor import Actor
@@ -34,14 +34,14 @@ def list_boxes(
     with consistent_read(engine) as connection:
         tracks = store.load_box_tracks(connection, video.id)
         corrections = store.load_corrections(connection, video.id)
+    meeting = (track for track in tracks if clipped([track.span], window))
     shown = [
         ShownTrack(
             track,
             track._replace(boxes=boxes_within(track.boxes, [window])),
-            next((one.id for one in corrections if one.removes(track)), None),
+            clearing.id if clearing else None,
         )
-        for track in tracks
-        if clipped([track.span], window)
+        for track, clearing in with_clearings(meeting, corrections)
     ]
     if (count := sum(len(track.shown.boxes) for track in shown)) > MOST_BOXES:
         raise InvalidInput(f"that range has {count:,} boxes, over {MOST_BOXES:,}; ask for less")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from catalog.errors import Unavailable
-from catalog.masks import MaskKind, boxes_at, enclosed
+from catalog.masks import Covers, MaskKind, boxes_at, enclosed
 from catalog.settings import Settings
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
@@ -168,3 +168,13 @@ def test_a_read_that_stops_early_gives_no_tracks(tmp_path):
     assert mine_tracks(path, [TEXT], settings, whole)[TEXT]
     with pytest.raises(Unavailable, match="could not be read through: it ends at 1 of 9 s"):
         mine_tracks(path, [TEXT], settings, replace(whole, duration=9.0))
+
+
+def test_covers_give_each_frame_its_boxes_in_whatever_order_they_are_asked():
+    random = np.random.default_rng(0)
+    starts = random.integers(0, 300, 200)
+    boxes = np.c_[starts, starts + random.choice([1, 5, 200], 200), random.random((200, 4))]
+    covers = Covers(boxes)
+
+    for time in [*np.arange(0, 400, 2.5), *random.uniform(0, 400, 100)]:
+        assert np.array_equal(covers.at(time), boxes_at(covers.boxes, time))
