@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from catalog.errors import Unavailable
 from catalog.hierarchy_file import default_hierarchy
 from catalog.settings import Settings
 from indexer.concepts.detector import build_detector
 from indexer.concepts.encoder import PICTURE_SIDE, SIGLIP
 from indexer.concepts.reference import embed_reference
 from indexer.events.keyframe_cues import prompt_scores
+from indexer.masks.face_model import YUNET, face_model
 from indexer.models import PublishedModel
 from indexer.words.embedder import GRANITE, is_converted, open_embedder
 from indexer.words.whisper.files import converted, converted_folder, speech_models
@@ -35,6 +37,17 @@ def fetch_models(settings: Settings, model: str, announce: Callable[[str], None]
     if settings.meaning:
         announce(f"Preparing the model for meaning, from {GRANITE.repository} (660 MB)")
         open_embedder(settings.models).question("a question")
+
+
+def fetch_face_model(settings: Settings, announce: Callable[[str], None]) -> None:
+    """Only masks on faces need it, so a failure is told and not raised."""
+    from indexer.masks.finders import FaceFinder
+
+    announce(f"Preparing the face model, from {settings.face_model or YUNET.repository}")
+    try:
+        FaceFinder(face_model(settings), threads=1)
+    except Unavailable as error:
+        announce(f"Left out the face model, which only masks on faces need: {error}")
 
 
 def fetch_if_new(settings: Settings, model: str, announce: Callable[[str], None]) -> None:

@@ -1,7 +1,7 @@
 """Moving video whose faces or writing have known boxes in every frame."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from indexer.media.frames import read_frames
 from indexer.media.stills import read_picture
 
 RATE = 25
+_SLOW_RATE = 5
 HD = (1280, 720)
 _LEAST_FACE = 20  # pixels, on its shorter side
 _LEAST_LYING = 1 / 16  # of the picture's longer side
@@ -57,6 +58,14 @@ def head_clips(data: Path) -> Iterator[KnownClip]:
     for entry in read_manifest(data, "faces"):
         if "frame_boxes" in entry:
             yield KnownClip(entry["path"], [_corners([box]) for box in entry["frame_boxes"]])
+
+
+def slowed(known: Iterable[KnownClip], folder: Path) -> Iterator[KnownClip]:
+    """At a few frames a second, so that a head stays turned away for longer."""
+    for clip in known:
+        path = folder / f"slow_{clip.path.stem}.mp4"
+        write_video(path, (frame.picture() for frame in read_frames(clip.path)), _SLOW_RATE)
+        yield clip._replace(path=path)
 
 
 def surgery(data: Path, half: Half) -> list[Path]:

@@ -1,7 +1,7 @@
 """Clips are mined and covered by the code that serves them, and the result is counted."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
@@ -25,6 +25,7 @@ from indexer.masks.filling import filled
 from indexer.masks.mining import mine_tracks
 from indexer.media.frames import read_frames
 from indexer.media.packet_tables import NO_PICTURES
+from indexer.quick_shots import read_camera_shots
 from indexer.words.slides import slide_reader
 from ops.bench import Row
 from retrieval.media.hls import Rendition
@@ -46,6 +47,7 @@ def mask_rows(data: Path, half: Half) -> list[Row]:
             *_face_rows("faces in panned pictures", clips.face_clips(data, half, folder)),
             *_face_rows("faces in turned pictures", clips.lying_clips(data, half, folder)),
             *_face_rows("a head that turns away", clips.head_clips(data)),
+            *_face_rows("the same head, slowed", clips.slowed(clips.head_clips(data), folder)),
             *_text_rows(clips.text_clips(data, half, folder)),
             *_surgery_rows("panned stills of surgery", clips.surgery_stills(data, half, folder)),
         ]
@@ -58,13 +60,14 @@ def cost_rows(data: Path) -> list[Row]:
         return _cost_rows(next(clips.text_clips(data, Half.REPORTING, Path(name))).path)
 
 
-def _covers(path: Path, *kinds: MaskKind) -> Covers:
-    found = mine_tracks(path, kinds, replace(Settings.from_environment(), threads=1))
+def _covers(path: Path, *kinds: MaskKind, cuts: Sequence[float] = ()) -> Covers:
+    found = mine_tracks(path, kinds, replace(Settings.from_environment(), threads=1), cuts=cuts)
     return Covers(np.concatenate([NO_BOXES, *(t for tracks in found.values() for t in tracks)]))
 
 
-def _frames(path: Path, covers: Covers) -> Iterator[tuple[Picture, Picture, Mask]]:
+def _frames(path: Path, kind: MaskKind) -> Iterator[tuple[Picture, Picture, Mask]]:
     """Each before and after, with the pixels that are flat grey afterwards."""
+    covers = _covers(path, kind, cuts=[shot.start for shot in read_camera_shots(path)[0]])
     for frame in read_frames(path, threads=1):
         after = filled(frame, covers.at(frame.time)).picture()
         yield frame.picture(), after, np.asarray(cv2.inRange(after, (128,) * 3, (131,) * 3)) > 0
@@ -85,7 +88,7 @@ def _face_rows(subject: str, known: Iterable[KnownClip]) -> list[Row]:
     hits, at_ends, seen_before, seen_after, shares = [], [], [], [], []
     for clip in known:
         by_frame = []
-        frames = _frames(clip.path, _covers(clip.path, MaskKind.FACES))
+        frames = _frames(clip.path, MaskKind.FACES)
         for place, ((before, after, grey), boxes) in enumerate(
             zip(frames, clip.boxes, strict=True)
         ):
@@ -132,7 +135,7 @@ def _cascade() -> Any:
 def _text_rows(known: Iterable[KnownClip]) -> list[Row]:
     hits, read_before, read_after = [], [], []
     for clip in known:
-        frames = _frames(clip.path, _covers(clip.path, MaskKind.TEXT))
+        frames = _frames(clip.path, MaskKind.TEXT)
         for place, ((before, after, grey), boxes) in enumerate(
             zip(frames, clip.boxes, strict=True)
         ):
@@ -158,7 +161,7 @@ def _reads(picture: Picture, words: Iterable[str]) -> bool:
 def _surgery_rows(subject: str, paths: Iterable[Path]) -> list[Row]:
     shares = []
     for path in paths:
-        each = (_frames(path, _covers(path, kind)) for kind in DETECTED)
+        each = (_frames(path, kind) for kind in DETECTED)
         for (picture, _, faces), (_, _, text) in zip(*each, strict=True):
             if picture.any():
                 shares.append([faces.mean(), text.mean(), (faces | text).mean()])

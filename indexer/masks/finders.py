@@ -10,13 +10,10 @@ import numpy as np
 from catalog.arrays import Floats, Mask, Picture
 from catalog.errors import Unavailable
 from indexer.masks.looks import is_tissue
-from indexer.models import PublishedModel, open_session
+from indexer.models import open_session
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
-
-YUNET = PublishedModel("opencv/face_detection_yunet", "main")
-_YUNET_FILE = "face_detection_yunet_2023mar.onnx"
 
 _STRIDE = 32  # pixels; both models take multiples of it
 _FACE_CELLS = (8, 16, 32)  # pixels; YuNet proposes a face for each cell of three grids
@@ -28,19 +25,6 @@ _COARSE_SIDE = 320  # YuNet knows faces up to about 300 pixels, so a second look
 _TEXT_SCALE = 0.75  # writing of 12 pixels is still found
 _THICKEST_CORE = 0.12  # of the picture; that of letters about a quarter as tall as the picture
 _INKED = 0.25  # the model's probability, for a pixel
-
-
-def face_model(models: Path, given: Path | None) -> Path:
-    remedy = f"Set SHOTBASE_FACE_MODEL to a copy of {_YUNET_FILE}, and retry the job."
-    if given is None:
-        try:
-            return YUNET.download(models, _YUNET_FILE)
-        except Unavailable as error:
-            cause = str(error).partition(". Check")[0]
-            raise Unavailable(f"{cause}. {remedy}") from error
-    if not given.is_file():
-        raise Unavailable(f"there is no face model at {given}. {remedy}")
-    return given
 
 
 class FaceFinder:
@@ -112,6 +96,7 @@ def _session(graph: Path | bytes, threads: int | None) -> "InferenceSession":
 
     options = SessionOptions()
     options.intra_op_num_threads = threads or 0
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # others take turns
     return open_session(graph, options, "cpu")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from catalog.arrays import Bytes, Floats, Picture
@@ -27,8 +28,6 @@ class Look(NamedTuple):
 
 
 def is_tissue(picture: Picture) -> bool:
-    import cv2
-
     small = cv2.resize(picture, (96, 96), interpolation=cv2.INTER_NEAREST)
     hue, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV))
     is_red = ((hue <= _REDS[1]) | (hue >= _REDS[0])) & (saturation >= _COLOURED)
@@ -37,11 +36,9 @@ def is_tissue(picture: Picture) -> bool:
 
 
 def sketch_of(frame: Frame) -> Bytes:
-    import cv2
-
     width, height = _SKETCH
     luma = frame.display.planes(frame.decoded, [(2 * width, 2 * height), (2, 2), (2, 2)])[0]
-    return np.asarray(cv2.resize(luma, _SKETCH, interpolation=cv2.INTER_AREA), np.int16)
+    return np.asarray(cv2.resize(luma, _SKETCH, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 class Looker:
@@ -54,10 +51,11 @@ class Looker:
         self._searched: Bytes | None = None  # the sketch of the last frame that was searched
         self._usual = 0.0
 
-    def see(self, frame: Frame, sketch: Bytes) -> None:
+    def see(self, frame: Frame, sketch: Bytes) -> Look | None:
+        """Returns the look at this frame, if it takes one."""
         is_sudden = False
         if self._previous:
-            changed = int(np.count_nonzero(abs(sketch - self._previous[1]) > _CHANGED))
+            changed = int(np.count_nonzero(cv2.absdiff(sketch, self._previous[1]) > _CHANGED))
             is_sudden = changed > _SUDDEN * self._usual + _LEAST_SUDDEN
             self._usual = max(changed, _MEMORY * self._usual)
             if is_sudden:
@@ -65,6 +63,7 @@ class Looker:
         if is_sudden or not self._looks or frame.end > self._looks[-1].time + self._step + 1e-3:
             self._look(frame, sketch)
         self._previous = frame, sketch
+        return self._looks[-1] if self._looks[-1].time == frame.time else None
 
     def finish(self) -> list[Look]:
         if self._previous:
@@ -74,7 +73,7 @@ class Looker:
     def _look(self, frame: Frame, sketch: Bytes) -> None:
         if self._looks and self._looks[-1].time == frame.time:
             return
-        if self._searched is not None and abs(sketch - self._searched).max() <= _STILL:
+        if self._searched is not None and cv2.absdiff(sketch, self._searched).max() <= _STILL:
             self._looks.append(self._looks[-1]._replace(time=frame.time))
         else:
             picture, self._searched = frame.picture(_LONGEST_SIDE), sketch

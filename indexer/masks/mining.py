@@ -1,6 +1,6 @@
 """One decode of a video gives the tracks of its faces and of its text."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import closing
 
 from catalog.masks import MaskKind, TimedBoxes
@@ -8,7 +8,9 @@ from catalog.settings import Settings
 from catalog.storage.locations import Location
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Progress, ignore_progress
-from indexer.masks.finders import FaceFinder, TextFinder, face_model
+from indexer.masks.face_model import face_model
+from indexer.masks.finders import FaceFinder, TextFinder
+from indexer.masks.following import HeadFollower
 from indexer.masks.looks import Looker, sketch_of
 from indexer.masks.tracking import Evidence, Tuning, tracks_of
 from indexer.media.damage import Damage
@@ -44,21 +46,27 @@ def mine_tracks(
     kinds: Collection[MaskKind],
     settings: Settings,
     facts: VideoFacts | None = None,
+    cuts: Sequence[float] = (),
     progress: Progress = ignore_progress,
 ) -> dict[MaskKind, list[TimedBoxes]]:
-    """Raises `Unavailable` if less is read than when the video's `facts` were mined."""
+    """Raises `Unavailable` if less is read than when the video's `facts` were mined.
+
+    No head is followed past one of the `cuts`, the rising times at which takes start.
+    """
     lookers = {kind: Looker(_finder(kind, settings), TUNINGS[kind].step) for kind in kinds}
+    follower = HeadFollower(TUNINGS[MaskKind.FACES], cuts)
     info, damage, end = probe(path), Damage(), 0.0
     with closing(read_frames(path, damage=damage, threads=settings.threads or 0)) as frames:
         for frame in frames:
             sketch, end = sketch_of(frame), frame.end
-            for looker in lookers.values():
-                looker.see(frame, sketch)
+            looks = {kind: looker.see(frame, sketch) for kind, looker in lookers.items()}
+            follower.see(frame.time, sketch, looks.get(MaskKind.FACES))
             progress(min(frame.time / (info.stated_duration or end), 1.0))
     if facts:
         facts.check_read_again(path.name, end, damage.describe())
+    aspect, paths = info.width / info.height, {MaskKind.FACES: follower.finish()}
     return {
-        kind: tracks_of(looker.finish(), TUNINGS[kind], info.width / info.height, end)
+        kind: tracks_of(looker.finish(), TUNINGS[kind], aspect, end, paths.get(kind, ()))
         for kind, looker in lookers.items()
     }
 
@@ -66,4 +74,4 @@ def mine_tracks(
 def _finder(kind: MaskKind, settings: Settings) -> FaceFinder | TextFinder:
     if kind is MaskKind.TEXT:
         return TextFinder(settings.threads)
-    return FaceFinder(face_model(settings.models, settings.face_model), settings.threads)
+    return FaceFinder(face_model(settings), settings.threads)

@@ -1,6 +1,7 @@
 """Looks joined into tracks, and tracks widened into boxes that hold between the looks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +36,21 @@ class Tuning(NamedTuple):
     gap: float  # seconds for which it may go unseen, turned away or behind something
 
 
-def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) -> list[TimedBoxes]:
-    """`aspect` is the picture's width over its height, and `end` that of its last frame."""
+def evident(look: Look) -> Floats:
+    """(n, 4): the boxes that are beyond doubt."""
+    return _each_once(look.found[look.found[:, 4] >= _BEYOND_DOUBT])[:, :4]
+
+
+def tracks_of(
+    looks: Sequence[Look], tuning: Tuning, aspect: float, end: float, paths: Iterable[Floats] = ()
+) -> list[TimedBoxes]:
+    """`aspect` is the picture's width over its height, and `end` that of its last frame.
+
+    Each of the `paths` of a `HeadFollower` is a track apart, so that it can be cleared alone.
+    """
     times = np.array([look.time for look in looks])
     of_tissue = np.array([look.is_tissue for look in looks])
-    evident = times[[(look.found[:, 4] >= _BEYOND_DOUBT).any() for look in looks]]
+    with_evident = times[[len(evident(look)) > 0 for look in looks]]
 
     def spare(found: Floats, is_tissue: Mask | bool, *, is_alone: bool = False) -> Floats:
         """A small false box costs little of the picture, so it needs less evidence."""
@@ -54,21 +65,22 @@ def tracks_of(looks: Sequence[Look], tuning: Tuning, aspect: float, end: float) 
     def is_kept(track: Floats) -> bool:
         """Where there is one face, a faint one is likely another."""
         is_tissue = of_tissue[times.searchsorted(track[:, 0])]
-        first, last = evident.searchsorted(track[[0, -1], 0] + (-tuning.gap, tuning.gap))
+        first, last = with_evident.searchsorted(track[[0, -1], 0] + (-tuning.gap, tuning.gap))
         return bool((spare(track[:, 1:], is_tissue, is_alone=first == last) >= 0).any())
 
     likely = (
         (time, found[spare(found, is_tissue) >= -tuning.doubt]) for time, found, is_tissue in looks
     )
     kept = filter(is_kept, _linked(likely, tuning.gap))
-    return [_widened(track, times, tuning, aspect, end) for track in kept]
+    tracks = (_widened(track, times, tuning, aspect, end) for track in chain(kept, paths))
+    return sorted(tracks, key=lambda boxes: boxes[0, 0])
 
 
-def _linked(looks: Iterable[tuple[float, Floats]], gap: float) -> list[Floats]:
+def _linked(looks: Iterable[tuple[float, Floats]], gap: float) -> Iterator[Floats]:
     """Each is (n, 6): a time, a box and a score. The nearest pairs are joined first."""
-    tracks: list[list[Floats]] = []
     live: list[list[Floats]] = []
     for time, found in looks:
+        yield from (np.array(track) for track in live if time - track[-1][0] > gap)
         live = [track for track in live if time - track[-1][0] <= gap]
         rows = np.insert(_each_once(found), 0, time, axis=1)
         last = np.array([track[-1] for track in live]).reshape(-1, 6)
@@ -80,10 +92,8 @@ def _linked(looks: Iterable[tuple[float, Floats]], gap: float) -> list[Floats]:
             track, row = np.unravel_index(distance.argmin(), distance.shape)
             live[track].append(rows[row])
             distance[track], distance[:, row], is_new[row] = np.inf, np.inf, False
-        begun = [[row] for row in rows[is_new]]
-        tracks += begun
-        live += begun
-    return [np.array(track) for track in tracks]
+        live += [[row] for row in rows[is_new]]
+    yield from map(np.array, live)
 
 
 def _each_once(found: Floats) -> Floats:

@@ -14,6 +14,7 @@ from catalog.settings import Settings
 from migrations.upgrade import check_server, current_schema, known_schemas
 from ops.doctor.files import check_files, check_index
 from ops.doctor.findings import Finding, offenders
+from ops.doctor.masks import check_face_model
 from ops.doctor.sign_on import check_sign_on
 from ops.doctor.storage import check_prefixes
 from ops.postgres.connection import has_database, reach_database
@@ -37,6 +38,7 @@ def check_database(settings: Settings, *, deep: bool) -> Iterator[Finding]:
                 yield from _improvements(connection)
                 yield from check_files(connection, deep=deep)
                 yield from check_prefixes(connection, settings)
+                yield from check_face_model(connection, settings)
                 yield from check_sign_on(connection, settings.sign_on)
                 yield check_index(settings)
     except (ShotbaseError, OSError) as error:

@@ -159,6 +159,10 @@ def load_representative_times(connection: Connection, run_id: int) -> Floats:
     return np.array(connection.scalars(_rows(shots, run_id, "keyframe_time")).all())
 
 
+def load_take_starts(connection: Connection, run_id: int) -> Sequence[float]:
+    return connection.scalars(_rows(shots, run_id, "start").where(~shots.c.continues_take)).all()
+
+
 def load_pinned_events(connection: Connection, run_id: int) -> Mask:
     query = select(filings.c.event_is_pinned).where(runs.c.id == run_id, IS_SERVED)
     is_pinned: Mask = connection.execute(query).scalar_one()

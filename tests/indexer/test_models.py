@@ -2,10 +2,7 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -14,6 +11,7 @@ from catalog.errors import Unavailable
 from catalog.settings import Settings
 from indexer.concepts.encoder import SIGLIP, Encoder
 from indexer.models import made_once
+from tests.support.hub import printed_by, serving_hub
 
 COMMIT = "c" * 40
 
@@ -59,7 +57,7 @@ def test_impatient_caller_does_not_queue_behind_a_download(tmp_path):
 
 
 def downloading(hub, home, models, times=1):
-    """What each try gives or raises. The Hub's client reads its settings once, when imported."""
+    """What each try gives or raises."""
     script = f"""
 from indexer.models import *
 for _ in range({times}):
@@ -68,14 +66,7 @@ for _ in range({times}):
     except Unavailable as error:
         print(error)
 """
-    environment = {
-        "HOME": str(home),
-        "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
-        "HF_HUB_ETAG_TIMEOUT": "1",
-    }
-    root = Path(__file__).parents[2]
-    command = [sys.executable, "-c", script]
-    return subprocess.check_output(command, env=environment, cwd=root, text=True).splitlines()
+    return printed_by(script, hub, home, HF_HUB_ETAG_TIMEOUT="1")
 
 
 def test_silent_hub_is_tried_once_and_every_caller_gets_the_cause(tmp_path):
@@ -89,26 +80,10 @@ def test_silent_hub_is_tried_once_and_every_caller_gets_the_cause(tmp_path):
     assert message.startswith("cannot download a/b from huggingface.co: timed out. Check the")
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.send_response(200)
-        for header in {"X-Repo-Commit": COMMIT, "ETag": "e", "Content-Length": "5"}.items():
-            self.send_header(*header)
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(b"whole")
-
-
 def test_download_needs_no_home_folder(tmp_path):
     (home := tmp_path / "home").touch()  # even root can neither read nor write below a file
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        found = downloading(hub.socket, home, tmp_path / "models")
-        hub.shutdown()
-
-    assert found == ["whole"]
+    with serving_hub({f"/a/b/resolve/{COMMIT}/weights": b"whole"}) as hub:
+        assert downloading(hub, home, tmp_path / "models") == ["whole"]
 
 
 def test_running_a_model_starts_no_telemetry(encoder, tmp_path):

@@ -16,6 +16,7 @@ from catalog.settings import Settings
 from catalog.storage.locations import Location
 from catalog.videos import Video
 from catalog.vocabulary import Progress
+from indexer.masks.face_model import face_model
 from indexer.masks.keyframes import MaskedKeyframe, masked_keyframes
 from service.store import masks as store
 from service.store.job_requests import (
@@ -26,7 +27,7 @@ from service.store.job_requests import (
     submit,
     video_job,
 )
-from service.store.runs import load_keyframes
+from service.store.runs import load_keyframes, load_take_starts
 from service.store.transactions import changing_content, mining_lock
 from service.store.videos import lock_video
 from service.use_cases.covers import load_covers
@@ -112,19 +113,20 @@ def _state(video: Video, masks: VideoMasks) -> str:
 def _examine(
     files: VideoFiles, settings: Settings, video: Video, kinds: Collection[MaskKind], work: Work
 ) -> list[str]:
-    from indexer.masks.finders import face_model
     from indexer.masks.mining import mine_tracks
 
     if not kinds:
         return []
     if MaskKind.FACES in kinds:
         try:
-            face_model(settings.models, settings.face_model)
+            face_model(settings)
         except Unavailable:  # those with a mask on text alone need not wait for it
             _examine(files, settings, video, set(kinds) - {MaskKind.FACES}, work)
             raise
+    with files.engine.connect() as connection:
+        cuts = load_take_starts(connection, video.run_id)
     with files.unchanged(video) as path:
-        found = work.run(mine_tracks, path, sorted(kinds), settings, video.facts)
+        found = work.run(mine_tracks, path, sorted(kinds), settings, video.facts, cuts)
     with changing_content(files.engine) as connection:
         store.save_box_tracks(connection, lock_video(connection, video.id), found)
     return [f"tracks of {kind}: {len(tracks):,}" for kind, tracks in found.items()]

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from catalog.schema.mined import filings
 from ops.cli.main import app
+from ops.doctor.masks import check_face_model
 from ops.model_files import missing_models
 from tests.support.databases import external_url
 from tests.support.jobs import clip, queue_files, work_off
@@ -60,3 +61,18 @@ def test_an_empty_models_folder_lacks_those_that_are_turned_on(library, tmp_path
 
     assert missing_models(bare) == ["picture", "text", "speech", "meaning"]
     assert missing_models(replace(bare, speech=False, meaning=False)) == ["picture", "text"]
+
+
+def test_the_face_model_is_checked_only_where_a_rule_masks_faces(server, tmp_path):
+    def verdicts(what, given=None):
+        server.apply(f"roles: [a]\nrules:\n  - {{mask: all, what: [{what}], roles: [a]}}")
+        settings = replace(server.library.settings, models=tmp_path / "models", face_model=given)
+        with server.library.engine.connect() as connection:
+            return [finding.verdict for finding in check_face_model(connection, settings)]
+
+    assert verdicts("text") == []
+    assert verdicts("faces") == ["warning"]
+    assert verdicts("faces", tmp_path / "gone.onnx") == ["fault"]
+    assert not (tmp_path / "models").exists()
+    if given := server.library.settings.face_model:
+        assert verdicts("faces", given) == ["ok"]

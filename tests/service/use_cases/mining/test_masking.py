@@ -102,7 +102,7 @@ def test_without_the_face_model_faces_stay_withheld_and_text_is_mined(server, vi
     library = server.library
     library.models.settings = replace(library.settings, face_model=tmp_path / "gone.onnx")
 
-    with pytest.raises(Unavailable, match=r"no face model at .*Set SHOTBASE_FACE_MODEL"):
+    with pytest.raises(Unavailable, match=r"no face model at .*set SHOTBASE_FACE_MODEL"):
         mine_masks(
             library.models, library.files, library.live, int(video.id, 16), Work(), again=False
         )
