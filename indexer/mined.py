@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask, unit_rows
+from catalog.spans import overlapped
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.events.cues import ShotCues
@@ -75,6 +76,12 @@ class MinedShots:
     def subset(self, rows: Ints) -> "MinedShots":
         cues = [self.cues[row] for row in rows]
         return MinedShots(self.features.subset(rows), self.structure.subset(rows), cues)
+
+    def muted(self, spans: Sequence[Span]) -> "MinedShots":
+        """With nothing heard in any shot that these touch, since its turns have no times."""
+        is_muted = overlapped(np.reshape(self.spans, (-1, 2)), spans).tolist()
+        cues = [c.unheard() if mute else c for c, mute in zip(self.cues, is_muted, strict=True)]
+        return MinedShots(self.features, self.structure, cues)
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,6 +63,9 @@ class ShotCues:
     def shows(self, *cues: Cue) -> bool:
         return self.score(*cues) >= HOLDS
 
+    def unheard(self) -> "ShotCues":
+        return ShotCues(self.seconds, self.mean, self.peak, self.view)
+
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "turns": [turn._asdict() for turn in self.turns]}
 

@@ -12,7 +12,7 @@ from catalog.arrays import Mask
 from catalog.database import consistent_read
 from catalog.shot_table import members_of
 from catalog.videos import Video
-from catalog.vocabulary import Level, Space
+from catalog.vocabulary import Level, Space, Span
 from indexer.description import VideoDescription, describe
 from indexer.events.cues import ShotCues
 from indexer.mined import MinedShots
@@ -32,7 +32,8 @@ def describe_shots(engine: Engine, scope: Scope, video: Video, permitted: Mask) 
     events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
     rows = tuple(np.flatnonzero(permitted).tolist())
     first_row = contents.rows_of(video).start
-    return _described(engine, video, rows, events, contents.remainders, first_row)
+    muted = tuple(scope.covers(video).muted)
+    return _described(engine, video, rows, events, contents.remainders, first_row, muted)
 
 
 @lru_cache(32)
@@ -43,6 +44,7 @@ def _described(
     events: tuple[int, ...],
     remainders: Remainders | None,
     first_row: int,
+    muted: tuple[Span, ...],
 ) -> VideoDescription:
     """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
     with consistent_read(engine) as connection:
@@ -54,7 +56,7 @@ def _described(
     chosen = np.array(rows)
     if remainders:
         shots = _with_remainders(shots, remainders, first_row)
-    return describe(shots.subset(chosen), np.array(events)[chosen], pinned[chosen])
+    return describe(shots.muted(muted).subset(chosen), np.array(events)[chosen], pinned[chosen])
 
 
 def _with_remainders(shots: MinedShots, remainders: Remainders, first_row: int) -> MinedShots:

@@ -17,6 +17,7 @@ from shotbase.v1 import masks_pb2 as pb
 from shotbase.v1.admin_pb2 import AddRuleRequest, ApplyPolicyRequest, ExplainRequest
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import RemineRequest
+from shotbase.v1.library_pb2 import GetVideoRequest
 from shotbase.v1.words_pb2 import AddSubtitlesRequest, GetTranscriptRequest, RemoveSubtitlesRequest
 from tests.support.jobs import InProcess, eventually, jobs_of, listed, queue_files, work_off
 from tests.support.masks import is_covered, store_tracks, work_off_masks
@@ -242,3 +243,23 @@ def test_a_box_drawn_for_faces_withholds_the_slide_text_of_its_time(server, vide
 
     assert (read(ann), len(read(viv))) == (["agenda", "thanks"], 4)
     assert ann.search("Okafor", fields=["words"]) == []
+
+
+def test_a_muted_shot_tells_neither_who_speaks_nor_that_anyone_does(server, tmp_path):
+    content = write_video(tmp_path / "a.mp4", [slide()] * 40, rate=10).read_bytes()
+    shots = (
+        PlantedShot(id_of(content), start, start + 2, "food", Event.DIALOG, collection="Ours")
+        for start in (0.0, 2.0)
+    )
+    plant(server.library, PlantedVideo("a.mp4", content, tuple(shots)), tmp_path)
+
+    def told(user):
+        outline = user.library.GetVideo(GetVideoRequest(video="a.mp4")).outline
+        return [bool(shot.speakers) for shot in outline.shots], repr(outline.scenes)
+
+    server.apply(POLICY + "  - {mask: {video: a.mp4, end: 1}, what: [sound], roles: [student]}\n")
+    ann, viv = server.user("ann", "student"), server.user("viv", "visitor")
+    assert (told(viv)[0], told(ann)[0]) == ([True, True], [False, True])
+
+    server.apply(POLICY + "  - {mask: all, what: [sound], roles: [student]}\n")
+    assert ("speaker" in told(viv)[1], "speaker" in told(ann)[1]) == (True, False)
