@@ -1,6 +1,12 @@
 """Seeded damage, and notes hidden in packets."""
 
+import os
+
+import pytest
+
 from tests.support.coded_videos import SECRET
+
+fuzzed = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_ROUNDS", "1"))))
 
 
 def mutated(data, random, reach=None):

@@ -11,7 +11,7 @@ from indexer.media.aac import FRAME, AacFormat
 from indexer.media.aac_syntax import sound_bits
 from indexer.media.damage import NotUnderstood
 from retrieval.media.sound import sound_frame
-from tests.support.mutations import mutated, with_aac_notes
+from tests.support.mutations import fuzzed, mutated, with_aac_notes
 
 FORMATS = [AacFormat(48_000, 2), AacFormat(44_100, 1), AacFormat(32_000, 2)]
 
@@ -41,7 +41,8 @@ def heard(form, packet):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-def test_fill_and_data_are_dropped_wherever_they_lie(form, seed=0):
+@fuzzed
+def test_fill_and_data_are_dropped_wherever_they_lie(form, seed):
     random = Random(seed)
     for packet in packets_of(form):
         plain = bare(form, packet)
@@ -53,7 +54,8 @@ def test_fill_and_data_are_dropped_wherever_they_lie(form, seed=0):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-def test_a_damaged_packet_is_refused_or_ends_where_the_decoder_finds(form, seed=0):
+@fuzzed
+def test_a_damaged_packet_is_refused_or_ends_where_the_decoder_finds(form, seed):
     random, compared = Random(seed), 0
     for _ in range(400):
         packet = mutated(random.choice(packets_of(form)), random)

@@ -14,7 +14,7 @@ from indexer.media.packet_tables import PictureRows
 from retrieval.media.cuts import cut_list
 from retrieval.media.reel import Reel
 from tests.support.coded_videos import SECRET, coded
-from tests.support.mutations import mutated
+from tests.support.mutations import fuzzed, mutated
 from tests.support.videos import scenery
 
 COUNT = 24
@@ -73,7 +73,8 @@ def decoded(sets, packets):
 
 
 @pytest.mark.parametrize("coding", CODINGS)
-def test_a_copied_run_shows_by_itself_just_what_the_source_shows_then(coding, seed=0):
+@fuzzed
+def test_a_copied_run_shows_by_itself_just_what_the_source_shows_then(coding, seed):
     random, compared = Random(seed), 0
     for _ in range(100):
         sets, packets = tampered(coding, random)
@@ -117,7 +118,8 @@ def test_after_a_packet_that_may_hide_other_sets_nothing_is_copied_until_they_ar
         assert parser.parse(h264.with_lengths([*sets, *first])).is_idr
 
 
-def test_a_damaged_header_is_refused_or_can_be_written_again(seed=0):
+@fuzzed
+def test_a_damaged_header_is_refused_or_can_be_written_again(seed):
     random, understood = Random(seed), 0
     for _ in range(1000):
         header = mutated(h264.configuration(stream(random.choice(CODINGS))[0]), random)

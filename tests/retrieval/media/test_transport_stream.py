@@ -7,9 +7,11 @@ import numpy as np
 from indexer.media.aac import AacFormat, silent_packet
 from retrieval.media.copying import CodedFrame
 from retrieval.media.transport_stream import Sound, transport_stream
+from tests.support.mutations import fuzzed
 
 
-def test_packets_of_any_size_come_back_whole_at_their_times(seed=0):
+@fuzzed
+def test_packets_of_any_size_come_back_whole_at_their_times(seed):
     random, form = Random(seed), AacFormat(48_000, 1)
     for _ in range(40):
         start = random.choice([0, 100, 20_000])
