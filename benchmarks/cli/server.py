@@ -93,13 +93,16 @@ def load(
     ] = 10,
     clients: Annotated[int, typer.Option(min=1, max=64, help="That ask at once.")] = 32,
     videos: _Videos = 200,
+    new_texts: Annotated[
+        bool, typer.Option("--new-texts", help="No client asks for a text twice.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Put a mixed load on a scratch library's server, then overload it. Fails on any error."""
     from benchmarks.load.mixed import load_report
 
     with progress_bar("loading") as progress:
-        report = load_report(60 * minutes, clients, videos, progress)
+        report = load_report(60 * minutes, clients, videos, progress, new_texts=new_texts)
     print_report(report, as_json)
     if report["errors"]:
         raise typer.Exit(1)

@@ -35,7 +35,7 @@ _POLICIES = (_OPEN, f"{_OPEN}  - {{deny: {{video: {_DENIED}}}, roles: [viewer]}}
 
 
 def load_report(
-    seconds: float, clients: int, videos: int, progress: Progress
+    seconds: float, clients: int, videos: int, progress: Progress, *, new_texts: bool = False
 ) -> dict[str, list[Row]]:
     with scratch_library() as library, ExitStack() as stack:
         add_videos(library, range(videos))
@@ -46,7 +46,7 @@ def load_report(
 
         admin = connect(_enrol(library, "operator", ADMIN))
         _apply_policy(admin, 0)
-        subjects = _subjects(library, admin)
+        subjects = _subjects(library, admin)._replace(new_texts=new_texts)
         tokens = [_enrol(library, f"viewer{number}", "viewer") for number in range(clients)]
         tally, stop = RequestTally(), threading.Event()
 

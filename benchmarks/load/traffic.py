@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count, repeat
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Subjects(NamedTuple):
     videos: Sequence[str]
     concepts: Sequence[str]
     shots_with_frames: Sequence[str]
+    new_texts: bool = False  # so that the text model runs for every search by text
 
 
 class RequestTally:
@@ -54,7 +56,7 @@ class RequestTally:
 
     def rows(self) -> Iterator[Row]:
         for kind, seconds in sorted(self._seconds.items()):
-            errors = sum(count for (failed, _), count in self.errors.items() if failed == kind)
+            errors = sum(times for (failed, _), times in self.errors.items() if failed == kind)
             yield {"request": kind, "count": len(seconds), "errors": errors, **latencies(seconds)}
 
 
@@ -68,12 +70,13 @@ def keep_asking(
 ) -> None:
     random = Random(seed)
     pick = random.choice
+    endings = (f" {number}" for number in count()) if subjects.new_texts else repeat("")
     asks: dict[str, Callable[[], object]] = {
         "search by shot": lambda: client.search(shot=pick(subjects.shots)),
         "search in a concept": lambda: client.search(
             shot=pick(subjects.shots), concept=pick(subjects.concepts)
         ),
-        "search by text": lambda: client.search(pick(_TEXTS)),
+        "search by text": lambda: client.search(pick(_TEXTS) + next(endings)),
         "browse": lambda: client.browse(pick(subjects.concepts)),
         "outline": lambda: client.video(pick(subjects.videos)),
         "thumbnail": lambda: client.thumbnail(pick(subjects.shots_with_frames)),

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from enum import StrEnum
+from functools import cache
 
-from sqlalchemy import ARRAY, BigInteger, Connection, any_, case, literal, select
+from sqlalchemy import ARRAY, BigInteger, Connection, Executable, any_, bindparam, case, select
 
 from catalog.schema.jobs import job_reports, queued_jobs
 from catalog.schema.videos import videos
@@ -26,6 +27,15 @@ def readiness_of(
 ) -> dict[int, Readiness]:
     """A job ends and queues the next in one transaction, so one statement reads both."""
     being_stored = videos_being_read(connection)  # first, or its job could end unseen
+    query = _query(settings.slides, bool(settings.speech))
+    rows = connection.execute(query, {"ids": list(ids), "being_stored": being_stored})
+    found = {video: Readiness(state) for video, state in rows}
+    return dict.fromkeys(ids, Readiness.PICTURES_ONLY) | found  # one may just have been deleted
+
+
+@cache
+def _query(reads_slides: bool, reads_speech: bool) -> Executable:
+    """Kept, since building it takes longer than running it."""
     reported = select(job_reports.c.video_id).join(
         queued_jobs, queued_jobs.c.id == job_reports.c.job_id
     )
@@ -36,19 +46,19 @@ def readiness_of(
     def has_read(origin: Origin) -> Condition:
         return videos.c.id.in_(select(readings.c.video_id).filter_by(origin=origin))
 
+    def is_among(ids: str) -> Condition:
+        return videos.c.id == any_(bindparam(ids, type_=ARRAY(BigInteger)))
+
     is_read = has_read(Origin.INSIDE)
-    if settings.slides:
+    if reads_slides:
         is_read &= has_read(Origin.SLIDES)
-    if settings.speech:
+    if reads_speech:
         is_read &= has_read(Origin.SPEECH) | ~videos.c.has_sound
     readiness = case(
         (words_job(UNFINISHED), Readiness.MINING.value),
         (is_read, Readiness.COMPLETE.value),
         (words_job(in_state(JobState.FAILED)), Readiness.FAILED.value),
-        (videos.c.id.in_(being_stored), Readiness.MINING.value),
+        (is_among("being_stored"), Readiness.MINING.value),
         else_=Readiness.PICTURES_ONLY.value,
     )
-    wanted = videos.c.id == any_(literal(list(ids), ARRAY(BigInteger)))
-    rows = connection.execute(select(videos.c.id, readiness).where(wanted))
-    found = {video: Readiness(state) for video, state in rows}
-    return dict.fromkeys(ids, Readiness.PICTURES_ONLY) | found  # one may just have been deleted
+    return select(videos.c.id, readiness).where(is_among("ids"))

@@ -21,6 +21,7 @@ from service.store import passages as store
 from service.store.passage_index import PassageIndex
 from service.use_cases.mining.passages import Renewal, queue_renewals
 from service.use_cases.sandbox import Work
+from service.use_cases.searching.embeddings import embedding_of
 
 _MOST_ANSWERS = 100
 _FEWEST_TERMS = 2  # one word is a keyword, and nearly anything resembles it
@@ -38,14 +39,16 @@ class Meanings:
         self._renewing = threading.Lock()
         self._queued: dict[int, int] = {}  # as `stale_videos` gave them
 
-    def answers(self, scope: Scope, selection: Selection, text: str, *, exact: bool) -> list[Near]:
+    def answers(
+        self, scope: Scope, user: str, selection: Selection, text: str, *, exact: bool
+    ) -> list[Near]:
         """One to a shot. Raises `Unavailable` if the model cannot be had."""
         keywords = Keywords.parse(text)
         if keywords.quotes or len(keywords.terms) < _FEWEST_TERMS:
             return []
         if not (version := self._version()):
             return []
-        vector = open_embedder(self._settings.models, patience=0).question(text)
+        vector = embedding_of(text, open_embedder(self._settings.models, patience=0).question, user)
         segments = self.index.segments(version)
         nearest = nearest_passages(scope, selection, segments, vector, _MOST_ANSWERS, exact=exact)
         least = least_likeness(text)

@@ -83,7 +83,7 @@ class Searcher:
             selection = selection.without(wrong)
         if request.text is not None:
             return text_query(
-                self.engine, self.meanings, scope, examples, request, selection, marks
+                self.engine, self.meanings, scope, actor.name, examples, request, selection, marks
             )
         if request.clip is not None:
             clip, probes = examples.clip(request.clip)

@@ -33,6 +33,7 @@ from retrieval.selection import Selection
 from retrieval.words.keywords import Keywords
 from retrieval.words.nearest import Near
 from service.use_cases.models import Models
+from service.use_cases.searching.embeddings import embedding_of
 from service.use_cases.searching.examples import Examples
 from service.use_cases.searching.keywords import find_words
 from service.use_cases.searching.meaning import Meanings
@@ -51,6 +52,7 @@ def text_query(
     engine: Engine,
     meanings: Meanings,
     scope: Scope,
+    user: str,
     examples: Examples,
     request: Search,
     selection: Selection,
@@ -70,7 +72,7 @@ def text_query(
     def gather() -> list[Evidence]:
         evidence = _evidence(engine, scope, selection, text, stems, fields)
         if "meaning" in fields:
-            answers = _answers(meanings, scope, selection, request)
+            answers = _answers(meanings, scope, user, selection, request)
             words = evidence[0] if "words" in fields else None
             evidence.insert(0, _meaning_evidence(meanings, answers, words, text, stems))
         return evidence
@@ -80,7 +82,7 @@ def text_query(
 
     encoder = examples.encoder("text")
     with ThreadPoolExecutor(1) as beside:  # the model runs while the words are looked for
-        embedding = beside.submit(encoder.embed_text, text)
+        embedding = beside.submit(embedding_of, text, encoder.embed_text, user)
         evidence = gather()
     vector = description_vector(embedding.result(), _mean_reference(encoder))
     description = Description(examples.example(vector), threshold_for(text, stems))
@@ -128,10 +130,12 @@ def _word_evidence(
     return Evidence(found.rows, word_weights(tenths, stems), reasons)
 
 
-def _answers(meanings: Meanings, scope: Scope, selection: Selection, request: Search) -> list[Near]:
+def _answers(
+    meanings: Meanings, scope: Scope, user: str, selection: Selection, request: Search
+) -> list[Near]:
     """A library that has no way to its model is still searched in the other fields."""
     try:
-        return meanings.answers(scope, selection, request.text or "", exact=request.exact)
+        return meanings.answers(scope, user, selection, request.text or "", exact=request.exact)
     except Unavailable as error:
         if request.fields:
             raise

@@ -1,10 +1,12 @@
 """A video's outline, over the shots that a user may have."""
 
+from collections.abc import Hashable
 from dataclasses import replace
-from functools import lru_cache
+from threading import Lock
 from typing import Any, TypeAlias
 
 import numpy as np
+from cachetools import LRUCache, cached
 from sqlalchemy import Engine
 
 from catalog import ids
@@ -12,7 +14,7 @@ from catalog.arrays import Mask
 from catalog.database import consistent_read
 from catalog.shot_table import members_of
 from catalog.videos import Video
-from catalog.vocabulary import Level, Space, Span
+from catalog.vocabulary import Level, Space
 from indexer.description import VideoDescription, describe
 from indexer.events.cues import ShotCues
 from indexer.mined import MinedShots
@@ -25,38 +27,30 @@ from service.store.videos import find_video
 OutlineFields: TypeAlias = dict[str, Any]
 """What the API's `Outline` holds, which is also the outline's JSON file."""
 
+_SHOTS_KEPT = 50_000  # in descriptions, for which every visit and every segment of a skim asks
 
+
+def _what_is_described(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> Hashable:
+    """Any change to a video changes its stamp, and so does a view that cuts or masks its shots."""
+    contents, muted = scope.contents, tuple(scope.covers(video).muted)
+    events = contents.shots.event[contents.rows_of(video)]
+    return engine, contents.videos[video.id], permitted.tobytes(), events.tobytes(), muted
+
+
+@cached(LRUCache(_SHOTS_KEPT, lambda one: len(one.shot_events)), _what_is_described, Lock())
 def describe_shots(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> VideoDescription:
     """`permitted` is over the video's shots, and comes from the scope."""
-    contents = scope.contents
-    events = tuple(contents.shots.event[contents.rows_of(video)].tolist())
-    rows = tuple(np.flatnonzero(permitted).tolist())
-    first_row = contents.rows_of(video).start
-    muted = tuple(scope.covers(video).muted)
-    return _described(engine, video, rows, events, contents.remainders, first_row, muted)
-
-
-@lru_cache(32)
-def _described(
-    engine: Engine,
-    video: Video,
-    rows: tuple[int, ...],
-    events: tuple[int, ...],
-    remainders: Remainders | None,
-    first_row: int,
-    muted: tuple[Span, ...],
-) -> VideoDescription:
-    """Kept, as every segment of a skim asks for it. Any change to a video changes its stamp."""
     with consistent_read(engine) as connection:
         current = find_video(connection, video.id)
         if current is None or current.run_id != video.run_id:
             raise ids.missing("video", ids.format_id(video.id))
         shots = load_shots(connection, video.run_id)
         pinned = load_pinned_events(connection, video.run_id)
-    chosen = np.array(rows)
-    if remainders:
-        shots = _with_remainders(shots, remainders, first_row)
-    return describe(shots.muted(muted).subset(chosen), np.array(events)[chosen], pinned[chosen])
+    contents, rows, chosen = scope.contents, scope.contents.rows_of(video), permitted.nonzero()[0]
+    if contents.remainders:
+        shots = _with_remainders(shots, contents.remainders, rows.start)
+    shots = shots.muted(scope.covers(video).muted)
+    return describe(shots.subset(chosen), contents.shots.event[rows][chosen], pinned[chosen])
 
 
 def _with_remainders(shots: MinedShots, remainders: Remainders, first_row: int) -> MinedShots:

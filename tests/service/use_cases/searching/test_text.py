@@ -106,3 +106,17 @@ def test_any_text_is_answered_or_refused_with_its_cause(server, filled):
             ask(server.admin, text=text)
     with fails_with("INVALID_ARGUMENT", "Use one of: picture, concept, words, meaning, title"):
         ask(server.admin, text="tennis", fields=["sound"])
+
+
+def test_a_text_is_embedded_once_for_each_user(server, filled, encoder, monkeypatch):
+    embedded, embed = [], type(encoder).embed_text
+    ask(server.admin, text="tennis")
+    monkeypatch.setattr(
+        type(encoder), "embed_text", lambda self, text: embedded.append(text) or embed(self, text)
+    )
+
+    first = ask(server.admin, text="tennis court", k=1)
+    ask(server.admin, text="tennis court", page_token=first.next_page_token, counts=True)
+    assert embedded == ["tennis court"]
+    assert ask(server.user("other", "admin"), text="tennis court", k=1).hits == first.hits
+    assert embedded == ["tennis court"] * 2
