@@ -20,6 +20,11 @@ _FITNESS = """
            (SELECT coalesce(installed_version, default_version) FROM pg_available_extensions
             WHERE name = 'vector')
 """
+_OTHER_VERSIONS = r"""
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name ~ '^shotbase( \d+)?$'
+      AND application_name NOT IN (:ours, current_setting('application_name'))
+"""
 
 
 def upgrade(engine: Engine) -> None:
@@ -34,8 +39,20 @@ def upgrade(engine: Engine) -> None:
                 f'this library has schema "{current}", from a newer Shotbase or another program; '
                 f'this one knows up to "{known[-1]}". Upgrade Shotbase to open it.'
             )
-        if current != known[-1]:
-            migrate(connection, known[-1])
+        if current == known[-1]:
+            return
+        # They would go on serving by rules and tables whose meaning has changed.
+        if current and connection.scalar(text(_OTHER_VERSIONS), {"ours": application_name()}):
+            raise Refused(
+                "this library needs an upgrade, but another version of Shotbase is using it. "
+                "Stop its servers and workers, make a backup, and try again."
+            )
+        migrate(connection, known[-1])
+
+
+def application_name() -> str:
+    """Of this version's connections. Those of 0.1.0 have no number."""
+    return f"shotbase {known_schemas()[-1]}"
 
 
 def check_server(connection: Connection) -> str:

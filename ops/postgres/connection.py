@@ -15,7 +15,7 @@ from sqlalchemy.exc import ArgumentError, DisconnectionError, OperationalError
 from catalog.database import is_demoted, reporting_outages
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
-from migrations.upgrade import upgrade
+from migrations.upgrade import application_name, upgrade
 from ops.postgres.embedded import CLUSTER, DATABASE, SUPERUSER, EmbeddedPostgres
 from ops.postgres.packages import package_folder
 from ops.postgres.programs import find_programs
@@ -28,7 +28,7 @@ _UNLESS_THE_URL_SAYS = {
     **_KEEPALIVES,
     "tcp_user_timeout": "60000",  # ms; keepalives pause while a query is unacknowledged
     "connect_timeout": "10",
-    "fallback_application_name": "shotbase",
+    "fallback_application_name": application_name(),
 }
 _POOLED_CONNECTIONS = 25
 _SEVERAL_HOSTS = re.compile(r"([\w+]+://(?:[^@]*@)?+)([^/?]*,[^/?]*)(.*)")

@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
-from sqlalchemy import select, text
+from sqlalchemy import func, select, text
 
 from acl.audit import entry, record
 from acl.policy import Effect, Policy, Role, Rule, Target
@@ -24,7 +24,7 @@ from catalog.schema import metadata
 from catalog.schema.mined import filings, shot_features
 from catalog.settings import Settings
 from catalog.vocabulary import Level
-from migrations.upgrade import alembic_config, known_schemas, upgrade
+from migrations.upgrade import alembic_config, current_schema, known_schemas, upgrade
 from ops.backup.restoring import restore
 from service.library import Library
 from service.store.pins import load_pins
@@ -93,6 +93,20 @@ def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(
         with closing(Library(engine, settings, encoder)) as library:
             paths = clip(tmp_path / "case.mp4", 1), clip(tmp_path / "other.mp4", 2)
             assert [ingest(library, path).video.held for path in paths] == [True, False]
+
+
+def test_a_library_is_not_migrated_under_a_server_of_another_version(postgres):
+    with scratch_database(postgres, template="template0") as engine:
+        with engine.begin() as connection:
+            command.upgrade(alembic_config(connection), "0002")
+        with engine.connect() as other:
+            for name in ("shotbase", "shotbase 0003"):
+                other.execute(select(func.set_config("application_name", name, False)))
+                with pytest.raises(Refused, match="another version of Shotbase is using it"):
+                    upgrade(engine)
+            other.rollback()  # now it is of this version, as when two servers start together
+            upgrade(engine)
+            assert current_schema(other) == known_schemas()[-1]
 
 
 def test_newer_library_is_refused_untouched(database):
