@@ -10,6 +10,7 @@ from catalog.errors import Unavailable
 from ops.cli.batches import show_all_jobs
 from ops.cli.logs import start_logging
 from ops.cli.output import counting_seconds, say
+from ops.cli.signals import on_termination
 from ops.memory import keep_memory_tidy, share_arenas
 from ops.model_files import fetch_if_new
 from service.library import Library
@@ -25,9 +26,7 @@ class Daemon:
         self._logs_json = start_logging()
         self._is_starting, self._step = True, ExitStack()
         _log.setLevel(logging.INFO)  # scripts wait for the announcements, at any level
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # else it runs under nohup
-            signal.signal(signal.SIGHUP, signal.default_int_handler)
+        on_termination(signal.default_int_handler)
 
     @property
     def is_on_screen(self) -> bool:

@@ -39,6 +39,7 @@ from ops.cli import (
 )
 from ops.cli.access import acl, audit, roles, tokens, users
 from ops.cli.output import say
+from ops.cli.signals import on_termination, unwind
 
 _IN_THE_ORDER_OF_THE_HELP = (
     *(serve, ingest, jobs, changes),
@@ -104,6 +105,7 @@ def main() -> None:
     atexit.register(gc.freeze)  # else Python searches every module for garbage as it ends
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no crash
+    on_termination(unwind)
     try:
         app()
     except ShotbaseError as error:
