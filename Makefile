@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP_INSTALL := $(BIN)/pip install --no-compile --disable-pip-version-check
+# A copy of the client would hide the checkout's own, which the server needs, after an upgrade.
+DROP_CLIENT := $(BIN)/pip uninstall -qq --yes shotbase-client
 # pip would compile on one core, and the libraries' own tests too. A file that fails is no error.
 COMPILE := printf "Compiling Python's modules"; \
 	$(BIN)/python -m compileall -j 0 -x /tests/ $(VENV)/lib acl catalog indexer migrations ops proto retrieval service \
@@ -15,8 +17,10 @@ PROTO_OUT ?= proto
 
 .PHONY: run install install-tools test check check-web vendor proto lock
 
+# Only bash expands the ~ of VIDEOS=~/videos.
 run: install  ## Mine the folder VIDEOS, or sample clips, and serve
-	@exec $(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
+	@case "$$VIDEOS" in "~/"*) VIDEOS="$$HOME/$${VIDEOS#??}";; esac; \
+	exec $(BIN)/shotbase serve "$${VIDEOS:-$(SAMPLE_CLIPS)}"
 
 install: $(RUNNABLE)
 
@@ -55,6 +59,7 @@ $(BIN)/pip:
 
 $(RUNNABLE): pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Shotbase into $(VENV): 1.4 GB, which takes a few minutes."
+	@$(DROP_CLIENT)
 	@$(PIP_INSTALL) --constraint requirements.lock --editable . scikit-video
 	@$(COMPILE)
 	@touch $@
@@ -62,6 +67,7 @@ $(RUNNABLE): pyproject.toml requirements.lock | $(BIN)/pip
 
 $(TESTABLE): pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Shotbase with its tools into $(VENV): 1.9 GB, which takes a few minutes."
+	@$(DROP_CLIENT)
 	@$(PIP_INSTALL) --no-deps --requirement requirements.lock --editable .
 	@$(COMPILE)
 	@touch $@ $(RUNNABLE)
