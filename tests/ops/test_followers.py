@@ -60,7 +60,7 @@ def test_two_processes_act_as_one_server(server, postgres, monkeypatch):
         eventually(
             lambda: all(scrape(both.url).get(searches) == 3 * CONNECTIONS for _ in range(12))
         )
-        assert scrape(both.url)["shotbase_processes", None, None] == 2
+        eventually(lambda: scrape(both.url)["shotbase_processes", None, None] == 2)
 
         stray = Listening(grpc_port=int(both.address.rpartition(":")[2]))
         with pytest.raises(Unavailable, match="--grpc-port"), stray.claimed():
