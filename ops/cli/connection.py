@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog.errors import ShotbaseError
+from ops.cli.options import not_empty
 from ops.cli.output import counting_seconds, say
 
 if TYPE_CHECKING:
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from service.library import Library
     from shotbase import Client
 
-AsOption = Annotated[str, typer.Option("--as", metavar="USER", help="Apply this user's view.")]
+AsOption = Annotated[
+    str, typer.Option("--as", metavar="USER", callback=not_empty, help="Apply this user's view.")
+]
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import typer
 
 from catalog.errors import InvalidInput, NotFound
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import AtArgument, VideoArgument, time_option
+from ops.cli.options import AtArgument, VideoArgument, not_empty, time_option
 from ops.cli.output import CLOCK_ROUNDING, JsonFlag, clock, counted, print_message, print_table, say
 from ops.cli.words import TrackOption, choose_track
 
@@ -87,7 +87,9 @@ def remove(
 def replace(
     term: Annotated[str, typer.Argument(help="Whole words, in any letter case.")],
     replacement: Annotated[str, typer.Argument(help="What to put in their place.")],
-    video: Annotated[str, typer.Option(help="Only in this video, and not in all.")] = "",
+    video: Annotated[
+        str, typer.Option(callback=not_empty, help="Only in this video, and not in all.")
+    ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the lines.")] = False,
     as_user: AsOption = "",
     as_json: JsonFlag = False,

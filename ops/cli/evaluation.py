@@ -8,7 +8,7 @@ import typer
 
 from catalog.errors import InvalidInput, ShotbaseError
 from ops.cli.connection import AsOption, connect
-from ops.cli.options import EncodingOption, read_upload
+from ops.cli.options import EncodingOption, in_a_folder, read_upload
 from ops.cli.output import JsonFlag, print_json, print_table, say
 
 app = typer.Typer()
@@ -26,7 +26,8 @@ def evaluate(
         ),
     ],
     run: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Write a TREC run file here.")
+        Path | None,
+        typer.Option(dir_okay=False, callback=in_a_folder, help="Write a TREC run file here."),
     ] = None,
     by_video: Annotated[
         bool, typer.Option("--by-video", help="QRELS judges videos by name, not shots by id.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ops.cli.connection import own_library
+from ops.cli.options import not_empty
 from ops.cli.output import JsonFlag, counted, counting_seconds, print_json, say
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ _NoWait = Annotated[
 @app.command()
 def ingest(
     paths: Annotated[
-        list[str], typer.Argument(help="Video files, folders, and s3://bucket/prefix.")
+        list[str],
+        typer.Argument(callback=not_empty, help="Video files, folders, and s3://bucket/prefix."),
     ],
     title: _Said = None,
     collection: _Said = None,

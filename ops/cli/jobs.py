@@ -46,12 +46,16 @@ def jobs(
     video_id: Annotated[str, typer.Option(metavar="ID", help="Only this video's.")] = "",
     containing: Annotated[str, typer.Option(help="Text in the name.")] = "",
     since: Annotated[datetime | None, date_option("--since", "Queued then or later.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many, the newest first.")] = 100,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="How many, the newest first. By default 100."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List mining jobs with their progress, or cancel or retry them."""
     if context.invoked_subcommand:
-        if state or stage or video_id or containing or since:  # or more would be hit than was meant
+        # Or more would be hit than was meant.
+        if any((state, stage, video_id, containing, since, limit)):
             raise InvalidInput(f"{context.invoked_subcommand} takes no filter")
         return
     from shotbase.v1.jobs_pb2 import ListJobsRequest
@@ -62,7 +66,7 @@ def jobs(
         video_id=video_id,
         containing=containing,
         since=since,
-        page_size=limit,
+        page_size=limit or 100,
     )
     with connect() as client:
         listing = client.jobs.ListJobs(request)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from catalog.errors import choose
+from ops.cli.options import in_a_folder
 from ops.cli.output import JsonFlag, clock, counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ app = typer.Typer()
 def mine(
     file: Annotated[Path, typer.Argument(help="A video file.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write json, csv, vtt or otio.")
+        Path | None,
+        typer.Option("--output", "-o", callback=in_a_folder, help="Write json, csv, vtt or otio."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

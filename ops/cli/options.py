@@ -53,3 +53,19 @@ def read_upload(path: Path) -> bytes:
     if len(content) > _MAX_UPLOAD_BYTES:
         raise InvalidInput(f"{path}: it exceeds {_MAX_UPLOAD_BYTES >> 20} MiB; use a part of it")
     return content
+
+
+def not_empty(context: typer.Context, parameter: typer.CallbackParam, value: Any) -> Any:
+    """For where an unset variable of the shell would mean the admin, this folder or every video."""
+    source = context.get_parameter_source(str(parameter.name))
+    values = value if isinstance(value, list | tuple) else [value]
+    if source and source.name == "COMMANDLINE" and "" in values:
+        raise typer.BadParameter("it is empty")
+    return value
+
+
+def in_a_folder(output: Path | None) -> Path | None:
+    """Checked before the work whose result would be lost."""
+    if output and not output.parent.is_dir():
+        raise InvalidInput(f"{output.parent}: no such folder")
+    return output

@@ -75,11 +75,14 @@ def list_pins(video: VideoArgument = "", as_json: JsonFlag = False) -> None:
 
 @app.command()
 def remove(
-    pin: Annotated[int, typer.Argument(min=1, max=2**63 - 1, help="Its number in `pin list`.")],
+    pins: Annotated[
+        list[int], typer.Argument(min=1, max=2**63 - 1, help="Their numbers in `pin list`.")
+    ],
 ) -> None:
-    """Remove a pin, and let the detectors decide again."""
+    """Remove pins, and let the detectors decide again."""
     from shotbase.v1.curation_pb2 import RemovePinRequest
 
     with connect() as client:
-        client.curation.RemovePin(RemovePinRequest(pin_id=pin))
-    say(f"Removed pin {pin}")
+        for pin in pins:
+            client.curation.RemovePin(RemovePinRequest(pin_id=pin))
+            say(f"Removed pin {pin}")

@@ -66,7 +66,7 @@ def judge(
     if as_json:
         print_message(judged)
     else:
-        say(f"Pinned. To undo it, `shotbase pin remove` {', '.join(map(str, judged.pin_ids))}.")
+        say(f"Pinned. To undo it: shotbase pin remove {' '.join(map(str, judged.pin_ids))}")
 
 
 def _cells(item: "ReviewItem") -> tuple[object, ...]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from catalog.errors import InvalidInput
 from ops.cli.connection import connect
+from ops.cli.options import in_a_folder
 from ops.cli.output import counted, progress_bar, say
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ def _say_what_comes(summary: "ExportSummary") -> None:
 def _check(output: Path) -> None:
     if not output.suffix:
         raise InvalidInput(f"{output} needs an extension, such as .mp4, to name its format")
-    if not output.parent.is_dir():
-        raise InvalidInput(f"{output.parent}: no such folder")
+    in_a_folder(output)
     if output.exists() and not output.is_file():
         raise InvalidInput(f"{output}: not a regular file")
     if output.exists() and _is_in_library(output):

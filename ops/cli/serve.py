@@ -7,6 +7,7 @@ import typer
 
 from ops.cli.connection import own_library
 from ops.cli.ingest import HoldFlag
+from ops.cli.options import not_empty
 
 app = typer.Typer()
 
@@ -18,7 +19,9 @@ def serve(
     folders: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FOLDER]...", help="Videos to mine and watch. It may be s3://bucket/prefix."
+            metavar="[FOLDER]...",
+            callback=not_empty,
+            help="Videos to mine and watch. It may be s3://bucket/prefix.",
         ),
     ] = None,
     hold: HoldFlag = False,

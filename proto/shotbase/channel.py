@@ -67,8 +67,8 @@ class Channel:
             ("grpc.enable_http_proxy", int(not local)),
             ("grpc.service_config", _service_config(timeout, retry)),
         ]
-        if tls or (tls is None and not local):
-            trusted = Path(tls).read_bytes() if isinstance(tls, str | Path) else None
+        if tls or (tls is not False and not local):  # an empty path may be an unset variable
+            trusted = Path(tls).read_bytes() if tls and tls is not True else None
             credentials = grpc.ssl_channel_credentials(trusted)
             self._channel = grpc.secure_channel(address, credentials, options)
         else:

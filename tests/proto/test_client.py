@@ -83,10 +83,11 @@ def test_a_read_does_not_wait_for_ever():
         client.videos()
 
 
-def test_a_password_leaves_the_machine_only_over_tls(monkeypatch):
+@pytest.mark.parametrize("tls", [None, ""])
+def test_a_password_leaves_the_machine_only_over_tls(tls, monkeypatch):
     monkeypatch.setattr(channel, "is_local", lambda _: False)
     server = Troubled(busy_at_first)
-    with server.client() as client, fails_with("UNAVAILABLE"):
+    with server.client(tls=tls) as client, fails_with("UNAVAILABLE"):
         client.login("ann", "her password")
     assert server.calls == 0
 
