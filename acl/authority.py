@@ -1,5 +1,6 @@
 """Who may change what: administrators everything, and managers their collections."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -48,9 +49,23 @@ FULL_AUTHORITY = Authority(is_admin=True)
 def authority_of(policy: Policy, principal: Principal, now: datetime) -> Authority:
     if principal.is_admin:
         return FULL_AUTHORITY
-    rules = (rule for rule in policy.rules_for(principal) if rule.effect is Effect.MANAGE)
+    return _authority_by(rule for rule in policy.rules_for(principal) if rule.in_force(now))
+
+
+def rules_in_force(policy: Policy, principal: Principal, now: datetime) -> list[Rule]:
+    """The rules that make a view.
+
+    A shot's labels tell of all of it. So a manager's rule on labels spares those who may change
+    it, or they could try such rules on themselves, and learn what a hidden part shows.
+    """
+    rules = [rule for rule in policy.rules_for(principal) if rule.in_force(now)]
+    may_change = _authority_by(rules).may_change
+    return [rule for rule in rules if not (rule.goes_by_labels and may_change(rule))]
+
+
+def _authority_by(rules: Iterable[Rule]) -> Authority:
     tops: list[str] = []
-    managed = {rule.target.collection for rule in rules if rule.in_force(now)}
+    managed = {rule.target.collection for rule in rules if rule.effect is Effect.MANAGE}
     for path in sorted(filter(None, managed), key=lambda path: (path.count("/"), path)):
         if not any(is_within(path, top) for top in tops):
             tops.append(path)

@@ -1,5 +1,7 @@
 """The tokens that one process has checked since the last change of access."""
 
+from datetime import UTC, datetime
+
 from sqlalchemy import Engine
 
 from acl.tokens import Credential, authenticate
@@ -29,8 +31,10 @@ class Credentials:
         return revision, credential
 
     def recall(self, revision: int, token: str) -> Credential | None:
+        """Not one that has expired, which a sign-in at the provider may have extended."""
         checked_at, credentials = self._checked
-        return credentials.get(token) if checked_at == revision else None
+        known = credentials.get(token) if checked_at == revision else None
+        return None if known and known.has_expired(datetime.now(UTC)) else known
 
     def is_familiar(self, token: str) -> bool:
         """Whether it held when last checked, which says nothing of now."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from acl.authority import rules_in_force
 from acl.masks import Layer, masked_rows
 from acl.policy import ADMIN, Policy, Principal, Rule
 from acl.view import GRANTS, AccessState, Evaluator
@@ -62,7 +63,7 @@ class _Access(NamedTuple):
 
 
 def _access(evaluator: Evaluator, policy: Policy, audience: Principal, now: datetime) -> _Access:
-    in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
+    in_force = rules_in_force(policy, audience, now)
     masks = masked_rows((evaluator.of_shots, evaluator.of_pieces), in_force)
     return _Access(
         np.concatenate(evaluator.levels(in_force)),

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from acl.authority import rules_in_force
 from acl.coverage import Coverage, label_sets
 from acl.policy import Effect, Principal, Rule
 from acl.view import AccessState, Evaluator
@@ -42,7 +43,7 @@ def explain(state: AccessState, principal: Principal, row: int, now: datetime) -
                 Span(*state.shots.spans()[0].tolist()), Level.EXPORT, "admins see everything"
             )
         ]
-    rules = [rule for rule in state.policy.rules_for(principal) if rule.in_force(now)]
+    rules = rules_in_force(state.policy, principal, now)
     evaluator = Evaluator(state, rules)
     is_cut = len(evaluator.pieces.rows) > 0
     table, levels = (

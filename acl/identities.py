@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
@@ -26,6 +27,7 @@ class Identity(NamedTuple):
     name: str
     full_name: str
     groups: frozenset[str] | None  # None if the provider did not say
+    vouched_until: datetime  # how long its word is taken for all that
 
 
 def admit(connection: Connection, identity: Identity, address: str) -> str:
@@ -40,7 +42,8 @@ def admit(connection: Connection, identity: Identity, address: str) -> str:
     # Some providers leave out an empty list, but so does one that is set up wrongly.
     if identity.groups is None and escaped_deny(policy, policy, user, roles):
         raise Unauthenticated("the provider sent no groups, and without them a deny would lapse")
-    connection.execute(update(identities).filter_by(user_name=name).values(groups=groups))
+    said = {"groups": groups, "vouched_until": identity.vouched_until}
+    connection.execute(update(identities).filter_by(user_name=name).values(said))
     connection.execute(
         update(users).filter_by(name=name).values(roles=sorted(roles), full_name=identity.full_name)
     )

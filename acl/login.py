@@ -9,7 +9,7 @@ from acl.audit import entry, record
 from acl.audit_writer import AuditWriter
 from acl.names import composed
 from acl.passwords import hash_password, verify_password
-from acl.tokens import IssuedToken, issue_token
+from acl.tokens import SESSION_LABEL, IssuedToken, issue_token
 from acl.users import find_account, require_active, set_password
 from catalog.database import Lock, hold
 from catalog.errors import LimitExceeded, PermissionDenied, Unauthenticated
@@ -49,7 +49,7 @@ def log_in(
 
 
 def start_session(connection: Connection, name: str, address: str, **detail: str) -> IssuedToken:
-    issued = issue_token(connection, name, datetime.now(UTC) + SESSION, "login")
+    issued = issue_token(connection, name, datetime.now(UTC) + SESSION, SESSION_LABEL)
     record(connection, entry(name, "login", address, token=issued.token.id, **detail))
     return issued
 

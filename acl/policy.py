@@ -29,6 +29,10 @@ class Principal:
         return ADMIN in self.roles
 
 
+PUBLIC = Principal("(public)", frozenset())
+"""May play whatever no deny closes to anyone, under everyone's masks. No user has this name."""
+
+
 @dataclass(frozen=True, slots=True)
 class Role:
     name: str
@@ -98,6 +102,11 @@ class Rule:
         optional = target.collection, self.manager, *self.what, self.region and tuple(self.region)
         text = "\0".join(map(str, (*parts, *filter(None, optional))))
         return self.name or hashlib.sha256(text.encode()).hexdigest()[:10]
+
+    @property
+    def goes_by_labels(self) -> bool:
+        target = self.target
+        return bool(target.concept or target.tag or target.event or self.exceptions)
 
     def binds(self, audience: Principal) -> bool:
         """Whether it speaks of this `Policy.audience`."""
@@ -186,10 +195,13 @@ class Policy:
 
         Users of one audience have one view, so it is the key under which to cache a view.
         """
-        name = principal.name if principal.name in self.named_users else ""
+        name = principal.name if principal.name in self.named_users or principal == PUBLIC else ""
         return Principal(name, self.with_inherited(principal.roles))
 
     def rules_for(self, principal: Principal) -> list[Rule]:
+        if principal == PUBLIC:
+            closing = (rule for rule in self.rules if rule.effect.closes)
+            return [Rule(Effect.ALLOW, Target(), Level.PLAY), *closing]
         audience, (by_role, by_user) = self.audience(principal), self._places
         places = {place for role in audience.roles for place in by_role.get(role, ())}
         naming = (

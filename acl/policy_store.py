@@ -26,6 +26,7 @@ class StoredPolicy:
     policy: Policy
     version: int
     editors: frozenset[str]  # whoever last applied a whole file, and all who edited it since
+    whole_shot_rules: tuple[Rule, ...] = ()  # those of 0.1.0 on videos, as the upgrade left them
 
 
 def load_policy(connection: Connection) -> StoredPolicy:
@@ -34,7 +35,8 @@ def load_policy(connection: Connection) -> StoredPolicy:
         return StoredPolicy(Policy(), 0, frozenset())
     roles = tuple(_decode_role(*role) for role in row.roles)
     policy = Policy(roles, tuple(map(_decode, row.rules)))
-    return StoredPolicy(policy, row.version, frozenset(row.editors))
+    upgraded = tuple(map(_decode, row.whole_shot_rules))
+    return StoredPolicy(policy, row.version, frozenset(row.editors), upgraded)
 
 
 def policy_digest(connection: Connection) -> bytes | None:

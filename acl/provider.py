@@ -11,6 +11,7 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -105,7 +106,8 @@ class Provider:
             raise Unauthenticated("the provider only refers to the groups, and sent none")
         names = (_text(claims, claim) for claim in (self.settings.name_claim, "email"))
         name = next(filter(None, names), claims["sub"])
-        return Identity(self.settings.issuer, claims["sub"], name, _text(claims, "name"), groups)
+        person = self.settings.issuer, claims["sub"], name, _text(claims, "name"), groups
+        return Identity(*person, datetime.now(UTC) + timedelta(self.settings.trust_days))
 
     def check(self) -> None:
         """Raises Unavailable unless the provider describes itself as it should."""

@@ -5,15 +5,18 @@ import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, update
 
 from acl.policy import Principal
 from catalog.errors import InvalidInput, NotFound, Unauthenticated
 from catalog.revision import bump_revision
-from catalog.schema.access import tokens, users
+from catalog.schema.access import identities, tokens, users
 
 MAX_LIFETIME = timedelta(days=36500)
 MAX_LABEL = 200
+SESSION_LABEL = "login"
+
+_SEE_THE_LIST = "On the command line, see `shotbase token list`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,7 @@ class Token:
     label: str
     created: datetime
     expires: datetime | None
+    suspended: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,20 +75,28 @@ def issue_token(
 
 
 def authenticate(connection: Connection, secret: str) -> Credential:
-    """A token ends with its account."""
-    ends = func.least(tokens.c.expires, users.c.expires)  # null only if both are
-    query = select(users.c.name, users.c.roles, tokens.c.id, ends).join_from(users, tokens)
-    found = query.where(tokens.c.digest == digest_of(secret), ~users.c.disabled)
-    for name, roles, token_id, expires in connection.execute(found).all():
-        credential = Credential(Principal(name, frozenset(roles)), token_id, expires)
-        if not credential.has_expired(datetime.now(UTC)):
-            return credential
-    raise Unauthenticated("the token is wrong, expired or revoked")
+    """A token ends with its account, and holds only while a sign-on provider vouches for that."""
+    ends = func.least(tokens.c.expires, users.c.expires).label("ends")  # null only if both are
+    query = select(users.c.name, users.c.roles, tokens.c.id, tokens.c.suspended, ends)
+    query = query.add_columns(identities.c.vouched_until).join_from(users, tokens)
+    found = query.outerjoin(identities).where(tokens.c.digest == digest_of(secret))
+    row, now = connection.execute(found.where(~users.c.disabled)).first(), datetime.now(UTC)
+    if row is None or (row.ends and row.ends <= now):
+        raise Unauthenticated("the token is wrong, expired or revoked")
+    if row.suspended:
+        raise Unauthenticated(
+            "the token is suspended, since the library was restored from a backup. "
+            "Have an admin resume it. On the command line, see `shotbase token resume`."
+        )
+    if row.vouched_until and row.vouched_until <= now:
+        raise Unauthenticated("the token is refused until its user signs in at the provider again")
+    expires = min(filter(None, (row.ends, row.vouched_until)), default=None)
+    return Credential(Principal(row.name, frozenset(row.roles)), row.id, expires)
 
 
 def list_tokens(connection: Connection, user: str | None = None) -> list[Token]:
     """Those that have not expired, oldest first."""
-    columns = tokens.c["id", "user_name", "label", "created", "expires"]
+    columns = tokens.c["id", "user_name", "label", "created", "expires", "suspended"]
     query = select(*columns).where(_is_live()).order_by(tokens.c.created)
     if user is not None:
         query = query.where(tokens.c.user_name == user)
@@ -98,8 +110,19 @@ def revoke_token(connection: Connection, token_id: str) -> str:
     user = connection.scalar(removal) if token_id.isprintable() else None
     if user is None:
         # The text is not repeated: it may be the secret, given in place of the id.
-        raise NotFound("no token has that id. On the command line, see `shotbase token list`.")
+        raise NotFound(f"no token has that id. {_SEE_THE_LIST}")
     return str(user)
+
+
+def resume_tokens(connection: Connection, token_id: str | None) -> list[str]:
+    """One, or else all that are suspended. Returns their ids."""
+    change = update(tokens).where(tokens.c.suspended, _is_live()).values(suspended=False)
+    if token_id is not None:
+        change = change.filter_by(id=token_id if token_id.isprintable() else "")
+    resumed = sorted(connection.scalars(change.returning(tokens.c.id)))
+    if token_id is not None and not resumed:
+        raise NotFound(f"no suspended token has that id. {_SEE_THE_LIST}")
+    return resumed
 
 
 def _is_live() -> ColumnElement[bool]:

@@ -15,9 +15,10 @@ from acl.names import account_name, composed
 from acl.passwords import generate_password, hash_password
 from acl.policy import ADMIN, Policy, Principal
 from acl.policy_store import lock_policy
+from acl.revocation import end_credentials
 from catalog.errors import InvalidInput, NotFound, Refused, Unauthenticated, unknown_name
 from catalog.revision import bump_revision, lock_library
-from catalog.schema.access import identities, tokens, users
+from catalog.schema.access import identities, users
 
 OWNER = Principal("(owner)", frozenset({ADMIN}))
 """Whoever owns the data folder. No user can have this name."""
@@ -32,10 +33,16 @@ class Account(NamedTuple):
     issuer: str  # of its sign-on provider; empty for a local account
     groups: list[str]
     given_roles: list[str]  # by hand, as against by its groups
+    vouched_until: datetime | None  # by its provider, which does not tell when someone leaves
 
     @property
     def principal(self) -> Principal:
         return Principal(self.name, frozenset(self.roles))
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Its tokens and links then wait for the next sign-in."""
+        return self.vouched_until is not None and self.vouched_until <= datetime.now(UTC)
 
     @property
     def state(self) -> str:
@@ -48,6 +55,7 @@ _ACCOUNTS = select(
     func.coalesce(identities.c.issuer, ""),
     func.coalesce(identities.c.groups, []),
     func.coalesce(identities.c.given_roles, users.c.roles),
+    identities.c.vouched_until,
 ).outerjoin_from(users, identities)
 
 
@@ -120,14 +128,14 @@ def set_roles(connection: Connection, name: str, roles: Iterable[str]) -> None:
 
 
 def set_disabled(connection: Connection, name: str, disabled: bool) -> None:
-    """Disabling revokes the tokens too, so that a stolen one does not return with the account."""
+    """Disabling ends the tokens and links too, so that none returns with the account unasked."""
     bump_revision(connection)
     name = find_user(connection, name).name
     if disabled:
         _keep_an_admin(connection, name)
     connection.execute(update(users).filter_by(name=name).values(disabled=disabled))
     if disabled:
-        connection.execute(delete(tokens).filter_by(user_name=name))
+        end_credentials(connection, name)
 
 
 def set_expiry(connection: Connection, name: str, expires: datetime | None) -> None:
@@ -143,7 +151,7 @@ def set_expiry(connection: Connection, name: str, expires: datetime | None) -> N
 def set_password(
     connection: Connection, name: str, password_hash: str, *, kept_token: str = ""
 ) -> None:
-    """Also revokes the user's other tokens, which whoever knew the old password may hold."""
+    """Also ends the user's links and other tokens, which whoever knew the old one may hold."""
     bump_revision(connection)
     account = find_account(connection, name)
     name = account.name
@@ -152,7 +160,7 @@ def set_password(
     connection.execute(
         update(users).where(users.c.name == name).values(password_hash=password_hash)
     )
-    connection.execute(delete(tokens).where(tokens.c.user_name == name, tokens.c.id != kept_token))
+    end_credentials(connection, name, kept_token=kept_token)
 
 
 def remove_user(connection: Connection, name: str) -> None:

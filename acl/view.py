@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acl.authority import FULL_AUTHORITY, Authority, authority_of
+from acl.authority import FULL_AUTHORITY, Authority, authority_of, rules_in_force
 from acl.coverage import Coverage, Placement
 from acl.masks import Layer, MaskedTime, masked_rows, masked_time
 from acl.pieces import cut_shots
@@ -96,7 +96,7 @@ def compile_view(
     if principal.is_admin:
         return View(np.full(len(state.shots), Level.EXPORT, np.uint8), authority=FULL_AUTHORITY)
     rules = state.policy.rules_for(principal)
-    in_force = [rule for rule in rules if rule.in_force(now)]
+    in_force = rules_in_force(state.policy, principal, now)
     evaluator = Evaluator(state, in_force, coverage)
     levels, of_pieces = evaluator.levels(in_force)
     rows, pieces = evaluator.pieces

@@ -56,6 +56,10 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     return f'no {kind} "{name}".{hint}'
 
 
+def bad_page_token() -> InvalidInput:
+    return InvalidInput("the page token is not one that this call gave")
+
+
 def one_of(kind: str, names: Iterable[_Name], text: str) -> _Name:
     """One of a few names, or of a `StrEnum`'s members, however it is cased or spaced."""
     known, wanted = list(names), text.strip().lower().replace(" ", "_").replace("-", "_")

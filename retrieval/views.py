@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from acl.authority import rules_in_force
 from acl.masks import MaskedTime, layers_of
 from acl.policy import Policy, Principal, Rule
 from acl.view import PieceLevels, View, compile_view
@@ -45,7 +46,7 @@ class Views:
         self._keeping = threading.Lock()
 
     def view(self, table: LibraryTable, policy: Policy, audience: Principal, now: datetime) -> View:
-        in_force = [rule for rule in policy.rules_for(audience) if rule.in_force(now)]
+        in_force = rules_in_force(policy, audience, now)
         rules, known = frozenset(in_force), self._known.get(audience)
         if known and (reached := _reached(known, table, rules)) is not None:
             view = known.view

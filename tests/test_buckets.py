@@ -456,7 +456,7 @@ def test_uploads_are_moved_backed_up_and_restored(
             settings = replace(
                 source, database_url=url, data=tmp_path / f"{bool(prefix)}", storage=prefix
             )
-            restore(settings, tmp_path / "all.zip")
+            restore(settings, tmp_path / "all.zip", resume=True)
             with closing(Library(engine, settings, encoder)) as again, Server(again) as serving:
                 serving.tokens = server.tokens
                 web = serving.http("root")

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    func,
     true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, NUMMULTIRANGE
@@ -29,6 +30,12 @@ policy = Table(
     required("roles", JSONB),
     required("rules", JSONB),
     required("editors", ARRAY(Text), comment="Who has had a hand in this version"),
+    required(
+        "whole_shot_rules",
+        JSONB,
+        server_default="[]",
+        comment="The rules of 0.1.0 on videos, as the upgrade left them",
+    ),
     CheckConstraint("only_row", name="one_row"),
 )
 
@@ -51,6 +58,12 @@ identities = Table(
     required("subject", Text),
     required("groups", ARRAY(Text), comment="As of the last sign-in"),
     required("given_roles", ARRAY(Text), comment="By hand, so that they outlast the groups"),
+    required(
+        "vouched_until",
+        DateTime(timezone=True),
+        server_default=func.now(),
+        comment="Its tokens and links then wait for another sign-in",
+    ),
     UniqueConstraint("issuer", "subject"),
 )
 
@@ -63,6 +76,7 @@ tokens = Table(
     required("label", Text),
     moment("created"),
     Column("expires", DateTime(timezone=True)),
+    required("suspended", Boolean, server_default=false()),
 )
 
 login_attempts = Table(

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     CheckConstraint,
     Column,
     DateTime,
@@ -14,6 +15,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     Text,
+    false,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -69,5 +71,7 @@ share_links = Table(
     Column("password_hash", Text),
     moment("created"),
     required("expires", DateTime(timezone=True)),
+    Column("suspended_by", Text, comment='"restore", or "account" for a change to its maker'),
+    required("unrestricted", Boolean, server_default=false()),
     CheckConstraint("(playlist_id IS NULL) <> (video_id IS NULL)", name="one_subject"),
 )

@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 import psycopg2
 from sqlalchemy import Connection, exc, text
 
+from acl.revocation import suspend_everyones
 from catalog.database import OUTAGES, Lock, hold, lift_time_limit
 from catalog.errors import InvalidInput, Refused
 from catalog.settings import Settings
@@ -44,8 +45,13 @@ _COUNTERS = """
 """
 
 
-def restore(settings: Settings, backup: Path, *, take_over: bool = False) -> Manifest:
-    """The schema is built as the backup had it, filled, and then migrated to today's."""
+def restore(
+    settings: Settings, backup: Path, *, take_over: bool = False, resume: bool = False
+) -> Manifest:
+    """The schema is built as the backup had it, filled, and then migrated to today's.
+
+    Tokens and links come back suspended, unless the caller knows that it may `resume` them.
+    """
     uploads = upload_folder(settings)
     if settings.storage and not take_over and storage_of(uploads).children(uploads):
         raise Refused(
@@ -57,6 +63,8 @@ def restore(settings: Settings, backup: Path, *, take_over: bool = False) -> Man
         try:
             with engine.begin() as connection:
                 _fill(connection, archive, manifest)
+                if not resume:
+                    suspend_everyones(connection)
                 for folder in (manifest.uploads, *manifest.prefixes):
                     move_uploads(connection, unquoted_path(folder), uploads)
                 settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -30,6 +30,7 @@ def environment(settings: Settings) -> dict[str, str]:
         "SHOTBASE_MODELS": str(settings.models),
         "SHOTBASE_STORAGE": str(settings.storage or ""),
         "SHOTBASE_DATABASE_URL": settings.database_url or "",
+        "SHOTBASE_PROCESSES": str(settings.processes or ""),
     }
 
 

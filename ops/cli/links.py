@@ -10,7 +10,7 @@ from catalog.errors import InvalidInput
 from ops.cli.access.users import read_password
 from ops.cli.connection import AsOption, connect
 from ops.cli.options import EndOption, StartOption, VideoArgument, date_option
-from ops.cli.output import JsonFlag, clock, print_json, print_table, say
+from ops.cli.output import JsonFlag, clock, counted, print_json, print_table, say
 
 if TYPE_CHECKING:
     from shotbase.v1.links_pb2 import Link
@@ -35,10 +35,13 @@ def create(
         str | None, typer.Option(help="Give - to read it from standard input.")
     ] = None,
     site: Annotated[str, typer.Option(metavar="URL", help="Where browsers reach the server.")] = "",
+    unrestricted: Annotated[
+        bool, typer.Option("--unrestricted", help="Also show what rules deny or mask.")
+    ] = False,
     as_user: AsOption = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Print a new link. It shows what its maker may play: with --as that user, or else an admin."""
+    """Print a new link. It shows what the user of --as may play, or else what no rule closes."""
     from shotbase.documents import as_document
     from shotbase.v1.links_pb2 import CreateLinkRequest
 
@@ -54,6 +57,7 @@ def create(
         title=title,
         expires=datetime.now(UTC) + timedelta(days) if days else until,
         password=password,
+        unrestricted=unrestricted,
     )
     with connect(as_user) as client:
         made = client.links.CreateLink(request)
@@ -94,6 +98,25 @@ def revoke(link_id: Annotated[str, typer.Argument(help="As `link list` gives it.
     say(f"Revoked {link_id}.")
 
 
+@app.command()
+def resume(
+    link_id: Annotated[str, typer.Argument(help="As `link list` gives it.")] = "",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Those of --as, or else all that a restore suspended.")
+    ] = False,
+    as_user: AsOption = "",
+) -> None:
+    """Let a link work again after a restore, a new password, or the disabling of its maker."""
+    from shotbase.v1.links_pb2 import ResumeLinksRequest
+
+    if everything == bool(link_id):
+        raise InvalidInput("give either LINK_ID or --all")
+    request = ResumeLinksRequest(link_id=link_id or None, all=everything or None)
+    with connect(as_user) as client:
+        count = client.links.ResumeLinks(request).count
+    say(f"Resumed {counted(count, 'link')}.")
+
+
 def _subject(link: "Link") -> str:
     if link.HasField("clip"):
         return f"{link.clip.video} {clock(link.clip.start)}-{clock(link.clip.end)}"
@@ -105,4 +128,5 @@ def _expiry(link: "Link") -> str:
 
 
 def _state(link: "Link") -> str:
-    return "suspended" if link.suspended else "needs its password" if link.has_password else "open"
+    state = "suspended" if link.suspended else "needs its password" if link.has_password else "open"
+    return state + ", unrestricted" * link.unrestricted

@@ -43,14 +43,22 @@ def restore(
     take_over: Annotated[
         bool, typer.Option("--take-over", help="The uploads in SHOTBASE_STORAGE become its own.")
     ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Let its tokens and share links work at once.")
+    ] = False,
 ) -> None:
     """Fill an empty library from a backup: wholly, or not at all."""
     from catalog.settings import Settings
     from ops.backup.restoring import restore
 
     with counting_seconds():
-        manifest = restore(Settings.from_environment(), file, take_over=take_over)
+        manifest = restore(Settings.from_environment(), file, take_over=take_over, resume=resume)
     say(f"Restored the library as it was at {manifest.made}. `shotbase doctor` checks it.")
+    if not resume:
+        say(
+            "Its tokens and share links are suspended. Repeat any revocation since then, and run "
+            "`shotbase token resume --all` and `shotbase link resume --all`."
+        )
 
 
 @app.command()

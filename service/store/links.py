@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, true
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, true, update
 
+from acl.revocation import BY_RESTORE
 from acl.tokens import digest_of
 from acl.users import OWNER
 from catalog.schema.sharing import playlist_clips, share_links
@@ -21,6 +22,8 @@ class ShareLink:
     created: datetime
     expires: datetime
     password_hash: str | None = field(default=None, repr=False)
+    is_unrestricted: bool = False  # an admin's link then shows all that they see
+    is_suspended: bool = False  # until someone resumes it
 
 
 def add_link(connection: Connection, link: ShareLink, secret: str) -> None:
@@ -39,6 +42,7 @@ def add_link(connection: Connection, link: ShareLink, secret: str) -> None:
             password_hash=link.password_hash,
             created=link.created,
             expires=link.expires,
+            unrestricted=link.is_unrestricted,
             **subject,
         )
     )
@@ -77,6 +81,22 @@ def delete_link(connection: Connection, link_id: int, maker: str | None) -> Shar
     return None
 
 
+def resume_link(connection: Connection, link_id: int, maker: str | None) -> list[int]:
+    """Only if it is this maker's, when one is given. Returns its id, if it was suspended."""
+    return _resume(connection, (share_links.c.id == link_id) & _made_by(maker))
+
+
+def resume_links(connection: Connection, maker: str, *, with_restored: bool) -> list[int]:
+    """This maker's, and perhaps everyone's that only a restore has suspended. Returns their ids."""
+    restored = share_links.c.suspended_by == BY_RESTORE
+    return _resume(connection, _made_by(maker) | restored if with_restored else _made_by(maker))
+
+
+def _resume(connection: Connection, wanted: ColumnElement[bool]) -> list[int]:
+    change = update(share_links).where(share_links.c.suspended_by.is_not(None), wanted, _has_time())
+    return sorted(connection.scalars(change.values(suspended_by=None).returning(share_links.c.id)))
+
+
 def unshare_video(connection: Connection, video_id: int) -> None:
     """Its row may outlast its deletion, and its links must not revive if its content returns."""
     for table in (share_links, playlist_clips):
@@ -111,6 +131,8 @@ def _load(connection: Connection, wanted: ColumnElement[bool], limit: int = 1) -
             row.created,
             row.expires,
             row.password_hash,
+            row.unrestricted,
+            row.suspended_by is not None,
         )
         for row in connection.execute(query.limit(limit))
     ]

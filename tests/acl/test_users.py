@@ -6,7 +6,8 @@ from sqlalchemy import select, text
 from acl.login import log_in
 from acl.policy import Effect, Policy, Role, Rule, Target
 from acl.policy_store import save_policy
-from acl.tokens import issue_token, revoke_token
+from acl.revocation import suspend_everyones
+from acl.tokens import issue_token, resume_tokens, revoke_token
 from acl.users import add_user, ensure_admin, list_users, remove_user, set_password, set_roles
 from catalog.errors import InvalidInput, NotFound, Refused
 from catalog.schema.library import library
@@ -83,3 +84,11 @@ def test_every_change_of_access_raises_the_revision(staffed, change):
         before = connection.scalar(select(library.c.revision))
         change(connection)
         assert connection.scalar(select(library.c.revision)) > before
+
+
+def test_a_restore_ends_sessions_for_good_and_suspends_other_tokens(staffed, audit):
+    log_in(staffed, audit, "ann", "ann's password", "here")
+    with staffed.begin() as connection:
+        kept = issue_token(connection, "ann", None, "login")
+        suspend_everyones(connection)
+        assert resume_tokens(connection, None) == [kept.token.id]

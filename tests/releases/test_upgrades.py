@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tarfile
 from contextlib import closing
 from dataclasses import replace
@@ -21,11 +22,12 @@ from service.library import Library
 from service.store.passages import stale_videos
 from service.use_cases.curating.rounding import check_rounding
 from shotbase import Client
+from shotbase.v1.admin_pb2 import GetPolicyRequest
 from shotbase.v1.curation_pb2 import ApplyHierarchyRequest, GetHierarchyRequest
-from tests.releases.record import PASSWORD, inventory, survey
+from tests.releases.record import PASSWORD, POLICY, inventory, survey
 from tests.support.databases import external_url, scratch_database
 from tests.support.jobs import work_off
-from tests.support.servers import Server
+from tests.support.servers import Server, fails_with
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/recorded.json"))
@@ -45,7 +47,7 @@ def unpack_data_folder(release, settings):
 
 
 def restore_backup(release, settings):
-    restore(settings, release / "backup.zip")
+    restore(settings, release / "backup.zip", resume=True)
 
 
 def as_far_as(recorded, found):
@@ -102,6 +104,11 @@ def test_a_library_of_a_release_is_whole_and_no_more_open(release, bring, encode
         with Client(server.address) as client:
             client.login("ann", PASSWORD)
             assert levels(survey(client)) == levels(recorded["views"]["ann"])
+
+        if release.name == "0.1.0":
+            with fails_with("FAILED_PRECONDITION", "seems to date from Shotbase 0.1.0"):
+                server.apply(re.sub(r".*deleted\.mp4.*\n", "", POLICY))
+            server.apply(server.admin.admin.GetPolicy(GetPolicyRequest()).text)
 
         assert not check_rounding(engine, library.models, seconds=600)
         server.admin.upload(release / "deleted.mp4")

@@ -26,7 +26,7 @@ from service.store.hierarchy import delete_other_concepts, load_hierarchy, save_
 from service.store.runs import add_run, save_labels
 from service.store.sources import Source, save_source
 from service.store.transactions import changing_content
-from service.store.videos import add_video, update_video
+from service.store.videos import add_video, find_video, update_video
 from tests.support import cues
 from tests.support.numbered_video import numbered
 from tests.support.reference_acl import RATE, PlainShot
@@ -101,17 +101,19 @@ def id_of(content):
 
 
 @cache
-def footage(index):
+def footage(index, x264=""):
     """An MP4 of four seconds. No two frames of any index show the same number."""
     frames = numbered(FRAMES * (index + 1), (80, 16))[-FRAMES:]
+    options = {"x264-params": x264} if x264 else None
     with TemporaryDirectory() as folder:
-        return write_video(Path(folder, "a.mp4"), frames, rate=RATE).read_bytes()
+        return write_video(Path(folder, "a.mp4"), frames, rate=RATE, options=options).read_bytes()
 
 
-def numbered_video(index, name, shots, **options):
+def numbered_video(index, name, shots, x264="", **options):
     """`footage(index)`, cut into these shots whatever video they name."""
-    own = tuple(replace(shot, video=id_of(footage(index))) for shot in shots)
-    return PlantedVideo(name, footage(index), own, FRAMES * index, **options)
+    content = footage(index, x264)
+    own = tuple(replace(shot, video=id_of(content)) for shot in shots)
+    return PlantedVideo(name, content, own, FRAMES * index, **options)
 
 
 def install_hierarchy(library, hierarchy):
@@ -134,6 +136,16 @@ def plant(library, video, folder, vectors=None):
         place = {name: getattr(video.shots[0], name) for name in ("collection", "held_by_manager")}
         update_video(connection, video_id, held=video.held, **place)
     return path
+
+
+def relabel(library, video, shots):
+    """Give a planted video the labels of these shots."""
+    with changing_content(library.engine) as connection:
+        stored, run_id = (
+            load_hierarchy(connection),
+            find_video(connection, int(video.id, 16)).run_id,
+        )
+        save_labels(connection, run_id, stored, _labels(stored.hierarchy, shots))
 
 
 def _mined(shots, vectors):

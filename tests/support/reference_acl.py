@@ -96,6 +96,10 @@ def held_roles(policy, user):
 
 
 def applies(rule, policy, user, now):
+    target = rule.target
+    has_labels = target.concept or target.tag or target.event or rule.exceptions
+    if rule.manager and has_labels and manages(policy, user, target.collection, now):
+        return False
     roles = held_roles(policy, user)
     return (
         (user.name in rule.users or any(role in roles for role in rule.roles))

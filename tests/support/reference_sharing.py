@@ -1,7 +1,8 @@
 """Playlists and links, written to be obviously right, over the frames that a user may play."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from acl.policy import Effect, Policy, Principal, Rule, Target
 from catalog.vocabulary import Level
 from tests.support.reference_acl import RATE, held_roles
 
@@ -45,6 +46,14 @@ def sees_playlist(policy, playlist, user, playable):
 def may_link(policy, user):
     held = held_roles(policy, user)
     return "admin" in held or any(role.shares and role.name in held for role in policy.roles)
+
+
+def as_for_an_admins_link(policy):
+    """A policy and a user: all may be played, and every deny and mask binds."""
+    own = {"roles": (), "unless_roles": (), "users": ("anyone",)}
+    closing = [replace(rule, **own) for rule in policy.rules if rule.effect in ("deny", "mask")]
+    rules = (Rule(Effect.ALLOW, Target(), Level.PLAY, **own), *closing)
+    return Policy(rules=rules), Principal("anyone", frozenset())
 
 
 def link_levels(clips, videos, levels):

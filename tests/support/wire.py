@@ -48,7 +48,8 @@ class Wire(ExitStack):
 
     def __init__(self, address, url):
         super().__init__()
-        self._channel = self.enter_context(grpc.insecure_channel(address))
+        own_connection = [("grpc.use_local_subchannel_pool", 1)]
+        self._channel = self.enter_context(grpc.insecure_channel(address, own_connection))
         self.http = self.enter_context(httpx.Client(base_url=url, timeout=60, verify=False))
 
     def ways_to(self, name):

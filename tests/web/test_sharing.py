@@ -7,6 +7,8 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
+from acl.revocation import end_credentials
+from acl.tokens import list_tokens
 from acl.users import add_user
 from tests.support.browsers import password_hash
 from tests.support.web_library import MARKUP
@@ -132,6 +134,12 @@ def test_a_link_plays_in_a_listed_sites_page_and_no_other_until_it_is_revoked(
     lee.link("Playlists").click()
     lee.link("Share links").click()
     expect(lee.button("Revoke")).to_be_visible()
+    with server.library.engine.begin() as connection:
+        end_credentials(connection, "lee", kept_token=list_tokens(connection, "lee")[0].id)
+    lee.page.reload()
+    lee.button("Resume").click()
+    lee.dialog.get_by_role("button", name="Resume").click()
+    expect(lee.button("Resume")).to_have_count(0)
     lee.check_access()
     lee.button("Revoke").click()
     lee.dialog.get_by_role("button", name="Revoke").click()

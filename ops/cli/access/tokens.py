@@ -9,7 +9,7 @@ from catalog.errors import InvalidInput
 from ops.cli.access.users import report
 from ops.cli.connection import connect
 from ops.cli.options import date_option
-from ops.cli.output import JsonFlag, print_json, print_table
+from ops.cli.output import JsonFlag, counted, print_json, print_table
 
 app = typer.Typer(name="token", help="Make and revoke tokens for programs.", no_args_is_help=True)
 
@@ -51,7 +51,11 @@ def list_tokens(
         print_json(found)
     else:
         header = ("token_id", "user", "label", "created", "expires")
-        print_table(header, ([t.get(key, "never") for key in header] for t in found["tokens"]))
+        rows = (
+            [*(t.get(key, "never") for key in header), "suspended" if t["suspended"] else "active"]
+            for t in found["tokens"]
+        )
+        print_table((*header, "state"), rows)
 
 
 @app.command()
@@ -65,3 +69,20 @@ def revoke(
     with connect() as client:
         client.admin.RevokeToken(RevokeTokenRequest(token_id=token_id))
     report(f"Revoked {token_id}.", as_json, {"token_id": token_id})
+
+
+@app.command()
+def resume(
+    token_id: Annotated[str, typer.Argument(help="As `token list` gives it.")] = "",
+    everything: Annotated[bool, typer.Option("--all", help="Every suspended token.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Let a token work again that a restore has suspended."""
+    from shotbase.v1.admin_pb2 import ResumeTokensRequest
+
+    if everything == bool(token_id):
+        raise InvalidInput("give either TOKEN_ID or --all")
+    request = ResumeTokensRequest(token_id=token_id or None, all=everything or None)
+    with connect() as client:
+        count = client.admin.ResumeTokens(request).count
+    report(f"Resumed {counted(count, 'token')}.", as_json, {"resumed": count})

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 app = typer.Typer(name="user", help="Add users, and give them roles.", no_args_is_help=True)
 app.add_typer(rosters.app)
 
+_ENDED = "revoked their tokens, and suspended their share links"
 _Name = Annotated[str, typer.Argument(help="What the user signs in as.")]
 _Roles = Annotated[list[str] | None, list_option("--role", "ROLE", "A role to hold")]
 _Password = Annotated[
@@ -80,7 +81,7 @@ def set_roles(name: _Name, roles: _Roles = None, as_json: JsonFlag = False) -> N
 
 @app.command()
 def disable(name: _Name, as_json: JsonFlag = False) -> None:
-    """Keep a user from signing in, and revoke their tokens."""
+    """Keep a user from signing in, revoke their tokens, and suspend their share links."""
     _set_disabled(name, True, as_json)
 
 
@@ -95,7 +96,7 @@ def _set_disabled(name: str, disabled: bool, as_json: bool) -> None:
 
     with connect() as client:
         client.admin.SetDisabled(SetDisabledRequest(name=name, disabled=disabled))
-    message = f"Disabled {name}, and revoked their tokens." if disabled else f"Enabled {name}."
+    message = f"Disabled {name}, {_ENDED}." if disabled else f"Enabled {name}."
     report(message, as_json, {"name": name, "disabled": disabled})
 
 
@@ -119,13 +120,13 @@ def set_expiry(
 
 @app.command("set-password")
 def set_password(name: _Name, password: _Password = None, as_json: JsonFlag = False) -> None:
-    """Replace a user's password, and revoke their tokens."""
+    """Replace a user's password, revoke their tokens, and suspend their share links."""
     from shotbase.v1.admin_pb2 import SetPasswordRequest
 
     request = SetPasswordRequest(name=name, password=read_password(password))
     with connect() as client:
         generated = client.admin.SetPassword(request).password
-    message = f"Changed the password of {name}, and revoked their tokens."
+    message = f"Changed the password of {name}, {_ENDED}."
     report(message, as_json, {"name": name}, password=generated)
 
 

@@ -131,6 +131,11 @@ class AdminStub:
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.RevokeTokenRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_admin__pb2.RevokeTokenResponse.FromString,
                 _registered_method=True)
+        self.ResumeTokens = channel.unary_unary(
+                '/shotbase.v1.Admin/ResumeTokens',
+                request_serializer=shotbase_dot_v1_dot_admin__pb2.ResumeTokensRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_admin__pb2.ResumeTokensResponse.FromString,
+                _registered_method=True)
         self.ListAudit = channel.unary_unary(
                 '/shotbase.v1.Admin/ListAudit',
                 request_serializer=shotbase_dot_v1_dot_admin__pb2.ListAuditRequest.SerializeToString,
@@ -228,7 +233,8 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetDisabled(self, request, context):
-        """A disabled user cannot sign in, and loses their tokens. Refused for the last admin.
+        """A disabled user cannot sign in, and loses their tokens. Their links are suspended.
+        Refused for the last admin.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -242,7 +248,7 @@ class AdminServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetPassword(self, request, context):
-        """Also revokes the user's tokens, and forgets their failed logins.
+        """Also revokes the user's tokens, suspends their links, and forgets their failed logins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -269,6 +275,13 @@ class AdminServicer:
 
     def RevokeToken(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeTokens(self, request, context):
+        """Lets tokens work again that a restore has suspended.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -384,6 +397,11 @@ def add_AdminServicer_to_server(servicer, server):
                     servicer.RevokeToken,
                     request_deserializer=shotbase_dot_v1_dot_admin__pb2.RevokeTokenRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_admin__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'ResumeTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeTokens,
+                    request_deserializer=shotbase_dot_v1_dot_admin__pb2.ResumeTokensRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_admin__pb2.ResumeTokensResponse.SerializeToString,
             ),
             'ListAudit': grpc.unary_unary_rpc_method_handler(
                     servicer.ListAudit,
@@ -911,6 +929,33 @@ class Admin:
             '/shotbase.v1.Admin/RevokeToken',
             shotbase_dot_v1_dot_admin__pb2.RevokeTokenRequest.SerializeToString,
             shotbase_dot_v1_dot_admin__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Admin/ResumeTokens',
+            shotbase_dot_v1_dot_admin__pb2.ResumeTokensRequest.SerializeToString,
+            shotbase_dot_v1_dot_admin__pb2.ResumeTokensResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -56,16 +56,20 @@ class AdminStub:
     SetRoles: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]
     """An account of a sign-on provider also keeps the roles of its groups."""
     SetDisabled: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetDisabledRequest, _admin_pb2.SetDisabledResponse]
-    """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+    """A disabled user cannot sign in, and loses their tokens. Their links are suspended.
+    Refused for the last admin.
+    """
     SetExpiry: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetExpiryRequest, _admin_pb2.SetExpiryResponse]
     """From that moment the user cannot sign in, and their tokens are refused."""
     SetPassword: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]
-    """Also revokes the user's tokens, and forgets their failed logins."""
+    """Also revokes the user's tokens, suspends their links, and forgets their failed logins."""
     RemoveUser: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]
     """Refused for the last admin, and while a rule names the user."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_admin_pb2.CreateTokenRequest, _admin_pb2.CreateTokenResponse]
     ListTokens: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListTokensRequest, _admin_pb2.ListTokensResponse]
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RevokeTokenRequest, _admin_pb2.RevokeTokenResponse]
+    ResumeTokens: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResumeTokensRequest, _admin_pb2.ResumeTokensResponse]
+    """Lets tokens work again that a restore has suspended."""
     ListAudit: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListAuditRequest, _admin_pb2.ListAuditResponse]
     """Lists the audit log, the latest entry first."""
     PruneAudit: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PruneAuditRequest, _admin_pb2.PruneAuditResponse]
@@ -99,16 +103,20 @@ class AdminAsyncStub(AdminStub):
     SetRoles: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRolesRequest, _admin_pb2.SetRolesResponse]  # type: ignore[assignment]
     """An account of a sign-on provider also keeps the roles of its groups."""
     SetDisabled: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetDisabledRequest, _admin_pb2.SetDisabledResponse]  # type: ignore[assignment]
-    """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+    """A disabled user cannot sign in, and loses their tokens. Their links are suspended.
+    Refused for the last admin.
+    """
     SetExpiry: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetExpiryRequest, _admin_pb2.SetExpiryResponse]  # type: ignore[assignment]
     """From that moment the user cannot sign in, and their tokens are refused."""
     SetPassword: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetPasswordRequest, _admin_pb2.SetPasswordResponse]  # type: ignore[assignment]
-    """Also revokes the user's tokens, and forgets their failed logins."""
+    """Also revokes the user's tokens, suspends their links, and forgets their failed logins."""
     RemoveUser: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemoveUserRequest, _admin_pb2.RemoveUserResponse]  # type: ignore[assignment]
     """Refused for the last admin, and while a rule names the user."""
     CreateToken: _aio.UnaryUnaryMultiCallable[_admin_pb2.CreateTokenRequest, _admin_pb2.CreateTokenResponse]  # type: ignore[assignment]
     ListTokens: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListTokensRequest, _admin_pb2.ListTokensResponse]  # type: ignore[assignment]
     RevokeToken: _aio.UnaryUnaryMultiCallable[_admin_pb2.RevokeTokenRequest, _admin_pb2.RevokeTokenResponse]  # type: ignore[assignment]
+    ResumeTokens: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResumeTokensRequest, _admin_pb2.ResumeTokensResponse]  # type: ignore[assignment]
+    """Lets tokens work again that a restore has suspended."""
     ListAudit: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListAuditRequest, _admin_pb2.ListAuditResponse]  # type: ignore[assignment]
     """Lists the audit log, the latest entry first."""
     PruneAudit: _aio.UnaryUnaryMultiCallable[_admin_pb2.PruneAuditRequest, _admin_pb2.PruneAuditResponse]  # type: ignore[assignment]
@@ -217,7 +225,9 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.SetDisabledRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SetDisabledResponse, _abc.Awaitable[_admin_pb2.SetDisabledResponse]]:
-        """A disabled user cannot sign in, and loses their tokens. Refused for the last admin."""
+        """A disabled user cannot sign in, and loses their tokens. Their links are suspended.
+        Refused for the last admin.
+        """
 
     @_abc_1.abstractmethod
     def SetExpiry(
@@ -233,7 +243,7 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.SetPasswordRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SetPasswordResponse, _abc.Awaitable[_admin_pb2.SetPasswordResponse]]:
-        """Also revokes the user's tokens, and forgets their failed logins."""
+        """Also revokes the user's tokens, suspends their links, and forgets their failed logins."""
 
     @_abc_1.abstractmethod
     def RemoveUser(
@@ -263,6 +273,14 @@ class AdminServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.RevokeTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.RevokeTokenResponse, _abc.Awaitable[_admin_pb2.RevokeTokenResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ResumeTokens(
+        self,
+        request: _admin_pb2.ResumeTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ResumeTokensResponse, _abc.Awaitable[_admin_pb2.ResumeTokensResponse]]:
+        """Lets tokens work again that a restore has suspended."""
 
     @_abc_1.abstractmethod
     def ListAudit(

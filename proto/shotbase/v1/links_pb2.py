@@ -27,7 +27,7 @@ from shotbase.v1 import library_pb2 as shotbase_dot_v1_dot_library__pb2
 from shotbase.v1 import playlists_pb2 as shotbase_dot_v1_dot_playlists__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/links.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19shotbase/v1/library.proto\x1a\x1bshotbase/v1/playlists.proto\"\x85\x02\n\x04Link\x12\x0f\n\x07link_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05maker\x18\x03 \x01(\t\x12)\n\x04\x63lip\x18\x04 \x01(\x0b\x32\x19.shotbase.v1.PlaylistClipH\x00\x12\x15\n\x0bplaylist_id\x18\x05 \x01(\tH\x00\x12+\n\x07\x63reated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0chas_password\x18\x08 \x01(\x08\x12\x11\n\tsuspended\x18\t \x01(\x08\x42\t\n\x07subject\"\xa8\x01\n\x11\x43reateLinkRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12\x12\n\x08playlist\x18\x02 \x01(\tH\x00\x12\r\n\x05title\x18\x03 \x01(\t\x12+\n\x07\x65xpires\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\x08password\x18\x05 \x01(\tB\x03\x80\x01\x01\x42\t\n\x07subject\"H\n\x12\x43reateLinkResponse\x12\x1f\n\x04link\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Link\x12\x11\n\x04path\x18\x02 \x01(\tB\x03\x80\x01\x01\"H\n\x10ListLinksRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\r\n\x05video\x18\x03 \x01(\t\"N\n\x11ListLinksResponse\x12 \n\x05links\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Link\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"$\n\x11RevokeLinkRequest\x12\x0f\n\x07link_id\x18\x01 \x01(\t\"\x14\n\x12RevokeLinkResponse\"\x17\n\x15GetLinkOptionsRequest\"m\n\x16GetLinkOptionsResponse\x12\x10\n\x08may_link\x18\x01 \x01(\x08\x12\x14\n\x0c\x64\x65\x66\x61ult_days\x18\x02 \x01(\r\x12\x14\n\x0clongest_days\x18\x03 \x01(\r\x12\x15\n\rembed_origins\x18\x04 \x03(\t\"=\n\x0fOpenLinkRequest\x12\x13\n\x06secret\x18\x01 \x01(\tB\x03\x80\x01\x01\x12\x15\n\x08password\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x7f\n\x10OpenLinkResponse\x12\x16\n\x0eneeds_password\x18\x01 \x01(\x08\x12\r\n\x05title\x18\x02 \x01(\t\x12(\n\x05\x63lips\x18\x03 \x03(\x0b\x32\x19.shotbase.v1.PlaylistClip\x12\x1a\n\rauthorization\x18\x04 \x01(\tB\x03\x80\x01\x01\x32\x95\x03\n\x05Links\x12M\n\nCreateLink\x12\x1e.shotbase.v1.CreateLinkRequest\x1a\x1f.shotbase.v1.CreateLinkResponse\x12J\n\tListLinks\x12\x1d.shotbase.v1.ListLinksRequest\x1a\x1e.shotbase.v1.ListLinksResponse\x12M\n\nRevokeLink\x12\x1e.shotbase.v1.RevokeLinkRequest\x1a\x1f.shotbase.v1.RevokeLinkResponse\x12Y\n\x0eGetLinkOptions\x12\".shotbase.v1.GetLinkOptionsRequest\x1a#.shotbase.v1.GetLinkOptionsResponse\x12G\n\x08OpenLink\x12\x1c.shotbase.v1.OpenLinkRequest\x1a\x1d.shotbase.v1.OpenLinkResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17shotbase/v1/links.proto\x12\x0bshotbase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19shotbase/v1/library.proto\x1a\x1bshotbase/v1/playlists.proto\"\xae\x02\n\x04Link\x12\x0f\n\x07link_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05maker\x18\x03 \x01(\t\x12)\n\x04\x63lip\x18\x04 \x01(\x0b\x32\x19.shotbase.v1.PlaylistClipH\x00\x12\x15\n\x0bplaylist_id\x18\x05 \x01(\tH\x00\x12+\n\x07\x63reated\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0chas_password\x18\x08 \x01(\x08\x12\x11\n\tsuspended\x18\t \x01(\x08\x12\x11\n\tresumable\x18\n \x01(\x08\x12\x14\n\x0cunrestricted\x18\x0b \x01(\x08\x42\t\n\x07subject\"\xbe\x01\n\x11\x43reateLinkRequest\x12!\n\x04\x63lip\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.ClipH\x00\x12\x12\n\x08playlist\x18\x02 \x01(\tH\x00\x12\r\n\x05title\x18\x03 \x01(\t\x12+\n\x07\x65xpires\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\x08password\x18\x05 \x01(\tB\x03\x80\x01\x01\x12\x14\n\x0cunrestricted\x18\x06 \x01(\x08\x42\t\n\x07subject\"H\n\x12\x43reateLinkResponse\x12\x1f\n\x04link\x18\x01 \x01(\x0b\x32\x11.shotbase.v1.Link\x12\x11\n\x04path\x18\x02 \x01(\tB\x03\x80\x01\x01\"H\n\x10ListLinksRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\r\n\x05video\x18\x03 \x01(\t\"N\n\x11ListLinksResponse\x12 \n\x05links\x18\x01 \x03(\x0b\x32\x11.shotbase.v1.Link\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"$\n\x11RevokeLinkRequest\x12\x0f\n\x07link_id\x18\x01 \x01(\t\"\x14\n\x12RevokeLinkResponse\"?\n\x12ResumeLinksRequest\x12\x11\n\x07link_id\x18\x01 \x01(\tH\x00\x12\r\n\x03\x61ll\x18\x02 \x01(\x08H\x00\x42\x07\n\x05which\"$\n\x13ResumeLinksResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\r\"\x17\n\x15GetLinkOptionsRequest\"\x81\x01\n\x16GetLinkOptionsResponse\x12\x10\n\x08may_link\x18\x01 \x01(\x08\x12\x14\n\x0c\x64\x65\x66\x61ult_days\x18\x02 \x01(\r\x12\x14\n\x0clongest_days\x18\x03 \x01(\r\x12\x15\n\rembed_origins\x18\x04 \x03(\t\x12\x12\n\ntrust_days\x18\x05 \x01(\r\"=\n\x0fOpenLinkRequest\x12\x13\n\x06secret\x18\x01 \x01(\tB\x03\x80\x01\x01\x12\x15\n\x08password\x18\x02 \x01(\tB\x03\x80\x01\x01\"\x7f\n\x10OpenLinkResponse\x12\x16\n\x0eneeds_password\x18\x01 \x01(\x08\x12\r\n\x05title\x18\x02 \x01(\t\x12(\n\x05\x63lips\x18\x03 \x03(\x0b\x32\x19.shotbase.v1.PlaylistClip\x12\x1a\n\rauthorization\x18\x04 \x01(\tB\x03\x80\x01\x01\x32\xe7\x03\n\x05Links\x12M\n\nCreateLink\x12\x1e.shotbase.v1.CreateLinkRequest\x1a\x1f.shotbase.v1.CreateLinkResponse\x12J\n\tListLinks\x12\x1d.shotbase.v1.ListLinksRequest\x1a\x1e.shotbase.v1.ListLinksResponse\x12M\n\nRevokeLink\x12\x1e.shotbase.v1.RevokeLinkRequest\x1a\x1f.shotbase.v1.RevokeLinkResponse\x12P\n\x0bResumeLinks\x12\x1f.shotbase.v1.ResumeLinksRequest\x1a .shotbase.v1.ResumeLinksResponse\x12Y\n\x0eGetLinkOptions\x12\".shotbase.v1.GetLinkOptionsRequest\x1a#.shotbase.v1.GetLinkOptionsResponse\x12G\n\x08OpenLink\x12\x1c.shotbase.v1.OpenLinkRequest\x1a\x1d.shotbase.v1.OpenLinkResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,27 +45,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OPENLINKRESPONSE'].fields_by_name['authorization']._loaded_options = None
   _globals['_OPENLINKRESPONSE'].fields_by_name['authorization']._serialized_options = b'\200\001\001'
   _globals['_LINK']._serialized_start=130
-  _globals['_LINK']._serialized_end=391
-  _globals['_CREATELINKREQUEST']._serialized_start=394
-  _globals['_CREATELINKREQUEST']._serialized_end=562
-  _globals['_CREATELINKRESPONSE']._serialized_start=564
-  _globals['_CREATELINKRESPONSE']._serialized_end=636
-  _globals['_LISTLINKSREQUEST']._serialized_start=638
-  _globals['_LISTLINKSREQUEST']._serialized_end=710
-  _globals['_LISTLINKSRESPONSE']._serialized_start=712
-  _globals['_LISTLINKSRESPONSE']._serialized_end=790
-  _globals['_REVOKELINKREQUEST']._serialized_start=792
-  _globals['_REVOKELINKREQUEST']._serialized_end=828
-  _globals['_REVOKELINKRESPONSE']._serialized_start=830
-  _globals['_REVOKELINKRESPONSE']._serialized_end=850
-  _globals['_GETLINKOPTIONSREQUEST']._serialized_start=852
-  _globals['_GETLINKOPTIONSREQUEST']._serialized_end=875
-  _globals['_GETLINKOPTIONSRESPONSE']._serialized_start=877
-  _globals['_GETLINKOPTIONSRESPONSE']._serialized_end=986
-  _globals['_OPENLINKREQUEST']._serialized_start=988
-  _globals['_OPENLINKREQUEST']._serialized_end=1049
-  _globals['_OPENLINKRESPONSE']._serialized_start=1051
-  _globals['_OPENLINKRESPONSE']._serialized_end=1178
-  _globals['_LINKS']._serialized_start=1181
-  _globals['_LINKS']._serialized_end=1586
+  _globals['_LINK']._serialized_end=432
+  _globals['_CREATELINKREQUEST']._serialized_start=435
+  _globals['_CREATELINKREQUEST']._serialized_end=625
+  _globals['_CREATELINKRESPONSE']._serialized_start=627
+  _globals['_CREATELINKRESPONSE']._serialized_end=699
+  _globals['_LISTLINKSREQUEST']._serialized_start=701
+  _globals['_LISTLINKSREQUEST']._serialized_end=773
+  _globals['_LISTLINKSRESPONSE']._serialized_start=775
+  _globals['_LISTLINKSRESPONSE']._serialized_end=853
+  _globals['_REVOKELINKREQUEST']._serialized_start=855
+  _globals['_REVOKELINKREQUEST']._serialized_end=891
+  _globals['_REVOKELINKRESPONSE']._serialized_start=893
+  _globals['_REVOKELINKRESPONSE']._serialized_end=913
+  _globals['_RESUMELINKSREQUEST']._serialized_start=915
+  _globals['_RESUMELINKSREQUEST']._serialized_end=978
+  _globals['_RESUMELINKSRESPONSE']._serialized_start=980
+  _globals['_RESUMELINKSRESPONSE']._serialized_end=1016
+  _globals['_GETLINKOPTIONSREQUEST']._serialized_start=1018
+  _globals['_GETLINKOPTIONSREQUEST']._serialized_end=1041
+  _globals['_GETLINKOPTIONSRESPONSE']._serialized_start=1044
+  _globals['_GETLINKOPTIONSRESPONSE']._serialized_end=1173
+  _globals['_OPENLINKREQUEST']._serialized_start=1175
+  _globals['_OPENLINKREQUEST']._serialized_end=1236
+  _globals['_OPENLINKRESPONSE']._serialized_start=1238
+  _globals['_OPENLINKRESPONSE']._serialized_end=1365
+  _globals['_LINKS']._serialized_start=1368
+  _globals['_LINKS']._serialized_end=1855
 # @@protoc_insertion_point(module_scope)

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Link(_message.Message):
-    __slots__ = ("link_id", "title", "maker", "clip", "playlist_id", "created", "expires", "has_password", "suspended")
+    __slots__ = ("link_id", "title", "maker", "clip", "playlist_id", "created", "expires", "has_password", "suspended", "resumable", "unrestricted")
     LINK_ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     MAKER_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,8 @@ class Link(_message.Message):
     EXPIRES_FIELD_NUMBER: _ClassVar[int]
     HAS_PASSWORD_FIELD_NUMBER: _ClassVar[int]
     SUSPENDED_FIELD_NUMBER: _ClassVar[int]
+    RESUMABLE_FIELD_NUMBER: _ClassVar[int]
+    UNRESTRICTED_FIELD_NUMBER: _ClassVar[int]
     link_id: str
     title: str
     maker: str
@@ -31,21 +33,25 @@ class Link(_message.Message):
     expires: _timestamp_pb2.Timestamp
     has_password: bool
     suspended: bool
-    def __init__(self, link_id: _Optional[str] = ..., title: _Optional[str] = ..., maker: _Optional[str] = ..., clip: _Optional[_Union[_playlists_pb2.PlaylistClip, _Mapping]] = ..., playlist_id: _Optional[str] = ..., created: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expires: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., has_password: _Optional[bool] = ..., suspended: _Optional[bool] = ...) -> None: ...
+    resumable: bool
+    unrestricted: bool
+    def __init__(self, link_id: _Optional[str] = ..., title: _Optional[str] = ..., maker: _Optional[str] = ..., clip: _Optional[_Union[_playlists_pb2.PlaylistClip, _Mapping]] = ..., playlist_id: _Optional[str] = ..., created: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expires: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., has_password: _Optional[bool] = ..., suspended: _Optional[bool] = ..., resumable: _Optional[bool] = ..., unrestricted: _Optional[bool] = ...) -> None: ...
 
 class CreateLinkRequest(_message.Message):
-    __slots__ = ("clip", "playlist", "title", "expires", "password")
+    __slots__ = ("clip", "playlist", "title", "expires", "password", "unrestricted")
     CLIP_FIELD_NUMBER: _ClassVar[int]
     PLAYLIST_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_FIELD_NUMBER: _ClassVar[int]
     PASSWORD_FIELD_NUMBER: _ClassVar[int]
+    UNRESTRICTED_FIELD_NUMBER: _ClassVar[int]
     clip: _library_pb2.Clip
     playlist: str
     title: str
     expires: _timestamp_pb2.Timestamp
     password: str
-    def __init__(self, clip: _Optional[_Union[_library_pb2.Clip, _Mapping]] = ..., playlist: _Optional[str] = ..., title: _Optional[str] = ..., expires: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., password: _Optional[str] = ...) -> None: ...
+    unrestricted: bool
+    def __init__(self, clip: _Optional[_Union[_library_pb2.Clip, _Mapping]] = ..., playlist: _Optional[str] = ..., title: _Optional[str] = ..., expires: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., password: _Optional[str] = ..., unrestricted: _Optional[bool] = ...) -> None: ...
 
 class CreateLinkResponse(_message.Message):
     __slots__ = ("link", "path")
@@ -83,21 +89,37 @@ class RevokeLinkResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
+class ResumeLinksRequest(_message.Message):
+    __slots__ = ("link_id", "all")
+    LINK_ID_FIELD_NUMBER: _ClassVar[int]
+    ALL_FIELD_NUMBER: _ClassVar[int]
+    link_id: str
+    all: bool
+    def __init__(self, link_id: _Optional[str] = ..., all: _Optional[bool] = ...) -> None: ...
+
+class ResumeLinksResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
 class GetLinkOptionsRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class GetLinkOptionsResponse(_message.Message):
-    __slots__ = ("may_link", "default_days", "longest_days", "embed_origins")
+    __slots__ = ("may_link", "default_days", "longest_days", "embed_origins", "trust_days")
     MAY_LINK_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_DAYS_FIELD_NUMBER: _ClassVar[int]
     LONGEST_DAYS_FIELD_NUMBER: _ClassVar[int]
     EMBED_ORIGINS_FIELD_NUMBER: _ClassVar[int]
+    TRUST_DAYS_FIELD_NUMBER: _ClassVar[int]
     may_link: bool
     default_days: int
     longest_days: int
     embed_origins: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, may_link: _Optional[bool] = ..., default_days: _Optional[int] = ..., longest_days: _Optional[int] = ..., embed_origins: _Optional[_Iterable[str]] = ...) -> None: ...
+    trust_days: int
+    def __init__(self, may_link: _Optional[bool] = ..., default_days: _Optional[int] = ..., longest_days: _Optional[int] = ..., embed_origins: _Optional[_Iterable[str]] = ..., trust_days: _Optional[int] = ...) -> None: ...
 
 class OpenLinkRequest(_message.Message):
     __slots__ = ("secret", "password")

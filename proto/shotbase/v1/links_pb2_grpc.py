@@ -27,7 +27,8 @@ if _version_not_supported:
 
 class LinksStub:
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     def __init__(self, channel):
@@ -51,6 +52,11 @@ class LinksStub:
                 request_serializer=shotbase_dot_v1_dot_links__pb2.RevokeLinkRequest.SerializeToString,
                 response_deserializer=shotbase_dot_v1_dot_links__pb2.RevokeLinkResponse.FromString,
                 _registered_method=True)
+        self.ResumeLinks = channel.unary_unary(
+                '/shotbase.v1.Links/ResumeLinks',
+                request_serializer=shotbase_dot_v1_dot_links__pb2.ResumeLinksRequest.SerializeToString,
+                response_deserializer=shotbase_dot_v1_dot_links__pb2.ResumeLinksResponse.FromString,
+                _registered_method=True)
         self.GetLinkOptions = channel.unary_unary(
                 '/shotbase.v1.Links/GetLinkOptions',
                 request_serializer=shotbase_dot_v1_dot_links__pb2.GetLinkOptionsRequest.SerializeToString,
@@ -65,7 +71,8 @@ class LinksStub:
 
 class LinksServicer:
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     def CreateLink(self, request, context):
@@ -84,6 +91,13 @@ class LinksServicer:
 
     def RevokeLink(self, request, context):
         """For its maker, or an admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeLinks(self, request, context):
+        """Lets links work again that are `resumable`: the caller's own, or for an admin anyone's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -121,6 +135,11 @@ def add_LinksServicer_to_server(servicer, server):
                     request_deserializer=shotbase_dot_v1_dot_links__pb2.RevokeLinkRequest.FromString,
                     response_serializer=shotbase_dot_v1_dot_links__pb2.RevokeLinkResponse.SerializeToString,
             ),
+            'ResumeLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeLinks,
+                    request_deserializer=shotbase_dot_v1_dot_links__pb2.ResumeLinksRequest.FromString,
+                    response_serializer=shotbase_dot_v1_dot_links__pb2.ResumeLinksResponse.SerializeToString,
+            ),
             'GetLinkOptions': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLinkOptions,
                     request_deserializer=shotbase_dot_v1_dot_links__pb2.GetLinkOptionsRequest.FromString,
@@ -141,7 +160,8 @@ def add_LinksServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Links:
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     @staticmethod
@@ -215,6 +235,33 @@ class Links:
             '/shotbase.v1.Links/RevokeLink',
             shotbase_dot_v1_dot_links__pb2.RevokeLinkRequest.SerializeToString,
             shotbase_dot_v1_dot_links__pb2.RevokeLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/shotbase.v1.Links/ResumeLinks',
+            shotbase_dot_v1_dot_links__pb2.ResumeLinksRequest.SerializeToString,
+            shotbase_dot_v1_dot_links__pb2.ResumeLinksResponse.FromString,
             options,
             channel_credentials,
             insecure,

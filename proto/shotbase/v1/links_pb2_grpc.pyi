@@ -28,7 +28,8 @@ GRPC_VERSION: str
 
 class LinksStub:
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     @_typing.overload
@@ -41,6 +42,8 @@ class LinksStub:
     """The caller's own that have not expired, or for an admin everyone's."""
     RevokeLink: _grpc.UnaryUnaryMultiCallable[_links_pb2.RevokeLinkRequest, _links_pb2.RevokeLinkResponse]
     """For its maker, or an admin."""
+    ResumeLinks: _grpc.UnaryUnaryMultiCallable[_links_pb2.ResumeLinksRequest, _links_pb2.ResumeLinksResponse]
+    """Lets links work again that are `resumable`: the caller's own, or for an admin anyone's."""
     GetLinkOptions: _grpc.UnaryUnaryMultiCallable[_links_pb2.GetLinkOptionsRequest, _links_pb2.GetLinkOptionsResponse]
     OpenLink: _grpc.UnaryUnaryMultiCallable[_links_pb2.OpenLinkRequest, _links_pb2.OpenLinkResponse]
     """Needs no token. A link that shows nothing, for whatever reason, gets the same NOT_FOUND as one
@@ -50,7 +53,8 @@ class LinksStub:
 @_typing.type_check_only
 class LinksAsyncStub(LinksStub):
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -60,6 +64,8 @@ class LinksAsyncStub(LinksStub):
     """The caller's own that have not expired, or for an admin everyone's."""
     RevokeLink: _aio.UnaryUnaryMultiCallable[_links_pb2.RevokeLinkRequest, _links_pb2.RevokeLinkResponse]  # type: ignore[assignment]
     """For its maker, or an admin."""
+    ResumeLinks: _aio.UnaryUnaryMultiCallable[_links_pb2.ResumeLinksRequest, _links_pb2.ResumeLinksResponse]  # type: ignore[assignment]
+    """Lets links work again that are `resumable`: the caller's own, or for an admin anyone's."""
     GetLinkOptions: _aio.UnaryUnaryMultiCallable[_links_pb2.GetLinkOptionsRequest, _links_pb2.GetLinkOptionsResponse]  # type: ignore[assignment]
     OpenLink: _aio.UnaryUnaryMultiCallable[_links_pb2.OpenLinkRequest, _links_pb2.OpenLinkResponse]  # type: ignore[assignment]
     """Needs no token. A link that shows nothing, for whatever reason, gets the same NOT_FOUND as one
@@ -68,7 +74,8 @@ class LinksAsyncStub(LinksStub):
 
 class LinksServicer(metaclass=_abc_1.ABCMeta):
     """Share links, by which someone without an account plays a video, a clip or a playlist.
-    A link shows no more than its maker may play at that moment.
+    A link shows no more than its maker may play at that moment. An admin's link obeys every deny
+    and mask, whomever it is for, unless it is `unrestricted`.
     """
 
     @_abc_1.abstractmethod
@@ -94,6 +101,14 @@ class LinksServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_links_pb2.RevokeLinkResponse, _abc.Awaitable[_links_pb2.RevokeLinkResponse]]:
         """For its maker, or an admin."""
+
+    @_abc_1.abstractmethod
+    def ResumeLinks(
+        self,
+        request: _links_pb2.ResumeLinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_links_pb2.ResumeLinksResponse, _abc.Awaitable[_links_pb2.ResumeLinksResponse]]:
+        """Lets links work again that are `resumable`: the caller's own, or for an admin anyone's."""
 
     @_abc_1.abstractmethod
     def GetLinkOptions(

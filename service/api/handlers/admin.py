@@ -162,9 +162,14 @@ def list_tokens(caller: Caller, request: pb.ListTokensRequest) -> pb.ListTokensR
     return pb.ListTokensResponse(
         tokens=[
             pb.Token(
-                token_id=t.id, user=t.user, label=t.label, created=t.created, expires=t.expires
+                token_id=token.id,
+                user=token.user,
+                label=token.label,
+                created=token.created,
+                expires=token.expires,
+                suspended=token.suspended,
             )
-            for t in found
+            for token in found
         ]
     )
 
@@ -172,6 +177,12 @@ def list_tokens(caller: Caller, request: pb.ListTokensRequest) -> pb.ListTokensR
 def revoke_token(caller: Caller, request: pb.RevokeTokenRequest) -> pb.RevokeTokenResponse:
     accounts.revoke_token(caller.library.engine, caller.actor, request.token_id)
     return pb.RevokeTokenResponse()
+
+
+def resume_tokens(caller: Caller, request: pb.ResumeTokensRequest) -> pb.ResumeTokensResponse:
+    which = None if request.all else request.token_id
+    count = accounts.resume_tokens(caller.library.engine, caller.actor, which)
+    return pb.ResumeTokensResponse(count=count)
 
 
 def list_audit(caller: Caller, request: pb.ListAuditRequest) -> pb.ListAuditResponse:

@@ -8,6 +8,7 @@ from service.api.caller import Caller
 from service.api.handlers.messages import by_falling_id, clip_of, moment_of
 from service.api.handlers.playlists import clip_message, sharer_of
 from service.api.link_caller import SCHEME
+from service.use_cases.administering.accounts import is_external
 from service.use_cases.sharing import links
 from service.use_cases.sharing.links import LinkRequest, ListedLink
 from shotbase.v1 import links_pb2 as pb
@@ -24,8 +25,11 @@ def create_link(caller: Caller, request: pb.CreateLinkRequest) -> pb.CreateLinkR
     if not request.WhichOneof("subject"):
         raise InvalidInput("a link needs a clip or a playlist")
     subject = clip_of(request.clip) if request.HasField("clip") else request.playlist
-    wanted = LinkRequest(subject, request.title, moment_of(request, "expires"), request.password)
-    made, secret = links.create_link(caller.library.engine, sharer_of(caller), caller.actor, wanted)
+    limits = moment_of(request, "expires"), request.password, request.unrestricted
+    wanted = LinkRequest(subject, request.title, *limits)
+    library, user = caller.library, sharer_of(caller)
+    state = library.live.at(library.revision.read()).state
+    made, secret = links.create_link(library.engine, state, user, caller.actor, wanted)
     return pb.CreateLinkResponse(link=_message(made), path=f"{WATCH_PATH}#{secret}")
 
 
@@ -44,14 +48,22 @@ def revoke_link(caller: Caller, request: pb.RevokeLinkRequest) -> pb.RevokeLinkR
     return pb.RevokeLinkResponse()
 
 
+def resume_links(caller: Caller, request: pb.ResumeLinksRequest) -> pb.ResumeLinksResponse:
+    which = None if request.all else request.link_id
+    count = links.resume_links(caller.library.engine, sharer_of(caller), caller.actor, which)
+    return pb.ResumeLinksResponse(count=count)
+
+
 def get_link_options(caller: Caller, _: pb.GetLinkOptionsRequest) -> pb.GetLinkOptionsResponse:
     if not sharer_of(caller).may_link:
         return pb.GetLinkOptionsResponse()
+    sign_on, engine = caller.library.settings.sign_on, caller.library.engine
     return pb.GetLinkOptionsResponse(
         may_link=True,
         default_days=links.DEFAULT_LIFETIME.days,
         longest_days=links.LONGEST_LIFETIME.days,
         embed_origins=caller.library.settings.embed_origins,
+        trust_days=sign_on.trust_days if sign_on and is_external(engine, caller.principal) else 0,
     )
 
 
@@ -79,4 +91,6 @@ def _message(listed: ListedLink) -> pb.Link:
         expires=link.expires,
         has_password=bool(link.password_hash),
         suspended=listed.is_suspended,
+        resumable=link.is_suspended,
+        unrestricted=link.is_unrestricted,
     )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from catalog.errors import InvalidInput
+from catalog.errors import InvalidInput, bad_page_token
 from catalog.ids import format_id
 from catalog.videos import Video
 from retrieval.scope import Scope
@@ -60,7 +60,7 @@ def by_falling_id(
     """A page, and the next one's token. `load` takes a count, and the id to stay below."""
     size, token = page_size(request.page_size), request.page_token
     if not re.fullmatch(r"[0-9]{0,18}", token):
-        raise InvalidInput("the page token is not one that this call gave")
+        raise bad_page_token()
     found = load(size + 1, int(token) if token else None)
     return found[:size], str(id_of(found[size - 1])) if len(found) > size else ""
 

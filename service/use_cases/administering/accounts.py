@@ -81,6 +81,8 @@ def create_token(
         user = account.name
         if account.state != "active":
             raise Refused(f'the account of "{user}" is {account.state}')
+        if account.has_lapsed:
+            raise Refused(f'"{user}" must first sign in again at {account.issuer}')
         issued = tokens.issue_token(connection, user, expires, label)
         actor.record(connection, "token.create", user=user, token=issued.token.id, expires=expires)
     return issued
@@ -90,6 +92,14 @@ def revoke_token(engine: Engine, actor: Actor, token_id: str) -> None:
     with administering(engine, actor) as connection:
         user = tokens.revoke_token(connection, token_id)
         actor.record(connection, "token.revoke", user=user, token=token_id)
+
+
+def resume_tokens(engine: Engine, actor: Actor, token_id: str | None) -> int:
+    """One, or else all that a restore has suspended."""
+    with administering(engine, actor) as connection:
+        resumed = tokens.resume_tokens(connection, token_id)
+        actor.record(connection, "token.resume", tokens=resumed)
+    return len(resumed)
 
 
 def _hashed(password: str | None) -> tuple[str, str | None]:

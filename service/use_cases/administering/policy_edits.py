@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from sqlalchemy import Engine
 
 from acl.names import account_name, composed
-from acl.policy import ADMIN, Policy, Role, Rule
+from acl.policy import ADMIN, WHOLE_VIDEO, Policy, Role, Rule, Target
 from acl.policy_file import dump_policy, format_rule, parse_policy, read_roles, roles_document
 from acl.policy_store import StoredPolicy, load_policy
 from acl.rule_text import Document, Names, read_rule
 from catalog.database import consistent_read
 from catalog.errors import Conflict, InvalidInput, NotFound, Refused, unknown_name
+from catalog.vocabulary import Level
 from catalog.yaml_node import as_node
 from retrieval.scope import Scope
 from service.store.videos import names_of
@@ -40,6 +41,8 @@ def show_policy(
 def replace_policy(content: bytes, file: str, editor: str, *, force: bool) -> Edit:
     def edit(stored: StoredPolicy, names: Names) -> Policy:
         parsed = parse_policy(content, file, names)
+        if parsed.version != stored.version:
+            _check_ranges(stored, parsed.policy, file)
         if parsed.policy != stored.policy and not force:
             _check_base(stored, parsed.version, editor)
         return parsed.policy
@@ -130,3 +133,26 @@ def _check_base(stored: StoredPolicy, based_on: int | None, actor: str) -> None:
         "On the command line, start again from `shotbase acl show`, or see what you would undo "
         "with --dry-run and then apply with --force."
     )
+
+
+def _check_ranges(stored: StoredPolicy, new: Policy, file: str) -> None:
+    """In 0.1.0 a range went by whole shots, so a file of that time would now open more."""
+    now = datetime.now(UTC)
+
+    def reach(rule: Rule) -> Rule:
+        """Without what a renaming or a lifting has changed since."""
+        target = Target(video=rule.target.video, span=rule.target.span)
+        level = Level.NONE if rule.has_expired(now) else rule.level
+        return Rule(rule.effect, target, level, rule.roles, rule.users)
+
+    had, wanted = set(map(reach, stored.policy.rules)), set(map(reach, new.rules))
+    moved = {reach(rule).target for rule in stored.whole_shot_rules}
+    dropped = {(rule.effect, rule.target.video) for rule in had - wanted if rule.target in moved}
+    for rule in new.rules:
+        is_new_range = reach(rule) not in had and rule.target.span != WHOLE_VIDEO
+        if is_new_range and (rule.effect, rule.target.video) in dropped:
+            raise Refused(
+                f"{file} seems to date from Shotbase 0.1.0, in which a range went by whole shots. "
+                f"Ranges are exact now, so {format_rule(rule)} could open what is closed. "
+                "On the command line, start again from `shotbase acl show`."
+            )

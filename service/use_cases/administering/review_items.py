@@ -14,7 +14,7 @@ from acl.policy_store import load_policy
 from acl.review import Doubt, ReviewQueue, review_queue
 from acl.view import AccessState
 from catalog.arrays import Floats, Ints
-from catalog.errors import Conflict, InvalidInput
+from catalog.errors import Conflict, bad_page_token
 from catalog.ids import format_id
 from catalog.shots import Pin
 from catalog.spans import TOLERANCE, clipped
@@ -81,7 +81,7 @@ class _Bookmark(NamedTuple):
             last_pinned, place, video, start = token.split("/")
             return cls(float(last_pinned), float(place), int(video), float(start))
         except ValueError:
-            raise InvalidInput("the page token is not one that this call gave") from None
+            raise bad_page_token() from None
 
 
 def item_page(

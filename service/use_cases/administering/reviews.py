@@ -12,7 +12,7 @@ from acl.policy import Policy
 from acl.review import Doubt, ReviewQueue, review_queue
 from acl.users import find_user
 from catalog.arrays import Ints
-from catalog.errors import InvalidInput, NotFound, PermissionDenied, unknown_name
+from catalog.errors import NotFound, PermissionDenied, bad_page_token, unknown_name
 from catalog.ids import format_id, is_id, parse_id
 from retrieval.scope import Scope
 from service.store.pins import StoredPin, by_video, load_pins
@@ -75,4 +75,4 @@ def _parse_token(token: str) -> tuple[int, float]:
     with suppress(ValueError):
         if is_id(video):
             return parse_id("video", video), float(start)
-    raise InvalidInput("the page token is not one that this call gave")
+    raise bad_page_token()

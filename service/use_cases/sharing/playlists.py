@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine
 
 from acl.names import composed
 from catalog.database import consistent_read
-from catalog.errors import InvalidInput, PermissionDenied, Refused, unknown_name
+from catalog.errors import InvalidInput, PermissionDenied, Refused, bad_page_token, unknown_name
 from catalog.ids import format_id, is_id, missing, parse_id, random_id
 from catalog.videos import one_line
 from service.store import playlists as store
@@ -61,7 +61,7 @@ def list_playlists(
     if everyones and not user.is_admin:
         raise PermissionDenied("this needs the admin role")
     if token and (not is_id(token[:16]) or "\0" in token):
-        raise InvalidInput("the page token is not one that this call gave")
+        raise bad_page_token()
     owner, after = None if everyones else user.name, (token[16:], int(token[:16] or "0", 16))
     with consistent_read(engine) as connection:
         stored = store.scan_playlists(connection, owner, user.roles, after)

@@ -14,7 +14,7 @@ from acl.audit import Entry
 from acl.login import THROTTLED, count_attempt, forgive_attempts
 from acl.narrowing import narrowed
 from acl.passwords import verify_password
-from acl.policy import Principal
+from acl.policy import PUBLIC, Principal
 from acl.users import OWNER, find_account
 from catalog.database import consistent_read
 from catalog.errors import LimitExceeded, NotFound, PermissionDenied, Unauthenticated
@@ -137,7 +137,7 @@ class Showings:
     def _read(self, secret: str) -> _Found | None:
         with consistent_read(self._engine) as connection:
             link = find_link(connection, secret)
-            if link and (maker := active_maker(connection, link.maker)):
+            if link and not link.is_suspended and (maker := active_maker(connection, link.maker)):
                 revision, _ = read_revisions(connection)
                 return _Found(revision, link, maker, clips_of(connection, link))
         return None
@@ -148,7 +148,7 @@ class Showings:
         if state not in self._narrowers:
             kept = min(max(_NARROWED_ROWS_KEPT // (len(state.contents.shots) + 1), 16), 1024)
             self._narrowers[state] = lru_cache(kept)(holder_scope)
-        maker = Sharer(found.maker, state.policy, state.scope(found.maker))
+        maker = sharer_behind(state, found.maker, found.link)
         scope = self._narrowers[state](maker.scope, ranges_of(found.clips))
         return Showing(found.link, maker, found.clips, scope) if shows_anything(scope) else None
 
@@ -169,7 +169,13 @@ def active_maker(connection: Connection, name: str) -> Principal | None:
     if name == OWNER.name:
         return OWNER
     account = find_account(connection, name)
-    return account.principal if account.state == "active" else None
+    return account.principal if account.state == "active" and not account.has_lapsed else None
+
+
+def sharer_behind(state: State, maker: Principal, link: ShareLink) -> Sharer:
+    """Whose view a link narrows. No rule binds an admin, so by default all bind their links."""
+    principal = PUBLIC if maker.is_admin and not link.is_unrestricted else maker
+    return Sharer(principal, state.policy, state.scope(principal))
 
 
 def ranges_of(clips: Sequence[StoredClip]) -> _Ranges:

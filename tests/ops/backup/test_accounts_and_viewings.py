@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from acl.audit import entry
 from acl.identities import Identity, admit
 from acl.users import list_accounts, set_disabled
@@ -16,7 +18,9 @@ def test_a_providers_accounts_and_their_viewings_are_restored(postgres, database
         with engine.connect() as connection:
             return *list_accounts(connection), *read_viewings(connection, ViewingFilter(), 9)
 
-    sam = Identity("https://id.example", "s-1", "sam", "Sam Reyes", frozenset({"chess"}))
+    sam = Identity(
+        "https://id.example", "s-1", "sam", "Sam Reyes", frozenset({"chess"}), datetime.now(UTC)
+    )
     played = entry("sam", "media.segment", video="0123456789abcdef", spans=[(0, 1.5), (4, 6)])
     with database.begin() as connection:
         set_disabled(connection, admit(connection, sam, ""), True)

@@ -98,7 +98,7 @@ def test_a_library_restored_into_an_empty_folder_carries_on(server, source, enco
     (source.data / "uploads").rename(tmp_path / "lost")
 
     elsewhere = replace(source, database_url=None, data=tmp_path / "new folder é")
-    restore(elsewhere, tmp_path / "backup.zip")
+    restore(elsewhere, tmp_path / "backup.zip", resume=True)
 
     with serving(elsewhere, encoder) as again:
         again.tokens = server.tokens
@@ -125,7 +125,7 @@ def test_an_external_database_gets_the_rows_of_one_moment(
 
     monkeypatch.setattr(writing, "copy_rows", copy_while_writing)
     back_up(source, tmp_path / "backup.zip")
-    restore(target, tmp_path / "backup.zip")
+    restore(target, tmp_path / "backup.zip", resume=True)
 
     assert all_rows(blank) == before
 
@@ -133,7 +133,7 @@ def test_an_external_database_gets_the_rows_of_one_moment(
 def test_only_a_library_that_nobody_used_is_filled(library, backup, target, blank, encoder):
     with serving(target, encoder):
         pass
-    restore(target, backup)
+    restore(target, backup, resume=True)
     assert all_rows(blank) == all_rows(library.engine)
 
     with pytest.raises(Refused, match="not empty"):

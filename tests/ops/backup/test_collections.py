@@ -25,6 +25,7 @@ def test_collections_managers_and_their_uploads_are_restored(
     restore(
         elsewhere := replace(source, database_url=None, data=tmp_path / "new"),
         tmp_path / "backup.zip",
+        resume=True,
     )
 
     with serving(elsewhere, encoder) as again:

@@ -22,7 +22,7 @@ def test_edits_removals_and_chapters_are_restored(library, server, postgres, enc
     back_up(source, tmp_path / "backup.zip")
     elsewhere = replace(source, database_url=None, data=tmp_path / "new")
 
-    restore(elsewhere, tmp_path / "backup.zip")
+    restore(elsewhere, tmp_path / "backup.zip", resume=True)
 
     with serving(elsewhere, encoder) as again:
         again.tokens = server.tokens

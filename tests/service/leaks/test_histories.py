@@ -140,7 +140,9 @@ class History:
         back_up(replace(old.settings, database_url=url), backup, replace=True)
         engine = self.stack.enter_context(scratch_database(self.postgres, "template0"))
         settings = replace(old.settings, data=self.folder / engine.url.database)
-        restore(replace(settings, database_url=external_url(self.postgres, engine)), backup)
+        restore(
+            replace(settings, database_url=external_url(self.postgres, engine)), backup, resume=True
+        )
         library = self.stack.enter_context(closing(Library(engine, settings, old.models.served())))
         self.serve(library, self.server.tokens)
 

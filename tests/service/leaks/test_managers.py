@@ -14,7 +14,7 @@ from acl.view import GRANTS
 from catalog.errors import PermissionDenied
 from catalog.spans import covered
 from shotbase.v1 import admin_pb2, curation_pb2, editor_pb2, metadata_pb2, words_pb2
-from tests.service.leaks.worlds import IS_LONG_RUN
+from tests.service.leaks.worlds import FIRST_SEED, IS_LONG_RUN
 from tests.support.clinic import Clinic
 from tests.support.jobs import pin, work_off
 from tests.support.words import srt
@@ -184,7 +184,7 @@ def transcript(client, video):
     return ""
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + SEEDS))
 def test_a_manager_opens_nothing_closed_and_touches_nothing_else(library, server, tmp_path, seed):
     clinic, random, done = Clinic(library, tmp_path), Random(seed), Counter()
     for name, (collection, shows) in VIDEOS.items():

@@ -10,6 +10,7 @@ from acl.policy import Effect, Rule, Target
 from catalog.vocabulary import Level, Span
 from retrieval.media.encoding import FrameEncoder
 from tests.service.leaks.worlds import (
+    FIRST_SEED,
     IS_LONG_RUN,
     World,
     chosen_checks,
@@ -39,7 +40,7 @@ def _same_frames_give_the_same_bytes(monkeypatch):
     monkeypatch.setattr(FrameEncoder, "finish", lambda one: first_output(one, None, finish(one)))
 
 
-@pytest.mark.parametrize("number", range(100, 100 + HIERARCHIES))
+@pytest.mark.parametrize("number", range(FIRST_SEED + 100, FIRST_SEED + 100 + HIERARCHIES))
 def test_what_is_hidden_changes_no_reply(postgres, encoder, tmp_path_factory, number):
     """One twin lacks the copies, and the middle shot of each of its videos shows something else."""
     hierarchy, videos, copies = random_library(Random(number))

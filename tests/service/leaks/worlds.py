@@ -16,11 +16,14 @@ from sqlalchemy import update
 from acl.policy import Effect, Policy, Rule, Target
 from acl.policy_store import save_policy
 from acl.view import GRANTS
+from catalog.database import consistent_read
 from catalog.masks import DETECTED
 from catalog.schema import access
 from catalog.settings import Settings
 from catalog.vocabulary import Level
+from ops.bench.server_process import ServerProcess
 from service.library import Library
+from service.store.videos import find_video
 from tests.support.access_cases import (
     USERS,
     random_hierarchy,
@@ -28,16 +31,26 @@ from tests.support.access_cases import (
     random_shots,
     with_masks,
 )
-from tests.support.databases import scratch_database
+from tests.support.databases import external_url, scratch_database
 from tests.support.leaks import CHECKS, FURNISHINGS, Probe
 from tests.support.masks import PLANTED_REGIONS, plant_tracks
-from tests.support.planted_videos import PlantedShot, install_hierarchy, numbered_video, plant
+from tests.support.planted_videos import (
+    PlantedShot,
+    install_hierarchy,
+    numbered_video,
+    plant,
+    relabel,
+)
 from tests.support.reference_acl import frame_levels, frame_masks
 from tests.support.servers import Server
 from tests.support.wire import Wire, bearer
 
-IS_LONG_RUN = bool(os.environ.get("SHOTBASE_LONG_RUN"))
+_RUN = os.environ.get("SHOTBASE_LONG_RUN", "")
+IS_LONG_RUN = bool(_RUN)
+FIRST_SEED = 1000 * (int(_RUN) - 1) if _RUN.isdecimal() else 0  # each number has its own cases
 
+# Short groups, closed and open, so that playback copies between the edges of withheld time.
+_CODINGS = ("keyint=4:bframes=0", "keyint=6:bframes=2:b-adapt=0:open-gop=1", "keyint=8:bframes=3")
 _CHECKS = "tests.service.leaks.checks"
 
 
@@ -64,7 +77,7 @@ def random_library(random):
     for index, (_, shots) in enumerate(groupby(plain, lambda shot: shot.video)):
         examined = frozenset(DETECTED) - {(None, None, *DETECTED)[index]}
         own = [_planted(random, replace(shot, examined=examined)) for shot in shots]
-        videos.append(numbered_video(index, f"vidéo {index}.mp4", own))
+        videos.append(numbered_video(index, f"vidéo {index}.mp4", own, _CODINGS[index % 3]))
     copies = [
         numbered_video(len(videos) + index, video.name, video.shots, held=index == 0)
         for index, video in enumerate(videos[:3])
@@ -102,7 +115,7 @@ class World(ExitStack):
         self.folder, self.hierarchy, self.videos = folder, hierarchy, videos
         self.shots = [shot for video in videos for shot in video.shots]
         self.answered, self.boxes_seen = set(), set()
-        self.policy = Policy()
+        self.policy, self._postgres = Policy(), postgres
         settings = replace(Settings.from_environment(), data=folder / "data")
         engine = self.enter_context(scratch_database(postgres))
         self.library = self.enter_context(closing(Library(engine, settings, encoder)))
@@ -114,8 +127,30 @@ class World(ExitStack):
                 furnish(self.library, video)
         self.server = self.enter_context(Server(self.library))
         self.wire = self.enter_context(Wire(self.server.address, self.server.url))
+        self._wires = [self.wire]
         self.root = bearer(self.server.token("root", "admin"))
         self.headers = {name: bearer(self.server.token(name)) for name in USERS}
+
+    def save_segments(self):
+        """Two on disk, of which one has outdated labels, and the last video in none."""
+        library, first = self.library, self.videos[0]
+        index = library.live.index
+        for merger in index.mergers:  # so that no process merges them
+            self.enter_context(merger.turn)
+        relabel(library, first, first.shots[::-1])
+        with consistent_read(library.engine) as connection, index.replacement() as replacement:
+            stored = [find_video(connection, int(video.id, 16)) for video in self.videos]
+            for videos in (stored[:2], stored[2:-1]):
+                replacement.add(connection, self.hierarchy, videos)
+        relabel(library, first, first.shots)
+
+    def serve_elsewhere(self):
+        """Probes then ask `shotbase serve`, on connections that its processes share out."""
+        url = external_url(self._postgres, self.library.engine)
+        settings = replace(self.library.settings, database_url=url, processes=2)
+        other = self.enter_context(ServerProcess(settings, "--no-worker"))
+        self._wires = [self.enter_context(Wire(other.address, other.url)) for _ in range(6)]
+        return other
 
     def govern(self, policy, users):
         with self.library.engine.begin() as connection:
@@ -125,13 +160,18 @@ class World(ExitStack):
             save_policy(connection, policy)
         self.policy = policy
 
+    def by_reference(self, policy, user):
+        """The levels and the masks, by shot id and then by frame."""
+        now, held = datetime.now(UTC), {int(video.id, 16) for video in self.videos if video.held}
+        return [
+            {shot.id: evaluate(policy, user, shot, now, held) for shot in self.shots}
+            for evaluate in (frame_levels, frame_masks)
+        ]
+
     def probe(self, user, seed):
         """Mostly the user over gRPC; at times over HTTP, or an admin who views as the user."""
-        random, now = Random(seed), datetime.now(UTC)
-        held = {int(video.id, 16) for video in self.videos if video.held}
-        levels = {shot.id: frame_levels(self.policy, user, shot, now, held) for shot in self.shots}
-        masks = {shot.id: frame_masks(self.policy, user, shot, now, held) for shot in self.shots}
-        headers = self.headers[user.name]
+        random, (levels, masks) = Random(seed), self.by_reference(self.policy, user)
+        self.wire, headers = Random(seed).choice(self._wires), self.headers[user.name]
         if random.random() < 0.1:
             headers = {**self.root, "shotbase-as": user.name}
         return Probe(self, user, levels, masks, headers, random, over_http=random.random() < 0.15)

@@ -152,3 +152,15 @@ def test_a_manager_corrects_words_but_moves_none_out_of_closed_time(server, lect
     ):
         with fails_with("PERMISSION_DENIED"):
             attempt()
+
+
+def test_a_managers_rule_on_themselves_does_not_tell_what_a_hidden_part_shows(server, lecturer):
+    pin(server, "talk", "medicine/surgery", start=1, end=2)
+    add_rule(server.admin, deny={"video": "talk", "start": 1, "end": 1.9}, roles=["lecturer"])
+    add_rule(lecturer, allow={"all": True}, roles=["student"])
+    before = lecturer.video("talk")
+
+    add_rule(lecturer, deny={"concept": "medicine/surgery"}, roles=["lecturer", "student"])
+
+    assert lecturer.video("talk") == before
+    assert list(filed(server.user("ann", "student"), "talk")) == [0, 2, 3]

@@ -3,6 +3,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from threading import Event, Semaphore
 
 import httpx
@@ -11,15 +12,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from joserfc import jwt
 from joserfc.jwk import OctKey, RSAKey
+from sqlalchemy import func, update
 
 from acl.names import account_name, nearest_name
-from acl.users import add_user
+from acl.users import add_user, list_accounts
 from catalog.errors import InvalidInput
+from catalog.revision import bump_revision
+from catalog.schema.access import identities
 from catalog.settings import Settings
 from ops.doctor.sign_on import check_sign_on
 from service.api.lanes import ANONYMOUS
 from service.library import Library
 from shotbase.v1 import admin_pb2 as pb
+from shotbase.v1 import links_pb2
 from tests.support.browsers import PASSWORD, password_hash
 from tests.support.providers import (
     CLIENT_ID,
@@ -347,3 +352,32 @@ def test_half_a_set_up_is_refused(variables, complaint, monkeypatch):
 
     with pytest.raises(InvalidInput, match=complaint):
         Settings.from_environment()
+
+
+def test_tokens_and_links_hold_only_while_the_provider_vouches_for_their_user(
+    provider, browser, admin, server
+):
+    add_filed(server.library, "ward.mp4", ["sport"])
+    server.apply(POLICY.replace("[med-students]", "[med-students], shares: yes"))
+    provider.sign_in(browser, groups=["med-students"])
+    server.tokens["sam"] = admin.CreateToken(pb.CreateTokenRequest(user="sam")).token
+    sam = server.user("sam")
+    assert sam.links.GetLinkOptions(links_pb2.GetLinkOptionsRequest()).trust_days == 14
+    made = sam.links.CreateLink(links_pb2.CreateLinkRequest(clip={"video": "ward.mp4"}))
+    link = links_pb2.OpenLinkRequest(secret=made.path.partition("#")[2])
+
+    with server.library.engine.begin() as connection:
+        [sam_now] = (one for one in list_accounts(connection) if one.name == "sam")
+        assert (sam_now.vouched_until - datetime.now(UTC)).days == 13
+        connection.execute(update(identities).values(vouched_until=func.now()))
+        bump_revision(connection)
+
+    with fails_with("UNAUTHENTICATED", "signs in at the provider again"):
+        sam.videos()
+    with fails_with("NOT_FOUND"):
+        sam.links.OpenLink(link)
+    with fails_with("FAILED_PRECONDITION", "sign in again"):
+        admin.CreateToken(pb.CreateTokenRequest(user="sam"))
+    provider.sign_in(browser, groups=["med-students"])
+    assert sam.videos()
+    assert sam.links.OpenLink(link).clips

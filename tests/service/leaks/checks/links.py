@@ -4,8 +4,12 @@ from functools import partial
 from itertools import chain, repeat
 
 import pytest
+from sqlalchemy import update
 
 from acl.policy import Principal
+from acl.revocation import BY_RESTORE
+from catalog.ids import format_id
+from catalog.schema.sharing import share_links
 from catalog.vocabulary import Level
 from service.store.links import ShareLink, add_link
 from tests.service.leaks.checks import media, web, words
@@ -18,7 +22,7 @@ from tests.service.leaks.checks.playlists import (
     told_clips,
 )
 from tests.support.leaks import Probe, checks
-from tests.support.reference_sharing import link_levels, may_link, seen_clips
+from tests.support.reference_sharing import as_for_an_admins_link, link_levels, may_link, seen_clips
 from tests.support.wire import outcome
 
 
@@ -28,15 +32,24 @@ def holder_of_a_link(probe):
     world, user, now = probe.world, probe.user, datetime.now(UTC)
     with planted_playlist(probe, user.name) as playlist:
         secret = f"sl_{probe.random.getrandbits(256):x}"
-        link = ShareLink(playlist.id, user.name, "", playlist.id, now, now + timedelta(1))
+        is_unrestricted = user.is_admin and probe.random.random() < 0.3
+        link = ShareLink(
+            playlist.id, user.name, "", playlist.id, now, now + timedelta(1), None, is_unrestricted
+        )
         with world.library.engine.begin() as connection:
             add_link(connection, link, secret)
-        levels = link_levels(playlist.clips, probe.videos, probe.frame_levels)
-        nobody, masks = Principal("", frozenset()), probe.frame_masks
+        policy, behind = world.policy, user
+        if user.is_admin and not is_unrestricted:
+            policy, behind = as_for_an_admins_link(policy)
+        levels, masks = world.by_reference(policy, behind)
+        levels, nobody = (
+            link_levels(playlist.clips, probe.videos, levels),
+            Principal("", frozenset()),
+        )
         holder = Probe(world, nobody, levels, masks, {}, probe.random, over_http=True)
         holder.transcript = probe.transcript
         seen = seen_clips(
-            playlist, user, partial(open_frames, holder, level=Level.PLAY), holder.masks
+            playlist, behind, partial(open_frames, holder, level=Level.PLAY), holder.masks
         )
         if seen and may_link(world.policy, user):
             opened = holder.call("Links.OpenLink", secret=secret)
@@ -65,8 +78,7 @@ def a_link_is_what_its_maker_may_play_of_its_clips(probe):
 def a_holder_gets_the_links_frames_and_words(probe):
     """Of the user's link or else, so that there is a live one, of an admin's."""
     root = Principal("root", frozenset({"admin"}))
-    levels = {shot.id: dict.fromkeys(shot.frames, Level.EXPORT) for shot in probe.all_shots}
-    masks = {shot.id: dict.fromkeys(shot.frames, frozenset()) for shot in probe.all_shots}
+    levels, masks = probe.world.by_reference(probe.world.policy, root)
     admin = Probe(probe.world, root, levels, masks, probe.world.root, probe.random, over_http=True)
     for maker in chain([probe] * 3, repeat(admin, 50)):
         with holder_of_a_link(maker) as holder:
@@ -80,6 +92,23 @@ def a_holder_gets_the_links_frames_and_words(probe):
                     captions_are_the_lines_in_playable_time(holder)
                 return
     pytest.fail("no link was live")
+
+
+@checks("Links.ResumeLinks")
+@for_every_third_user
+def only_its_maker_or_an_admin_resumes_a_link(probe):
+    now, engine = datetime.now(UTC), probe.world.library.engine
+    with planted_playlist(probe, "root") as playlist:
+        with engine.begin() as connection:
+            link = ShareLink(playlist.id, "root", "", playlist.id, now, now + timedelta(1))
+            add_link(connection, link, "sl_suspended")
+            suspension = update(share_links).values(suspended_by=BY_RESTORE)
+            connection.execute(suspension.filter_by(id=link.id))
+        if not probe.user.is_admin:
+            probe.assert_absent(
+                lambda text: probe.call("Links.ResumeLinks", link_id=text), format_id(link.id)
+            )
+        assert probe.call("Links.ResumeLinks", all=True).count == probe.user.is_admin
 
 
 @checks(
@@ -105,7 +134,7 @@ def a_link_needs_the_right_and_playable_time(probe):
         [link] = probe.call("Links.ListLinks").links
         probe.call("Links.RevokeLink", link_id=link.link_id)
         assert frames_of(link.clip) == frames
-    else:  # it is held, or its frames all show a neighbour too
+    else:  # it is held, its frames all show a neighbour too, or it is an admin's and all denied
         assert told == "FAILED_PRECONDITION"
 
 

@@ -70,7 +70,11 @@ def test_segments_join_into_sittings_however_they_are_batched(database, events, 
 def test_a_viewing_keeps_its_viewers_name_when_another_gets_the_account_name(database):
     with database.connect() as connection:
         for day, person in enumerate(["Sam Reyes", "Sam Okafor"]):
-            admit(connection, Identity("https://id.example", person, "sam", person, None), "")
+            admit(
+                connection,
+                Identity("https://id.example", person, "sam", person, None, datetime.now(UTC)),
+                "",
+            )
             note_viewings(connection, [served("sam", format_id(1), day * 1440, (0, 1))])
             remove_user(connection, "sam")
 

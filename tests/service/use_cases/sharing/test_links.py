@@ -8,6 +8,8 @@ import pytest
 from sqlalchemy import func, select, update
 
 from acl.login import MAX_FOR_NAME_AT_ADDRESS
+from acl.revocation import suspend_everyones
+from acl.tokens import resume_tokens
 from acl.users import set_disabled
 from catalog.schema.access import audit_log, users
 from catalog.schema.sharing import share_links
@@ -104,6 +106,7 @@ ENDS = {
     "view lost": lambda server, *_: server.apply(POLICY + "  - {deny: all, users: [lee]}"),
     "maker disabled": disable,
     "maker expired": expire(users),
+    "password reset": lambda _, root, *__: root("Admin.SetPassword", name="lee"),
     "maker removed": lambda _, root, *__: root("Admin.RemoveUser", name="lee"),
     "video held": hold,
     "video deleted": lambda _, root, __, lecture: root("Curation.DeleteVideo", video=lecture.id),
@@ -123,6 +126,47 @@ def test_a_dead_link_stops_at_once_and_looks_like_one_that_never_was(
     assert refusal(opened, wire, secret) == refusal(opened, wire, "sl_never")
     never = {"authorization": "Link sl_never"}
     assert refusal(wire.fetch, held, segment) == refusal(wire.fetch, never, segment)
+
+
+def test_a_link_outlasts_a_misused_account_only_if_someone_resumes_it(server, wire, calls, lecture):
+    root = calls["root"]
+    (link_id, secret), (_, second) = (
+        make(calls["lee"], clip={"video": lecture.id}) for _ in range(2)
+    )
+    _, others = make(calls["pia"], clip={"video": lecture.id})
+    for disabled in (True, False):
+        root("Admin.SetDisabled", name="lee", disabled=disabled)
+
+    def live():
+        return [outcome(opened, wire, one) == "OK" for one in (secret, second, others)]
+
+    assert live() == [False, False, True]
+    listed = root("Links.ListLinks").links
+    assert [(one.suspended, one.resumable) for one in listed] == [(0, 0), (1, 1), (1, 1)]
+    assert outcome(root, "Links.ResumeLinks") == "NOT_FOUND"
+    with server.library.engine.begin() as connection:
+        suspend_everyones(connection)
+        resume_tokens(connection, None)
+    assert root("Links.ResumeLinks", all=True).count == 1
+    assert live() == [False, False, True]
+    root("Links.ResumeLinks", link_id=link_id)
+    assert live() == [True, False, True]
+
+
+def test_an_admins_link_obeys_every_deny_unless_it_is_unrestricted(server, wire, calls, lecture):
+    def shown(secret):
+        return [(span.start, span.end) for span in opened(wire, secret).clips[0].spans]
+
+    root, clip = calls["root"], {"video": lecture.id, "end": 8}
+    _, usual = make(root, clip=clip)
+    _, whole = make(root, clip=clip, unrestricted=True)
+    server.apply(POLICY + f"  - {{deny: {{video: '{lecture.id}', start: 7}}, users: [sam]}}")
+
+    assert (shown(usual), shown(whole)) == ([(0, 2), (4, 7)], [(0, 8)])
+    assert [link.unrestricted for link in root("Links.ListLinks").links] == [True, False]
+    with pytest.raises(Refusal, match="--unrestricted"):
+        make(root, clip={"video": lecture.id, "start": 2, "end": 4})
+    assert outcome(make, calls["lee"], clip=clip, unrestricted=True) == "PERMISSION_DENIED"
 
 
 def test_a_link_follows_its_playlist_and_its_makers_view(server, wire, calls, lecture):

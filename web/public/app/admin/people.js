@@ -136,7 +136,7 @@ function askForPassword(name) {
   ask({
     title: `A new password for ${name}`,
     verb: "Set it",
-    content: html`${passwordField()}<small>This ends every session and token of the user.</small>`,
+    content: html`${passwordField()}<small>This ends every session and token of the user, and suspends their share links.</small>`,
     async submit(answers) {
       const password = answers.text("password") || undefined;
       const set = await call("Admin.SetPassword", { name, password });
@@ -174,7 +174,7 @@ function askForLimits({ reload }, { name, state, expires }) {
     verb: "Save",
     content: html`${expiryField(ended)}
       <${Checks} label="State" name="disabled" options=${["Disabled"]} chosen=${[capitalised(state)]} />
-      <small>Disabling ends every session and token of the user.</small>`,
+      <small>Disabling ends every session and token of the user, and suspends their share links.</small>`,
     async submit(answers) {
       const disabled = !!answers.given("disabled");
       if (answers.given("expires") !== ended) {

@@ -37,17 +37,22 @@ export function Tokens() {
  * @param {() => void} reload
  */
 function tokenTable(tokens, reload) {
+  /** @param {Api.Token} token */
+  const resume = ({ tokenId }) => call("Admin.ResumeTokens", { tokenId }).then(reload);
   return table(
     "Tokens",
     tokens,
     {
       User: ({ user }) => html`<strong dir="auto">${user}</strong>`,
-      Label: ({ label }) => label,
+      Label: ({ label, suspended }) =>
+        html`<div class="row">${label}${suspended && html`<span class="badge warn">Suspended</span>`}</div>`,
       Id: ({ tokenId }) => html`<code>${tokenId}</code>`,
       Created: ({ created }) => html`<time>${inUtc(created)}</time>`,
       Expires: ({ expires }) => html`<time>${inUtc(expires) || "Never"}</time>`,
-      Actions: (token) =>
-        html`<${Button} look="quiet" action=${() => askToRevoke(token, reload)}>Revoke<//>`,
+      Actions: (token) => html`<div class="row">
+        ${token.suspended && html`<${Button} look="quiet" action=${() => resume(token)}>Resume<//>`}
+        <${Button} look="quiet" action=${() => askToRevoke(token, reload)}>Revoke<//>
+      </div>`,
     },
     (token) => token.tokenId,
   );

@@ -4,12 +4,13 @@ import { call } from "../api.js";
 import { useLoad, usePages } from "../loading.js";
 import { Button, More, Tabs } from "../parts/button.js";
 import { ask, closeDialog, openDialog } from "../parts/dialog.js";
-import { Field } from "../parts/form.js";
+import { Checks, Field } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { Empty, Heading, loaded } from "../parts/states.js";
 import { table } from "../parts/table.js";
 import { link, momentLink, route } from "../route.js";
-import { dateAndTime, range } from "../wording.js";
+import { actsAsAdmin } from "../session.js";
+import { counted, dateAndTime, range } from "../wording.js";
 
 const DAY_MILLISECONDS = 86_400_000;
 const CLOCKS_DIFFER_MILLISECONDS = 600_000; // so that the longest life is not refused
@@ -52,17 +53,20 @@ function linkTable(links, reload) {
     "Share links",
     links,
     {
-      Title: ({ title, hasPassword, suspended }) => html`<div class="row">
+      Title: ({ title, hasPassword, suspended, unrestricted }) => html`<div class="row">
         <strong dir="auto">${title || "Untitled"}</strong>
         ${hasPassword && html`<span class="badge">Password</span>`}
+        ${unrestricted && html`<span class="badge warn">Unrestricted</span>`}
         ${suspended && html`<span class="badge warn">Suspended</span>`}
       </div>`,
       Shows: subjectOf,
       Maker: ({ maker }) => maker,
       Id: ({ linkId }) => html`<code>${linkId}</code>`,
       Expires: ({ expires }) => html`<time>${dateAndTime(expires)}</time>`,
-      Actions: ({ linkId }) =>
-        html`<${Button} look="quiet" action=${() => askToRevoke(linkId, reload)}>Revoke<//>`,
+      Actions: ({ linkId, resumable }) => html`<div class="row">
+        ${resumable && html`<${Button} look="quiet" action=${() => askToResume(linkId, reload)}>Resume<//>`}
+        <${Button} look="quiet" action=${() => askToRevoke(linkId, reload)}>Revoke<//>
+      </div>`,
     },
     (one) => one.linkId,
   );
@@ -90,13 +94,28 @@ function askToRevoke(linkId, reload) {
 }
 
 /**
+ * @param {string} linkId
+ * @param {() => void} reload
+ */
+function askToResume(linkId, reload) {
+  ask({
+    title: "Resume this link?",
+    verb: "Resume",
+    content: html`<p>It was suspended by a new password, a disabled account or a restored backup.
+      Resume it only if its maker made it, and still wants it.</p>`,
+    submit: () => call("Links.ResumeLinks", { linkId }).then(reload),
+  });
+}
+
+/**
  * @param {Api.GetLinkOptionsResponse} options
  * @param {object} wanted
  * @param {string} wanted.title
  * @param {unknown} wanted.fields
  * @param {(answers: import("../parts/form.js").Answers) => import("../api.js").Some<Api.CreateLinkRequest>} wanted.subject
  */
-export function askForLink({ defaultDays, longestDays, embedOrigins }, { title, fields, subject }) {
+export function askForLink(options, { title, fields, subject }) {
+  const { defaultDays, longestDays, embedOrigins, trustDays } = options;
   ask({
     title: "Share by link",
     verb: "Create the link",
@@ -107,13 +126,20 @@ export function askForLink({ defaultDays, longestDays, embedOrigins }, { title, 
           min="1" max=${longestDays} required />
         <${Field} label="Password" name="password" minlength="8" hint="Optional. Send it separately." />
       </div>
-      <small>Anyone who has the link can watch. The audit log lists their viewings under your name.</small>`,
+      ${
+        actsAsAdmin() &&
+        html`<${Checks} label="The link leaves out what any rule denies, and has every mask" name="unrestricted"
+          options=${["Show it all instead"]} />`
+      }
+      <small>Anyone who has the link can watch. The audit log lists their viewings under your name.
+        ${trustDays > 0 && ` It works for ${counted(trustDays, "day")} after each of your sign-ins.`}</small>`,
     async submit(answers) {
       const lifetime = Number(answers.text("days")) * DAY_MILLISECONDS - CLOCKS_DIFFER_MILLISECONDS;
       const made = await call("Links.CreateLink", {
         ...subject(answers),
         title: answers.text("title"),
         password: answers.text("password"),
+        unrestricted: !!answers.given("unrestricted"),
         expires: new Date(Date.now() + lifetime).toISOString(),
       });
       showLink(location.origin + made.path, made.link?.title || "Video", embedOrigins);

@@ -14,7 +14,7 @@ export function askForOwnPassword() {
     content: html`${field("Current password", "current", "current-password")}
       ${field("New password", "new", "new-password")}
       ${field("New password again", "again", "new-password")}
-      <small>This ends your other sessions, and your tokens.</small>`,
+      <small>This ends your other sessions and your tokens. Any share links of yours wait until you resume them.</small>`,
     async submit(answers) {
       const [oldPassword, newPassword] = [answers.text("current"), answers.text("new")];
       if (newPassword !== answers.text("again")) throw new Error("The new passwords differ.");
