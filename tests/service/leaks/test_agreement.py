@@ -1,4 +1,7 @@
-"""The served library and the reference evaluator agree. SHOTBASE_LONG_RUN=1 tries 3,000 cases."""
+"""The served library and the reference evaluator agree. SHOTBASE_LONG_RUN=1 tries 3,000 cases.
+
+Every other library lies in several segments. In a long run, every third has several processes.
+"""
 
 from collections import Counter
 from itertools import count
@@ -6,7 +9,9 @@ from random import Random
 
 import pytest
 
+from retrieval.media import cuts as cut_lists
 from tests.service.leaks.worlds import (
+    FIRST_SEED,
     IS_LONG_RUN,
     World,
     chosen_checks,
@@ -19,10 +24,23 @@ from tests.support.wire import METHODS
 HIERARCHIES, POLICIES = (25, 40) if IS_LONG_RUN else (2, 16)  # each policy has three users
 
 
-@pytest.mark.parametrize("number", range(HIERARCHIES))
-def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, number):
+def watch_cuts(monkeypatch):
+    """Those that this process makes from now on."""
+    made, cuts_of = [], cut_lists._cuts_of
+
+    def watched(*arguments):
+        made.extend(own := list(cuts_of(*arguments)))
+        return own
+
+    monkeypatch.setattr(cut_lists, "_cuts_of", watched)
+    return made
+
+
+@pytest.mark.parametrize("number", range(FIRST_SEED, FIRST_SEED + HIERARCHIES))
+def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, monkeypatch, number):
     hierarchy, videos, copies = random_library(Random(number))
-    cases, partly_open = Counter(), count()
+    cases, partly_open, cuts = Counter(), count(), watch_cuts(monkeypatch)
+    has_segments, has_processes = number % 2 == 1, number % 3 == 2
 
     def agree(random):
         policy = lively_policy(random, hierarchy, world.shots)
@@ -38,10 +56,18 @@ def test_every_read_agrees_with_the_reference(postgres, encoder, tmp_path, numbe
                     check.run(probe)
 
     with World(postgres, encoder, tmp_path, hierarchy, [*videos, *copies]) as world:
+        if has_segments:
+            world.save_segments()
+        if has_processes:
+            other = world.serve_elsewhere()
         for case in range(POLICIES):
             agree(Random(f"{number} {case}"))
+        assert not has_processes or other.followers()
+        assert len(list(tmp_path.glob("data/index/*.segment"))) == 2 * has_segments
 
     assert cases[True] >= cases.total() / 5, "too few users were shown some shots and not others"
     checked = {subject for check in chosen_checks() for subject in check.subjects}
     assert checked & METHODS.keys() <= world.answered, "a call was only ever refused, or not made"
     assert world.boxes_seen or "media.thumbnail" not in checked, "no served frame had a box"
+    if not has_processes and "media.segment" in checked:
+        assert any(cut.copied.start for cut in cuts), "nothing was copied but a video's start"
