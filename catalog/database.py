@@ -1,7 +1,7 @@
 """Ways of using the database that every package shares."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 
 import psycopg2
@@ -25,7 +25,8 @@ _SERVER_LEFT = ("08", "57P", "25006")  # the connection failed; it stops; it is 
 class Lock(IntEnum):
     """Keys of PostgreSQL advisory locks.
 
-    A video that is being mined is locked by its id, and its upload by the id's complement.
+    A video that is being mined is locked by its id, and its upload by the id's complement. An
+    upload in parts is locked by its own id while it is finished.
     """
 
     SCHEMA = 0x5B01
@@ -41,13 +42,41 @@ class Lock(IntEnum):
 
 def hold(connection: Connection, key: int, *, shared: bool = False) -> None:
     """Wait for an advisory lock, and keep it until the transaction ends."""
-    take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
-    connection.execute(select(take(int(key))))
+    lock = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+    connection.execute(select(lock(int(key))))
 
 
 def try_to_share(connection: Connection, key: int) -> bool:
     """The same, unless it would have to wait."""
     return bool(connection.scalar(select(func.pg_try_advisory_xact_lock_shared(int(key)))))
+
+
+@contextmanager
+def session(engine: Engine) -> Iterator[Connection]:
+    """For locks that outlast transactions, and end with the block or with the process.
+
+    Long work under a lock belongs here: an open transaction holds up vacuuming, and may time out.
+    """
+    with engine.connect() as connection:
+        try:
+            yield connection
+        finally:
+            if not connection.invalidated:
+                with suppress(*OUTAGES):  # then the locks went with the session
+                    connection.rollback()
+                    connection.execute(select(func.pg_advisory_unlock_all()))
+
+
+def take(connection: Connection, key: int) -> None:
+    """In a `session`, between transactions. It waits for the lock, as `hold` does."""
+    with connection.begin():
+        connection.execute(select(func.pg_advisory_lock(key)))
+
+
+def try_to_take(connection: Connection, key: int) -> bool:
+    """The same, unless it would have to wait."""
+    with connection.begin():
+        return bool(connection.scalar(select(func.pg_try_advisory_lock(key))))
 
 
 @contextmanager

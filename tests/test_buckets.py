@@ -555,3 +555,17 @@ def test_machines_that_share_only_the_database_and_the_bucket(
     closed = ApplyPolicyRequest(content=b"roles: [student]\nrules: []", force=True)
     client(second, "root").admin.ApplyPolicy(closed)
     assert web(third).get(segments[0]).status_code == 404
+
+
+@pytest.mark.parametrize("parts", [1, 2])
+def test_a_part_that_is_replaced_after_it_was_hashed_is_not_published(top, parts):
+    content = bytes(parts * staging.part_bytes(0))
+    with staging.passing_draft(top) as draft:
+        draft.fill([content], len(content))
+        draft.content_hash(len(content))
+        put(everything_in(top)[-1], b"other")
+
+        with pytest.raises(s3.Replaced):
+            draft.publish(top / "whole")
+
+    assert everything_in(top) == []

@@ -107,8 +107,10 @@ def delete(path: ObjectPath) -> None:
         s3.request("delete_object", path.bucket, Key=path.key)
 
 
-def put(path: ObjectPath, content: bytes) -> None:
-    s3.request("put_object", path.bucket, Key=path.key, Body=content)
+def put(path: ObjectPath, content: bytes) -> ObjectPath:
+    """Returns it pinned."""
+    written = s3.request("put_object", path.bucket, Key=path.key, Body=content)
+    return pinned(path, object_state(len(content), written))
 
 
 def objects(bucket: str, prefix: str) -> Iterator[tuple[ObjectPath, float]]:

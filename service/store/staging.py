@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -52,7 +52,7 @@ class Draft(ABC):
 
     @abstractmethod
     def publish(self, target: Location) -> None:
-        """Within the folder that the draft was made in."""
+        """What `fill` or `content_hash` hashed, within the folder that the draft was made in."""
 
     def discard(self) -> None:
         with suppress(s3.StoreFailure):  # it will be found abandoned
@@ -161,30 +161,33 @@ class _InBucket(Draft):
 
     def __init__(self, folder: ObjectPath) -> None:
         self.folder = folder
+        self._parts: list[ObjectPath] = []  # pinned, as they were written or read
 
     def check_room(self, size: int) -> None:
         """A bucket does not say."""
 
     def write(self, offset: int, part: bytes) -> None:
-        bucket.put(self.folder / f"{offset:015}", part)
+        self._parts.append(bucket.put(self.folder / f"{offset:015}", part))
 
     def files(self) -> list[Location]:
-        return list(bucket.children(self.folder))
+        self._parts = bucket.children(self.folder)
+        return list(self._parts)
 
     def publish(self, target: Location) -> None:
-        """The store joins the parts itself."""
+        """The store joins the parts itself, and refuses one that has been replaced."""
         assert isinstance(target, ObjectPath)
         ask = partial(s3.request, bucket=target.bucket, Key=target.key)
-        parts = [{"Bucket": p.bucket, "Key": p.key} for p in bucket.children(self.folder)]
-        if not parts:
-            raise PartsLost
+        parts = [
+            {"CopySource": {"Bucket": p.bucket, "Key": p.key}, "CopySourceIfMatch": f'"{p.etag}"'}
+            for p in map(ObjectPath.version, self._parts)
+        ]
         if len(parts) == 1:
-            ask("copy_object", CopySource=parts[0])
+            ask("copy_object", **parts[0])
             return
         ask = partial(ask, UploadId=ask("create_multipart_upload")["UploadId"])
 
-        def copy(number: int, part: dict[str, str]) -> dict[str, Any]:
-            copied = ask("upload_part_copy", PartNumber=number, CopySource=part)
+        def copy(number: int, part: Mapping[str, object]) -> dict[str, Any]:
+            copied = ask("upload_part_copy", PartNumber=number, **part)
             return {"PartNumber": number, "ETag": copied["CopyPartResult"]["ETag"]}
 
         try:

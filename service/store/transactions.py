@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine, func, select
+from sqlalchemy import Connection, Engine
 
-from catalog.database import OUTAGES, Lock, hold
+from catalog.database import Lock, hold, session, try_to_take
 from catalog.revision import bump_revision
 from catalog.vocabulary import Progress
 
@@ -16,16 +16,11 @@ _POLL_SECONDS = 0.1
 @contextmanager
 def mining_lock(engine: Engine, video_id: int, progress: Progress) -> Iterator[None]:
     """One process at a time mines a video. The lock needs no transaction, and dies with it."""
-    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
-        try:
-            while not connection.scalar(select(func.pg_try_advisory_lock(video_id))):
-                progress(0)
-                time.sleep(_POLL_SECONDS)
-            yield
-        finally:
-            if not connection.invalidated:
-                with suppress(*OUTAGES):  # then the lock went with the session
-                    connection.execute(select(func.pg_advisory_unlock_all()))
+    with session(engine) as connection:
+        while not try_to_take(connection, video_id):
+            progress(0)
+            time.sleep(_POLL_SECONDS)
+        yield
 
 
 @contextmanager

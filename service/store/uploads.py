@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from catalog import ids
-from catalog.database import hold
+from catalog.database import hold, take
 from catalog.schema.jobs import resumable_uploads as rows
 from catalog.settings import Settings
 from catalog.storage.interface import storage_of
@@ -54,6 +54,11 @@ def kept_files(folder: Location) -> Iterator[Location]:
 def hold_upload(connection: Connection, content_hash: str) -> None:
     """While the library's copy of this content is kept, moved or discarded."""
     hold(connection, ~ids.video_id(content_hash))
+
+
+def take_upload(connection: Connection, content_hash: str) -> None:
+    """The same for a `session`, since copying it may take minutes."""
+    take(connection, ~ids.video_id(content_hash))
 
 
 def note_copied(connection: Connection, path: Location) -> None:

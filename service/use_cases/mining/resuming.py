@@ -3,6 +3,7 @@
 from sqlalchemy import Engine
 
 from catalog import ids
+from catalog.database import hold, session, try_to_take
 from catalog.errors import InvalidInput, LimitExceeded
 from catalog.settings import Settings
 from retrieval.scope import Scope
@@ -10,7 +11,14 @@ from service.store import uploads as store
 from service.store.staging import Draft, draft_in, part_bytes
 from service.store.uploads import Arrival
 from service.use_cases.actor import Actor
-from service.use_cases.mining.uploads import Accepted, Upload, accept, empty_upload, keep, storing
+from service.use_cases.mining.uploads import (
+    Accepted,
+    Upload,
+    accept,
+    empty_upload,
+    keeping,
+    storing,
+)
 
 MOST_UNFINISHED = 1000  # of one sender
 
@@ -47,19 +55,26 @@ def continue_upload(
             store.save_arrival(connection, arrival := arrival._replace(received=offset + due))
     if arrival.received < arrival.size or arrival.job_id:
         return arrival
-    with storing(settings), engine.begin() as connection:
-        arrival, is_ours = store.claim_arrival(connection, upload_id, actor.author)
-        if not is_ours or arrival.job_id:
+    with storing(settings), session(engine) as connection:
+        if not try_to_take(connection, upload_id):
             return arrival
-        accepted = Accepted(**store.said_of(connection, upload_id))
-        job_id = keep(connection, actor, accepted, draft, draft.content_hash(arrival.size))
-        store.save_arrival(connection, arrival := arrival._replace(job_id=job_id))
+        with connection.begin():  # another request may have ended it meanwhile
+            arrival, _ = store.claim_arrival(connection, upload_id, actor.author)
+            said = store.said_of(connection, upload_id)
+        if arrival.job_id:
+            return arrival
+        content_hash = draft.content_hash(arrival.size)
+        with keeping(connection, actor, Accepted(**said), draft, content_hash) as job_id:
+            store.save_arrival(connection, arrival := arrival._replace(job_id=job_id))
     draft.discard()
     return arrival
 
 
 def cancel_upload(engine: Engine, settings: Settings, actor: Actor, upload_id: int) -> None:
     with engine.begin() as connection:
+        store.claim_arrival(connection, upload_id, actor.author)  # only its sender may wait for it
+    with engine.begin() as connection:
+        hold(connection, upload_id)
         store.delete_arrival(connection, upload_id, actor.author)
     _draft(settings, upload_id).discard()
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Engine
 
 from acl.policy_store import load_policy
 from catalog import ids
+from catalog.database import session
 from catalog.disk import full_disk
 from catalog.errors import InvalidInput, Unavailable
 from catalog.settings import Settings
@@ -33,7 +34,7 @@ from service.store.jobs import (
 )
 from service.store.sources import sources_within
 from service.store.staging import Draft, discard_abandoned, passing_draft
-from service.store.uploads import hold_upload, upload_folder, upload_folders
+from service.store.uploads import hold_upload, take_upload, upload_folder, upload_folders
 from service.store.videos import deleted_ids, note_name
 from service.use_cases.actor import Actor
 from service.use_cases.managing import known_collections
@@ -83,8 +84,11 @@ def upload(
         draft.check_room(said.size)
         whole = _checked(chunks, accepted.name, said.size)
         content_hash = draft.fill(whole, said.size or MAX_UPLOAD_BYTES)
-        with engine.begin() as connection:
-            return find_job(connection, keep(connection, actor, accepted, draft, content_hash))
+        with (
+            session(engine) as connection,
+            keeping(connection, actor, accepted, draft, content_hash) as job_id,
+        ):
+            return find_job(connection, job_id)
 
 
 def accept(engine: Engine, scope: Scope | None, said: Upload) -> Accepted:
@@ -98,17 +102,39 @@ def accept(engine: Engine, scope: Scope | None, said: Upload) -> Accepted:
     )
 
 
-def keep(
+@contextmanager
+def keeping(
     connection: Connection, actor: Actor, accepted: Accepted, draft: Draft, content_hash: str
-) -> int:
-    """Put a whole draft in its place, and queue its mining. Returns the job's id."""
-    name, hold, metadata, subtitles = accepted
-    video_id = ids.video_id(content_hash)
-    (authority := actor.authority(connection)).require(metadata.get("collection", ""))
+) -> Iterator[int]:
+    """In a `session`. Puts a whole draft in its place, which may take a bucket minutes.
+
+    The block is the transaction that queues its mining, and is given the job's id.
+    """
+    target = draft.folder.parent / content_hash / accepted.name
+    take_upload(connection, content_hash)
+    with connection.begin() as trial:  # nothing is dismissed for a file that fails to be stored
+        _make_way(connection, actor, accepted, content_hash)
+        is_kept = is_wanted(connection, target.parent)
+        trial.rollback()
+    path = _publish(draft, target, is_kept)
+    with connection.begin():
+        yield _queue(connection, actor, accepted, path)
+
+
+def _make_way(
+    connection: Connection, actor: Actor, accepted: Accepted, content_hash: str
+) -> str | None:
+    """Dismisses the sender's ended jobs for this content. Returns the sender, if a manager."""
+    (authority := actor.authority(connection)).require(accepted.metadata.get("collection", ""))
     manager = None if authority.is_admin else actor.author
-    hold_upload(connection, content_hash)
-    dismiss_jobs(connection, of_upload(video_id), of_manager(manager))
-    path = _publish(connection, draft, draft.folder.parent / content_hash / name)
+    dismiss_jobs(connection, of_upload(ids.video_id(content_hash)), of_manager(manager))
+    return manager
+
+
+def _queue(connection: Connection, actor: Actor, accepted: Accepted, path: Location) -> int:
+    name, hold, metadata, subtitles = accepted
+    video_id = ids.video_id(path.parent.name)
+    manager = _make_way(connection, actor, accepted, path.parent.name)
     if path.name != name and not manager:  # then its job will not note it
         note_name(connection, video_id, name)
     given = {"metadata": metadata, "subtitles": subtitles, "manager": manager}
@@ -226,11 +252,11 @@ def _discard_unless_wanted(engine: Engine, kept: Location) -> None:
             storage_of(kept).remove(kept)
 
 
-def _publish(connection: Connection, draft: Draft, target: Location) -> Location:
+def _publish(draft: Draft, target: Location, is_kept: bool) -> Location:
     """The same content may be there already, perhaps by another name."""
     storage, kept = storage_of(target), target.parent
     if there := storage.children(kept):
-        if is_wanted(connection, kept):
+        if is_kept:
             return there[0]
         storage.remove(kept)
     draft.publish(target)

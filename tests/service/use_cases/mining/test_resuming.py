@@ -68,6 +68,29 @@ def test_a_request_beside_another_only_learns_the_state(library, upload_id, send
     assert send(0).received == 100
 
 
+def test_one_request_hashes_and_places_the_file_outside_any_transaction(library, send, monkeypatch):
+    open_ones = text(
+        "SELECT count(*) FROM pg_stat_activity JOIN pg_locks USING (pid)"
+        " WHERE datname = current_database() AND state = 'idle in transaction'"
+        " AND (locktype = 'advisory' OR relation = 'resumable_uploads'::regclass)"
+    )
+    meanwhile = []
+
+    def watched(step):
+        def watch(*given):
+            with library.engine.connect() as connection:
+                meanwhile.append((connection.scalar(open_ones), send(250).HasField("job")))
+            return step(*given)
+
+        return watch
+
+    for name in ("content_hash", "publish"):
+        monkeypatch.setattr(staging._OnDisk, name, watched(getattr(staging._OnDisk, name)))
+
+    assert [send(offset).HasField("job") for offset in (0, 100, 200)] == [False, False, True]
+    assert (meanwhile, stored(library)) == ([(0, False)] * 2, [CONTENT])
+
+
 @pytest.mark.parametrize("ending", ["cancelled", "expired"])
 def test_an_upload_that_has_ended_takes_no_more(library, server, upload_id, send, ending):
     send(0)
