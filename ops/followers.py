@@ -2,13 +2,11 @@
 
 import logging
 import os
-import pickle
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -17,9 +15,9 @@ from joblib import cpu_count
 from sqlalchemy import Engine, func, select
 
 from catalog.settings import Settings, Shared
-from ops.listeners import CAN_SHARE_PORTS, Listening
 
 FOLLOWER = "ops.cli.follow"
+CAN_SHARE_PORTS = sys.platform == "linux"  # elsewhere one process would get every connection
 
 _MOST_UNASKED = 8  # each takes its own memory for Python and the text model
 _CONNECTIONS = 40  # to the database, for each process under full load
@@ -29,15 +27,18 @@ _STOP_SECONDS = 20.0
 _log = logging.getLogger(__name__)
 
 
+def most_processes(settings: Settings) -> int:
+    """Unless the settings say, one for each core that this process may use."""
+    return (settings.processes or min(int(cpu_count()), _MOST_UNASKED)) if CAN_SHARE_PORTS else 1
+
+
 def process_count(engine: Engine, settings: Settings) -> int:
-    """One for each core that this process may use, as far as the database has connections."""
-    if not CAN_SHARE_PORTS:
-        return 1
+    """As many of those as the database has connections for."""
     if settings.processes:
-        return settings.processes
+        return most_processes(settings)
     with engine.connect() as connection:
         connections = int(connection.scalar(select(func.current_setting("max_connections"))) or 0)
-    return max(min(int(cpu_count()), connections // _CONNECTIONS, _MOST_UNASKED), 1)
+    return max(min(most_processes(settings), connections // _CONNECTIONS), 1)
 
 
 @contextmanager
@@ -53,13 +54,14 @@ def sharing() -> Iterator[Shared | None]:
 
 
 class Follower:
-    """Replaced whenever it dies. It stops at the end of its input, so never outlives its leader."""
+    """Replaced whenever it dies. It stops at the end of its input, so never outlives its leader.
 
-    def __init__(self, settings: Settings, listening: Listening) -> None:
-        ports = {f.name: getattr(listening, f.name) for f in fields(listening)}
-        del ports["stopping"]
-        self._orders = pickle.dumps((settings, ports))
-        self._kept_open = [settings.shared.memory] if settings.shared else []
+    It starts before it has orders, so that it imports its modules while the leader does.
+    """
+
+    def __init__(self, shared: Shared | None) -> None:
+        self._orders, self._has_orders = b"", threading.Event()
+        self._kept_open = [shared.memory] if shared else []
         self._process: subprocess.Popen[bytes] | None = None
         self._has_tried, self._stopping = threading.Event(), threading.Event()
         self._starting = threading.Lock()
@@ -75,6 +77,10 @@ class Follower:
         if self._process:
             self._process.kill()
 
+    def follow(self, orders: bytes) -> None:
+        self._orders = orders
+        self._has_orders.set()
+
     def wait_until_serving(self) -> None:
         """Or until its first start has failed."""
         self._has_tried.wait()
@@ -83,6 +89,7 @@ class Follower:
         """Without waiting, so that all processes end their requests at once."""
         with self._starting:
             self._stopping.set()
+            self._has_orders.set()
             if self._process:
                 self._process.terminate()
 
@@ -109,6 +116,7 @@ class Follower:
         with self._process as process:
             assert process.stdin
             assert process.stdout
+            self._has_orders.wait()
             with suppress(BrokenPipeError):
                 process.stdin.write(self._orders)
             process.stdout.readline()

@@ -5,7 +5,6 @@ import ipaddress
 import re
 import socket
 import ssl
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,13 +15,12 @@ import grpc
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from catalog.errors import InvalidInput, Unavailable
+from ops.followers import CAN_SHARE_PORTS
 from ops.http_server import HttpServer, Tls
 from service.api.grpc.server import GrpcPort, grpc_server
 from service.api.http.app import http_app
 from service.api.http.gate import HttpGate
 from service.library import Library
-
-CAN_SHARE_PORTS = sys.platform == "linux"  # elsewhere one process would get every connection
 
 _EVERY_ADDRESS = {"0.0.0.0", "::"}
 

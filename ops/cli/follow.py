@@ -49,5 +49,5 @@ def _stop_with_the_leader() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt, BrokenPipeError):
+    with suppress(KeyboardInterrupt, BrokenPipeError, EOFError):
         follow()

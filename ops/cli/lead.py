@@ -1,9 +1,11 @@
 """What a server's first process runs: the ports, the followers, the watchers and a worker."""
 
+import pickle
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import fields, replace
 
+from catalog.settings import Settings
 from ops.cli.daemon import Daemon
 from ops.first_admin import make_first_admin
 from ops.followers import Follower, process_count
@@ -22,22 +24,26 @@ def lead(
     library: Library,
     listening: Listening,
     watchers: Sequence[Watcher],
+    started: Sequence[Follower],
     *,
     has_worker: bool,
 ) -> None:
     """Until it is interrupted."""
     settings = library.settings
     others = process_count(library.engine, settings) - 1
+    followers = started[:others]
+    for spare in started[others:]:
+        spare.stop()
     listening = replace(listening, is_shared=others > 0)
     library.audit.has_siblings = others > 0
     daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
     with ExitStack() as stack, ExitStack() as first_to_stop:
-        followers = [stack.enter_context(Follower(settings, listening)) for _ in range(others)]
         first_to_stop.callback(listening.stopping.set)
         for follower in followers:
+            stack.push(follower)  # it ends before the library closes
             first_to_stop.callback(follower.stop)
+            follower.follow(_orders(settings, listening))
         library.warm_up()
-        DECODERS.warm_up()
         stack.enter_context(sharing_metrics(library))
         address = stack.enter_context(serving_grpc(library, listening))
         url = stack.enter_context(serving_http(library, listening))
@@ -47,6 +53,7 @@ def lead(
         for follower in followers:
             follower.wait_until_serving()
         daemon.announce(f"Serving gRPC on {address} and HTTP on {url}")
+        DECODERS.warm_up()
         if daemon.fetch_models(library):
             warm_up_texts(library.models, library.live.contents())
             library.meanings.warm_up()
@@ -58,3 +65,9 @@ def lead(
         if daemon.is_on_screen:
             daemon.announce(f"Open {url} and sign in. Ctrl+C stops the server.")
         daemon.run(library)
+
+
+def _orders(settings: Settings, listening: Listening) -> bytes:
+    ports = {field.name: getattr(listening, field.name) for field in fields(listening)}
+    del ports["stopping"]
+    return pickle.dumps((settings, ports))

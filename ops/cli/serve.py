@@ -52,22 +52,28 @@ def serve(
     from dataclasses import replace
 
     from catalog.settings import Settings
-    from ops.cli.daemon import Daemon
-    from ops.cli.lead import lead
-    from ops.followers import sharing
-    from ops.listeners import Listening
-    from service.store.files import video_locations
-    from service.use_cases.mining.watching import Watcher
+    from ops.followers import Follower, most_processes, sharing
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
+        settings, shared = Settings.from_environment(), stack.enter_context(sharing())
+        settings = replace(settings, shared=shared, processes=processes or settings.processes)
+        followers = [
+            stack.enter_context(Follower(shared)) for _ in range(1, most_processes(settings))
+        ]
+
+        # Only now, since these take most of a start, and each follower needs them too.
+        from ops.cli.daemon import Daemon
+        from ops.cli.lead import lead
+        from ops.listeners import Listening
+        from service.store.files import video_locations
+        from service.use_cases.mining.watching import Watcher
+
         wanted = Listening(host, grpc_port, http_port, tls_cert, tls_key, behind_tls_proxy)
         listening = stack.enter_context(wanted.claimed())  # now, since loading may take a minute
-        daemon, settings = Daemon(), Settings.from_environment()
-        shared = stack.enter_context(sharing())
-        settings = replace(settings, shared=shared, processes=processes or settings.processes)
+        daemon = Daemon()
         library = stack.enter_context(own_library(settings, daemon.announce))
         watchers = [
             Watcher(library.engine, folder, hold=hold, names_collections=collections)
             for folder in video_locations(folders or [], settings)
         ]
-        lead(daemon, library, listening, watchers, has_worker=worker)
+        lead(daemon, library, listening, watchers, followers, has_worker=worker)
