@@ -30,7 +30,7 @@ from ops.listeners import Listening, serving_http
 from retrieval.media.recording import examine
 from service.library import Library
 from service.store.files import content_hash
-from service.store.sources import claim_sightings
+from service.store.sightings import claim_sightings
 from service.use_cases.mining.ingest import ingest_file
 from service.use_cases.mining.watching import Watcher
 from service.use_cases.sandbox import Work

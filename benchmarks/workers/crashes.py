@@ -33,7 +33,7 @@ from ops.wiring import open_library
 from service.store.files import state_if_there
 from service.store.jobs import JobState, count_jobs
 from service.store.pins import load_pins
-from service.store.sources import load_sightings
+from service.store.sightings import load_sightings
 from service.store.videos import load_absent_videos, load_videos
 from shotbase import Client
 

@@ -1,14 +1,12 @@
-"""Which content was last seen at which path, and in which state a watcher last queued it."""
+"""Which content was last seen at which path."""
 
 import os
-from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Update, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
-from catalog.schema.jobs import sightings
 from catalog.schema.videos import sources, videos
 from catalog.storage.interface import storage_of
 from catalog.storage.locations import Location, ObjectPath, names_below, stored_location
@@ -151,21 +149,3 @@ def within(paths: Column[bytes], folder: Location) -> ColumnElement[bool]:
 def _load(connection: Connection, *wanted: ColumnElement[bool]) -> list[Source]:
     rows = connection.execute(select(sources).where(*wanted).order_by(sources.c.path))
     return [Source(stored_location(path), *rest) for path, *rest in rows]
-
-
-def load_sightings(connection: Connection, folder: Location) -> dict[Location, str]:
-    rows = connection.execute(select(sightings).where(within(sightings.c.path, folder)))
-    return {stored_location(path): state for path, state in rows}
-
-
-def claim_sightings(connection: Connection, states: Mapping[Location, str]) -> list[Location]:
-    """Record them. Returns those that another watcher had not recorded first."""
-    upsert = insert(sightings)
-    is_news = sightings.c.state != upsert.excluded.state
-    claim = upsert.on_conflict_do_update(sightings.primary_key, set_=upsert.excluded, where=is_news)
-    rows = [{"path": bytes(path), "state": states[path]} for path in sorted(states)]
-    return sorted(map(stored_location, connection.scalars(claim.returning(sightings.c.path), rows)))
-
-
-def forget_sightings(connection: Connection, paths: Collection[Location]) -> None:
-    connection.execute(delete(sightings).where(sightings.c.path.in_(map(bytes, paths))))

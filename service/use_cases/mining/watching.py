@@ -27,11 +27,9 @@ from service.store.job_requests import (
     submit,
 )
 from service.store.jobs import GIVEN_UP, in_queue, retry_jobs
+from service.store.sightings import claim_sightings, forget_sightings, load_sightings
 from service.store.sources import (
     GONE,
-    claim_sightings,
-    forget_sightings,
-    load_sightings,
     sources_within,
 )
 from service.use_cases.mining.sources import follow_folders, follow_move, note_gone
