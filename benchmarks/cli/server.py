@@ -122,7 +122,9 @@ def scale(videos: _Videos = 60, as_json: JsonFlag = False) -> None:
 def growth(
     vectors: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Real, as .npz.")],
     shots: Annotated[int, typer.Option(min=1000, help="Generated from them.")] = 1_000_000,
-    seconds: Annotated[int, typer.Option(min=0, help="Of growth. 0 only fills the library.")] = 60,
+    seconds: Annotated[
+        int, typer.Option(min=0, help="Of growth, at least. 0 only fills the library.")
+    ] = 60,
     library: Annotated[Path | None, typer.Option(help="A folder that keeps the library.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -131,6 +133,20 @@ def growth(
 
     with progress_bar("filling") as progress:
         rows = list(growth_rows(vectors, shots, seconds, library, progress))
+    print_report({"rows": rows}, as_json)
+
+
+@app.command()
+def sizes(
+    videos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
+    shots: Annotated[int, typer.Option(min=1, help="They are stored again until then.")] = 5000,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mine some videos, and weigh a shot in PostgreSQL and in the index."""
+    from benchmarks.load.sizes import size_rows
+
+    with progress_bar("storing") as progress:
+        rows = list(size_rows(videos, shots, progress))
     print_report({"rows": rows}, as_json)
 
 

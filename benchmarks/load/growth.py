@@ -3,28 +3,37 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 import numpy as np
-from sqlalchemy import func, select
+from filelock import Timeout
 
 from acl.policy import Effect, Rule, Target
 from acl.policy_store import load_policy, save_policy
+from benchmarks.load.large_library import (
+    QUERIES,
+    Source,
+    count_shots,
+    grow_to,
+    note_neighbours,
+    source_of,
+)
+from benchmarks.load.sizes import bytes_a_shot
 from catalog.arrays import Floats
 from catalog.errors import Unavailable
 from catalog.vocabulary import Level, Progress
-from indexer.merge_policy import shots_in
+from indexer.merge_policy import SHOTS
 from ops.bench import Row
 from ops.bench.generated_videos import certain_labels
 from ops.bench.index.cases import K
-from ops.bench.index.generated import generate
-from ops.bench.index.vectors import Vectors, read_vectors
+from ops.bench.index.vectors import Vectors
 from ops.bench.scratch_library import enrol, scratch_library, settle
 from ops.bench.server_process import ServerProcess
 from ops.bench.stopwatch import seconds_of
-from ops.bench.stored_vectors import SHOTS_PER_VIDEO, add_rows, fill, rows_of
+from ops.bench.stored_vectors import add_rows, rows_of
 from service.library import Library
 from service.store.hierarchy import load_hierarchy
 from service.store.runs import save_labels
@@ -35,8 +44,8 @@ from shotbase.v1.search_pb2 import SearchRequest
 
 RATE = 200  # shots a second, in one video
 
-_QUERIES = 200
-_DRAWN_AT_ONCE = 50_000
+_LONGEST_MERGE_SECONDS = 600
+_AFTER_MERGE_SECONDS = 15  # in which every process takes up its result
 _PAUSE_SECONDS = 0.005  # between searches
 _CHANGES = 3  # of each kind
 _RULES = (
@@ -45,110 +54,92 @@ _RULES = (
 )
 
 
-class _Grower:
-    """Adds generated videos, and keeps the true neighbours of some held-out real vectors."""
-
-    def __init__(self, library: Library, real: Vectors) -> None:
-        order = np.random.default_rng(0).permutation(len(real.vectors))
-        self.queries, self._real = real.vectors[order[:_QUERIES]], real.take(order[_QUERIES:])
-        self._library, self._truth = library, library.settings.data / "neighbours.npy"
-        with library.engine.connect() as connection:
-            self.shots = shots_in(load_videos(connection).values())
-        if not self.shots:
-            fill(library, real.take(slice(0)), lambda _: None)
-            np.save(self._truth, np.full((2, _QUERIES, K), -1.0))
-        with library.engine.connect() as connection:
-            self._hierarchy = load_hierarchy(connection).hierarchy
-        self._scores, self.neighbours = np.load(self._truth)
-
-    def draw(self, count: int) -> Vectors:
-        """Each is filed under the concept with the nearest mean."""
-        real = self._real
-        vectors = generate(real, count, np.random.default_rng(self.shots)).vectors
-        concepts = np.unique(real.concept)
-        means = np.array([real.vectors[real.concept == one].mean(axis=0) for one in concepts])
-        concept = concepts[(vectors @ means.T - (means**2).sum(axis=1) / 2).argmax(axis=1)]
-        return Vectors(vectors, concept, np.zeros_like(concept), real.parents)
-
-    def add(self, video: Vectors) -> None:
-        """It returns at the commit."""
-        count = len(video.vectors)
-        scores = np.hstack([self._scores, self.queries @ video.vectors.T])
-        rows = np.hstack([self.neighbours, np.tile(self.shots + np.arange(count), (_QUERIES, 1))])
-        best = np.argpartition(-scores, K, axis=1)[:, :K]
-        self._scores, self.neighbours = (np.take_along_axis(a, best, 1) for a in (scores, rows))
-        np.save(self._truth, [self._scores, self.neighbours])
-        add_rows(self._library, self._hierarchy, video, self.shots)
-        self.shots += count
-
-    def grow_to(self, shots: int, progress: Progress) -> None:
-        while self.shots < shots:
-            for video in _videos(
-                self.draw(min(shots - self.shots, _DRAWN_AT_ONCE)), SHOTS_PER_VIDEO
-            ):
-                self.add(video)
-                progress(self.shots / shots)
-
-
 def growth_rows(
     vectors: Path, shots: int, seconds: int, kept: Path | None, progress: Progress
 ) -> Iterator[Row]:
     """A `kept` library is grown to that size, and can serve the next run."""
     with scratch_library(kept) as library:
-        grower = _Grower(library, read_vectors(vectors, np.random.default_rng(0)))
-        grower.grow_to(shots, progress)
-        settle(library)
-        measures = dict(_sizes(library, grower.shots))
+        filling = seconds_of(grow_to, library, vectors, shots, progress)
+        if not seconds:
+            settle(library)
+        measures = {"seconds to fill and index": filling, **bytes_a_shot(library)}
         if seconds:
-            measures |= _under_growth(library, grower, seconds)
+            measures |= _under_growth(library, source_of(vectors), seconds)
     return ({"measure": name, "value": round(value, 3)} for name, value in measures.items())
 
 
-def _sizes(library: Library, shots: int) -> Iterator[tuple[str, float]]:
-    yield "shots", shots
+class _LargeMerge:
+    """That of the newest segments, which the server begins as it starts."""
+
+    def __init__(self, library: Library) -> None:
+        self._folder = library.live.index.folder
+        self._before = {path: _shots_in(path) for path in self._folder.listed()}
+        [self._turn] = (one.turn for one in library.live.index.mergers if one.of_large)
+
+    def is_under_way(self) -> bool:
+        with suppress(Timeout), self._turn.acquire(blocking=False):
+            return False
+        return True
+
+    def shots(self) -> int:
+        """Of the large segments that have been replaced."""
+        gone = (size for path, size in self._before.items() if not path.exists())
+        return sum(size for size in gone if size >= SHOTS.large)
+
+
+def _shots_in(segment: Path) -> int:
+    return len(np.load(segment / "id.npy", mmap_mode="r"))
+
+
+def _under_growth(library: Library, source: Source, seconds: int) -> dict[str, float]:
+    """For that long, and until the large merge has been over for a while."""
+    first_row, folder, merge = count_shots(library), library.live.index.folder, _LargeMerge(library)
+    name, before = f"user{first_row}", set(folder.listed())
+    password, started = enrol(library, name, _RULES), time.perf_counter()
     with library.engine.connect() as connection:
-        for table in ("shots", "shot_features", "keyframes", "filings"):
-            size = connection.execute(select(func.pg_total_relation_size(table))).scalar_one()
-            yield f"bytes a shot in the table {table}", size / shots
-    files = (library.settings.data / "index").rglob("*.*")
-    yield "bytes a shot in the index", sum(file.stat().st_size for file in files) / shots
-
-
-def _under_growth(library: Library, grower: _Grower, seconds: int) -> dict[str, float]:
-    name, folder = f"user{grower.shots}", library.live.index.folder
-    password, new = enrol(library, name, _RULES), grower.draw(RATE * seconds)
+        hierarchy = load_hierarchy(connection).hierarchy
     with (
         ServerProcess(library.settings) as server,
         Client(server.address, retry=False) as client,
         ThreadPoolExecutor(1) as thread,
     ):
         client.login(name, password)
-        _search(client, grower.queries[0])
-        before = set(folder.listed())
-        done, waits, seen = Event(), [], before.copy()
-        searching, start = thread.submit(_keep_searching, client, grower, done), time.monotonic()
+        _search(client, source.queries[0])
+        measures = {"seconds to the server's first answer": time.perf_counter() - started}
+        new = source.draw(range(first_row, first_row + RATE * (seconds + _LONGEST_MERGE_SECONDS)))
+        done, waits, seen, merging = Event(), list[float](), before.copy(), 0.0
+        searching, start = thread.submit(_keep_searching, client, source, done), time.monotonic()
         try:
             for second, video in enumerate(_videos(new, RATE)):
+                if merge.is_under_way() and not merge.shots():
+                    merging = time.monotonic() - start
+                if second >= max(seconds, merging and merging + _AFTER_MERGE_SECONDS):
+                    break
                 time.sleep(max(start + second - time.monotonic(), 0))
-                grower.add(video)
+                add_rows(library, hierarchy, video, row := first_row + RATE * second)
                 committed = time.perf_counter()
-                if _search(client, video.vectors[-1])[0] != grower.shots - 1:
+                if _search(client, video.vectors[-1])[0] != row + RATE - 1:
                     raise Unavailable("a search after a video's commit did not find it")
                 waits.append(time.perf_counter() - committed)
                 seen.update(folder.listed())
-            rate = len(new.vectors) / max(time.monotonic() - start, seconds)
+            took, added = max(time.monotonic() - start, len(waits)), RATE * len(waits)
         finally:
             done.set()
-        found = (_search(client, query) for query in grower.queries)
-        recall = np.mean([np.isin(*pair) for pair in zip(grower.neighbours, found, strict=True)])
-        return {
-            "new shots a second": rate,
+        truth = note_neighbours(library, [source.nearest(new.vectors[:added], first_row)])
+        found = (_search(client, query) for query in source.queries)
+        recall = np.mean([np.isin(*pair) for pair in zip(truth.rows, found, strict=True)])
+        return measures | {
+            "seconds of growth": took,
+            "of which during a large merge": merging,
+            "shots in that merge": merge.shots(),
+            "new shots a second": added / took,
             **_spread("from a video's commit to an answer with it", waits),
             **_spread("other searches", searching.result()),
             "segments built": len(seen - before),
             "segments at the end": len(folder.listed()),
             "recall at the end": float(recall),
-            **_after_changes(library, client, name, grower.queries[0]),
+            "the server's memory at the end, GB": server.resident_bytes() / 1e9,
+            **_after_changes(library, client, name, source.queries[0]),
         }
 
 
@@ -175,10 +166,10 @@ def _after_changes(library: Library, client: Client, user: str, query: Floats) -
     }
 
 
-def _keep_searching(client: Client, grower: _Grower, done: Event) -> list[float]:
+def _keep_searching(client: Client, source: Source, done: Event) -> list[float]:
     times: list[float] = []
     while not done.wait(_PAUSE_SECONDS):
-        times.append(seconds_of(_search, client, grower.queries[len(times) % _QUERIES]))
+        times.append(seconds_of(_search, client, source.queries[len(times) % QUERIES]))
     return times
 
 

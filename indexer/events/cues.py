@@ -1,7 +1,7 @@
 """What a shot shows and who speaks in it. This is stored, and all that the rules ever see."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -67,7 +67,8 @@ class ShotCues:
         return ShotCues(self.seconds, self.mean, self.peak, self.view)
 
     def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "turns": [turn._asdict() for turn in self.turns]}
+        plain = {name: getattr(self, name) for name in self.__slots__}  # `asdict` copies deeply
+        return {**plain, "turns": [turn._asdict() for turn in self.turns]}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "ShotCues":
