@@ -4,20 +4,21 @@ Only progressive 8-bit 4:2:0 is understood, which is what browsers play.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import pairwise
+from operator import and_
 from typing import NamedTuple
 
 from indexer.media.damage import NotUnderstood
+from indexer.media.h264_syntax import HIGH, Bits, check_picture_set, read_sequence_set
 
 START_CODE = b"\0\0\0\1"
 LENGTH_BYTES = 4  # before each unit in MP4 and Matroska; a start code can take their place
 
 _SLICE, _IDR_SLICE, _SEQUENCE_SET, _PICTURE_SET = 1, 5, 7, 8
 _LEFT_OUT = {6, 9, 10, 11, 12}  # SEI with its captions and user data, delimiters, and filler
-_BASELINE, _MAIN, _HIGH = 66, 77, 100
 _INTRA = 2
 _IDS = [*range(7, 32), *range(7)]  # of sets, the least likely first: sources number from 0 up
-_MACROBLOCK = 16  # pixels
 _SLICE_HEADER_BYTES = 24  # enough to reach the order count
 
 
@@ -48,7 +49,10 @@ class PictureParser:
         sequences = [unit for unit in sets if _kind(unit) == _SEQUENCE_SET]
         if len(sequences) != 1 or not 1 < len(sets) == len(self._sets) < len(_IDS):
             raise NotUnderstood
-        self._frame_number_bits, self._order_bits = _read_sequence_set(sequences[0])
+        self._frame_number_bits, self._order_bits = read_sequence_set(sequences[0])
+        for unit in sets:
+            if _kind(unit) == _PICTURE_SET:
+                check_picture_set(unit, _set_id(sequences[0])[1])
         self._replaced: set[tuple[int, int]] = set()
         self._reference_order = 0
 
@@ -92,7 +96,7 @@ class PictureParser:
     def _read_slice(self, packet: bytes, start: int, end: int) -> tuple[int, _Picture]:
         """Its first macroblock, and its picture."""
         unit = packet[start : min(start + _SLICE_HEADER_BYTES, end)]
-        bits, is_idr = _Bits(unit), _kind(unit) == _IDR_SLICE
+        bits, is_idr = Bits(unit), _kind(unit) == _IDR_SLICE
         place, slice_type, set_id = bits.number(), bits.number(), bits.number()
         if (_PICTURE_SET, set_id) not in self._sets or (is_idr and slice_type % 5 != _INTRA):
             raise NotUnderstood
@@ -135,12 +139,12 @@ def configuration(sets: Sequence[bytes]) -> bytes:
     sequences, pictures = (
         [u for u in sets if _kind(u) == k] for k in (_SEQUENCE_SET, _PICTURE_SET)
     )
-    profile, constraints = max(unit[1:3] for unit in sequences)
-    level = max(unit[3] for unit in sequences)
+    profile, level = (max(unit[at] for unit in sequences) for at in (1, 3))
+    constraints = reduce(and_, (unit[2] for unit in sequences))  # those that all of them obey
     parts = [bytes([1, profile, constraints, level, 0xFC | LENGTH_BYTES - 1])]
     for count, units in ((0xE0 | len(sequences), sequences), (len(pictures), pictures)):
         parts += [bytes([count]), *(len(unit).to_bytes(2) + unit for unit in units)]
-    return b"".join([*parts, b"\xfd\xf8\xf8\0" if profile == _HIGH else b""])  # 8-bit 4:2:0
+    return b"".join([*parts, b"\xfd\xf8\xf8\0" if profile == HIGH else b""])  # 8-bit 4:2:0
 
 
 def sets_and_slices(encoded: bytes) -> tuple[list[bytes], list[bytes]]:
@@ -193,57 +197,9 @@ def _kind(unit: bytes) -> int:
 
 
 def _set_id(unit: bytes) -> tuple[int, int]:
-    bits = _Bits(unit)
+    bits = Bits(unit)
     if _kind(unit) == _SEQUENCE_SET:
         bits.take(24)
     elif _kind(unit) != _PICTURE_SET:
         raise NotUnderstood
     return _kind(unit), bits.number()
-
-
-def _read_sequence_set(unit: bytes) -> tuple[int, int]:
-    """The bits of a slice's frame number, and of its order count if it has one (7.3.2.1.1)."""
-    bits = _Bits(unit)
-    profile, _constraints_and_level, _set_id = bits.take(8), bits.take(16), bits.number()
-    if profile == _HIGH:
-        if (bits.number(), bits.number(), bits.number(), bits.take(1)) != (1, 0, 0, 0):
-            raise NotUnderstood  # not lossy 4:2:0 of 8 bits
-        for length in [16] * 6 + [64] * 2 if bits.take(1) else []:
-            _skip_scaling_list(bits, length)
-    frame_number_bits, order_type = bits.number() + 4, bits.number()
-    order_bits = bits.number() + 4 if order_type == 0 else 0
-    _references, _gaps, _width, _height = bits.number(), bits.take(1), bits.number(), bits.number()
-    is_progressive, _direct = bits.take(1), bits.take(1)
-    left, right, top, bottom = [2 * bits.number() for _ in range(4)] if bits.take(1) else [0] * 4
-    hides_picture = left or top or max(right, bottom) >= _MACROBLOCK
-    is_known = profile in (_BASELINE, _MAIN, _HIGH) and order_type in (0, 2) and order_bits <= 16
-    if hides_picture or not (is_known and is_progressive):
-        raise NotUnderstood
-    return frame_number_bits, order_bits
-
-
-def _skip_scaling_list(bits: "_Bits", length: int) -> None:
-    scale = 8
-    for _ in range(length if bits.take(1) else 0):
-        code = bits.number()
-        if not (scale := (scale + ((code + 1) // 2 if code % 2 else -code // 2)) % 256):
-            return
-
-
-class _Bits:
-    """The body of a unit."""
-
-    def __init__(self, unit: bytes) -> None:
-        body = unit[1:].replace(b"\0\0\3", b"\0\0")
-        self._rest, self._left = int.from_bytes(body), 8 * len(body)
-
-    def take(self, count: int) -> int:
-        self._left -= count
-        if self._left < 0:
-            raise NotUnderstood
-        taken, self._rest = divmod(self._rest, 1 << self._left)
-        return taken
-
-    def number(self) -> int:
-        """In the Exp-Golomb code."""
-        return self.take(2 * (self._left - self._rest.bit_length()) + 1) - 1

@@ -134,3 +134,24 @@ def test_a_damaged_header_is_refused_or_can_be_written_again(seed):
 def test_encoded_frames_get_an_id_that_no_set_of_the_source_has():
     sets = stream(CODINGS[0])[0] + stream(f"{CODINGS[0]}:sps-id=7")[0][1:]
     assert h264.unused_id(h264.with_start_codes(sets)) == 8
+
+
+@pytest.mark.parametrize(
+    "coding",
+    [
+        *CODINGS,
+        "cqm=jvt:sar=17/13:overscan=show:colorprim=bt709:chromaloc=1:pic-struct=1",
+        "nal-hrd=vbr:vbv-maxrate=500:vbv-bufsize=500:8x8dct=0:cqm4=" + ",".join(["9", "20"] * 8),
+    ],
+)
+def test_parameter_sets_are_read_to_their_last_bit(coding):
+    sequence, picture = stream(coding)[0]
+    h264.PictureParser([sequence + b"\0", picture + b"\0"])
+    for sets in ([sequence + SECRET, picture], [sequence, picture + SECRET]):
+        with pytest.raises(NotUnderstood):
+            h264.PictureParser(sets)
+
+
+def test_a_header_claims_only_the_constraints_that_all_its_sets_obey():
+    sets = [b"\x67\x64\x0c\x1f", b"\x67\x64\x04\x28", b"\x68"]
+    assert h264.configuration(sets)[1:4] == b"\x64\x04\x28"
