@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.media import aac
+from indexer.media.programmes import checksum
 from retrieval.media.copying import CodedFrame
 
 _PACKET, _ROOM = 188, 184  # bytes, with and without the header
@@ -163,9 +164,4 @@ def _pid(pid: int) -> bytes:
 
 def _section(table: int, body: bytes) -> bytes:
     section = bytes([table, 0xB0, len(body) + 9]) + b"\0\1\xc1\0\0" + body
-    check = 0xFFFFFFFF
-    for byte in section:
-        check ^= byte << 24
-        for _ in range(8):
-            check = check << 1 ^ (0x104C11DB7 if check >> 31 else 0)
-    return section + check.to_bytes(4)
+    return section + checksum(section)
