@@ -80,7 +80,7 @@ class Rendition:
         """The play time of each segment. Each begins where it can with a copied entry point."""
         bounds = [0.0]
         for time, wanted in self._possible_bounds():
-            least = wanted if bounds[-1] else min(wanted, _SHORT_SECONDS)
+            least = _SHORT_SECONDS if wanted == _LONG_SECONDS and not bounds[-1] else wanted
             if bounds[-1] + least - _SHORTEST <= time < self._reel.end - _SHORTEST:
                 bounds.append(round(time, 6))
         return [Span(start, end) for start, end in pairwise([*bounds, self._reel.end])]
@@ -142,7 +142,9 @@ class Rendition:
                         yield group.start, _LONG_SECONDS if is_cheap else _SHORT_SECONDS
                     else:
                         yield from ((t, _SHORT_SECONDS) for t in _steps(group, _SHORT_SECONDS))
-            elif cut.play.duration >= _SHORTEST:  # else the next piece has its own edge to pay for
+            elif cut.play.duration < _SHORTEST:  # the next piece has its own edge to pay for
+                yield cut.play.start, LONGEST_GROUP
+            else:
                 whole = cut.piece.play
                 leads_to_entry = cut.play.start == whole.start and cut.play.end < whole.end
                 step = _QUICK_SECONDS if leads_to_entry else _SHORT_SECONDS

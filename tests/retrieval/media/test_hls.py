@@ -67,6 +67,12 @@ def test_the_segments_just_after_a_gap_are_short(tmp_path):
     assert [window.end for window in rendition.windows()] == [2, 2.5, 3, 3.5, 4, 6, 15]
 
 
+def test_a_long_run_of_tiny_pieces_is_not_one_overlong_segment(plain_source):
+    reel = Reel([Span(n / 2, n / 2 + 0.3) for n in range(200)])
+    windows = hls.Rendition(recording_of(plain_source.path), reel).windows()
+    assert max(window.duration for window in windows) < hls.LONGEST_GROUP + 1
+
+
 @pytest.mark.parametrize("window", [(-1, 1), (2, 2), (3, 2), (59, 61), (0, 30), (1.001, 1.002)])
 def test_a_segment_outside_the_reel_or_of_any_length_does_not_exist(plain_source, window):
     rendition = hls.Rendition(recording_of(plain_source.path), Reel([Span(0, 60)]))
