@@ -81,7 +81,8 @@ def _clean_aperture(
     file: BinaryIO, whole: range, track_id: int, width: int, height: int
 ) -> Rectangle | None:
     """MP4 and QuickTime give a size, and the offset of its centre, as fractions."""
-    for track in _find(_boxes, file, whole, b"moov", b"trak"):
+    index = next(_find(_boxes, file, whole, b"moov"), range(0))  # countless fragments may follow
+    for track in _find(_boxes, file, index, b"trak"):
         header = _read(file, next(_find(_boxes, file, track, b"tkhd"), range(0)))
         version, short_id, long_id = struct.unpack_from(">B11xI4xI", header)
         if (long_id if version else short_id) != track_id:

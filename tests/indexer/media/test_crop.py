@@ -1,14 +1,19 @@
 from fractions import Fraction
+from io import BytesIO
+from random import Random
+from types import SimpleNamespace
 
 import av
 import numpy as np
 import pytest
 
 from catalog.vocabulary import Span
+from indexer.media.crop import stated_crop
 from indexer.media.frames import probe, read_frames
 from indexer.structure.signatures import Signatures, sample
 from retrieval.media.reel import Reel
 from tests.support.coded_videos import add_clean_aperture
+from tests.support.mutations import fuzzed, mutated
 from tests.support.serving_media import export, stream
 from tests.support.videos import RED, as_picture, scenery, write_video
 
@@ -79,18 +84,58 @@ def test_an_impossible_aperture_is_ignored(tmp_path, width):
     assert (probe(path).width, probe(path).height) == (160, 120)
 
 
-def test_the_blanking_lines_of_a_broadcast_tape_file_are_left_out(tmp_path):
+def with_blanking_lines(path):
     picture = np.vstack([as_picture(RED, (720, 32)), np.full((576, 720, 3), 128, np.uint8)])
     rate = dict.fromkeys(("b", "minrate", "maxrate"), "30000000")
     options = {**rate, "bufsize": "1200000", "rc_init_occupancy": "1200000", "g": "1"}
-    with av.open(tmp_path / "a.mxf", "w", format="mxf_d10") as file:
+    with av.open(path, "w", format="mxf_d10") as file:
         stream = file.add_stream("mpeg2video", 25, options | {"flags": "+ildct+low_delay"})
         stream.width, stream.height, stream.pix_fmt = 720, 608, "yuv422p"
         stream.codec_context.sample_aspect_ratio = Fraction(4 * 608, 3 * 720)
         for frame in [*[av.VideoFrame.from_ndarray(picture)] * 3, None]:
             file.mux(stream.encode(frame))
+    return path
 
-    info, [first, *_] = probe(tmp_path / "a.mxf"), read_frames(tmp_path / "a.mxf")
+
+def test_the_blanking_lines_of_a_broadcast_tape_file_are_left_out(tmp_path):
+    path = with_blanking_lines(tmp_path / "a.mxf")
+    info, [first, *_] = probe(path), read_frames(path)
 
     assert (info.width, info.height) == (768, 576)
     assert difference(first.picture(768), np.full((576, 768, 3), 128)) < 2
+
+
+def holding(file):
+    return SimpleNamespace(open=lambda _mode: file)
+
+
+@fuzzed
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [("a.mov", with_clean_aperture), ("a.mkv", with_pixel_crop), ("a.mxf", with_blanking_lines)],
+)
+def test_a_damaged_header_gives_a_crop_within_the_frame_or_none(tmp_path, name, write, seed):
+    path, random, found = write(tmp_path / name), Random(seed), set()
+    header = path.read_bytes()[: 5000 if name == "a.mxf" else 800]
+    with av.open(path) as container:
+        stream = container.streams.video[0]
+        width, height = stream.width, stream.height
+        for _ in range(500):
+            damaged = mutated(header, random)[: random.choice([None, None, random.randrange(800)])]
+            found.add(stated_crop(holding(BytesIO(damaged)), stream, width, height))
+        assert {None, stated_crop(path, stream, width, height)} <= found != {None}
+    for shown in found - {None}:
+        assert 0 <= shown.left < shown.left + shown.width <= width
+        assert 0 <= shown.top < shown.top + shown.height <= height
+
+
+def test_the_fragments_after_the_index_are_not_visited(tmp_path):
+    class Watched(BytesIO):
+        def read(self, size):
+            assert self.tell() + size <= path.stat().st_size
+            return super().read(size)
+
+    path = write_video(tmp_path / "a.mp4", [FRAMED])
+    with av.open(path) as container:
+        file = Watched(path.read_bytes() + b"\0\0\0\x08moof" * 9)
+        assert stated_crop(holding(file), container.streams.video[0], 160, 120) is None
