@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 import regex
 
 from catalog.words import Line
-from indexer.words.lines import SENTENCE_END
+from indexer.words.boundaries import SENTENCE_END, UNSPACED
 
 ROW = 42  # columns, of which a Chinese character takes two
 PACE = 17.0  # columns a second
@@ -20,9 +20,9 @@ _FLICKER = 0.5  # a shorter gap between two captions is closed
 _AT_CLAUSE, _AT_PAUSE = 0.35, 0.25
 _FULL_PAUSE = 0.4  # seconds
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}]"
 _WORD = regex.compile(
-    rf"\s*(?:(?={_UNSPACED})\X\p{{P}}*|(?:(?!{_UNSPACED})\S){{1,{ROW}}}(?: [?!:;»]+(?!\S))?)"
+    rf"\s*(?:(?={UNSPACED.pattern})\X\p{{P}}*"
+    rf"|(?:(?!{UNSPACED.pattern})\S){{1,{ROW}}}(?: [?!:;»]+(?!\S))?)"
 )
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}][\p{Pe}\p{Pf}\"']*$")
 _ABBREVIATION = regex.compile(r"\s*(?:\p{Lu}|Dra?|Mrs?|Ms|Mme|Prof|Sra?|St|vs|(?:\pL\.)+\pL)\.")
@@ -64,7 +64,7 @@ def columns(text: str) -> int:
 def _words(line: Line) -> Iterator[_Word]:
     """A line is taken to pass at an even pace."""
     text = " ".join(line.text.split())
-    texts = _WORD.findall(text if regex.match(_UNSPACED, text) else f" {text}")
+    texts = _WORD.findall(text if UNSPACED.match(text) else f" {text}")
     passed = [0, *accumulate(map(len, texts))]
     times = (line.start + (line.end - line.start) * done / passed[-1] for done in passed)
     return (_Word(*span, word) for span, word in zip(pairwise(times), texts, strict=True))

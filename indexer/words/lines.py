@@ -4,12 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-import regex
-
 from catalog.words import Line
 
 LONGEST_LINE = 400  # characters
-SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"']*$")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _FLASH = 0.05  # seconds; a shorter cue cannot be read
 _ADJOINING = 0.05

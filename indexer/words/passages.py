@@ -4,17 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import regex
-
 from catalog.words import Kind, Line, Track
+from indexer.words.boundaries import SENTENCE, SENTENCE_END
 
 # Lengths are in bytes of UTF-8, which hold about as much meaning in any script.
 _ENOUGH = 30  # a shorter passage takes in the next sentence
 _ENOUGH_WRITTEN = 100  # or the next row; rows are often mere labels
 _RUN_ON = 160  # a sentence without an end is cut at the next line's start
 _PAUSE = 5.0  # seconds without words, which no passage spans
-_SENTENCE = regex.compile(r"\S.*?(?:[.!?…]+[\"'”»)]*(?=\s|$)|[。！？।؟]+|$)")  # noqa: RUF001
-_ENDED = regex.compile(r"[.!?…。！？।؟][\"'”»)]*$")  # noqa: RUF001
 
 
 class Passage(NamedTuple):
@@ -64,10 +61,10 @@ def _sentences(lines: Sequence[Line]) -> Iterator[Passage]:
     """A line is taken to pass at an even pace."""
     begun: Passage | None = None
     for start, end, text in lines:
-        for found in _SENTENCE.finditer(text.replace("\n", " ")):
+        for found in SENTENCE.finditer(text.replace("\n", " ")):
             piece = Passage(start, end, start + (end - start) * found.start() / len(text), found[0])
             begun = _joined(begun, piece) if begun else piece
-            if _ENDED.search(piece.text) or begun.size >= _RUN_ON:
+            if SENTENCE_END.search(piece.text) or begun.size >= _RUN_ON:
                 yield begun
                 begun = None
     if begun:

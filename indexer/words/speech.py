@@ -11,7 +11,8 @@ from catalog.storage.locations import Location
 from catalog.vocabulary import Progress, Span, ignore_progress
 from catalog.words import Line, Origin, Track
 from indexer.media.sound import read_sound
-from indexer.words.lines import SENTENCE_END, plain
+from indexer.words.boundaries import SENTENCE_END
+from indexer.words.lines import plain
 from indexer.words.terms import terms_of
 from indexer.words.whisper.network import RATE, WINDOW
 from indexer.words.whisper.recogniser import Recogniser

@@ -7,11 +7,12 @@ import regex
 import Stemmer
 
 from catalog.folding import fold
+from indexer.words.boundaries import UNSPACED_SCRIPTS
 
 _LONGEST_TERM = 64  # characters
 
-# Scripts without spaces between words. Hangul has them, but joins particles to its words.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=Complex_Context}\u30fc\uff70"
+# Hangul has spaces, but joins particles to its words.
+_UNSPACED = rf"{UNSPACED_SCRIPTS}\p{{Hangul}}\u30fc\uff70"
 _SPACED = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?P<unspaced>(?=[{_UNSPACED}])\X)|{_SPACED}(?:{_SPACED}|[\p{{M}}\xad\u200c\u200d])*",

@@ -12,7 +12,7 @@ import regex
 from rapidfuzz import fuzz, process
 
 from catalog.folding import fold
-from indexer.words.whisper.scripts import UNSPACED
+from indexer.words.boundaries import UNSPACED
 from indexer.words.whisper.writing import Draft
 
 _ALIKE = 65  # percent of the letters

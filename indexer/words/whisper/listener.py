@@ -12,9 +12,10 @@ from scipy.special import softmax
 from catalog.arrays import Floats
 from catalog.errors import InvalidInput
 from catalog.words import Line
+from indexer.words.boundaries import SENTENCE_END, UNSPACED
 from indexer.words.whisper.glossary import Glossary
 from indexer.words.whisper.network import RATE, Decoding, Network
-from indexer.words.whisper.scripts import UNSPACED, foreign_tokens, token_bytes
+from indexer.words.whisper.scripts import foreign_tokens, token_bytes
 from indexer.words.whisper.timing import token_starts
 from indexer.words.whisper.writing import looping, write
 
@@ -92,7 +93,7 @@ def words_of(tokens: Sequence[bytes], starts: Sequence[float]) -> Iterator[Line]
         longest = _SLOWEST_START + _SLOWEST_BYTE * len(word.text.encode())
         is_stretched = word.end - word.start > longest + (0 if opens else _SKIPPED)
         yield word._replace(start=word.end - longest) if is_stretched else word
-        opens = word.text.endswith((".", "?", "!"))
+        opens = bool(SENTENCE_END.search(word.text))
 
 
 def _joined(tokens: Sequence[bytes], starts: Sequence[float]) -> Iterator[Line]:

@@ -48,7 +48,6 @@ _SCRIPTS = {
     }.items()
     for language in languages.split()
 }
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}]")
 _PUNCTUATION = "\N{INVERTED QUESTION MARK}\N{EM DASH}"  # their blocks serve every script
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 

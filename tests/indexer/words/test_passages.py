@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +21,15 @@ def test_a_passage_starts_at_each_sentence_and_lasts_as_long_as_its_lines():
     assert second[:2] == (4, 12)
     assert 6 < second.moment < 6.5
     assert second.text == f"Is it safe? {third.text}"
+
+
+@pytest.mark.parametrize("stop", [". ", "?) ", "。", "。」", "। ", "\N{ARABIC FULL STOP} "])
+def test_a_sentence_ends_in_any_script(stop):
+    sentences = [f"{letter * 30}{stop}" for letter in "ab"]
+
+    found = cut((0, 4, "".join(sentences).strip()))
+
+    assert [one.text for one in found] == [sentence.strip() for sentence in sentences]
 
 
 def test_no_passage_spans_a_pause_or_two_slides():
