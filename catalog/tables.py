@@ -53,7 +53,7 @@ def encoding_of(content: bytes, name: str) -> str:
     )
     least = found[0]["confidence"] / _CLEAR_LEAD
     likely = [one["encoding"] or "utf-8" for one in found if one["confidence"] >= least]
-    if not likely[0].lower().startswith(("ascii", "utf")) and _is_mostly_utf8(content):
+    if is_partly_utf8(content, likely[0]):
         raise InvalidInput(f"{name}: it mixes UTF-8 with another encoding. {_RESAVE}")
     likely.sort(key=lambda encoding: encoding != _COMMONEST)
     for other in likely[1:]:
@@ -95,8 +95,10 @@ def heading_key(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell.lower())
 
 
-def _is_mostly_utf8(content: bytes) -> bool:
-    """As when two files were joined. Any code page would garble the greater part."""
+def is_partly_utf8(content: bytes, detected: str) -> bool:
+    """As when two files were joined. The detected code page would garble the greater part."""
+    if detected.lower().startswith("utf") or content.isascii():
+        return False
     text = content.decode(errors="replace")
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return 2 * text.count("\N{REPLACEMENT CHARACTER}") <= beyond_ascii

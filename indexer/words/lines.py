@@ -1,13 +1,14 @@
 """Lines fit to store: plain, short, in order, and each said once."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 from catalog.words import Line
 
 LONGEST_LINE = 400  # characters
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+_PIECE = re.compile(rf"\S.{{0,{LONGEST_LINE - 1}}}(?!\S)|\S{{{LONGEST_LINE}}}")
 _FLASH = 0.05  # seconds; a shorter cue cannot be read
 _ADJOINING = 0.05
 
@@ -19,7 +20,11 @@ def plain(text: str) -> str:
 
 
 def tidied(cues: Iterable[Line]) -> list[Line]:
-    cleaned = (Line(round(max(start, 0), 3), round(end, 3), plain(t)) for start, end, t in cues)
+    """Accents are composed, as keyboards type them, so that a replacement finds its term."""
+    cleaned = (
+        Line(round(max(start, 0), 3), round(end, 3), normalize("NFC", plain(text)))
+        for start, end, text in cues
+    )
     kept = [line for line in dict.fromkeys(cleaned) if line.text and line.end > line.start]
     kept.sort(key=lambda line: line.start)
     return [piece for line in _unrolled(kept) for piece in _short(line)]
@@ -44,4 +49,4 @@ def _short(line: Line) -> list[Line]:
     """The pieces of a long text all keep its whole time."""
     if len(line.text) <= LONGEST_LINE:
         return [line]
-    return [line._replace(text=piece) for piece in textwrap.wrap(line.text, LONGEST_LINE)]
+    return [line._replace(text=piece) for piece in _PIECE.findall(line.text.replace("\n", " "))]

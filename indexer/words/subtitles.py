@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 
 import chardet
+from rapidfuzz.distance import Levenshtein
 
 from catalog.errors import InvalidInput
+from catalog.tables import is_partly_utf8
 from catalog.words import Line
 from indexer.words.lines import tidied
 
@@ -23,11 +25,17 @@ _TIMING = re.compile(rf"{_TIME}\s*{_ARROW}\s*{_TIME}(?:\s.*)?")
 _MEANT_AS_TIMING = re.compile(
     rf"-?\d[\w\s]{{0,9}}:[\w\s:,.]{{0,24}}\d\s*{_ARROW}"  # one of its times is faulty
     r"|\d+:\d+:\d+[,.]\d{3}\b"  # its arrow is
+    r"|.*--> ?\d+:\d+:\d+[,.]\d{3}"  # only its end is left
 )
+_USUAL_SHAPE, _MOST_SLIPS = "00:00:00,000 --> 00:00:00,000", 6  # characters
+_TO_SHAPE = str.maketrans("123456789.", "000000000,")
+# What translation tools make of a timing's marks.
+_TRANSLATED = str.maketrans("\uff1a\uff0c\u060c", ":,,", "\u200b\u200e\u200f\u202a\u202b\u202c")
+_ENTITY = re.compile(r"&#?\w{1,32};?")  # `html.unescape` raises on a very long number
 _MARKUP = re.compile(
     r"</?(?:[bcisuv]|font|lang|ruby|rt|span)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
 )
-_LINE_BREAK = re.compile(r"\\N|<br ?/?>")
+_LINE_BREAK = re.compile(r"<br ?/?>")
 _ASS_STYLE = re.compile(r"\{[^{}]*\}")
 _ASS_DRAWING = re.compile(r"\\p[1-9]")
 _ASS_COLUMNS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
@@ -37,8 +45,10 @@ def parse_subtitles(content: bytes, name: str) -> list[Line]:
     """Raises InvalidInput, with the cause, unless the file holds a subtitle."""
     if len(content) > MAX_BYTES:
         raise InvalidInput(f"{name}: a subtitle file has {MAX_BYTES >> 20} MiB at most")
-    encoding = chardet.detect(content, encoding_era=_IN_USE, max_bytes=MAX_BYTES)["encoding"]
-    text = content.decode(encoding or "utf-8", "replace").replace("\N{BYTE ORDER MARK}", "")
+    detected = chardet.detect(content, encoding_era=_IN_USE, max_bytes=MAX_BYTES)
+    if is_partly_utf8(content, encoding := detected["encoding"] or "utf-8"):
+        raise InvalidInput(f"{name}: it mixes UTF-8 with another encoding. Save it as UTF-8.")
+    text = content.decode(encoding, "replace").replace("\N{BYTE ORDER MARK}", "")
     rows = re.split(r"\r{0,2}\n|\r", text)
     is_ass = any(row.strip().lower() == "[events]" for row in rows)
     if lines := tidied(_dialogue(rows, name) if is_ass else _cues(rows, name)):
@@ -56,14 +66,25 @@ def ass_text(styled: str) -> str:
 def _cues(rows: Sequence[str], name: str) -> Iterator[Line]:
     """A faulty timing is refused, or its words would be shown with the cue before."""
     is_webvtt = next(filter(str.strip, rows), "").lstrip().startswith("WEBVTT")
-    timed = [index for index, row in enumerate(rows) if _MEANT_AS_TIMING.match(row.strip())]
+    bare = [row.translate(_TRANSLATED).strip() for row in rows]
+    timed = [index for index, row in enumerate(bare) if _is_meant_as_timing(row)]
     for index, following in pairwise([*timed, len(rows)]):
-        if not (timing := _TIMING.fullmatch(row := rows[index].strip())):
+        if not (timing := _TIMING.fullmatch(row := bare[index])):
             raise InvalidInput(f'{name}:{index + 1}: no start and end can be read in "{row[:60]}"')
         below = rows[index + 1 : following]
         text = _webvtt_text(below) if is_webvtt else _srt_text(below, following == len(rows))
-        said = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
-        yield Line(_seconds(timing.groups()[:5]), _seconds(timing.groups()[5:]), said)
+        yield Line(_seconds(timing.groups()[:5]), _seconds(timing.groups()[5:]), _unmarked(text))
+
+
+def _is_meant_as_timing(row: str) -> bool:
+    shape = row[: len(_USUAL_SHAPE)].translate(_TO_SHAPE)
+    is_near = Levenshtein.distance(shape, _USUAL_SHAPE, score_cutoff=_MOST_SLIPS) <= _MOST_SLIPS
+    return is_near or bool(_MEANT_AS_TIMING.match(row))
+
+
+def _unmarked(text: str) -> str:
+    text = _MARKUP.sub("", _LINE_BREAK.sub("\n", text))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _webvtt_text(rows: Sequence[str]) -> str:
@@ -77,7 +98,8 @@ def _srt_text(rows: Sequence[str], is_last: bool) -> str:
     stands_on_next = last == len(rows) - 1 and not is_last
     stands_apart = last > 0 and not rows[last - 1].strip()
     is_numbered = (stands_on_next or stands_apart) and rows[last].strip().isdecimal()
-    return "\n".join(rows[:last] if is_numbered else rows)
+    text = "\n".join(rows[:last] if is_numbered else rows)
+    return text.replace(r"\N", "\n")  # as conversions from ASS leave it
 
 
 def _dialogue(rows: Sequence[str], name: str) -> Iterator[Line]:

@@ -88,13 +88,54 @@ def test_cues_need_no_numbers_and_an_editor_may_change_their_arrows(arrow):
 
 
 @pytest.mark.parametrize(
-    "timing", ["00:00:05,000 -->", "00:0O:05,000 --> 00:00:06,000", "00:00:05,000 00:00:06,000"]
+    "timing",
+    [
+        "00:00:05,000 -->",
+        "00:0O:05,000 --> 00:00:06,000",
+        "00:00:05,000 00:00:06,000",
+        "00.00.05.000 --> 00.00.06.000",
+        "--> 00:00:06,000",
+    ],
 )
 def test_the_words_of_a_faulty_cue_never_take_the_time_of_the_one_before(timing):
     file = f"1\n00:00:01,000 --> 00:00:02,000\nopen\n\n2\n{timing}\nsecret\n"
 
     with pytest.raises(InvalidInput, match="a:6: no start and end"):
         parse_subtitles(file.encode(), "a")
+
+
+@given(st.lists(st.tuples(st.integers(0, 28), st.text(":,.;-> O7é", max_size=2)), max_size=2))
+def test_no_two_slips_in_a_timing_give_its_words_to_the_cue_before(slips):
+    timing = "00:00:05,000 --> 00:00:06,000"
+    for place, typed in slips:
+        timing = timing[:place] + typed + timing[place + 1 :]
+    file = f"1\n00:00:01,000 --> 00:00:02,000\nopen\n\n2\n{timing}\nsecret\n"
+
+    with suppress(InvalidInput):
+        assert (1, 2, "open") in parse_subtitles(file.encode(), "a")
+
+
+def test_the_timings_of_a_translated_file_are_read():
+    file = "00\uff1a00\uff1a01\uff0c500 --> 0:02\na\n\n\u200f00:00:03\u060c000 --> 0:04\nb"
+
+    assert parse_subtitles(file.encode(), "a") == [(1.5, 2, "a"), (3, 4, "b")]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Me\u0301nie\u0300re", ["Ménière"]),
+        (r"C:\New &amp;lt;", [r"C:\New &lt;"]),
+        ("10,000,000 - 20,000,000", ["10,000,000 - 20,000,000"]),
+        (f"{'a' * 399}\nb {'c' * 401}", ["a" * 399, "b", "c" * 400, "c"]),
+        (f"&#{'9' * 5000}", ["\ufffd" + "9" * 399, *["9" * 400] * 11, "9" * 169]),
+    ],
+    ids=["accents", "escapes", "numbers", "long", "entity"],
+)
+def test_the_text_of_a_cue(written, read):
+    lines = parse_subtitles(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{written}".encode(), "a")
+
+    assert [line.text for line in lines] == read
 
 
 def test_a_flood_of_empty_rows_is_one_break():
@@ -117,8 +158,9 @@ def test_roll_up_captions_give_each_row_once_and_a_true_repeat_stays():
         (bytes(range(256)) * 9, "holds no subtitles"),
         (b"[Events]\nDialogue: 0,soon,later,,,,,,,Hi", "no start and end"),
         (bytes(MAX_BYTES + 1), "16 MiB at most"),
+        (FILES["srt"].encode() + " é ".encode("cp1252"), "mixes UTF-8"),
     ],
-    ids=["empty", "binary", "times", "huge"],
+    ids=["empty", "binary", "times", "huge", "mixed"],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(content, cause):
     with pytest.raises(InvalidInput, match=f"talk.srt:.*{cause}"):
