@@ -9,7 +9,7 @@ import typer
 from catalog.errors import InvalidInput
 from ops.cli.access.policy_output import print_impacts
 from ops.cli.connection import connect
-from ops.cli.options import DryRunFlag, list_option
+from ops.cli.options import BasedOnOption, DryRunFlag, list_option
 from ops.cli.output import JsonFlag, counted, print_message, print_table, say
 from ops.cli.refiling import watched
 
@@ -84,9 +84,7 @@ def add(
 def apply(
     file: Annotated[Path, typer.Argument(help="YAML, as `concepts show` prints it.")],
     dry_run: DryRunFlag = False,
-    based_on: Annotated[
-        int | None, typer.Option(min=0, help="The version to replace, if not the file's own.")
-    ] = None,
+    based_on: BasedOnOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Replace the whole hierarchy, and re-file every shot."""

@@ -30,6 +30,9 @@ EndOption = Annotated[
 AtArgument = Annotated[
     float, typer.Argument(parser=parse_seconds, metavar="TIME", help="Such as 90 or 1:30.5.")
 ]
+BasedOnOption = Annotated[
+    int | None, typer.Option(min=0, help="The version to replace, if not the file's own.")
+]
 EncodingOption = Annotated[
     str, typer.Option(help="Such as cp1252, if the file leaves it in doubt.")
 ]

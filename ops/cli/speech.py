@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from catalog.tables import decoded, encoding_of
+from catalog.glossary import format_glossary, parse_glossary
+from catalog.tables import decoded
 from ops.cli.connection import connect
-from ops.cli.options import EncodingOption, VideoArgument, read_upload
+from ops.cli.options import BasedOnOption, EncodingOption, VideoArgument, read_upload
 from ops.cli.output import JsonFlag, counted, print_message, printable, say
 
 app = typer.Typer()
@@ -19,7 +20,7 @@ _CollectionOption = Annotated[str, typer.Option(help="Its glossary, and not the 
 
 @glossary.command()
 def show(collection: _CollectionOption = "", as_json: JsonFlag = False) -> None:
-    """Print a glossary, one term a line."""
+    """Print a glossary: its version, and one term a line."""
     from shotbase.v1.speech_pb2 import GetGlossaryRequest
 
     with connect() as client:
@@ -27,8 +28,8 @@ def show(collection: _CollectionOption = "", as_json: JsonFlag = False) -> None:
     if as_json:
         print_message(found)
         return
-    for term in found.terms:
-        print(printable(term))
+    for line in format_glossary(found.terms, found.version):
+        print(printable(line))
 
 
 @glossary.command("set")
@@ -38,15 +39,20 @@ def set_glossary(
     mine_again: Annotated[
         bool, typer.Option("--mine-again", help="Queue the words of the videos that it reaches.")
     ] = False,
+    based_on: BasedOnOption = None,
     encoding: EncodingOption = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Replace a glossary's terms. An empty file clears it."""
+    """Replace a glossary's terms. To drop any, edit what `show` prints."""
     from shotbase.v1.speech_pb2 import SetGlossaryRequest
 
-    content, name = read_upload(file), printable(file.name)
-    terms = decoded(content, name, encoding or encoding_of(content, name)).splitlines()
-    request = SetGlossaryRequest(collection=collection, terms=terms, mine_again=mine_again)
+    terms, version = parse_glossary(decoded(read_upload(file), printable(file.name), encoding))
+    request = SetGlossaryRequest(
+        collection=collection,
+        terms=terms,
+        mine_again=mine_again,
+        based_on=version if based_on is None else based_on,
+    )
     with connect() as client:
         saved = client.speech.SetGlossary(request)
     if as_json:

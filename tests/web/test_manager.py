@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from acl.users import add_user
+from shotbase.v1.speech_pb2 import SetGlossaryRequest
 from tests.support.browsers import password_hash
 from tests.support.clinic import Clinic, filed
 from tests.support.jobs import clip, work_off
@@ -45,8 +46,11 @@ def test_uploading_opening_closing_moving_and_holding(new_tab, library, server, 
     tab.link("Collections").click()
     tab.row("Heart").get_by_role("button", name="Glossary").click()
     tab.field("Terms").fill("aorta\nmitral valve\n")
+    server.admin.speech.SetGlossary(
+        SetGlossaryRequest(collection="Anatomy/Heart", terms=["added meanwhile"])
+    )
     tab.button("Save").click()
-    tab.sees("Saved 2 terms.")
+    tab.sees("Saved 3 terms.")
     tab.row("Heart").get_by_role("link", name="Who sees it").click()
     tab.button("Add a rule").click()
     tab.field("student").check()

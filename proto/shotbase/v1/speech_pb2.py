@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shotbase/v1/speech.proto\x12\x0bshotbase.v1\"-\n\x08Glossary\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05terms\x18\x02 \x03(\t\"(\n\x12GetGlossaryRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"K\n\x12SetGlossaryRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05terms\x18\x02 \x03(\t\x12\x12\n\nmine_again\x18\x03 \x01(\x08\"\"\n\x0eSpokenLanguage\x12\x10\n\x08language\x18\x01 \x01(\t\"#\n\x12GetLanguageRequest\x12\r\n\x05video\x18\x01 \x01(\t\"5\n\x12SetLanguageRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t2\xb0\x02\n\x06Speech\x12\x45\n\x0bGetGlossary\x12\x1f.shotbase.v1.GetGlossaryRequest\x1a\x15.shotbase.v1.Glossary\x12\x45\n\x0bSetGlossary\x12\x1f.shotbase.v1.SetGlossaryRequest\x1a\x15.shotbase.v1.Glossary\x12K\n\x0bGetLanguage\x12\x1f.shotbase.v1.GetLanguageRequest\x1a\x1b.shotbase.v1.SpokenLanguage\x12K\n\x0bSetLanguage\x12\x1f.shotbase.v1.SetLanguageRequest\x1a\x1b.shotbase.v1.SpokenLanguageb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18shotbase/v1/speech.proto\x12\x0bshotbase.v1\">\n\x08Glossary\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05terms\x18\x02 \x03(\t\x12\x0f\n\x07version\x18\x03 \x01(\x04\"(\n\x12GetGlossaryRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\"o\n\x12SetGlossaryRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05terms\x18\x02 \x03(\t\x12\x12\n\nmine_again\x18\x03 \x01(\x08\x12\x15\n\x08\x62\x61sed_on\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x0b\n\t_based_on\"\"\n\x0eSpokenLanguage\x12\x10\n\x08language\x18\x01 \x01(\t\"#\n\x12GetLanguageRequest\x12\r\n\x05video\x18\x01 \x01(\t\"5\n\x12SetLanguageRequest\x12\r\n\x05video\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t2\xb0\x02\n\x06Speech\x12\x45\n\x0bGetGlossary\x12\x1f.shotbase.v1.GetGlossaryRequest\x1a\x15.shotbase.v1.Glossary\x12\x45\n\x0bSetGlossary\x12\x1f.shotbase.v1.SetGlossaryRequest\x1a\x15.shotbase.v1.Glossary\x12K\n\x0bGetLanguage\x12\x1f.shotbase.v1.GetLanguageRequest\x1a\x1b.shotbase.v1.SpokenLanguage\x12K\n\x0bSetLanguage\x12\x1f.shotbase.v1.SetLanguageRequest\x1a\x1b.shotbase.v1.SpokenLanguageb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,17 +32,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'shotbase.v1.speech_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GLOSSARY']._serialized_start=41
-  _globals['_GLOSSARY']._serialized_end=86
-  _globals['_GETGLOSSARYREQUEST']._serialized_start=88
-  _globals['_GETGLOSSARYREQUEST']._serialized_end=128
-  _globals['_SETGLOSSARYREQUEST']._serialized_start=130
-  _globals['_SETGLOSSARYREQUEST']._serialized_end=205
-  _globals['_SPOKENLANGUAGE']._serialized_start=207
-  _globals['_SPOKENLANGUAGE']._serialized_end=241
-  _globals['_GETLANGUAGEREQUEST']._serialized_start=243
-  _globals['_GETLANGUAGEREQUEST']._serialized_end=278
-  _globals['_SETLANGUAGEREQUEST']._serialized_start=280
-  _globals['_SETLANGUAGEREQUEST']._serialized_end=333
-  _globals['_SPEECH']._serialized_start=336
-  _globals['_SPEECH']._serialized_end=640
+  _globals['_GLOSSARY']._serialized_end=103
+  _globals['_GETGLOSSARYREQUEST']._serialized_start=105
+  _globals['_GETGLOSSARYREQUEST']._serialized_end=145
+  _globals['_SETGLOSSARYREQUEST']._serialized_start=147
+  _globals['_SETGLOSSARYREQUEST']._serialized_end=258
+  _globals['_SPOKENLANGUAGE']._serialized_start=260
+  _globals['_SPOKENLANGUAGE']._serialized_end=294
+  _globals['_GETLANGUAGEREQUEST']._serialized_start=296
+  _globals['_GETLANGUAGEREQUEST']._serialized_end=331
+  _globals['_SETLANGUAGEREQUEST']._serialized_start=333
+  _globals['_SETLANGUAGEREQUEST']._serialized_end=386
+  _globals['_SPEECH']._serialized_start=389
+  _globals['_SPEECH']._serialized_end=693
 # @@protoc_insertion_point(module_scope)

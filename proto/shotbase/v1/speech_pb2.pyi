@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Optional as _Optional
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Glossary(_message.Message):
-    __slots__ = ("collection", "terms")
+    __slots__ = ("collection", "terms", "version")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     collection: str
     terms: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, collection: _Optional[str] = ..., terms: _Optional[_Iterable[str]] = ...) -> None: ...
+    version: int
+    def __init__(self, collection: _Optional[str] = ..., terms: _Optional[_Iterable[str]] = ..., version: _Optional[int] = ...) -> None: ...
 
 class GetGlossaryRequest(_message.Message):
     __slots__ = ("collection",)
@@ -21,14 +23,16 @@ class GetGlossaryRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class SetGlossaryRequest(_message.Message):
-    __slots__ = ("collection", "terms", "mine_again")
+    __slots__ = ("collection", "terms", "mine_again", "based_on")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
     MINE_AGAIN_FIELD_NUMBER: _ClassVar[int]
+    BASED_ON_FIELD_NUMBER: _ClassVar[int]
     collection: str
     terms: _containers.RepeatedScalarFieldContainer[str]
     mine_again: bool
-    def __init__(self, collection: _Optional[str] = ..., terms: _Optional[_Iterable[str]] = ..., mine_again: _Optional[bool] = ...) -> None: ...
+    based_on: int
+    def __init__(self, collection: _Optional[str] = ..., terms: _Optional[_Iterable[str]] = ..., mine_again: _Optional[bool] = ..., based_on: _Optional[int] = ...) -> None: ...
 
 class SpokenLanguage(_message.Message):
     __slots__ = ("language",)

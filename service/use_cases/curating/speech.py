@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Engine
 from acl.authority import Authority
 from acl.policy_store import load_policy
 from catalog.collection_tree import collection_path, is_within
-from catalog.errors import InvalidInput, PermissionDenied
+from catalog.errors import Conflict, InvalidInput, PermissionDenied
+from catalog.glossary import Glossary, tidied_terms
 from catalog.ids import format_id
 from catalog.revision import lock_library
-from catalog.videos import Video, one_line
+from catalog.videos import Video
 from indexer.words.whisper.scripts import LANGUAGES
 from retrieval.scope import Scope
 from service.store import speech as store
@@ -18,32 +19,34 @@ from service.store.job_requests import API_QUEUE, Priority, submit, video_job
 from service.use_cases.actor import Actor
 from service.use_cases.managing import known_collections, lock_managed
 
-_MOST_TERMS = 10_000
-_LONGEST_TERM = 100  # characters
 
-
-def get_glossary(engine: Engine, scope: Scope, collection: str) -> tuple[str, list[str]]:
-    """The collection's path, which is empty for the library, and its own terms."""
+def get_glossary(engine: Engine, scope: Scope, collection: str) -> Glossary:
     with engine.connect() as connection:
-        path = _managed_path(connection, scope, scope.view.authority, collection)
-        return path, store.load_glossary(connection, path)
+        return _managed_glossary(connection, scope, scope.view.authority, collection)
 
 
 def set_glossary(
-    engine: Engine, scope: Scope, actor: Actor, collection: str, given: Sequence[str], again: bool
-) -> tuple[str, list[str]]:
-    terms = _tidied(given)
+    engine: Engine,
+    scope: Scope,
+    actor: Actor,
+    given: Glossary,
+    *,
+    based_on: int | None,
+    again: bool,
+) -> Glossary:
+    terms = tidied_terms(given.terms)
     with engine.begin() as connection:
         lock_library(connection)
-        path = _managed_path(connection, scope, actor.authority(connection), collection)
-        store.save_glossary(connection, path, terms)
+        old = _managed_glossary(connection, scope, actor.authority(connection), given.collection)
+        _check_base(old, terms, based_on)
+        store.save_glossary(connection, path := old.collection, terms)
         if again:
             videos = (v for v in scope.managed_videos if is_within(v.metadata.collection, path))
             heard = (video for video in videos if video.facts.has_sound)
             jobs = [video_job("words", video, Priority.REMINING, again=True) for video in heard]
             submit(connection, API_QUEUE, jobs)
         actor.record(connection, "glossary.set", collection=path, terms=len(terms), again=again)
-    return path, terms
+    return Glossary(path, terms)
 
 
 def get_language(engine: Engine, video: Video) -> str:
@@ -66,25 +69,30 @@ def set_language(engine: Engine, actor: Actor, video: Video, text: str) -> str:
     return language
 
 
-def _managed_path(connection: Connection, scope: Scope, authority: Authority, text: str) -> str:
-    if not text:
-        if not authority.is_admin:
-            raise PermissionDenied("the library's glossary needs the admin role; name a collection")
-        return ""
-    authority.require(collection_path(text))
-    bound = None if authority.is_admin else scope
-    path = known_collections(connection, load_policy(connection).policy, bound).find(text)
-    authority.require(path)
-    return path
+def _managed_glossary(
+    connection: Connection, scope: Scope, authority: Authority, path: str
+) -> Glossary:
+    if path:
+        authority.require(collection_path(path))
+        bound = None if authority.is_admin else scope
+        path = known_collections(connection, load_policy(connection).policy, bound).find(path)
+        authority.require(path)
+    elif not authority.is_admin:
+        raise PermissionDenied("the library's glossary needs the admin role; name a collection")
+    return Glossary(path, store.load_glossary(connection, path))
 
 
-def _tidied(given: Sequence[str]) -> list[str]:
-    if len(given) > _MOST_TERMS:
-        raise InvalidInput(f"a glossary has {_MOST_TERMS:,} terms at most, not {len(given):,}")
-    terms = list(dict.fromkeys(filter(None, (one_line("term", term) for term in given))))
-    if long := next((term for term in terms if len(term) > _LONGEST_TERM), None):
-        raise InvalidInput(
-            f'a term has {_LONGEST_TERM} characters at most, unlike "{long[:40]}…". '
-            "Put each on a line of its own."
-        )
-    return terms
+def _check_base(old: Glossary, terms: Sequence[str], based_on: int | None) -> None:
+    """Whoever has not read the glossary may only add to it."""
+    if based_on == old.version or set(terms) == set(old.terms):
+        return
+    if based_on is not None:
+        cause = "someone has changed the glossary since you read it"
+    elif lost := set(old.terms).difference(terms):
+        cause = f'this would drop terms that someone may have added, such as "{min(lost)}"'
+    else:
+        return
+    raise Conflict(
+        f"{cause}. On the command line, edit what `shotbase glossary show` prints, or replace it "
+        f"with --based-on {old.version}."
+    )

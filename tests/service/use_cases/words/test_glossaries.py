@@ -1,7 +1,10 @@
 """What admins and managers tell speech recognition, and what of it reaches a video."""
 
 import pytest
+from typer.testing import CliRunner
 
+from ops.cli.main import app
+from ops.owner_socket import serving_owner
 from service.use_cases.mining.words import mine_words, words_are_due
 from service.use_cases.sandbox import Work
 from shotbase.v1 import speech_pb2 as pb
@@ -43,6 +46,28 @@ def test_a_glossary_is_tidied_and_bounded_and_follows_its_collection(server, lee
     assert list(found.terms) == ["mitral valve"]
 
 
+def test_no_save_undoes_a_colleagues_unasked(library, server, monkeypatch, tmp_path):
+    def run(*arguments):
+        return CliRunner().invoke(app, ["glossary", *map(str, arguments)], catch_exceptions=False)
+
+    admin, file = server.admin, tmp_path / "terms.txt"
+    monkeypatch.setenv("SHOTBASE_DATA", str(library.settings.data))
+    monkeypatch.delenv("SHOTBASE_DATABASE_URL", raising=False)
+    save(admin, "", "aorta", "vein")
+    read = admin.speech.GetGlossary(pb.GetGlossaryRequest()).version
+    save(admin, "", "aorta", "vein", "valve")
+
+    with fails_with("ABORTED", 'such as "valve"'):
+        save(admin, "", "aorta", "vein", "septum")
+    with fails_with("ABORTED", "since you read it"):
+        save(admin, "", "aorta", based_on=read)
+    with serving_owner(library, announce=True):
+        file.write_text(run("show").stdout.replace("vein\n", ""))
+        for _ in range(2):
+            assert run("set", file).exit_code == 0
+    assert admin.speech.GetGlossary(pb.GetGlossaryRequest()).terms == ["aorta", "valve"]
+
+
 def test_a_video_is_heard_with_its_language_and_the_glossaries_above_it(
     library, server, lee, tmp_path, monkeypatch
 ):
@@ -70,7 +95,7 @@ def test_a_video_is_heard_with_its_language_and_the_glossaries_above_it(
         lee.speech.SetLanguage(pb.SetLanguageRequest(video="a.mp4", language="French"))
     lee.speech.SetLanguage(pb.SetLanguageRequest(video="a.mp4", language="FR"))
     mine_words(library.files, library.settings, video, Work())
-    save(lee, "Medicine/Heart", mine_again=True)
+    save(lee, "Medicine/Heart", "c", mine_again=True)
 
     assert told == [("", ["a", "b", "c"]), ("fr", ["a", "b", "c"])]
     assert lee.speech.GetLanguage(pb.GetLanguageRequest(video="a.mp4")).language == "fr"

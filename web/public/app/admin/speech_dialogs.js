@@ -18,9 +18,11 @@ export async function askForGlossary(collection) {
         value=${terms.join("\n")} hint="Names and terms that speech recognition should expect, one a line." />
       <${Select} label="Use it for" name="reach" options=${REACH} />`,
     async submit(answers) {
+      const now = await call("Speech.GetGlossary", { collection });
       const saved = await call("Speech.SetGlossary", {
         collection,
-        terms: answers.text("terms").split("\n"),
+        terms: merged(terms, answers.text("terms").split("\n"), now.terms),
+        basedOn: now.version,
         mineAgain: !!answers.given("reach"),
       });
       tell(`Saved ${counted(saved.terms.length, "term")}.`);
@@ -38,4 +40,16 @@ export async function askForLanguage({ videoId: video }) {
       hint="Such as en, fr or hi. After a change the speech is recognised again." />`,
     submit: (answers) => call("Speech.SetLanguage", { video, language: answers.text("language") }),
   });
+}
+
+/**
+ * What was typed, with what others have added and dropped since the dialog opened.
+ * @param {string[]} read
+ * @param {string[]} typed
+ * @param {string[]} current
+ */
+function merged(read, typed, current) {
+  const [before, now] = [new Set(read), new Set(current)];
+  const kept = typed.filter((term) => now.has(term) || !before.has(term));
+  return [...kept, ...current.filter((term) => !before.has(term))];
 }
