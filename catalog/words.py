@@ -10,12 +10,24 @@ from catalog.vocabulary import Span
 SUBTITLE_SUFFIXES = frozenset({".ass", ".srt", ".ssa", ".vtt"})
 _LONGEST_SAID = 10.0  # seconds; a line that stays longer is a sign or a credit
 _OUT_OF_STEP = 1.0  # seconds by which a subtitle may miss either end of its speech
+# Whisper may put a word before the pause that it follows. See docs/benchmarks/speech.md.
+_MISTIMED = 0.5, 4.0
 
 
 class Kind(StrEnum):
     SUBTITLE = "subtitle"
     SPEECH = "speech"
     SLIDE = "slide"
+
+    @property
+    def number(self) -> int:
+        """As arrays hold it."""
+        return list(Kind).index(self)
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        """The seconds before and after a line in which its words may yet be said."""
+        return _MISTIMED if self is Kind.SPEECH else (0.0, 0.0)
 
 
 class Origin(StrEnum):

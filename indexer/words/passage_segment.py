@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from catalog.arrays import Floats
 from catalog.vocabulary import Space
+from catalog.words import Kind
 from indexer.tree.build import build_tree
 from indexer.tree.tree import Tree
 from indexer.words.embedder import DIMENSIONS
 from indexer.words.passages import Passage
 
 _TIMES = np.dtype([("start", "<f8"), ("end", "<f8"), ("moment", "<f8")])
-_SET = np.dtype([("stamp", "<i8"), ("video", "<i8"), ("size", "<i8"), ("is_written", "?")])
+_SET = np.dtype([("stamp", "<i8"), ("video", "<i8"), ("size", "<i8"), ("kind", "i1")])
 _CHECKSUM = "checksum"
 
 PACKED = np.dtype([("times", _TIMES), ("vector", "i1", DIMENSIONS)])
@@ -31,7 +32,7 @@ class PassageSet(NamedTuple):
 
     stamp: int
     video: int
-    is_written: bool  # on slides
+    kind: Kind
     packed: Packed
 
 
@@ -59,7 +60,7 @@ class PassageSegment:
         vectors, unfiled = packed["vector"].astype(np.float32), np.zeros(len(packed), np.intp)
         parents = np.array([-1]) if branched else None
         tree = build_tree(Space.SEMANTIC, vectors, unfiled, unfiled, parents)
-        listed = [(one.stamp, one.video, len(one.packed), one.is_written) for one in sets]
+        listed = [(one.stamp, one.video, len(one.packed), one.kind.number) for one in sets]
         return cls(np.array(listed, _SET), packed["times"].copy(), tree)
 
     def __len__(self) -> int:
@@ -85,8 +86,8 @@ class PassageSegment:
         segment = cls(
             np.load(folder / "sets.npy"), np.load(folder / "times.npy"), Tree.load(folder)
         )
-        if segment._checksum() != (folder / _CHECKSUM).read_text():
-            raise ValueError("the checksums differ")
+        if segment.sets.dtype != _SET or segment._checksum() != (folder / _CHECKSUM).read_text():
+            raise ValueError("it is damaged, or in an older form")
         return segment
 
     def _checksum(self) -> str:

@@ -27,7 +27,7 @@ class Tracks(NamedTuple):
     ids: Ints  # rising
     video_rows: Ints  # (tracks, 2): the video's first row, and the row after its last
     lengths: Ints  # in terms
-    is_written: Mask  # on slides
+    kinds: Ints  # as in `Stretches`
 
     def take(self, which: Ints | Mask) -> "Tracks":
         return Tracks._make(column[which] for column in self)
@@ -50,11 +50,11 @@ class Tally:
         self._scores, self._moments = np.zeros(count, np.float32), np.empty(count)
         self._places, self._marked = np.empty(count, np.int64), np.empty(count, np.uint32)
 
-    def worth_reading(self, ids: Ints, video_ids: Ints, lengths: Ints, is_written: Mask) -> Tracks:
+    def worth_reading(self, ids: Ints, video_ids: Ints, lengths: Ints, kinds: Ints) -> Tracks:
         """Of these tracks, those whose video has a shot that could be a hit."""
         video_rows = video_rows_of(self._scope.contents, video_ids)
         wanted_before = np.flatnonzero(self._wanted).searchsorted(video_rows)
-        return Tracks(ids, video_rows, lengths, is_written).take(
+        return Tracks(ids, video_rows, lengths, kinds).take(
             wanted_before[:, 0] < wanted_before[:, 1]
         )
 
@@ -63,8 +63,8 @@ class Tally:
         track = tracks.ids.searchsorted(first["place"] >> TRACK_SHIFT)
         start = first["start"] / 1000
         moments = start + first["passed"] * (first["end"] / 1000 - start)
-        video_rows, is_written = tracks.video_rows.take(track, axis=0), tracks.is_written[track]
-        stretches = Stretches(video_rows, start, end / 1000, moments, is_written)
+        video_rows, kinds = tracks.video_rows.take(track, axis=0), tracks.kinds[track]
+        stretches = Stretches(video_rows, start, end / 1000, moments, kinds)
         rows = rows_shown(self._scope, Level.PREVIEW, stretches)
         kept = np.flatnonzero((rows != WITHHELD) & self._wanted[rows])
         return kept, rows[kept], moments[kept]

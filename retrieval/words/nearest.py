@@ -8,6 +8,7 @@ import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Level, Span
+from catalog.words import Kind
 from indexer.tree.tuning import FEWEST_BRANCHED
 from indexer.words.passage_segment import PassageSegment
 from retrieval.descent.filtering import FilteredTree, filter_tree
@@ -51,7 +52,7 @@ class LiveSegment:
         moments = self.segment.times["moment"][found].clip(shots.start[rows], shots.end[rows])
         columns = likeness, self.segment.sets["stamp"][sets], found - self._firsts[sets], rows
         spans = map(Span, *(self.segment.times[edge][found].tolist() for edge in Span._fields))
-        written = zip(spans, self.segment.sets["is_written"][sets], strict=True)
+        written = zip(spans, self.segment.sets["kind"][sets] == Kind.SLIDE.number, strict=True)
         said = (None if is_written else span for span, is_written in written)
         return map(Near, *(column.tolist() for column in (*columns, moments)), said)
 
@@ -69,7 +70,7 @@ class LiveSegment:
 
     def _rows_shown(self, scope: Scope, passages: Ints, sets: Ints, video_rows: Ints) -> Ints:
         start, end, moment = (self.segment.times[name][passages] for name in Stretches._fields[1:4])
-        stretches = Stretches(video_rows, start, end, moment, self.segment.sets["is_written"][sets])
+        stretches = Stretches(video_rows, start, end, moment, self.segment.sets["kind"][sets])
         return rows_shown(scope, Level.PREVIEW, stretches)
 
 

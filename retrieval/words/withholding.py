@@ -1,5 +1,5 @@
-"""Which words a user may read: those whose time lies wholly in one stretch of permitted time,
-and meets no mask on their kind.
+"""Which words a user may read: those whose time, with the margins of their kind, lies wholly in one
+stretch of permitted time, and meets no mask on that kind.
 """
 
 from functools import partial
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog import spans
-from catalog.arrays import Floats, Ints, Mask
+from catalog.arrays import Floats, Ints
 from catalog.spans import TOLERANCE
 from catalog.videos import Video
 from catalog.vocabulary import Level
@@ -20,6 +20,8 @@ from retrieval.scope import Scope
 
 WITHHELD = -1
 
+_BEFORE, _AFTER = np.transpose([kind.margins for kind in Kind])
+
 
 class Stretches(NamedTuple):
     """Stretches of time, each in any video."""
@@ -28,14 +30,14 @@ class Stretches(NamedTuple):
     start: Floats
     end: Floats
     moment: Floats  # within the stretch
-    is_written: Mask  # on a slide; else it is said
+    kinds: Ints  # the number of each one's `Kind`
 
     @classmethod
     def of(cls, scope: Scope, video: Video, kind: Kind, start: Floats, end: Floats) -> "Stretches":
         """Of one track, with their middles."""
         rows, count = scope.contents.rows_of(video), len(start)
         video_rows = np.tile([rows.start, rows.stop], (count, 1))
-        return cls(video_rows, start, end, (start + end) / 2, np.full(count, kind is Kind.SLIDE))
+        return cls(video_rows, start, end, (start + end) / 2, np.full(count, kind.number))
 
 
 def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
@@ -45,14 +47,15 @@ def rows_shown(scope: Scope, level: Level, stretches: Stretches) -> Ints:
     """
     shots = scope.contents.whole_shots
     times = map(_read_only, (shots.start, shots.end))
-    rows: Ints = _rows_shown(*times, *scope.time(level), *stretches[:4])
+    widened = stretches.start - _BEFORE[stretches.kinds], stretches.end + _AFTER[stretches.kinds]
+    rows: Ints = _rows_shown(*times, *scope.time(level), *stretches[:4], *widened)
     if scope.view.masks:
-        place = stretches.video_rows[:, 0], stretches.start, stretches.end
+        place = stretches.video_rows[:, 0], *widened
         is_covered, is_muted = (
             scope.illegible_time.overlaps(*place),
             scope.muted_time.overlaps(*place),
         )
-        rows[np.where(stretches.is_written, is_covered, is_muted)] = WITHHELD
+        rows[np.where(stretches.kinds == Kind.SLIDE.number, is_covered, is_muted)] = WITHHELD
     return rows
 
 
@@ -82,7 +85,7 @@ def warm_up() -> None:
     no_times, no_rows = np.empty(0), np.empty((0, 2), int)
     time = PermittedTime(np.empty(0, int), no_times, no_times)
     shots = map(_read_only, (no_times, no_times))
-    _rows_shown(*shots, *time, no_rows, no_times, no_times, no_times)
+    _rows_shown(*shots, *time, no_rows, *[no_times] * 5)
 
 
 def _read_only(column: NDArray[Any]) -> NDArray[Any]:
@@ -103,6 +106,8 @@ def _rows_shown(
     starts: Floats,
     ends: Floats,
     moments: Floats,
+    earliest: Floats,
+    latest: Floats,
 ) -> Ints:
     shown = np.full(len(starts), WITHHELD)
     first = low = high = -1
@@ -112,8 +117,12 @@ def _rows_shown(
             first = video_rows[index, 0]
             low, high = np.searchsorted(span_rows, first), np.searchsorted(span_rows, stop)
         start, end = max(starts[index], shot_start[first]), min(ends[index], shot_end[stop - 1])
-        span = low + np.searchsorted(span_start[low:high], start + TOLERANCE, "right") - 1
-        if span >= low and start < end <= span_end[span] + TOLERANCE:
+        since, until = (
+            max(earliest[index], shot_start[first]),
+            min(latest[index], shot_end[stop - 1]),
+        )
+        span = low + np.searchsorted(span_start[low:high], since + TOLERANCE, "right") - 1
+        if span >= low and start < end and until <= span_end[span] + TOLERANCE:
             moment = max(min(moments[index], end - 2 * TOLERANCE), start + TOLERANCE)
             shown[index] = first + np.searchsorted(shot_start[first + 1 : stop], moment, "right")
     return shown

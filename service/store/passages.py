@@ -106,8 +106,7 @@ def load_sets(connection: Connection, videos: Collection[Worded]) -> Iterator[Pa
     wanted = _sets.video_id.in_([video.id for video in videos]) & _HAS_PASSAGES
     query = select(*columns).join(tracks).where(wanted).order_by(_sets.track_id)
     for stamp, video_id, origin, packed in connection.execute(query):
-        is_written = Origin(origin).kind is Kind.SLIDE
-        yield PassageSet(stamp, video_id, is_written, np.frombuffer(packed, PACKED))
+        yield PassageSet(stamp, video_id, Origin(origin).kind, np.frombuffer(packed, PACKED))
 
 
 def load_texts(

@@ -3,29 +3,29 @@
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from sqlalchemy import BigInteger, Cast, Connection, Text, func, literal, or_, select, true
+from sqlalchemy import BigInteger, Cast, Connection, Text, case, func, literal, or_, select, true
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
-from catalog.arrays import Ints, Mask
+from catalog.arrays import Ints
 from catalog.schema.words import lines, postings, tracks
 from catalog.words import Line, Origin
 from indexer.words.postings import OCCURRENCE, REACH, Occurrences, Placed
 from indexer.words.terms import terms_of
 
-_IS_WRITTEN = tracks.c.origin == Origin.SLIDES
+_KIND = case({origin.value: origin.kind.number for origin in Origin}, value=tracks.c.origin)
 
 
-def all_tracks(connection: Connection) -> tuple[Ints, Ints, Mask]:
-    """Their rising ids, their videos, and whether they are of slides."""
-    query = select(*map(func.array_agg, (tracks.c.id, tracks.c.video_id, _IS_WRITTEN)))
-    ids, videos, written = (np.array(found or [], int) for found in connection.execute(query).one())
+def all_tracks(connection: Connection) -> tuple[Ints, Ints, Ints]:
+    """Their rising ids, their videos, and the numbers of their kinds."""
+    query = select(*map(func.array_agg, (tracks.c.id, tracks.c.video_id, _KIND)))
+    ids, videos, kinds = (np.array(found or [], int) for found in connection.execute(query).one())
     order = np.argsort(ids)
-    return ids[order], videos[order], written[order] > 0
+    return ids[order], videos[order], kinds[order]
 
 
 def tracks_holding(
     connection: Connection, choices: Collection[frozenset[str]], origins: Iterable[Origin]
-) -> tuple[Ints, Ints, Ints, Mask]:
+) -> tuple[Ints, Ints, Ints, Ints]:
     """As `all_tracks`, with their lengths third, for those with every stem of some choice."""
     stem = postings.c.stem
     holding = (
@@ -34,12 +34,12 @@ def tracks_holding(
         .group_by(postings.c.track_id)
         .having(or_(*(func.count().filter(stem.in_(stems)) == len(stems) for stems in choices)))
     )
-    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length, _IS_WRITTEN))
+    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length, _KIND))
     query = select(*columns).where(tracks.c.id.in_(holding), tracks.c.origin.in_(list(origins)))
     found = connection.execute(query).one()
-    ids, videos, lengths, written = (np.array(column or [], int) for column in found)
+    ids, videos, lengths, kinds = (np.array(column or [], int) for column in found)
     order = np.argsort(ids)
-    return ids[order], videos[order], lengths[order], written[order] > 0
+    return ids[order], videos[order], lengths[order], kinds[order]
 
 
 def load_occurrences(

@@ -9,6 +9,7 @@ from itertools import pairwise
 from catalog.vocabulary import Level
 
 RATE = 10  # frames a second
+BEFORE, AFTER = 5, 40  # frames by which a recognised word may lie outside its line
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ def video_masks(shots, masks):
         for n in range(cut, cut + fading_in):
             covered[n] |= masks[before.id][cut - 1]
     return covered
+
+
+def frames_of_speech(shots, line):
+    """Those in which the words of a recognised line may be said. `line` is a range of frames."""
+    first, stop = shots[0].frames.start, shots[-1].frames.stop
+    return range(max(line.start - BEFORE, first), min(line.stop + AFTER, stop))
 
 
 def _covered(rules, shot, time):

@@ -63,9 +63,11 @@ class ClosedWords:
         return secret - known - {""}
 
     def _withheld(self, rule: Rule, track: Track) -> set[Line]:
-        spans: Sequence[Span] = self._closed[rule] if _reaches(rule, track.origin.kind) else ()
-        times = np.reshape([line[:2] for line in track.lines], (-1, 2))
-        return set(compress(track.lines, overlapped(times, spans)))
+        kind = track.origin.kind
+        spans: Sequence[Span] = self._closed[rule] if _reaches(rule, kind) else ()
+        before, after = kind.margins
+        widened = [(start - before, end + after) for start, end, _ in track.lines]
+        return set(compress(track.lines, overlapped(np.reshape(widened, (-1, 2)), spans)))
 
 
 def _hides(rule: Rule) -> bool:

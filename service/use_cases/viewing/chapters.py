@@ -66,6 +66,6 @@ def marks_of(connection: Connection, video: Video, proposer: Proposer) -> list[C
 
 
 def _may_know(scope: Scope, video: Video, level: Level, about: Span) -> bool:
-    """All that is said there, and all that is written."""
+    """All that is said there, and all that is written. No recogniser gave these times."""
     whole = Line(*about, "")
-    return all(is_readable(scope, video, level, o, whole) for o in (Origin.SPEECH, Origin.SLIDES))
+    return all(is_readable(scope, video, level, o, whole) for o in (Origin.ADDED, Origin.SLIDES))

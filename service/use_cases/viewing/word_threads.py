@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from catalog.arrays import Ints, Mask
+from catalog.arrays import Ints
 from catalog.vocabulary import Level
 from indexer.threads.distances import cosine
 from indexer.threads.options import ThreadOptions, ThreadOrder
@@ -26,7 +26,7 @@ _ENOUGH_SHOTS = 200  # to judge how rare a stem is, and to fill a thread
 class _Batch(NamedTuple):
     tracks: Ints  # rising ids
     video_rows: Ints  # (tracks, 2): the video's first row, and the row after its last
-    is_written: Mask
+    kinds: Ints
     shots: int  # that may be previewed, here and in the batches before
 
 
@@ -74,13 +74,13 @@ class WordThreads:
         track = batch.tracks.searchsorted(found["place"] >> TRACK_SHIFT)
         start, end = found["start"] / 1000, found["end"] / 1000
         lines = Stretches(
-            batch.video_rows[track], start, end, (start + end) / 2, batch.is_written[track]
+            batch.video_rows[track], start, end, (start + end) / 2, batch.kinds[track]
         )
         rows = rows_shown(self._scope, Level.PREVIEW, lines)
         return rows.compress(rows != WITHHELD)
 
 
-def _batches(scope: Scope, tracks: Ints, of_video: Ints, is_written: Mask) -> Iterator[_Batch]:
+def _batches(scope: Scope, tracks: Ints, of_video: Ints, kinds: Ints) -> Iterator[_Batch]:
     """In order of the videos' ids, which are hashes: so the first ones are a fair sample."""
     contents = scope.contents
     previewed = contents.shots.video[scope.view.allows(Level.PREVIEW)]
@@ -90,5 +90,5 @@ def _batches(scope: Scope, tracks: Ints, of_video: Ints, is_written: Mask) -> It
         inside = np.isin(of_video, videos[first:stop])
         slices = (contents.rows_of(contents.videos[video]) for video in of_video[inside].tolist())
         video_rows = np.array([(rows.start, rows.stop) for rows in slices], int).reshape(-1, 2)
-        yield _Batch(tracks[inside], video_rows, is_written[inside], int(shots[:stop].sum()))
+        yield _Batch(tracks[inside], video_rows, kinds[inside], int(shots[:stop].sum()))
         first, stop = stop, stop * _GROWTH

@@ -185,13 +185,13 @@ def test_masked_words_are_neither_read_nor_found_and_the_others_are(twins):
     captions = twin.ann.words.GetCaptions(GetCaptionsRequest(clip={"video": "case.mp4"}))
 
     lines = sorted(line.text for track in transcript.tracks for line in track.lines)
-    assert lines == ["agenda", "good morning", "the suture"]
+    assert lines == ["agenda", "the suture"]  # the first line may hold the muted word
     assert "okafor" not in captions.webvtt
     assert "okafor" in words_found(twin.sue, "okafor")
     assert not words_found(twin.ann, "okafor")
     assert words_found(twin.ann, "suture") == {"suture"}
     assert words_found(twin.ann, "agenda") == {"agenda"}
-    assert "okafor" not in words_found(twin.ann, "morning")  # a snippet runs on into later lines
+    assert not twin.ann.library.Search(SearchRequest(text='"good morning"')).hits
 
 
 def test_hits_outlines_and_threads_are_the_same_before_and_after_the_job(twins):

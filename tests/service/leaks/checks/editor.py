@@ -4,12 +4,12 @@ from catalog.chapters import ChapterMark
 from catalog.vocabulary import Level, Span
 from service.store.chapters import save_marks
 from tests.service.leaks.checks.words import (
+    ANY_WORD,
     WORD,
-    WRITTEN,
     all_words,
     permitted_of,
     permitted_words,
-    permitted_writing,
+    previewed_words,
 )
 from tests.support.leaks import checks, furnishes
 from tests.support.masks import PLANTED_REGIONS
@@ -25,10 +25,6 @@ def _title(shot):
 def _permitted_titles(probe, video, level):
     titles = [(shot.frames, _title(shot)) for shot in video.shots]
     return permitted_of(probe, video, level, titles, {"sound", "text", *PLANTED_REGIONS})
-
-
-def _previewed(probe, video):
-    return {*permitted_words(probe, video, Level.PREVIEW), *permitted_writing(probe, video)}
 
 
 @furnishes
@@ -48,7 +44,7 @@ def a_chapter_is_named_only_by_previewed_time(probe):
     if reply is not None:
         told = repr(reply).lower()
         assert TITLE.findall(told) == _permitted_titles(probe, video, Level.PREVIEW)
-        assert {*WORD.findall(told), *WRITTEN.findall(told)} <= _previewed(probe, video)
+        assert set(ANY_WORD.findall(told)) <= previewed_words(probe, video)
 
 
 @checks("Library.Export")
@@ -75,7 +71,7 @@ def a_replacement_counts_only_previewed_words_of_managed_videos(probe):
         assert outcome(ask) == "PERMISSION_DENIED"
         return
     managed = [video for video in probe.videos if probe.manages(video.collection)]
-    assert ask().places == sum(word in _previewed(probe, video) for video in managed)
+    assert ask().places == sum(word in previewed_words(probe, video) for video in managed)
 
 
 def _export(probe, video, kind):

@@ -12,10 +12,13 @@ from tests.service.leaks.checks.media import open_frames
 from tests.support.leaks import checks, furnishes
 from tests.support.masks import PLANTED_REGIONS
 from tests.support.planted_videos import RATE
+from tests.support.reference_acl import frames_of_speech
 from tests.support.words import plant_passages, store_words
 
 WORD = re.compile(r"zq\d+x\d+")
 WRITTEN = re.compile(r"zs\d+x\d+")
+HEARD = re.compile(r"zr\d+x\d+")
+ANY_WORD = re.compile(r"z[qrs]\d+x\d+")
 QUESTION = "how do bees make honey"
 
 
@@ -32,15 +35,30 @@ def _written(video):
     return [(during, word.replace("zq", "zs")) for during, word in _said(video)]
 
 
+def _heard(video):
+    return [(shot.frames, f"zr{shot.frames.start}x{shot.look}") for shot in video.shots]
+
+
 def all_words(video):
-    return [word for _, word in (*_said(video), *_written(video))]
+    return [word for _, word in (*_said(video), *_written(video), *_heard(video))]
+
+
+def previewed_words(probe, video):
+    """Of all three tracks."""
+    said = permitted_words(probe, video, Level.PREVIEW)
+    return {*said, *_permitted_writing(probe, video), *_permitted_speech(probe, video)}
 
 
 def permitted_words(probe, video, level):
     return permitted_of(probe, video, level, _said(video), {"sound"})
 
 
-def permitted_writing(probe, video):
+def _permitted_speech(probe, video):
+    lines = [(frames_of_speech(video.shots, during), word) for during, word in _heard(video)]
+    return permitted_of(probe, video, Level.PREVIEW, lines, {"sound"})
+
+
+def _permitted_writing(probe, video):
     return permitted_of(probe, video, Level.PREVIEW, _written(video), {"text", *PLANTED_REGIONS})
 
 
@@ -54,9 +72,10 @@ def permitted_of(probe, video, level, lines, hidden_by):
 
 
 @furnishes
-def subtitles_and_slides(library, video):
-    for origin, words in {Origin.ADDED: _said(video), Origin.SLIDES: _written(video)}.items():
-        lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in words]
+def subtitles_speech_and_slides(library, video):
+    tracks = {Origin.ADDED: _said, Origin.SPEECH: _heard, Origin.SLIDES: _written}
+    for origin, words in tracks.items():
+        lines = [(frames.start / RATE, frames.stop / RATE, word) for frames, word in words(video)]
         store_words(library, int(video.id, 16), lines, origin)
         answer = _embedded_question(library.settings.models)
         plant_passages(library, int(video.id, 16), lines, np.tile(answer, (len(lines), 1)))
@@ -76,7 +95,8 @@ def a_transcript_is_the_lines_in_previewed_time(probe):
 
     if reply is not None:
         assert WORD.findall(repr(reply)) == permitted_words(probe, video, Level.PREVIEW)
-        assert WRITTEN.findall(repr(reply)) == permitted_writing(probe, video)
+        assert WRITTEN.findall(repr(reply)) == _permitted_writing(probe, video)
+        assert HEARD.findall(repr(reply)) == _permitted_speech(probe, video)
 
 
 @checks("Words.GetCaptions")
@@ -93,11 +113,10 @@ def captions_are_the_lines_in_played_time(probe):
 def a_search_shows_only_previewed_words(probe):
     video = probe.any_video()
     word = probe.random.choice(all_words(video))
-    permitted = {w for v in probe.videos for w in permitted_words(probe, v, Level.PREVIEW)}
-    permitted |= {w for v in probe.videos for w in permitted_writing(probe, v)}
+    permitted = {w for v in probe.videos for w in previewed_words(probe, v)}
 
     told = repr(probe.call("Library.Search", text=word, k=100).matches)
-    shown = {*WORD.findall(told), *WRITTEN.findall(told)}
+    shown = set(ANY_WORD.findall(told))
 
     assert shown <= permitted
     assert (word in shown) == (word in permitted)
@@ -109,9 +128,8 @@ def only_previewed_passages_answer_a_question(probe):
     if probe.level(video) >= Level.FIND:
         asked = {"text": QUESTION, "fields": ["meaning"], "video": video.id, "k": 100}
         told = repr(probe.call("Library.Search", **asked).matches)
-        shown = {*WORD.findall(told), *WRITTEN.findall(told)}
-        permitted = {*permitted_words(probe, video, Level.PREVIEW)}
-        permitted.update(permitted_writing(probe, video))
+        shown = set(ANY_WORD.findall(told))
+        permitted = previewed_words(probe, video)
 
         assert shown <= permitted
         assert bool(shown) == bool(permitted)

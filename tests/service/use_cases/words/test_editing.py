@@ -37,7 +37,7 @@ OPEN, DENIED, MUTED = (1, 2, "the cystic duck"), (5, 6, "Vera has a duck"), (9, 
 COVERED = (13, 14, "Ward seven")
 
 
-def edit(client, *pairs, track="speech", video="a"):
+def edit(client, *pairs, track="inside", video="a"):
     def fields(line):
         return line and dict(zip(("start", "end", "text"), line, strict=True))
 
@@ -62,7 +62,7 @@ def edit_chapter(client, before, after):
 @pytest.fixture
 def lee(words):
     """Manages a video of 16 s, of which 4 to 8 is denied to students."""
-    words.add("a", "oxoo", [OPEN, DENIED, MUTED], origin=Origin.SPEECH)
+    words.add("a", "oxoo", [OPEN, DENIED, MUTED], origin=Origin.INSIDE)
     video = words.scope().video("a").id
     store_words(words.library, video, [COVERED], origin=Origin.SLIDES)
     with changing_content(words.library.engine) as connection:
@@ -76,7 +76,7 @@ def test_an_edit_is_found_at_once_is_audited_and_may_be_sent_twice(words, lee):
     for _ in range(2):
         edit(lee, *edits)
 
-    assert transcript(words.student)["speech"] == [edits[0][1], edits[1][1], MUTED]
+    assert transcript(words.student)["inside"] == [edits[0][1], edits[1][1], MUTED]
     assert words.snippets("artery", "sam")
     assert not words.snippets('"cystic duck"')
     [entry] = words.server.admin.admin.ListAudit(ListAuditRequest(action="words.edit")).entries
@@ -90,7 +90,7 @@ def test_an_edit_is_found_at_once_is_audited_and_may_be_sent_twice(words, lee):
 
 def test_editors_at_once_lose_nothing_and_one_of_a_stale_line_is_told(words):
     lines = [(at, at + 1, f"old {at}") for at in range(6)]
-    words.add("a", "oo", lines, origin=Origin.SPEECH)
+    words.add("a", "oo", lines, origin=Origin.INSIDE)
     store_words(words.library, words.scope().video("a").id, lines, name="first")
     store_words(words.library, words.scope().video("a").id, lines, name="second")
     admin = words.server.admin
@@ -106,36 +106,45 @@ def test_editors_at_once_lose_nothing_and_one_of_a_stale_line_is_told(words):
     edit(admin, (lines[0], None), track="added/first")
 
     saved = {f"new {task}" for task, outcome in enumerate(outcomes) if outcome is None}
-    assert {text for *_, text in transcript(admin)["speech"]} == saved
+    assert {text for *_, text in transcript(admin)["inside"]} == saved
     assert outcomes.count("ABORTED") == len(saved) == 6
-    assert list(transcript(admin)) == ["added/first", "added/second", "speech"]
+    assert list(transcript(admin)) == ["added/first", "added/second", "inside"]
 
 
 def test_a_manager_takes_no_words_out_of_denied_muted_or_covered_time(words, lee):
     before = transcript(words.server.admin)
     for track, old, new in [
-        ("speech", DENIED, (2.5, 3.5, "Vera has a duck, she says")),
-        ("speech", DENIED, (9, 10, DENIED[2])),  # closed too, but to other people
-        ("speech", DENIED, (7.9996, 8.9, DENIED[2])),  # it would be stored from 8 s
-        ("speech", DENIED, None),
-        ("speech", MUTED, (10, 11, MUTED[2])),
-        ("speech", OPEN, (1, 2, MUTED[2].upper())),
-        ("speech", None, (15, 16, COVERED[2])),
+        ("inside", DENIED, (2.5, 3.5, "Vera has a duck, she says")),
+        ("inside", DENIED, (9, 10, DENIED[2])),  # closed too, but to other people
+        ("inside", DENIED, (7.9996, 8.9, DENIED[2])),  # it would be stored from 8 s
+        ("inside", DENIED, None),
+        ("inside", MUTED, (10, 11, MUTED[2])),
+        ("inside", OPEN, (1, 2, MUTED[2].upper())),
+        ("inside", None, (15, 16, COVERED[2])),
         ("slides", COVERED, (14, 15, COVERED[2])),
     ]:
         with fails_with("PERMISSION_DENIED", "only an admin"):
             edit(lee, (old, new), track=track)
     with fails_with("PERMISSION_DENIED", "only an admin"):
-        lee.editor.RemoveTrack(pb.RemoveTrackRequest(video="a", track="speech"))
+        lee.editor.RemoveTrack(pb.RemoveTrackRequest(video="a", track="inside"))
     assert transcript(words.server.admin) == before
 
     edit(lee, (DENIED, reworded := (4.5, 7, "Vera has a duct")))
     with fails_with("PERMISSION_DENIED", "only an admin"):
         edit(lee, (None, (2.5, 3, DENIED[2])))
     with fails_with("PERMISSION_DENIED", "only an admin"):
-        lee.editor.RestoreTrack(pb.RestoreTrackRequest(video="a", track="speech"))
+        lee.editor.RestoreTrack(pb.RestoreTrackRequest(video="a", track="inside"))
     edit(words.server.admin, (reworded, (2.5, 3, "Vera has a duct")))
     assert "Vera" in str(transcript(words.student))
+
+
+def test_a_manager_takes_no_recognised_line_away_from_the_edge_of_a_rule(words, lee):
+    near = (3, 3.5, "her name is Vera")
+    store_words(words.library, words.scope().video("a").id, [near], Origin.SPEECH)
+
+    for track, old in ("speech", near), ("inside", None):
+        with fails_with("PERMISSION_DENIED", "only an admin"):
+            edit(lee, (old, (15, 16, near[2])), track=track)
 
 
 def test_a_manager_may_remove_words_that_are_only_not_for_export_but_not_move_them(words, lee):
@@ -146,7 +155,7 @@ def test_a_manager_may_remove_words_that_are_only_not_for_export_but_not_move_th
         edit(lee, (OPEN, (15, 16, OPEN[2])))
     edit(lee, (OPEN, None))
 
-    assert OPEN not in transcript(words.server.admin)["speech"]
+    assert OPEN not in transcript(words.server.admin)["inside"]
 
 
 def test_what_is_hidden_from_a_manager_is_neither_counted_nor_changed_nor_confirmed(words, lee):
@@ -168,7 +177,7 @@ def test_what_is_hidden_from_a_manager_is_neither_counted_nor_changed_nor_confir
     edit(lee, (None, guessed := (2, 3, DENIED[2])))
 
     corrected = (1, 2, "the cystic duct")
-    assert transcript(words.server.admin)["speech"] == [corrected, guessed, DENIED, MUTED]
+    assert transcript(words.server.admin)["inside"] == [corrected, guessed, DENIED, MUTED]
     assert not lee.words.GetTranscript(GetTranscriptRequest(video="a")).restorable
     assert replace(words.server.admin, "duck", "duct").videos == 2
 

@@ -112,12 +112,19 @@ def test_new_words_are_found_at_once_and_only_they_are_embedded(words, monkeypat
     assert not answers(words.student)
 
 
+def test_recognised_speech_just_before_withheld_time_answers_nothing(words):
+    add(words, "a", "oox", origin=Origin.SPEECH)
+    add(words, "b", "ooox", origin=Origin.SPEECH)
+
+    assert [video for video, _ in answers(words.student)] == ["b"]
+
+
 def test_an_edited_line_is_found_by_its_new_meaning_at_once(words):
     add(words, "a", "ooo", origin=Origin.SPEECH)
     assert answers(words.student)
     corrected = "Bees turn the nectar of flowers into honey."
 
-    edit(words.server.admin, (LINES[1], (4.2, 7.8, corrected)))
+    edit(words.server.admin, (LINES[1], (4.2, 7.8, corrected)), track="speech")
 
     assert answers(words.student, "how is honey made") == [("a", corrected)]
     assert not answers(words.student)

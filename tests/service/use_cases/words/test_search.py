@@ -136,8 +136,8 @@ def test_hidden_words_move_no_result(words):
 
 
 def test_a_hidden_word_brings_no_near_miss_to_light(words):
-    lines = [(0, 3, "sekure randum generator"), (5, 7, "secure random")]
-    words.add("a", "ox", lines, origin=Origin.SPEECH)
+    lines = [(0, 3, "sekure randum generator"), (9, 11, "secure random")]
+    words.add("a", "oox", lines, origin=Origin.SPEECH)
 
     assert words.snippets("secure random generator", "sam") == []
 
@@ -154,7 +154,9 @@ def test_words_around_a_withheld_line_do_not_tell_its_length(words):
 def test_only_open_places_make_a_remnant_commonplace(words, monkeypatch):
     monkeypatch.setattr(search, "_COMMONPLACE", 2)
     said = ["a secure pseudoronum", "a secure door", "a secure job"]
-    words.add("a", "oxx", [(4 * i, 4 * i + 2, t) for i, t in enumerate(said)], origin=Origin.SPEECH)
+    words.add(
+        "a", "ooxxx", [(8 * i, 8 * i + 2, t) for i, t in enumerate(said)], origin=Origin.SPEECH
+    )
 
     assert words.snippets("a secure pseudorandom", "sam") == ["a secure pseudoronum"]
     assert words.snippets("a secure pseudorandom") == []

@@ -115,14 +115,14 @@ def test_the_commands_add_show_and_remove_subtitles(library, monkeypatch, tmp_pa
         assert json.loads(run("transcript", "a", "--json"))["tracks"] == []
 
 
-def test_speech_is_captioned_in_sentences_that_stop_at_withheld_time(words):
-    said = [(0, 2, "We clip the"), (2, 3.9, "duct. Her name is"), (4, 6, "Vera."), (8, 9, "Done.")]
-    words.add("a", "oxo", said, origin=Origin.SPEECH)
+def test_speech_is_captioned_in_sentences_that_stop_short_of_withheld_time(words):
+    said = [(0, 2, "We clip the"), (2, 3.9, "duct. Her name"), (3.9, 4.1, "is Vera")]
+    said += [(12.4, 13, "Okafor."), (13, 14, "and done.")]
+    words.add("a", "ooxo", said, origin=Origin.SPEECH)
 
     shown = words.student.words.GetCaptions(pb.GetCaptionsRequest(clip={"video": "a"})).webvtt
 
-    assert shown.split("\n")[3::3] == ["We clip the duct.", "Her name is", "Done."]
-    assert "--> 00:00:04.000\nHer name is" in shown
+    assert shown.split("\n")[3::3] == ["We clip the duct.", "Her name", "and done."]
 
 
 def test_a_viewer_chooses_among_the_languages_that_they_may_read(words):
