@@ -12,6 +12,7 @@ from stop_words import AVAILABLE_LANGUAGES, get_stop_words
 
 from catalog.vocabulary import Span
 from catalog.words import Line
+from indexer.words.boundaries import SENTENCE_END
 from indexer.words.terms import Term, terms_of
 
 _LONGEST_TOPIC = 1200.0  # seconds; this keeps the work in proportion to the length
@@ -37,7 +38,7 @@ def phrases_of(lines: Sequence[Line]) -> list[Phrase]:
     stop = max(_stop_lists(), key=lambda words: sum(counts[w] for w in words & counts.keys()))
     found, time, before = [], 0.0, None
     for line, own in zip(lines, terms, strict=True):
-        if not before or not before.text[-1].isalnum() or line.start - before.end >= _PAUSE:
+        if not before or SENTENCE_END.search(before.text) or line.start - before.end >= _PAUSE:
             time = line.start
         for first, *rest in _runs(line.text, own, stop):
             run = first, *rest
