@@ -67,6 +67,7 @@ def test_searching_watching_exporting_uploading_and_closing(
     driver.find("//*[@class = 'sphere'][@aria-busy = 'false']")
 
     press("Sign out")
+    driver.click("//dialog//button[@type = 'submit']")
     sign_in("ada")
     press("Add footage")
     driver.type("//*[@aria-label = 'Uploads']//input[@type = 'file']", picture)

@@ -112,6 +112,8 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     other.open("basket")
     expect(other.page.locator(".shot-row")).to_have_count(2)
     other.button("Sign out").click()
+    other.sees("forgets your 2 picked shots")
+    other.button("Sign out").click()
     expect(tab.button("Sign in")).to_be_visible()
     sign_in(other.page, "ada", PASSWORD)
     expect(tab.button("ada")).to_be_visible()
@@ -127,7 +129,7 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     tab.button("Try again").click()
     tab.sees("Your sign-in has ended")
     sign_in(page, student, "a password of my own")
-    expect(tab.link("Basket 2")).to_be_visible()
+    expect(tab.button(student)).to_be_visible()
     tab.expect_refusals(401)
     tab.faults[:] = [fault for fault in tab.faults if "ERR_FAILED" not in fault]
 

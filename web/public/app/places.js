@@ -1,6 +1,6 @@
 // Where the user was on each page of the tab's history, so that Back and a reload lead there.
 import { usePages } from "./loading.js";
-import { route } from "./route.js";
+import { isOfThisTurn, route } from "./route.js";
 
 /**
  * @typedef {object} Place
@@ -24,7 +24,8 @@ route.listen(() => {
 });
 addEventListener("pagehide", () => {
   leave();
-  sessionStorage.setItem("places", JSON.stringify([...places].slice(-MOST_KEPT)));
+  const kept = [...places].filter(([entry]) => isOfThisTurn(entry)).slice(-MOST_KEPT);
+  sessionStorage.setItem("places", JSON.stringify(kept));
 });
 
 export function here() {

@@ -1,11 +1,21 @@
 // The page's state lives after the "#" of its address: it can be shared, and no proxy logs it.
+import { turn } from "./memory.js";
 import { Store } from "./store.js";
 
 /** @typedef {Record<string, string | number | string[] | undefined>} Changes */
 
+/** @param {string} entry Of the browser's history. */
+export function isOfThisTurn(entry) {
+  return entry.startsWith(turn());
+}
+
 function read() {
+  // No page can empty the history, but Back need not show the last user's searches.
+  if (history.state && !isOfThisTurn(history.state) && location.hash.startsWith("#/")) {
+    history.replaceState(null, "", "/");
+  }
   const [, path = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)$/) ?? [];
-  if (!history.state) history.replaceState(String(Math.random()), "");
+  if (!history.state) history.replaceState(`${turn()}${Math.random()}`, "");
   /** @type {string} Names this entry of the browser's history. */
   const entry = history.state;
   return { path: path.split("/"), params: new URLSearchParams(query), hash: location.hash, entry };

@@ -22,9 +22,14 @@ const holding = new Store(false);
 const title = new Store("");
 let queue = Promise.resolve();
 
+// After a sign-out the page is hidden, and staying would save nothing.
 addEventListener("beforeunload", (event) => {
-  if (uploads.value.some(({ failure }) => !failure)) event.preventDefault();
+  if (isUploading() && !document.body.hidden) event.preventDefault();
 });
+
+export function isUploading() {
+  return uploads.value.some(({ failure }) => !failure);
+}
 
 function chosenCollection() {
   return route.value.params.get("collection") ?? session.value.manages[0] ?? "";

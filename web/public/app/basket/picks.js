@@ -1,5 +1,6 @@
 // The basket. The browser keeps only ids and times, so that nothing of a shot outlasts the right to see it.
 import { html } from "../../vendor/preact.js";
+import { keyOf, recall, remember } from "../memory.js";
 import { Button } from "../parts/button.js";
 import { tell } from "../parts/notices.js";
 import { session } from "../session.js";
@@ -16,15 +17,13 @@ import { counted } from "../wording.js";
 
 export const MOST_PICKS = 10_000; // 1 to 2 MB, in the browser's storage and in an export's form
 
-const key = () => `basket/${session.value.user}`;
-
 /** @type {Store<Picked[]>} */
 const basket = new Store([]);
-addEventListener("storage", (event) => [key(), null].includes(event.key) && readPicks());
+addEventListener("storage", (event) => [keyOf("basket"), null].includes(event.key) && readPicks());
 session.listen(readPicks);
 
 function readPicks() {
-  if (session.value.user) basket.set(JSON.parse(localStorage.getItem(key()) ?? "[]"));
+  if (session.value.user) basket.set(recall("basket") ?? []);
 }
 
 export function usePicks() {
@@ -33,7 +32,7 @@ export function usePicks() {
 
 /** @param {Picked[]} picks */
 export function setPicks(picks) {
-  localStorage.setItem(key(), JSON.stringify(picks));
+  remember("basket", picks);
   basket.set(picks);
 }
 

@@ -5,7 +5,7 @@ import { link, route } from "../route.js";
 import { SearchBox } from "../search/box.js";
 import { actsAsAdmin, actsAsManager, session, viewedAs } from "../session.js";
 import { askForOwnPassword } from "./password.js";
-import { signOut } from "./sign_in.js";
+import { askToSignOut } from "./sign_in.js";
 import { ThemeButton } from "./theme.js";
 
 export function Header() {
@@ -30,7 +30,7 @@ export function Header() {
         title=${session.value.isExternal ? undefined : "Change your password"}
         action=${askForOwnPassword}><span class="line">${session.value.user}</span><//>
       <${ThemeButton} />
-      <${Button} look="quiet" icon="LogOut" label="Sign out" action=${signOut} />
+      <${Button} look="quiet" icon="LogOut" label="Sign out" action=${() => askToSignOut(picked)} />
     </div>
   </header>`;
 }

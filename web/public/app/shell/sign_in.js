@@ -1,10 +1,13 @@
 import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
+import { isUploading } from "../admin/uploads.js";
 import { send } from "../api.js";
+import { endTurn, rememberOnly } from "../memory.js";
 import { Button } from "../parts/button.js";
+import { ask } from "../parts/dialog.js";
 import { Field, Form } from "../parts/form.js";
 import { Heading } from "../parts/states.js";
 import { session } from "../session.js";
-import { capitalised } from "../wording.js";
+import { capitalised, counted } from "../wording.js";
 import { leaveForProvider, noteSignOut, providerFailure, returnFromProvider } from "./provider.js";
 import { announceUser, onUserOfAnotherTab } from "./tabs.js";
 
@@ -24,12 +27,29 @@ export async function resumeSession() {
   announceUser(found.user);
   owner ||= found.user;
   if (found.user && found.user !== owner) beginAnew();
-  else session.set(found);
+  else {
+    if (found.user) rememberOnly(found.user);
+    session.set(found);
+  }
   return found;
 }
 
-export async function signOut() {
+/** @param {number} picked Shots in the basket. */
+export function askToSignOut(picked) {
+  if (!picked && !isUploading()) return signOut();
+  const basket = `This browser forgets your ${counted(picked, "picked shot")}.`;
+  ask({
+    title: "Sign out?",
+    verb: "Sign out",
+    content: html`${picked > 0 && html`<p>${basket} Export the basket or add it to a playlist first.</p>`}
+      ${isUploading() && html`<p>The uploads that are under way end.</p>`}`,
+    submit: signOut,
+  });
+}
+
+async function signOut() {
   await send("/session", { method: "DELETE" });
+  endTurn();
   noteSignOut();
   announceUser("");
   beginAnew();

@@ -1,22 +1,20 @@
 // What the browser remembers of a user's viewing: their player's settings, and where they left off.
-import { session, viewedAs } from "../session.js";
+import { recall, remember } from "../memory.js";
+import { viewedAs } from "../session.js";
 
 const MOST_PLACES = 200;
 
 /** @typedef {{volume: number, speed: number, captions: boolean, language: string, places: [string, number][]}} Habits */
 
-const key = () => `player/${session.value.user}`;
-
 /** @returns {Habits} */
 export function habits() {
   const usual = { volume: 1, speed: 1, captions: false, language: "", places: [] };
-  return { ...usual, ...JSON.parse(localStorage.getItem(key()) ?? "{}") };
+  return { ...usual, ...recall("player") };
 }
 
 /** @param {Partial<Habits>} changes */
 export function keepHabits(changes) {
-  if (!session.value.user || viewedAs()) return;
-  localStorage.setItem(key(), JSON.stringify({ ...habits(), ...changes }));
+  if (!viewedAs()) remember("player", { ...habits(), ...changes });
 }
 
 /** @param {string} video */
