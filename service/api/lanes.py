@@ -45,7 +45,7 @@ _LANE_OF = {
     "session.return_from_provider": ANONYMOUS,
     **dict.fromkeys(("Auth", "Library", "Threads", "Words", "session"), READS),
     **dict.fromkeys(("Playlists.GetPlaylist", "Playlists.ListPlaylists"), READS),
-    **dict.fromkeys(("Links.GetLinkOptions", "Links.ListLinks", "watch.captions"), READS),
+    **dict.fromkeys(("Links.GetLinkOptions", "Links.ListLinks", "media.captions"), READS),
     **dict.fromkeys(("Links.OpenLink", "watch.page"), ANONYMOUS),
     **dict.fromkeys(("Playlists", "Links"), SHARING),
     **dict.fromkeys(("media.master_playlist", "media.playlist", "media.segment"), PLAYBACK),

@@ -13,11 +13,11 @@ SCHEME = "Link"
 # To any other call or route, a pass is no token, and its holder is a stranger.
 _FOR_HOLDERS = {
     "Library.GetPlayback",
+    "media.captions",
     "media.master_playlist",
     "media.playlist",
     "media.poster",
     "media.segment",
-    "watch.captions",
 }
 
 

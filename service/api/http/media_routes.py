@@ -1,7 +1,7 @@
-"""Thumbnails, playlists and segments at addresses that a browser can load."""
+"""Thumbnails, playlists, segments and captions at addresses that a browser can load."""
 
 from http import HTTPStatus
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, g, request
 
@@ -10,9 +10,11 @@ from retrieval.media import hls
 from retrieval.media.thumbnails import THUMBNAIL_TYPE
 from service.api.handlers.library import get_thumbnail
 from service.api.handlers.messages import clip_of
+from service.api.handlers.words import get_captions
 from service.api.http.json_messages import from_query
 from service.use_cases.viewing import playback
 from shotbase.v1.library_pb2 import Clip, GetThumbnailRequest
+from shotbase.v1.words_pb2 import GetCaptionsRequest
 
 media_routes = Blueprint("media", __name__, url_prefix="/media")
 
@@ -39,8 +41,7 @@ def master_playlist(video: str) -> Response:
     def address(quality: int) -> str:
         return _with_query(f"{quality}p.m3u8" if quality else "playlist.m3u8")
 
-    clip = clip_of(from_query(Clip(), video=video))
-    text = playback.master_playlist(g.caller.library.files, g.caller.scope, clip, address)
+    text = playback.master_playlist(g.caller.library.files, g.caller.scope, _clip(video), address)
     return Response(text, mimetype=hls.PLAYLIST_TYPE)
 
 
@@ -51,7 +52,7 @@ def playlist(video: str, quality: int = hls.SOURCE_QUALITY) -> Response:
         start, end = (round(time * _MICROSECONDS) for time in window)
         return f"{fingerprint}/{quality}/{start}-{end}.ts{query}"
 
-    clip, query = clip_of(from_query(Clip(), video=video)), _with_query("")
+    clip, query = _clip(video), _with_query("")
     text = playback.playlist(g.caller.library.files, g.caller.scope, clip, quality, address)
     return Response(text, mimetype=hls.PLAYLIST_TYPE)
 
@@ -59,14 +60,26 @@ def playlist(video: str, quality: int = hls.SOURCE_QUALITY) -> Response:
 @media_routes.get(f"/videos/<video>/<fingerprint>/<int:quality>/<{_TIME}:start>-<{_TIME}:end>.ts")
 def segment(video: str, fingerprint: str, quality: int, start: int, end: int) -> Response:
     caller, window = g.caller, Span(start / _MICROSECONDS, end / _MICROSECONDS)
-    files, scope, clip = (
-        caller.library.files,
-        caller.scope,
-        clip_of(from_query(Clip(), video=video)),
-    )
-    data = playback.segment(files, scope, caller.actor, clip, quality, fingerprint, window)
+    files, clip = caller.library.files, _clip(video)
+    data = playback.segment(files, caller.scope, caller.actor, clip, quality, fingerprint, window)
     parts = [data[at : at + _SENT_AT_ONCE] for at in range(0, len(data), _SENT_AT_ONCE)]
     return Response(parts, mimetype=hls.SEGMENT_TYPE)
+
+
+@media_routes.get("/videos/<video>/captions.vtt")
+def captions(video: str) -> Response:
+    """By `language`, if one is given. Unlike Words.GetCaptions, it tells no track's file."""
+    clip = from_query(Clip(), "language", video=video)
+    wanted = GetCaptionsRequest(clip=clip, language=request.args.get("language"))
+    found = get_captions(g.caller, wanted)
+    response = Response(found.webvtt, mimetype="text/vtt")
+    response.content_language = found.language or None
+    response.headers["Shotbase-Languages"] = ",".join(map(quote, found.languages))
+    return response
+
+
+def _clip(video: str) -> playback.Clip:
+    return clip_of(from_query(Clip(), video=video))
 
 
 def _with_query(address: str) -> str:

@@ -67,8 +67,8 @@ def test_the_holder_of_a_link_is_a_stranger_to_all_but_the_player(world, routes)
         endpoints.get(name, (name, way)) for name, way in _answered(world.wire, routes, held)
     }
 
-    media = {f"media.{route}" for route in ("master_playlist", "playlist", "poster", "segment")}
-    assert reached == {("Library.GetPlayback", "over_http"), "watch.captions", *media}
+    media = "captions", "master_playlist", "playlist", "poster", "segment"
+    assert reached == {("Library.GetPlayback", "over_http"), *(f"media.{one}" for one in media)}
     as_root = held | {"shotbase-as": "root"}
     assert outcome(world.wire.over_http, as_root, "Auth.WhoAmI") == "UNAUTHENTICATED"
 

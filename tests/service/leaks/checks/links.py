@@ -138,7 +138,7 @@ def a_link_needs_the_right_and_playable_time(probe):
         assert told == "FAILED_PRECONDITION"
 
 
-@checks("watch.captions", costly=True)
+@checks("media.captions", costly=True)
 def captions_are_the_lines_in_playable_time(probe):
     video = probe.any_video()
     text = probe.ask_about(
