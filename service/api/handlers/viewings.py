@@ -34,7 +34,9 @@ def list_viewing_totals(
     videos, token = page_of(managed, page_size(request.page_size), request.page_token)
     period = moment_of(request, "since"), moment_of(request, "until")
     engine = caller.library.engine
-    totals = audit_log.viewing_totals(engine, caller.actor, caller.scope, videos, *period)
+    totals = audit_log.viewing_totals(
+        engine, caller.actor, caller.scope, videos, *period, is_first_page=not request.page_token
+    )
     messages = (
         pb.ViewingTotals(
             video_id=format_id(video.id),

@@ -69,13 +69,16 @@ def viewing_totals(
     videos: Sequence[Video],
     since: datetime | None,
     until: datetime | None,
+    *,
+    is_first_page: bool,
 ) -> dict[int, Totals]:
     """They name nobody, and leave out whatever time is hidden from a manager."""
     times = {
         video.id: [WHOLE_VIDEO] if scope.view.is_admin else scope.spans(video, Level.FIND)
         for video in videos
     }
-    actor.log.catch_up()
+    if is_first_page:
+        actor.log.catch_up()
     with engine.connect() as connection:
         totals = viewings.add_up(connection, times, since, until)
     _note_reading(actor, "audit.totals", {"since": since, "until": until})

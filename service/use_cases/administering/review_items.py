@@ -20,7 +20,8 @@ from catalog.shots import Pin
 from catalog.spans import TOLERANCE, clipped
 from catalog.videos import Video
 from catalog.vocabulary import Event, Span
-from indexer.concepts.scorer import Scorer
+from indexer.concepts.scorer import Detections, Scorer
+from indexer.mined import Keyframes
 from retrieval.contents import Contents
 from retrieval.scope import Scope
 from service.store import pins
@@ -34,6 +35,7 @@ from service.use_cases.models import Models
 
 _MOST_FRAMES = 5  # of a question, each from a stretch of its own
 _MOST_WEIGHED = 20  # stretches of a question whose keyframes are read
+_ITEMS_AT_ONCE = 32  # share one query and one weighing, whose cost is mostly fixed
 
 
 class DoubtedFrame(NamedTuple):
@@ -110,21 +112,23 @@ def item_page(
     is_later = (video > after.video) | ((video == after.video) & (start > after.start))
     waiting = np.flatnonzero((place > after.place) | ((place == after.place) & is_later))
     listed = waiting[np.lexsort((video[waiting], place[waiting]))[:size]].tolist()
-    items = []
-    scorer = models.filer_of(contents).scorer
+    stretches_of = [bounds[item : item + 2].tolist() for item in listed]
+    doubts = [queue.doubts_within(first, stop) for first, stop in stretches_of]
+    scorer, questions = models.filer_of(contents).scorer, []
     with engine.connect() as connection:
         evidence = _Evidence(connection, scorer, contents, queue)
-        for item in listed:
-            first, stop = bounds[item : item + 2].tolist()
-            items.append(
-                ReviewItem(
-                    contents.videos[int(video[item])],
-                    Span(float(start[item]), float(end[item])),
-                    int(queue.rows[stop - 1] - queue.rows[first]) + 1,
-                    float(uncertainty[item]),
-                    evidence.questions(queue.doubts_within(first, stop)),
-                )
-            )
+        for at in range(0, len(doubts), _ITEMS_AT_ONCE):
+            questions += evidence.questions(doubts[at : at + _ITEMS_AT_ONCE])
+    items = [
+        ReviewItem(
+            contents.videos[int(video[item])],
+            Span(float(start[item]), float(end[item])),
+            int(queue.rows[stop - 1] - queue.rows[first]) + 1,
+            float(uncertainty[item]),
+            own,
+        )
+        for item, (first, stop), own in zip(listed, stretches_of, questions, strict=True)
+    ]
     if len(waiting) <= size:
         return ItemPage(items, len(firsts), "")
     last = (column[listed[-1]].item() for column in (place, video, start))
@@ -199,6 +203,12 @@ def _by_label(doubts: Sequence[Doubt]) -> list[tuple[str, Ints]]:
     return [(label, own) for (_, label), own in found.items()]
 
 
+class _Weighed(NamedTuple):
+    rows: Ints  # of each keyframe's shot
+    keyframes: Keyframes
+    evidence: Detections
+
+
 @dataclass(frozen=True, slots=True)
 class _Evidence:
     """Finds the frames that raised doubt, by weighing the stored keyframes again."""
@@ -208,46 +218,60 @@ class _Evidence:
     contents: Contents
     queue: ReviewQueue
 
-    def questions(self, doubts: Sequence[Doubt]) -> list[Question]:
+    def questions(self, items: Sequence[Sequence[Doubt]]) -> list[list[Question]]:
+        """For the doubts of each item."""
+        asked = [
+            [(label, self._likeliest(label, own)) for label, own in _by_label(i)] for i in items
+        ]
+        weighed = self._weigh(np.concatenate([own for item in asked for _, own in item]))
         return [
-            Question(
-                label, [d.rule.id for d in doubts if d.label == label], self._frames(label, own)
-            )
-            for label, own in _by_label(doubts)
+            [
+                Question(
+                    label,
+                    [doubt.rule.id for doubt in doubts if doubt.label == label],
+                    self._frames(label, own, weighed),
+                )
+                for label, own in item
+            ]
+            for doubts, item in zip(items, asked, strict=True)
         ]
 
-    def _frames(self, label: str, stretches: Ints) -> list[DoubtedFrame]:
+    def _likeliest(self, label: str, stretches: Ints) -> Ints:
+        table = self.queue.stretches
+        scores = _scores(self.contents, label, self.queue.rows[stretches])
+        ranks = np.lexsort((table.start[stretches] - table.end[stretches], -scores))
+        return stretches[ranks[:_MOST_WEIGHED]]
+
+    def _weigh(self, stretches: Ints) -> _Weighed:
+        rows = np.unique(self.queue.rows[stretches])
+        videos = [self.contents.videos[one] for one in self.contents.shots.video[rows].tolist()]
+        runs = np.array([video.run_id for video in videos])
+        positions = rows - [self.contents.rows_of(video).start for video in videos]
+        keyframes = load_keyframes_of(self.connection, ShotKeys(runs, positions))
+        return _Weighed(rows[keyframes.shots], keyframes, self.scorer.weigh(keyframes.embeddings))
+
+    def _frames(self, label: str, stretches: Ints, weighed: _Weighed) -> list[DoubtedFrame]:
         """A stretch without a keyframe, or in doubt of an event, is shown by its middle."""
-        table, rows = self.queue.stretches, self.queue.rows
-        ranks = np.lexsort(
-            (
-                table.start[stretches] - table.end[stretches],
-                -_scores(self.contents, label, rows[stretches]),
-            )
-        )
-        chosen = stretches[ranks[:_MOST_WEIGHED]].tolist()
-        found = {} if isinstance(label, Event) else self._strongest_keyframes(label, chosen)
-        for stretch in chosen:
+        table = self.queue.stretches
+        found = {} if isinstance(label, Event) else self._strongest(label, stretches, weighed)
+        for stretch in stretches.tolist():
             middle = (table.start[stretch] + table.end[stretch]) / 2
             found.setdefault(stretch, self._frame(stretch, middle))
         return list(found.values())[:_MOST_FRAMES]
 
-    def _strongest_keyframes(self, label: str, stretches: list[int]) -> dict[int, DoubtedFrame]:
-        """By stretch, the strongest first."""
-        table, hierarchy = self.queue.stretches.subset(np.array(stretches)), self.contents.hierarchy
-        video = self.contents.videos[int(table.video[0])]
-        positions = np.unique(self.queue.rows[stretches]) - self.contents.rows_of(video).start
-        shots = ShotKeys(np.full(len(positions), video.run_id), positions)
-        keyframes = load_keyframes_of(self.connection, shots)
-        evidence = self.scorer.weigh(keyframes.embeddings)
-        odds = evidence.doubt_odds[hierarchy.subtree(hierarchy.position(label))].max(axis=0)
+    def _strongest(self, label: str, stretches: Ints, weighed: _Weighed) -> dict[int, DoubtedFrame]:
+        """The keyframe of each stretch, the strongest first."""
+        table, hierarchy = self.queue.stretches.subset(stretches), self.contents.hierarchy
+        rows, keyframes, evidence = weighed
+        own = np.flatnonzero(np.isin(rows, self.queue.rows[stretches]))
+        odds = evidence.doubt_odds[hierarchy.subtree(hierarchy.position(label))][:, own].max(axis=0)
         found: dict[int, DoubtedFrame] = {}
         is_whole = keyframes.is_whole
-        for keyframe in np.argsort(evidence.needed - odds, kind="stable").tolist():
+        for keyframe in own[np.argsort(evidence.needed[own] - odds, kind="stable")].tolist():
             time = float(keyframes.times[keyframe])
             region = [] if is_whole[keyframe] else keyframes.regions[keyframe].tolist()
-            for inside in np.flatnonzero((table.start <= time) & (time < table.end)).tolist():
-                found.setdefault(stretches[inside], self._frame(stretches[inside], time, region))
+            for stretch in stretches[(table.start <= time) & (time < table.end)].tolist():
+                found.setdefault(stretch, self._frame(stretch, time, region))
         return found
 
     def _frame(self, stretch: int, time: float, region: Sequence[float] = ()) -> DoubtedFrame:
