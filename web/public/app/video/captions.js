@@ -2,7 +2,7 @@ import { html, useEffect, useState } from "../../vendor/preact.js";
 import { call } from "../api.js";
 import { useLoad } from "../loading.js";
 import { Button } from "../parts/button.js";
-import { habits, keepHabits } from "./habits.js";
+import { useHabits } from "./habits.js";
 import { trackOptions } from "./tracks.js";
 
 /**
@@ -11,7 +11,7 @@ import { trackOptions } from "./tracks.js";
  * @param {{video: string, skimLevel: number}} clip
  */
 export function useCaptions(tracks, clip) {
-  const [{ captions: isOn, language }, setHabits] = useState(habits);
+  const [{ captions: isOn, language }, adjust] = useHabits();
   const [picked, pick] = useState("");
   const spoken = tracks?.filter(({ kind, lines }) => kind !== "slide" && lines.length) ?? [];
   const wanted = spoken.some(({ key }) => key === picked)
@@ -23,11 +23,6 @@ export function useCaptions(tracks, clip) {
     [isOn, picked, tracks, clip.skimLevel],
   );
 
-  /** @param {Partial<import("./habits.js").Habits>} changes */
-  function adjust(changes) {
-    setHabits((before) => ({ ...before, ...changes }));
-    keepHabits(changes);
-  }
   /** @param {{currentTarget: HTMLSelectElement}} event */
   function onChange({ currentTarget }) {
     pick(currentTarget.value);

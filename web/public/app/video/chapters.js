@@ -6,8 +6,7 @@ import { Button } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
 import { Field, TimeField } from "../parts/form.js";
 import { manages } from "../session.js";
-import { clock } from "../wording.js";
-import { useFollowing } from "./following.js";
+import { useLines } from "./lines.js";
 import { latestAt } from "./reel.js";
 
 /**
@@ -50,8 +49,7 @@ export function ChapterBar({ chapters: { value: chapters = [] }, time, show, dur
 
 /** @param {Chaptered & {video: Api.Video}} props */
 export function ChapterList({ video, chapters: { value: chapters = [], reload }, time, show }) {
-  const current = time.usePart((now) => latestAt(chapters, now));
-  const panel = useFollowing(current);
+  const { panel, lineButton } = useLines(chapters, time);
   const edits = manages(video);
   if (!chapters.length && !edits) return null;
   /** @param {Api.Chapter} [chapter] */
@@ -73,9 +71,7 @@ export function ChapterList({ video, chapters: { value: chapters = [], reload },
     <ol class="scroller transcript" ref=${panel}>
       ${chapters.map(
         (chapter, index) => html`<li>
-        <button aria-current=${index === current} onClick=${() => show(chapter.start)}>
-          <small>${clock(chapter.start)}</small>${" "}<span dir="auto">${chapter.title}</span>
-        </button>
+        ${lineButton(index, chapter.title, () => show(chapter.start))}
         ${edits && tools(chapter)}
       </li>`,
       )}

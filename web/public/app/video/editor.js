@@ -2,15 +2,12 @@
 import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { ApiError, call } from "../api.js";
 import { Button } from "../parts/button.js";
-import { Field, Form, Select, TimeField } from "../parts/form.js";
+import { Field, Form, TimeField } from "../parts/form.js";
 import { tell } from "../parts/notices.js";
 import { Empty } from "../parts/states.js";
-import { relink, route, step } from "../route.js";
-import { capitalised, clock, exactClock } from "../wording.js";
+import { capitalised, exactClock } from "../wording.js";
 import { askToRemoveTrack, askToReplace, askToRestore } from "./editor_dialogs.js";
-import { useFollowing } from "./following.js";
-import { latestAt } from "./reel.js";
-import { trackOptions } from "./tracks.js";
+import { useLines, useTrack } from "./lines.js";
 
 const NEW_LINE_SECONDS = 2;
 
@@ -25,12 +22,10 @@ const NEW_LINE_SECONDS = 2;
 
 /** @param {Edited & Api.GetTranscriptResponse & {show: (time: number) => void}} props */
 export function Editor({ video, tracks, restorable, time, show, reload }) {
-  const chosen = route.use().params.get("track");
-  const track = tracks.find(({ key }) => key === chosen) ?? tracks.at(0);
+  const { track, menu } = useTrack(tracks);
+  const { panel, lineButton } = useLines(track?.lines ?? [], time);
   const [opened, setOpened] = useState(/** @type {Opened | undefined} */ (undefined));
   const root = useRef(/** @type {HTMLElement | null} */ (null));
-  const current = time.usePart((now) => latestAt(track?.lines ?? [], now));
-  const panel = useFollowing(current);
 
   /** @param {Opened} next */
   function open(next) {
@@ -57,23 +52,13 @@ export function Editor({ video, tracks, restorable, time, show, reload }) {
       open({ track: key, line });
     }
     return html`<ol class="scroller transcript" ref=${panel} aria-label="Lines">
-      ${lines.map(
-        (line, index) => html`<li>
-        <button aria-current=${index === current} onClick=${() => choose(line)}>
-          <small>${clock(line.start)}</small>${" "}<span dir="auto">${line.text}</span>
-        </button>
-      </li>`,
-      )}
+      ${lines.map((line, index) => html`<li>${lineButton(index, line.text, () => choose(line))}</li>`)}
     </ol>`;
   }
 
   return html`<div class="editor" ref=${root}>
     <div class="row">
-      ${
-        track &&
-        html`<${Select} label="Source" options=${trackOptions(tracks)} value=${track.key}
-        choose=${(/** @type {string} */ key) => step(relink({ track: key }))} />`
-      }
+      ${track && menu}
       ${track && tools(track)}
       ${
         restorable.length > 0 &&

@@ -1,4 +1,5 @@
 // What the browser remembers of a user's viewing: their player's settings, and where they left off.
+import { useState } from "../../vendor/preact.js";
 import { recall, remember } from "../memory.js";
 import { viewedAs } from "../session.js";
 
@@ -13,8 +14,19 @@ export function habits() {
 }
 
 /** @param {Partial<Habits>} changes */
-export function keepHabits(changes) {
+function keepHabits(changes) {
   if (!viewedAs()) remember("player", { ...habits(), ...changes });
+}
+
+/** @returns {[Habits, (changes: Partial<Habits>) => void]} A state whose changes are kept. */
+export function useHabits() {
+  const [present, setPresent] = useState(habits);
+  /** @param {Partial<Habits>} changes */
+  function adjust(changes) {
+    setPresent((before) => ({ ...before, ...changes }));
+    keepHabits(changes);
+  }
+  return [present, adjust];
 }
 
 /** @param {string} video */

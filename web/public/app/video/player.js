@@ -6,7 +6,7 @@ import { relink, step } from "../route.js";
 import { may } from "../session.js";
 import { capitalised, clock } from "../wording.js";
 import { useCaptions } from "./captions.js";
-import { habits, keepHabits } from "./habits.js";
+import { useHabits } from "./habits.js";
 import { AUTOMATIC } from "./playback.js";
 import { changeSkim } from "./skims.js";
 import { Timeline } from "./timeline.js";
@@ -31,7 +31,7 @@ export function Player({ playback, outline, skim, tracks, chapterBar, reload, ch
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const [state, setState] = useState("waiting");
   const [muted, setMuted] = useState(false);
-  const [{ volume, speed }, setHabits] = useState(habits);
+  const [{ volume, speed }, adjust] = useHabits();
   const playable = outline.shots.some((shot) => may("play", shot));
   const captions = useCaptions(playable ? tracks : undefined, playback.clip(skim));
   const problem = playback.problem.use();
@@ -48,11 +48,6 @@ export function Player({ playback, outline, skim, tracks, chapterBar, reload, ch
     }
   }, [volume, speed]);
 
-  /** @param {{volume?: number, speed?: number}} changes */
-  function adjust(changes) {
-    setHabits((before) => ({ ...before, ...changes }));
-    keepHabits(changes);
-  }
   /** @param {number} steps */
   const hasten = (steps) => adjust({ speed: SPEEDS[SPEEDS.indexOf(speed) + steps] ?? speed });
   /** @param {{currentTarget: HTMLInputElement}} event */

@@ -1,13 +1,10 @@
 import { html } from "../../vendor/preact.js";
 import { Button } from "../parts/button.js";
-import { Select } from "../parts/form.js";
 import { Empty } from "../parts/states.js";
-import { relink, route, step } from "../route.js";
 import { may } from "../session.js";
-import { capitalised, clock } from "../wording.js";
-import { useFollowing } from "./following.js";
-import { gapsBetween, latestAt } from "./reel.js";
-import { trackOptions } from "./tracks.js";
+import { capitalised } from "../wording.js";
+import { useLines, useTrack } from "./lines.js";
+import { gapsBetween } from "./reel.js";
 import { withGaps } from "./withheld.js";
 
 /**
@@ -19,10 +16,8 @@ import { withGaps } from "./withheld.js";
  * @param {false | ((span: {start: number, end: number}) => void)} props.mute
  */
 export function Transcript({ tracks, outline, time, show, mute }) {
-  const chosen = route.use().params.get("track");
-  const track = tracks.find(({ key }) => key === chosen) ?? tracks.at(0);
-  const current = time.usePart((now) => latestAt(track?.lines ?? [], now));
-  const panel = useFollowing(current);
+  const { track, menu } = useTrack(tracks);
+  const { panel, lineButton } = useLines(track?.lines ?? [], time);
   if (!track) {
     return html`<${Empty} icon="Captions" title="No words">
       <p>Subtitles, speech and the text of slides appear here once they are mined.</p>
@@ -31,11 +26,7 @@ export function Transcript({ tracks, outline, time, show, mute }) {
   const readable = outline.shots.filter((shot) => may("preview", shot));
   const gaps = gapsBetween(readable, outline.duration);
   return html`
-    ${
-      tracks.length > 1 &&
-      html`<${Select} label="Source" options=${trackOptions(tracks)} value=${track.key}
-      choose=${(/** @type {string} */ key) => step(relink({ track: key }))} />`
-    }
+    ${tracks.length > 1 && menu}
     ${track.problem && html`<p class="complaint">${capitalised(track.problem)}</p>`}
     <ol class="scroller transcript" ref=${panel}>
       ${withGaps(
@@ -43,9 +34,7 @@ export function Transcript({ tracks, outline, time, show, mute }) {
         gaps,
         track.lines.map(
           (line, index) => html`<li>
-        <button aria-current=${index === current} onClick=${() => show(line.start)}>
-          <small>${clock(line.start)}</small>${" "}<span dir="auto">${line.text}</span>
-        </button>
+        ${lineButton(index, line.text, () => show(line.start))}
         ${
           mute &&
           track.kind !== "slide" &&
