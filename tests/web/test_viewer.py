@@ -60,6 +60,9 @@ def test_signing_in_searching_and_saving_a_basket(new_tab, library, lecture, stu
     tab.button("Filter").click()
     tab.sees("At least 90 s")
     tab.link("Clear the filters").click()
+    tab.open("?from=yesterday")
+    tab.sees("“from=yesterday” cannot be read")
+    tab.link("Aired from").click()
 
     search = page.get_by_role("searchbox")
     page.keyboard.press("/")

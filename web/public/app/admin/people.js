@@ -173,7 +173,7 @@ function askForLimits({ reload }, { name, state, expires }) {
     title: `The account of ${name}`,
     verb: "Save",
     content: html`${expiryField(ended)}
-      <${Checks} label="State" name="disabled" options=${["Disabled"]} chosen=${[capitalised(state)]} />
+      <${Checks} label="State" name="disabled" options=${["Disabled"]} chosen=${state === "disabled" ? ["Disabled"] : []} />
       <small>Disabling ends every session and token of the user, and suspends their share links.</small>`,
     async submit(answers) {
       const disabled = !!answers.given("disabled");

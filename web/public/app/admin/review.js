@@ -15,15 +15,18 @@ export function Review() {
     (pageToken, signal) => call("Curation.ListPins", { pageSize: 50, pageToken }, signal),
     [round],
   );
-  const videos = useLoad((signal) => call("Library.ListVideos", { state: "held" }, signal), []);
-  const held = videos.value?.videos ?? [];
+  const videos = usePages(
+    (pageToken, signal) => call("Library.ListVideos", { state: "held", pageToken }, signal),
+    [],
+  );
+  const held = videos.value?.flatMap((page) => page.videos) ?? [];
   const restart = () => setRound((count) => count + 1);
   return html`
     <${Heading} title="Review"
       note="Each item may show what a deny names, and stays closed until you answer No. The most uncertain come first.">
       <${Button} action=${restart}>Show what is left<//>
     <//>
-    ${held.length > 0 && heldTable(held, videos.reload)}
+    ${loaded(videos, () => held.length > 0 && html`${heldTable(held, videos.reload)}<${More} more=${videos.more} />`)}
     <${Queue} key=${round} pinned=${pins.reload} />
     ${loaded(
       pins,

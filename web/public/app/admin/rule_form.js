@@ -33,10 +33,8 @@ export function RuleForm({ access, concepts, rule }) {
   const onlyLevel = manages ? "May manage" : masks ? "At every level" : "";
   const paths = concepts.filter(({ isTag }) => !isTag).map(({ path }) => path);
   const tags = concepts.filter(({ isTag }) => isTag).map(({ path }) => [path, conceptName(path)]);
-  // Without a concept, those that the rule has are still offered, or saving would drop them.
-  const narrower = paths.filter((path) =>
-    concept ? path !== concept && isWithin(path, concept) : rule.exceptions?.includes(path),
-  );
+  const isNarrower = (path = "") => path !== concept && isWithin(path, concept);
+  const exceptions = rule.exceptions?.filter((path) => !concept || isNarrower(path));
   const levels = Object.entries(denies ? DENIED : ALLOWED).map(([level, words]) => [
     level,
     denies ? `May not ${words.replace(/ of$/, "")}` : `May ${words}`,
@@ -100,7 +98,7 @@ export function RuleForm({ access, concepts, rule }) {
         ${
           (denies || masks) &&
           html`
-          <${Checks} label="Except" name="exceptions" options=${narrower} chosen=${rule.exceptions} />
+          <${Checks} label="Except" name="exceptions" options=${paths.filter(isNarrower)} chosen=${exceptions} />
           <${Checks} label="Unless they hold" name="unless" options=${access.roles} chosen=${rule.unlessRoles} />`
         }
         <${Field} label="Only in the video" name="video" value=${target.video} hint=${rule.videoName ? `Now ${rule.videoName}. Give a file name or an id.` : "Its file name or its id."} />

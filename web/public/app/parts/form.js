@@ -158,12 +158,16 @@ export function Finder({ label, name }) {
   </div>`;
 }
 
-/** @param {{label: string, name: string, options: string[], chosen?: string[]}} props */
+/**
+ * What is chosen is always offered, or saving would drop it unseen.
+ * @param {{label: string, name: string, options: string[], chosen?: string[]}} props
+ */
 export function Checks({ label, name, options, chosen = [] }) {
-  if (!options.length) return null;
+  const offered = [...new Set([...options, ...chosen])];
+  if (!offered.length) return null;
   return html`<fieldset class="checks">
     <legend>${label}</legend>
-    ${options.map(
+    ${offered.map(
       (option) => html`<label key=${option}>
       <input type="checkbox" name=${name} value=${option} defaultChecked=${chosen.includes(option)} />
       ${option}

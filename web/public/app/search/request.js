@@ -1,5 +1,5 @@
 // The parameters of the search page's link, and the request that they stand for.
-import { call } from "../api.js";
+import { ApiError, call } from "../api.js";
 import { fileExample } from "./files.js";
 
 export const EXAMPLES = ["like", "picture", "still", "clip"];
@@ -41,10 +41,16 @@ export async function search(params, options, signal) {
  */
 async function searchRequest(params) {
   const text = (/** @type {string} */ name) => params.get(name) || undefined;
-  const number = (/** @type {string} */ name) => (text(name) ? Number(text(name)) : undefined);
+  /** @type {(name: string, read?: (text: string) => number) => number | undefined} */
+  const number = (name, read = Number) => {
+    const given = text(name);
+    if (!given) return undefined;
+    if (Number.isFinite(read(given))) return read(given);
+    throw new ApiError("invalid_argument", `This link's filter “${name}=${given}” cannot be read.`);
+  };
   /** @type {(name: string, daysLater: number) => string | undefined} */
   const midnight = (name, daysLater) =>
-    text(name) && new Date(Date.parse(text(name) ?? "") + daysLater * DAY_MILLISECONDS).toJSON();
+    text(name) && new Date((number(name, Date.parse) ?? 0) + daysLater * DAY_MILLISECONDS).toJSON();
   return {
     text: text("q"),
     shotId: text("like"),

@@ -140,8 +140,7 @@ function askForDetails({ title, roles }, possibleRoles, edit) {
     title: "Title and roles",
     verb: "Save",
     content: html`<${Field} label="Title" name="title" value=${title} maxlength="200" required />
-      <${Checks} label="Shared with" name="roles" chosen=${roles}
-        options=${[...new Set([...possibleRoles, ...roles])]} />
+      <${Checks} label="Shared with" name="roles" options=${possibleRoles} chosen=${roles} />
       <small>Each viewer gets only the clips that they may play.</small>`,
     submit: (answers) =>
       edit({ title: answers.text("title"), roles: { names: answers.all("roles") } }),
