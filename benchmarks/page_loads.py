@@ -61,7 +61,7 @@ _SCROLL = """async ([hits, pixels]) => {
 
 
 def page_load_rows(settings: Settings, rounds: int) -> Iterator[Row]:
-    with ServerProcess(settings) as server, chromium() as browser:
+    with ServerProcess(settings, "--no-worker") as server, chromium() as browser:
         with Client(str(running_server(settings))) as owner:
             passwords = reset_access(owner)
             video = owner.search(concept="nature")[0].video_id

@@ -1,13 +1,16 @@
 """The benchmarks that run a server, such as `python -m benchmarks features`"""
 
+from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ops.cli.output import JsonFlag, print_json, print_report, progress_bar, say
 
 app = typer.Typer()
+
+_FEW_SHOTS = 5000
 
 _Videos = Annotated[int, typer.Option(min=2, max=10_000, help="Generated, of 50 shots each.")]
 _Mined = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="To mine.")]
@@ -21,36 +24,46 @@ _Kept = Annotated[
 def features(
     videos: _Mined,
     *,
-    shots: _Shots = 0,
-    library: _Kept = None,
+    shots: Annotated[
+        list[int] | None,
+        typer.Option(min=1, max=5_000_000, help="To generate besides. Repeat it for each library."),
+    ] = None,
+    library: Annotated[
+        list[Path] | None,
+        typer.Option(file_okay=False, help="Keep each library in such a folder, for the next run."),
+    ] = None,
     only: Annotated[
         list[str] | None,
         typer.Option(help="grpc, http, cli, page, or part of a feature's name. May be repeated."),
     ] = None,
-    seconds: Annotated[float, typer.Option(min=0, help="For each row's later calls.")] = 0.4,
-    limit: Annotated[float, typer.Option(min=0.001, help="Seconds that a call may take.")] = 20,
+    seconds: Annotated[float, typer.Option(min=0, help="For each row's later calls.")] = 0.1,
+    limit: Annotated[float, typer.Option(min=0.001, help="Seconds that a call may take.")] = 60,
     as_json: JsonFlag = False,
 ) -> None:
-    """Time every feature through each interface, on a scratch library."""
+    """Time every feature through each interface, and each limit's refusal. Fails if any does."""
     from benchmarks.features.feature import choose
     from benchmarks.features.library import filled_library, size_of
-    from benchmarks.features.run import Pace, feature_rows, side_by_side
+    from benchmarks.features.report import markdown
+    from benchmarks.features.run import Pace, feature_rows
 
     chosen, interfaces = choose(only or [])
-    rows = []
-    with (
-        progress_bar("filling the library") as progress,
-        filled_library(library, videos, shots, progress) as filled,
-    ):
-        size, pace = size_of(filled), Pace(seconds, limit)
-        for row in feature_rows(filled.settings, videos, chosen, interfaces, pace):
-            say(", ".join(f"{key} {value}" for key, value in row.items()))
-            rows.append(row)
+    libraries: list[dict[str, Any]] = []
+    for count, folder in zip_longest(shots or [None], library or []):
+        with (
+            progress_bar("filling the library") as progress,
+            filled_library(folder, videos, count or _FEW_SHOTS, progress) as filled,
+        ):
+            size, pace, rows = size_of(filled), Pace(seconds, limit), []
+            for row in feature_rows(filled.settings, videos, chosen, interfaces, pace):
+                say(", ".join(f"{key} {value}" for key, value in row.items()))
+                rows.append(row)
+        libraries.append(size | {"rows": rows})
     if as_json:
-        print_json(size | {"rows": rows})
+        print_json({"libraries": libraries})
     else:
-        title = f"{size['shots']:,} shots. Milliseconds: first call / median of later calls"
-        print_report({title: side_by_side(rows)}, as_json=False)
+        print(markdown(libraries, chosen))
+    if any("problem" in row for one in libraries for row in one["rows"]):
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -11,10 +11,13 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 from tokenizers import Tokenizer
 
+from benchmarks.search.passages import vectors_near
 from catalog.arrays import Floats, unit_rows
+from catalog.hierarchy_file import default_hierarchy
+from catalog.schema.videos import videos as video_rows
 from catalog.settings import Settings
 from catalog.vocabulary import Progress
 from catalog.words import Line, Origin, Track
@@ -24,8 +27,12 @@ from indexer.concepts.reference import embed_lexicon
 from indexer.events.cues import Cue, ShotCues, Turn
 from indexer.events.labels import EventLabels, label_shots
 from indexer.labelling import Labels
+from indexer.words.embedder import embed_passages
+from indexer.words.passage_segment import pack
+from indexer.words.passages import Passage
 from ops.bench.generated_videos import SHOT_SECONDS, SHOTS_PER_VIDEO, generated_video, video_name
 from service.library import Library
+from service.store.passages import drop_sets, load_backlog, save_set, stale_videos
 from service.store.runs import add_run, save_labels
 from service.store.transactions import changing_content
 from service.store.videos import add_video, load_videos, update_video
@@ -67,8 +74,8 @@ _SCENE_CUES = [
 def grow_archive(library: Library, shots: int, progress: Progress) -> None:
     """Add the videos that are lacking for so many generated shots. Each follows from its number."""
     with library.engine.connect() as connection:
-        present = {video.name for video in load_videos(connection).values()}
-    lacking = [n for n in range(-(-shots // SHOTS_PER_VIDEO)) if video_name(n) not in present]
+        known = set(connection.scalars(select(video_rows.c.content_hash)))  # deleted ones too
+    lacking = [n for n in range(-(-shots // SHOTS_PER_VIDEO)) if _hash(video_name(n)) not in known]
     if not lacking:
         return
     step = _VIDEOS_PER_TRANSACTION
@@ -76,6 +83,25 @@ def grow_archive(library: Library, shots: int, progress: Progress) -> None:
     with ThreadPoolExecutor(_WRITERS) as writers:
         for done, _ in enumerate(writers.map(_Archive(library).add, batches), start=1):
             progress(done / len(batches))
+
+
+def embed_archive(library: Library) -> None:
+    """A passage for each generated line that has none. The model would take hours over them."""
+    with library.engine.begin() as connection:
+        videos = load_videos(connection).values()
+        generated = {video.id for video in videos if video.content_hash == _hash(video.name)}
+        stale = [video_id for video_id in stale_videos(connection) if video_id in generated]
+        if not stale:
+            return
+        texts = [text for one in default_hierarchy().concepts for text in one.descriptions[:1]]
+        real, random = embed_passages(library.settings.models, texts), np.random.default_rng(0)
+        for video_id in stale:
+            tracks, outdated, _ = load_backlog(connection, video_id)
+            drop_sets(connection, outdated)
+            for track_id, track in tracks.items():
+                found = [Passage(start, end, start, text) for start, end, text in track.lines]
+                packed = pack(found, vectors_near(real, len(found), random))
+                save_set(connection, video_id, track_id, [one.text for one in found], packed)
 
 
 class _Archive:
@@ -113,8 +139,7 @@ class _Archive:
         )
         labels = Labels(filing, events, event_is_pinned=np.zeros(len(spans), np.bool_))
 
-        digest = hashlib.sha256(name.encode()).hexdigest()
-        video_id = add_video(connection, digest, name, mined.facts)
+        video_id = add_video(connection, _hash(name), name, mined.facts)
         run_id = add_run(connection, video_id, self._model, mined)
         save_labels(connection, run_id, self._filer.stored, labels)
         update_video(
@@ -145,6 +170,10 @@ class _Archive:
     def _sentences(self, random: np.random.Generator, count: int, words: int) -> list[str]:
         ranks = np.searchsorted(self._zipf, random.uniform(0, self._zipf[-1], (count, words)))
         return list(map(" ".join, self._words[ranks].tolist()))
+
+
+def _hash(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()
 
 
 @cache

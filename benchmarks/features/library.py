@@ -5,24 +5,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.features.archive import grow_archive
-from benchmarks.features.feature import ADMIN, VIEWER
+import numpy as np
+
+from benchmarks.features.archive import embed_archive, grow_archive
+from benchmarks.features.feature import ADMIN, MANAGER, MASKED, VIEWER
 from catalog.errors import Refused, Unavailable
+from catalog.masks import MaskKind
 from catalog.vocabulary import Progress
 from ops.bench.scratch_library import scratch_library, settle
 from ops.bench.server_process import command, environment
 from service.library import Library
-from service.store.videos import load_videos
+from service.store.masks import save_box_tracks
+from service.store.transactions import changing_content
+from service.store.videos import load_videos, lock_video
 from shotbase import Client
-from shotbase.v1 import admin_pb2, curation_pb2
+from shotbase.v1 import admin_pb2, curation_pb2, jobs_pb2
 
 _MARK = "made-by-bench-features"
-_METADATA = ("--channel=channel 0", "--air-time=2025-01-01")  # so that they pass the filters
+_REAL = "collection 0/real"
+_METADATA = ("--channel=channel 0", "--air-time=2025-01-01", f"--collection={_REAL}")
+_FACE = np.array([[0.0, 1.0, 0.1, 0.1, 0.3, 0.3]])  # one track of one box
+_USERS = (VIEWER, MANAGER, MASKED)
 _POLICY = f"""
-roles: {{{VIEWER}: {{}}}}
+roles:
+  {VIEWER}: {{shares: yes}}
+  {MANAGER}: {{inherits: [{VIEWER}]}}
+  {MASKED}: {{inherits: [{VIEWER}]}}
 rules:
   - {{allow: all, roles: [{VIEWER}], level: export}}
-  - {{deny: {{concept: medicine/surgery}}, roles: [{VIEWER}]}}
+  - {{deny: {{concept: medicine/surgery}}, roles: [{VIEWER}], unless_role: [{MANAGER}]}}
+  - {{manage: {{collection: collection 0}}, roles: [{MANAGER}]}}
+  - {{mask: {{collection: {_REAL}}}, what: [faces, sound], roles: [{MASKED}]}}
 """
 
 
@@ -38,7 +51,11 @@ def filled_library(
         if subprocess.call(ingest, env=environment(library.settings), stdout=subprocess.DEVNULL):
             raise Unavailable(f"not every video of {videos} could be mined")
         grow_archive(library, shots, progress)
+        embed_archive(library)
+        _plant_faces(library)
         settle(library)
+        library.meanings.warm_up()
+        library.meanings.index.wait()
         yield library
 
 
@@ -57,15 +74,26 @@ def _claim(folder: Path) -> None:
     (folder / _MARK).touch()
 
 
+def _plant_faces(library: Library) -> None:
+    """So that masks need neither a face model nor a worker."""
+    with changing_content(library.engine) as connection:
+        for video in load_videos(connection).values():
+            if video.metadata.collection == _REAL and not video.examined:
+                locked = lock_video(connection, video.id)
+                save_box_tracks(connection, locked, {MaskKind.FACES: [_FACE]})
+
+
 def reset_access(owner: Client) -> dict[str, str]:
-    """Take back the rules and pins of an earlier run. Returns each user's new password."""
+    """Take back the users, rules, pins and jobs of an earlier run. Returns the new passwords."""
+    for user in owner.admin.ListUsers(admin_pb2.ListUsersRequest()).users:
+        if user.name != ADMIN:
+            owner.admin.RemoveUser(admin_pb2.RemoveUserRequest(name=user.name))
     owner.admin.ApplyPolicy(admin_pb2.ApplyPolicyRequest(content=_POLICY.encode(), force=True))
     while pins := owner.curation.ListPins(curation_pb2.ListPinsRequest()).pins:
         for pin in pins:
             owner.curation.RemovePin(curation_pb2.RemovePinRequest(pin_id=pin.pin_id))
-    if VIEWER not in [u.name for u in owner.admin.ListUsers(admin_pb2.ListUsersRequest()).users]:
-        owner.admin.AddUser(admin_pb2.AddUserRequest(name=VIEWER, roles=[VIEWER]))
-    return {
-        user: owner.admin.SetPassword(admin_pb2.SetPasswordRequest(name=user)).password
-        for user in (ADMIN, VIEWER)
+    owner.jobs.CancelJob(jobs_pb2.CancelJobRequest(all=True))
+    added = (admin_pb2.AddUserRequest(name=name, roles=[name]) for name in _USERS)
+    return {request.name: owner.admin.AddUser(request).password for request in added} | {
+        ADMIN: owner.admin.SetPassword(admin_pb2.SetPasswordRequest(name=ADMIN)).password
     }

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Browser, Error, Page
 
 from benchmarks.chromium import VIEWPORT, sign_in
-from benchmarks.features.feature import NOBODY, Feature, filled
+from benchmarks.features.feature import NOBODY, Arguments, Feature, filled
 from benchmarks.features.interfaces import Timed
 from catalog.errors import Unavailable
 
@@ -59,7 +59,7 @@ class WebPage:
         self._settle, self._milliseconds = settle, 1000 * limit
         self._tabs: dict[str, Page] = {}
 
-    def time(self, feature: Feature, arguments: Mapping[str, object]) -> Timed:
+    def time(self, feature: Feature, arguments: Arguments) -> Timed:
         *untimed, last = filled(feature.page, arguments)
         try:
             tab = self._tabs.pop(feature.user, None) or self._new_tab(feature.user)
@@ -101,7 +101,7 @@ def _take(tab: Page, step: Mapping[str, Any]) -> None:
             tab.get_by_role("search").locator("[type=file]").set_input_files(path)
         case {"click": name}:
             within = dialog if dialog.count() else tab
-            within.get_by_role("button", name=name, exact=True).click()
+            within.get_by_role("button", name=name, exact=True).first.click()
         case {"check": label}:
             dialog.get_by_label(label, exact=True).first.check()
         case {"fill": fields}:

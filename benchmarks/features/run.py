@@ -11,11 +11,20 @@ from typing import NamedTuple
 
 import grpc
 
-from benchmarks.features.feature import ADMIN, NOBODY, VIEWER, Feature, Interface, filled
-from benchmarks.features.interfaces import CommandLine, Grpc, Http, Timed, Timer
+from benchmarks.features.feature import (
+    ADMIN,
+    NOBODY,
+    VIEWER,
+    Arguments,
+    Calls,
+    Feature,
+    Interface,
+    filled,
+)
+from benchmarks.features.interfaces import CommandLine, Failed, Grpc, Http, Timed, Timer
 from benchmarks.features.library import reset_access
-from benchmarks.features.subjects import Arguments, subjects
-from catalog.errors import ShotbaseError
+from benchmarks.features.subjects import subjects
+from catalog.errors import ShotbaseError, Unavailable
 from catalog.settings import Settings
 from catalog.storage.locations import display_name
 from ops.bench import Row
@@ -27,6 +36,7 @@ from shotbase import Client
 
 _MOST_CALLS = 10
 _PATIENCE_FOR_A_SECOND_LATER_CALL = 4  # times the seconds of a row
+_ABOUT_ONESELF = ("Changes", "Library", "Links", "Playlists")  # the admin prepares all else
 
 
 class Pace(NamedTuple):
@@ -63,12 +73,12 @@ class _FeatureBench:
         self.is_stuck = False
         self._stack, self._settings, self._pace = stack, settings, pace
         self._folder = stack.enter_context(scratch_folder())
-        self._server = server = stack.enter_context(ServerProcess(settings))
+        self._server = server = stack.enter_context(ServerProcess(settings, "--no-worker"))
         with Client(str(running_server(settings))) as owner:
             self._passwords = reset_access(owner)
         clients = {
             user: stack.enter_context(Client(server.address, timeout=None, retry=False))
-            for user in (ADMIN, VIEWER, NOBODY)
+            for user in (*self._passwords, NOBODY)
         }
         tokens = {user: clients[user].login(user, word) for user, word in self._passwords.items()}
         files = {display_name(path): Path(str(path)) for path in files_to_mine([videos])}
@@ -90,24 +100,39 @@ class _FeatureBench:
             self._server.wait_until_idle()
             calls.append(self._call(timer, feature))
             start = perf_counter()
-            while not self._pace.is_enough(len(calls), perf_counter() - start):
+            while not feature.once and not self._pace.is_enough(len(calls), perf_counter() - start):
                 calls.append(self._call(timer, feature))
         except TimeoutError:
             self.is_stuck, problem = True, f"over {self._pace.limit:g} s"
             self._server.process.kill()  # it is still at work on that call
         except (ShotbaseError, ConnectionError, grpc.RpcError) as error:
             self.is_stuck, problem = self._server.process.poll() is not None, f"failed: {error}"
-        return _figures(calls) | ({"problem": problem} if problem else {})
+        if problem:
+            return _figures(calls) | {"problem": problem}
+        return _figures(calls) | {"peak_mib": self._server.peak_bytes() >> 20}
 
     def _call(self, timer: Timer, feature: Feature) -> Timed:
         arguments = Arguments(self._draws, password=self._passwords[VIEWER], folder=self._folder)
-        if feature.before:
-            user = VIEWER if "Library.Search" in feature.before else ADMIN
-            _, arguments["before"] = self._grpc.ask(user, filled(feature.before, arguments))
+        self._send(feature.user, feature.before, arguments)
         if feature.uncached:
             self._server.wait_until_idle()
             shutil.rmtree(self._settings.data / "media", ignore_errors=True)
-        return timer.time(feature, arguments)
+        try:
+            timed = timer.time(feature, arguments)
+        except Failed as failure:
+            if feature.refusal and feature.refusal in str(failure):
+                return Timed(failure.seconds)
+            raise
+        if feature.refusal:
+            raise Unavailable("it was not refused")
+        self._send(feature.user, feature.after, arguments)
+        return timed
+
+    def _send(self, user: str, calls: Calls, arguments: Arguments) -> None:
+        for name, fields in calls.items():
+            service, _, method = name.partition(".")
+            sender = (VIEWER if user == NOBODY else user) if service in _ABOUT_ONESELF else ADMIN
+            _, arguments[method] = self._grpc.ask(sender, name, filled(fields, arguments))
 
     def _open_page(self) -> Timer:
         from benchmarks.chromium import chromium  # the other interfaces need no Playwright
@@ -130,18 +155,3 @@ def _figures(calls: Sequence[Timed]) -> Row:
     if items := [call.items for call in calls if call.items is not None]:
         row["items"] = median_low(items)
     return row
-
-
-def side_by_side(rows: Sequence[Row]) -> list[Row]:
-    """A row for each feature, with a column for each interface."""
-    interfaces = [one.value for one in Interface if any(row["interface"] == one for row in rows)]
-    table: dict[str, Row] = {}
-    for row in rows:
-        blank = {"feature": row["feature"], **dict.fromkeys(interfaces, "")}
-        cells = table.setdefault(row["feature"], blank)
-        times = (row[key] for key in ("first_ms", "later_ms") if key in row)
-        parts = [f"{time:,.{1 if time < 10 else 0}f}" for time in times]
-        cells[row["interface"]] = " / ".join(filter(None, [*parts, row.get("problem")]))
-        if "items" in row:
-            cells["items"] = row["items"]
-    return list(table.values())

@@ -4,20 +4,24 @@ import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from io import BytesIO
 from itertools import count, cycle, product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple, TypeVar
 
+import av
 import yaml
+from PIL import Image
 
 from benchmarks.search.excerpts import excerpt
-from catalog.errors import InvalidInput
 from catalog.hierarchy import UNSORTED, Concept
 from catalog.hierarchy_file import default_hierarchy
 from shotbase import Client
+from shotbase.v1.admin_pb2 import GetPolicyRequest
 from shotbase.v1.curation_pb2 import GetHierarchyRequest
-from shotbase.v1.types_pb2 import Shot
+from shotbase.v1.types_pb2 import Shot, Video
 from shotbase.v1.words_pb2 import GetTranscriptRequest
 
 _VIDEOS = 40  # that subjects are drawn from; as many again of the real ones
@@ -26,6 +30,9 @@ _SHORTEST_WORD = 4
 _PHRASE_WORDS = 3
 _PICTURE_WIDTH = 640
 _CLIP_SCALE = 0.5
+_SUBTITLES = b"1\n00:00:00,000 --> 00:00:01,000\nthe cystic duck\n"
+_SHEET_ROWS = 100
+_TERMS = 1000  # of a glossary
 _OPENINGS = ("", "a view of ", "footage of ", "a video of ", "a shot of ", "a scene with ")
 
 _T = TypeVar("_T")
@@ -39,21 +46,12 @@ class File(NamedTuple):
         return b64encode(self.path.read_bytes()).decode()
 
     @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    @property
     def text(self) -> str:
         return self.path.read_text("utf-8")
-
-
-class Arguments(dict[str, object]):
-    """Those of one call. Each is drawn when it is first named."""
-
-    def __init__(self, draws: Mapping[str, Iterator[object]], **given: object) -> None:
-        super().__init__(given)
-        self._draws = draws
-
-    def __missing__(self, name: str) -> object:
-        if (drawn := next(self._draws[name], None)) is None:
-            raise InvalidInput(f"the library gives no {name.replace('_', ' ')} to ask with")
-        return self.setdefault(name, drawn)
 
 
 def subjects(
@@ -107,6 +105,16 @@ def subjects(
             (excerpt(files[s.video], s.start, _CLIP_SCALE, sound=False) for s in cycle(real)),
         ),
         "hierarchy": saved(".yaml", _hierarchies(admin)),
+        "policy": saved(".policy.yaml", (_policy(admin) for _ in count())),
+        "spare": (
+            video for video in some(listed) if video.name not in files and video not in videos
+        ),
+        "subtitles": cycle(saved(".srt", [_SUBTITLES])),
+        "glossary": cycle(saved(".txt", ["\n".join(list(words)[:_TERMS]).encode()])),
+        "sheet": saved(".csv", (_sheet(some(listed, _SHEET_ROWS), n) for n in count())),
+        "huge_picture": cycle(saved(".png", map(_blank_picture, [(8001, 8000)]))),
+        "wide_clip": cycle(saved(".wide.mov", map(_blank_clip, [(8200, 4400)]))),
+        "long_file": cycle(saved(".long.mp4", map(bytes, [(30 << 20) + 1]))),
     }
 
 
@@ -126,3 +134,32 @@ def _hierarchies(admin: Client) -> Iterator[bytes]:
     for number in count(2):
         file["concepts"]["kites"] = f"{number} kites in the sky"
         yield yaml.safe_dump(file, sort_keys=False, encoding="utf-8")
+
+
+def _policy(admin: Client) -> bytes:
+    return admin.admin.GetPolicy(GetPolicyRequest()).text.encode()
+
+
+def _sheet(videos: Iterable[Video], number: int) -> bytes:
+    return "\n".join(["video,title", *(f"{v.video_id},sheet {number}" for v in videos)]).encode()
+
+
+def _blank_picture(size: tuple[int, int]) -> bytes:
+    Image.new("1", size).save(file := BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def _blank_clip(size: tuple[int, int]) -> bytes:
+    with av.open(file := BytesIO(), "w", "mov") as clip:
+        stream = clip.add_stream("png", rate=1)
+        stream.width, stream.height, stream.pix_fmt = *size, "monob"
+        for second in range(2):
+            packet = av.Packet(_blank_picture(size))
+            packet.stream, packet.pts, packet.dts, packet.time_base = (
+                stream,
+                second,
+                second,
+                Fraction(1),
+            )
+            clip.mux(packet)
+    return file.getvalue()

@@ -73,8 +73,14 @@ def _ask(
     return [hit.shot_id for hit in reply.hits]
 
 
+def vectors_near(real: Floats, count: int, random: np.random.Generator) -> Floats:
+    """Each lies near a real text's embedding, and varies as those do."""
+    deviations = _SPREAD * (real - real.mean(axis=0)) / len(real) ** 0.5
+    weights = random.standard_normal((count, len(real)), np.float32)
+    return unit_rows(random.choice(real, count) + weights @ deviations)
+
+
 def _fill(library: Library, count: int, real: Floats) -> None:
-    """Each passage lies near a real text's embedding, and varies as those do."""
     random, hierarchy = np.random.default_rng(0), library.live.contents().hierarchy
     concepts = np.resize([hierarchy.position(path) for path in _CONCEPTS], SHOTS_PER_VIDEO)
     black = library.models.served().embed_picture(np.zeros((64, 64, 3), np.uint8))
@@ -82,7 +88,6 @@ def _fill(library: Library, count: int, real: Floats) -> None:
         generated_video(np.tile(black, (SHOTS_PER_VIDEO, 1))),
         certain_labels(hierarchy, concepts),
     )
-    deviations = _SPREAD * (real - real.mean(axis=0)) / len(real) ** 0.5
     times = np.linspace(0, SHOT_SECONDS * SHOTS_PER_VIDEO, _PER_VIDEO + 1).tolist()
     passages = [
         Passage(start, end, start, f"This is sentence {number} of a lecture, and of usual length.")
@@ -93,8 +98,7 @@ def _fill(library: Library, count: int, real: Floats) -> None:
             add_generated(library, video_name(first), *shots),
             passages[: count - first],
         )
-        weights = random.standard_normal((len(some), len(real)), np.float32)
-        vectors = unit_rows(random.choice(real, len(some)) + weights @ deviations)
+        vectors = vectors_near(real, len(some), random)
         with library.engine.begin() as connection:
             add_track(connection, video_id, Track(Origin.SPEECH, "", [Line(0, 1, "generated")]))
             [track_id] = load_backlog(connection, video_id).tracks

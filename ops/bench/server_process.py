@@ -84,6 +84,11 @@ class ServerProcess(CommandProcess):
         """Mapped pages included, each once."""
         return sum(map(proportional_bytes, (self.process.pid, *self.followers())))
 
+    def peak_bytes(self) -> int:
+        """The most that any one of its processes has held, mapped pages included."""
+        files = (Path(f"/proc/{one}/status") for one in (self.process.pid, *self.followers()))
+        return max(int(re.findall(r"VmHWM:\s+(\d+)", file.read_text())[0]) for file in files) << 10
+
     def processor_seconds(self) -> float:
         return sum(map(processor_seconds, (self.process.pid, *self.followers())))
 
