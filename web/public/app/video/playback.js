@@ -88,6 +88,7 @@ export class Playback {
         autoStartLoad: false,
         testBandwidth: false,
         abrEwmaDefaultEstimate: 1e9, // begin with the source's quality, which needs no encoding
+        maxFragLookUpTolerance: 0, // or a seek near a segment's end would skip to the next
         backBufferLength: BUFFER_SECONDS,
         manifestLoadPolicy: patient(Hls.DefaultConfig.manifestLoadPolicy, UNAVAILABLE),
         playlistLoadPolicy: patient(Hls.DefaultConfig.playlistLoadPolicy),
