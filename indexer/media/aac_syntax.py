@@ -5,6 +5,8 @@ Positions count bits. The names in backticks are the standard's.
 """
 
 import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -28,7 +30,13 @@ _LONG_BANDS_AT_32_KHZ = np.append(_LONG_BANDS[:-1], [32, 32, 32])
 _SHORT_BANDS = np.repeat([4, 8, 12, 16], [5, 3, 3, 3])
 _MOST_BANDS = 8 * len(_SHORT_BANDS)
 
-_inner = numba.njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _inner(function: _Function) -> _Function:
+    """Only compiled code calls it, and it allocates nothing."""
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def sound_bits(form: AacFormat, packet: bytes) -> tuple[int, int]:

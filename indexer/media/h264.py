@@ -18,7 +18,7 @@ LENGTH_BYTES = 4  # before each unit in MP4 and Matroska; a start code can take 
 _SLICE, _IDR_SLICE, _SEQUENCE_SET, _PICTURE_SET = 1, 5, 7, 8
 _LEFT_OUT = {6, 9, 10, 11, 12}  # SEI with its captions and user data, delimiters, and filler
 _INTRA = 2
-_IDS = [*range(7, 32), *range(7)]  # of sets, the least likely first: sources number from 0 up
+_IDS: list[int] = [*range(7, 32), *range(7)]  # of sets; sources use the lowest, so they come last
 _SLICE_HEADER_BYTES = 24  # enough to reach the order count
 
 

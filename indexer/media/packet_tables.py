@@ -127,7 +127,7 @@ class _SoundRows:
             self._numbers.extend((sample, offset, (end + 7) // 8, start, end))
 
     def table(self) -> SoundTable | None:
-        columns = np.array(self._numbers).reshape(-1, len(SOUND_ROW))
+        columns = np.array(self._numbers).reshape(-1, len(SOUND_ROW.names or ()))
         rows = unstructured_to_structured(columns, SOUND_ROW)
         is_steady = self._breaks <= len(rows) // _PACKETS_PER_BREAK
         if not (self._is_understood and is_steady and len(rows)):
