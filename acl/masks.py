@@ -63,6 +63,14 @@ def masks_on(masks: Mapping[Layer, MaskedTime], rows: slice) -> VideoMasks:
     return tuple((layer, spans) for layer, time in masks.items() if (spans := time.spans(rows)))
 
 
+def muted_rows(masks: Mapping[Layer, MaskedTime], count: int) -> Mask:
+    """For each of all `count` shots, whether a mask on sound reaches any of it."""
+    is_muted = np.zeros(count, np.bool_)
+    for layer, time in masks.items():
+        is_muted[time.rows] |= layer.what is MaskKind.SOUND
+    return is_muted
+
+
 def masked_rows(
     coverages: tuple[Coverage, Coverage], rules: Iterable[Rule]
 ) -> dict[Layer, list[Mask]]:

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.vocabulary import EVENTS
 
+NO_SCENE = -1
+"""The scene of a shot, for a user whose mask covers some of what placed it there."""
+
 
 @dataclass(frozen=True, slots=True)
 class ShotTable:

@@ -1,12 +1,11 @@
 """What mining finds in one video."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from catalog.arrays import Floats, Ints, Mask, unit_rows
-from catalog.spans import overlapped
 from catalog.videos import VideoFacts
 from catalog.vocabulary import Span
 from indexer.events.cues import ShotCues
@@ -77,11 +76,10 @@ class MinedShots:
         cues = [self.cues[row] for row in rows]
         return MinedShots(self.features.subset(rows), self.structure.subset(rows), cues)
 
-    def muted(self, spans: Sequence[Span]) -> "MinedShots":
-        """With nothing heard in any shot that these touch, since its turns have no times."""
-        is_muted = overlapped(np.reshape(self.spans, (-1, 2)), spans).tolist()
-        cues = [c.unheard() if mute else c for c, mute in zip(self.cues, is_muted, strict=True)]
-        return MinedShots(self.features, self.structure, cues)
+    def muted(self, rows: Collection[int]) -> "MinedShots":
+        """With nothing heard in all of these shots, since their turns have no times."""
+        cues = [own.unheard() if row in rows else own for row, own in enumerate(self.cues)]
+        return replace(self, cues=cues)
 
 
 @dataclass(frozen=True, slots=True)

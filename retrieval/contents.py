@@ -113,6 +113,11 @@ class Contents:
         seen.videos_in_order = [seen.videos[video.id] for video in self.videos_in_order]
         return seen
 
+    def with_events(self, events: Ints) -> "Contents":
+        seen = copy(self)
+        seen.shots = replace(self.shots, event=events)
+        return seen
+
     def row_of(self, shot_id: int) -> int | None:
         for placed in self.placed:
             own_row = placed.segment.row_of(shot_id)

@@ -103,7 +103,7 @@ class LibraryTable:
     @cached_property
     def changeable(self) -> SharedArrays:
         """The columns in which a remainder differs from its shot."""
-        names = ("start", "end", "concept", "tags")
+        names = ("start", "end", "scene", "concept", "event", "tags")
         return SharedArrays({name: getattr(self.shots, name) for name in names})
 
     def _changes_in(

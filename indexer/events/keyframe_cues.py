@@ -23,6 +23,9 @@ SKIN_CLOSE_UP = 0.2
 REGION = 0.03
 LIT = 0.005
 
+PEOPLE = ("person", "conversation", "lecturer")
+MEDICAL = ("surgery", "skin", "treatment")
+
 _SHARPNESS = 100  # logits per unit of cosine, near the scale at which SigLIP was trained
 
 
@@ -37,8 +40,6 @@ def keyframe_cues(
     def looks_like(*names: str, threshold: float = 0.5) -> Floats:
         return rescaled(np.sum([classes[name] for name in names], axis=0), threshold)
 
-    people = ("person", "conversation", "lecturer")
-    medical = ("surgery", "skin", "treatment")
     drawn = ("clip_art", "sketch")
     # The pictures on a slide draw the score to their subjects, so the flatter, the less it needs.
     slide = _any(
@@ -46,14 +47,14 @@ def keyframe_cues(
         _all(
             measured("flat", 0.45),
             looks_like("slide", threshold=0.25),
-            1 - looks_like(*people, threshold=0.3),
+            1 - looks_like(*PEOPLE, threshold=0.3),
         ),
     )
     line_work = _all(measured("flat", 0.65), 1 - measured("colourful", 0.005))
-    skin = _all(measured("skin", REGION), looks_like(*people, *medical))
+    skin = _all(measured("skin", REGION), looks_like(*PEOPLE, *MEDICAL))
     # The cascade misses profiles, and dark faces more than light ones: a clear look stands alone.
     face = _any(
-        _all(measured("faces", 0.75), looks_like(*people, threshold=0.1)),
+        _all(measured("faces", 0.75), looks_like(*PEOPLE, threshold=0.1)),
         looks_like("person", "conversation", threshold=0.45),
     )
     cues = {
@@ -77,7 +78,7 @@ def keyframe_cues(
         Cue.BLOOD: _all(measured("blood", REGION), looks_like("surgery")),
         # Gowns, drapes and black-and-white film show no colour, so again a clear look stands alone.
         Cue.PROCEDURE: _any(
-            _all(skin, looks_like(*medical, threshold=0.6)), looks_like(*medical, threshold=0.8)
+            _all(skin, looks_like(*MEDICAL, threshold=0.6)), looks_like(*MEDICAL, threshold=0.8)
         ),
         Cue.SCAN: looks_like("scan", threshold=0.6),
     }

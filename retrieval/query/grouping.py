@@ -5,6 +5,7 @@ from enum import StrEnum
 import numpy as np
 
 from catalog.arrays import Ints
+from catalog.shot_table import NO_SCENE
 from retrieval.query.query import Match, Query, first_of_video
 from retrieval.ranking import Ranking
 
@@ -44,4 +45,7 @@ class Grouped(Query):
     def _groups(self, rows: Ints) -> Ints:
         """A video has no more scenes than rows, so no two groups get the same number."""
         first = first_of_video(self.contents, rows)
-        return first + self.contents.shots.scene[rows] * (self._grouping is Grouping.SCENE)
+        if self._grouping is Grouping.VIDEO:
+            return first
+        scene = self.contents.shots.scene[rows]
+        return np.where(scene == NO_SCENE, len(self.contents.shots) + rows, first + scene)

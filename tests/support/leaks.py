@@ -17,12 +17,12 @@ differ only in what is hidden, where all replies must be equal: so take chance f
 import re
 from collections.abc import Callable
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import pytest
 
-from catalog.vocabulary import Level
+from catalog.vocabulary import Event, Level
 from tests.support.access_cases import COLLECTIONS
 from tests.support.masks import boxes_shown, planted_boxes
 from tests.support.numbered_video import number_of
@@ -108,8 +108,13 @@ class Probe:
     def _as_seen(self, video, shot):
         found = [frame for frame, level in self.frame_levels[shot.id].items() if level]
         boxed = [frame for frame in shot.frames if self._boxes[video.first_number + frame]]
+        if self.is_muted(shot) and shot.event in (Event.PRESENTATION, Event.DIALOG):
+            shot = replace(shot, event=Event.OTHER)
         is_whole = len(found) == len(shot.frames) and not boxed
         return shot if is_whole else Remainder.of(shot, found, boxed)
+
+    def is_muted(self, shot):
+        return any("sound" in own for own in self.frame_masks[shot.id].values())
 
     def masks(self, video, frames):
         """The kinds and regions that are covered in any of these frames."""

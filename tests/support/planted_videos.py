@@ -13,7 +13,7 @@ from catalog import ids
 from catalog.arrays import unit_rows
 from catalog.shots import Shot
 from catalog.videos import VideoFacts
-from catalog.vocabulary import EVENTS, Span
+from catalog.vocabulary import EVENTS, Event, Span
 from indexer.concepts.encoder import DIMENSIONS
 from indexer.concepts.filing import Filing
 from indexer.events.labels import EventLabels
@@ -76,7 +76,8 @@ class Remainder(PlainShot):
         place = shot.video, frames[0] / RATE, (frames[-1] + 1) / RATE
         if shot.keyframe in frames and shot.keyframe not in boxed:
             return cls(*place, shot.concept, shot.event, shot.tags, id=shot.id, vector=shot.vector)
-        return cls(*place, "unsorted", shot.event, id=shot.id, vector=0 * shot.vector)
+        event = Event.OTHER if shot.keyframe in frames else shot.event
+        return cls(*place, "unsorted", event, id=shot.id, vector=0 * shot.vector)
 
 
 @dataclass(frozen=True)

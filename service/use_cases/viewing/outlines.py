@@ -9,15 +9,17 @@ import numpy as np
 from cachetools import LRUCache, cached
 from sqlalchemy import Engine
 
+from acl.masks import muted_rows
 from catalog import ids
 from catalog.arrays import Mask
 from catalog.database import consistent_read
-from catalog.shot_table import members_of
+from catalog.shot_table import NO_SCENE, members_of
 from catalog.videos import Video
 from catalog.vocabulary import Level, Space
 from indexer.description import VideoDescription, describe
 from indexer.events.cues import ShotCues
 from indexer.mined import MinedShots
+from indexer.structure.mining import mine_structure
 from indexer.structure.outline import SkimLevel, skim
 from retrieval.contents import Remainders
 from retrieval.scope import Scope
@@ -30,9 +32,15 @@ OutlineFields: TypeAlias = dict[str, Any]
 _SHOTS_KEPT = 50_000  # in descriptions, for which every visit and every segment of a skim asks
 
 
+def _muted_shots(scope: Scope, video: Video) -> frozenset[int]:
+    """By their positions in the video."""
+    is_muted = muted_rows(scope.view.masks, len(scope.contents.shots))
+    return frozenset(np.flatnonzero(is_muted[scope.contents.rows_of(video)]).tolist())
+
+
 def _what_is_described(engine: Engine, scope: Scope, video: Video, permitted: Mask) -> Hashable:
     """Any change to a video changes its stamp, and so does a view that cuts or masks its shots."""
-    contents, muted = scope.contents, tuple(scope.covers(video).muted)
+    contents, muted = scope.contents, _muted_shots(scope, video)
     events = contents.shots.event[contents.rows_of(video)]
     return engine, contents.videos[video.id], permitted.tobytes(), events.tobytes(), muted
 
@@ -49,8 +57,12 @@ def describe_shots(engine: Engine, scope: Scope, video: Video, permitted: Mask) 
     contents, rows, chosen = scope.contents, scope.contents.rows_of(video), permitted.nonzero()[0]
     if contents.remainders:
         shots = _with_remainders(shots, contents.remainders, rows.start)
-    shots = shots.muted(scope.covers(video).muted)
-    return describe(shots.subset(chosen), contents.shots.event[rows][chosen], pinned[chosen])
+    shots = shots.muted(_muted_shots(scope, video)).subset(chosen)
+    if NO_SCENE in contents.shots.scene[rows][chosen]:
+        shots = replace(shots, structure=mine_structure(shots.features))
+    events = contents.shots.event[rows]
+    pinned &= events == contents.whole_shots.event[rows]  # else a mask withholds it
+    return describe(shots, events[chosen], pinned[chosen])
 
 
 def _with_remainders(shots: MinedShots, remainders: Remainders, first_row: int) -> MinedShots:

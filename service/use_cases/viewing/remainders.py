@@ -11,16 +11,18 @@ from weakref import WeakValueDictionary
 import numpy as np
 from sqlalchemy import Engine
 
+from acl.masks import muted_rows
 from acl.view import PieceLevels, View
 from catalog.arrays import Bytes, Floats, Ints, Mask
 from catalog.masks import Covers, MaskKind
-from catalog.shot_table import bit_sets
+from catalog.shot_table import NO_SCENE, bit_sets
 from catalog.shots import Pin
 from catalog.spans import TOLERANCE, overlapped
 from catalog.videos import Video
 from catalog.vocabulary import Level, Space
 from indexer.concepts.filing import file_shots
 from indexer.concepts.scorer import Scorer
+from indexer.events.withholding import unheard_events, visible_event
 from indexer.masks.keyframes import MaskedKeyframe
 from indexer.mined import WHOLE_FRAME
 from indexer.segment import Material, build_segment
@@ -44,12 +46,17 @@ class SeenContents:
             return contents
         base = contents.with_covers(partial(load_covers, self._engine))
         boxed = _boxed_videos(base, view) if view.masks else {}
-        left = _left(base, view, boxed)
-        if not len(left.rows):
+        left, is_muted = _left(base, view, boxed), muted_rows(view.masks, len(contents.shots))
+        if not (len(left.rows) or is_muted.any()):
             return base
-        key = contents, _digest(left) + repr(boxed).encode()
-        seen = self._made.get(key) or base.with_remainders(self._remainders(contents, left, boxed))
-        self._made[key] = seen
+        key = contents, _digest(left) + repr(boxed).encode() + np.packbits(is_muted).tobytes()
+        if (seen := self._made.get(key)) is None:
+            seen = base
+            if len(left.rows):
+                seen = seen.with_remainders(self._remainders(contents, left, boxed))
+            if is_muted.any():
+                seen = seen.with_events(unheard_events(seen.shots.event, is_muted))
+            self._made[key] = seen
         return seen
 
     def _remainders(
@@ -70,7 +77,7 @@ class SeenContents:
         is_seen = _is_left(left, rows[every.shots], every.times)
         is_altered = np.zeros(len(rows), np.bool_)
         in_boxed_video = np.isin(shots.video, list(boxed))
-        for index in np.flatnonzero(in_boxed_video[every.shots]).tolist():
+        for index in np.flatnonzero(is_seen & in_boxed_video[every.shots]).tolist():
             shot, time = every.shots[index], float(every.times[index])
             if len(boxes := boxed[videos[shot].id].at(time)):
                 is_altered[shot] = True
@@ -98,6 +105,10 @@ class SeenContents:
             if is_altered[shot] or len(own) < max(had[shot], 1) or video.id in contents.pins:
                 labels = self._file(contents, scorer, spans[shot], own, pins.get(video.id, ()))
                 shots.concept[shot], shots.tags[shot], vectors[Space.CONCEPT][shot] = labels
+            if is_altered[shot]:
+                encoder = self._models.encoder_of(contents)
+                shots.event[shot] = visible_event(shots.event[shot], own, encoder)
+        shots.scene[is_altered] = NO_SCENE
 
         stamps = {
             v.id: _stamp(v, left.within(contents.rows_of(v)), boxed.get(v.id))

@@ -86,7 +86,7 @@ def an_outline_is_worked_out_over_permitted_shots(probe):
     for skim in outline.skims:
         share = sum(lengths[row] for row in skim.shots) / sum(lengths)
         assert skim.frame_compression_ratio == pytest.approx(share)
-    turns = [() if "sound" in probe.masks(video, s.frames) else s.cues.turns for s in shots]
+    turns = [() if probe.is_muted(shot) else shot.cues.turns for shot in shots]
     assert [bool(shot.speakers) for shot in outline.shots] == list(map(bool, turns))
     heard = {turn.speaker for own in turns for turn in own}
     assert {n for shot in outline.shots for n in shot.speakers} == set(range(1, len(heard) + 1))

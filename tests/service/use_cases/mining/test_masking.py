@@ -18,6 +18,7 @@ from shotbase.v1.admin_pb2 import AddRuleRequest, ApplyPolicyRequest, ExplainReq
 from shotbase.v1.curation_pb2 import DeleteVideoRequest
 from shotbase.v1.jobs_pb2 import RemineRequest
 from shotbase.v1.library_pb2 import GetVideoRequest
+from shotbase.v1.search_pb2 import SearchRequest
 from shotbase.v1.words_pb2 import AddSubtitlesRequest, GetTranscriptRequest, RemoveSubtitlesRequest
 from tests.support.jobs import InProcess, eventually, jobs_of, listed, queue_files, work_off
 from tests.support.masks import is_covered, store_tracks, work_off_masks
@@ -245,21 +246,58 @@ def test_a_box_drawn_for_faces_withholds_the_slide_text_of_its_time(server, vide
     assert ann.search("Okafor", fields=["words"]) == []
 
 
-def test_a_muted_shot_tells_neither_who_speaks_nor_that_anyone_does(server, tmp_path):
-    content = write_video(tmp_path / "a.mp4", [slide()] * 40, rate=10).read_bytes()
+@pytest.fixture
+def lecture(server, tmp_path):
+    """Four shots of one slide, stored as two scenes."""
+    content = write_video(tmp_path / "a.mp4", [slide("Agenda")] * 40, rate=10).read_bytes()
     shots = (
-        PlantedShot(id_of(content), start, start + 2, "food", Event.DIALOG, collection="Ours")
-        for start in (0.0, 2.0)
+        PlantedShot(id_of(content), start, start + 1, "food", Event.PRESENTATION, collection="Ours")
+        for start in np.arange(4.0)
     )
     plant(server.library, PlantedVideo("a.mp4", content, tuple(shots)), tmp_path)
+    server.apply(POLICY)
+    return server.user("ann", "student"), server.user("viv", "visitor")
 
-    def told(user):
-        outline = user.library.GetVideo(GetVideoRequest(video="a.mp4")).outline
-        return [bool(shot.speakers) for shot in outline.shots], repr(outline.scenes)
 
-    server.apply(POLICY + "  - {mask: {video: a.mp4, end: 1}, what: [sound], roles: [student]}\n")
-    ann, viv = server.user("ann", "student"), server.user("viv", "visitor")
-    assert (told(viv)[0], told(ann)[0]) == ([True, True], [False, True])
+def outline(user):
+    return user.library.GetVideo(GetVideoRequest(video="a.mp4")).outline
+
+
+def presenting(user):
+    """By the outline, with which a search must agree."""
+    starts = [shot.start for shot in outline(user).shots if shot.event == "presentation"]
+    assert sorted(hit.start for hit in user.search(event="presentation")) == starts
+    return starts
+
+
+def test_a_muted_shot_tells_neither_who_speaks_nor_that_anyone_does(server, lecture):
+    ann, viv = lecture
+    server.apply(POLICY + "  - {mask: {video: a.mp4, end: 0.5}, what: [sound], roles: [student]}\n")
+
+    assert [bool(shot.speakers) for shot in outline(ann).shots] == [False, True, True, True]
+    assert (presenting(ann), presenting(viv)) == ([1, 2, 3], [0, 1, 2, 3])
 
     server.apply(POLICY + "  - {mask: all, what: [sound], roles: [student]}\n")
-    assert ("speaker" in told(viv)[1], "speaker" in told(ann)[1]) == (True, False)
+    assert ["speaker" in repr(outline(user).scenes) for user in lecture] == [False, True]
+
+
+def test_events_and_scenes_go_by_what_a_box_leaves(server, lecture):
+    def scenes(user):
+        reply = user.library.Search(SearchRequest(video="a.mp4", group_by="scene"))
+        sizes = sorted(match.group_size for match in reply.matches)
+        return [list(scene.shots) for scene in outline(user).scenes], sizes
+
+    ann, viv = lecture
+    corner = "  - {mask: all, region: [0.9, 0.9, 1, 1], roles: [student]}\n"
+    server.apply(POLICY + corner)
+    assert presenting(ann) == []
+
+    work_off_masks(server.library)
+    assert presenting(ann) == [0, 1, 2, 3]
+    assert scenes(viv) == ([[0, 1, 2], [3]], [1, 3])
+    assert scenes(ann) == ([[0, 1, 2, 3]], [1, 1, 1, 1])
+
+    whole = "  - {mask: {video: a.mp4, start: 3}, region: [0, 0, 1, 1], roles: [student]}\n"
+    server.apply(POLICY + corner + whole)
+    work_off_masks(server.library)
+    assert (presenting(ann), presenting(viv)) == ([0, 1, 2], [0, 1, 2, 3])
