@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from catalog.errors import Unavailable
 
 if TYPE_CHECKING:
-    from onnxruntime import InferenceSession, SessionOptions
+    from onnxruntime import InferenceSession
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _DOWNLOADS = "downloads"
@@ -104,11 +104,21 @@ def check_device(device: str) -> None:
         _require_provider(device, onnxruntime.get_available_providers())
 
 
-def open_session(graph: Path | bytes, options: "SessionOptions", device: str) -> "InferenceSession":
-    """Left to itself, ONNX Runtime falls back to the CPU when a GPU's libraries fail to load."""
+def open_session(
+    graph: Path | bytes, threads: int | None, device: str = "cpu", *, plans_memory: bool = True
+) -> "InferenceSession":
+    """`threads` is the number that one run may use; None means all cores.
+
+    Left to itself, ONNX Runtime falls back to the CPU when a GPU's libraries fail to load.
+    """
     import onnxruntime
 
     check_device(device)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    options.enable_mem_pattern = plans_memory
+    # Spinning threads would take the cores from the decoder, and from other models.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
     _require_provider(device, session.get_providers())
     return session

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from catalog.arrays import Floats, Picture, unit_rows
 from indexer.concepts.encoder import patches
 from indexer.concepts.towers import Precision, picture_tower, text_tower
-from indexer.models import PublishedModel
+from indexer.models import PublishedModel, open_session
 from indexer.onnx_graph import Weights
 
 SIGLIP_2 = PublishedModel(
@@ -50,8 +50,6 @@ class Siglip2:
     def _session(
         self, build: Callable[[Weights, Precision], ModelProto]
     ) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
         with safe_open(SIGLIP_2.download(self._models, "model.safetensors"), "numpy") as weights:
             graph = build(weights.get_tensor, "fp32").SerializeToString()
-        return onnxruntime.InferenceSession(graph, options)
+        return open_session(graph, threads=1)

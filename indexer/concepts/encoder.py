@@ -121,18 +121,9 @@ class Encoder:
         self.fetch(tower)  # not under the lock, where the other tower's users would wait for it
         with self._loading:
             if tower not in self._towers:
-                self._towers[tower] = self._load(tower)
+                self._towers[tower] = open_session(self._graph(tower), self._threads, self._device)
         (output,) = self._towers[tower].run(None, {"input": values})
         return unit_rows(output[0, 0])
-
-    def _load(self, tower: Tower) -> "InferenceSession":
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads or 0
-        # Spinning threads would take the cores from the decoder.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return open_session(self._graph(tower), options, self._device)
 
     def _tokenize(self, text: str) -> list[int]:
         self.fetch("text")

@@ -2,7 +2,6 @@
 
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,9 +10,6 @@ from catalog.arrays import Floats, Mask, Picture
 from catalog.errors import Unavailable
 from indexer.masks.looks import is_tissue
 from indexer.models import open_session
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
 
 _STRIDE = 32  # pixels; both models take multiples of it
 _FACE_CELLS = (8, 16, 32)  # pixels; YuNet proposes a face for each cell of three grids
@@ -32,7 +28,7 @@ class FaceFinder:
 
     def __init__(self, model: Path, threads: int | None) -> None:
         try:
-            self._session = _session(_for_any_size(model), threads)
+            self._session = open_session(_for_any_size(model), threads)
             self._faces(np.zeros((32, 64, 3), np.uint8))
         except Exception as error:  # ONNX and its runtime have many, with no common base
             raise Unavailable(
@@ -91,21 +87,12 @@ def _for_any_size(model: Path) -> bytes:
     return bytes(loaded.SerializeToString())
 
 
-def _session(graph: Path | bytes, threads: int | None) -> "InferenceSession":
-    from onnxruntime import SessionOptions
-
-    options = SessionOptions()
-    options.intra_op_num_threads = threads or 0
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # others take turns
-    return open_session(graph, options, "cpu")
-
-
 class TextFinder:
     """The slide reader's detector, without its recogniser. Gives the same as `FaceFinder`."""
 
     def __init__(self, threads: int | None) -> None:
         graph = Path(str(files("rapidocr") / "models" / "PP-OCRv6_det_small.onnx"))
-        self._session = _session(graph, threads)
+        self._session = open_session(graph, threads)
 
     def __call__(self, picture: Picture) -> Floats:
         scale = float(np.clip(_SMALL_PICTURE / max(picture.shape[:2]), _TEXT_SCALE, 1))

@@ -56,7 +56,6 @@ class Embedder:
     """Safe to share between threads. Every text runs alone, on one core."""
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         self._folder = folder
@@ -64,9 +63,7 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokens = np.load(folder / _TOKENS, mmap_mode="r")  # most are never read
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = open_session(folder / _GRAPH, options, "cpu")
+        self._session = open_session(folder / _GRAPH, threads=1)
 
     def passage(self, text: str) -> Floats:
         """A unit vector (384,)."""

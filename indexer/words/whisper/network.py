@@ -23,17 +23,13 @@ _HIDDEN = -1e9
 
 class Network:
     def __init__(self, folder: Path, threads: int | None) -> None:
-        import onnxruntime
         from faster_whisper.feature_extractor import FeatureExtractor
 
         self.config = json.loads((folder / "config.json").read_bytes())
         self._spectrogram = FeatureExtractor(self.config["num_mel_bins"])
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
-        options.enable_mem_pattern = False  # it would keep a plan for each length of text
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._encoder = open_session(folder / "encoder.onnx", options, "cpu")
-        self._decoder = open_session(folder / "decoder.onnx", options, "cpu")
+        # A plan of memory would be kept for each length of text.
+        self._encoder = open_session(folder / "encoder.onnx", threads, plans_memory=False)
+        self._decoder = open_session(folder / "decoder.onnx", threads, plans_memory=False)
 
     def hear(self, samples: Floats) -> "Decoding":
         """Of one window at most."""
