@@ -24,6 +24,7 @@ class MiningPart(StrEnum):
     REGIONS = "regions"
     SCENES = "scenes"
     SPEED = "speed"
+    AVX2 = "avx2"
     PIPELINE = "pipeline"
     MEMORY = "memory"
 
@@ -63,6 +64,7 @@ def _measure(part: MiningPart, data: Path, *, tuning: bool) -> list[Row]:
         MiningPart.REGIONS: lambda: insets.harmless_rows(data, OfflineFiler(model), half),
         MiningPart.SCENES: lambda: scene_rows(data),
         MiningPart.SPEED: lambda: speed.shots_speed_rows(data, cache),
+        MiningPart.AVX2: lambda: speed.shots_speed_rows(data, cache, rounds=3, avx2_alone=True),
         MiningPart.PIPELINE: lambda: speed.pipeline_rows(data, cache, models),
         MiningPart.MEMORY: lambda: memory.memory_rows(data, cache),
     }

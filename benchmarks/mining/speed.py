@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from benchmarks.mining import avx2
 from benchmarks.mining.montage import montage, single_shot_clips
 from indexer.concepts.encoder import Encoder
 from indexer.footage import read_footage
@@ -16,14 +17,17 @@ from indexer.media.frames import probe
 from ops.bench import Row
 
 
-def shots_speed_rows(data: Path, cache: Path, *, shots: int = 40, rounds: int = 5) -> list[Row]:
+def shots_speed_rows(
+    data: Path, cache: Path, *, shots: int = 40, rounds: int = 5, avx2_alone: bool = False
+) -> list[Row]:
     """Whole processes, from start to exit."""
     video, scripts = _video(data, cache, shots), Path(sysconfig.get_path("scripts"))
     commands: dict[str, list[Path | str]] = {
         "shotbase shots": [scripts / "shotbase", "shots", video, "--json"],
         "scenedetect detect-adaptive": [scripts / "scenedetect", "-qi", video, "detect-adaptive"],
     }
-    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+    environment = avx2.environment() if avx2_alone else None
+    run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=environment)
     return _race(video, {name: partial(run, line) for name, line in commands.items()}, rounds)
 
 
