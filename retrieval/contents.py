@@ -26,7 +26,7 @@ from retrieval.placed_segment import FilteredSegment, PlacedSegment, filter_segm
 CoverLoader: TypeAlias = Callable[[Video, VideoMasks], Covers]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Remainders:
     """What a view leaves of the shots that it hides or masks in part, described by that alone.
 
@@ -34,7 +34,7 @@ class Remainders:
     """
 
     segment: Segment
-    rows: Ints  # in the table, rising
+    rows: Ints  # in the table; by video id and time like any segment's, since ties go by that
 
     def filtered(self, space: Space, mask: Mask) -> FilteredSegment:
         return filter_segment(self.segment, space, mask[self.rows])
@@ -44,9 +44,13 @@ class Remainders:
 
     def among(self, rows: Ints) -> tuple[Mask, Ints]:
         """Which of these rows of the table are its own, and their own numbers."""
-        own_rows = self.rows.searchsorted(rows).clip(max=len(self.rows) - 1)
+        own_rows = self._rising.take(self.rows.searchsorted(rows, sorter=self._rising), mode="clip")
         is_own = self.rows[own_rows] == rows
         return is_own, own_rows[is_own]
+
+    @cached_property
+    def _rising(self) -> Ints:
+        return np.argsort(self.rows)
 
 
 class Contents:

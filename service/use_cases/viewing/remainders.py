@@ -64,7 +64,9 @@ class SeenContents:
     ) -> Remainders:
         rows, firsts = np.unique(left.rows, return_index=True)
         ends = np.maximum.reduceat(left.end, firsts)
-        shots = replace(contents.shots.subset(rows), start=left.start[firsts], end=ends)
+        by_video_id = np.argsort(contents.shots.video[rows], kind="stable")
+        rows, starts, ends = (column[by_video_id] for column in (rows, left.start[firsts], ends))
+        shots = replace(contents.shots.subset(rows), start=starts, end=ends)
         videos = [contents.videos[video] for video in shots.video.tolist()]
         positions = rows - [contents.rows_of(video).start for video in videos]
         with self._engine.connect() as connection:  # a run that has just gone shows the least

@@ -18,6 +18,7 @@ from shotbase.v1.search_pb2 import SearchRequest
 from tests.support.clinic import Clinic, filed
 from tests.support.jobs import OPEN_POLICY
 from tests.support.numbered_video import number_of
+from tests.support.servers import add_filed
 
 SURGERY = "medicine/surgery"
 
@@ -124,3 +125,23 @@ def test_a_timeline_leaves_out_a_range_within_a_shot(server, clinic, subject):
     used = [clip.source_range for clip in otio.adapters.read_from_string(text).find_clips()]
     seconds = [(r.start_time.to_seconds(), r.end_time_exclusive().to_seconds()) for r in used]
     assert seconds == [(0, 1), (1, 1.2), (1.7, 2), (2, 3), (3, 4)]
+
+
+def test_pages_of_tied_remainders_hold_each_once_in_whatever_order_videos_came(library, server):
+    for name in "abcde":
+        [query, *_] = add_filed(library, name, ["sport"] * 3)
+        server.admin.videos()  # so the next video's rows come after these
+    arrived = list(library.live.contents().table.first_row)
+    assert arrived != sorted(arrived)
+    server.apply(OPEN_POLICY + "\n  - {mask: all, region: [0, 0, 1, 1], roles: [student]}")
+    ann, request, hits = server.user("ann", "student"), SearchRequest(vector=query.tobytes()), []
+
+    request.k = 2
+    for _ in range(8):
+        page = ann.library.Search(request)
+        hits, request.page_token = [*hits, *page.hits], page.next_page_token
+
+    assert not request.page_token
+    assert [(int(hit.video_id, 16), hit.start) for hit in hits] == [
+        (video, start) for video in sorted(arrived) for start in (0, 4, 8)
+    ]

@@ -142,6 +142,7 @@ class World(ExitStack):
             stored = [find_video(connection, int(video.id, 16)) for video in self.videos]
             for videos in (stored[:2], stored[2:-1]):
                 replacement.add(connection, self.hierarchy, videos)
+        index.folder.open()  # as a merger would
         relabel(library, first, first.shots)
 
     def serve_elsewhere(self):
