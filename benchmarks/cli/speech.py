@@ -1,4 +1,4 @@
-"""`python -m benchmarks speech` and `mining-cost`"""
+"""`python -m benchmarks speech`, `speech-times` and `mining-cost`"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,16 @@ def speech(data: DataArgument, tuning: TuningFlag = False, as_json: JsonFlag = F
     with TemporaryDirectory() as scratch:
         rows = list(error_rows(data, half, Settings.from_environment(), Path(scratch)))
     print_report({"word_errors": rows}, as_json)
+
+
+@app.command()
+def speech_times(data: DataArgument, as_json: JsonFlag = False) -> None:
+    """How far outside a recognised line its words are said."""
+    from benchmarks.speech.times import time_rows
+
+    with TemporaryDirectory() as scratch:
+        rows = list(time_rows(data, Settings.from_environment(), Path(scratch)))
+    print_report({"time_errors": rows}, as_json)
 
 
 @app.command()

@@ -1,1 +1,1 @@
-"""Word errors, glossaries, and what all of mining costs."""
+"""Errors in words and their times, glossaries, and what all of mining costs."""

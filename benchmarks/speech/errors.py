@@ -14,6 +14,7 @@ from benchmarks.manifest import Entry, read_manifest
 from benchmarks.recordings import Half
 from catalog.arrays import Floats
 from catalog.settings import Settings
+from catalog.words import Line
 from indexer.media.sound import read_sound
 from indexer.words.speech import Expected, recognise_speech
 from indexer.words.whisper.files import converted, speech_models
@@ -60,15 +61,21 @@ def error_rows(data: Path, half: Half, settings: Settings, scratch: Path) -> Ite
     }
     glossary = [term for own in terms.values() for term in own]
     for language, (samples, text) in recordings.items():
-        with wave.open(str(path := scratch / f"{language}.wav"), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
         for given in ([], glossary) if terms[language] else ([],):
-            tracks = recognise_speech(path, len(samples) / RATE, settings, Expected(terms=given))
-            heard = " ".join(line.text for track in tracks for line in track.lines)
+            heard = " ".join(line.text for line in recognised(samples, settings, scratch, given))
             yield {"language": language, "glossary": len(given)} | scores(
                 text, heard, terms[language]
             )
+
+
+def recognised(
+    samples: Floats, settings: Settings, scratch: Path, terms: Sequence[str] = ()
+) -> list[Line]:
+    with wave.open(str(path := scratch / "sound.wav"), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    tracks = recognise_speech(path, len(samples) / RATE, settings, Expected(terms=terms))
+    return [line for track in tracks for line in track.lines]
 
 
 def scores(said: str, heard: str, terms: Sequence[str]) -> Row:

@@ -1,6 +1,7 @@
 """Speech recognition, half a minute at a time, and only where a voice is heard."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,9 @@ _SUBTITLED = 0.9  # of a piece's voiced time; subtitles leave out a laugh or a h
 _LEAD_IN = 1.0  # seconds of a window that may go to waste before the first voice
 _CUT_SHORT = 0.5  # seconds; a voice that ends this near the end of a window may go on
 _UNHEARD = 2.0  # seconds of voice without a word, with its padding, that are heard again
+# Whisper may time a word on the wrong side of a pause. So a window holds only pauses that
+# `Kind.margins` covers, with the padding of both voices and the word itself.
+_LONGEST_PAUSE = 2.5  # seconds
 _SHORTEST_VOICE_MS = 250
 _ECHO = 0.5  # seconds after a word within which the next window may hear its tail
 _LONGEST_LINE = 3.5  # seconds
@@ -93,7 +97,7 @@ def voiced_pieces(blocks: Iterable[Floats]) -> Iterator[SpeechWindow]:
             block = next(remaining, None)
             ended = block is None
             held = held if block is None else np.concatenate([held, block])
-        voiced = _voiced(held[:WINDOW])
+        voiced = _until_a_long_pause(_voiced(held[:WINDOW]))
         if not voiced:
             used = len(held) if len(held) <= WINDOW else WINDOW - RATE
         elif voiced[0].start > _LEAD_IN:
@@ -150,6 +154,13 @@ def _voiced(samples: Floats) -> list[Span]:
     )
     found = get_speech_timestamps(samples, options, RATE)
     return [Span(one["start"] / RATE, one["end"] / RATE) for one in found]
+
+
+def _until_a_long_pause(voiced: list[Span]) -> list[Span]:
+    for count, (before, after) in enumerate(pairwise(voiced), 1):
+        if after.start - before.end > _LONGEST_PAUSE:
+            return voiced[:count]
+    return voiced
 
 
 def _bare(word: Line) -> str:

@@ -115,6 +115,13 @@ def test_pieces_are_bounded_and_cut_no_sentence():
         assert sum(first <= start + 0.1 and start + 2.5 <= last for first, last in spans) == 1
 
 
+def test_no_piece_holds_a_pause_that_would_carry_a_word_past_its_margin():
+    pieces = list(voiced_pieces([spoken(20, 1, 5, 12)]))
+
+    assert [len(piece.voiced) for piece in pieces] == [2, 1]
+    assert pieces[1].start == pytest.approx(12, abs=0.5)
+
+
 def test_lines_break_after_sentences_and_at_pauses_but_not_within_a_word():
     words = [(0, 1, " Yes."), (1, 2, " An"), (2, 4.4, " X"), (4.4, 5, "-ray"), (9, 9, " now")]
 
