@@ -127,7 +127,7 @@ class World(ExitStack):
                 furnish(self.library, video)
         self.server = self.enter_context(Server(self.library))
         self.wire = self.enter_context(Wire(self.server.address, self.server.url))
-        self._wires = [self.wire]
+        self._wires, self._merging = [self.wire], self.enter_context(ExitStack())
         self.root = bearer(self.server.token("root", "admin"))
         self.headers = {name: bearer(self.server.token(name)) for name in USERS}
 
@@ -136,7 +136,7 @@ class World(ExitStack):
         library, first = self.library, self.videos[0]
         index = library.live.index
         for merger in index.mergers:  # so that no process merges them
-            self.enter_context(merger.turn)
+            self._merging.enter_context(merger.turn)
         relabel(library, first, first.shots[::-1])
         with consistent_read(library.engine) as connection, index.replacement() as replacement:
             stored = [find_video(connection, int(video.id, 16)) for video in self.videos]
@@ -150,6 +150,7 @@ class World(ExitStack):
         url = external_url(self._postgres, self.library.engine)
         settings = replace(self.library.settings, database_url=url, processes=2)
         other = self.enter_context(ServerProcess(settings, "--no-worker"))
+        self.callback(self._merging.close)  # it stops only once its mergers have had their turn
         self._wires = [self.enter_context(Wire(other.address, other.url)) for _ in range(6)]
         return other
 
