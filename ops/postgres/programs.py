@@ -60,6 +60,7 @@ def launch(
     """Start a program on a cluster folder, detached from our terminal and its signals."""
     account = _account() if os.geteuid() == 0 else None
     with log.open("ab") as output:
+        os.fchmod(output.fileno(), 0o600)  # an error may quote a row
         handle = os.open(cluster, os.O_RDONLY | os.O_DIRECTORY)
         # An inherited descriptor reaches the cluster without opening the folders above it.
         reachable = f"/proc/self/fd/{handle}" if account else cluster
