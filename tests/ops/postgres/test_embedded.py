@@ -102,6 +102,7 @@ def test_it_has_no_port_and_only_its_owner_reaches_its_socket(data, programs):
 
     assert sockets.st_uid != pwd.getpwnam("nobody").pw_uid or os.geteuid() != 0
     assert {stat.S_IMODE(s.st_mode) for s in (sockets, data.stat(), data.parent.stat())} == {0o700}
+    assert stat.S_IMODE((data / "postgres.log").stat().st_mode) == 0o600
 
 
 def test_an_external_database_is_used_through_a_plain_url(postgres, database, tmp_path):
