@@ -95,6 +95,7 @@ def _under_growth(library: Library, source: Source, seconds: int) -> dict[str, f
     """For that long, and until the large merge has been over for a while."""
     first_row, folder, merge = count_shots(library), library.live.index.folder, _LargeMerge(library)
     name, before = f"user{first_row}", set(folder.listed())
+    new = source.draw(range(first_row, first_row + RATE * (seconds + _LONGEST_MERGE_SECONDS)))
     password, started = enrol(library, name, _RULES), time.perf_counter()
     with library.engine.connect() as connection:
         hierarchy = load_hierarchy(connection).hierarchy
@@ -106,7 +107,6 @@ def _under_growth(library: Library, source: Source, seconds: int) -> dict[str, f
         client.login(name, password)
         _search(client, source.queries[0])
         measures = {"seconds to the server's first answer": time.perf_counter() - started}
-        new = source.draw(range(first_row, first_row + RATE * (seconds + _LONGEST_MERGE_SECONDS)))
         done, waits, seen, merging = Event(), list[float](), before.copy(), 0.0
         searching, start = thread.submit(_keep_searching, client, source, done), time.monotonic()
         try:
