@@ -41,6 +41,7 @@ def follow() -> None:
             finally:
                 signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a supervisor may send one too
                 listening.stopping.set()
+                library.live.index.abandon_large_merges()
 
 
 def _stop_with_the_leader() -> None:

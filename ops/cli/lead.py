@@ -38,6 +38,7 @@ def lead(
     library.audit.has_siblings = others > 0
     daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
     with ExitStack() as stack, ExitStack() as first_to_stop:
+        first_to_stop.callback(library.live.index.abandon_large_merges)
         first_to_stop.callback(listening.stopping.set)
         for follower in followers:
             stack.push(follower)  # it ends before the library closes

@@ -55,6 +55,10 @@ class LiveSegments(Generic[S, V]):
         while any(merger.wait() for merger in self.mergers):
             pass
 
+    def abandon_large_merges(self) -> None:
+        """For a process that must end soon. One may take minutes, and is safe to break off."""
+        self._large.close()
+
     def close(self) -> None:
         self.wait()
         for merger in self.mergers:

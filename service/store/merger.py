@@ -60,8 +60,8 @@ class Merger(Generic[S, V]):
 
     def wake(self) -> None:
         with self._starting:
-            self._wanted = True
-            if self._thread is None and not self._is_closed:
+            self._wanted = not self._is_closed
+            if self._wanted and self._thread is None:
                 self._thread = threading.Thread(target=self._work, name="index", daemon=True)
                 self._thread.start()
 
@@ -74,12 +74,11 @@ class Merger(Generic[S, V]):
         return thread is not None
 
     def close(self) -> None:
-        """It starts nothing more, and so tries nothing again."""
+        """It starts nothing more. A merge that is under way is no longer waited for."""
         with self._starting:
-            self._is_closed = True
-        self.wait()
-        if self._retry:
-            self._retry.cancel()
+            self._is_closed, self._wanted, self._thread = True, False, None
+        if retry := self._retry:
+            retry.cancel()
 
     def _work(self) -> None:
         while self._take_work():
@@ -93,6 +92,8 @@ class Merger(Generic[S, V]):
                 self._on_news()
                 self._retry = None
             except Exception:  # noqa: BLE001 - the old segments keep serving
+                if self._is_closed:  # the database may have gone
+                    return
                 self._retry = retry = self._next_retry()
                 _log.exception("the index could not be saved; trying again in %g s", retry.interval)
                 retry.start()

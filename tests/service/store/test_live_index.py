@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from catalog.database import consistent_read
+from indexer.merge_policy import SHOTS
 from indexer.segment import open_segment
 from indexer.segment_folder import Draft, SegmentFolder
 from indexer.tree.tree import Tree
@@ -114,6 +115,26 @@ def test_searches_and_changes_go_on_during_a_merge(server, library, indexed, mon
 
     assert [best(server, vector) for vector in (late[1], added[0], indexed["a"][0])] == found
     assert saved(library) == [402]
+
+
+def test_a_server_that_stops_does_not_wait_for_a_large_merge(library, indexed, monkeypatch):
+    add_filed(library, "c", ["news"] * 250)
+    merging, go_on, publish = threading.Event(), threading.Event(), Draft.publish
+    settle(library)
+    monkeypatch.setattr(SHOTS, "large", 100)
+    monkeypatch.setattr(Draft, "publish", lambda d: (merging.set(), go_on.wait(120), publish(d)))
+    with changing_content(library.engine) as connection:
+        update_video(connection, min(load_videos(connection)), absent=True)
+    library.live.index.rebuild_soon()
+    assert merging.wait(120)
+
+    library.live.index.abandon_large_merges()
+    library.live.index.close()
+
+    assert saved(library) == [550]
+    go_on.set()
+    with library.live.index.mergers[-1].turn:
+        assert saved(library) in ([300], [400])
 
 
 KILLED = """
