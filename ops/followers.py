@@ -73,9 +73,11 @@ class Follower:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._keeper.join(_STOP_SECONDS)
-        if self._process:
-            self._process.kill()
+        try:
+            self._keeper.join(_STOP_SECONDS)
+        finally:  # a second signal ends the wait
+            if self._process:
+                self._process.kill()
 
     def follow(self, orders: bytes) -> None:
         self._orders = orders

@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import ExitStack
 
-from catalog.errors import Unavailable
+from catalog.errors import ShotbaseError, Unavailable
 from ops.cli.batches import show_all_jobs
 from ops.cli.logs import start_logging
 from ops.cli.output import counting_seconds, say
@@ -14,6 +14,7 @@ from ops.cli.signals import on_termination
 from ops.memory import keep_memory_tidy, share_arenas
 from ops.model_files import fetch_if_new
 from service.library import Library
+from service.use_cases.searching.decoders import DECODERS
 
 _log = logging.getLogger(__name__)
 
@@ -51,6 +52,13 @@ class Daemon:
             _log.warning("mining and searches by text or picture will fail: %s", error)
             return False
         return True
+
+    def start_decoder(self) -> None:
+        """A busy machine may pass its time limit. Then the first search that needs it starts it."""
+        try:
+            DECODERS.warm_up()
+        except ShotbaseError as error:
+            _log.warning("the decoder of examples did not start: %s", error)
 
     def run(self, library: Library) -> None:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""

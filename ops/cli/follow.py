@@ -13,7 +13,6 @@ from ops.memory import keep_memory_tidy
 from ops.model_files import missing_models
 from ops.wiring import open_library
 from service.api.monitoring import sharing_metrics
-from service.use_cases.searching.decoders import DECODERS
 from service.use_cases.searching.text import warm_up_texts
 
 
@@ -31,7 +30,7 @@ def follow() -> None:
         ):
             try:
                 os.write(sys.stdout.fileno(), b"serving\n")
-                DECODERS.warm_up()
+                daemon.start_decoder()
                 if "text" not in missing_models(settings):  # the leader fetches it
                     warm_up_texts(library.models, library.live.contents())
                 if "meaning" not in missing_models(settings):

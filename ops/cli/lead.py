@@ -14,7 +14,6 @@ from ops.owner_socket import serving_owner
 from service.api.monitoring import sharing_metrics
 from service.library import Library
 from service.use_cases.mining.watching import Watcher
-from service.use_cases.searching.decoders import DECODERS
 from service.use_cases.searching.text import warm_up_texts
 from service.worker.worker import Worker
 
@@ -54,7 +53,7 @@ def lead(
         for follower in followers:
             follower.wait_until_serving()
         daemon.announce(f"Serving gRPC on {address} and HTTP on {url}")
-        DECODERS.warm_up()
+        daemon.start_decoder()
         if daemon.fetch_models(library):
             warm_up_texts(library.models, library.live.contents())
             library.meanings.warm_up()
