@@ -14,7 +14,7 @@ import numpy as np
 from sqlalchemy import Engine
 from threadpoolctl import threadpool_limits
 
-from catalog.arrays import Floats
+from catalog.arrays import Floats, Ints
 from catalog.database import consistent_read
 from catalog.settings import Settings
 from catalog.vocabulary import Progress
@@ -32,7 +32,7 @@ from service.store.videos import load_videos
 
 QUERIES = 200
 
-_MERGED = 800_000  # the last shots lie in two segments, which the policy then wants as one
+_MERGED = 400_000  # the last shots lie in two segments, which the policy then wants as one
 _DRAWN_AT_ONCE = 50_000
 _MOST_PROCESSES = 2  # each may hold a large segment's tree
 _IN_HASTE = {
@@ -70,7 +70,7 @@ class Neighbours(NamedTuple):
     """(queries, K), at full precision."""
 
     scores: Floats
-    rows: Floats
+    rows: Floats | Ints  # they are saved in one array with the scores
 
 
 def best_of(parts: Iterable[Neighbours]) -> Neighbours:
@@ -110,6 +110,7 @@ def grow_to(library: Library, vectors: Path, shots: int, progress: Progress) -> 
                 progress(rows.stop / shots)
             builds.append(pool.submit(_index, settings, segment))
         note_neighbours(library, found)
+        _run(library.engine, "VACUUM ANALYZE")  # on the core that the last build leaves idle
         for build in builds:
             build.result()
 
@@ -156,17 +157,18 @@ def _index(settings: Settings, rows: range) -> None:
 
 @contextmanager
 def _in_haste(engine: Engine) -> Iterator[None]:
-    """PostgreSQL is not durable meanwhile. Afterwards it is, and has nothing left to do."""
-
-    def run(*statements: str) -> None:
-        with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
-            for statement in (*statements, "SELECT pg_reload_conf()"):
-                connection.exec_driver_sql(statement)
-
-    run(*(f"ALTER SYSTEM SET {name} = '{value}'" for name, value in _IN_HASTE.items()))
+    """PostgreSQL is not durable meanwhile. Afterwards it is, and has nothing left to write."""
+    reload = "SELECT pg_reload_conf()"
+    _run(engine, *(f"ALTER SYSTEM SET {name} = '{to}'" for name, to in _IN_HASTE.items()), reload)
     try:
         yield
-        run("VACUUM ANALYZE", "CHECKPOINT")
+        _run(engine, "CHECKPOINT")
     finally:
-        run(*(f"ALTER SYSTEM RESET {name}" for name in _IN_HASTE))
+        _run(engine, *(f"ALTER SYSTEM RESET {name}" for name in _IN_HASTE), reload)
     os.sync()
+
+
+def _run(engine: Engine, *statements: str) -> None:
+    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        for statement in statements:
+            connection.exec_driver_sql(statement)
