@@ -3,6 +3,8 @@
 A shot's semantic vector is not stored: it is the mean of its keyframes of whole frames.
 """
 
+from typing import Any
+
 from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import (
     BigInteger,
@@ -38,7 +40,7 @@ runs = Table(
 )
 
 
-def _of_a_run(name: str, *columns: Column[object]) -> Table:
+def _of_a_run(name: str, *columns: Column[Any]) -> Table:
     run = required("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True)
     return Table(name, metadata, run, *columns)
 

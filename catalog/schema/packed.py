@@ -36,7 +36,7 @@ class PackedArray(TypeDecorator[NDArray[Any]]):
     def process_result_value(self, value: Any, dialect: Dialect) -> NDArray[Any]:
         stored, width = np.dtype(f">{self.element}"), int.from_bytes(value[:_WIDTH_BYTES])
         planes = np.frombuffer(zlib.decompress(value[_WIDTH_BYTES:]), np.uint8)
-        values = np.column_stack(planes.reshape(stored.itemsize, -1)).view(stored)
+        values: NDArray[Any] = np.column_stack([*planes.reshape(stored.itemsize, -1)]).view(stored)
         return values.astype(self.element).reshape((-1, width) if width else -1)
 
 

@@ -7,7 +7,7 @@ import shutil
 import threading
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Generic, Protocol
+from typing import Generic, Protocol, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, select
@@ -19,10 +19,12 @@ from indexer.segment_folder import SegmentFolder
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5.0, 600.0
 _BYTES_A_ROW = 6000  # on disk while it is merged: a shot's trees, and its vectors as they are read
 
+_Made_co = TypeVar("_Made_co", covariant=True)
+
 _log = logging.getLogger(__name__)
 
 
-class Source(Protocol[S, V]):
+class Source(Protocol[_Made_co, V]):
     """What an index is made of. Connections are those of a `consistent_read`."""
 
     policy: MergePolicy[V]
@@ -30,12 +32,12 @@ class Source(Protocol[S, V]):
     def videos(self, connection: Connection) -> Mapping[int, V]:
         """By id, as they are now. One thread at a time may ask."""
 
-    def build(self, connection: Connection, videos: Collection[V]) -> S:
+    def build(self, connection: Connection, videos: Collection[V]) -> _Made_co:
         """In memory and without branches, which is quick."""
 
     def write(self, connection: Connection, videos: Collection[V], folder: Path) -> None: ...
 
-    def open(self, folder: Path) -> S: ...
+    def open(self, folder: Path) -> _Made_co: ...
 
 
 class Merger(Generic[S, V]):

@@ -136,7 +136,7 @@ def load_shots(connection: Connection, run_id: int) -> MinedShots:
     columns = read_columns(connection, _rows(shots, run_id, *_SHOT, *_STRUCTURE))
     semantic = load_keyframes(connection, run_id).rounded().mean_per_shot()
     found = [Shot(*row) for row in zip(*(columns[name].tolist() for name in _SHOT), strict=True)]
-    query = select(*shot_features.c["cues", "visual"], runs.c.mining_version).join(runs)
+    query = select(shot_features.c.cues, shot_features.c.visual, runs.c.mining_version).join(runs)
     cues, visual, mining_version = connection.execute(query.where(runs.c.id == run_id)).one()
     return _StoredShots(
         ShotFeatures(found, visual.astype(np.float32), semantic),

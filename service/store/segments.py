@@ -123,7 +123,7 @@ def _batches(videos: Collection[Video]) -> Iterator[list[Video]]:
 def _read_packed(
     connection: Connection,
     videos: Sequence[Video],
-    columns: Sequence[Column[Any]],
+    columns: Iterable[Column[Any]],
     joining: ColumnElement[bool],
 ) -> Columns:
     query = select(runs.c.video_id, *columns).where(joining, _of(videos, runs.c.id))
@@ -147,7 +147,7 @@ def _read_embeddings(
 
 
 def _joined(parts: Iterable[Floats], width: int, scratch: Path) -> Floats:
-    with SpooledTemporaryFile(_MOST_IN_MEMORY, dir=scratch) as file:
+    with SpooledTemporaryFile(_MOST_IN_MEMORY, dir=str(scratch)) as file:
         for part in parts:
             file.write(np.ascontiguousarray(part, np.float32).reshape(-1).data)
         size = file.tell()

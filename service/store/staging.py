@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -177,7 +177,7 @@ class _InBucket(Draft):
         """The store joins the parts itself, and refuses one that has been replaced."""
         assert isinstance(target, ObjectPath)
         ask = partial(s3.request, bucket=target.bucket, Key=target.key)
-        parts = [
+        parts: list[dict[str, Any]] = [
             {"CopySource": {"Bucket": p.bucket, "Key": p.key}, "CopySourceIfMatch": f'"{p.etag}"'}
             for p in map(ObjectPath.version, self._parts)
         ]
@@ -186,7 +186,7 @@ class _InBucket(Draft):
             return
         ask = partial(ask, UploadId=ask("create_multipart_upload")["UploadId"])
 
-        def copy(number: int, part: Mapping[str, object]) -> dict[str, Any]:
+        def copy(number: int, part: dict[str, Any]) -> dict[str, Any]:
             copied = ask("upload_part_copy", PartNumber=number, **part)
             return {"PartNumber": number, "ETag": copied["CopyPartResult"]["ETag"]}
 
