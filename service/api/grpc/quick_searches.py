@@ -9,6 +9,7 @@ from sqlalchemy import Engine
 from catalog.revision import AsyncRevisionReader
 from service.api.caller import Caller
 from service.api.handlers.search import search_of, write_results
+from service.api.lanes import READS
 from service.use_cases.searching.lookups import Asked, look_up
 from shotbase.v1.search_pb2 import SearchRequest, SearchResponse
 
@@ -32,6 +33,8 @@ class QuickSearches:
     ) -> asyncio.Future[SearchResponse | None]:
         """None if it needs a thread after all."""
         loop = asyncio.get_running_loop()
+        if len(self._waiting) >= READS.running + READS.waiting:  # a read stalls, and clients retry
+            self._waiting = [one for one in self._waiting if not one.outcome.cancelled()]
         self._waiting.append(_Waiter(caller, request, outcome := loop.create_future()))
         self._answering = self._answering or loop.create_task(self._answer_all())
         return outcome

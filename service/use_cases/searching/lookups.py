@@ -13,6 +13,7 @@ import numpy as np
 from catalog.arrays import Floats
 from catalog.errors import InvalidInput, NotFound
 from catalog.vocabulary import Space
+from indexer.tree.spaces import LARGEST_VALUE
 from retrieval.query.paging import first_depth, first_page
 from retrieval.query.query import Match, Reason
 from retrieval.ranking import rank_each
@@ -34,7 +35,8 @@ class Asked(NamedTuple):
 def look_up(asked: Sequence[Asked], *, may_wait: bool) -> list[Results | None]:
     """None for each that has to be searched alone, which also tells what is wrong with it.
 
-    Unless it `may_wait`, it neither works out a new selection nor waits for the audit log.
+    Unless it `may_wait`, it takes no vector that could need a scan, works out no new selection,
+    and does not wait for the audit log.
     """
     alike = defaultdict[tuple[Scope, object], list[int]](list)
     for place, (scope, _, request) in enumerate(asked):
@@ -59,7 +61,7 @@ def _together(group: Sequence[Asked], may_wait: bool) -> Iterator[Results]:
     if not (selection := scope.select(wanted) if may_wait else scope.selected(wanted, space)):
         return
     vectors = np.array([_vector(scope, one.request, space) for one in group])
-    if not (may_wait or vectors.any(axis=1).all()):  # a vector of zeros takes a scan
+    if not may_wait and _may_need_scan(group, vectors, space):
         return
     rankings = rank_each(selection, space, vectors, first_depth(k))
     add, is_explained = log.add if may_wait else log.add_at_once, wants_reasons(given)
@@ -71,6 +73,13 @@ def _together(group: Sequence[Asked], may_wait: bool) -> Iterator[Results]:
             yield Results(hits, token, [match] * len(hits.rows))
         else:
             yield Results(hits, token)
+
+
+def _may_need_scan(group: Sequence[Asked], vectors: Floats, space: Space) -> bool:
+    """A vector of next to nothing does. So does a made-up histogram with which all shots tie."""
+    if space is not Space.SEMANTIC and any(one.request.vector is not None for one in group):
+        return True
+    return bool(np.abs(vectors).max(axis=1).min() <= 2 / LARGEST_VALUE)
 
 
 def _vector(scope: Scope, request: Search, space: Space) -> Floats:

@@ -3,20 +3,24 @@
 import asyncio
 import queue
 import threading
+import weakref
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import product, starmap
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from acl.audit import AuditFilter, read_entries
 from acl.tokens import issue_token, revoke_token
 from catalog.errors import ShotbaseError
+from indexer.structure.visual import VISUAL_SIZE
 from service.api import caller
 from service.api.grpc import quick_searches
 from service.api.handlers import library as handlers
+from service.api.lanes import READS
 from service.use_cases.actor import Actor
 from shotbase import Client
 from shotbase.v1.library_pb2 import GetShotsRequest
@@ -59,6 +63,21 @@ def test_only_what_is_ready_and_short_is_answered_on_the_loop(server, vectors, t
     server.library.audit.flush()
     with server.library.engine.connect() as connection:
         assert len(read_entries(connection, AuditFilter("ann", "search"), 100)) == 7
+
+
+def test_a_vector_that_could_need_a_scan_is_left_to_a_thread(server, vectors, threads_used):
+    search = server.user("ann", "student").library.Search
+    own = np.frombuffer(vectors[0], "<f4")
+    shot_id = search(SearchRequest(vector=vectors[0])).hits[0].shot_id
+    search(SearchRequest(shot_id=shot_id, space="visual"))
+    threads_used.clear()
+
+    for scale in (1e-6, 1e-20, 0):
+        search(SearchRequest(vector=(own * scale).tobytes()))
+    search(SearchRequest(shot_id=shot_id, space="visual"))
+    search(SearchRequest(vector=np.ones(VISUAL_SIZE, "<f4").tobytes(), space="visual"))
+
+    assert threads_used == ["loop", "lane", "lane", "loop", "lane"]
 
 
 def test_a_deny_a_revocation_and_an_expiry_hold_at_once(server, vectors, threads_used, monkeypatch):
@@ -108,6 +127,25 @@ def test_a_request_never_shares_a_read_that_began_before_it(monkeypatch):
     monkeypatch.setattr(quick_searches, "AsyncRevisionReader", lambda _: Reader())
     asyncio.run(reads())
     assert given == [1, 1, 1, 2, 2]
+
+
+def test_requests_that_were_given_up_do_not_pile_up_behind_a_stalled_read(monkeypatch):
+    class Asker:
+        pass
+
+    async def retry():
+        quick, kept = quick_searches.QuickSearches(None), weakref.WeakSet()
+        for _ in range(1000):
+            kept.add(asker := Asker())
+            quick.answer(asker, SearchRequest()).cancel()
+            await asyncio.sleep(0)
+        count = len(kept)
+        await quick.close()
+        return count
+
+    stalled = SimpleNamespace(read=asyncio.Future, close=lambda: None)
+    monkeypatch.setattr(quick_searches, "AsyncRevisionReader", lambda _: stalled)
+    assert asyncio.run(retry()) <= 1 + READS.running + READS.waiting
 
 
 def test_searches_that_arrive_together_keep_their_own_views_errors_and_entries(server, vectors):
