@@ -54,12 +54,12 @@ class WordMatches:
         return snippet_of(list(compress(lines, is_open)), place, int(self._hits.marked[index]))
 
 
-def find_words(engine: Engine, scope: Scope, selected: Mask, text: str) -> WordMatches:
-    """Every selected shot in which the text begins as a phrase, or as words in any order.
+def find_words(engine: Engine, scope: Scope, selected: Mask, keywords: Keywords) -> WordMatches:
+    """Every selected shot in which they begin as a phrase, or as words in any order.
 
     Only if there is none, the recognisers' words are searched for the phrase as misread.
     """
-    keywords, tally = Keywords.parse(text), Tally(scope, selected)
+    tally = Tally(scope, selected)
     with engine.connect() as connection:
         if keywords.terms:
             _add_matches(connection, tally, keywords)

@@ -28,8 +28,14 @@ _FEWEST_TERMS = 2  # one word is a keyword, and nearly anything resembles it
 # A search renews so much itself, as after an edit, and leaves the rest to workers.
 _MOST_VIDEOS = 10
 _MOST_TEXTS = 150
+_PATIENCE = 3.0  # seconds, with another search's renewal, which may wait for a locked video
 
 _log = logging.getLogger(__name__)
+
+
+def has_meaning(keywords: Keywords) -> bool:
+    """Whether other words could answer them."""
+    return not keywords.quotes and len(keywords.terms) >= _FEWEST_TERMS
 
 
 class Meanings:
@@ -43,9 +49,6 @@ class Meanings:
         self, scope: Scope, user: str, selection: Selection, text: str, *, exact: bool
     ) -> list[Near]:
         """One to a shot. Raises `Unavailable` if the model cannot be had."""
-        keywords = Keywords.parse(text)
-        if keywords.quotes or len(keywords.terms) < _FEWEST_TERMS:
-            return []
         if not (version := self._version()):
             return []
         vector = embedding_of(text, open_embedder(self._settings.models, patience=0).question, user)
@@ -82,8 +85,12 @@ class Meanings:
             state = store.passage_state(connection)
         if not state.has_stale:
             return state.version
-        with self._renewing, suppress(*OUTAGES):  # a full disk must not stop searches
-            self._renew()
+        if self._renewing.acquire(timeout=_PATIENCE):
+            try:
+                with suppress(*OUTAGES):  # a full disk must not stop searches
+                    self._renew()
+            finally:
+                self._renewing.release()
         with self._engine.connect() as connection:
             return store.passage_state(connection).version
 

@@ -36,7 +36,7 @@ from service.use_cases.models import Models
 from service.use_cases.searching.embeddings import embedding_of
 from service.use_cases.searching.examples import Examples
 from service.use_cases.searching.keywords import find_words
-from service.use_cases.searching.meaning import Meanings
+from service.use_cases.searching.meaning import Meanings, has_meaning
 from service.use_cases.searching.request import Search
 
 MAX_TEXT = 1000  # characters
@@ -63,15 +63,16 @@ def text_query(
         raise InvalidInput(f"text is compared in the semantic space, not the {space} one")
     if not text.strip() or len(text) > MAX_TEXT:
         raise InvalidInput(f"the text must have from 1 to {MAX_TEXT} characters")
-    is_verbatim = Keywords.parse(text).quotes and not (request.loose or request.right)
+    keywords = Keywords.parse(text)
+    is_verbatim = keywords.quotes and not (request.loose or request.right)
     usual = _QUOTABLE if is_verbatim else _FIELDS
-    fields = {one_of("field", _FIELDS, field) for field in request.fields or usual}
+    fields = {one_of("field", _FIELDS, field) for field in dict.fromkeys(request.fields or usual)}
     if not (stems := stems_of(text)):
         return ByText(selection, None, [])
 
     def gather() -> list[Evidence]:
-        evidence = _evidence(engine, scope, selection, text, stems, fields)
-        if "meaning" in fields:
+        evidence = _evidence(engine, scope, selection, keywords, stems, fields)
+        if "meaning" in fields and has_meaning(keywords):
             answers = _answers(meanings, scope, user, selection, request)
             words = evidence[0] if "words" in fields else None
             evidence.insert(0, _meaning_evidence(meanings, answers, words, text, stems))
@@ -105,22 +106,27 @@ def warm_up_texts(models: Models, contents: Contents) -> None:
 
 
 def _evidence(
-    engine: Engine, scope: Scope, selection: Selection, text: str, stems: Stems, fields: set[str]
+    engine: Engine,
+    scope: Scope,
+    selection: Selection,
+    keywords: Keywords,
+    stems: Stems,
+    fields: set[str],
 ) -> list[Evidence]:
     evidence: list[Evidence] = []
     if "words" in fields:
-        evidence.append(_word_evidence(engine, scope, selection, text, stems))
+        evidence.append(_word_evidence(engine, scope, selection, keywords, stems))
     if "title" in fields:
-        evidence += title_evidence(selection, stems, Keywords.parse(text))
+        evidence += title_evidence(selection, stems, keywords)
     if "concept" in fields:
         evidence += concept_evidence(selection, stems)
     return evidence
 
 
 def _word_evidence(
-    engine: Engine, scope: Scope, selection: Selection, text: str, stems: Stems
+    engine: Engine, scope: Scope, selection: Selection, keywords: Keywords, stems: Stems
 ) -> Evidence:
-    found = find_words(engine, scope, selection.mask, text)
+    found = find_words(engine, scope, selection.mask, keywords)
 
     def reasons(indices: Ints) -> list[Reason]:
         told = zip(found.snippets(indices.tolist()), found.moments[indices].tolist(), strict=True)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from retrieval.words.keywords import Keywords
 from service.api.caller import Caller, Claim
 from service.use_cases.searching.keywords import find_words
 from tests.support.servers import add_filed
@@ -32,7 +33,7 @@ class Words:
     def find(self, text, user=""):
         scope = self.scope(user)
         everything = np.ones(len(scope.contents.shots), np.bool_)
-        return find_words(self.library.engine, scope, everything, text)
+        return find_words(self.library.engine, scope, everything, Keywords.parse(text))
 
     def snippets(self, text, user=""):
         """Best first."""

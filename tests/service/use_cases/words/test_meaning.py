@@ -1,4 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Event
 
 import pytest
 
@@ -6,6 +8,7 @@ from catalog.errors import Unavailable
 from catalog.words import Origin
 from indexer.words.embedder import Embedder
 from service.store.passages import mark_stale, stale_videos
+from service.store.videos import lock_video
 from service.use_cases.mining.passages import Renewal
 from service.use_cases.sandbox import Work
 from service.use_cases.searching import meaning
@@ -141,6 +144,23 @@ def test_words_that_change_while_they_are_embedded_stay_stale(words):
 
     assert not answers(words.student)
     assert answers(words.student, "welcome to lecture two") == [("a", LINES[0][2])]
+
+
+def test_a_renewal_that_waits_for_a_locked_video_holds_up_no_other_search(words, monkeypatch):
+    add(words, "a", "ooo")
+    assert (before := answers(words.student))
+    add(words, "b", "ooo")
+    has_begun, run = Event(), Renewal.run
+    monkeypatch.setattr(Renewal, "run", lambda *given: has_begun.set() or run(*given))
+    monkeypatch.setattr(meaning, "_PATIENCE", 0.01)
+
+    with ThreadPoolExecutor(2) as threads, words.library.engine.begin() as connection:
+        lock_video(connection, words.scope().video("b").id)
+        renewing = threads.submit(answers, words.student)
+        assert has_begun.wait(30)
+        assert threads.submit(answers, words.student).result(30) == before
+
+    assert {video for video, _ in renewing.result()} == {"a", "b"}
 
 
 def test_a_search_leaves_a_long_video_to_one_job(words, monkeypatch):

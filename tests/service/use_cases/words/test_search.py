@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.words import Origin
+from retrieval.words.keywords import Keywords
 from service.store.words import delete_tracks
 from service.use_cases.searching import keywords as search
 from service.use_cases.searching.keywords import find_words
@@ -123,7 +124,7 @@ def test_hidden_words_move_no_result(words):
         scope = words.scope("sam")
         for name in "ab":
             own = scope.contents.shots.video == scope.video(name).id
-            found = find_words(words.library.engine, scope, own, text)
+            found = find_words(words.library.engine, scope, own, Keywords.parse(text))
             snippets = found.snippets(range(len(found.rows)))
             yield list(zip(found.moments, found.scores, snippets, strict=True))
 
