@@ -201,7 +201,8 @@ def test_packing_runs_changes_no_value(postgres, tmp_path, monkeypatch):
     with scratch_database(postgres, template="template0") as engine:
         with monkeypatch.context() as patch:
             patch.setattr("ops.backup.restoring.known_schemas", lambda: known_schemas()[:18])
-            restore(Settings(tmp_path, tmp_path, external_url(postgres, engine)), RELEASED_BACKUP)
+            settings = Settings(tmp_path, tmp_path, external_url(postgres, engine))
+            restore(settings, RELEASED_BACKUP, resume=True)
         with engine.connect() as connection:
             old_shots, old_filings = (
                 connection.execute(text(f"SELECT * FROM {table} ORDER BY run_id, position")).all()
