@@ -1,4 +1,4 @@
-"""`python -m benchmarks mine`, `vectors` and `events`"""
+"""`python -m benchmarks mine`, `vectors`, `texts` and `events`"""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -78,11 +78,20 @@ def vectors(
 ) -> None:
     """Mine a set of vectors for `shotbase bench index --vectors`."""
     from benchmarks.mining.vector_sets import write_vector_set
-    from benchmarks.offline_filing import OfflineFiler
 
     with progress_bar("Mining") as progress:
-        count = write_vector_set(OfflineFiler(encoder()), videos, out, progress)
-    say(f"{count:,} keyframes are in {out}")
+        count = write_vector_set(encoder(), videos, out, progress)
+    say(f"{count:,} vectors are in {out}")
+
+
+@app.command()
+def texts(
+    out: Annotated[Path, typer.Argument(dir_okay=False, help="The .npy file to write.")],
+) -> None:
+    """Embed short texts for `shotbase bench index --text`."""
+    from benchmarks.mining.vector_sets import write_text_set
+
+    say(f"{write_text_set(encoder(), out):,} vectors are in {out}")
 
 
 @app.command()

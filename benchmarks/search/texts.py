@@ -22,8 +22,13 @@ def caption_rows(client: Client, entries: Sequence[Entry]) -> list[Row]:
     return [share("a caption: its clip first", firsts)]
 
 
+def short_queries() -> dict[str, list[str]]:
+    """For things that are `present` in the real clips, and `absent` from them."""
+    return dict(yaml.safe_load(Path(__file__).with_name("queries.yaml").read_bytes()))
+
+
 def absence_rows(client: Client) -> list[Row]:
-    queries = yaml.safe_load(Path(__file__).with_name("queries.yaml").read_bytes())
+    queries = short_queries()
     absent, present = (
         [bool(client.search(text, k=1)) for text in queries[name][_REPORTED]]
         for name in ("absent", "present")
