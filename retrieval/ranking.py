@@ -9,6 +9,7 @@ from catalog.arrays import Floats, Ints, Mask
 from catalog.vocabulary import Space
 from indexer.tree.tuning import FEWEST_BRANCHED
 from retrieval.contents import Contents
+from retrieval.descent.bars import new_bars
 from retrieval.descent.search import Metric, search, search_each
 from retrieval.selection import SelectedTree, Selection, best_first
 
@@ -46,7 +47,8 @@ def rank(selection: Selection, example: Example | None, count: int) -> Ranking:
         rows, scores = selection.clearest
         return Ranking(rows[:count], scores[:count])
     exact = _is_few(selection) or example.exact or example.metric != Metric.INTERSECTION
-    parts = [_search_tree(tree, example, count, exact) for tree in selection.trees(example.space)]
+    trees, bar = selection.trees(example.space), new_bars(1)[0]
+    parts = [_search_tree(tree, example, count, exact, bar) for tree in trees]
     ranking = best_of(selection.contents, parts, count)
     return ranking if exact or selection.is_admin else Ranking(ranking.rows, ranking.scores)
 
@@ -55,8 +57,8 @@ def rank_each(selection: Selection, space: Space, vectors: Floats, count: int) -
     """As `rank` for each row of `vectors`, with each step taken for all of them at once."""
     if not selection.size:
         return [Ranking.empty()] * len(vectors)
-    exact, trees = _is_few(selection), selection.trees(space)
-    parts = [_search_tree_for_each(tree, vectors, count, exact) for tree in trees]
+    exact, trees, bars = _is_few(selection), selection.trees(space), new_bars(len(vectors))
+    parts = [_search_tree_for_each(tree, vectors, count, exact, bars) for tree in trees]
     rows, scores, work = parts[0] if len(parts) == 1 else _merged(selection.contents, parts, count)
     told = work.T.tolist() if exact or selection.is_admin else ()
     rankings = list(map(Ranking, rows, scores, *told))
@@ -76,13 +78,16 @@ def _is_few(selection: Selection) -> bool:
     return selection.size < FEWEST_BRANCHED and not selection.is_admin
 
 
-def _search_tree(selected: SelectedTree, example: Example, count: int, exact: bool) -> Ranking:
+def _search_tree(
+    selected: SelectedTree, example: Example, count: int, exact: bool, bar: Floats
+) -> Ranking:
     """A shot scores by its whole frames or by its best region, whichever is higher."""
     (_, vector, _, width, metric, weights), depth = example, count
     while True:
         found = search(
-            selected.tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights
-        )
+            selected.tree, vector, depth, exact=exact, width=width, metric=metric, weights=weights,
+            bar=_bars_for(selected, bar),
+        )  # fmt: skip
         rows = selected.shot_rows(found.rows)
         if selected.region_shots is None or len(rows) < depth or len(np.unique(rows)) >= count:
             return Ranking(rows, *found[1:])
@@ -90,17 +95,24 @@ def _search_tree(selected: SelectedTree, example: Example, count: int, exact: bo
 
 
 def _search_tree_for_each(
-    selected: SelectedTree, vectors: Floats, count: int, exact: bool
+    selected: SelectedTree, vectors: Floats, count: int, exact: bool, bars: Floats
 ) -> _Each:
-    rows, scores, work = search_each(selected.tree, vectors, count, exact=exact)
+    bars = _bars_for(selected, bars)
+    rows, scores, work = search_each(selected.tree, vectors, count, bars, exact=exact)
     return selected.shot_rows(rows), scores, work
+
+
+def _bars_for(selected: SelectedTree, bars: Floats) -> Floats:
+    """The best regions may all be of one shot, so their tree must not raise the others' bars."""
+    return bars if selected.region_shots is None else bars.copy()
 
 
 def _merged(contents: Contents, parts: Sequence[_Each], count: int) -> _Each:
     all_rows, all_scores, work = zip(*parts, strict=True)
     rows, scores = np.concatenate(all_rows, axis=1), np.concatenate(all_scores, axis=1)
+    rows[scores == -np.inf] = 0  # left out for a bar, so an earlier tree has enough better hits
     best = np.arange(len(rows))[:, None], best_first(contents, rows, scores)[:, :count]
-    return rows[best], scores[best], sum(work)
+    return rows[best], scores[best], np.add.reduce(work)
 
 
 def best_of(contents: Contents, parts: Sequence[Ranking], count: int) -> Ranking:

@@ -23,6 +23,7 @@ from indexer.tree.layout import (
 )
 from indexer.tree.spaces import LARGEST_VALUE
 from retrieval import descent
+from retrieval.descent.bars import BAR_SIZE, is_set
 from retrieval.descent.descend import descend
 from retrieval.descent.filtering import Bitmaps
 from retrieval.descent.lanes import KERNEL_OPTIONS, count_bits, kernel, lane_numbers
@@ -59,7 +60,7 @@ def warm_up() -> Callable[..., tuple[int, int, int]]:
     """
     stored, permitted = StoredVectors(_BYTES, _FLOATS), Bitmaps(*np.empty((3, 0), np.uint16))
     work, rows = make_workspace(1, 0, 0), np.empty(0, np.int64)
-    example = stored, NO_BRANCHES, permitted, work, _FLOATS, 0, 1.0, rows, _FLOATS, rows
+    example = stored, NO_BRANCHES, permitted, work, _FLOATS, 0, 1.0, _FLOATS, rows, _FLOATS, rows
     dispatcher = compile_cached(_search_each, [descent, tree, visual], **KERNEL_OPTIONS)
     compiled: Callable[..., Any] = dispatcher.compile(tuple(map(numba.typeof, example)))
     return compiled
@@ -67,15 +68,16 @@ def warm_up() -> Callable[..., tuple[int, int, int]]:
 
 def _search_each(
     stored: StoredVectors, branches: Branches, permitted: Bitmaps, work: Workspace, queries: Floats,
-    scoring: int, width: float, rows: Ints, scores: Floats, outcomes: Ints,
+    scoring: int, width: float, bars: Floats, rows: Ints, scores: Floats, outcomes: Ints,
 ) -> tuple[int, int, int]:  # fmt: skip
     """The arrays hold those of several searches end to end. Returns the last one's outcome."""
     count, outcome = len(outcomes) // OUTCOME_SIZE, (0, 0, 0)
     size, k = len(queries) // count, len(rows) // count
     for n in range(count):
         query, own = queries[n * size : (n + 1) * size], slice(n * k, (n + 1) * k)
+        bar = bars[n * BAR_SIZE : (n + 1) * BAR_SIZE]
         outcome = _search(
-            stored, branches, permitted, work, query, scoring, width, rows[own], scores[own]
+            stored, branches, permitted, work, query, scoring, width, bar, rows[own], scores[own]
         )
         for i in range(OUTCOME_SIZE):
             outcomes[n * OUTCOME_SIZE + i] = outcome[i]
@@ -85,9 +87,9 @@ def _search_each(
 @kernel
 def _search(
     stored: StoredVectors, branches: Branches, permitted: Bitmaps, work: Workspace, query: Floats,
-    scoring: int, width: float, rows: Ints, scores: Floats,
+    scoring: int, width: float, bar: Floats, rows: Ints, scores: Floats,
 ) -> tuple[int, int, int]:  # fmt: skip
-    """Fill `rows` and `scores`, for which enough shots are permitted.
+    """Fill `rows` and `scores`, for which enough shots are permitted, unless fewer pass the `bar`.
 
     Returns the nodes and the shots that it saw, and what `keep_best` returns.
     """
@@ -99,10 +101,11 @@ def _search(
         for i in range(0, length, LANES):
             store(work.query, i, load(work.query, i) * (1 / largest_value))
     work.counts[:] = 0
-    count = 0
+    count, has_enough = 0, False
     if width != EXACT and largest_value > 1 / LARGEST_VALUE:
-        count = descend(branches, permitted, scoring, len(rows), width, work)
-    if count < len(rows):
+        has_enough = is_set(bar)  # from other trees
+        count = descend(branches, permitted, scoring, len(rows), width, bar, work)
+    if count < len(rows) and not has_enough:
         count = work.counts[CODES] = _list_rows(permitted.rows, work.candidates)
     work.counts[RESCORED] = count
     score_candidates(stored, scoring, count, work)

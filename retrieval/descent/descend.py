@@ -10,9 +10,10 @@ tests/retrieval/descent/test_descend.py has the same in plain NumPy.
 
 import numpy as np
 
-from catalog.arrays import Ints
+from catalog.arrays import Floats, Ints
 from indexer.tree.layout import BYTE_ZERO, LANES, LINE, Branches, NodeCentres
 from indexer.tree.tuning import NEIGHBOURS
+from retrieval.descent.bars import as_estimate, raise_bar
 from retrieval.descent.filtering import Bitmaps
 from retrieval.descent.lanes import (
     count_bits,
@@ -41,8 +42,9 @@ from retrieval.descent.workspace import (
 
 @kernel
 def descend(
-    branches: Branches, permitted: Bitmaps, scoring: int, k: int, width: float, work: Workspace
-) -> int:
+    branches: Branches, permitted: Bitmaps, scoring: int, k: int, width: float, bar: Floats,
+    work: Workspace,
+) -> int:  # fmt: skip
     """Leave in `work.candidates` the rows that may be among the best k. Returns how many."""
     nodes, codes = branches.nodes, branches.codes
     k = max(k, NEIGHBOURS)  # the margins are calibrated for so many, and hold for more
@@ -65,7 +67,11 @@ def descend(
         depth *= BATCH_GROWTH
     work.counts[FINE_CODES] = kept
     refine(codes, kept, query, work)
-    threshold = threshold_for(kth_best(work, kept, k, LOWEST), query)
+    # Only fine estimates are held to the bar. The other margins fit this tree's own threshold, and
+    # a small tree would lose up to 4% of its hits.
+    kth_estimate = kth_best(work, kept, k, LOWEST)
+    threshold = threshold_for(max(kth_estimate, as_estimate(bar, query)), query)
+    raise_bar(bar, kth_estimate, query)
     kept = prune(threshold, query.fine_margin * codes.error_unit, kept, work)
     for i in range(kept):
         work.candidates[i] = element(codes.rows, work.candidates[i])

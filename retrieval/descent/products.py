@@ -28,39 +28,71 @@ from retrieval.descent.memory import load, load_word, store
 
 TINY: float = np.float32(1e-30)  # type: ignore[assignment]  # keeps compiled sums in float32
 
+# A query's bytes stay within this, so that AVX2 can add two products of bytes in 16 bits.
+QUERY_LEVELS = 64
+
 _BYTES = ir.VectorType(ir.IntType(8), LINE)
 _SHORTS = ir.VectorType(ir.IntType(16), 2 * LANES)
 
 
 @instruction
 def dot_bytes(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    """Add to each lane the products of its four unsigned bytes with its four signed ones."""
+    """Add to each lane the products of its four unsigned bytes with four bytes of a query."""
     return INTS(INTS, INTS, INTS), _emit_bytes
 
 
 @instruction
 def dot_nibbles(_typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    """The same for unsigned bytes below 16, whose products AVX2 can add without saturating."""
+    """The same, up to 17 times, for unsigned bytes below 16. The sums have to be `settled`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if "avx512vnni" in processor_features() or "avx2" not in processor_features():
+        if not _has_only_avx2():
             return _emit_bytes(context, builder, signature, values)
-        shorts, ints = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(ir.IntType(32), 8)
-        parts = []
-        factors = (halves(builder, builder.bitcast(value, _BYTES)) for value in values[1:])
-        for left, right in zip(*factors, strict=True):
-            pairs = call_llvm(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, left, right)
-            parts.append(call_llvm(builder, "llvm.x86.avx2.pmadd.wd", ints, pairs, shorts(1)))
-        whole = builder.shuffle_vector(*parts, INTS.machine_type(list(range(LANES))))
-        return builder.add(values[0], whole)
+        shorts = builder.add(builder.bitcast(values[0], _SHORTS), _pairs(builder, *values[1:]))
+        return builder.bitcast(shorts, INTS.machine_type)
 
     return INTS(INTS, INTS, INTS), emit
+
+
+@instruction
+def settled(_typing: Any, sums: Any) -> Any:
+    """With AVX2, `dot_nibbles` keeps two sums of 16 bits in each lane. This adds them."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _widened(builder, values[0]) if _has_only_avx2() else values[0]
+
+    return INTS(INTS), emit
 
 
 def _emit_bytes(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
     if "avx512vnni" in processor_features():
         return call_llvm(builder, "llvm.x86.avx512.vpdpbusd.512", INTS.machine_type, *values)
+    if _has_only_avx2():
+        return builder.add(values[0], _widened(builder, _pairs(builder, *values[1:])))
     return builder.add(values[0], _portable_dot(builder, *values[1:]))
+
+
+def _has_only_avx2() -> bool:
+    return "avx2" in processor_features() and "avx512vnni" not in processor_features()
+
+
+def _pairs(builder: Any, unsigned: Any, signed: Any) -> Any:
+    factors = builder.bitcast(unsigned, _BYTES), builder.bitcast(signed, _BYTES)
+    return _on_avx2(builder, "pmadd.ub.sw", _SHORTS, *factors)
+
+
+def _widened(builder: Any, pairs: Any) -> Any:
+    factors = builder.bitcast(pairs, _SHORTS), _SHORTS(1)
+    return _on_avx2(builder, "pmadd.wd", INTS.machine_type, *factors)
+
+
+def _on_avx2(builder: Any, name: str, result: Any, left: Any, right: Any) -> Any:
+    """Its registers hold half a line."""
+    half = ir.VectorType(result.element, result.count // 2)
+    operands = zip(halves(builder, left), halves(builder, right), strict=True)
+    parts = [call_llvm(builder, f"llvm.x86.avx2.{name}", half, *pair) for pair in operands]
+    order = ir.VectorType(ir.IntType(32), result.count)(list(range(result.count)))
+    return builder.shuffle_vector(*parts, order)
 
 
 def _portable_dot(builder: Any, unsigned: Any, signed: Any) -> Any:
@@ -103,7 +135,7 @@ def peak(values: Floats, length: int) -> float:
 @kernel
 def quantise(values: Floats, length: int, query_bytes: Ints) -> tuple[float, int]:
     """Round to signed bytes. Returns their unit and their sum."""
-    unit, sums = peak(values, length) / 127, filled(0)
+    unit, sums = peak(values, length) / QUERY_LEVELS, filled(0)
     for i in range(0, length, LANES):
         levels = rounded(load(values, i) * (1 / unit))
         store(query_bytes, i, levels)

@@ -34,6 +34,8 @@ class PreparedQuery(NamedTuple):
     deviation: float  # of the scores in a typical cell
     slack: float
     best_possible: float  # the estimate of a histogram equal to the query
+    base: float  # added to an estimate, it gives the same in any tree
+    unseen: float  # what the axes miss of the query, and so of a near-copy's estimate
 
 
 @kernel
@@ -43,14 +45,12 @@ def prepare_query(
     """Also writes the query's coordinates, as bytes, into the workspace."""
     length, axes = len(subspace.mean), len(subspace.steps) - PROBES
     coordinates, half = work.coordinates, axes - FINE
-    mean_share = _to_offset(work.query, scoring, subspace.mean, work.point)
+    mean_share, base = _to_offset(work.query, scoring, subspace.mean, work.point)
     whole = dot(work.point, work.point, length)
-    if mean_share > NEAR_MEAN_SHARE:
-        _project(subspace, axes, work)
-        residual = max(whole - dot(coordinates, coordinates, axes), 0)
-    else:  # texts point mostly where no two pictures differ
-        _project(subspace, axes + PROBES, work)
-        residual = dot(coordinates[axes:], coordinates[axes:], PROBES)
+    is_far = mean_share <= NEAR_MEAN_SHARE  # texts point mostly where no two pictures differ
+    _project(subspace, axes + PROBES if is_far else axes, work)
+    unseen = max(whole - dot(coordinates, coordinates, axes), 0)
+    residual = dot(coordinates[axes:], coordinates[axes:], PROBES) if is_far else unseen
     unit, byte_sum = quantise(coordinates, 2 * half, work.head_bytes)
     fine_unit, fine_byte_sum = quantise(coordinates[half:], FINE, work.fine_bytes)
 
@@ -71,6 +71,8 @@ def prepare_query(
         about_cell * margins.cell_radius,
         width * margins.slack,
         whole / 2,
+        base if scoring == Scoring.COSINE else -whole / 2,
+        unseen,
     )
 
 
@@ -91,8 +93,11 @@ def _project(subspace: Subspace, count: int, work: Workspace) -> None:
 
 
 @kernel
-def _to_offset(query: Floats, scoring: int, mean: Floats, offset: Floats) -> float:
-    """Write the query's point, less its share of the mean. Returns that share."""
+def _to_offset(query: Floats, scoring: int, mean: Floats, offset: Floats) -> tuple[float, float]:
+    """Write the query's point, less its share of the mean.
+
+    Returns that share, and an embedding's product with the mean.
+    """
     length = len(mean)
     if scoring == Scoring.COSINE:
         scale = 1 / np.sqrt(dot(query, query, length))
@@ -100,13 +105,13 @@ def _to_offset(query: Floats, scoring: int, mean: Floats, offset: Floats) -> flo
         mean_share: float = min(max((overlap + SHORT_MEAN) / (whole + SHORT_MEAN), 0.0), 1.0)
         for i in range(0, length, LANES):
             store(offset, i, load(query, i) * scale - load(mean, i) * mean_share)
-        return mean_share
+        return mean_share, overlap
     for i in range(length):
         offset[i] = np.sqrt(max(query[i], np.float32(0))) - mean[i]
     if scoring == Scoring.ST_SIM:
         for i in range(COLOUR_BINS, COLOUR_BINS + LINE):
             offset[i] = TEXTURE_STRETCH * query[i] - mean[i]
-    return 1.0
+    return 1.0, 0.0
 
 
 @kernel

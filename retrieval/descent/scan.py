@@ -12,7 +12,7 @@ from retrieval.descent.lanes import (
     total,
 )
 from retrieval.descent.memory import element, load, load_word, prefetch, store, store_chosen
-from retrieval.descent.products import dot_nibbles
+from retrieval.descent.products import dot_nibbles, settled
 from retrieval.descent.query import PreparedQuery
 from retrieval.descent.top_k import first_lanes
 from retrieval.descent.tuning import CODE_BLOCKS_AHEAD, FINE_CODES_AHEAD
@@ -44,35 +44,48 @@ def scan_blocks(
     """Add to the `kept` candidates each shot that may pass. Returns their new number."""
     lines = codes.blocks.shape[1] - 1
     if lines == SHORTEST_HEAD // 16:  # the usual length, which as a constant unrolls every loop
-        return _scan(codes, SHORTEST_HEAD // 16, bitmap, count, query, threshold, kept, work)
-    return _scan(codes, lines, bitmap, count, query, threshold, kept, work)
+        _estimate(codes, SHORTEST_HEAD // 16, bitmap, count, query, threshold, work)
+    else:
+        _estimate(codes, lines, bitmap, count, query, threshold, work)
+    # Picking out lanes costs AVX2 as much as estimating them, and most blocks have none to pick.
+    left = 0
+    for i in range(0, count, LANES):
+        chosen = (load(work.passing, i) > 0) & first_lanes(count - i)
+        store_chosen(work.places, left, chosen, lane_numbers() + i)
+        left += count_bits(chosen)
+    for i in work.places[:left]:
+        block, estimates = element(work.code_blocks, i), load(work.contenders, i * LANES)
+        errors = to_floats(load(codes.blocks, (block * (lines + 1) + lines) * LINE) & 255)
+        slots = lane_numbers() + block * LANES
+        kept = _keep(element(work.passing, i), slots, estimates, errors, kept, work)
+    return kept
 
 
 @kernel
-def _scan(
-    codes: Codes, lines: int, bitmap: Ints, count: int, query: PreparedQuery,
-    threshold: float, kept: int, work: Workspace,
-) -> int:  # fmt: skip
-    step_unit, middle = query.unit * codes.step_unit, NIBBLE_ZERO * query.half_byte_sum
-    bias_unit = query.mean_share * codes.bias_unit
+def _estimate(
+    codes: Codes, lines: int, bitmap: Ints, count: int, query: PreparedQuery, threshold: float,
+    work: Workspace,
+) -> None:  # fmt: skip
+    """Write each listed block's estimates as contenders, and its lanes that may pass."""
+    step_unit = query.unit * codes.step_unit / 256  # a step is read where it lies in its word
+    middle, bias_unit = NIBBLE_ZERO * query.half_byte_sum, query.mean_share * codes.bias_unit
     error_unit = query.coarse_margin * codes.error_unit
-    compared = 0
-    for i in range(min(CODE_BLOCKS_AHEAD, count)):
-        _fetch(codes.blocks, lines, element(work.code_blocks, i))
+    blocks, size, compared = codes.blocks, (lines + 1) * LINE, 0
+    for block in work.code_blocks[: min(CODE_BLOCKS_AHEAD, count)]:
+        for at in range(0, size, LINE):
+            prefetch(blocks, block * size + at)
     for i in range(count):
-        ahead = min(i + CODE_BLOCKS_AHEAD, count - 1)
-        _fetch(codes.blocks, lines, element(work.code_blocks, ahead))
         block = element(work.code_blocks, i)
-        products, terms = _read_block(codes.blocks, lines, block, work.head_bytes)
-        steps, biases = to_floats(terms >> 8 & 255) * step_unit, to_floats(terms >> 16) * bias_unit
+        ahead = element(work.code_blocks, min(i + CODE_BLOCKS_AHEAD, count - 1))
+        products, terms = _read_block(blocks, lines, block * size, ahead * size, work.head_bytes)
+        steps, biases = to_floats(terms & 0xFF00) * step_unit, to_floats(terms >> 16) * bias_unit
         of_cell = element(work.block_products, i)
         estimates = (to_floats(products) - middle) * steps + (biases + of_cell)
         errors, permitted = to_floats(terms & 255), element(bitmap, block)
-        passing = (estimates + errors * error_unit >= threshold) & permitted
-        kept = _keep(passing, lane_numbers() + block * LANES, estimates, errors, kept, work)
+        store(work.contenders, i * LANES, estimates)
+        work.passing[i] = (estimates + errors * error_unit >= threshold) & permitted
         compared += count_bits(permitted)
     work.counts[CODES] += compared
-    return kept
 
 
 @kernel
@@ -87,7 +100,7 @@ def refine(codes: Codes, count: int, query: PreparedQuery, work: Workspace) -> N
         packed = load(codes.fine, element(work.candidates, i) * LINE)
         products = dot_nibbles(filled(0), packed & _LOW_NIBBLES, low_bytes)
         products = dot_nibbles(products, packed >> 4 & _LOW_NIBBLES, high_bytes)
-        work.scores[i] += (total(products) - middle) * unit * element(work.errors, i)
+        work.scores[i] += (total(settled(products)) - middle) * unit * element(work.errors, i)
 
 
 @kernel
@@ -113,18 +126,18 @@ def _keep(
 
 
 @kernel
-def _fetch(blocks: Bytes, lines: int, block: int) -> None:
-    for line in range(lines + 1):
-        prefetch(blocks, (block * (lines + 1) + line) * LINE)
+def _read_block(
+    blocks: Bytes, lines: int, start: int, ahead: int, head: Ints
+) -> tuple[Lanes, Lanes]:
+    """The products of the query's `head` with 16 codes, and the codes' terms.
 
-
-@kernel
-def _read_block(blocks: Bytes, lines: int, block: int, head: Ints) -> tuple[Lanes, Lanes]:
-    """The products of the query's `head` with 16 codes, and the codes' terms."""
-    start = block * (lines + 1) * LINE
+    Meanwhile it fetches the block that starts at the byte `ahead`.
+    """
     low = high = filled(0)
     for line in range(lines):
+        prefetch(blocks, ahead + line * LINE)
         packed = load(blocks, start + line * LINE)
         low = dot_nibbles(low, packed & _LOW_NIBBLES, load_word(head, 4 * line))
         high = dot_nibbles(high, packed >> 4 & _LOW_NIBBLES, load_word(head, 4 * (lines + line)))
-    return low + high, load(blocks, start + lines * LINE)
+    prefetch(blocks, ahead + lines * LINE)
+    return settled(low) + settled(high), load(blocks, start + lines * LINE)

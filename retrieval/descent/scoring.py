@@ -11,11 +11,12 @@ from indexer.tree.layout import BYTE_ZERO, LANES, LINE, StoredVectors
 from indexer.tree.vectors import MIXING_SIGNS
 from retrieval.descent.lanes import Lanes, as_floats, filled, hadamard, kernel, rounded, total
 from retrieval.descent.memory import element, load, prefetch, store
-from retrieval.descent.products import TINY, dot, dot_bytes, magnitudes, peak
+from retrieval.descent.products import QUERY_LEVELS, TINY, dot, dot_bytes, magnitudes, peak
 from retrieval.descent.tuning import VECTORS_AHEAD
 from retrieval.descent.workspace import Workspace
 
 _LARGEST_SCORE = 1e30
+_LOW_BITS = 7  # of a query's value; they count from -64 to 63
 
 
 class Scoring(IntEnum):
@@ -40,7 +41,7 @@ def score_candidates(stored: StoredVectors, scoring: int, count: int, work: Work
     for i in range(min(VECTORS_AHEAD, count)):
         _fetch(stored, rows[i])
     unit, offset = 0.0, 0
-    if scoring == Scoring.COSINE:
+    if scoring == Scoring.COSINE and count:
         unit, offset = _split_query(work.query, values.shape[1], work.point, work.query_bytes)
     for i in range(count):
         if i + VECTORS_AHEAD < count:
@@ -70,7 +71,7 @@ def _mixed(query: Floats, start: int, part: int) -> Lanes:
 
 @kernel
 def _split_query(query: Floats, length: int, mixed: Floats, query_bytes: Ints) -> tuple[float, int]:
-    """Mix the query as stored vectors were, and round it to 15 bits: a high and a low byte.
+    """Mix the query as stored vectors were, and round it to 14 bits: a high and a low byte.
 
     Returns the unit that makes its length one, and its product with a stored zero.
     """
@@ -81,11 +82,12 @@ def _split_query(query: Floats, length: int, mixed: Floats, query_bytes: Ints) -
         store(mixed, i + LANES, (a - b) + (c - d))
         store(mixed, i + 2 * LANES, (a + b) - (c + d))
         store(mixed, i + 3 * LANES, (a - b) - (c - d))
-    unit, sums = peak(mixed, length) / (127 * 256), filled(0)
+    unit, sums = peak(mixed, length) / (QUERY_LEVELS << _LOW_BITS), filled(0)
     for i in range(0, length, LANES):
         levels = rounded(load(mixed, i) * (1 / unit))
-        store(query_bytes, i, (levels + 128) >> 8)
-        store(query_bytes, length + i, levels)
+        high = (levels + QUERY_LEVELS) >> _LOW_BITS
+        store(query_bytes, i, high)
+        store(query_bytes, length + i, levels - high * (1 << _LOW_BITS))
         sums = sums + levels
     return unit / max(np.sqrt(dot(mixed, mixed, length)), TINY), BYTE_ZERO * total(sums)
 
@@ -98,7 +100,7 @@ def _product(values: Bytes, row: int, query_bytes: Ints) -> int:
         line = load(values, row * length + i)
         high = dot_bytes(high, line, load(query_bytes, i))
         low = dot_bytes(low, line, load(query_bytes, length + i))
-    product: int = 256 * total(high) + total(low)
+    product: int = (total(high) << _LOW_BITS) + total(low)
     return product
 
 

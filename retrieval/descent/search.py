@@ -15,7 +15,7 @@ from retrieval.descent.compiled import EXACT, INVALID_QUERY, NO_BRANCHES, OUTCOM
 from retrieval.descent.filtering import FilteredTree
 from retrieval.descent.scoring import Scoring
 from retrieval.descent.top_k import sort_many
-from retrieval.descent.tuning import FEW_SHOTS, FEW_SHOTS_PER_HIT
+from retrieval.descent.tuning import FEW_SHOTS, FEW_SHOTS_PER_HIT, FEW_TO_SORT
 from retrieval.descent.workspace import FOLLOWED, ThreadWorkspace, Workspace
 
 __all__ = [
@@ -42,6 +42,7 @@ class Metric(StrEnum):
 
 # Looked up once, for speed.
 _FLOAT, _ROW, _INTERSECTION = np.dtype(np.float32), np.dtype(np.int64), Metric.INTERSECTION
+_NO_BAR = np.empty(0, _FLOAT)
 _thread = ThreadWorkspace()
 _UNREAD = np.empty(OUTCOME_SIZE, _ROW)  # one search has its outcome returned
 
@@ -73,11 +74,13 @@ def search(
     width: float = 1.0,
     metric: Metric = Metric.INTERSECTION,
     weights: Floats | None = None,
+    bar: Floats = _NO_BAR,
 ) -> Neighbours:
     """The k permitted shots most like the query, or all of them if there are fewer.
 
     `width` scales the calibrated margins: above 1, recall and time rise. A `metric` other than
     intersection, with optional `weights` for Euclidean distance, is for concept vectors, and exact.
+    Trees of different shots may share a `bar`. Each then leaves out what the earlier ones beat.
     """
     tree, k = filtered.tree, min(filtered.size, k)
     if k <= 0:
@@ -93,36 +96,41 @@ def search(
         scoring = _prepare_distance(tree, metric, weights, work)
     rows: Ints = np.empty(k, _ROW)
     scores: Floats = np.empty(k, _FLOAT)
-    nodes, shots, unsorted = warm_up()(
-        tree.store, branches, filtered.bitmaps, work, query, scoring, width, rows, scores, _UNREAD
-    )
+    nodes, shots, left = warm_up()(
+        tree.store, branches, filtered.bitmaps, work, query, scoring, width, bar, rows, scores,
+        _UNREAD,
+    )  # fmt: skip
     if nodes == INVALID_QUERY:
         raise InvalidInput(f"the query holds NaN or a value beyond {LARGEST_VALUE:g}")
-    if unsorted:
-        rows, scores = sort_many(work, unsorted, k)
+    if left > FEW_TO_SORT:
+        rows, scores = sort_many(work, left, k)
+    elif left < k:
+        rows, scores = rows[:left], scores[:left]
     return tuple.__new__(Neighbours, (rows, scores, nodes, shots))  # twice as fast as the class
 
 
 def search_each(
-    filtered: FilteredTree, queries: Floats, k: int, *, exact: bool
+    filtered: FilteredTree, queries: Floats, k: int, bars: Floats, *, exact: bool
 ) -> tuple[Ints, Floats, Ints]:
-    """As `search` for each row of `queries`, in one stretch without the GIL.
+    """As `search` for each row of `queries` and of `bars`, in one stretch without the GIL.
 
     Returns (queries, hits) rows and scores, and (queries, 2) nodes visited and shots compared.
+    A hit that is left out has the score minus infinity.
     """
     tree, k = filtered.tree, min(filtered.size, k)
-    rows, scores = np.empty((len(queries), k), _ROW), np.empty((len(queries), k), _FLOAT)
-    outcomes = np.zeros((len(queries), OUTCOME_SIZE), _ROW)
+    rows, scores = np.zeros((len(queries), k), _ROW), np.full((len(queries), k), -np.inf, _FLOAT)
+    outcomes, before = np.zeros((len(queries), OUTCOME_SIZE), _ROW), bars.copy()
     if queries.shape[1] != tree.dimensions:
         raise InvalidInput(f"a query needs {tree.dimensions} values, not {queries.shape[1]}")
-    if k:
+    if rows.size:
         work, branches, width = _prepare(filtered, k, 1.0, exact)
         given = np.ascontiguousarray(queries, _FLOAT).ravel(), filtered.scoring, width
-        found = rows.ravel(), scores.ravel(), outcomes.ravel()
+        found = bars.ravel(), rows.ravel(), scores.ravel(), outcomes.ravel()
         warm_up()(tree.store, branches, filtered.bitmaps, work, *given, *found)
-    for n, (nodes, _, unsorted) in enumerate(outcomes.tolist()):
-        if nodes == INVALID_QUERY or unsorted:  # then this raises, or sorts many ties
-            rows[n], scores[n], *_ = search(filtered, queries[n], k, exact=exact)
+    for n, (nodes, _, left) in enumerate(outcomes.tolist()):
+        if nodes == INVALID_QUERY or left > FEW_TO_SORT:  # then this raises, or sorts many ties
+            best, best_scores, *_ = search(filtered, queries[n], k, exact=exact, bar=before[n])
+            rows[n, : len(best)], scores[n, : len(best)] = best, best_scores
     return rows, scores, outcomes[:, :2]
 
 

@@ -54,7 +54,7 @@ def _count_reaching(scores: Floats, count: int, level: float) -> int:
 def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats) -> int:
     """Fill the last two with the best candidates, in order, the lower row first in a tie.
 
-    Returns 0, or else how many are left in the workspace for `sort_many`.
+    Returns how many it had to sort. More than `FEW_TO_SORT` are left for `sort_many`.
     """
     rows, scores = work.candidates, work.scores
     least, kept = kth_best(work, count, len(best_rows), LOWEST), 0
@@ -63,10 +63,9 @@ def keep_best(work: Workspace, count: int, best_rows: Ints, best_scores: Floats)
         store_chosen(rows, kept, chosen, load(rows, i))
         store_chosen(scores, kept, chosen, load(scores, i))
         kept += count_bits(chosen)
-    if kept > FEW_TO_SORT:
-        return kept
-    _sort_by_counting(rows, scores, kept, best_rows, best_scores)
-    return 0
+    if kept <= FEW_TO_SORT:
+        _sort_by_counting(rows, scores, kept, best_rows, best_scores)
+    return kept
 
 
 @kernel

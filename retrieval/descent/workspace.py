@@ -28,6 +28,8 @@ class Workspace(NamedTuple):
     batch: Ints  # the centres being followed
     code_blocks: Ints  # of the cells among those
     block_products: Floats
+    passing: Ints  # for each of those blocks, a bit for each lane that may pass
+    places: Ints  # among them, of the blocks with such a lane
     candidates: Ints  # slots, and then rows
     scores: Floats  # estimated, and then true
     errors: Floats  # in the units of the codes
@@ -72,6 +74,8 @@ def make_workspace(dimensions: int, centres: int, slots: int) -> Workspace:
         batch=ints(centres),
         code_blocks=ints(slots // LANES),
         block_products=floats(slots // LANES),
+        passing=ints(slots // LANES),
+        places=ints(slots // LANES),
         candidates=ints(slots),
         scores=floats(slots),
         errors=floats(slots),

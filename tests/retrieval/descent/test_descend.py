@@ -1,6 +1,6 @@
 """The descent in plain NumPy, against which the compiled one is checked.
 
-The compiled one rounds the query to bytes, so the two part on a few close calls.
+The compiled one finds its thresholds by bisection, so the two part on a few close calls.
 """
 
 from collections import Counter
@@ -18,8 +18,14 @@ from indexer.tree.spaces import to_points
 from indexer.tree.tuning import NEIGHBOURS, RADIUS_WEIGHT
 from retrieval.descent import tuning
 from retrieval.descent.filtering import filter_tree
+from retrieval.descent.products import QUERY_LEVELS
 from retrieval.descent.search import last_comparisons, search
 from tests.support.trees import PARENTS, SHOTS, sample
+
+
+def rounded(values):
+    unit = np.abs(values).max() / QUERY_LEVELS
+    return np.rint(values / unit) * unit
 
 
 def project(tree, query):
@@ -33,7 +39,7 @@ def project(tree, query):
         )
     offset = point - share * mean
     directions = from_lines(axes, np.arange(len(steps))) - float(BYTE_ZERO)
-    coordinates, probes = np.split(directions @ offset * steps, [-PROBES])
+    coordinates, probes = np.split(directions @ rounded(offset) * steps, [-PROBES])
     missed = max(offset @ offset - coordinates @ coordinates, 0)
     return coordinates, missed if share > tuning.NEAR_MEAN_SHARE else probes @ probes, share
 
@@ -54,7 +60,7 @@ def descend(tree, mask, query, k, width):
     point, residual, share = project(tree, query)
     k, head, counts = max(k, NEIGHBOURS), 4 * nodes.centres.shape[1], Counter()
     near, far = width * share, width * (1 - share) * tuning.FAR_WIDTH
-    squares = np.append(point**2, residual)
+    squares, asked = np.append(point**2, residual), rounded(point[:head])
     in_cell, in_coarse, in_fine = (np.sqrt(squares @ spread) for spread in margins[:3])
 
     children, is_cell = partial(children_of, tree, mask), nodes.holds_cells.repeat(LANES)
@@ -64,7 +70,7 @@ def descend(tree, mask, query, k, width):
         position = (
             from_lines(nodes.centres, np.array([centre]))[0] - float(BYTE_ZERO)
         ) * nodes.step
-        return position[:size] @ point[:size]
+        return position[:size] @ asked[:size]
 
     def bound(centre):
         margin = near * margins.inner + far * margins.far_inner
@@ -96,7 +102,7 @@ def descend(tree, mask, query, k, width):
             below = children(centre)
             if is_cell[centre]:
                 coarse, _, biases, _ = decode(codes, below)
-                found = product(centre) + coarse @ point[: head // 2] + share * biases
+                found = product(centre) + coarse @ asked[: head // 2] + share * biases
                 slots, estimates = np.append(slots, below), np.append(estimates, found)
                 counts["codes"] += len(below)
             else:
@@ -106,7 +112,7 @@ def descend(tree, mask, query, k, width):
         depth *= tuning.BATCH_GROWTH
 
     counts["fine_codes"] = len(slots)
-    estimates = estimates + decode(codes, slots).fine @ point[head // 2 :]
+    estimates = estimates + decode(codes, slots).fine @ rounded(point[head // 2 :])
     _, slots, _ = prune(slots, estimates, margins.fine * in_fine)
     counts["rescored"] = len(slots)
     return codes.rows[slots], counts

@@ -14,22 +14,26 @@ PROGRAM = """
 import os, numba, numpy as np
 from retrieval.descent.lanes import filled, lane_numbers
 from retrieval.descent.memory import load, store, store_chosen
-from retrieval.descent.products import dot_bytes, dot_nibbles
+from retrieval.descent.products import QUERY_LEVELS, dot_bytes, dot_nibbles, settled
 
 @numba.njit
 def run(unsigned, nibbles, signed, products, chosen):
     store(products, 0, dot_bytes(filled(7), load(unsigned, 0), load(signed, 0)))
-    store(products, 16, dot_nibbles(filled(7), load(nibbles, 0), load(signed, 0)))
+    sums = filled(0)
+    for _ in range(17):
+        sums = dot_nibbles(sums, load(nibbles, 0), load(signed, 0))
+    store(products, 16, settled(sums) + 7)
     for bits in range(len(chosen)):
         store_chosen(chosen, 16 * bits, bits, lane_numbers())
 
 random = np.random.default_rng(0)
-unsigned, signed = random.integers(0, 256, 64, np.uint8), random.integers(-128, 128, 64, np.int8)
-unsigned[:4], signed[:4] = 255, -128
+unsigned = random.integers(0, 256, 64, np.uint8)
+signed = random.integers(-QUERY_LEVELS, QUERY_LEVELS, 64, np.int8)
+unsigned[:8], signed[:4], signed[4:8] = 255, -QUERY_LEVELS, QUERY_LEVELS
 products, chosen = np.zeros((2, 16), np.int32), np.zeros((2**16, 16), np.int32)
 run(unsigned, unsigned >> 4, signed, products, chosen)
 
-factors = np.array([unsigned, unsigned >> 4], int)
+factors = np.array([unsigned, unsigned >> 4], int) * [[1], [17]]
 assert (products == 7 + (factors * signed).reshape(2, 16, 4).sum(axis=2)).all()
 is_chosen = np.arange(2**16)[:, None] >> np.arange(16) & 1
 written = np.arange(16) < is_chosen.sum(axis=1, keepdims=True)
