@@ -158,7 +158,8 @@ function showLink(address, title, origins) {
   Object.assign(frame, { src: address, title, width: "800", height: "450", allowFullscreen: true });
   /** @type {(label: string, text: string, hint?: string) => unknown} */
   const copyable = (label, text, hint) => html`<div class="copyable">
-    <${Field} label=${label} value=${text} hint=${hint} readonly />
+    <${Field} label=${label} value=${text} hint=${hint} readonly
+      onFocus=${(/** @type {{target: HTMLInputElement}} */ { target }) => target.select()} />
     <${Button} aria-label="Copy the ${label.toLowerCase()}"
       action=${() => navigator.clipboard.writeText(text).then(() => tell("Copied."))}>Copy<//>
   </div>`;

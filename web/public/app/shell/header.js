@@ -9,7 +9,8 @@ import { askToSignOut } from "./sign_in.js";
 import { ThemeButton } from "./theme.js";
 
 export function Header() {
-  const [section] = route.use().path;
+  const [page] = route.use().path;
+  const section = page === "links" ? "playlists" : page;
   const picked = usePicks().length;
   /** @type {(path: string, name: unknown) => unknown} */
   const item = (path, name) =>

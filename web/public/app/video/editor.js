@@ -80,7 +80,10 @@ export function Editor({ video, tracks, restorable, time, show, reload }) {
 function LineForm({ video, track, line, isNew, time, reload, close }) {
   const before = useRef(isNew ? undefined : line);
   const root = useRef(/** @type {HTMLElement | null} */ (null));
-  useLayoutEffect(() => root.current?.querySelector("textarea")?.focus(), []);
+  useLayoutEffect(() => {
+    root.current?.querySelector("textarea")?.focus();
+    root.current?.scrollIntoView({ block: "nearest" }); // with its buttons
+  }, []);
 
   /** @param {import("../api.js").Some<Api.WordLine>} [after] */
   async function save(after) {

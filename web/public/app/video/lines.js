@@ -14,9 +14,13 @@ import { trackOptions } from "./tracks.js";
  */
 export function useLines(lines, time) {
   const current = time.usePart((now) => latestAt(lines, now));
-  /** @type {(index: number, text: string, action: () => void) => unknown} */
+  /**
+   * A click may shift the list, so the second of a double click does nothing.
+   * @type {(index: number, text: string, action: () => void) => unknown}
+   */
   const lineButton = (index, text, action) =>
-    html`<button aria-current=${index === current} onClick=${action}>
+    html`<button aria-current=${index === current}
+      onClick=${(/** @type {MouseEvent} */ click) => click.detail < 2 && action()}>
       <small>${clock(lines[index].start)}</small>${" "}<span dir="auto">${text}</span>
     </button>`;
   return { panel: useFollowing(current), lineButton };

@@ -105,6 +105,7 @@ export function BoxList({ video, found, time, show, reload }) {
         ? `Examined for ${found.examined.join(" and ")}. Detection can miss some, so watch it through.`
         : "It is examined for faces or text once a mask reaches it."
     } Drag on the picture to draw a box, or from a box to stretch it.</p>
+    <small>Yellow boxes were detected, and blue ones drawn. A dashed one is cleared, and covers nothing.</small>
     <div class="row">
       <${Button} icon="Plus" action=${() => askForMask("Add a mask", { mask: { video: videoId }, what: ["faces"] })}>Add a mask<//>
       <${Button} action=${() => askForBox(video, near(time.value, middle), "faces", reload)}>Draw a box<//>
@@ -124,7 +125,7 @@ export function BoxList({ video, found, time, show, reload }) {
             capitalised(track.kind),
             track.extent,
             html`<${Button} look="quiet" action=${() => track.extent && askForBox(video, track.extent, track.kind, reload)}>Stretch<//>
-            <${Button} look="quiet" action=${() => clear(track)}>Clear<//>`,
+            <${Button} look="quiet" title="Uncover it, for everyone" action=${() => clear(track)}>Clear<//>`,
           ),
         )}
     </ul>
