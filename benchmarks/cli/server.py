@@ -48,7 +48,7 @@ def features(
 
     chosen, interfaces = choose(only or [])
     libraries: list[dict[str, Any]] = []
-    for count, folder in zip_longest(shots or [None], library or []):
+    for count, folder in zip_longest(shots or [_FEW_SHOTS], library or []):
         with (
             progress_bar("filling the library") as progress,
             filled_library(folder, videos, count or _FEW_SHOTS, progress) as filled,

@@ -4,6 +4,7 @@ So a text finds what it describes, and a pin or a new hierarchy changes no more 
 """
 
 import hashlib
+import itertools
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -75,7 +76,9 @@ def grow_archive(library: Library, shots: int, progress: Progress) -> None:
     """Add the videos that are lacking for so many generated shots. Each follows from its number."""
     with library.engine.connect() as connection:
         known = set(connection.scalars(select(video_rows.c.content_hash)))  # deleted ones too
-    lacking = [n for n in range(-(-shots // SHOTS_PER_VIDEO)) if _hash(video_name(n)) not in known]
+        due = -(-shots // SHOTS_PER_VIDEO) - len(_generated(connection))
+    unused = (n for n in itertools.count() if _hash(video_name(n)) not in known)
+    lacking = list(itertools.islice(unused, max(due, 0)))
     if not lacking:
         return
     step = _VIDEOS_PER_TRANSACTION
@@ -88,8 +91,7 @@ def grow_archive(library: Library, shots: int, progress: Progress) -> None:
 def embed_archive(library: Library) -> None:
     """A passage for each generated line that has none. The model would take hours over them."""
     with library.engine.begin() as connection:
-        videos = load_videos(connection).values()
-        generated = {video.id for video in videos if video.content_hash == _hash(video.name)}
+        generated = _generated(connection)
         stale = [video_id for video_id in stale_videos(connection) if video_id in generated]
         if not stale:
             return
@@ -170,6 +172,11 @@ class _Archive:
     def _sentences(self, random: np.random.Generator, count: int, words: int) -> list[str]:
         ranks = np.searchsorted(self._zipf, random.uniform(0, self._zipf[-1], (count, words)))
         return list(map(" ".join, self._words[ranks].tolist()))
+
+
+def _generated(connection: Connection) -> set[int]:
+    videos = load_videos(connection).values()
+    return {video.id for video in videos if video.content_hash == _hash(video.name)}
 
 
 def _hash(name: str) -> str:

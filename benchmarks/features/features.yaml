@@ -323,10 +323,6 @@ absent videos:
   user: admin
   call: {Jobs.ListAbsentVideos: {}}
   command: absent
-doctor:
-  user: admin
-  once: true
-  command: doctor
 feed of jobs, resumed:
   user: admin
   before: {Changes.WatchJobs: {}}

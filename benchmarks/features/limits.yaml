@@ -9,7 +9,7 @@
   refusal: "2,097,152"
 "limit: headers of 64 KiB":
   get: /session?{number:x>65537}
-  refusal: QQ
+  refusal: exceeds the maximum
 "limit: an upload of 200 GiB":
   user: admin
   call: {Jobs.StartUpload: {name: a.mp4, size: 214748364801}}

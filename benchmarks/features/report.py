@@ -43,10 +43,14 @@ def _title(name: str) -> str:
     return words[0].upper() + words[1:]
 
 
+def _usual(row: Row) -> float:
+    return float(row.get("later_ms") or row["first_ms"])
+
+
 def _cell(row: Row) -> str:
     if "problem" in row:
         return " ".join(row["problem"].replace("|", "/").split())
-    time = row.get("later_ms", row["first_ms"])
+    time = _usual(row)
     return f"{time:,.{1 if time < 10 else 0}f}"
 
 
@@ -56,10 +60,10 @@ def _summary(library: Row) -> list[str]:
     slow = {
         row["feature"]: f"{row['feature']} {row['first_ms'] / 1000:.1f} s"
         for row in rows
-        if row["first_ms"] > row.get("later_ms", row["first_ms"]) + _SLOW_START_MS
+        if row["first_ms"] > _usual(row) + _SLOW_START_MS
     }
     size = (f"{library[key]:,}" for key in ("shots", "videos"))
-    return [*size, f"{peak['peak_mib']:,} MiB", peak["feature"], "; ".join(slow.values())]
+    return [*size, f"{peak['peak_mib']:,} MiB", str(peak["feature"]), "; ".join(slow.values())]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

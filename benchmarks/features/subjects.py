@@ -4,7 +4,6 @@ import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from fractions import Fraction
 from io import BytesIO
 from itertools import count, cycle, product
 from pathlib import Path
@@ -12,6 +11,7 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 import av
+import numpy as np
 import yaml
 from PIL import Image
 
@@ -113,7 +113,7 @@ def subjects(
         "glossary": cycle(saved(".txt", ["\n".join(list(words)[:_TERMS]).encode()])),
         "sheet": saved(".csv", (_sheet(some(listed, _SHEET_ROWS), n) for n in count())),
         "huge_picture": cycle(saved(".png", map(_blank_picture, [(8001, 8000)]))),
-        "wide_clip": cycle(saved(".wide.mov", map(_blank_clip, [(8200, 4400)]))),
+        "wide_clip": cycle(saved(".wide.mp4", map(_blank_clip, [(8200, 4400)]))),
         "long_file": cycle(saved(".long.mp4", map(bytes, [(30 << 20) + 1]))),
     }
 
@@ -150,16 +150,9 @@ def _blank_picture(size: tuple[int, int]) -> bytes:
 
 
 def _blank_clip(size: tuple[int, int]) -> bytes:
-    with av.open(file := BytesIO(), "w", "mov") as clip:
-        stream = clip.add_stream("png", rate=1)
-        stream.width, stream.height, stream.pix_fmt = *size, "monob"
-        for second in range(2):
-            packet = av.Packet(_blank_picture(size))
-            packet.stream, packet.pts, packet.dts, packet.time_base = (
-                stream,
-                second,
-                second,
-                Fraction(1),
-            )
-            clip.mux(packet)
+    with av.open(file := BytesIO(), "w", "mp4") as clip:
+        stream = clip.add_stream("libx264", rate=1, options={"preset": "ultrafast"})
+        stream.width, stream.height = size
+        frame = av.VideoFrame.from_ndarray(np.zeros(size[::-1], np.uint8), "gray")
+        clip.mux([*stream.encode(frame), *stream.encode()])
     return file.getvalue()
