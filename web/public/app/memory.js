@@ -1,4 +1,5 @@
 // What the browser remembers of its present user. The next one finds none of it.
+import { browserStorage } from "./storage.js";
 
 const KINDS = /** @type {const} */ (["basket", "player"]);
 const TURN = "turn";
@@ -9,20 +10,20 @@ let [user, ownTurn] = ["", ""];
 
 /** Names the time since the last sign-out in any tab. */
 export function turn() {
-  return localStorage.getItem(TURN) ?? "";
+  return browserStorage.getItem(TURN) ?? "";
 }
 
 /** @param {string} name Those before them may have left without signing out. */
 export function rememberOnly(name) {
   [user, ownTurn] = [name, turn()];
-  for (const key of Object.keys(localStorage)) {
+  for (const key of Object.keys(browserStorage)) {
     const kind = KINDS.find((one) => key.startsWith(`${one}/`));
-    if (kind && key !== keyOf(kind)) localStorage.removeItem(key);
+    if (kind && key !== keyOf(kind)) browserStorage.removeItem(key);
   }
 }
 
 export function endTurn() {
-  localStorage.setItem(TURN, `${Math.random()} `);
+  browserStorage.setItem(TURN, `${Math.random()} `);
   rememberOnly("");
 }
 
@@ -33,7 +34,7 @@ export function keyOf(kind) {
 
 /** @param {Kind} kind */
 export function recall(kind) {
-  return JSON.parse(localStorage.getItem(keyOf(kind)) ?? "null");
+  return JSON.parse(browserStorage.getItem(keyOf(kind)) ?? "null");
 }
 
 /**
@@ -42,5 +43,5 @@ export function recall(kind) {
  * @param {unknown} value
  */
 export function remember(kind, value) {
-  if (user && ownTurn === turn()) localStorage.setItem(keyOf(kind), JSON.stringify(value));
+  if (user && ownTurn === turn()) browserStorage.setItem(keyOf(kind), JSON.stringify(value));
 }

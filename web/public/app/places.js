@@ -1,6 +1,7 @@
 // Where the user was on each page of the tab's history, so that Back and a reload lead there.
 import { usePages } from "./loading.js";
 import { isOfThisTurn, route } from "./route.js";
+import { tabStorage } from "./storage.js";
 
 /**
  * @typedef {object} Place
@@ -14,7 +15,7 @@ const MOST_KEPT = 50; // browsers keep no longer a history
 const LARGEST_PAGE = 1000;
 
 /** @type {Map<string, Place>} */
-const places = new Map(JSON.parse(sessionStorage.getItem("places") ?? "[]"));
+const places = new Map(JSON.parse(tabStorage.getItem("places") ?? "[]"));
 let shown = here();
 
 history.scrollRestoration = "manual";
@@ -25,7 +26,7 @@ route.listen(() => {
 addEventListener("pagehide", () => {
   leave();
   const kept = [...places].filter(([entry]) => isOfThisTurn(entry)).slice(-MOST_KEPT);
-  sessionStorage.setItem("places", JSON.stringify(kept));
+  tabStorage.setItem("places", JSON.stringify(kept));
 });
 
 export function here() {

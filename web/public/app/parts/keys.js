@@ -1,5 +1,6 @@
 // Keys that work anywhere on a page, unless the control that has the focus needs them.
 import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
+import { browserStorage } from "../storage.js";
 import { openDialog } from "./dialog.js";
 
 const LETTERS_OFF = "letter-keys-off";
@@ -42,7 +43,7 @@ export function useKeys(actions) {
 function isFree({ key, altKey, ctrlKey, metaKey, defaultPrevented }) {
   if (altKey || ctrlKey || metaKey || defaultPrevented) return false;
   const isLetter = key.trim().length === 1;
-  if (isLetter && localStorage.getItem(LETTERS_OFF)) return false;
+  if (isLetter && browserStorage.getItem(LETTERS_OFF)) return false;
   const takers = [TAKE_EVERY_KEY, !isLetter && TAKE_ALL_BUT_LETTERS, TAKEN_BY[key]];
   return !document.activeElement?.closest(takers.filter(Boolean).join());
 }
@@ -60,12 +61,12 @@ export function KeyList({ keys, ...rest }) {
 export function showKeys() {
   /** @param {{currentTarget: HTMLInputElement}} event */
   const onChange = ({ currentTarget }) =>
-    localStorage.setItem(LETTERS_OFF, currentTarget.checked ? "yes" : "");
+    browserStorage.setItem(LETTERS_OFF, currentTarget.checked ? "yes" : "");
   openDialog(
     "Keys",
     html`${Object.entries(LISTED).map(([where, keys]) => html`<h3>${where}</h3><${KeyList} keys=${keys} />`)}
       <div class="checks"><label>
-        <input type="checkbox" defaultChecked=${!!localStorage.getItem(LETTERS_OFF)} onChange=${onChange} />
+        <input type="checkbox" defaultChecked=${!!browserStorage.getItem(LETTERS_OFF)} onChange=${onChange} />
         Turn off letters and signs, as for speech input
       </label></div>`,
   );
