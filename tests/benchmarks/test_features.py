@@ -17,7 +17,7 @@ def bench_features(*arguments):
 @pytest.mark.usefixtures("encoder")
 def test_features_find_things_in_the_generated_archive_and_are_timed(tmp_path):
     write_clip(tmp_path / "clip.mp4", seed=0, shots=2)
-    only = [f"--only={part}" for part in ("grpc", "http", "text by", "rare word", "page two")]
+    only = [f"--only={part}" for part in ("grpc", "http", "text by", "of a rare", "page two")]
     only.append("--only=limit: 4 steps")
     run = bench_features(tmp_path, "--shots=200", "--seconds=0", "--json", *only)
     [report] = json.loads(run.stdout)["libraries"]
