@@ -5,9 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 
-import psycopg2
 from sqlalchemy import Engine
-from sqlalchemy.exc import SQLAlchemyError
 
 from acl.audit import Entry, record
 from acl.strangers import Strangers
@@ -21,7 +19,7 @@ class AuditWriter:
     """Refuses entries, and so the requests behind them, while earlier ones cannot be written.
 
     Entries that failed are kept and tried again. A killed process loses those of its last
-    `interval` seconds.
+    `interval` seconds, and a commit whose answer is lost leaves its entries twice.
     """
 
     def __init__(self, engine: Engine, *, interval: float = 0.2, capacity: int = 10_000) -> None:
@@ -81,7 +79,7 @@ class AuditWriter:
                 with self._engine.begin() as connection:
                     record(connection, *batch)
                     note_viewings(connection, batch)
-            except (SQLAlchemyError, psycopg2.Error) as error:
+            except Exception as error:
                 if not self._failing:
                     _log.error("cannot write the audit log: %s", getattr(error, "orig", error))
                 self._failing = True

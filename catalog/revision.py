@@ -1,7 +1,9 @@
 """The one number that tells every process whether anything that it has cached may be stale."""
 
 import asyncio
+import os
 import secrets
+import socket
 import threading
 from contextlib import ExitStack, closing
 from typing import Any
@@ -125,6 +127,9 @@ class AsyncRevisionReader:
             assert isinstance(pooled.driver_connection, psycopg2.extensions.connection)
             info: Any = pooled.driver_connection.info
             chosen = {"host": info.host, "port": info.port, "password": info.password}
+            with socket.socket(fileno=os.dup(pooled.driver_connection.fileno())) as peer:
+                if peer.family != socket.AF_UNIX:  # or libpq would look the name up on the loop
+                    chosen["hostaddr"] = peer.getpeername()[0]
             return info.dsn_parameters | chosen
 
 

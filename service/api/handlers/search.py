@@ -1,7 +1,11 @@
 """Searches and their results, to and from messages."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
+from catalog.errors import InvalidInput
 from retrieval.query.query import Match, Reason
 from retrieval.scope import Scope
 from service.api.handlers.messages import moment_of
@@ -10,10 +14,12 @@ from service.use_cases.searching.request import Results, Search, Then
 from service.use_cases.viewing.listings import shot_fields
 from shotbase.v1 import search_pb2 as pb
 
+_LONGEST_LIST = 1000  # above every limit of a search; copying millions would hold up the event loop
+
 
 def search_of(request: pb.SearchRequest) -> Search:
-    given = {
-        field.name: tuple(value) if field.is_repeated else value
+    given: dict[str, Any] = {
+        field.name: _listed(field.name, value) if field.is_repeated else value
         for field, value in request.ListFields()
     }
     for name in ("aired_from", "aired_until"):
@@ -22,6 +28,14 @@ def search_of(request: pb.SearchRequest) -> Search:
     if "then" in given:
         given["then"] = Then(search_of(request.then.search), request.then.within)
     return Search(**given)
+
+
+def _listed(name: str, values: Sequence[object]) -> tuple[object, ...]:
+    if len(values) > _LONGEST_LIST:
+        raise InvalidInput(
+            f"{name} has {len(values):,} items, which is far more than a search takes"
+        )
+    return tuple(values)
 
 
 def write_results(scope: Scope, results: Results, response: pb.SearchResponse) -> pb.SearchResponse:

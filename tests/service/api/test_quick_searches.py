@@ -243,3 +243,12 @@ def test_each_batch_of_a_stream_has_the_rights_of_its_moment(server, vectors):
     with fails_with("NOT_FOUND", "a.mp4"):
         found(video="a.mp4")
     sent.put(None)
+
+
+@pytest.mark.parametrize("name", ["shot_ids", "fields", "right", "wrong"])
+def test_an_enormous_list_is_refused_by_its_length(server, vectors, name):
+    search = server.user("ann", "student").library.Search
+    search(SearchRequest(vector=vectors[0]))
+
+    with fails_with("INVALID_ARGUMENT", f"{name} has 100,000 items"):
+        search(SearchRequest(**{name: [""] * 100_000}))
