@@ -65,7 +65,7 @@ class SeenContents:
         rows, firsts = np.unique(left.rows, return_index=True)
         ends = np.maximum.reduceat(left.end, firsts)
         by_video_id = np.argsort(contents.shots.video[rows], kind="stable")
-        rows, starts, ends = (column[by_video_id] for column in (rows, left.start[firsts], ends))
+        rows, starts, ends = rows[by_video_id], left.start[firsts][by_video_id], ends[by_video_id]
         shots = replace(contents.shots.subset(rows), start=starts, end=ends)
         videos = [contents.videos[video] for video in shots.video.tolist()]
         positions = rows - [contents.rows_of(video).start for video in videos]
