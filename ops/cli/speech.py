@@ -8,14 +8,16 @@ import typer
 from catalog.glossary import format_glossary, parse_glossary
 from catalog.tables import decoded
 from ops.cli.connection import connect
-from ops.cli.options import BasedOnOption, EncodingOption, VideoArgument, read_upload
+from ops.cli.options import BasedOnOption, EncodingOption, VideoArgument, not_empty, read_upload
 from ops.cli.output import JsonFlag, counted, print_message, printable, say
 
 app = typer.Typer()
 glossary = typer.Typer(help="Names and terms for speech recognition.", no_args_is_help=True)
 app.add_typer(glossary, name="glossary")
 
-_CollectionOption = Annotated[str, typer.Option(help="Its glossary, and not the library's.")]
+_CollectionOption = Annotated[
+    str, typer.Option(callback=not_empty, help="Its glossary, and not the library's.")
+]
 
 
 @glossary.command()

@@ -11,6 +11,7 @@ from ops.cli.main import app
         ["words", "replace", "a", "b", "--video", ""],
         ["ingest", "a.mp4", ""],
         ["serve", ""],
+        ["glossary", "set", __file__, "--collection", ""],
     ],
 )
 def test_an_unset_variable_does_not_widen_a_command(arguments, tmp_path):
