@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,6 +39,12 @@ def process_count(engine: Engine, settings: Settings) -> int:
     with engine.connect() as connection:
         connections = int(connection.scalar(select(func.current_setting("max_connections"))) or 0)
     return max(min(most_processes(settings), connections // _CONNECTIONS), 1)
+
+
+def own_cores(processes: int) -> Sequence[int | None]:
+    """One each, if they fill the machine. Where cores are spare, the kernel chooses better."""
+    cores = sorted(os.sched_getaffinity(0)) if processes > 1 else []
+    return cores if len(cores) == processes else [None] * processes
 
 
 @contextmanager

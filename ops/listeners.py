@@ -36,6 +36,7 @@ class Listening:
     key: Path | None = None
     behind_tls_proxy: bool = False
     is_shared: bool = False  # between the processes of one server
+    core: int | None = None  # of this process, among those
     stopping: threading.Event = field(default_factory=threading.Event)  # ends readiness
 
     def __post_init__(self) -> None:
@@ -86,6 +87,7 @@ def serving_grpc(library: Library, listening: Listening) -> Iterator[str]:
         listening.address(listening.grpc_port),
         credentials,
         listening.is_shared,
+        listening.core,
         behind_proxy=listening.behind_tls_proxy,
         stopping=listening.stopping,
     )

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from catalog.settings import Settings
 from ops.cli.daemon import Daemon
 from ops.first_admin import make_first_admin
-from ops.followers import Follower, process_count
+from ops.followers import Follower, own_cores, process_count
 from ops.listeners import Listening, serving_grpc, serving_http
 from ops.owner_socket import serving_owner
 from service.api.monitoring import sharing_metrics
@@ -33,16 +33,17 @@ def lead(
     followers = started[:others]
     for spare in started[others:]:
         spare.stop()
-    listening = replace(listening, is_shared=others > 0)
+    core, *other_cores = own_cores(others + 1)
+    listening = replace(listening, is_shared=others > 0, core=core)
     library.audit.has_siblings = others > 0
     daemon.announce(f"Loading {settings.data}. The first start also compiles the search.")
     with ExitStack() as stack, ExitStack() as first_to_stop:
         first_to_stop.callback(library.live.index.abandon_large_merges)
         first_to_stop.callback(listening.stopping.set)
-        for follower in followers:
+        for follower, its_core in zip(followers, other_cores, strict=True):
             stack.push(follower)  # it ends before the library closes
             first_to_stop.callback(follower.stop)
-            follower.follow(_orders(settings, listening))
+            follower.follow(_orders(settings, replace(listening, core=its_core)))
         library.warm_up()
         stack.enter_context(sharing_metrics(library))
         address = stack.enter_context(serving_grpc(library, listening))

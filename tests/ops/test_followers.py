@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,6 +35,17 @@ def has_ended(process_id):
         return Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
     except OSError:
         return True
+
+
+def cores_of_grpc(process_id):
+    """Of its own threads, which give way to the loop."""
+    found = defaultdict(list)
+    for thread in map(int, (one.name for one in Path(f"/proc/{process_id}/task").iterdir())):
+        with suppress(ProcessLookupError):
+            found[os.sched_getscheduler(thread)].append(sorted(os.sched_getaffinity(thread)))
+    cores = min(found[os.SCHED_BATCH], key=len)
+    assert found[os.SCHED_BATCH] == [cores] * len(found[os.SCHED_BATCH])
+    return cores
 
 
 def test_two_processes_act_as_one_server(server, postgres, monkeypatch):
@@ -67,6 +80,9 @@ def test_two_processes_act_as_one_server(server, postgres, monkeypatch):
             pass
 
         [first] = both.followers()
+        usable = sorted(os.sched_getaffinity(0))
+        own = [[core] for core in usable] if len(usable) == 2 else [usable] * 2
+        assert [cores_of_grpc(one) for one in (both.process.pid, first)] == own
         os.kill(first, signal.SIGKILL)
         [second] = eventually(lambda: [one for one in both.followers() if one != first])
         assert found() == {frozenset({"first.mp4"})}

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 from catalog.errors import InvalidInput
 from service.api.calls import Failure
 from service.api.grpc.loop import on_loop
+from service.api.grpc.scheduling import run_as_usual
 from service.api.lanes import Lane
 
 REQUEST_PATIENCE = 10.0  # seconds for the request of a call that has only one
@@ -28,7 +29,7 @@ class Places:
     """Of one lane. Only the loop takes and leaves them, so they need no lock."""
 
     def __init__(self, lane: Lane) -> None:
-        self.threads = ThreadPoolExecutor(lane.running, "grpc")
+        self.threads = ThreadPoolExecutor(lane.running, "grpc", run_as_usual)
         self._lane, self._free = lane, lane.running + lane.waiting
         self._ending = 0
 

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
@@ -18,6 +18,7 @@ from service.api.grpc.loop import on_loop
 from service.api.grpc.probes import add_health, add_reflection
 from service.api.grpc.quick_searches import QuickSearches
 from service.api.grpc.routes import Routes
+from service.api.grpc.scheduling import starting_threads
 from service.api.lanes import GRACE_SECONDS, lane_of
 from service.api.monitoring import is_ready
 from service.library import Library
@@ -32,6 +33,7 @@ class GrpcPort:
     address: str
     credentials: grpc.ServerCredentials | None = None
     is_shared: bool = False  # with the server's other processes
+    core: int | None = None  # that the port's threads keep to, if it is shared
     for_owner: bool = False  # it asks for no token, so only the owner may reach it
     behind_proxy: bool = False
     stopping: threading.Event = field(default_factory=threading.Event)
@@ -52,13 +54,18 @@ def grpc_server(library: Library, port: GrpcPort) -> Iterator[int]:
     add_reflection(routes, names)
     servers: list[grpc.aio.Server] = []
     try:
-        for _ in range(_SERVERS if port.is_shared else 1):
-            server, number = on_loop(_start(routes, port))
-            servers.append(server)
-        yield number
+        yield on_loop(_start_all(routes, port, servers))
     finally:
         on_loop(_stop(servers))
         on_loop(quick.close())
+
+
+async def _start_all(routes: Routes, port: GrpcPort, servers: list[grpc.aio.Server]) -> int:
+    with starting_threads(port.core) if port.is_shared else nullcontext():
+        for _ in range(_SERVERS if port.is_shared else 1):
+            server, number = await _start(routes, port)
+            servers.append(server)
+    return number
 
 
 async def _start(routes: Routes, port: GrpcPort) -> tuple[grpc.aio.Server, int]:

@@ -1,5 +1,6 @@
 """Clients that hold what they can, and the searches of others meanwhile."""
 
+import os
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -15,6 +16,8 @@ import pytest
 from acl.users import set_roles
 from catalog.errors import Conflict
 from service.api.grpc import exchange
+from service.api.grpc.exchange import Places
+from service.api.grpc.scheduling import starting_threads
 from service.api.handlers import library as library_handlers
 from service.api.lanes import PLAYBACK, READS, TRANSFERS
 from service.use_cases.exporting import footage, plans
@@ -214,3 +217,18 @@ def test_a_stream_that_nobody_reads_is_ended_and_only_so_many_may_linger(server,
         next(export(ExportRequest()))
     with fails_with("CANCELLED"):
         list(stalled)
+
+
+def test_a_lanes_threads_do_not_inherit_the_loops_core_or_policy():
+    def settings():
+        return os.sched_getaffinity(0), os.sched_getscheduler(0)
+
+    def as_the_loop():
+        with starting_threads(min(os.sched_getaffinity(0))), Places(READS).threads as threads:
+            return settings(), threads.submit(settings).result()
+
+    with ThreadPoolExecutor(1) as loop:
+        own, lanes = loop.submit(as_the_loop).result()
+
+    assert own == ({min(os.sched_getaffinity(0))}, os.SCHED_BATCH)
+    assert lanes == settings()
