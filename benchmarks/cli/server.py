@@ -151,7 +151,7 @@ def growth(
 
 @app.command()
 def sizes(
-    videos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
+    videos: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="To mine.")],
     shots: Annotated[int, typer.Option(min=1, help="They are stored again until then.")] = 5000,
     as_json: JsonFlag = False,
 ) -> None:

@@ -13,17 +13,16 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from procrastinate.schema import SchemaManager
-from sqlalchemy import func, select, text
+from sqlalchemy import func, insert, select, text
 
 from acl.audit import entry, record
-from acl.policy import Effect, Policy, Role, Rule, Target
-from acl.policy_store import load_policy, save_policy
+from acl.policy_store import load_policy
 from catalog.errors import Refused
 from catalog.ids import format_id
 from catalog.schema import metadata
+from catalog.schema.access import policy
 from catalog.schema.mined import filings, shot_features
 from catalog.settings import Settings
-from catalog.vocabulary import Level
 from migrations.upgrade import alembic_config, current_schema, known_schemas, upgrade
 from ops.backup.restoring import restore
 from service.library import Library
@@ -77,16 +76,16 @@ def test_the_names_of_the_files_give_the_revisions_that_alembic_finds():
     assert known_schemas() == [script.revision for script in scripts.walk_revisions()][::-1]
 
 
-def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(
-    postgres, encoder, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("acl.policy_store.regroup", lambda *_: None)  # 0002 knows no groups
+def test_another_cut_of_a_video_deleted_before_the_upgrade_is_held(postgres, encoder, tmp_path):
     settings = replace(Settings.from_environment(), data=tmp_path / "data")
-    deny = Rule(Effect.DENY, Target(video=7), Level.FIND, roles=("student",))
+    deny = dict.fromkeys(("concept", "tag", "event", "end", "name"))
+    deny |= {"effect": "deny", "video": 7, "start": 0, "level": "FIND", "roles": ["student"]}
+    deny |= {"users": [], "exceptions": [], "unless_roles": [], "valid": [None, None]}
+    stored = insert(policy).values(version=1, roles=[["student", []]], rules=[deny], editors=[])
     with scratch_database(postgres, template="template0") as engine:
         with engine.begin() as connection:
             command.upgrade(alembic_config(connection), "0002")
-            save_policy(connection, Policy((Role("student"),), (deny,)))
+            connection.execute(stored)
             record(connection, entry("root", "video.delete", video=format_id(7), name="Case.mp4"))
 
         upgrade(engine)

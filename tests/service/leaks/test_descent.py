@@ -50,14 +50,20 @@ def refile(library, video_id, concept):
 
 def watch_descents(monkeypatch):
     """The nodes that each search of a tree really visits from now on."""
-    visited, search = [], ranking.search
+    visited, search, search_each = [], ranking.search, ranking.search_each
 
     def watched(*arguments, **options):
         found = search(*arguments, **options)
         visited.append(found.nodes_visited)
         return found
 
+    def each_watched(*arguments, **options):
+        rows, scores, work = search_each(*arguments, **options)
+        visited.extend(work[:, 0].tolist())
+        return rows, scores, work
+
     monkeypatch.setattr(ranking, "search", watched)
+    monkeypatch.setattr(ranking, "search_each", each_watched)
     return visited
 
 

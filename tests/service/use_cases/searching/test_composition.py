@@ -145,7 +145,7 @@ def searches_logged(library):
 
 def test_the_log_cuts_a_field_that_the_search_ignores(admin, library):
     ask(admin, concept="food", then={"search": {"concept": "sport", "metric": "x" * 100_000}})
-    ask(admin, text="food", fields=["concept"] * 100_000)
+    ask(admin, text="food", fields=["concept"] * 1000)
 
     sequence, text = searches_logged(library)
     assert (len(sequence["then"]["search"]["metric"]), len(text["fields"])) == (1000, 100)
