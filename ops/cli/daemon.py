@@ -6,6 +6,8 @@ import sys
 import time
 from contextlib import ExitStack
 
+from threadpoolctl import threadpool_limits
+
 from catalog.errors import ShotbaseError, Unavailable
 from ops.cli.batches import show_all_jobs
 from ops.cli.logs import start_logging
@@ -17,6 +19,12 @@ from service.library import Library
 from service.use_cases.searching.decoders import DECODERS
 
 _log = logging.getLogger(__name__)
+
+
+def settle_in() -> None:
+    """Once start-up is over. BLAS's threads spin after each product, on cores that others need."""
+    threadpool_limits(1, "blas")
+    keep_memory_tidy()
 
 
 class Daemon:
@@ -64,7 +72,7 @@ class Daemon:
         """Until it is interrupted. A person is shown the progress of mining meanwhile."""
         self._is_starting = False
         self._step.close()
-        keep_memory_tidy()
+        settle_in()
         if not self._logs_json:
             show_all_jobs(library)
         self.wait()

@@ -7,9 +7,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from ops.cli.daemon import Daemon
+from ops.cli.daemon import Daemon, settle_in
 from ops.listeners import Listening, serving_grpc, serving_http
-from ops.memory import keep_memory_tidy
 from ops.model_files import missing_models
 from ops.wiring import open_library
 from service.api.monitoring import sharing_metrics
@@ -35,7 +34,7 @@ def follow() -> None:
                     warm_up_texts(library.models, library.live.contents())
                 if "meaning" not in missing_models(settings):
                     library.meanings.warm_up()
-                keep_memory_tidy()
+                settle_in()
                 daemon.wait()
             finally:
                 signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a supervisor may send one too

@@ -1,27 +1,26 @@
 """The threads that encode for viewers. They are few, and give way to all other work."""
 
 import os
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from concurrent.futures import wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 from catalog.errors import LimitExceeded
+from catalog.priority import SOMEONE_WAITS, yielding_threads
 
 _MOST_WAITING = 32  # pieces; more would take the threads that serve copied ones
 _MOST_FOR_ONE_USER = 16
-_NICENESS = 5  # below searches, but above mining: a viewer waits
 _POLL_SECONDS = 0.1
 
 _T = TypeVar("_T")
 
 
 class Encoders:
-    def __init__(self, niceness: int = _NICENESS) -> None:
-        self._pool = ThreadPoolExecutor(os.cpu_count(), "encoder", _give_way, (niceness,))
+    def __init__(self, niceness: int = SOMEONE_WAITS) -> None:
+        self._pool = yielding_threads(os.cpu_count(), "encoder", niceness)
         self._waiting = Counter[str]()  # by user
         self._counting = threading.Lock()
 
@@ -52,10 +51,3 @@ class Encoders:
         finally:
             with self._counting:
                 self._waiting -= Counter([user])
-
-
-def _give_way(niceness: int) -> None:
-    """Lower the priority of this thread, and of the codecs' threads that it will start."""
-    if sys.platform == "linux":  # elsewhere a priority is the whole process's
-        with suppress(OSError):
-            os.nice(niceness)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from catalog.arrays import Picture
 from catalog.errors import InvalidInput, LimitExceeded, Unavailable
+from catalog.priority import SOMEONE_WAITS
 from catalog.vocabulary import Progress, ignore_progress
 from indexer.media.stills import read_picture
 from service.use_cases.sandbox import Crashed, Sandbox
@@ -20,7 +21,6 @@ _CHILDREN = 4
 _CHILDREN_OF_A_USER = 2
 _LONGEST_WAIT = 5.0  # seconds; a search that waits holds one of the server's threads
 _LARGEST_IDLE_BYTES = 300 << 20
-_NICENESS = 5  # behind the server, and ahead of mining
 _POLL_SECONDS = 0.1
 
 _T = TypeVar("_T")
@@ -33,7 +33,7 @@ class Decoders:
         self, seconds: float = MAX_SECONDS, memory: int = MAX_BYTES, wait: float = _LONGEST_WAIT
     ) -> None:
         self._seconds, self._memory, self._wait = seconds, memory, wait
-        self._idle = [Sandbox(_NICENESS) for _ in range(_CHILDREN)]
+        self._idle = [Sandbox(SOMEONE_WAITS) for _ in range(_CHILDREN)]
         self._in_use = Counter[str]()
         self._freed = threading.Condition()
 

@@ -51,7 +51,8 @@ class Meanings:
         """One to a shot. Raises `Unavailable` if the model cannot be had."""
         if not (version := self._version()):
             return []
-        vector = embedding_of(text, open_embedder(self._settings.models, patience=0).question, user)
+        embed = open_embedder(self._settings.models, patience=0).question
+        vector = embedding_of(text, embed, user).result()
         segments = self.index.segments(version)
         nearest = nearest_passages(scope, selection, segments, vector, _MOST_ANSWERS, exact=exact)
         least = least_likeness(text)

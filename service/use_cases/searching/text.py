@@ -1,7 +1,6 @@
 """The text of a request, and what speaks for it in each field."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
@@ -82,9 +81,8 @@ def text_query(
         return ByText(selection, None, gather())
 
     encoder = examples.encoder("text")
-    with ThreadPoolExecutor(1) as beside:  # the model runs while the words are looked for
-        embedding = beside.submit(embedding_of, text, encoder.embed_text, user)
-        evidence = gather()
+    embedding = embedding_of(text, encoder.embed_text, user)  # while the words are looked for
+    evidence = gather()
     vector = description_vector(embedding.result(), _mean_reference(encoder))
     description = Description(examples.example(vector), threshold_for(text, stems))
     query = ByText(selection, description, evidence, loose=request.loose)
@@ -100,7 +98,7 @@ def text_query(
 def warm_up_texts(models: Models, contents: Contents) -> None:
     """Load the text model and index the titles, so that the first search does not."""
     encoder = models.encoder_of(contents)
-    encoder.embed_text("a")
+    embedding_of("a", encoder.embed_text).result()
     _mean_reference(encoder)
     titled_videos(contents, stems_of("a"))
 
