@@ -108,6 +108,7 @@ def grow_to(library: Library, vectors: Path, shots: int, progress: Progress) -> 
             for rows, added in [(b, pool.submit(_add, settings, vectors, b)) for b in blocks]:
                 found.append(added.result())
                 progress(rows.stop / shots)
+            _run(library.engine, "ANALYZE")  # or each of the build's reads would scan a table
             builds.append(pool.submit(_index, settings, segment))
         note_neighbours(library, found)
         _run(library.engine, "VACUUM ANALYZE")  # on the core that the last build leaves idle
