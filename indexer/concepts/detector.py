@@ -43,7 +43,7 @@ class Detector:
 
 
 def build_detector(concept: Concept, encoder: Encoder) -> Detector:
-    detector = Detector(_describe(concept, encoder))
+    detector = Detector(encoder.embed_phrases(_phrases(concept)))
     if not concept.examples:
         return detector
     examples = embed_examples(concept, encoder)
@@ -55,9 +55,10 @@ def revise_detector(detector: Detector, old: Concept, new: Concept, encoder: Enc
 
     A pull makes up for what one wording lacks, so the pulls are fitted again.
     """
-    revised = replace(detector, descriptions=_describe(new, encoder))
-    if revised.sees_as(detector) and old.examples == new.examples:
+    # By the texts, since another processor embeds the same ones with other rounding.
+    if _phrases(old) == _phrases(new) and old.examples == new.examples:
         return detector
+    revised = replace(detector, descriptions=encoder.embed_phrases(_phrases(new)))
     lexicon = embed_lexicon(encoder)
     dropped, added = (
         embed_examples(
@@ -98,12 +99,12 @@ def fit(detector: Detector, lexicon: Floats, examples: Floats, present: Mask) ->
     return replace(detector, examples=examples.astype(np.float32), pulls=pulls)
 
 
-def _describe(concept: Concept, encoder: Encoder) -> Floats:
+def _phrases(concept: Concept) -> list[str]:
     """A concept without descriptions is described by its name."""
     if concept.path == UNSORTED:
-        return np.empty((0, DIMENSIONS), np.float32)
+        return []
     name = concept.path.rpartition("/")[2].replace("_", " ").replace("-", " ")
-    return encoder.embed_phrases(concept.descriptions or [name])
+    return list(concept.descriptions or [name])
 
 
 def _described_odds(detector: Detector, lexicon: Floats, pictures: Floats) -> Floats:

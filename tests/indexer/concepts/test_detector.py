@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from catalog.errors import InvalidInput
 from catalog.hierarchy import Concept
-from indexer.concepts.detector import build_detector
+from indexer.concepts.detector import Detector, build_detector, revise_detector
 from indexer.concepts.reference import embed_reference
 from indexer.concepts.scorer import weigh
 from indexer.media.stills import read_picture
@@ -29,3 +31,13 @@ def test_examples_define_a_concept_that_words_do_not(encoder, real_data):
     detectors = [build_detector(concept, encoder) for concept in concepts]
     odds = weigh(detectors, embed_reference(encoder), np.array(frames)).odds
     assert (odds > 0).tolist() == [[False, False], [True, False]]
+
+
+def test_a_detector_from_another_processor_is_kept_while_its_texts_are(encoder):
+    concept = Concept("ward", descriptions=("a hospital ward",))
+    here = build_detector(concept, encoder).descriptions
+    stored = Detector(np.nextafter(here, np.float32(1)))
+
+    assert revise_detector(stored, concept, replace(concept, path="room"), encoder) is stored
+    reworded = revise_detector(stored, concept, Concept("ward"), encoder)
+    np.testing.assert_array_equal(reworded.descriptions, [encoder.embed_text("ward")])
