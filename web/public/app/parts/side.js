@@ -3,11 +3,11 @@ import { Button } from "./button.js";
 
 /**
  * The column beside a page's content. On a narrow screen it folds away behind a button.
- * @param {{label: string, children: unknown}} props
+ * @param {{label: string, busy?: boolean, children: unknown}} props
  */
-export function Side({ label, children }) {
+export function Side({ label, busy, children }) {
   const [open, setOpen] = useState(false);
-  return html`<nav class="side" aria-label=${label}>
+  return html`<nav class="side" aria-label=${label} aria-busy=${busy}>
     <${Button} icon="FolderTree" aria-expanded=${open} action=${() => setOpen(!open)}>${label}<//>
     <div>${children}</div>
   </nav>`;

@@ -13,8 +13,8 @@ function largestFirst(counts) {
   return Object.keys(counts).sort((a, b) => weight(b) - weight(a) || a.localeCompare(b));
 }
 
-/** @param {{params: URLSearchParams, counts?: Api.SearchCounts, across?: Api.SearchCounts}} props */
-export function Facets({ params, counts, across }) {
+/** @param {{params: URLSearchParams, counts?: Api.SearchCounts, across?: Api.SearchCounts, busy: boolean}} props */
+export function Facets({ params, counts, across, busy }) {
   const collections = useCollections().value?.filter(({ videos }) => videos);
   const concepts = across?.concepts ?? {};
   /** @type {(title: string, name: string, found: Record<string, number> | undefined, show: (value: string) => unknown) => unknown} */
@@ -27,7 +27,7 @@ export function Facets({ params, counts, across }) {
           current=${current} note=${found[value].toLocaleString()}>${show(value)}<//></li>`;
       })}
     </ul>`;
-  return html`<${Side} label="Concepts and filters">
+  return html`<${Side} label="Concepts and filters" busy=${busy}>
     <${CollectionTree} collections=${collections} />
     <h2>Concepts</h2>
     <${Leaf} href=${relink({ concept: "" })} current=${!params.has("concept")}

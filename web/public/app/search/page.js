@@ -47,7 +47,7 @@ export function SearchPage() {
   const counting = useCounts(byClip ? undefined : answered);
   const counts = answered?.counts ?? counting.value;
   // Without the chosen concept, so that its neighbours stay in the tree.
-  const across = useCounts(answered?.params.has("concept") ? answered : undefined, "concept").value;
+  const across = useCounts(answered?.params.has("concept") ? answered : undefined, "concept");
   const shown = results.value?.flatMap((page) => page.hits) ?? [];
   const browsing = ![...QUERY, ...FILTERS].some((name) => name !== "concept" && has(name));
   const isClosed = answered && !shown.length && !actsAsManager();
@@ -57,7 +57,8 @@ export function SearchPage() {
   const choice = (label, name, options) => html`<${Select} label=${label} options=${options}
     value=${params.get(name) ?? ""} choose=${(/** @type {string} */ value) => go(relink({ [name]: value }))} />`;
   return html`<div class="with-side">
-    <${Facets} params=${params} counts=${counts} across=${across ?? counts} />
+    <${Facets} params=${params} counts=${counts} across=${across.value ?? counts}
+      busy=${counting.busy || across.busy} />
     <div class="stack loose" aria-busy=${results.busy}>
       ${isHome && html`<${Home} />`}
       <${Heading} title=${headingOf(params)}
