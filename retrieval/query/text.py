@@ -169,8 +169,9 @@ class ByText(Query):
             for row, reason in told:
                 reasons[row].append(reason)
         if description := self._description:
-            for row, found in reasons.items():
-                likeness = self.contents.vector(row, Space.SEMANTIC) @ description.example.vector
+            vectors = self.contents.vectors(np.fromiter(reasons, np.intp), Space.SEMANTIC)
+            for vector, found in zip(vectors, reasons.values(), strict=True):
+                likeness = vector @ description.example.vector
                 if likeness >= description.threshold or not (found or self._loose):
                     found.append(Reason("feedback" if description.is_marked else "picture"))
         return [Match(tuple(reasons[row])) for row in rows.tolist()]

@@ -66,7 +66,8 @@ def sources_within(connection: Connection, folder: Location) -> list[Source]:
 
 def videos_being_read(connection: Connection) -> list[int]:
     """Those whose own file a running job has. Another video's file may bear the same name."""
-    quoted = connection.scalars(text(_PATHS_BEING_READ))
+    if not (quoted := connection.scalars(text(_PATHS_BEING_READ)).all()):
+        return []
     is_read = sources.c.path.in_([bytes(unquoted_path(path)) for path in quoted])
     return [source.video_id for source in _load(connection, is_read, sources.c.state != GONE)]
 

@@ -1,9 +1,24 @@
 """Reading the word index. Nothing here knows who may read the words."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
-from sqlalchemy import BigInteger, Cast, Connection, Text, case, func, literal, or_, select, true
+from sqlalchemy import (
+    BigInteger,
+    Cast,
+    Connection,
+    Executable,
+    Text,
+    any_,
+    bindparam,
+    case,
+    func,
+    literal,
+    or_,
+    select,
+    true,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from catalog.arrays import Ints
@@ -27,19 +42,28 @@ def tracks_holding(
     connection: Connection, choices: Collection[frozenset[str]], origins: Iterable[Origin]
 ) -> tuple[Ints, Ints, Ints, Ints]:
     """As `all_tracks`, with their lengths third, for those with every stem of some choice."""
-    stem = postings.c.stem
-    holding = (
-        select(postings.c.track_id)
-        .where(stem.in_(frozenset.union(*choices)))
-        .group_by(postings.c.track_id)
-        .having(or_(*(func.count().filter(stem.in_(stems)) == len(stems) for stems in choices)))
-    )
-    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length, _KIND))
-    query = select(*columns).where(tracks.c.id.in_(holding), tracks.c.origin.in_(list(origins)))
-    found = connection.execute(query).one()
+    given = {f"choice{number}": list(stems) for number, stems in enumerate(choices)}
+    given |= {"stems": list(frozenset.union(*choices)), "origins": [one.value for one in origins]}
+    found = connection.execute(_holding(len(choices)), given).one()
     ids, videos, lengths, kinds = (np.array(column or [], int) for column in found)
     order = np.argsort(ids)
     return ids[order], videos[order], lengths[order], kinds[order]
+
+
+@lru_cache(64)
+def _holding(choices: int) -> Executable:
+    """Kept, since building it takes longer than running it."""
+    stem = postings.c.stem
+    each = (bindparam(f"choice{number}", type_=ARRAY(Text)) for number in range(choices))
+    holding = (
+        select(postings.c.track_id)
+        .where(stem == any_(bindparam("stems", type_=ARRAY(Text))))
+        .group_by(postings.c.track_id)
+        .having(or_(*(func.count().filter(stem == any_(c)) == func.cardinality(c) for c in each)))
+    )
+    columns = map(func.array_agg, (tracks.c.id, tracks.c.video_id, tracks.c.length, _KIND))
+    is_wanted = tracks.c.origin == any_(bindparam("origins", type_=ARRAY(Text)))
+    return select(*columns).where(tracks.c.id.in_(holding), is_wanted)
 
 
 def load_occurrences(

@@ -60,7 +60,7 @@ def _together(group: Sequence[Asked], may_wait: bool) -> Iterator[Results]:
     wanted, space = first.filter(scope), first.chosen_space()
     if not (selection := scope.select(wanted) if may_wait else scope.selected(wanted, space)):
         return
-    vectors = np.array([_vector(scope, one.request, space) for one in group])
+    vectors = _vectors(scope, [one.request for one in group], space)
     if not may_wait and _may_need_scan(group, vectors, space):
         return
     rankings = rank_each(selection, space, vectors, first_depth(k))
@@ -82,7 +82,13 @@ def _may_need_scan(group: Sequence[Asked], vectors: Floats, space: Space) -> boo
     return bool(np.abs(vectors).max(axis=1).min() <= 2 / LARGEST_VALUE)
 
 
-def _vector(scope: Scope, request: Search, space: Space) -> Floats:
-    if request.vector is not None:
-        return given_vector(scope, request.vector, space)
-    return scope.contents.vector(scope.shot(request.shot_id or ""), space)
+def _vectors(scope: Scope, requests: Sequence[Search], space: Space) -> Floats:
+    """Those of stored shots are read together, which takes hardly longer than reading one."""
+    rows = [scope.shot(one.shot_id or "") for one in requests if one.vector is None]
+    stored = iter(scope.contents.vectors(np.array(rows), space) if rows else ())
+    return np.array(
+        [
+            next(stored) if one.vector is None else given_vector(scope, one.vector, space)
+            for one in requests
+        ]
+    )
