@@ -15,7 +15,7 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc --proto_path=proto
 PROTO_FILES := $(wildcard proto/shotbase/v1/*.proto)
 PROTO_OUT ?= proto
 
-.PHONY: run install install-tools test check check-web vendor proto lock
+.PHONY: run install install-tools test check suite check-web vendor proto lock
 
 # Only bash expands the ~ of VIDEOS=~/videos.
 run: install  ## Mine the folder VIDEOS, or sample clips, and serve
@@ -26,7 +26,9 @@ install: $(RUNNABLE)
 
 install-tools: $(TESTABLE)  ## Also what the tests and benchmarks need
 
-test: check  ## Run every check and test
+test: check suite  ## Run every check and test
+
+suite: $(TESTABLE)
 	$(BIN)/pytest --numprocesses 3 --dist loadscope
 
 # Later Pythons get a NumPy and a PyAV whose types differ, and the annotations can suit only one.

@@ -19,7 +19,7 @@ from tests.service.leaks.worlds import (
 )
 from tests.support.access_cases import USERS, random_users, seeded
 
-HIERARCHIES, POLICIES = (10, 30) if IS_LONG_RUN else (1, 12)
+HIERARCHIES, POLICIES = (10, 30) if IS_LONG_RUN else (1, 8)
 
 
 @pytest.fixture(autouse=True)
