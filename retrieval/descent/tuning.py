@@ -10,7 +10,7 @@ FEW_SHOTS_PER_HIT = 4
 
 # Margins are calibrated with pictures. Texts lie far from all pictures, and their neighbours are
 # less like the rest of their cells, so their margins are this many times as wide. It gives 200
-# texts a recall of 0.973 among 40,000 real vectors, and 0.957 among a million generated ones.
+# texts a recall of 0.973 among 40,000 real vectors, and 0.950 among a million generated ones.
 FAR_WIDTH = 1.45
 NEAR_MEAN_SHARE = 0.7  # a query that holds more of the library's mean counts as a picture
 SHORT_MEAN = 0.02  # a mean whose squared length is no more than this says little about a query
