@@ -22,15 +22,17 @@ class PlainClip:
         return [frame for frame in frames if frame in self.frames]
 
 
-def seen_clips(playlist, user, playable, masks):
+def seen_clips(playlist, user, playable, masks, shown=None):
     """Each as its video's id, its frames and its note.
 
-    `playable` gives a video's open frames, and `masks` what is covered in some of them.
+    `playable` gives a video's open frames, and `masks` what is covered in some of them. A link's
+    holder is `shown` fewer, since a dissolve at the edge of a clip shows what lies outside.
     """
     seen = []
     for clip in playlist.clips:
-        if frames := clip.among(playable(clip.video)):
-            is_whole = frames == list(clip.frames) and not masks(clip.video, frames)
+        if frames := clip.among((shown or playable)(clip.video)):
+            own = clip.among(playable(clip.video))
+            is_whole = own == list(clip.frames) and not masks(clip.video, own)
             may_read = user.name == playlist.owner or is_whole
             seen.append((clip.video.id, frames, clip.note if may_read else ""))
     return seen

@@ -156,7 +156,7 @@ def _only_maker(user: Sharer) -> str | None:
 
 def _clip_of(user: Sharer, link: ShareLink) -> SeenClip | None:
     clips = [link.subject] if isinstance(link.subject, StoredClip) else []
-    return next(iter(user.sees(clips, link.maker)), None)
+    return next(iter(user.sees(clips)), None)
 
 
 def _detail(link: ShareLink) -> dict[str, object]:

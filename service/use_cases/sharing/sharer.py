@@ -61,7 +61,7 @@ class Sharer:
         span = Span(spans[0].start, spans[-1].end)
         return StoredClip(random_id(), video.id, span, one_line("note", note))
 
-    def sees(self, clips: Iterable[StoredClip], author: str) -> list[SeenClip]:
+    def sees(self, clips: Iterable[StoredClip], author: str | None = None) -> list[SeenClip]:
         """A note may tell of any part of its clip, so all but its author need the whole."""
         seen = []
         for clip in clips:

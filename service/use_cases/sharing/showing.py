@@ -63,9 +63,9 @@ class Showing(NamedTuple):
     scope: HolderScope
 
     def seen_clips(self) -> list[SeenClip]:
-        """With the notes that the maker may read. A lone clip goes by the link's title only."""
+        """A holder is not the author of the notes. A lone clip goes by the link's title only."""
         playable, seen = cache(partial(playable_spans, self.scope)), []
-        for clip in self.maker.sees(self.clips, self.link.maker):
+        for clip in self.maker.sees(self.clips):
             window = Span(clip.spans[0].start, clip.spans[-1].end)
             if spans := clipped(playable(clip.video.id), window):
                 title = clip.video.metadata.title if isinstance(self.link.subject, int) else ""

@@ -42,15 +42,12 @@ def holder_of_a_link(probe):
         if user.is_admin and not is_unrestricted:
             policy, behind = as_for_an_admins_link(policy)
         levels, masks = world.by_reference(policy, behind)
-        levels, nobody = (
-            link_levels(playlist.clips, probe.videos, levels),
-            Principal("", frozenset()),
-        )
-        holder = Probe(world, nobody, levels, masks, {}, probe.random, over_http=True)
+        nobody, own = Principal("", frozenset()), link_levels(playlist.clips, probe.videos, levels)
+        maker = Probe(world, behind, levels, masks, {}, probe.random, over_http=True)
+        holder = Probe(world, nobody, own, masks, {}, probe.random, over_http=True)
         holder.transcript = probe.transcript
-        seen = seen_clips(
-            playlist, behind, partial(open_frames, holder, level=Level.PLAY), holder.masks
-        )
+        playable, shown = (partial(open_frames, one, level=Level.PLAY) for one in (maker, holder))
+        seen = seen_clips(playlist, nobody, playable, maker.masks, shown)
         if seen and may_link(world.policy, user):
             opened = holder.call("Links.OpenLink", secret=secret)
             assert told_clips(opened.clips) == seen

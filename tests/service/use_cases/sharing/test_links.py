@@ -194,6 +194,24 @@ def test_a_link_follows_its_playlist_and_its_makers_view(server, wire, calls, le
     assert outcome(shown) == "NOT_FOUND"
 
 
+@pytest.mark.parametrize(("maker", "bound"), [("lee", "lee"), ("root", "sam")])
+@pytest.mark.parametrize("rule", ["deny: {%s}", "mask: {%s}, what: [sound]"])
+def test_a_link_tells_a_note_only_with_all_of_its_clip(
+    server, wire, calls, lecture, maker, bound, rule
+):
+    clips = [
+        {"clip": {"video": lecture.id, "start": n, "end": n + 1}, "note": f"{n}"} for n in (8, 0)
+    ]
+    calls[maker]("Playlists.CreatePlaylist", title="Week", clips=clips)
+    _, secret = make(calls[maker], playlist="Week")
+    closing = rule % f"video: '{lecture.id}', start: 8.5"
+    server.apply(POLICY + f"  - {{{closing}, users: [{bound}]}}")
+
+    assert [clip.note for clip in opened(wire, secret).clips] == ["", "0"]
+    own = calls[maker]("Playlists.GetPlaylist", playlist="Week").playlist
+    assert [clip.note for clip in own.clips] == ["8", "0"]
+
+
 def test_wrong_passwords_are_throttled_for_one_link(wire, calls, lecture, monkeypatch):
     checked = "service.use_cases.sharing.showing.verify_password"  # Argon2 is slow on purpose
     monkeypatch.setattr(checked, lambda password, _: password == PASSWORD)
