@@ -54,14 +54,7 @@ def only_admins_and_managers_upload(probe):
     assert told == ("INVALID_ARGUMENT" if probe.manages_any else "PERMISSION_DENIED")
 
 
-@checks(
-    "Jobs.StartUpload",
-    "Jobs.ContinueUpload",
-    "Jobs.CancelUpload",
-    "upload.part",
-    costly=True,
-    varies=True,
-)
+@checks("Jobs.StartUpload", "Jobs.ContinueUpload", "Jobs.CancelUpload", "upload.part", varies=True)
 def an_unfinished_upload_is_its_senders_alone(probe):
     world, absent = probe.world, "NOT_FOUND" if probe.manages_any else "PERMISSION_DENIED"
     theirs = world.wire.over_grpc(world.root, "Jobs.StartUpload", name="a.mp4", size=9).upload_id
