@@ -54,5 +54,5 @@ def _slot(key: bytes, user: str) -> int:
 
 def _mapped(shared: Shared | None) -> mmap:
     if shared:
-        os.ftruncate(shared.memory, _BYTES)
+        os.posix_fallocate(shared.memory, 0, _BYTES)  # or a write could find no room
     return mmap(shared.memory if shared else -1, _BYTES)

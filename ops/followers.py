@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Self
 
 from joblib import cpu_count
@@ -54,7 +54,7 @@ def sharing() -> Iterator[Shared | None]:
         return
     with (
         TemporaryDirectory(prefix="shotbase-server-") as folder,
-        os.fdopen(os.memfd_create("allowances"), "r+b") as memory,
+        TemporaryFile(dir="/dev/shm") as memory,  # conda's Pythons lack `os.memfd_create`
     ):
         yield Shared(Path(folder), memory.fileno())
 
