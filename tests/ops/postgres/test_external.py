@@ -1,10 +1,11 @@
 """A server as the manual sets it up: over TCP, with a password and a role that is no superuser."""
 
+import asyncio
 import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import psycopg2
@@ -13,6 +14,7 @@ from sqlalchemy import text
 
 from catalog.database import OUTAGES, is_interruption
 from catalog.errors import Refused, Unavailable
+from catalog.revision import AsyncRevisionReader, bump_revision, read_revisions
 from catalog.settings import Settings
 from migrations.upgrade import upgrade
 from ops.backup.restoring import restore
@@ -149,6 +151,11 @@ def test_a_url_may_list_several_hosts(new_database, port, form):
         url = form.format(closed=closed.getsockname()[1], port=port, name=name)
         with open_database(replace(new_database(name), database_url=url)) as engine:
             assert serving_port(engine) == port
+            with engine.begin() as connection:
+                bump_revision(connection)
+                revision, _ = read_revisions(connection)
+            with closing(AsyncRevisionReader(engine)) as reader:  # it connects by itself
+                assert asyncio.run(reader.read()) == revision
 
 
 def serving_port(engine):
