@@ -212,7 +212,7 @@ def test_a_gateway_that_has_lost_the_store_says_nothing_of_an_object(top, relay)
     path = put(top / "a.srt", SUBTITLES)
     version, relay.trouble = path.version(), lambda _: (404, "404")  # boto3's code for no code
 
-    for ask in (state_if_there, bucket.is_missing, bucket.delete, lambda p: read_sidecars([p])):
+    for ask in (state_if_there, bucket.is_missing, bucket.delete, lambda p: read_sidecars([p], "")):
         with pytest.raises(s3.StoreAway):
             ask(path)
     with pytest.raises(s3.StoreAway):

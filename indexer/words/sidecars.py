@@ -29,13 +29,15 @@ def sidecars_of(video: Location) -> list[Location]:
     return [video.parent / name for name in paired.get(video.name, [])]
 
 
-def read_sidecars(paths: Sequence[Location], progress: Progress = ignore_progress) -> list[Track]:
+def read_sidecars(
+    paths: Sequence[Location], video_name: str, progress: Progress = ignore_progress
+) -> list[Track]:
     """A file that cannot be read gives a track with a `problem`."""
     tracks: dict[str, Track] = {}
     for count, path in enumerate(paths):
         progress(count / len(paths))
         name = plain(display_name(path))
-        track = Track(Origin.BESIDE, name, [], language_in(name))
+        track = Track(Origin.BESIDE, name, [], language_in(name, video_name))
         try:
             with path.open("rb") as file:
                 track = track._replace(lines=parse_subtitles(file.read(MAX_BYTES + 1), name))
@@ -47,9 +49,11 @@ def read_sidecars(paths: Sequence[Location], progress: Progress = ignore_progres
     return list(tracks.values())
 
 
-def language_in(name: str) -> str:
-    """`de` for `talk.de.srt` and `talk.de.sdh.srt`."""
-    labels = name.split(".")[1:-1][-2:]
+def language_in(name: str, video_name: str) -> str:
+    """`de` for `talk.de.srt` and `talk.de.sdh.srt`, but none for `Dr.No.srt` of `Dr.No.mp4`."""
+    title = _caseless(Path(video_name).stem).split(".")
+    is_named_after = _caseless(name).split(".")[: len(title)] == title
+    labels = name.split(".")[len(title) if is_named_after else 1 : -1][-2:]
     return next((label for label in reversed(labels) if _LANGUAGE.fullmatch(label)), "")
 
 

@@ -64,7 +64,8 @@ def _upload(
     manager: str | None = None,
 ) -> Outcome:
     parts = library.engine, library.models, unquoted_path(path), work
-    delivery = Delivery(metadata or {}, tuple(uploaded_tracks(subtitles or {})), manager)
+    tracks = uploaded_tracks(subtitles or {}, unquoted_path(path).name)
+    delivery = Delivery(metadata or {}, tuple(tracks), manager)
     try:
         ingested = ingest_file(*parts, hold=hold, delivery=delivery)
     except InvalidInput as error:

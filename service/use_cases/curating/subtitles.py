@@ -27,7 +27,7 @@ def add_subtitles(
     engine: Engine, scope: Scope, actor: Actor, video_name: str, name: str, content: bytes
 ) -> Track:
     video = scope.whole_managed_video(video_name, Level.PREVIEW)
-    track = added_track(name, content)
+    track = added_track(name, content, video.name)
     name = track.name
     if track.lines[0].start >= video.facts.duration:
         raise InvalidInput(

@@ -43,9 +43,9 @@ class Delivery:
         return str(self.metadata["collection"]) if "collection" in self.metadata else None
 
 
-def added_track(name: str, content: bytes) -> Track:
+def added_track(name: str, content: bytes, video_name: str) -> Track:
     name = track_name(name)
-    return Track(Origin.ADDED, name, parse_subtitles(content, name), language_in(name))
+    return Track(Origin.ADDED, name, parse_subtitles(content, name), language_in(name, video_name))
 
 
 def track_name(name: str) -> str:

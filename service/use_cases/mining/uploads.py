@@ -92,7 +92,7 @@ def upload(
 
 
 def accept(engine: Engine, scope: Scope | None, said: Upload) -> Accepted:
-    name, subtitles = safe_name(said.name), _encoded(said.subtitles)
+    name, subtitles = safe_name(said.name), _encoded(said.subtitles, said.name)
     with engine.connect() as connection:
         collection = _collection(connection, scope, said.collection)
     details = {"title": one_line("title", said.title), "collection": collection}
@@ -160,9 +160,9 @@ def empty_upload(name: str) -> InvalidInput:
     return InvalidInput(f"{name}: not a video: the file is empty")
 
 
-def uploaded_tracks(encoded: Mapping[str, str]) -> list[Track]:
+def uploaded_tracks(encoded: Mapping[str, str], video_name: str) -> list[Track]:
     """From a job's arguments."""
-    return [added_track(name, b64decode(content)) for name, content in encoded.items()]
+    return [added_track(name, b64decode(content), video_name) for name, content in encoded.items()]
 
 
 def check_subtitles(count: int, size: int) -> None:
@@ -173,9 +173,9 @@ def check_subtitles(count: int, size: int) -> None:
         )
 
 
-def _encoded(subtitles: Sequence[tuple[str, bytes]]) -> dict[str, str]:
+def _encoded(subtitles: Sequence[tuple[str, bytes]], video_name: str) -> dict[str, str]:
     check_subtitles(len(subtitles), sum(len(content) for _, content in subtitles))
-    encoded = {added_track(*file).name: b64encode(file[1]).decode() for file in subtitles}
+    encoded = {added_track(*one, video_name).name: b64encode(one[1]).decode() for one in subtitles}
     if len(encoded) < len(subtitles):
         raise InvalidInput("two of the subtitle files have the same name")
     return encoded

@@ -97,7 +97,7 @@ def _read(
     share: "_Share",
 ) -> list[Track]:
     if origin is Origin.BESIDE:
-        return share.run(read_sidecars, list(sidecars)) if sidecars else []
+        return share.run(read_sidecars, list(sidecars), video.name) if sidecars else []
     with files.unchanged(video) as path:
         if origin is Origin.INSIDE:
             return share.run(read_streams, path)

@@ -38,4 +38,10 @@ def test_a_file_added_to_a_folder_that_was_listed_is_noticed(tmp_path):
 def test_the_name_may_state_the_language():
     names = ["de.srt", "a.de.srt", "a.pt-BR.sdh.vtt", "a.forced.srt", "a.mp4.srt", "a.mkv.srt"]
 
-    assert list(map(language_in, names)) == ["", "de", "pt-BR", "", "", ""]
+    assert [language_in(name, "a.mp4") for name in names] == ["", "de", "pt-BR", "", "", ""]
+
+
+def test_a_word_of_the_videos_title_is_no_language():
+    names = ["Dr.No.srt", "dr.no.mp4.vtt", "Dr.No.sdh.srt", "Dr.No.de.srt", "other.no.srt"]
+
+    assert [language_in(name, "Dr.No.mp4") for name in names] == ["", "", "", "de", "no"]
