@@ -142,7 +142,8 @@ class Contents:
         return vector
 
     def vectors(self, rows: Ints, space: Space) -> Floats:
-        vectors = np.empty((len(rows), self.placed[0].segment.trees[space].dimensions), np.float32)
+        dimensions = self.placed[0].segment.trees[space].dimensions if self.placed else 0
+        vectors = np.empty((len(rows), dimensions), np.float32)
         for part in self._parts():
             inside, own_rows = part.among(rows)
             if len(own_rows):

@@ -35,6 +35,13 @@ def png(picture):
     return file.getvalue()
 
 
+def test_a_library_without_videos_answers_every_search_with_nothing(server):
+    picture, vector = png(np.zeros((64, 64, 3), np.uint8)), np.ones(768, "<f4").tobytes()
+    searches = [{"concept": "food"}, {"text": "a dog"}, {"image": picture}, {"vector": vector}]
+
+    assert [len(ask(server.admin, **search).hits) for search in searches] == [0] * 4
+
+
 def test_filters_narrow_each_other(admin):
     for video, collection, aired in (("day.mp4", "Été", MAY), ("meal.mp4", "ete 2", JUNE)):
         change = SetMetadataRequest(video=video, collection=collection, channel="1", air_time=aired)
