@@ -35,7 +35,7 @@ class ByExamples(Query):
         if len(self._examples) < 2 or not len(rows):
             return [Match(tuple(self._examples))] * len(rows)
         reasons, examples = list(self._examples), list(self._examples.values())
-        vectors = np.array([self.contents.vector(row, examples[0].space) for row in rows])
+        vectors = self.contents.vectors(rows, examples[0].space)
         likeness = [similarities(one.space, one.vector, vectors) for one in examples]
         return [Match((reasons[nearest],)) for nearest in np.argmax(likeness, axis=0)]
 

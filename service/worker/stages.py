@@ -63,14 +63,15 @@ def _upload(
     subtitles: Mapping[str, str] | None = None,
     manager: str | None = None,
 ) -> Outcome:
-    parts = library.engine, library.models, unquoted_path(path), work
-    tracks = uploaded_tracks(subtitles or {}, unquoted_path(path).name)
-    delivery = Delivery(metadata or {}, tuple(tracks), manager)
+    file = unquoted_path(path)
+    delivery = Delivery(metadata or {}, tuple(uploaded_tracks(subtitles or {}, file.name)), manager)
     try:
-        ingested = ingest_file(*parts, hold=hold, delivery=delivery)
+        ingested = ingest_file(
+            library.engine, library.models, file, work, hold=hold, delivery=delivery
+        )
     except InvalidInput as error:
         if not isinstance(error, Unreadable):
-            discard_bad_upload(unquoted_path(path))
+            discard_bad_upload(file)
         raise
     outcome = _added(library, work, ingested)
     return outcome._replace(detail=_for_a_manager(ingested)) if manager else outcome

@@ -64,7 +64,8 @@ class Examples:
         right, wrong = map(self._marked_rows, (self._request.right, self._request.wrong))
         if np.isin(right, wrong).any():
             raise InvalidInput("a shot is marked both right and wrong")
-        return Marks(self._shot_vectors(right), self._shot_vectors(wrong)), wrong
+        vectors = self._scope.contents.vectors
+        return Marks(vectors(right, self.space), vectors(wrong, self.space)), wrong
 
     def clip(self, content: bytes) -> tuple[Opening, list[Example]]:
         with TemporaryDirectory(prefix="shotbase-clip-") as folder:
@@ -97,11 +98,6 @@ class Examples:
         if len(shot_ids) > MAX_MARKS:
             raise InvalidInput(f"mark {MAX_MARKS} shots right, and as many wrong, at most")
         return np.array([self._scope.shot(shot) for shot in dict.fromkeys(shot_ids)], np.intp)
-
-    def _shot_vectors(self, rows: Ints) -> Floats:
-        contents = self._scope.contents
-        vectors = np.array([contents.vector(row, self.space) for row in rows], np.float32)
-        return vectors.reshape(len(rows), dimensions(self.space, contents.hierarchy))
 
     def _picture_vector(self, data: bytes) -> Floats:
         if self.space is Space.VISUAL:

@@ -67,7 +67,9 @@ class Sharer:
         for clip in clips:
             if spans := clipped(self._playable(clip.video), clip.span):
                 video = self.scope.contents.videos[clip.video]
-                may_read = author == self.name or self._is_whole(video, clip.span, spans)
+                may_read = clip.note and (
+                    author == self.name or self._is_whole(video, clip.span, spans)
+                )
                 seen.append(SeenClip(clip.id, video, spans, clip.note if may_read else ""))
         return seen
 
